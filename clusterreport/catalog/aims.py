@@ -1,0 +1,68 @@
+"""Aims: what a good clustering means, as named weights on the quality profile."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# Raw index values, or z-scores among random and real clusterings at the same k or over all k.
+Scale = Literal["raw", "same_k", "all_k"]
+
+
+@dataclass(frozen=True)
+class Aim:
+    key: str
+    purpose: str
+    weights: dict[str, float]
+    scale: Scale
+
+
+# fmt: off
+_ALL = (
+    Aim("balanced", "groups that are both tight and set apart, of any shape",
+        {"within_distance": 1, "separation": 1, "entropy": 0.8, "density": 0.5, "gap": 0.5, "gamma": 0.5}, "raw"),
+    Aim("compact", "segments of similar rows that their averages describe well",
+        {"within_distance": 1, "centroid_fit": 1, "gamma": 1, "entropy": 0.5}, "all_k"),
+    Aim("separated", "groups with empty space between them",
+        {"separation": 1, "min_separation": 0.5, "density": 0.5}, "all_k"),
+    Aim("connected", "groups of any shape with no gaps inside",
+        {"widest_gap": 1, "density": 1, "separation": 0.5}, "all_k"),
+    Aim("gaussian", "groups that each look like one bell-shaped cloud",
+        {"normality": 1, "density": 0.5}, "all_k"),
+    Aim("hennig2013", "the weighted mean of Hennig's 2013 slides",
+        {"within_distance": 1, "separation": 1, "entropy": 0.8, "evenness": 0.5, "gap": 0.5,
+         "min_separation": 0.5, "density": 0.5, "gamma": 0.5, "normality": 0.5, "uniformity": 0.5}, "raw"),
+)
+# fmt: on
+
+AIMS = {aim.key: aim for aim in _ALL}
+
+
+@dataclass(frozen=True)
+class Question:
+    """One item of the slides' questionnaire. Its answer is a weight, shared among `indexes`."""
+
+    key: str
+    text: str
+    indexes: tuple[str, ...]
+
+
+_QUESTIONS = (
+    Question("similar_sizes", "Should the clusters be of similar size?", ("entropy",)),
+    Question(
+        "similar_rows", "Should all rows of a cluster resemble each other?", ("within_distance", "diameter")
+    ),
+    Question(
+        "typical_centre", "Should one typical row stand for each cluster?", ("centroid_fit", "medoid_fit")
+    ),
+    Question("no_gaps", "Should a cluster be in one piece, with no gap inside?", ("gap", "widest_gap")),
+    Question("bell_shaped", "Should each cluster look like one Gaussian cloud?", ("normality",)),
+    Question("evenly_filled", "Should each cluster be equally dense throughout?", ("evenness", "uniformity")),
+    Question("empty_space", "Should empty space lie between clusters?", ("separation", "min_separation")),
+    Question("sparse_borders", "Should borders run through sparse regions?", ("density",)),
+    Question("distant_centres", "Should the clusters' centres be far apart?", ("centroid_separation",)),
+    Question("mirrors_distances", "Should rows be apart exactly when they are dissimilar?", ("gamma",)),
+    Question("few_clusters", "Are fewer clusters better?", ("parsimony",)),
+    Question("every_row", "Should every row belong to a cluster?", ("coverage",)),
+    Question("repeatable", "Should a resample give the same clusters? (slower)", ("stability",)),
+)
+
+QUESTIONS = {question.key: question for question in _QUESTIONS}

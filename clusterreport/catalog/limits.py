@@ -1,0 +1,7 @@
+"""The largest input accepted. Each limit is checked before memory is taken."""
+
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 250_000_000
+MAX_K = 200
+MAX_MATRIX_ROWS = 20_000

@@ -1,0 +1,1 @@
+"""Dissimilarities, neighbours and the compiled kernels."""

@@ -1,0 +1,1 @@
+"""Validation indexes, each computed for many clusterings at once."""

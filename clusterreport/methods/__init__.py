@@ -1,0 +1,1 @@
+"""Clustering methods: fit over a range of k, and assign new rows."""

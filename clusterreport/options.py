@@ -1,0 +1,191 @@
+"""The one options model behind flags, YAML, notebook parameters and the docs."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from clusterreport.catalog.aims import AIMS, QUESTIONS
+from clusterreport.catalog.indexes import PROFILE
+from clusterreport.catalog.limits import MAX_K, MAX_MATRIX_ROWS
+from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.metrics import METRICS
+from clusterreport.errors import InputError, unknown_name
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return list(value) if isinstance(value, Iterable) else [] if value is None else [value]
+
+
+def _as_weights(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value or {}
+    pairs = [part.partition("=") for part in _as_list(value)]
+    return {name.strip(): weight if equals else 1 for name, equals, weight in pairs}
+
+
+def _as_ks(value: Any) -> list[int]:
+    ks: set[int] = set()
+    for part in value if isinstance(value, range) else _as_list(value):
+        bounds = [str(part)] if isinstance(part, Integral) else str(part).split("-")
+        if len(bounds) > 2 or not all(bound.strip().isdecimal() for bound in bounds):
+            raise InputError(f"--k cannot be '{part}'. Give a range such as 2-10 or a list such as 3,5.")
+        low, high = int(bounds[0]), int(bounds[-1])
+        if not 2 <= low <= high <= MAX_K:
+            raise InputError(f"--k cannot be '{part}'. Give numbers from 2 to {MAX_K}, the smaller first.")
+        ks.update(range(low, high + 1))
+    if not ks:
+        raise InputError("--k is empty. Give a range such as 2-10 or a list such as 3,5.")
+    return sorted(ks)
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Weights = Annotated[dict[str, Weight], BeforeValidator(_as_weights)]
+FileName = Annotated[
+    str | None, BeforeValidator(lambda path: fspath(path) if isinstance(path, PathLike) else path)
+]
+
+_CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
+    "methods": ("method", METHODS),
+    "metric": ("metric", METRICS),
+    "aim": ("aim", AIMS),
+    "weights": ("profile index", PROFILE),
+    "answers": ("question", QUESTIONS),
+    "formats": ("format", ("html", "pdf")),
+}
+
+
+class Options(BaseModel):
+    """Every option. Build one with `Options.parse`, which turns mistakes into one plain message."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    # What to try
+    k: Annotated[list[int], BeforeValidator(_as_ks)] = Field(
+        list(range(2, 11)), description="Numbers of clusters to try, as 2-10 or 3,5."
+    )
+    methods: Names = Field([], description="Methods to try. Default: every one that suits the data.")
+    estimators: list[Any] = Field([], description="scikit-learn clusterers, each as its name and params.")
+    labels: Names = Field(
+        [], description="Columns with your own clusterings. Without --methods, only they are judged."
+    )
+    labels_file: FileName = Field(None, description="A second file with your own clusterings.")
+    noise_label: str | None = Field(None, description="The label that marks noise in your own clusterings.")
+
+    # What is good
+    aim: str = Field("balanced", description="What a good clustering means here.")
+    weights: Weights = Field({}, description="Your own aim, as separation=2,entropy=1.")
+    answers: Weights = Field({}, description="Answers to the questionnaire, which become weights.")
+
+    # Columns
+    truth: Names = Field([], description="Columns with known classes: never features, only compared with.")
+    target: str | None = Field(None, description="An outcome to predict: never a feature.")
+    use: Names = Field([], description="Cluster on these columns only (globs allowed).")
+    ignore: Names = Field([], description="Leave these columns out of everything (globs allowed).")
+    id: str | None = Field(None, description="The column that identifies rows.")
+    categorical: Names = Field([], description="Treat these columns as categories.")
+    numeric: Names = Field([], description="Treat these columns as numbers.")
+
+    # Space
+    scale: Literal["auto", "standard", "none"] = Field(
+        "auto", description="auto: z-scores after taming long tails; standard: z-scores; none: as given."
+    )
+    metric: str = Field("euclidean", description="The dissimilarity; precomputed says that DATA is a matrix.")
+    region_distances: FileName = Field(
+        None, description="For geco: a matrix of distances between the regions."
+    )
+    sample: int | None = Field(
+        None, ge=10, le=MAX_MATRIX_ROWS, description="Rows for pairwise work. Default: 3000; all for score."
+    )
+
+    # Reading
+    sheet: str | None = Field(None, description="The sheet of a workbook, by name or from 1.")
+    encoding: str | None = Field(None, description="The text encoding. Default: UTF-8, UTF-16 or cp1252.")
+    delimiter: str | None = Field(None, description="The character between fields. Default: detected.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark. Default: detected.")
+    header: int | None = Field(None, ge=0, description="The line with the column names, from 1; 0 for none.")
+
+    # Indexes
+    noise: Literal["attach", "drop"] = Field(
+        "attach", description="For scoring, attach noise rows to the nearest cluster, or drop them."
+    )
+    border_share: float = Field(
+        0.1, gt=0, le=1, description="The share of each cluster that separation uses."
+    )
+    density_neighbours: int = Field(
+        4, ge=1, le=100, description="Neighbours that define density and borders."
+    )
+    shape_neighbour: int = Field(
+        2, ge=1, le=100, description="The neighbour that evenness and uniformity use."
+    )
+    standardiser: Literal["max", "mean", "median"] = Field(
+        "max", description="The dissimilarity by which profile indexes are divided."
+    )
+
+    # Output
+    out: FileName = Field(None, description="The bundle's folder. Default: reports/<name of DATA>.")
+    title: str | None = Field(None, description="The report's title.")
+    formats: Names = Field(["html", "pdf"], description="Reports to write: html, pdf or both.")
+    include_data: bool = Field(False, description="Copy the data into the bundle.")
+    show_ids: bool = Field(False, description="Print row IDs on dendrograms.")
+    notebook: FileName = Field(None, description="Run your own template notebook.")
+    seed: int = Field(0, ge=0, lt=2**31, description="The seed of every random choice.")
+    jobs: int | None = Field(None, ge=1, description="Cores to use. Default: all.")
+
+    @field_validator(*_CATALOGS)
+    @classmethod
+    def _names_exist(cls, value: Any, info: Any) -> Any:
+        kind, known = _CATALOGS[info.field_name]
+        for name in [value] if isinstance(value, str) else value:
+            if name not in known:
+                raise unknown_name(kind, name, known)
+        return value
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> "Options":
+        """Validate flags, YAML or keywords. `methods` may hold scikit-learn clusterers too."""
+        given = {str(name).replace("-", "_"): value for name, value in values.items() if value is not None}
+        for name in given.keys() - cls.model_fields.keys():
+            raise unknown_name("option", name, cls.model_fields)
+        methods = _as_list(given.get("methods"))
+        given["methods"] = [method for method in methods if isinstance(method, str)]
+        given["estimators"] = _as_list(given.get("estimators")) + [
+            m for m in methods if not isinstance(m, str)
+        ]
+        try:
+            options = cls(**given)
+        except ValidationError as error:
+            raise _plain(error) from None
+        options._check_together()
+        return options
+
+    def _check_together(self) -> None:
+        if self.weights and not any(self.weights.values()):
+            raise InputError("All --weights are 0. Give at least one index a weight above 0.")
+        if "tree" in self.methods and self.target is None:
+            raise InputError("The method 'tree' needs an outcome. Name its column with --target.")
+        if self.metric == "geco" and self.region_distances is None:
+            raise InputError(
+                "The metric 'geco' needs distances between regions. Give --region-distances FILE."
+            )
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of an option."""
+    return "--" + name.replace("_", "-")
+
+
+def _plain(error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+        return cause
+    name = str(first["loc"][0])
+    annotation = Options.model_fields[name].annotation
+    if get_origin(annotation) is Literal:
+        return unknown_name(f"{flag(name)} value", str(first["input"]), get_args(annotation))
+    return InputError(f"{flag(name)} cannot be {first['input']!r}. {first['msg'].replace('Input', 'It', 1)}.")
