@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import clusterreport as cr
+
+os.environ["CLUSTERREPORT_STRICT"] = "1"
+
+EXAMPLE_DATA = Path(__file__).parents[1] / "examples" / "data"
+
+
+@pytest.fixture(scope="session")
+def example_data():
+    return EXAMPLE_DATA
+
+
+@pytest.fixture(scope="session")
+def penguins_csv():
+    return EXAMPLE_DATA / "penguins.csv"
+
+
+@pytest.fixture(scope="session")
+def geyser_csv():
+    return EXAMPLE_DATA / "geyser.csv"
+
+
+@pytest.fixture(scope="session")
+def penguins_study(penguins_csv):
+    return cr.analyze(penguins_csv)
