@@ -1,0 +1,1 @@
+"""Results in, matplotlib Figures out. Nothing here computes a statistic."""

@@ -1,0 +1,92 @@
+"""The look that all figures share, and their way out as SVG."""
+
+import re
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from io import StringIO
+from typing import Any, ParamSpec, TypeVar
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from clusterreport.figures.palette import GRID, INK, MUTED
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Widths in points, which are the sizes in print.
+FULL, HALF, THIRD = 504, 244, 160
+
+_STYLE: Any = {
+    **matplotlib.rcParamsDefault,
+    "font.size": 7.5,
+    "text.color": INK,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clusterreport",
+    "axes.edgecolor": "#b9c0c9",
+    "axes.labelcolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.facecolor": "none",
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-4, 6),
+    "grid.color": GRID,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    **{f"{axis}tick.color": MUTED for axis in "xy"},
+    **{f"{axis}tick.labelsize": 7 for axis in "xy"},
+    **{f"{axis}tick.major.size": 0 for axis in "xy"},
+}
+del _STYLE["backend"]
+
+# A marker repeats its style at every point, and every element has an id and a list of fonts.
+_SURPLUS = re.compile(r' id="[a-z0-9.]+(?:_[a-z]+)?_\d+"|font-family: [^;"]*;? ?', re.IGNORECASE)
+_ELEMENT = re.compile(r"<[^>]+>")
+_LONG_DECIMAL = re.compile(r"(\.\d\d)\d+")
+
+
+def styled(draw: Callable[P, R]) -> Callable[P, R]:
+    """Draw in the report's style, whatever the user's own settings, and leave those as they were."""
+
+    @wraps(draw)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        with matplotlib.rc_context(_STYLE):
+            return draw(*args, **kwargs)
+
+    return wrapper
+
+
+def canvas(
+    width: float, height: float, *, left: float = 2, bottom: float = 2, right: float = 2, top: float = 2
+) -> tuple[Figure, Axes]:
+    """A figure with one axes inside fixed margins, all in points. Fixed margins spare a second drawing."""
+    figure = Figure((width / 72, height / 72), dpi=144, frameon=False)
+    box = (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
+    return figure, figure.add_axes(box)
+
+
+def shorten(text: str, most: int) -> str:
+    """One line of at most `most` characters. The end stays, since long names often differ only there."""
+    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    tail = (most - 1) // 3
+    return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+@styled
+def to_svg(figure: Figure) -> str:
+    """Text stays text, so the page's fonts draw it, in any script."""
+    stream = StringIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    svg = stream.getvalue()
+    svg = _ELEMENT.sub(_trimmed, svg[svg.index("<svg") :])
+    return svg.replace("<svg", '<svg font-family="Inter, system-ui, sans-serif"', 1)
+
+
+def _trimmed(element: re.Match[str]) -> str:
+    return _LONG_DECIMAL.sub(r"\1", _SURPLUS.sub("", element[0]))

@@ -1,0 +1,98 @@
+"""The HTML report as a PDF, with page numbers and bookmarks."""
+
+import unicodedata
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+
+import plutoprint
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import Fit
+
+from clusterreport.publish.html import headings
+
+# Internal links need a base. Nothing is ever fetched from it.
+_BASE_URL = "https://report.invalid/"
+_FONT_URL = _BASE_URL + "fonts/"
+_FALLBACK_FONTS = {
+    "DejaVuSans.ttf": 'font-family: "Report Fallback"',
+    "DejaVuSans-Bold.ttf": 'font-family: "Report Fallback"; font-weight: 600',
+    "DejaVuSansMono.ttf": 'font-family: "Report Mono"',
+}
+_FONT_FACES = "".join(
+    f"@font-face {{{face}; src: url({_FONT_URL}{f})}}" for f, face in _FALLBACK_FONTS.items()
+)
+# Anything wider than the page would shrink every page, so it is made to wrap.
+_SQUEEZE = """
+main * {max-width: 100% !important; min-width: 0 !important; overflow-wrap: anywhere !important}
+main td, main th, main div, main p, main span {white-space: normal !important}
+main {overflow: hidden}
+"""
+_MOST_GLYPHS_LISTED = 8
+
+
+class _FontsOnly(plutoprint.ResourceFetcher):
+    """Serves matplotlib's DejaVu, so that text shows with no system font, and no other file or address."""
+
+    def fetch_url(self, url: str) -> plutoprint.ResourceData:
+        name = url.removeprefix(_FONT_URL)
+        if name not in _FALLBACK_FONTS:
+            return plutoprint.ResourceData(b"")
+        spec = find_spec("matplotlib")
+        assert spec and spec.origin
+        return plutoprint.ResourceData((Path(spec.origin).parent / "mpl-data/fonts/ttf" / name).read_bytes())
+
+
+def to_pdf(html: str, path: Path) -> list[str]:
+    """Write the PDF, and return warnings about anything that it could not show properly."""
+    warnings = []
+    book = _typeset(html)
+    if book.get_document_width() > book.get_viewport_width() + 1:
+        book = _typeset(html, _SQUEEZE)
+        warnings.append("An output is wider than the page. The PDF wraps it; the HTML has it as it is.")
+    reader = PdfReader(_pdf(book))
+    writer = PdfWriter(reader, incremental=True)
+    _add_bookmarks(writer, reader, html)
+    writer.write(path)
+    return warnings + _missing_glyphs(html)
+
+
+def _typeset(html: str, style: str = "") -> plutoprint.Book:
+    book = plutoprint.Book(plutoprint.PAGE_SIZE_A4)
+    book.custom_resource_fetcher = _FontsOnly()
+    book.load_html(html, user_style=_FONT_FACES + style, base_url=_BASE_URL)
+    return book
+
+
+def _pdf(book: plutoprint.Book) -> BytesIO:
+    stream = BytesIO()
+    book.write_to_pdf_stream(stream)
+    return stream
+
+
+def _add_bookmarks(writer: PdfWriter, reader: PdfReader, html: str) -> None:
+    destinations = reader.named_destinations
+    section = None
+    for heading in headings(html):
+        if (place := destinations.get(heading.anchor)) is not None:
+            item = writer.add_outline_item(
+                heading.text,
+                reader.get_destination_page_number(place),
+                parent=section if heading.level > 2 else None,
+                fit=Fit.xyz(top=place.top),
+            )
+            section = item if heading.level == 2 else section
+    writer.page_mode = "/UseOutlines"
+
+
+def _missing_glyphs(html: str) -> list[str]:
+    """Set each unusual character in a trial PDF. One that no font has reads back as U+FFFD."""
+    unusual = sorted(c for c in set(html) - {"\ufffd"} if c > "\xff" and unicodedata.category(c)[0] in "LNS")
+    trial = " | ".join(unusual)
+    pages = PdfReader(_pdf(_typeset(f"<p style=\"font-family: 'Report Fallback'\">{trial}"))).pages
+    read_back = "".join(page.extract_text() for page in pages).split("|")
+    missing = [letter for letter, seen in zip(unusual, read_back, strict=False) if "\ufffd" in seen]
+    if not missing:
+        return []
+    shown = " ".join(missing[:_MOST_GLYPHS_LISTED])
+    return [f"No installed font has {shown}, so the PDF cannot show them. Install a font such as Noto Sans."]
