@@ -1,0 +1,229 @@
+"""From a table to everything that a study needs: roles, features, labels, and the reasons for each."""
+
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.metrics import SET_METRICS
+from clusterreport.data.brought import attach_vectors, join_labels, read_side_file
+from clusterreport.data.cautions import cautions
+from clusterreport.data.encoders import OTHER, RARE_LEVEL, CategoryEncoder, NumberEncoder
+from clusterreport.data.labeling import Labeling, encode_clusters
+from clusterreport.data.matrix import digests, dissimilarities, looks_like_matrix
+from clusterreport.data.names import counted, find, listed, suggests
+from clusterreport.data.preparation import Preparation
+from clusterreport.data.requests import Requests
+from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
+from clusterreport.data.table import Note, Table, read_table
+from clusterreport.data.variables import (
+    Variable,
+    is_missing,
+    is_number,
+    level_counts,
+    renamed,
+    take,
+    to_pandas,
+    usable_rows,
+)
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+
+__all__ = ["Column", "Dataset", "attach_vectors", "build", "check_columns", "load"]
+
+MIN_ROWS = 3
+_MOST_LEVELS_SHOWN = 20
+
+
+@dataclass
+class Dataset:
+    """`rows` are the input rows that are clustered. All else aligns with them, but `ids` covers every row."""
+
+    name: str | None
+    sha256: str
+    n_rows: int
+    rows: np.ndarray
+    columns: list[Column]
+    values: pd.DataFrame  # the columns that may describe clusters, in their own units
+    features: np.ndarray  # what the metric sees
+    feature_names: list[str]
+    feature_columns: list[str]
+    ids: pd.Series | None
+    brought: dict[str, Labeling]
+    truths: dict[str, Labeling]
+    target: pd.Series | None
+    preparation: Preparation
+    space_note: str
+    notes: list[Note]
+    warnings: list[Note]
+
+
+def load(source: Any, options: Options) -> Dataset:
+    """Read a file, DataFrame or array, and prepare it."""
+    return build(read_table(source, options), options)
+
+
+def check_columns(source: Any, options: Options) -> None:
+    """Refuse a missing file, a table past the limits or a misspelt column before any work."""
+    columns = list(read_table(source, options).frame.columns)
+    if options.labels_file:
+        columns += list(read_side_file(options.labels_file, options).frame.columns)
+    if options.region_distances:
+        read_side_file(options.region_distances, options)
+    Requests(list(dict.fromkeys(columns)), options)
+
+
+def build(table: Table, options: Options) -> Dataset:
+    """Give each column its role and fit the preparation."""
+    if len(table.frame) < MIN_ROWS:
+        raise InputError(
+            f"{table.name or 'The table'} has only {counted(len(table.frame), 'row')} of data. "
+            f"Clustering needs at least {MIN_ROWS}, with one row for each case."
+        )
+    table, joined = join_labels(table, options)
+    asked = Requests(table.frame.columns, options, joined)
+    if options.metric == "precomputed":
+        return _from_matrix(table, options, asked)
+    if not options.use and looks_like_matrix(table.frame.drop(columns=list(asked.roles))):
+        raise InputError(
+            "This table is square and symmetric with zeros on its diagonal, like a dissimilarity matrix. "
+            "If it is one, give --metric precomputed. If its columns are measurements, give --use '*'."
+        )
+    return _from_columns(Roles(table, options, asked))
+
+
+def _from_columns(roles: Roles) -> Dataset:
+    options, names = roles.options, roles.named(*FEATURE_ROLES)
+    if not names:
+        reasons = "; ".join(f"'{each.name}': {each.reason.lower()}" for each in roles.columns[:6])
+        raise InputError(
+            f"No column is left to cluster on ({reasons}). Name columns with --numeric or --categorical; "
+            "if the file was split wrongly, give --delimiter or --header."
+        )
+    rows = usable_rows([roles.variables[name] for name in names])
+    if len(rows) < MIN_ROWS:
+        raise InputError(
+            f"Fewer than {MIN_ROWS} rows have values in at least half of the columns. "
+            "Choose fuller columns with --use."
+        )
+    variables = {name: take(roles.variables[name], rows) for name in names}
+    plain = options.metric != "euclidean" or roles.named("labels")
+    scale = "standard" if options.scale == "auto" and plain else options.scale
+    preparation = Preparation.fit(variables, options.metric, scale)
+    columns = {column.name: column for column in roles.columns}
+    for encoder in preparation.encoders:
+        missing = int(is_missing(variables[encoder.name]).sum())
+        columns[encoder.name].treatment = encoder.describe(options.metric, scale, missing)
+        if isinstance(encoder, CategoryEncoder):
+            encoder.value_labels = roles.table.value_labels.get(encoder.name, {})
+        else:
+            encoder.words_missing = encoder.name in roles.asked.numeric
+    if options.metric == "geco":
+        preparation.region_distances = _region_distances(preparation.feature_columns, options)
+    features = preparation.encode(variables, len(rows))
+    if left_out := len(roles.table.frame) - len(rows):
+        text = f"{counted(left_out, 'row')} with over half of the values missing got no cluster."
+        roles.warnings.append(Note(text, "--use"))
+    roles.warnings += cautions(variables, features, preparation)
+    return _assemble(roles, rows, features, preparation)
+
+
+def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
+    frame = table.frame
+    names = [name for name in frame if name not in asked.roles]
+    first = names[0] if names else ""
+    if names and options.id is None:
+        extra = len(names) == len(frame) + 1 and (frame[first].is_unique and frame[first].iloc[1:].all())
+        if not is_number(frame[first]) or extra and ("id" in suggests(first) or frame[names[1]].iloc[0] == 0):
+            asked.roles[names.pop(0)] = ("id", "--id")
+            asked.reasons[first] = "The names of the matrix's rows"
+    if ids := [name for name, (role, _) in asked.roles.items() if role == "id"]:
+        by_row = frame[ids[0]].astype("str").tolist()
+        names = by_row if sorted(by_row) == sorted(names) else names
+    matrix = dissimilarities(frame[names])
+    roles = Roles(replace(table, frame=frame.drop(columns=names)), options, asked)
+    # The matrix's own column names are IDs, so one entry stands for them all.
+    reason = f"A matrix with {len(names):,} rows and columns"
+    roles.columns.append(Column("dissimilarities", "numeric", reason, "--metric", "As given"))
+    preparation = Preparation("precomputed", "none", [], row_digests=digests(names))
+    return _assemble(roles, np.arange(len(frame)), matrix, preparation)
+
+
+def _assemble(roles: Roles, rows: np.ndarray, features: np.ndarray, preparation: Preparation) -> Dataset:
+    table = roles.table
+    kept = {name: take(variable, rows) for name, variable in roles.variables.items()}
+    shown = {
+        column.name: to_pandas(
+            _pooled(kept[column.name]) if column.role == "categorical" else kept[column.name]
+        )
+        for column in roles.columns
+        if column.describes and preparation.encoders
+    }
+    ids, target = roles.named("id"), roles.named("target")
+    return Dataset(
+        name=table.name,
+        sha256=table.sha256,
+        n_rows=len(table.frame),
+        rows=rows,
+        columns=roles.columns,
+        values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows))),
+        features=features,
+        feature_names=preparation.feature_names,
+        feature_columns=preparation.feature_columns,
+        ids=table.frame[ids[0]].convert_dtypes() if ids else None,
+        brought={
+            name: encode_clusters(to_pandas(kept[name]), roles.options.noise_label)
+            for name in roles.named("labels")
+        },
+        truths={name: cast(Labeling, kept[name]) for name in _given_first(roles, "truth")},
+        target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
+        preparation=preparation,
+        space_note=_space_note(preparation),
+        notes=table.notes + roles.notes,
+        warnings=roles.warnings,
+    )
+
+
+def _given_first(roles: Roles, role: str) -> list[str]:
+    given = [name for name, (each, _) in roles.asked.roles.items() if each == role]
+    return list(dict.fromkeys(given + roles.named(role)))
+
+
+def _pooled(categories: Variable) -> Variable:
+    """A long list of rare levels says nothing about clusters, and may hold names or remarks."""
+    if not isinstance(categories, Labeling) or len(categories.names) <= _MOST_LEVELS_SHOWN:
+        return categories
+    counts = level_counts(categories)
+    common = counts >= max(2, RARE_LEVEL * counts.sum())
+    return renamed(
+        categories, [n if keep else OTHER for n, keep in zip(categories.names, common, strict=True)]
+    )
+
+
+def _region_distances(regions: list[str], options: Options) -> np.ndarray:
+    table = read_side_file(str(options.region_distances), options)
+    names = list(table.frame.columns[-len(table.frame) :])
+    if absent := [region for region in regions if not find(region, names)]:
+        raise InputError(
+            f"{table.name} has no distances for {listed(absent)}. It must be a square matrix whose columns are "
+            "named like the data's; leave other columns out with --ignore."
+        )
+    places = [names.index(str(find(region, names))) for region in regions]
+    return dissimilarities(table.frame[names])[np.ix_(places, places)]
+
+
+def _space_note(preparation: Preparation) -> str:
+    metric, encoders = preparation.metric, preparation.encoders
+    if metric == "precomputed":
+        return "Clusters are found and judged on the dissimilarities as given."
+    numbers = [encoder for encoder in encoders if isinstance(encoder, NumberEncoder)]
+    untouched = preparation.scale == "none" or metric == "hamming"
+    how = "divided by range" if metric == "gower" else "as given" if untouched else "standardised"
+    if logged := sum(encoder.log_unit is not None for encoder in numbers):
+        how += f", {logged:,} on a log scale"
+    parts = [f"{counted(len(numbers), 'numeric column')} ({how})"] if numbers else []
+    if others := len(encoders) - len(numbers):
+        parts.append(counted(others, "yes/no column" if metric in SET_METRICS else "categorical column"))
+    name = metric if metric in ("cosine", "correlation", "geco") else metric.capitalize()
+    return f"Clusters are found and judged by {name} distance on {' and '.join(parts)}."

@@ -1,0 +1,97 @@
+"""Column names: finding the ones that options mean, and what a name says about its column."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from clusterreport.catalog.limits import MAX_COLUMNS
+from clusterreport.errors import unknown_name
+
+ROW_NAMES = "row name"
+SAS_CLUSTER = "_cluster_id_"
+
+_COUNTED = (
+    "account|case|client|cust|customer|emp|employee|invoice|item|member|order|participant|passenger|patient"
+    "|person|phone|product|record|respondent|row|sample|serial|sl|sr|student|subj|subject|transaction|user"
+)
+_PATTERNS = {
+    "id": rf"(.* )?(id|uuid|guid)|id .*|({_COUNTED}) ?(id|no|nr|num|number|key)|row ?names?|unnamed 0|seqn",
+    "serial": rf"(.* )?(no|nr|number|key|code)|{_COUNTED}|index|idx|obs|name",
+    "code": r"(.* )?(branch|category|channel|city|cluster|colou?r|country|county|department|district|ethnicity"
+    r"|gender|group|industry|marital|marital status|occupation|origin|province|race|region|religion|sector"
+    r"|segment|sex|site|state|type|zone)|store",
+    "long code": r"(.* )?(zip|zipcode|postcode|code|fips|sku)",
+    "class": r"class|label|species|cluster|segment",
+    "outcome": r"target|y|churn|response|outcome",
+    "date": r"(.* )?(date|datetime|timestamp)|date .*",
+    "prose": r"(.* )?(comments?|notes?|text|description|remarks?|feedback|review|message|address)",
+    "place": r"(.* )?(continent|country|iso|market|region|territory)( .*)?",
+}
+_KINDS = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}
+_SAS_EXTRA = re.compile(r"_(\w*distance\w*|dist\d*|impute\w*|warn|segment_label)_", re.IGNORECASE)
+
+
+def fold(text: str) -> str:
+    """Text without the differences of letter case and spacing."""
+    return " ".join(text.split()).casefold()
+
+
+@lru_cache(maxsize=MAX_COLUMNS)
+def suggests(name: str) -> frozenset[str]:
+    """The kinds of column that this name is typical of: "CustomerID" gives "id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    words = " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
+    return frozenset(kind for kind, pattern in _KINDS.items() if pattern.fullmatch(words))
+
+
+def is_sas_extra(name: str) -> bool:
+    """Whether SAS writes this column beside its cluster numbers."""
+    return bool(_SAS_EXTRA.fullmatch(name))
+
+
+def find(name: str, columns: Sequence[str]) -> str | None:
+    """The column of this name; letter case and spacing count only where they tell columns apart."""
+    if name in columns:
+        return name
+    folded = fold(name)
+    return next((column for column in columns if fold(column) == folded), None)
+
+
+def matching(patterns: Iterable[str], columns: Sequence[str], *, strict: bool = True) -> list[str]:
+    """The columns that these names or globs mean. One that means none is an error, if `strict`."""
+    found: list[str] = []
+    for pattern in patterns:
+        named = find(pattern, columns)
+        matches = [named] if named else [name for name in columns if fnmatchcase(fold(name), fold(pattern))]
+        if strict and not matches:
+            raise unknown_name("column", pattern, columns)
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def distinct_names(header: Iterable[object]) -> tuple[list[str], list[str]]:
+    """A usable name for each column, and the names that the header repeats."""
+    given = [" ".join(str(name).split()) for name in header]
+    wanted = [name or (f"column {place + 1}" if place else ROW_NAMES) for place, name in enumerate(given)]
+    taken, uses, names = set(wanted), Counter[str](), []
+    for name in wanted:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
+            uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return names, [name for name, count in uses.items() if count > 1]
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """Names for a sentence: 'a', 'b' and 3 more."""
+    parts = [f"'{name}'" for name in names[:most]]
+    if len(names) > most:
+        parts.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: 1 row, 2,000 rows."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,151 @@
+"""Numbers as people write them: 1.234,5 or $1,234.50 or (12) or 45%."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clusterreport.errors import InputError
+
+# In lower case. The first set means "missing" anywhere; the second only among numbers.
+BLANKS = frozenset(
+    ["", ".", "-", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "(null)", "\\n", "#n/a", "#na", "#nv"]
+    + ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "--", "–", "—"]
+)
+NO_NUMBER = BLANKS | {"none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "---", "*"}
+
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
+_UNIT = r"%|[mck]m|[mk]?g|ml|lbs?|°[CF]?| [\pL°][\pL/²³]{0,5}"
+NUMBER = (
+    rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>[-+−–(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
+    rf"(?P<trailing>-?)(?: ?(?P<after>{_CURRENCY})|(?P<unit> %|{_UNIT}))?(?P<close>\)?)$"
+)
+_AMBIGUOUS = r"^[1-9]\d{0,2}[.,]\d{3}$"
+_GLANCE = 200
+
+
+def _grammar(mark: str) -> str:
+    group = "[" + (",'’ " if mark == "." else ".'’ ") + "]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}})"
+    return rf"^(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+
+
+def flags(mask: pa.Array) -> np.ndarray:
+    """An Arrow mask for NumPy, with null as False."""
+    return mask.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def no_number(text: pa.Array) -> np.ndarray:
+    """The cells that stand for a missing number."""
+    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), pa.array(NO_NUMBER)))
+
+
+def _parts(text: pa.Array) -> pa.StructArray:
+    return pc.extract_regex(pc.replace_substring_regex(text, r"\pZ+", " "), NUMBER)
+
+
+def looks_numeric(text: pa.Array) -> np.ndarray:
+    """The cells that are a number under either decimal mark."""
+    digits = pc.struct_field(_parts(text), "digits")
+    return flags(pc.match_substring_regex(digits, f"{_grammar('.')}|{_grammar(',')}"))
+
+
+def plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
+    """The quick way, for a column written as programs write numbers. None for any other."""
+    if mark == ",":
+        if pc.any(pc.match_substring(text, ".")).as_py():
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    try:
+        text[:_GLANCE].cast(pa.float64())  # a failing cast is slow, so fail early
+        return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def mostly_numbers(text: pa.Array) -> bool:
+    """Whether at least half of the first values that are not missing are numbers."""
+    first = text.drop_null()[: 50 * _GLANCE]
+    if len(first) and plain_numbers(first[:_GLANCE]) is not None:
+        return True
+    first = first.filter(~no_number(first))[:_GLANCE]
+    return len(first) > 0 and looks_numeric(first).mean() >= 0.5
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """`values` is NaN where a cell is missing or `stray`, that is, neither missing nor a number."""
+
+    values: np.ndarray
+    stray: np.ndarray
+    unit: str = ""
+
+
+def parse_numbers(text: pa.Array, mark: str) -> Parsed:
+    """Read trimmed text as numbers. A sign or unit that differs from the rest of its column is stray."""
+    if (values := plain_numbers(text, mark)) is not None:
+        return Parsed(values, np.zeros(len(text), dtype=bool))
+    missing = no_number(text)
+    if (values := plain_numbers(pc.if_else(missing, None, text), mark)) is not None:
+        return Parsed(values, np.zeros(len(text), dtype=bool))
+
+    parts = _parts(text)
+    digits = pc.struct_field(parts, "digits")
+    valid = flags(pc.match_substring_regex(digits, _grammar(mark)))
+    bare = pc.replace_substring_regex(
+        pc.if_else(valid, digits, None), "[,'’ ]" if mark == "." else "[.'’ ]", ""
+    )
+    values = pc.replace_substring(bare, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    def joined(*fields: str) -> pa.Array:
+        pieces = [pc.struct_field(parts, name) for name in fields]
+        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*pieces, pa.scalar("", text.type)))
+
+    signs = joined("open", "sign", "inner", "trailing", "close")
+    negative = flags(pc.is_in(signs, pa.array(["-", "−", "–", "()"])))
+    valid = valid & (negative | flags(pc.is_in(signs, pa.array(["", "+"]))))
+    currencies, units = joined("before", "after"), joined("unit")
+    currency = _commonest(currencies.filter(pc.not_equal(currencies, "")))
+    unit = _commonest(units.filter(valid & (values != 0)))
+    valid &= flags(pc.is_in(currencies, pa.array(["", currency])))
+    valid &= flags(pc.equal(units, unit)) | (values == 0)
+    values = np.where(valid, np.where(negative, -values, values), np.nan)
+    return Parsed(values, ~valid & ~missing, currency or unit)
+
+
+def _commonest(text: pa.Array) -> str:
+    values, counts = text.value_counts().flatten()
+    return values[int(np.argmax(counts))].as_py() if len(values) else ""
+
+
+def decimal_mark(columns: Mapping[str, pa.Array], place: Callable[[int], str], *, points_usual: bool) -> str:
+    """The one decimal mark of these columns: the one that most of their first telling values need.
+
+    With no telling value, 3.750 is refused unless `points_usual`, and 3,750 always is.
+    """
+    doubt = None
+    for rows in (_GLANCE, None):
+        cells = pa.chunked_array([text[:rows] for text in columns.values()], pa.large_string())
+        marked = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
+        digits = pc.struct_field(_parts(marked[: rows and 50 * rows]), "digits")
+        point, comma = (flags(pc.match_substring_regex(digits, _grammar(mark))) for mark in ".,")
+        if (point != comma).any():
+            return "." if point.sum() >= comma.sum() else ","
+        doubt = point.any()
+    for name, text in columns.items() if doubt else ():
+        digits = pc.struct_field(_parts(text), "digits")
+        unsure = flags(pc.match_substring_regex(digits, _AMBIGUOUS))
+        all_points = flags(pc.match_substring(digits, ".")).sum() >= 0.9 * (len(digits) - digits.null_count)
+        if unsure.any() and not (points_usual and all_points):
+            row = int(unsure.argmax())
+            written = digits[row].as_py()
+            mark, other = (".", ",") if "." in written else (",", ".")
+            raise InputError(
+                f"'{text[row]}' in column '{name}', {place(row)}, could be {written.replace(mark, '')} or "
+                f"about {float(written.replace(',', '.')):.1f}, and no other value settles it. "
+                f"Give --decimal '{other}' for the first or --decimal '{mark}' for the second."
+            )
+    return "."

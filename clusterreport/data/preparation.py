@@ -1,0 +1,131 @@
+"""The fitted preparation: one object that turns the training rows, and any new rows, into features."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.limits import MAX_CELLS
+from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.data.labeling import Labeling
+from clusterreport.data.matrix import distances_to_training_rows
+from clusterreport.data.names import distinct_names, find, fold, listed
+from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
+from clusterreport.data.variables import (
+    Variable,
+    as_categories,
+    as_numbers,
+    as_text,
+    from_pandas,
+    is_number,
+    renamed,
+    take,
+    usable_rows,
+)
+from clusterreport.errors import InputError
+
+Encoder = NumberEncoder | CategoryEncoder
+
+
+@dataclass
+class Preparation:
+    """`scale` is the one in force: "auto" only where long tails and wild values are tamed."""
+
+    metric: str
+    scale: str
+    encoders: list[Encoder]
+    region_distances: np.ndarray | None = None
+    row_digests: list[str] = field(default_factory=list)  # precomputed: the matrix's columns, unnamed
+
+    @classmethod
+    def fit(cls, variables: Mapping[str, Variable], metric: str, scale: str) -> "Preparation":
+        encoders: list[Encoder] = [
+            CategoryEncoder.fit(name, values, metric)
+            if isinstance(values, Labeling)
+            else NumberEncoder.fit(name, values, metric, scale)
+            for name, values in variables.items()
+        ]
+        return cls(metric, scale, encoders)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for encoder in self.encoders for name in encoder.feature_names]
+
+    @property
+    def feature_columns(self) -> list[str]:
+        return [encoder.name for encoder in self.encoders for _ in encoder.feature_names]
+
+    @property
+    def is_numeric(self) -> np.ndarray:
+        """For each feature: False for indicators and category codes."""
+        numeric = [isinstance(each, NumberEncoder) for each in self.encoders for _ in each.feature_names]
+        return np.array(numeric, dtype=bool)
+
+    def encode(self, variables: Mapping[str, Any], n_rows: int) -> np.ndarray:
+        """The features of variables that are typed as the fitted ones were."""
+        width = len(self.feature_columns)
+        if n_rows * width > MAX_CELLS:
+            raise InputError(
+                f"The categories expand to {width:,} features for {n_rows:,} rows, past the limit of "
+                f"{MAX_CELLS:,} cells. Leave columns out with --ignore, or use fewer rows."
+            )
+        features, start = np.empty((n_rows, width)), 0
+        for encoder in self.encoders:
+            block = encoder.encode(variables[encoder.name])
+            features[:, start : start + block.shape[1]] = block
+            start += block.shape[1]
+        return features
+
+    def transform(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The features of the new rows that have at least half of the columns, and those rows' positions."""
+        frame = frame.set_axis(distinct_names(frame.columns)[0], axis="columns")
+        if self.metric == "precomputed":
+            return distances_to_training_rows(frame, self.row_digests), np.arange(len(frame))
+        sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.encoders}
+        if absent := [name for name, source in sources.items() if source is None]:
+            raise InputError(
+                f"The new rows lack {listed(absent)}, which the clusters were built on. "
+                "Add each as a column; leave a cell empty where its value is unknown."
+            )
+        variables = {each.name: _read_like(each, frame[sources[each.name]]) for each in self.encoders}
+        rows = usable_rows(list(variables.values()))
+        return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
+
+    def refit(self, values: pd.DataFrame) -> np.ndarray:
+        """The features of another table, typed as `Dataset.values`, prepared afresh by the same rules."""
+        variables = {encoder.name: from_pandas(values[encoder.name]) for encoder in self.encoders}
+        return self.fit(variables, self.metric, self.scale).encode(variables, len(values))
+
+    def to_dict(self) -> dict[str, Any]:
+        regions = None if self.region_distances is None else self.region_distances.tolist()
+        return asdict(self) | {"region_distances": regions}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Preparation":
+        encoders = [
+            (CategoryEncoder if "levels" in each else NumberEncoder)(**each) for each in stored["encoders"]
+        ]
+        regions = None if stored["region_distances"] is None else np.array(stored["region_distances"])
+        return cls(stored["metric"], stored["scale"], encoders, regions, stored["row_digests"])
+
+
+def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
+    """A new column as the type that it had in training, whatever type its own few rows suggest."""
+    if isinstance(encoder, CategoryEncoder):
+        found, _ = as_categories(column, as_typed=True)
+        blanks = BLANKS - {fold(level) for level in encoder.levels}
+        return renamed(found, ["" if fold(name) in blanks else name for name in found.names])
+    if is_number(column) or column.dtype.kind == "b":
+        return as_numbers(column)
+    text = as_text(column)
+    mark = decimal_mark({encoder.name: text}, lambda row: f"new row {row + 1:,}", points_usual=True)
+    parsed = parse_numbers(text, mark)
+    if parsed.stray.any() and not encoder.words_missing:
+        row = int(parsed.stray.argmax())
+        raise InputError(
+            f"Column '{encoder.name}' must hold numbers, but new row {row + 1:,} has '{text[row]}'. "
+            "Correct that cell or empty it."
+        )
+    return as_numbers(pd.Series(parsed.values))

@@ -1,0 +1,115 @@
+"""The facts about one column from which its role follows. Each is computed only if it is asked for."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clusterreport.data.labeling import Labeling
+from clusterreport.data.names import suggests
+from clusterreport.data.numbers import flags, no_number
+from clusterreport.data.tails import count_distinct
+from clusterreport.data.variables import as_categories, as_numbers, as_text, is_number, level_counts
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d*)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}|(?:19|20)\d\d[-/][01]\d|\d\d?/(?:19|20)\d\d"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:\d\d){{0,2}}|{_MONTH}[- ](?:\d\d?\w*,? )?(?:\d\d){{1,2}}"
+)
+_DATE = rf"(?i)^(?:(?:[a-z]+,? )?(?:{_DAY})(?:[ t,:]+{_TIME})?|{_TIME})$"
+_MOST_LEVELS_READ = 10_000
+_GLANCE = 200
+
+
+class Profile:
+    """A column's name, cells and counts. Infinities count as missing."""
+
+    def __init__(self, name: str, cells: pd.Series, *, as_typed: bool) -> None:
+        self.name, self.cells, self.as_typed = name, cells, as_typed
+        self.is_number = is_number(cells)
+        self.flag = "--numeric" if self.is_number else "--categorical"
+        self.infinite = 0
+        self.respelt: list[str] = []
+        if self.is_number:
+            self.numbers = as_numbers(cells)
+            ordered = np.sort(self.numbers if cells.dtype.kind == "f" else cells.dropna().to_numpy())
+            self.present = int(np.count_nonzero(self.numbers == self.numbers))
+            self.ordered = ordered[: self.present]
+            self.distinct = count_distinct(self.ordered)
+            if self.present < len(cells):
+                self.infinite = int(cells.count()) - self.present
+        else:
+            self.text: pa.Array = as_text(cells)
+            self.present, self.distinct = (
+                len(cells) - self.text.null_count,
+                len(self.text.drop_null().unique()),
+            )
+            if self.distinct <= _MOST_LEVELS_READ:
+                self.present, self.distinct = (
+                    int(level_counts(self.categories).sum()),
+                    len(self.categories.names),
+                )
+        self.missing = len(cells) - self.present
+
+    @cached_property
+    def categories(self) -> Labeling:
+        cells = self.cells if self.is_number else pd.Series(self.text, dtype="str", name=self.name)
+        categories, self.respelt = as_categories(cells, as_typed=self.as_typed)
+        return categories
+
+    @cached_property
+    def _first(self) -> pa.Array:
+        first = self.text.drop_null()[: 50 * _GLANCE]
+        return first.filter(~no_number(first))[:_GLANCE]
+
+    def _share_like(self, pattern: str) -> float:
+        return flags(pc.match_substring_regex(self._first, pattern)).sum() / max(1, len(self._first))
+
+    @property
+    def is_unique(self) -> bool:
+        """Nearly so: a few repeated or missing IDs do not make them something else."""
+        return self.distinct >= 0.95 * len(self.cells)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Text, or numbers without fractions."""
+        return not self.is_number or bool((self.ordered == np.rint(self.ordered)).all())
+
+    @property
+    def is_zero_one(self) -> bool:
+        return self.is_number and self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
+
+    @property
+    def is_padded(self) -> bool:
+        """Codes such as 007."""
+        return self._share_like(r"^0\d+$") > 0 and self._share_like(r"^\d+$") >= 0.9
+
+    @property
+    def is_prose(self) -> bool:
+        if "prose" in suggests(self.name) and self.distinct > min(20, self.present / 2):
+            return True
+        return self.distinct > min(20, self.present / 2) and self._share_like(r"(\S+\s+){6}") > 0.3
+
+    @property
+    def is_date(self) -> bool:
+        if self.cells.dtype.kind in "mM":
+            return True
+        if self.is_number:
+            return "date" in suggests(self.name) and self.ordered[0] > 10_000
+        return self._share_like(_DATE) >= 0.8
+
+    @property
+    def top_share(self) -> float:
+        """The share of the commonest value; for numbers, exact only above a half."""
+        if not self.is_number:
+            return level_counts(self.categories).max() / self.present
+        return np.count_nonzero(self.ordered == self.ordered[self.present // 2]) / self.present
+
+    def is_running_count(self, *, in_any_order: bool) -> bool:
+        n = len(self.cells)
+        if not self.is_number or n < 5 or self.distinct < n or self.ordered[-1] - self.ordered[0] != n - 1:
+            return False
+        return in_any_order or n >= 10 and bool((np.diff(self.numbers) == 1).all())

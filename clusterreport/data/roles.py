@@ -1,0 +1,244 @@
+"""What each column is for: the user's word first, then what its name and values suggest."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from clusterreport.catalog.metrics import SET_METRICS
+from clusterreport.data.encoders import RARE_LEVEL
+from clusterreport.data.names import counted, is_sas_extra, listed, suggests
+from clusterreport.data.numbers import mostly_numbers, parse_numbers
+from clusterreport.data.profile import Profile
+from clusterreport.data.requests import Requests
+from clusterreport.data.table import Note, Table
+from clusterreport.data.variables import Variable, as_numbers, as_text, level_counts, renamed
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+
+FEATURE_ROLES = ("numeric", "categorical")
+_MOST_MISSING = 0.4
+_MOST_ONE_VALUE = 0.95
+_MOST_CODES = 50
+
+
+@dataclass
+class Column:
+    """One input column. `flag` changes its role; `describes` says that it is in `Dataset.values`."""
+
+    name: str
+    role: str  # numeric, categorical, id, truth, target, labels or ignored
+    reason: str
+    flag: str | None = None
+    treatment: str = "Not used"
+    missing: int = 0
+    describes: bool = False
+
+
+@dataclass
+class Roles:
+    """Every column's role, with the cells of those that are used."""
+
+    table: Table
+    options: Options
+    asked: Requests
+    columns: list[Column] = field(default_factory=list)
+    variables: dict[str, Variable] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    warnings: list[Note] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for name, cells in self.table.frame.items():
+            profile = self._profile(name, cells)
+            column = self._given(profile) or self._set_aside(profile) or self._feature(profile)
+            column.missing = profile.missing
+            if column.role != "ignored" and column.role != "id" or column.describes:
+                self._keep(column, profile)
+            self.columns.append(column)
+        self._choose_id()
+
+    def named(self, *roles: str) -> list[str]:
+        return [column.name for column in self.columns if column.role in roles]
+
+    def _profile(self, name: str, cells: pd.Series) -> Profile:
+        """Text that is all numbers, or that --numeric names, is judged as numbers."""
+        if name in self.asked.numeric and cells.dtype.kind not in "iuf":
+            cells = self._forced_numbers(name, cells)
+        return Profile(name, cells, as_typed=name in self.asked.categorical)
+
+    def _forced_numbers(self, name: str, cells: pd.Series) -> pd.Series:
+        if cells.dtype.kind == "b":
+            return pd.Series(as_numbers(cells))
+        parsed = parse_numbers(as_text(cells), self.table.decimal)
+        if np.isnan(parsed.values).all():
+            raise InputError(f"--numeric names '{name}', which holds no number. Take it out of --numeric.")
+        if strays := int(parsed.stray.sum()):
+            text = (
+                f"'{name}' has {counted(strays, 'cell')} with something other than a number, read as missing."
+            )
+            self.warnings.append(Note(text, "--numeric"))
+        return pd.Series(parsed.values)
+
+    def _given(self, profile: Profile) -> Column | None:
+        name = profile.name
+        if name not in self.asked.roles:
+            return None
+        role, flag = self.asked.roles[name]
+        if role not in ("ignored", "id") and not profile.present:
+            raise InputError(f"{flag} names '{name}', which is empty. Choose a column that has values.")
+        return Column(name, role, self.asked.reasons.get(name, f"Named in {flag}"), flag)
+
+    def _set_aside(self, profile: Profile) -> Column | None:
+        name, asked = profile.name, self.asked
+        if not profile.present:
+            return Column(name, "ignored", "Empty")
+        if name not in asked.insisted:
+            if column := self._identifier(profile) or self._guessed_truth(profile):
+                return column
+            if is_sas_extra(name):
+                return Column(name, "ignored", "Written by SAS about its own clustering", "--numeric")
+        if not asked.uses(name):
+            return Column(name, "ignored", "Not named in --use", "--use")
+        if self.options.metric in SET_METRICS and profile.is_zero_one:
+            return None
+        if profile.distinct == 1:
+            return Column(name, "ignored", "The same value in every row")
+        return None if name in asked.insisted else self._unsuitable(profile)
+
+    def _identifier(self, profile: Profile) -> Column | None:
+        name, hints = profile.name, suggests(profile.name)
+        is_first = name == self.table.frame.columns[0]
+        if profile.distinct < 2 or not profile.is_whole or self.table.frame.shape[1] == 1:
+            return None
+        if "id" in hints and (profile.distinct > _MOST_CODES or profile.distinct > profile.present / 2):
+            reason = "Its name marks an identifier"
+        elif not profile.is_unique or profile.is_date:
+            return None
+        elif "serial" in hints:
+            reason = "Its name marks an identifier"
+        elif profile.is_running_count(in_any_order=is_first):
+            reason = "A running count"
+        elif is_first and not profile.is_number and not profile.is_prose and not self._has_numbers(profile):
+            reason = "The first column, with another name in every row"
+        else:
+            return None
+        return Column(name, "id" if profile.is_unique else "ignored", reason, profile.flag)
+
+    def _has_numbers(self, profile: Profile) -> bool:
+        return not profile.is_padded and mostly_numbers(profile.text)
+
+    def _guessed_truth(self, profile: Profile) -> Column | None:
+        hints = suggests(profile.name)
+        most = 100 if "class" in hints else 10 if "outcome" in hints else 0
+        if not (2 <= profile.distinct <= min(most, max(3, profile.present / 2)) and profile.is_whole):
+            return None
+        is_axis = profile.name in ("y", "Y") and profile.is_number and profile.distinct > 2
+        if is_axis and {"x", "X"} & set(self.table.frame.columns):
+            return None
+        text = f"'{profile.name}' is held out as known classes. This is a guess from its name."
+        self.notes.append(Note(text, "--categorical"))
+        return Column(profile.name, "truth", "A guess: its name suggests known classes", "--categorical")
+
+    def _unsuitable(self, profile: Profile) -> Column | None:
+        name, share_missing = profile.name, profile.missing / len(profile.cells)
+        if profile.is_date:
+            return Column(name, "ignored", "Dates or times", profile.flag)
+        if share_missing > _MOST_MISSING:
+            return Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
+        if not profile.is_number:
+            self._refuse_strays(profile)
+            if profile.is_prose or profile.distinct > max(3, profile.present / 2):
+                return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
+        if self._why_categorical(profile) and profile.distinct > 1 / RARE_LEVEL:
+            shares = level_counts(profile.categories) / profile.present
+            if shares[shares >= RARE_LEVEL].sum() < 0.5:
+                return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
+        if self.options.metric == "euclidean" and profile.top_share >= _MOST_ONE_VALUE:
+            reason = f"One value in {min(profile.top_share, 0.99):.0%} of the rows"
+            return Column(name, "ignored", reason, profile.flag, describes=True)
+        return None
+
+    def _refuse_strays(self, profile: Profile) -> None:
+        """A column of measurements with a few other cells is a mistake in the file, not a set of categories."""
+        if not self._has_numbers(profile):
+            return
+        parsed = parse_numbers(profile.text, self.table.decimal)
+        kinds_of_stray = pc.count_distinct(profile.text.filter(parsed.stray)).as_py()
+        if kinds_of_stray and (parsed.stray.mean() <= 0.05 or kinds_of_stray <= profile.distinct / 6):
+            row, name = int(parsed.stray.argmax()), profile.name
+            comma = " with a decimal comma" if self.table.decimal == "," else ""
+            raise InputError(
+                f"Column '{name}' holds numbers{comma}, but {self.table.place(row)} has '{profile.text[row]}' "
+                f"({counted(int(parsed.stray.sum()), 'such cell')} in all). Correct the file, or give "
+                f"--numeric '{name}' to read such cells as missing, or name it in --categorical or --ignore."
+            )
+
+    def _why_categorical(self, profile: Profile) -> str | None:
+        name, hints = profile.name, suggests(profile.name)
+        if self.options.metric in SET_METRICS and profile.is_zero_one:
+            return "Present or absent"
+        if name in self.asked.numeric:
+            return None
+        if name in self.asked.categorical:
+            return "Named in --categorical"
+        if not profile.is_number:
+            return f"{profile.distinct:,} categories"
+        if profile.distinct == 2 and self.options.scale != "none":
+            return "Only two values"
+        labels = self.table.value_labels.get(name, {})
+        if profile.distinct <= len(labels) and labels.keys() >= set(profile.categories.names):
+            return "The file labels each of its values"
+        is_code = "long code" in hints or hints & {"code", "id"} and profile.distinct <= _MOST_CODES
+        return "Its name marks the numbers as codes" if is_code and profile.is_whole else None
+
+    def _feature(self, profile: Profile) -> Column:
+        if reason := self._why_categorical(profile):
+            return Column(
+                profile.name, "categorical", reason, "--numeric" if profile.is_number else "--ignore"
+            )
+        if self.options.metric in SET_METRICS:
+            raise InputError(
+                f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{profile.name}' has other "
+                "numbers. Recode it, leave it out with --ignore, or choose another --metric."
+            )
+        reason = "Named in --numeric" if profile.name in self.asked.numeric else "Numbers"
+        return Column(profile.name, "numeric", reason, "--categorical")
+
+    def _keep(self, column: Column, profile: Profile) -> None:
+        name = column.name
+        column.describes = column.role != "labels"
+        column.treatment = _TREATMENTS.get(column.role, "")
+        if column.role == "target" and not profile.is_number and name not in self.asked.categorical:
+            self._refuse_strays(profile)
+        if column.role not in ("truth", "labels") and not self._why_categorical(profile):
+            self.variables[name] = profile.numbers
+        else:
+            labels = self.table.value_labels.get(name, {})
+            found = profile.categories
+            self.variables[name] = (
+                renamed(found, [labels.get(n, n) for n in found.names]) if labels else found
+            )
+        if profile.infinite:
+            text = f"'{name}' has {counted(profile.infinite, 'infinite value')}, read as missing."
+            self.warnings.append(Note(text))
+        if profile.respelt:
+            text = f"In '{name}', spellings that differ only in letter case or spacing count as one category"
+            self.notes.append(Note(f"{text}: {listed(profile.respelt, 3)}.", "--categorical"))
+
+    def _choose_id(self) -> None:
+        """One column names the rows: the one asked for, else the first whose name says so, else the first."""
+        candidates = [column for column in self.columns if column.role == "id"]
+        candidates.sort(key=lambda each: (each.name not in self.asked.roles, "id" not in suggests(each.name)))
+        for column in candidates[:1]:
+            column.treatment = "Names the rows in labels.csv"
+        for column in candidates[1:]:
+            column.role = "ignored"
+
+
+_TREATMENTS = {
+    "truth": "Compared with the clusters, never clustered on",
+    "target": "Predicted, never clustered on",
+    "labels": "Judged as a clustering",
+    "ignored": "Only describes the clusters",
+}

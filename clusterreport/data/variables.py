@@ -1,0 +1,100 @@
+"""A column's cells as numbers or as categories, whatever type they came in."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clusterreport.data.labeling import NOISE, Labeling, encode_classes
+from clusterreport.data.names import fold, suggests
+from clusterreport.data.numbers import BLANKS
+
+# Numbers with NaN for missing, or categories with the code -1 for missing.
+Variable = np.ndarray | Labeling
+
+
+def is_number(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """A numeric column as float64, with infinities as missing. It may share the column's memory."""
+    values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def as_text(column: pd.Series) -> pa.Array:
+    """Any column as trimmed text, with null for an empty cell."""
+    text = pa.array(column.astype("str"), pa.large_string())
+    return trimmed(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    text = pc.utf8_trim_whitespace(text)
+    empty = pc.equal(text, "")
+    return pc.if_else(empty, None, text) if empty.true_count else text
+
+
+def as_categories(column: pd.Series, *, as_typed: bool = False) -> tuple[Labeling, list[str]]:
+    """Categories, and the spellings that joined a commoner one which differs only in case or spacing."""
+    found = encode_classes(as_numbers(column) if column.dtype.kind == "f" else column)
+    if as_typed or is_number(column):
+        return found, []
+    blanks = BLANKS - _meant_literally(str(column.name), found.names)
+    spellings: dict[str, str] = {}
+    for code in np.argsort(-level_counts(found), kind="stable"):
+        spellings.setdefault(fold(found.names[code]), found.names[code])
+    names = ["" if fold(name) in blanks else spellings[fold(name)] for name in found.names]
+    merged = [old for old, new in zip(found.names, names, strict=True) if new and new != old]
+    return renamed(found, names), merged
+
+
+def _meant_literally(name: str, levels: tuple[str, ...]) -> set[str]:
+    """NA is Namibia or North America among such codes, and a minus is a value beside a plus."""
+    literal = {"-", "--"} if "+" in levels else set()
+    others = [level for level in levels if level != "NA" and fold(level) not in ("no", "ok")]
+    codes = sum(bool(re.fullmatch("[A-Z]{2}|EMEA|APAC|LATAM", level)) for level in others)
+    if codes and (2 * codes >= len(others) or "place" in suggests(name)):
+        literal.add("na")
+    return literal
+
+
+def renamed(categories: Labeling, names: list[str]) -> Labeling:
+    """Give each level a new name. Levels of one name merge, and "" is missing."""
+    levels = encode_classes(names)
+    return Labeling(np.append(levels.codes, NOISE)[categories.codes], levels.names)
+
+
+def level_counts(categories: Labeling) -> np.ndarray:
+    return np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)[1:]
+
+
+def is_missing(variable: Variable) -> np.ndarray:
+    return variable.codes < 0 if isinstance(variable, Labeling) else np.isnan(variable)
+
+
+def take(variable: Variable, rows: np.ndarray) -> Variable:
+    """These rows, given in rising order, without a copy if they are all."""
+    size = len(variable.codes if isinstance(variable, Labeling) else variable)
+    return variable if len(rows) == size else variable.take(rows)
+
+
+def usable_rows(variables: list[Variable]) -> np.ndarray:
+    """The rows that have at least half of these variables."""
+    missing = sum(is_missing(variable).astype(np.int16) for variable in variables)
+    return np.flatnonzero(missing <= len(variables) // 2)
+
+
+def to_pandas(variable: Variable) -> np.ndarray | pd.Categorical:
+    if isinstance(variable, Labeling):
+        return pd.Categorical.from_codes(variable.codes, list(variable.names)).remove_unused_categories()
+    return variable
+
+
+def from_pandas(column: pd.Series) -> Variable:
+    if isinstance(values := column.array, pd.Categorical):
+        return Labeling(values.codes.astype(np.int32), tuple(values.categories.tolist()))
+    return column.to_numpy(dtype=np.float64)
