@@ -1,5 +1,6 @@
 """Labels as users give them, turned into codes."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,3 +60,16 @@ def _recode(codes: np.ndarray, texts: list[str], names: list[str]) -> Labeling:
 
 def _natural_order(text: str) -> tuple[int, int, str]:
     return (0, int(text), text) if text.removeprefix("-").isdecimal() else (1, 0, text)
+
+
+def label_values(codes: np.ndarray, names: tuple[str, ...], rows: np.ndarray, n_rows: int) -> Any:
+    """A column for users, with the labels of `codes` at `rows`: -1 for noise, blank for any other row.
+
+    It holds integers if every name is one. Where a cluster is itself called -1, noise is blank too.
+    """
+    labels = [*names, None if str(NOISE) in names else str(NOISE), None]
+    positions = np.full(n_rows, len(names) + 1)
+    positions[rows] = np.where(codes == NOISE, len(names), codes)
+    if all(re.fullmatch("0|-?[1-9][0-9]{0,17}", name) for name in names):
+        return pd.array([label and int(label) for label in labels], dtype="Int64").take(positions)
+    return pd.array(labels, dtype="string").take(positions)

@@ -1,0 +1,92 @@
+"""A user's array or DataFrame as a space, with no scaling."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.limits import MAX_MATRIX_ROWS
+from clusterreport.catalog.metrics import METRICS, SET_METRICS
+from clusterreport.errors import InputError, unknown_name
+from clusterreport.geometry.metrics import Metric
+from clusterreport.geometry.sample import metric_of
+from clusterreport.geometry.space import Space
+
+
+def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
+    if metric not in METRICS:
+        raise unknown_name("metric", metric, METRICS)
+    frame = _as_frame(X)
+    if metric == "precomputed":
+        return Space(_checked_matrix(frame), Metric(metric))
+    if metric in ("gower", "hamming"):
+        return _mixed_space(frame, metric)
+    features = _numbers(frame)
+    if metric in SET_METRICS and not np.isin(features, (0, 1)).all():
+        raise InputError(f"The metric '{metric}' needs 0/1 or True/False values. Pass X > 0 for presence.")
+    if len(features) == features.shape[1] > 2 and features.any() and not features.diagonal().any():  # noqa: SIM102
+        if np.allclose(features, features.T, atol=0):
+            raise InputError(
+                "X is square and symmetric with zeros on its diagonal, like a dissimilarity matrix. If it is "
+                "one, pass metric='precomputed'; if its columns are measurements, swap two of them."
+            )
+    regions = None
+    if metric == "geco":
+        if region_distances is None or np.shape(region_distances) != (features.shape[1],) * 2:
+            raise InputError(
+                "The metric 'geco' needs region_distances=, with a row and a column per column of X."
+            )
+        regions = _checked_matrix(pd.DataFrame(region_distances))
+    return Space(features, Metric(metric, region_distances=regions))
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, str | PathLike):
+        raise InputError(
+            "X must be an array or a DataFrame. For a file, use cr.analyze or `clusterreport score`."
+        )
+    try:
+        frame = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a table with one row per case ({error}).") from None
+    if len(frame) < 2 or not frame.shape[1]:
+        raise InputError(f"X has the shape {frame.shape}. Pass at least two rows and one column.")
+    return frame.infer_objects()
+
+
+def _numbers(frame: pd.DataFrame) -> np.ndarray:
+    for name, kind in frame.dtypes.items():
+        if kind.kind not in "biuf":
+            raise InputError(f"Column '{name}' of X is not numeric. Drop it, or pass metric='gower'.")
+    features = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    if not (finite := np.isfinite(features)).all():
+        row, column = np.argwhere(~finite)[0]
+        raise InputError(
+            f"Row {row + 1:,} of column '{frame.columns[column]}' is missing or infinite. "
+            "Fill it in, drop the row, or use cr.analyze, which prepares the table."
+        )
+    return features
+
+
+def _mixed_space(frame: pd.DataFrame, metric: str) -> Space:
+    from clusterreport.data.labeling import encode_classes
+    from clusterreport.data.preparation import Preparation
+    from clusterreport.data.variables import as_numbers, is_number
+
+    variables = {
+        str(place): as_numbers(column) if is_number(column) else encode_classes(column)
+        for place, (_, column) in enumerate(frame.items())
+    }
+    preparation = Preparation.fit(variables, metric, "none")  # type: ignore[arg-type]
+    return Space(preparation.encode(variables, len(frame)), metric_of(preparation))
+
+
+def _checked_matrix(frame: pd.DataFrame) -> np.ndarray:
+    from clusterreport.data.matrix import dissimilarities
+
+    if len(frame) > MAX_MATRIX_ROWS:
+        raise InputError(
+            f"A dissimilarity matrix can have at most {MAX_MATRIX_ROWS:,} rows. Pass a sample of them."
+        )
+    return dissimilarities(frame)

@@ -1,0 +1,209 @@
+"""The compiled loops. They are few and serial, because compiling them is first-run time.
+
+Each releases the GIL, and callers spread them over threads. Inner loops run over contiguous
+"lanes", one per query row, so that they vectorise whatever the clusters look like.
+"""
+
+import numpy as np
+from numba import njit
+
+# Infinity must keep its meaning, so these are the fast-math flags without "ninf" and "nnan".
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+kernel = njit(cache=True, **_OPTIONS)  # type: ignore[call-overload]
+
+NEAREST, FARTHEST, AVERAGE = range(3)
+
+
+@kernel
+def euclidean(points: np.ndarray, row: int, queries: np.ndarray, out: np.ndarray) -> None:
+    """Distances from `points[row]` to the columns of `queries`, by direct differences."""
+    p, lanes = queries.shape
+    for lane in range(lanes):
+        out[lane] = 0.0
+    for d in range(0, p - 3, 4):
+        x0, x1, x2, x3 = points[row, d], points[row, d + 1], points[row, d + 2], points[row, d + 3]
+        for lane in range(lanes):
+            a, b = queries[d, lane] - x0, queries[d + 1, lane] - x1
+            c, e = queries[d + 2, lane] - x2, queries[d + 3, lane] - x3
+            out[lane] += a * a + b * b + c * c + e * e
+    for d in range(p - p % 4, p):
+        x0 = points[row, d]
+        for lane in range(lanes):
+            a = queries[d, lane] - x0
+            out[lane] += a * a
+    for lane in range(lanes):
+        out[lane] = np.sqrt(out[lane])
+
+
+@kernel
+def euclidean_table(points: np.ndarray, queries: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(points)):
+        euclidean(points, row, queries, out[row])
+
+
+@kernel
+def products_to_distances(
+    products: np.ndarray, a: np.ndarray, b: np.ndarray, a_norms: np.ndarray, b_norms: np.ndarray
+) -> None:
+    """Turn centred inner products into distances in place; near pairs, which cancel, are redone."""
+    for i in range(len(a)):
+        row = products[i]
+        for j in range(len(b)):
+            norms = a_norms[i] + b_norms[j]
+            square = norms - 2.0 * row[j]
+            row[j] = np.sqrt(square) if square > 1e-4 * norms else -1.0
+        for j in range(len(b)):
+            if row[j] < 0.0:
+                square = 0.0
+                for d in range(a.shape[1]):
+                    difference = a[i, d] - b[j, d]
+                    square += difference * difference
+                row[j] = np.sqrt(square)
+
+
+@kernel
+def sweep(
+    source: np.ndarray,
+    queries: np.ndarray,
+    order: np.ndarray,
+    cell_starts: np.ndarray,
+    cell_clusters: np.ndarray,
+    sums: np.ndarray,
+    minima: np.ndarray,
+    work: np.ndarray,
+) -> None:
+    """The sum and the minimum of each query's dissimilarities to each cluster of many clusterings.
+
+    `source` holds coordinates or, when `queries` is empty, each row's dissimilarities to the queries.
+    `order` groups rows into cells that no clustering splits, so that a row is visited only once.
+    """
+    lanes = sums.shape[1]
+    distances, cell_sum, cell_minimum = work[0], work[1], work[2]
+    for cell in range(len(cell_clusters)):
+        for lane in range(lanes):
+            cell_sum[lane] = 0.0
+            cell_minimum[lane] = np.inf
+        for position in range(cell_starts[cell], cell_starts[cell + 1]):
+            row = order[position]
+            if len(queries):
+                euclidean(source, row, queries, distances)
+            else:
+                for lane in range(lanes):
+                    distances[lane] = source[row, lane]
+            for lane in range(lanes):
+                d = distances[lane]
+                cell_sum[lane] += d
+                cell_minimum[lane] = d if d < cell_minimum[lane] else cell_minimum[lane]
+        for clustering in range(cell_clusters.shape[1]):
+            cluster = cell_clusters[cell, clustering]
+            for lane in range(lanes):
+                sums[cluster, lane] += cell_sum[lane]
+            if len(minima):
+                for lane in range(lanes):
+                    d, least = cell_minimum[lane], minima[cluster, lane]
+                    minima[cluster, lane] = d if d < least else least
+
+
+@kernel
+def span(
+    source: np.ndarray,
+    stored: bool,
+    members: np.ndarray,
+    cores: np.ndarray,
+    nearest: np.ndarray,
+    parents: np.ndarray,
+    edges: np.ndarray,
+    waiting: np.ndarray,
+) -> float:
+    """Prim's spanning tree of `members`, which visits each pair once; returns their diameter.
+
+    `source` is the dissimilarity matrix if `stored`, else coordinates. With `cores`, an edge's length is
+    the mutual reachability. `nearest` (all infinite) gathers each member's smallest dissimilarities in
+    order, `edges` (all infinite) the edge to its parent, and `waiting` starts as 0, 1, 2, ...
+    """
+    last = nearest.shape[1] - 1
+    diameter = 0.0
+    count = len(members) - 1
+    current = waiting[count]
+    edges[current] = 0.0
+    parents[current] = current
+    while count > 0:
+        row = members[current]
+        shortest, chosen = np.inf, 0
+        for position in range(count):
+            other = waiting[position]
+            if stored:
+                d = source[row, members[other]]
+            else:
+                d = 0.0
+                for column in range(source.shape[1]):
+                    difference = source[row, column] - source[members[other], column]
+                    d += difference * difference
+                d = np.sqrt(d)
+            diameter = max(diameter, d)
+            if len(cores):
+                d = max(d, cores[current], cores[other]) + 1e-10 * d  # ties go to the nearer pair
+            elif d < nearest[current, last] or d < nearest[other, last]:
+                for end in (current, other):
+                    carried = d
+                    for rank in range(last + 1):
+                        held = nearest[end, rank]
+                        nearest[end, rank] = min(held, carried)
+                        carried = max(held, carried)
+            if d < edges[other]:
+                edges[other] = d
+                parents[other] = current
+            if edges[other] < shortest:
+                shortest, chosen = edges[other], position
+        current = waiting[chosen]
+        count -= 1
+        for position in range(chosen, count):  # staying in order keeps the reads sequential
+            waiting[position] = waiting[position + 1]
+    return diameter
+
+
+@kernel
+def grow(
+    matrix: np.ndarray,
+    seeds: np.ndarray,
+    linkage: int,
+    labels: np.ndarray,
+    links: np.ndarray,
+    best: np.ndarray,
+) -> None:
+    """Grow clusters from `seeds`, always adding the free row with the smallest linkage to a cluster.
+
+    `labels` starts at -1; `links` (k x n) and `best` (k x 3: linkage, row, size) start at 0.
+    """
+    k, n = links.shape
+    for step in range(n):
+        if step < k:
+            cluster, row = step, seeds[step]
+        else:
+            cluster = 0
+            for other in range(1, k):
+                if best[other, 0] < best[cluster, 0]:
+                    cluster = other
+            row = int(best[cluster, 1])
+        labels[row] = cluster
+        best[cluster, 2] += 1.0
+        own, added = links[cluster], matrix[row]
+        if linkage == AVERAGE or step < k:
+            for j in range(n):
+                own[j] += added[j]
+        elif linkage == FARTHEST:
+            for j in range(n):
+                own[j] = added[j] if added[j] > own[j] else own[j]
+        else:
+            for j in range(n):
+                own[j] = added[j] if added[j] < own[j] and own[j] < np.inf else own[j]
+        for other in range(k):
+            links[other, row] = np.inf
+        for other in range(k):
+            if other == cluster or best[other, 1] == row:
+                least, at = np.inf, 0
+                for j in range(n):
+                    if links[other, j] < least:
+                        least, at = links[other, j], j
+                best[other, 0] = least / best[other, 2] if linkage == AVERAGE else least
+                best[other, 1] = at

@@ -1,0 +1,106 @@
+"""Dissimilarities between two sets of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterreport.errors import InputError
+from clusterreport.geometry import kernels
+
+# From this many columns on, matrix products beat direct differences.
+WIDE = 48
+_GECO_CUTOFF = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A named dissimilarity. Gower needs `is_numeric`, and geco `region_distances`."""
+
+    name: str = "euclidean"
+    is_numeric: np.ndarray | None = None
+    region_distances: np.ndarray | None = None
+
+    def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """One row for each row of `a`, one column for each row of `b`."""
+        match self.name:
+            case "euclidean":
+                return euclidean(a, b)
+            case "gower":
+                assert self.is_numeric is not None
+                return _gower(a, b, self.is_numeric)
+            case "jaccard":
+                shared = a @ b.T
+                either = a.sum(axis=1)[:, None] + b.sum(axis=1) - shared
+                return (either - shared) / np.maximum(either, 1)
+            case "kulczynski":
+                return (_unmatched(a, 1 - b) + _unmatched(b, 1 - a).T) / 2
+            case "geco":
+                return (_unmatched(a, self._remoteness(b)) + _unmatched(b, self._remoteness(a)).T) / 2
+            case "cosine" | "correlation":
+                return euclidean(self._directions(a), self._directions(b)) ** 2 / 2
+            case _:
+                return _scipy(a, b, {"manhattan": "cityblock", "hamming": "hamming"}[self.name])
+
+    def _remoteness(self, sets: np.ndarray) -> np.ndarray:
+        """How far each region is from each set, from 0 (in it) to 1 (past the cutoff)."""
+        assert self.region_distances is not None
+        scaled = self.region_distances / (_GECO_CUTOFF * self.region_distances.max())
+        return np.array([scaled[members > 0].min(axis=0, initial=1.0) for members in sets])
+
+    def _directions(self, rows: np.ndarray) -> np.ndarray:
+        centred = rows - rows.mean(axis=1, keepdims=True) if self.name == "correlation" else rows
+        lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+        if (lengths <= 1e-14 * np.abs(rows).max(axis=1, keepdims=True)).any():
+            fault = "the same value in every column" if self.name == "correlation" else "only zeros"
+            raise InputError(
+                f"The {self.name} dissimilarity is undefined for a row with {fault}. "
+                "Remove such rows, or choose another metric."
+            )
+        return centred / lengths
+
+
+def euclidean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Distances that stay exact far from the origin."""
+    same = a is b
+    a, b = (np.require(rows, np.float64, "CW") for rows in (a, b))
+    if a.shape[1] < WIDE:
+        distances = np.empty((len(a), len(b)))
+        kernels.euclidean_table(a, b.T.copy(), distances)
+        return distances
+    centre = b.mean(axis=0)
+    centred_b = b - centre
+    centred_a = centred_b if same else a - centre
+    distances = centred_a @ centred_b.T
+    a_norms, b_norms = (np.einsum("ij,ij->i", rows, rows) for rows in (centred_a, centred_b))
+    kernels.products_to_distances(distances, a, b, a_norms, b_norms)
+    return distances
+
+
+def _scipy(a: np.ndarray, b: np.ndarray, name: str) -> np.ndarray:
+    from scipy.spatial.distance import cdist
+
+    return cdist(a, b, name)
+
+
+def _unmatched(sets: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
+    """The mean remoteness of each set's items from each other set. An empty set matches only another."""
+    sizes = sets.sum(axis=1, keepdims=True)
+    other_has_items = remoteness.min(axis=1) == 0
+    return np.where(sizes > 0, sets @ remoteness.T / np.maximum(sizes, 1), other_has_items)
+
+
+def _gower(a: np.ndarray, b: np.ndarray, is_numeric: np.ndarray) -> np.ndarray:
+    """Numbers arrive scaled by their range, categories as codes. Rows with no column in common are 1 apart."""
+    complete = ~(np.isnan(a).any(axis=0) | np.isnan(b).any(axis=0))
+    total = np.zeros((len(a), len(b)))
+    if (numbers := complete & is_numeric).any():
+        total += _scipy(a[:, numbers], b[:, numbers], "cityblock")
+    if (categories := complete & ~is_numeric).any():
+        total += _scipy(a[:, categories], b[:, categories], "hamming") * categories.sum()
+    if complete.all():
+        return total / len(complete)
+    for column in np.flatnonzero(~complete):
+        difference = np.abs(a[:, column, None] - b[:, column])
+        total += np.fmax(difference if is_numeric[column] else np.sign(difference), 0)
+    compared = np.isfinite(a).astype(float) @ np.isfinite(b).T.astype(float)
+    return np.divide(total, compared, out=np.ones_like(total), where=compared > 0)

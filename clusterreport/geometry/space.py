@@ -1,0 +1,164 @@
+"""Rows with a dissimilarity, and everything about them that does not depend on labels."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from clusterreport.catalog.limits import MAX_MATRIX_ROWS
+from clusterreport.errors import Undefined
+from clusterreport.geometry.cached import cached
+from clusterreport.geometry.mds import classical_mds
+from clusterreport.geometry.metrics import WIDE, Metric
+from clusterreport.geometry.threads import chunks, thread_map
+
+# Dissimilarities within this relative distance are tied.
+TIE = 1e-9
+# Up to this many rows, dissimilarities are stored; beyond, they are streamed in linear memory.
+STORED_ROWS = 6000
+_CHUNK_CELLS = 500_000
+
+Rows = np.ndarray | slice
+Result = TypeVar("Result")
+ALL = slice(None)
+
+
+class PairSummary(NamedTuple):
+    """Over all pairs of different rows."""
+
+    largest: float
+    mean: float
+    variance: float
+
+
+class Space:
+    """`features` has one row per row. A precomputed one holds dissimilarities to every original row,
+    and `rows` says which of those are in this space."""
+
+    def __init__(self, features: np.ndarray, metric: Metric | None = None, rows: np.ndarray | None = None):
+        self.features = np.require(features, np.float64, "CW")
+        self.metric = metric or Metric()
+        self.n = len(features)
+        self.rows = np.arange(self.n) if rows is None else rows
+        self.uses_mds = self.metric.name != "euclidean"
+        self._neighbours = (np.empty((self.n, 0), dtype=np.intp), np.empty((self.n, 0)))
+
+    def subset(self, rows: np.ndarray) -> "Space":
+        part = Space(self.features[rows], self.metric, self.rows[rows])
+        if "matrix" in vars(self):
+            part.matrix = self.between(rows, rows)
+        if self.uses_mds and "coordinates" in vars(self):
+            part.coordinates = self.coordinates[rows]
+        return part
+
+    @property
+    def is_stored(self) -> bool:
+        return self.n <= STORED_ROWS or "matrix" in vars(self)
+
+    def to(self, features: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """Dissimilarities from other rows, given by their features, to `rows` of this space."""
+        if self.metric.name == "precomputed":
+            return features.take(self.rows[rows], axis=1)
+        return self.metric.between(features, self.features if rows is ALL else self.features[rows])
+
+    def between(self, a: Rows, b: Rows = ALL) -> np.ndarray:
+        """Dissimilarities among rows of this space. The result may be a view: never write to it."""
+        if not self.is_stored:
+            return self.to(self.features[a], b)
+        if isinstance(a, slice) or isinstance(b, slice):
+            return self.matrix[a, b]
+        return self.matrix[np.ix_(a, b)]
+
+    def row_chunks(self, count: int, width: int | None = None) -> list[slice]:
+        """Slices of `count` rows, few enough that their dissimilarities to `width` rows stay small."""
+        least = 256 if self.features.shape[1] >= WIDE else 16  # matrix products need tall blocks
+        return chunks(count, max(least, _CHUNK_CELLS // max(1, width or self.n)))
+
+    def map_rows(self, task: Callable[[slice, np.ndarray], Result]) -> list[Result]:
+        """`task(rows, their dissimilarities to all rows)`, chunk by chunk."""
+        return thread_map(lambda rows: task(rows, self.between(rows)), self.row_chunks(self.n))
+
+    @cached
+    def matrix(self) -> np.ndarray:
+        if self.n > MAX_MATRIX_ROWS:
+            raise Undefined(f"it needs all dissimilarities in memory, so at most {MAX_MATRIX_ROWS:,} rows")
+        if self.metric.name == "precomputed" and np.array_equal(self.rows, range(self.features.shape[1])):
+            return self.features
+        if not self.uses_mds or self.metric.name == "geco":
+            return self.to(self.features)
+        matrix = np.empty((self.n, self.n))
+        thread_map(
+            lambda rows: np.copyto(matrix[rows], self.to(self.features[rows])), self.row_chunks(self.n)
+        )
+        return matrix
+
+    @cached
+    def coordinates(self) -> np.ndarray:
+        """The features themselves under the Euclidean metric, and classical MDS under any other."""
+        return classical_mds(self.matrix) if self.uses_mds else self.features
+
+    @cached
+    def centred(self) -> np.ndarray:
+        shifted = self.coordinates - self.coordinates[0]  # exact, and keeps constant columns at 0
+        return shifted - shifted.mean(axis=0)
+
+    @cached
+    def pairs(self) -> PairSummary:
+        parts = np.array(self.map_rows(lambda _, d: (d.max(), d.sum(), np.einsum("ij,ij->", d, d))))
+        mean, square = parts[:, 1:].sum(axis=0) / max(1, self.n * (self.n - 1))
+        return PairSummary(parts[:, 0].max(), mean, max(0.0, square - mean**2))
+
+    @cached
+    def median(self) -> float:
+        return float(np.median(self.matrix[np.tri(self.n, k=-1, dtype=bool)]))
+
+    def neighbours(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Positions of, and dissimilarities to, each row's nearest other rows, nearest first."""
+        count = min(count, self.n - 1)
+        found = self._neighbours
+        if found[0].shape[1] < count:
+            parts = self.map_rows(lambda rows, distances: _nearest_others(rows, distances, count))
+            found = self._neighbours = np.vstack([p[0] for p in parts]), np.vstack([p[1] for p in parts])
+        return found[0][:, :count], found[1][:, :count]
+
+    def nearest(self, features: np.ndarray, rows: Rows = ALL) -> tuple[np.ndarray, np.ndarray]:
+        """For other rows: which of `rows` is nearest, counted within `rows`, and how far it is."""
+
+        def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
+            distances = self.to(features[part], rows)
+            at = distances.argmin(axis=1)
+            return at, distances[np.arange(len(at)), at]
+
+        parts = thread_map(search, self.row_chunks(len(features), len(self.rows[rows])) or [slice(0, 0)])
+        return np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
+
+    @cached
+    def shape_space(self) -> "Space":
+        """Where shapes are judged: without one-hot, constant or redundant directions, if there are any."""
+        points = self.centred
+        if self.uses_mds:
+            return Space(points)
+        if self.n <= points.shape[1] or _principal_axes(points).shape[1] == points.shape[1]:
+            return self
+        many_valued = ((points > points.min(axis=0)) & (points < points.max(axis=0))).any(axis=0)
+        if not many_valued.any():
+            raise Undefined("no column has more than two values")
+        points = points[:, many_valued]
+        return Space(points @ _principal_axes(points))
+
+
+def _nearest_others(rows: slice, distances: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    near = np.argpartition(distances, count, axis=1)[:, : count + 1]
+    values = np.take_along_axis(distances, near, axis=1)
+    values[near == np.arange(rows.start, rows.stop)[:, None]] = np.inf  # the row itself goes last
+    order = np.argsort(values, axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(near, order, axis=1), np.take_along_axis(values, order, axis=1)
+
+
+def _principal_axes(centred: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of the directions in which the rows vary, whatever the columns' units."""
+    scatter = centred.T @ centred
+    spreads = np.sqrt(np.diag(scatter))
+    units = np.where(spreads > 0, spreads, 1.0)
+    values, vectors = np.linalg.eigh(scatter / np.outer(units, units))
+    return np.linalg.qr(vectors[:, values > 1e-10] * spreads[:, None])[0]

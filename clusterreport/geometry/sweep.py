@@ -1,0 +1,56 @@
+"""One pass over all dissimilarities that serves many clusterings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterreport.geometry import kernels
+from clusterreport.geometry.metrics import WIDE
+from clusterreport.geometry.space import ALL, Space
+from clusterreport.geometry.threads import chunks, thread_map
+
+_LANES = 128
+_NOTHING = np.empty((0, 0))
+
+
+class Sweep(NamedTuple):
+    """One row per clustering and one column per row of the data."""
+
+    own_sum: np.ndarray  # of the dissimilarities to the row's own cluster
+    next_mean: np.ndarray  # the smallest mean dissimilarity to another cluster
+    nearest_other: np.ndarray  # the smallest dissimilarity to a row of another cluster, if asked for
+
+
+def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, sizes: np.ndarray, *, minima: bool) -> Sweep:
+    """`ids` numbers the clusters of all clusterings consecutively; each clustering's start at `first_ids`."""
+    order = np.lexsort((ids - first_ids[:, None]).astype(np.min_scalar_type(len(sizes))))
+    grouped = ids[:, order]
+    cell_starts = np.flatnonzero(np.r_[True, (grouped[:, 1:] != grouped[:, :-1]).any(axis=0), True])
+    cell_clusters = grouped[:, cell_starts[:-1]].T.copy()
+    direct = not space.uses_mds and space.features.shape[1] < WIDE
+    if not direct and space.is_stored:
+        space.matrix  # noqa: B018  # built with all cores, before the work is split
+    result = Sweep(*(np.empty(ids.shape) for _ in range(3)))
+
+    def visit(rows: slice) -> None:
+        lanes = rows.stop - rows.start
+        if direct:
+            source, queries = space.features, space.features[rows].T.copy()
+        elif space.is_stored:
+            source, queries = space.between(ALL, rows).copy(), _NOTHING
+        else:
+            source, queries = space.between(rows).T.copy(), _NOTHING
+        sums = np.zeros((len(sizes), lanes))
+        least = np.full_like(sums, np.inf) if minima else _NOTHING
+        kernels.sweep(source, queries, order, cell_starts, cell_clusters, sums, least, np.empty((3, lanes)))
+        own = ids[:, rows], np.arange(lanes)
+        result.own_sum[:, rows] = sums[own]
+        sums /= sizes[:, None]
+        sums[own] = np.inf
+        result.next_mean[:, rows] = np.minimum.reduceat(sums, first_ids)
+        if minima:
+            least[own] = np.inf
+            result.nearest_other[:, rows] = np.minimum.reduceat(least, first_ids)
+
+    thread_map(visit, chunks(space.n, _LANES))
+    return result

@@ -1,0 +1,203 @@
+"""Many clusterings of the same rows, and the intermediate results that their indexes share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.errors import Undefined
+from clusterreport.geometry.cached import cached
+from clusterreport.geometry.metrics import euclidean
+from clusterreport.geometry.space import TIE, Space
+from clusterreport.geometry.spanning import SpanningTree, spanning_tree
+from clusterreport.geometry.sweep import Sweep, sweep
+from clusterreport.geometry.threads import thread_map
+from clusterreport.options import Options
+
+Result = TypeVar("Result")
+_MOST_CENTROIDS = 10_000
+_ROWS_WORTH_A_THREAD = 1000
+
+
+class Partial(NamedTuple):
+    """An index's values, and for which clusterings it is undefined, by reason."""
+
+    values: np.ndarray
+    undefined: dict[str, np.ndarray]
+
+
+@dataclass(eq=False)
+class Clusterings:
+    """`given` has one row of codes per clustering, with -1 for noise, and at least one cluster in each.
+
+    Clusters are numbered consecutively through all clusterings, so one array holds a value for each.
+    Arrays "by row" have the shape of `given`.
+    """
+
+    space: Space
+    given: np.ndarray
+    options: Options = field(default_factory=Options)
+    largest_k: int = 0  # among all clusterings compared, if these are only some
+    needs_minima: bool = True
+
+    def __post_init__(self) -> None:
+        self.n = self.space.n
+        self.labels = np.array([compact(attach_noise(self.space, codes)) for codes in self.given])
+        self.k = self.labels.max(axis=1) + 1
+        self.first_ids = np.cumsum(self.k) - self.k
+        self.ids = self.labels + self.first_ids[:, None]
+        self.sizes = np.bincount(self.ids.ravel())
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.one_cluster = {"there is only one cluster": self.k == 1}
+        self.only_singletons = {"every row is a cluster of its own": self.k == self.n}
+
+    def cluster_sums(self, by_row: np.ndarray) -> np.ndarray:
+        return np.bincount(self.ids.ravel(), by_row.ravel())
+
+    def over_clusters(self, reduce: np.ufunc, by_cluster: np.ndarray) -> np.ndarray:
+        """One value per clustering."""
+        return reduce.reduceat(by_cluster, self.first_ids)
+
+    def size_weighted(self, by_cluster: np.ndarray) -> np.ndarray:
+        return self.over_clusters(np.add, self.sizes * by_cluster) / self.n
+
+    @cached
+    def order(self) -> np.ndarray:
+        """Each clustering's rows, cluster after cluster."""
+        return np.argsort(self.labels.astype(np.min_scalar_type(self.k.max())), axis=1, kind="stable")
+
+    @cached
+    def members(self) -> list[np.ndarray]:
+        rows = self.order.ravel()
+        return [
+            rows[start : start + size]
+            for start, size in zip(self.starts.tolist(), self.sizes.tolist(), strict=True)
+        ]
+
+    def grouped(self, by_row: np.ndarray) -> np.ndarray:
+        """A flat array in which each cluster's values begin at `starts`."""
+        return np.take_along_axis(by_row, self.order, axis=1).ravel()
+
+    def sort_within(self, grouped: np.ndarray) -> np.ndarray:
+        ordered = grouped.copy()
+        for start, size in zip(self.starts.tolist(), self.sizes.tolist(), strict=True):
+            ordered[start : start + size].sort()
+        return ordered
+
+    def spread(self, by_cluster: np.ndarray) -> np.ndarray:
+        """Each cluster's value for each of its places in a grouped array."""
+        return np.repeat(by_cluster, self.sizes)
+
+    def map_clusters(
+        self, task: Callable[[np.ndarray], Result], members: list[np.ndarray] | None = None
+    ) -> list[Result]:
+        """`task(members)` for every cluster; once only for one that several clusterings share."""
+        keys = [rows.tobytes() for rows in members or self.members]
+        distinct = dict(zip(keys, members or self.members, strict=True))
+        run = thread_map if self.n >= _ROWS_WORTH_A_THREAD else map
+        results = dict(zip(distinct, run(task, distinct.values()), strict=True))  # type: ignore[operator]
+        return [results[key] for key in keys]
+
+    def standardised(self, dissimilarities: np.ndarray) -> np.ndarray:
+        """As a share of the largest, mean or median dissimilarity, capped at 1."""
+        kind, space = self.options.standardiser, self.space
+        if space.pairs.largest == 0:
+            raise Undefined("all rows are equal")
+        unit = (
+            space.median if kind == "median" else space.pairs.mean if kind == "mean" else space.pairs.largest
+        )
+        if unit == 0:
+            raise Undefined("the median dissimilarity is 0")
+        return np.minimum(1.0, dissimilarities / unit)
+
+    @cached
+    def sweep(self) -> Sweep:
+        return sweep(self.space, self.ids, self.first_ids, self.sizes, minima=self.needs_minima)
+
+    @cached
+    def trees(self) -> list[SpanningTree]:
+        neighbour = self.options.shape_neighbour
+        return self.map_clusters(lambda members: spanning_tree(self.space, members, neighbour=neighbour))
+
+    @cached
+    def diameters(self) -> np.ndarray:
+        """The largest within-cluster dissimilarity of each clustering."""
+        return self.over_clusters(np.maximum, np.array([tree.diameter for tree in self.trees]))
+
+    @cached
+    def gaps(self) -> np.ndarray:
+        """The longest spanning-tree edge of each cluster."""
+        return np.maximum.reduceat(np.concatenate([tree.edges for tree in self.trees]), self.starts)
+
+    @cached
+    def centroids(self) -> np.ndarray:
+        points = self.space.centred
+        return np.concatenate(
+            [_means(points, labels, order) for labels, order in zip(self.labels, self.order, strict=True)]
+        )
+
+    @cached
+    def squared_residuals(self) -> np.ndarray:
+        """By row: the squared distance to its centroid."""
+        residuals = (self.space.centred - self.centroids.take(ids, axis=0) for ids in self.ids)
+        return np.array([np.einsum("ij,ij->i", residual, residual) for residual in residuals])
+
+    @cached
+    def total_squares(self) -> float:
+        total = float(np.square(self.space.centred).sum())
+        if total == 0:
+            raise Undefined("all rows are equal")
+        return total
+
+    @cached
+    def centroid_distances(self) -> list[np.ndarray]:
+        """One matrix per clustering, with an infinite diagonal."""
+        if self.k.max() > _MOST_CENTROIDS:
+            raise Undefined(f"there are more than {_MOST_CENTROIDS:,} clusters")
+        rounding = 1e-14 * np.abs(self.space.centred).max()
+        matrices = [
+            euclidean(centroids, centroids) for centroids in np.split(self.centroids, self.first_ids[1:])
+        ]
+        for matrix in matrices:
+            matrix[matrix <= rounding] = 0
+            np.fill_diagonal(matrix, np.inf)
+        return matrices
+
+    @cached
+    def in_shape_space(self) -> "Clusterings":
+        space = self.space.shape_space
+        return self if space is self.space else Clusterings(space, self.labels, self.options)
+
+
+def _means(points: np.ndarray, labels: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """Cluster means, taken from a member so that the mean of equal rows is exactly that row."""
+    sizes = np.bincount(labels)
+    starts = np.cumsum(sizes) - sizes
+    grouped = points.take(order, axis=0)
+    anchors = grouped[starts]
+    grouped -= np.repeat(anchors, sizes, axis=0)
+    return anchors + np.add.reduceat(grouped, starts) / sizes[:, None]
+
+
+def compact(codes: np.ndarray) -> np.ndarray:
+    """Codes without noise, renumbered 0, 1, ... in their order."""
+    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+
+
+def attach_noise(space: Space, codes: np.ndarray) -> np.ndarray:
+    """Each noise row joins the cluster of its nearest clustered row; on a tie, the nearer on average."""
+    noise = np.flatnonzero(codes == NOISE)
+    if not len(noise):
+        return codes
+    clustered = np.argsort(codes, kind="stable")[len(noise) :]
+    clusters, starts, sizes = np.unique(codes[clustered], return_index=True, return_counts=True)
+    attached = codes.copy()
+    for part in space.row_chunks(len(noise)):
+        distances = space.between(noise[part], clustered)
+        least = np.minimum.reduceat(distances, starts, axis=1)
+        means = np.add.reduceat(distances, starts, axis=1) / sizes
+        tied = least <= least.min(axis=1, keepdims=True) * (1 + TIE)
+        attached[noise[part]] = clusters[np.where(tied, means, np.inf).argmin(axis=1)]
+    return attached

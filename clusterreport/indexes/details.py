@@ -1,0 +1,42 @@
+"""Index values for each row and each cluster of one clustering."""
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.indexes.classic import silhouette_widths
+from clusterreport.indexes.clusterings import Clusterings
+from clusterreport.indexes.connectedness import is_border
+
+
+def by_row(c: Clusterings, position: int) -> pd.DataFrame:
+    """`cluster` is the code under which the row was scored, so noise is attached."""
+    return pd.DataFrame(
+        {
+            "cluster": _codes(c, position)[c.labels[position]],
+            "silhouette": silhouette_widths(c)[position],
+            "border": is_border(c)[position],
+            "nearest_other": c.sweep.nearest_other[position],
+        }
+    )
+
+
+def by_cluster(c: Clusterings, position: int) -> pd.DataFrame:
+    """Indexed by code. `gap` (the longest spanning-tree edge), `separation` and `diameter` are dissimilarities."""
+    clusters = slice(c.first_ids[position], c.first_ids[position] + c.k[position])
+    rows = by_row(c, position).groupby("cluster")
+    return pd.DataFrame(
+        {
+            "rows": rows.size(),
+            "silhouette": rows["silhouette"].mean(),
+            "border_share": rows["border"].mean(),
+            "separation": rows["nearest_other"].min(),
+            "gap": c.gaps[clusters],
+            "diameter": [tree.diameter for tree in c.trees[clusters]],
+        }
+    )
+
+
+def _codes(c: Clusterings, position: int) -> np.ndarray:
+    given = c.given[position]
+    return np.unique(given[given != NOISE])

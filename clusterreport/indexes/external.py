@@ -1,0 +1,141 @@
+"""Agreement of one clustering with known classes. Logarithms are natural."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterreport.errors import Undefined
+from clusterreport.geometry.cached import cached
+
+_MOST_CELLS = 50_000_000
+
+
+@dataclass(eq=False)
+class Comparison:
+    """Two vectors of codes from 0. A negative code in either leaves the row out."""
+
+    clusters: np.ndarray
+    classes: np.ndarray
+
+    @cached
+    def known(self) -> np.ndarray:
+        return (self.clusters >= 0) & (self.classes >= 0)
+
+    @cached
+    def table(self) -> np.ndarray:
+        """Counts as floats, which do not overflow; empty rows and columns are dropped."""
+        table = contingency(self.clusters, self.classes).astype(float)
+        if table.sum() < 2:
+            raise Undefined("fewer than two rows have a known class")
+        return table[np.ix_(table.any(axis=1), table.any(axis=0))]
+
+    @cached
+    def pairs(self) -> tuple[float, float, float]:
+        """Pairs of rows that share both, a cluster, and a class."""
+        both, clusters, classes = self.table, self.table.sum(axis=1), self.table.sum(axis=0)
+        return _pairs(both), _pairs(clusters), _pairs(classes)
+
+    @cached
+    def entropies(self) -> tuple[float, float, float]:
+        """Joint, of the clusters, and of the classes."""
+        return entropy(self.table), entropy(self.table.sum(axis=1)), entropy(self.table.sum(axis=0))
+
+
+def contingency(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Counts with a row for each code of `a` and a column for each code of `b`; negative codes are left out."""
+    shape = int(a.max(initial=-1)) + 1, int(b.max(initial=-1)) + 1
+    if shape[0] * shape[1] > _MOST_CELLS:
+        raise Undefined(f"clusters times classes exceed {_MOST_CELLS:,}")
+    known = (a >= 0) & (b >= 0)
+    cells = a[known].astype(np.intp) * shape[1] + b[known]
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def agreement(a: np.ndarray, b: np.ndarray) -> float:
+    """The adjusted Rand index of two vectors of codes."""
+    return ari(Comparison(a, b))
+
+
+def entropy(weights: np.ndarray) -> float:
+    shares = weights[weights > 0] / weights.sum()
+    return float(-(shares * np.log(shares)).sum())
+
+
+def _pairs(counts: np.ndarray) -> float:
+    return float((counts * (counts - 1)).sum() / 2)
+
+
+def _share(part: float, whole: float, reason: str) -> float:
+    if whole == 0:
+        raise Undefined(reason)
+    return part / whole
+
+
+def ari(c: Comparison) -> float:
+    """The adjusted Rand index; 1 for identical partitions, trivial ones included."""
+    both, clusters, classes = c.pairs
+    if both == clusters == classes:
+        return 1.0
+    expected = clusters * classes / _pairs(c.table.sum())
+    return (both - expected) / ((clusters + classes) / 2 - expected)
+
+
+def mi(c: Comparison) -> float:
+    joint, clusters, classes = c.entropies
+    return clusters + classes - joint
+
+
+def nmi(c: Comparison) -> float:
+    """Mutual information / the arithmetic mean of the two entropies."""
+    return _share(mi(c), sum(c.entropies[1:]) / 2, "there is one cluster and one class")
+
+
+def ami(c: Comparison) -> float:
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    if c.table.size == 1:
+        raise Undefined("there is one cluster and one class")
+    return adjusted_mutual_info_score(c.classes[c.known], c.clusters[c.known])
+
+
+def vi(c: Comparison) -> float:
+    joint, clusters, classes = c.entropies
+    return 2 * joint - clusters - classes
+
+
+def purity(c: Comparison) -> float:
+    return c.table.max(axis=1).sum() / c.table.sum()
+
+
+def misclassification(c: Comparison) -> float:
+    from scipy.optimize import linear_sum_assignment
+
+    return 1 - c.table[linear_sum_assignment(c.table, maximize=True)].sum() / c.table.sum()
+
+
+def pair_precision(c: Comparison) -> float:
+    return _share(c.pairs[0], c.pairs[1], "no two rows share a cluster")
+
+
+def pair_recall(c: Comparison) -> float:
+    return _share(c.pairs[0], c.pairs[2], "no two rows share a class")
+
+
+def pair_f1(c: Comparison) -> float:
+    return _share(2 * c.pairs[0], c.pairs[1] + c.pairs[2], "no two rows share a cluster or a class")
+
+
+def class_scores(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Precision and recall of each class (column), when each cluster (row) takes its majority class."""
+    majority = table == table.max(axis=1, keepdims=True)
+    takes = majority / majority.sum(axis=1, keepdims=True)
+    hits, taken, sizes = (takes * table).sum(axis=0), takes.T @ table.sum(axis=1), table.sum(axis=0)
+    return hits / np.where(taken > 0, taken, 1), hits / np.where(sizes > 0, sizes, 1)
+
+
+def class_precision(c: Comparison) -> float:
+    return class_scores(c.table)[0].mean()
+
+
+def class_recall(c: Comparison) -> float:
+    return class_scores(c.table)[1].mean()

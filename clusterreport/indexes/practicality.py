@@ -1,0 +1,21 @@
+"""Is the clustering convenient to use?"""
+
+import numpy as np
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.indexes.clusterings import Clusterings, Partial
+
+
+def entropy(c: Clusterings) -> Partial:
+    """The entropy of the cluster sizes / ln k."""
+    return Partial(-c.size_weighted(np.log(c.sizes / c.n)) / np.log(c.k), c.one_cluster)
+
+
+def parsimony(c: Clusterings) -> np.ndarray:
+    """1 - k / max(10, the largest k compared)."""
+    return 1 - c.k / max(10, c.largest_k, c.k.max())
+
+
+def coverage(c: Clusterings) -> np.ndarray:
+    """The share of rows that the clustering does not call noise."""
+    return (c.given != NOISE).mean(axis=1)

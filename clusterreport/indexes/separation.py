@@ -1,0 +1,26 @@
+"""Are the clusters far from each other?"""
+
+import numpy as np
+
+from clusterreport.geometry.space import TIE
+from clusterreport.indexes.clusterings import Clusterings, Partial
+
+
+def separation(c: Clusterings) -> Partial:
+    """The mean distance to another cluster, over the share of each cluster that is nearest to one; / dmax."""
+    distances = c.sort_within(c.grouped(c.sweep.nearest_other))
+    # No value lies strictly between the order statistics that a quantile interpolates, so the lower serves.
+    ranks = np.floor(c.options.border_share * (c.sizes - 1) + TIE).astype(int)
+    kept = (distances <= c.spread(distances[c.starts + ranks]) * (1 + TIE)).reshape(c.ids.shape)
+    means = distances.reshape(kept.shape).mean(axis=1, where=kept)
+    return Partial(c.standardised(means), c.one_cluster)
+
+
+def min_separation(c: Clusterings) -> Partial:
+    """The smallest between-cluster dissimilarity / dmax."""
+    return Partial(c.standardised(c.sweep.nearest_other.min(axis=1)), c.one_cluster)
+
+
+def centroid_separation(c: Clusterings) -> Partial:
+    """The smallest distance between centroids / dmax."""
+    return Partial(c.standardised(np.array([matrix.min() for matrix in c.centroid_distances])), c.one_cluster)

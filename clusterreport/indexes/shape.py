@@ -1,0 +1,65 @@
+"""Does each cluster have a homogeneous distribution?"""
+
+import numpy as np
+from scipy.special import gammainc
+
+from clusterreport.indexes.clusterings import Clusterings, Partial
+
+
+def _neighbour_distances(c: Clusterings) -> tuple[np.ndarray, np.ndarray]:
+    """Grouped distances to the chosen neighbour in the cluster, and which clusters have that neighbour."""
+    distances = np.concatenate([tree.neighbour_distance for tree in c.trees])
+    return np.where(np.isfinite(distances), distances, 0), c.sizes > c.options.shape_neighbour
+
+
+def evenness(c: Clusterings) -> Partial:
+    """1 - min(1, CV / 2), for the size-weighted coefficient of variation of in-cluster neighbour distances."""
+    distances, counted = _neighbour_distances(c)
+    means = np.add.reduceat(distances, c.starts) / c.sizes
+    spreads = np.sqrt(np.add.reduceat((distances - c.spread(means)) ** 2, c.starts) / (c.sizes - 1))
+    share = c.size_weighted(counted)
+    variation = c.size_weighted(np.where(means > 0, spreads / means, 0)) / share
+    too_small = f"no cluster has {c.options.shape_neighbour + 1} rows"
+    return Partial(1 - np.minimum(1, variation / 2), {too_small: share == 0})
+
+
+def normality(c: Clusterings) -> np.ndarray:
+    """1 - the size-weighted Kolmogorov distance of squared Mahalanobis distances from chi-squared(p)."""
+    points = c.space.shape_space.centred
+    resolution = 1e-24 * np.square(points).mean(axis=0)
+    squares = c.map_clusters(lambda members: _mahalanobis_squares(points.take(members, axis=0), resolution))
+    return _fit(c, gammainc(points.shape[1] / 2, np.concatenate(squares) / 2))
+
+
+def uniformity(c: Clusterings) -> np.ndarray:
+    """The same for (in-cluster neighbour distance)^p against the Gamma law of a Poisson process."""
+    c = c.in_shape_space
+    distances, _ = _neighbour_distances(c)
+    volumes = (distances / c.spread(np.maximum.reduceat(distances, c.starts))) ** c.space.features.shape[1]
+    shape = c.options.shape_neighbour
+    return _fit(c, gammainc(shape, shape * volumes / c.spread(np.add.reduceat(volumes, c.starts) / c.sizes)))
+
+
+def _fit(c: Clusterings, probabilities: np.ndarray) -> np.ndarray:
+    """1 - the size-weighted Kolmogorov distance, which is 1 for a cluster whose probabilities are NaN."""
+    ordered, sizes = c.sort_within(probabilities), c.spread(c.sizes)
+    ranks = np.arange(len(ordered)) - c.spread(c.starts)
+    distances = np.maximum.reduceat(
+        np.maximum(ordered - ranks / sizes, (ranks + 1) / sizes - ordered), c.starts
+    )
+    return 1 - c.size_weighted(np.nan_to_num(distances, nan=1.0))
+
+
+def _mahalanobis_squares(points: np.ndarray, resolution: np.ndarray) -> np.ndarray:
+    """NaN if the covariance is singular."""
+    size, p = points.shape
+    if size > p:
+        points -= points.sum(axis=0) / size
+        scatter = points.T @ points
+        squares = scatter.diagonal()
+        if (squares > size * resolution).all():
+            spreads = np.sqrt(squares)
+            values, vectors = np.linalg.eigh(scatter / spreads / spreads[:, None])
+            if values[0] > 1e-12:
+                return np.square(points @ (vectors / spreads[:, None])) @ ((size - 1) / values)
+    return np.full(size, np.nan)

@@ -1,0 +1,110 @@
+"""Evaluate registered indexes into a table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.indexes import INDEXES, Index
+from clusterreport.catalog.lazy import resolve
+from clusterreport.data.labeling import NOISE
+from clusterreport.errors import Undefined
+from clusterreport.geometry.space import Space
+from clusterreport.indexes.clusterings import Clusterings, Partial
+from clusterreport.indexes.external import Comparison
+from clusterreport.options import Options
+
+_NEED_MINIMA = {"separation", "min_separation", "density", "dunn", "dbcv"}
+
+
+@dataclass
+class Scores:
+    """One row per clustering, and the reason for each NaN by (clustering, column)."""
+
+    table: pd.DataFrame
+    undefined: dict[tuple[str, str], str]
+    batch: Clusterings | None  # those that were scored on all rows, with their intermediate results
+
+
+def internal_index(c: Clusterings, key: str) -> tuple[np.ndarray, dict[int, str]]:
+    """One index for each clustering, and why it is NaN for some."""
+    index = INDEXES[key]
+    try:
+        if index.needs == "method":
+            raise Undefined("it needs a method to refit")
+        with np.errstate(all="ignore"):
+            result = resolve(index.function)(c)
+    except Undefined as reason:
+        result = Partial(np.zeros(len(c.k)), {str(reason): np.ones(len(c.k), dtype=bool)})
+    values, undefined = result if isinstance(result, Partial) else (result, {})
+    reasons = {int(i): reason for reason, mask in reversed(undefined.items()) for i in np.flatnonzero(mask)}
+    values = np.clip(values.astype(float), *index.range) + 0.0  # rounding may overshoot, or give -0
+    values[list(reasons)] = np.nan
+    return values, reasons
+
+
+def score_clusterings(
+    space: Space,
+    clusterings: Mapping[str, np.ndarray],
+    keys: Sequence[str],
+    options: Options,
+    truths: Mapping[str, np.ndarray] | None = None,
+    graph: Any = None,
+) -> Scores:
+    """The indexes `keys`. The first truth's get the plain keys, and the others' `key:truth`."""
+    names, given = np.array(list(clusterings), dtype=object), np.array(list(clusterings.values()))
+    ks = np.array([np.count_nonzero(np.bincount(codes[codes != NOISE])) for codes in given])
+    internal = [key for key in keys if INDEXES[key].family != "external"]
+    external = {
+        f"{key}:{name}" if position else key: (INDEXES[key], classes)
+        for position, (name, classes) in enumerate((truths or {}).items())
+        for key in keys
+        if key not in internal
+    }
+    columns = {column: np.full(len(names), np.nan) for column in [*internal, *external]}
+    undefined = {(name, column): "every row is noise" for name in names[ks == 0] for column in columns}
+
+    @cache
+    def neighbour_graph() -> Any:
+        from clusterreport.geometry.graph import neighbour_graph
+        from clusterreport.indexes.graph import NEIGHBOURS
+
+        return neighbour_graph(space, NEIGHBOURS) if graph is None else graph
+
+    def fill(chosen: np.ndarray, rows: np.ndarray | None, keys: list[str]) -> Clusterings:
+        part, codes = (space, given[chosen]) if rows is None else (space.subset(rows), given[chosen][:, rows])
+        batch = Clusterings(part, codes, options, ks.max(), needs_minima=bool(_NEED_MINIMA & set(keys)))
+        for key in keys:
+            columns[key][chosen], reasons = internal_index(batch, key)
+            undefined.update({(names[chosen[i]], key): reason for i, reason in reasons.items()})
+        return batch
+
+    # Coverage and DBCV are defined on the noise itself, so they never lose it.
+    on_noise = [key for key in internal if key in ("coverage", "dbcv")]
+    drops = (given == NOISE).any(axis=1) & (options.noise == "drop")
+    labels, batch = given.copy(), None
+    if len(whole := np.flatnonzero((ks > 0) & ~drops)):
+        batch = fill(whole, None, internal)
+        labels[whole] = batch.labels
+    for i in np.flatnonzero((ks > 0) & drops):
+        fill(np.array([i]), np.flatnonzero(given[i] != NOISE), [k for k in internal if k not in on_noise])
+        fill(np.array([i]), None, on_noise)
+
+    for i in np.flatnonzero(ks > 0):
+        comparisons = {id(classes): Comparison(labels[i], classes) for _, classes in external.values()}
+        for column, (index, classes) in external.items():
+            try:
+                columns[column][i] = _external_index(index, comparisons[id(classes)], neighbour_graph)
+            except Undefined as reason:
+                undefined[names[i], column] = str(reason)
+    return Scores(
+        pd.DataFrame({"k": ks, **columns}, index=pd.Index(list(names), name="candidate")), undefined, batch
+    )
+
+
+def _external_index(index: Index, comparison: Comparison, graph: Callable[[], Any]) -> float:
+    arguments = (comparison, graph()) if index.needs == "graph" else (comparison,)
+    return min(max(index.range[0], resolve(index.function)(*arguments)), index.range[1])

@@ -1,0 +1,197 @@
+"""Run the methods and gather the distinct partitions."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from clusterreport.catalog.lazy import resolve
+from clusterreport.catalog.limits import MAX_K
+from clusterreport.catalog.methods import METHODS
+from clusterreport.data.dataset import Dataset
+from clusterreport.data.labeling import NOISE, Labeling
+from clusterreport.errors import InputError, Undefined
+from clusterreport.geometry.sample import DEFAULT_SAMPLE, draw_sample, space_of
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import thread_map
+from clusterreport.methods.external import fit_estimator, from_spec
+from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.gap_statistic import gap_statistic
+from clusterreport.methods.pool import Candidate, CurvePoint, Fitter, Pool
+from clusterreport.methods.rules import NearestRow
+from clusterreport.options import Options
+from clusterreport.progress import stage
+
+
+def build_pool(data: Dataset, options: Options) -> Pool:
+    sample = draw_sample(data, options.sample or DEFAULT_SAMPLE, options.seed)
+    space = space_of(data, sample)
+    pool = Pool(data, sample, space, _possible_ks(space, options.k))
+    for name, labeling in data.brought.items():
+        _add_given(pool, name, labeling, is_truth=False)
+    fitters = _fitters(pool, options)
+    results = thread_map(lambda method: _run(pool, method, fitters[method], options.seed), fitters)
+    partitions = {_partition(pool.codes(name)[sample]): name for name in reversed(pool.candidates)}
+    for (method, fitter), result in zip(fitters.items(), results, strict=True):
+        if isinstance(result, str):
+            pool.failures[method] = result
+        else:
+            for fit in result:
+                _add_fit(pool, method, fitter, fit, partitions)
+    for name, labeling in data.truths.items():
+        if len(labeling.names) <= MAX_K and name not in pool.candidates:
+            _add_given(pool, name, labeling, is_truth=True)
+    if all(candidate.kind == "truth" for candidate in pool.candidates.values()):
+        causes = "; ".join(f"{method}: {cause}" for method, cause in pool.failures.items())
+        raise InputError(f"No method gave a clustering ({causes}). Try others with --methods.")
+    return pool
+
+
+def _possible_ks(space: Space, ks: list[int]) -> list[int]:
+    distinct = np.count_nonzero((space.matrix <= 0).argmax(axis=1) == np.arange(space.n))
+    if distinct < 2:
+        raise InputError(
+            "All rows are equal in the columns used, so there is nothing to cluster. Add columns."
+        )
+    most = max(2, min(distinct, space.n - 1))
+    return sorted({min(k, most) for k in ks})
+
+
+def _fitters(pool: Pool, options: Options) -> dict[str, Fitter]:
+    keys = list(options.methods)
+    if not (keys or options.estimators or pool.data.brought):
+        for key, method in METHODS.items():
+            if (p := pool.space.coordinates.shape[1]) > method.default_up_to:
+                pool.skipped[key] = f"it is a default for up to {method.default_up_to} coordinates, not {p}"
+            elif method.needs != "target":
+                keys.append(key)
+    if pool.data.target is not None and keys:
+        keys.append("tree")
+    fitters: dict[str, Fitter] = {key: resolve(METHODS[key].function) for key in METHODS if key in keys}
+    for estimator in map(from_spec, options.estimators):
+        fitters[_unused(type(estimator).__name__, set(fitters))] = partial(fit_estimator, estimator)
+    return fitters
+
+
+def _run(pool: Pool, method: str, fitter: Fitter, seed: int) -> list[Fit] | str:
+    """The fits with at least two clusters, or why there are none."""
+    stage(f"Fitting {_method_name(method)}")
+    data, target = pool.data, pool.data.target
+    on_all_rows = (
+        pool.is_sampled and not pool.space.uses_mds and method in METHODS and METHODS[method].fits_all_rows
+    )
+    space = Space(data.features) if on_all_rows else pool.space
+    try:
+        fits = fitter(
+            Task(method, space, pool.ks, seed, None if target is None else target.iloc[pool.sample])
+        )
+        if method == "kmeans":
+            for fit, *gap in zip(fits, *gap_statistic(pool.space.coordinates, pool.ks, seed), strict=True):
+                fit.details["gap_statistic"], fit.details["gap_error"] = gap
+    except Undefined as reason:
+        return str(reason)
+    except InputError:
+        raise
+    except Exception as error:  # one method's failure must not cost the others
+        if os.environ.get("CLUSTERREPORT_STRICT"):
+            raise
+        return f"{type(error).__name__}: {error}"
+    ks = [np.count_nonzero(np.bincount(fit.labels + 1)[1:]) for fit in fits]
+    usable = [
+        replace(fit, labels=fit.labels.astype(np.int16))
+        for fit, k in zip(fits, ks, strict=True)
+        if 2 <= k <= MAX_K
+    ]
+    return usable or (
+        f"it found more than {MAX_K} clusters" if max(ks) > MAX_K else "it found no two clusters"
+    )
+
+
+def _add_given(pool: Pool, name: str, labeling: Labeling, *, is_truth: bool) -> None:
+    codes = labeling.codes
+    present = np.bincount(codes[codes != NOISE], minlength=len(labeling.names)) > 0
+    if present.sum() > MAX_K:
+        raise InputError(
+            f"'{name}' has {present.sum():,} different labels, and a report compares at most {MAX_K} clusters. "
+            "Check that it is the right column, or use `clusterreport score`."
+        )
+    if not present.any():
+        if is_truth:
+            return
+        raise InputError(
+            f"'{name}' holds only blanks or noise. Name a column with cluster labels in --labels."
+        )
+    codes = np.r_[np.cumsum(present) - 1, NOISE].astype(np.int16)[codes]
+    names = tuple(label for label, used in zip(labeling.names, present, strict=True) if used)
+    title = f"{name} (known classes)" if is_truth else f"{name}, {_clusters(len(names))}"
+    kind = "truth" if is_truth else "brought"
+    pool.candidates[name] = Candidate(
+        name, title, kind, kind, codes[pool.sample], names, [name], all_labels=codes
+    )  # type: ignore[arg-type]
+
+
+def _add_fit(pool: Pool, method: str, fitter: Fitter, fit: Fit, partitions: dict[bytes, str]) -> None:
+    """Number the clusters by falling size, and merge the fit into an identical partition if there is one."""
+    sizes = np.bincount(fit.labels[fit.labels != NOISE])
+    order = np.argsort(-sizes, kind="stable")
+    k = int(np.count_nonzero(sizes))
+    recode = np.r_[np.where(sizes > 0, np.argsort(order), NOISE), NOISE].astype(np.int16)
+    codes = recode[fit.labels]
+    labels = codes if len(codes) == len(pool.sample) else codes[pool.sample]
+    details = dict(fit.details)
+    if "tree" in details:
+        pool.trees[method] = details.pop("tree")
+    if "memberships" in details:
+        details["memberships"] = details["memberships"][:, order[:k]]
+
+    twin = partitions.get(_partition(labels)) if method != "tree" else None
+    if any(point.method == method and point.candidate == twin for point in pool.fits):
+        return
+    taken = {name for candidate in pool.candidates.values() for name in candidate.found_by} | set(
+        pool.data.truths
+    )
+    name = _unused(f"{method}-{k}", taken)
+    pool.fits.append(CurvePoint(method, k, twin or name, details))
+    if twin:
+        pool.candidates[twin].found_by.append(name)
+        return
+    through_mds = pool.space.uses_mds and not fit.rule.needs_rows
+    rule = NearestRow() if through_mds else fit.rule.renumbered(order[:k])
+    variant = name.removeprefix(f"{method}-{k}")
+    pool.candidates[name] = Candidate(
+        name,
+        f"{_method_name(method)}, {_clusters(k)}" + (f" ({variant})" if variant else ""),
+        method,
+        "supervised" if method == "tree" else "fitted",
+        labels,
+        tuple(str(number) for number in range(1, k + 1)),
+        [name],
+        details,
+        rule,
+        all_labels=codes if len(codes) == len(pool.data.rows) else None,
+        fitter=fitter,
+        settings=fit.settings,
+    )
+    if method != "tree":
+        partitions[_partition(labels)] = name
+
+
+def _partition(labels: np.ndarray) -> bytes:
+    """Equal for clusterings that differ only in their names."""
+    _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.where(labels == NOISE, NOISE, firsts[inverse]).tobytes()
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    suffixes = ("" if i == 0 else chr(ord("a") + i % 26) * (1 + i // 26) for i in count())
+    return next(name + suffix for suffix in suffixes if name + suffix not in taken)
+
+
+def _method_name(method: str) -> str:
+    return METHODS[method].name if method in METHODS else method
+
+
+def _clusters(k: int) -> str:
+    return f"{k} cluster{'s' * (k != 1)}"

@@ -1,0 +1,157 @@
+"""Rules that put a new row into a cluster. Each is plain data, so it can be stored as JSON."""
+
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.geometry.metrics import euclidean
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import chunks, thread_map
+
+_CHUNK_CELLS = 200_000
+
+
+class Fitted(NamedTuple):
+    """The rows that a clustering was fitted on, with their codes."""
+
+    space: Space
+    labels: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    kind: ClassVar[str]
+    needs_rows: ClassVar[bool] = False
+
+    def assign(self, features: np.ndarray, fitted: Fitted | None = None) -> np.ndarray:
+        """The code of each row's cluster. `fitted` must be given if `needs_rows`."""
+        width = max(features.shape[1], fitted.space.n if fitted and self.needs_rows else 0)
+        parts = chunks(len(features), max(256, _CHUNK_CELLS // width))
+        return np.concatenate(
+            [np.empty(0, int), *thread_map(lambda part: self._assign(features[part], fitted), parts)]
+        )
+
+    def renumbered(self, order: np.ndarray) -> "Rule":
+        """The rule once the clusters `order` are called 0, 1, ... One that reads `fitted` needs no change."""
+        return self
+
+    def _assign(self, features: np.ndarray, fitted: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind} | {
+            f.name: np.asarray(getattr(self, f.name)).tolist() for f in fields(self)
+        }
+
+    @staticmethod
+    def from_dict(stored: dict[str, Any]) -> "Rule":
+        rule = {rule.kind: rule for rule in Rule.__subclasses__()}[stored["kind"]]
+        values = (stored[field.name] for field in fields(rule))
+        return rule(*(np.array(value) if isinstance(value, list) else value for value in values))
+
+
+@dataclass(frozen=True, eq=False)
+class Centroids(Rule):
+    """The smallest distance to a centre, times that centre's factor."""
+
+    kind = "centroids"
+    centres: np.ndarray
+    factors: np.ndarray | float = 1.0
+
+    def renumbered(self, order: np.ndarray) -> Rule:
+        return Centroids(self.centres[order], np.broadcast_to(self.factors, len(self.centres))[order])
+
+    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
+        return (euclidean(self.centres, features).T * self.factors).argmin(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Splits(Rule):
+    """All rows start in leaf 0. Split j moves those of leaf `parents[j]` past its plane to leaf j + 1."""
+
+    kind = "splits"
+    parents: np.ndarray
+    normals: np.ndarray
+    offsets: np.ndarray
+    codes: np.ndarray | None = None  # of the leaves, if not their numbers
+
+    def renumbered(self, order: np.ndarray) -> Rule:
+        return Splits(self.parents, self.normals, self.offsets, np.argsort(order))
+
+    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
+        labels = np.zeros(len(features), dtype=int)
+        for split, beyond in enumerate(self.normals @ features.T > self.offsets[:, None]):
+            labels[beyond & (labels == self.parents[split])] = split + 1
+        return labels if self.codes is None else self.codes[labels]
+
+    def first(self, count: int) -> "Splits":
+        return Splits(self.parents[:count], self.normals[:count], self.offsets[:count])
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Rule):
+    """The most probable Gaussian. `roots` are Cholesky factors of the precisions, or their diagonals."""
+
+    kind = "mixture"
+    weights: np.ndarray
+    means: np.ndarray
+    roots: np.ndarray
+
+    def renumbered(self, order: np.ndarray) -> Rule:
+        return Mixture(self.weights[order], self.means[order], self.roots[order])
+
+    def memberships(self, features: np.ndarray) -> np.ndarray:
+        """Each row's probability of each component."""
+        logs = np.empty((len(features), len(self.weights)))
+        for j, (weight, mean, root) in enumerate(zip(self.weights, self.means, self.roots, strict=True)):
+            white = (features - mean) @ root if root.ndim == 2 else (features - mean) * root
+            volume = np.log(np.diag(root) if root.ndim == 2 else root).sum()
+            logs[:, j] = np.log(weight) + volume - np.einsum("ij,ij->i", white, white) / 2
+        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
+        return self.memberships(features).argmax(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Medoids(Rule):
+    """The nearest medoid. Medoids are rows of the data, so only their positions are kept."""
+
+    kind = "medoids"
+    needs_rows = True
+    rows: np.ndarray
+
+    def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+        return fitted.labels[self.rows[fitted.space.to(features, self.rows).argmin(axis=1)]]
+
+
+@dataclass(frozen=True, eq=False)
+class Linkage(Rule):
+    """The cluster with the smallest mean ("average") or largest ("complete") dissimilarity."""
+
+    kind = "linkage"
+    needs_rows = True
+    linkage: str
+
+    def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+        order = np.argsort(fitted.labels, kind="stable")
+        codes, starts, sizes = np.unique(fitted.labels[order], return_index=True, return_counts=True)
+        distances = fitted.space.to(features, order)
+        if self.linkage == "average":
+            return codes[(np.add.reduceat(distances, starts, axis=1) / sizes).argmin(axis=1)]
+        return codes[np.maximum.reduceat(distances, starts, axis=1).argmin(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class NearestRow(Rule):
+    """The cluster of the nearest row that is not noise."""
+
+    kind = "nearest_row"
+    needs_rows = True
+
+    def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+        clustered = np.flatnonzero(fitted.labels != NOISE)
+        return fitted.labels[clustered[fitted.space.nearest(features, clustered)[0]]]

@@ -1,0 +1,83 @@
+"""Index values as z-scores among random clusterings of the same rows (Akhanli and Hennig 2020)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.indexes import INDEXES, PROFILE
+from clusterreport.data.labeling import NOISE
+from clusterreport.geometry import kernels
+from clusterreport.geometry.sample import random_rows
+from clusterreport.geometry.space import Space
+from clusterreport.indexes.table import score_clusterings
+from clusterreport.options import Options
+
+ROWS = 600
+GENERATORS = ("centroids", "nearest", "farthest", "average")
+KEYS = [key for key in PROFILE if INDEXES[key].needs != "method"]
+_DRAWS_PER_GENERATOR = 45  # over all k
+_LINKAGES = {"nearest": kernels.NEAREST, "farthest": kernels.FARTHEST, "average": kernels.AVERAGE}
+
+
+@dataclass
+class Calibration:
+    """One row per candidate and one column per profile index."""
+
+    same_k: pd.DataFrame
+    all_k: pd.DataFrame
+    rows: int
+    draws: int
+
+
+def random_clustering(matrix: np.ndarray, seeds: np.ndarray, generator: str) -> np.ndarray:
+    k, n = len(seeds), len(matrix)
+    if generator == "centroids":
+        labels = matrix[seeds].argmin(axis=0)
+        labels[seeds] = np.arange(k)
+    else:
+        labels = np.full(n, -1)
+        kernels.grow(matrix, seeds, _LINKAGES[generator], labels, np.zeros((k, n)), np.zeros((k, 3)))
+    return labels
+
+
+def calibrate(
+    space: Space,
+    clusterings: Mapping[str, np.ndarray],
+    ks: Mapping[str, int],
+    options: Options,
+    draws: int | None = None,
+) -> Calibration:
+    """`ks` names the clusterings that join the pool; any others are only measured against it.
+
+    `draws` is the number of random clusterings for each generator and k.
+    """
+    rows = random_rows(space.n, max(ROWS, 10 * max(ks.values())), options.seed)
+    if len(rows) < space.n:
+        space = space.subset(rows)
+    compared = sorted(set(ks.values()))
+    draws = draws or max(2, _DRAWS_PER_GENERATOR // len(compared))
+    rng = np.random.default_rng(options.seed)
+    plan = [(k, generator) for k in compared for generator in GENERATORS for _ in range(draws)]
+    random = [
+        random_clustering(space.matrix, rng.permutation(space.n)[:k], generator) for k, generator in plan
+    ]
+
+    labelings = [codes[rows] for codes in clusterings.values()] + random
+    table = score_clusterings(
+        space, {str(i): codes for i, codes in enumerate(labelings)}, KEYS, options
+    ).table
+    real_ks = [len(np.unique(codes[codes != NOISE])) for codes in clusterings.values()]
+    own_ks = np.array(
+        [ks.get(name, k) for name, k in zip(clusterings, real_ks, strict=True)] + [k for k, _ in plan]
+    )
+    pooled = np.array([name in ks for name in clusterings] + [True] * len(plan))
+
+    def z_scores(groups: np.ndarray) -> pd.DataFrame:
+        pool = table[KEYS].where(pd.Series(pooled, table.index), axis=0).groupby(groups)
+        spreads = pool.transform("std")
+        z = (table[KEYS] - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
+        return z.iloc[: len(clusterings)].set_axis(pd.Index(list(clusterings), name="candidate"))
+
+    return Calibration(z_scores(own_ks), z_scores(np.zeros(len(table))), space.n, len(plan))

@@ -1,0 +1,72 @@
+"""Tables like the data but without groups: the same values in each column, and the same correlations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+_MATCHING_ROUNDS = 4
+_MATCHING_ROWS = 4000
+
+
+@dataclass
+class Copula:
+    """A Gaussian copula. Each column is a list of the data's own rows, from low to high, so a draw keeps the
+    values, rounding and heaps, and any preparation column by column is the same for it as for the data."""
+
+    orders: np.ndarray  # n x p: the data's rows, sorted by each column
+    root: np.ndarray  # of the latent correlation matrix
+
+    @classmethod
+    def fit(cls, columns: np.ndarray, rng: np.random.Generator) -> "Copula":
+        n, p = columns.shape
+        orders = np.argsort(columns, axis=0, kind="stable")
+        scores = np.column_stack([_normal_scores(column) for column in columns.T])
+        wanted = latent = _correlations(scores)
+        # Ties weaken a correlation, so the latent one is raised until draws show the data's.
+        repeats = -(-_MATCHING_ROWS // n)
+        quantiles = np.repeat(np.sort(scores, axis=0), repeats, axis=0)
+        noise = np.linalg.qr(rng.normal(size=(len(quantiles), p)))[0]
+        for _ in range(_MATCHING_ROUNDS):
+            drawn = np.take_along_axis(quantiles, _ranks(noise @ _root(latent)), axis=0)
+            latent = np.clip(latent + wanted - _correlations(drawn), -1, 1)
+        return cls(orders, _root(latent))
+
+    def draw(self, rng: np.random.Generator) -> np.ndarray:
+        """For each cell of a new table, the row of the data that it takes its value from."""
+        noise = rng.normal(size=self.orders.shape)
+        if len(noise) > 2 * noise.shape[1]:  # the data's correlations already hold their sampling error
+            noise = np.linalg.qr(noise - noise.mean(axis=0))[0]
+        return np.take_along_axis(self.orders, _ranks(noise @ self.root), axis=0)
+
+
+def _normal_scores(column: np.ndarray) -> np.ndarray:
+    _, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return ndtri((np.cumsum(counts) - counts / 2) / len(column))[inverse]
+
+
+def _correlations(columns: np.ndarray) -> np.ndarray:
+    return np.atleast_2d(np.corrcoef(columns, rowvar=False))
+
+
+def _root(correlations: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(correlations)
+    return (vectors * np.sqrt(np.maximum(values, 0))).T
+
+
+def _ranks(columns: np.ndarray) -> np.ndarray:
+    ranks = np.empty(columns.shape, dtype=np.intp)
+    np.put_along_axis(ranks, np.argsort(columns, axis=0), np.arange(len(columns))[:, None], axis=0)
+    return ranks
+
+
+def unround(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread tied values over their rounding interval, which ends before any real gap begins."""
+    values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
+    gaps = np.diff(values)
+    if not len(gaps):
+        return column
+    widths = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
+    if len(gaps) > 2:  # an end value has one neighbour, which may lie across a real gap
+        widths[0], widths[-1] = min(gaps[0], 2 * gaps[1]), min(gaps[-1], 2 * gaps[-2])
+    return column + np.where(counts > 1, widths, 0)[inverse] * rng.uniform(-0.5, 0.5, len(column))

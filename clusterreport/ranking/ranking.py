@@ -1,0 +1,141 @@
+"""Score the candidates, rank them under the aim, and reach the verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.aims import AIMS, Aim
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.indexes import details
+from clusterreport.indexes.clusterings import Clusterings
+from clusterreport.indexes.external import agreement
+from clusterreport.indexes.table import score_clusterings
+from clusterreport.methods.pool import Pool
+from clusterreport.options import Options
+from clusterreport.progress import stage
+from clusterreport.ranking import eligibility as limits
+from clusterreport.ranking.calibration import calibrate
+from clusterreport.ranking.overall import aim_of, sensitivity, usable_weights
+from clusterreport.ranking.stability import stability
+from clusterreport.ranking.structure import Level, assess_structure
+
+MOST_FINALISTS = 4
+SAME_ARI = 0.8  # clusterings that agree more than this do not really differ
+
+
+@dataclass(frozen=True)
+class Verdict:
+    structure: Level
+    recommended: str | None
+    finalists: list[str]
+
+
+class Ranking:
+    """Everything that is computed from a pool's candidates in order to choose among them."""
+
+    def __init__(self, pool: Pool, options: Options):
+        self.pool, self.options = pool, options
+        self.aim = aim_of(options)
+        self._score()
+        asked = bool(options.labels or options.labels_file or options.methods or options.estimators)
+        found = limits.eligibility(pool, self._batch, asked=asked or options.k != Options().k)
+        self.ineligible, self.notes = found.ineligible, found.notes
+        self.eligible = [name for name in pool.candidates if name not in self.ineligible]
+
+        stage("Calibrating against random clusterings")
+        labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
+        ks = {name: c.k for name, c in pool.candidates.items() if c.kind in ("fitted", "brought")}
+        self.calibration = calibrate(pool.space, labels, ks or dict.fromkeys(labels, 2), options)
+        self.calibrated = self.calibration.all_k
+
+        self.stability = {}
+        if "stability" in self.aim.weights:
+            self._add_stability(list(pool.candidates))
+        self._rank()
+        finalists = self._finalists()
+        self._add_stability([name for name in finalists if name not in self.stability])
+
+        stage("Testing for structure")
+        self.structure = assess_structure(pool, options.seed)
+        self.verdict = Verdict(self.structure.level, finalists[0] if finalists else None, finalists)
+
+    def _score(self) -> None:
+        stage("Scoring the candidates")
+        pool, options = self.pool, self.options
+        labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
+        truths = {name: truth.codes[pool.sample] for name, truth in pool.data.truths.items()}
+        scores = score_clusterings(pool.space, labels, list(INDEXES), options, truths)
+        self.scores, self.undefined = scores.table, scores.undefined
+        self.scores["k"] = [candidate.k for candidate in pool.candidates.values()]
+        self.scores.insert(0, "method", [candidate.method for candidate in pool.candidates.values()])
+        batch = scores.batch
+        if batch is None or len(batch.k) < len(labels):
+            batch = Clusterings(pool.space, np.array(list(labels.values())), options)
+        self._batch = batch
+        for name, candidate in pool.candidates.items():
+            if candidate.fitter is not None:
+                self.undefined[name, "stability"] = (
+                    "it is measured for finalists only, unless it has a weight"
+                )
+
+    def _add_stability(self, names: list[str]) -> None:
+        stage("Refitting on subsamples")
+        for name, result in stability(self.pool, names, self.options.seed).items():
+            self.stability[name] = result
+            self.scores.loc[name, "stability"] = result.ari
+            del self.undefined[name, "stability"]
+
+    def values(self, aim: Aim) -> pd.DataFrame:
+        """The profile indexes on the aim's scale."""
+        if aim.scale == "raw":
+            return self.scores
+        return getattr(self.calibration, aim.scale).assign(stability=self.scores["stability"])
+
+    def _rank(self) -> None:
+        aims = AIMS | {self.aim.key: self.aim}
+        weights = {key: usable_weights(aim, self.values(aim), self.eligible) for key, aim in aims.items()}
+        self.by_aim = pd.DataFrame({key: self.values(aims[key])[w.index] @ w for key, w in weights.items()})
+        self.weights = weights[self.aim.key]
+        for key in self.aim.weights.keys() - self.weights.index:
+            self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
+        self.winners = {key: self._best_first(key)[0] for key in aims} if self.eligible else {}
+        self.eligible = self._best_first(self.aim.key)
+        self.scores["overall"] = self.by_aim[self.aim.key]
+        rest = self.scores["overall"].drop(self.eligible).sort_values(ascending=False, kind="stable")
+        self.scores = self.scores.loc[[*self.eligible, *rest.index]]
+        self.overall = self.scores["overall"]
+        self.sensitivity = (
+            sensitivity(self.values(self.aim).loc[self.eligible], self.weights, self.options.seed)
+            if self.eligible
+            else None
+        )
+
+    def _best_first(self, aim: str) -> list[str]:
+        return list(
+            self.by_aim.loc[self.eligible, aim].round(12).sort_values(ascending=False, kind="stable").index
+        )
+
+    def _finalists(self) -> list[str]:
+        labels = dict(zip(self.pool.candidates, self._batch.labels, strict=True))
+        finalists: list[str] = []
+        for name in self.eligible:
+            if len(finalists) < MOST_FINALISTS and all(
+                agreement(labels[name], labels[f]) < SAME_ARI for f in finalists
+            ):
+                finalists.append(name)
+        return finalists
+
+    @property
+    def rule(self) -> str:
+        """How the recommendation is chosen, in three sentences."""
+        return "To be written."
+
+    def rows(self, name: str) -> pd.DataFrame:
+        """For each row of the sample: its cluster, silhouette, whether it is on a border, and its nearest other."""
+        return details.by_row(self._batch, list(self.pool.candidates).index(name))
+
+    def clusters(self, name: str) -> pd.DataFrame:
+        """For each cluster: its rows in the sample, silhouette, border share, separation, gap and diameter."""
+        table = details.by_cluster(self._batch, list(self.pool.candidates).index(name))
+        return table.reindex(range(self.pool.candidates[name].k))

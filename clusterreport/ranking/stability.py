@@ -1,0 +1,72 @@
+"""Do refits on subsamples find the same clusters? (Hennig 2007)"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.errors import Undefined
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import thread_map
+from clusterreport.indexes.external import agreement, contingency
+from clusterreport.methods.fit import Task
+from clusterreport.methods.pool import Candidate, Pool
+
+REFITS = 20
+SHARE = 0.8
+
+
+@dataclass
+class Stability:
+    ari: float  # the mean agreement of the refits with the full fit, floored at 0
+    jaccard: np.ndarray  # by cluster: the mean overlap with its best match
+
+
+def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stability]:
+    """For those of `names` that have a method. Candidates that one run of a method yields share it."""
+    runs: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
+    for candidate in (pool.candidates[name] for name in names):
+        if candidate.fitter is not None:
+            runs[candidate.method, repr(candidate.settings)].append(candidate)
+    size = max(2, round(SHARE * pool.space.n))
+
+    def refit(draw: int) -> dict[str, np.ndarray]:
+        rows = np.sort(np.random.default_rng([seed, draw]).permutation(pool.space.n)[:size])
+        space = pool.space.subset(rows)
+        return {
+            candidate.name: _compare(candidate, rows, labels)
+            for run in runs.values()
+            for candidate, labels in zip(run, _refit(pool, run, space, rows, seed + draw + 1), strict=True)
+        }
+
+    draws = thread_map(refit, range(REFITS)) if runs else [{}]
+    means = {
+        name: np.ma.masked_invalid([draw[name] for draw in draws]).mean(axis=0).filled(np.nan)
+        for name in draws[0]
+    }
+    return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
+
+
+def _refit(pool: Pool, run: list[Candidate], space: Space, rows: np.ndarray, seed: int) -> list[np.ndarray]:
+    first, target = run[0], pool.data.target
+    assert first.fitter is not None
+    ks = sorted({min(candidate.k, space.n) for candidate in run})
+    outcome = None if target is None else target.iloc[pool.sample[rows]]
+    try:
+        fits = first.fitter(Task(first.method, space, ks, seed, outcome, like=first.settings))
+    except Undefined:  # such as a single mode: the clusters have dissolved
+        return [np.zeros(space.n, dtype=int)] * len(run)
+    return [fits[min(ks.index(min(candidate.k, space.n)), len(fits) - 1)].labels for candidate in run]
+
+
+def _compare(candidate: Candidate, rows: np.ndarray, refitted: np.ndarray) -> np.ndarray:
+    """The ARI, with noise as a group of its own, and then each cluster's best Jaccard overlap."""
+    original = candidate.labels[rows]
+    table = contingency(original - NOISE, refitted - NOISE)
+    union = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    best = (table / np.maximum(union, 1))[1:, 1:].max(axis=1, initial=0)
+    overlaps = np.full(candidate.k, np.nan)
+    overlaps[: len(best)] = np.where(table[1:].any(axis=1), best, np.nan)
+    return np.r_[agreement(original - NOISE, refitted - NOISE), overlaps]

@@ -1,0 +1,119 @@
+"""The one result object."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from clusterreport.data.dataset import attach_vectors, build
+from clusterreport.data.labeling import label_values
+from clusterreport.data.table import Table, read_table
+from clusterreport.errors import InputError, unknown_name
+from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.methods.build import build_pool
+from clusterreport.methods.model import Model
+from clusterreport.options import Options
+from clusterreport.progress import stage
+from clusterreport.ranking.ranking import Ranking
+
+if TYPE_CHECKING:
+    from clusterreport.explain import Explanation
+    from clusterreport.predict import Prediction
+
+
+def analyze(data: Any, **options: Any) -> "Study":
+    """Cluster a file, DataFrame or array in many ways, and judge the results. Options are as in the CLI.
+
+    `methods` may include scikit-learn clusterers; `labels`, `truth` and `target` may be vectors.
+    """
+    data, options = attach_vectors(data, options)
+    return Study.run(data, Options.parse(options))
+
+
+class Study:
+    """A table, its candidate clusterings, their scores and the verdict."""
+
+    def __init__(self, table: Table, options: Options):
+        self.options = options
+        self._table = table if options.target else None
+        self._index = table.frame.index
+        with self._computing():
+            stage("Preparing the columns")
+            self.data = build(table, options)
+            del table
+            self.pool = build_pool(self.data, options)
+            self.ranking = Ranking(self.pool, options)
+        self.verdict = self.ranking.verdict
+        self.scores: pd.DataFrame = self.ranking.scores
+        self.undefined = self.ranking.undefined
+
+    @classmethod
+    def run(cls, source: Any, options: Options) -> "Study":
+        stage("Reading the data")
+        return cls(read_table(source, options), options)
+
+    @contextmanager
+    def _computing(self) -> Iterator[None]:
+        from sklearn.exceptions import ConvergenceWarning
+
+        with reproducible_threads(self.options.jobs), warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # a poor fit shows in its scores
+            yield
+
+    def labels_of(self, name: str) -> pd.Series:
+        """One candidate's cluster for each input row: -1 for noise, and blank for a row that was left out."""
+        if name not in self.pool.candidates:
+            merged = {twin: c.name for c in self.pool.candidates.values() for twin in c.found_by}
+            if name not in merged:
+                raise unknown_name("candidate", name, merged)
+            name = merged[name]
+        with self._computing():
+            codes = self.pool.codes(name)
+        names = self.pool.candidates[name].cluster_names
+        return pd.Series(label_values(codes, names, self.data.rows, self.data.n_rows), self._index, name=name)
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """One column per candidate, best first, and one row per input row."""
+        with self._computing():
+            return pd.DataFrame({name: self.labels_of(name).array for name in self.scores.index}, self._index)
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The recommended clustering's rule for new rows."""
+        if self.verdict.recommended is None:
+            return None
+        with self._computing():
+            return Model.of(self.pool, self.verdict.recommended)
+
+    def assign(self, new_rows: Any) -> pd.DataFrame:
+        """Each new row's recommended `cluster`, and whether it is `far` from every cluster."""
+        if self.model is None:
+            raise InputError(
+                "No clustering was recommended, so there is none to assign to. Try other options."
+            )
+        return self.model.assign(read_table(new_rows, Options()).frame)
+
+    @cached_property
+    def explanation(self) -> "Explanation":
+        from clusterreport.explain import Explanation
+
+        with self._computing():
+            return Explanation(self.data, self.pool, self.ranking, self.options)
+
+    @cached_property
+    def prediction(self) -> "Prediction | None":
+        """With a target: whether clusters help to predict it. A study of its own, on training rows only."""
+        if self._table is None:
+            return None
+        from clusterreport.predict import predict
+
+        stage("Comparing predictive flows")
+        with self._computing():
+            return predict(self._table, self.options)
+
+    def __repr__(self) -> str:
+        return f"<Study of {self.data.n_rows:,} rows, {len(self.scores)} candidates: {self.verdict}>"
