@@ -1,0 +1,3 @@
+from clusterreport.cli import main
+
+raise SystemExit(main())

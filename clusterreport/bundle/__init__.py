@@ -1,0 +1,1 @@
+"""Results to files and back. docs/handoff.md describes the format."""

@@ -1,0 +1,95 @@
+"""Put the rows of a new file into a bundle's recommended clusters. Nothing is fitted again."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from clusterreport.bundle.config import bundle_options
+from clusterreport.bundle.folder import check_writable
+from clusterreport.bundle.inputs import find_data
+from clusterreport.bundle.manifest import (
+    LABELS,
+    MANIFEST,
+    MODEL,
+    Manifest,
+    hash_file,
+    read_manifest,
+    read_model,
+)
+from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
+from clusterreport.data.table import read_table
+from clusterreport.errors import InputError
+from clusterreport.methods.model import Model
+
+_READING = ("sheet", "encoding", "delimiter", "decimal", "header")
+_CSV_SUFFIXES = ("", ".csv", ".txt")
+
+
+def assign_file(bundle: Path, new: Path, out: Path, data: Any, reading: Mapping[str, Any]) -> pd.DataFrame:
+    """Write and return the ID or row number, `cluster` and `far` of each new row.
+
+    A file of the same type as the original is read by the same options, unless `reading` overrides them.
+    """
+    manifest = read_manifest(bundle)
+    _check_out(out, bundle, manifest, new)
+    model = _model(bundle)
+    is_alike = new.suffixes[-1:] == Path(manifest.data.name or "").suffixes[-1:]
+    replaced = {**({} if is_alike else dict.fromkeys(_READING)), **reading}
+    frame = read_table(new, bundle_options(bundle, **replaced)).frame
+    training = _training(bundle, manifest, data) if model.needs_training_rows else None
+    assigned = model.assign(frame, training)
+    ids = next(
+        (frame[name] for name, role in manifest.columns.items() if role == "id" and name in frame), None
+    )
+    key = row_keys(None if ids is None else ids.convert_dtypes(), len(frame))
+    table = side_by_side(key, [assigned["cluster"], assigned["far"]])
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".clusterreport-", dir=out.parent) as staging:
+        write_csv(table, Path(staging, "rows.csv"))
+        Path(staging, "rows.csv").replace(out)
+    return table
+
+
+def _check_out(out: Path, bundle: Path, manifest: Manifest, new: Path) -> None:
+    if out.suffix.lower() not in _CSV_SUFFIXES or (out.exists() and not out.is_file()):
+        raise InputError(
+            f"assign writes a CSV file, which '{out}' cannot be. Give --out a name ending in .csv."
+        )
+    check_writable(out.parent)
+    if not out.exists():
+        return
+    inputs = [new, *(bundle / name for name in (*manifest.files, MANIFEST))]
+    is_original = hash_file(out) in {each.sha256 for each in manifest.inputs.values()}
+    if is_original or any(path.exists() and path.samefile(out) for path in inputs):
+        raise InputError(f"'{out}' is one of the inputs and is left as it is. Name another file with --out.")
+
+
+def _model(bundle: Path) -> Model:
+    stored = read_model(bundle)
+    if stored is None:
+        raise InputError(
+            "This report recommends no clustering, so there is none to assign to. Its verdict says why."
+        )
+    try:
+        return Model.from_dict(stored)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"'{bundle / MODEL}' is damaged. Get the bundle again.") from None
+
+
+def _training(bundle: Path, manifest: Manifest, data: Any) -> tuple[pd.DataFrame, pd.Series]:
+    try:
+        source = find_data(bundle, manifest.data, data)
+    except InputError as error:
+        raise InputError(
+            f"This clustering's rule compares new rows with the original ones. {error}"
+        ) from None
+    clusters = read_csv(bundle / LABELS)
+    if hash_file(bundle / LABELS) != manifest.files[LABELS]:
+        raise InputError(
+            f"'{bundle / LABELS}' was edited, so its rows may no longer match the data. Restore the original."
+        )
+    return read_table(source, bundle_options(bundle)).frame, clusters["cluster"]

@@ -1,0 +1,95 @@
+"""Hennig's benchmarking view: how each method did on one data set, and across many."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from clusterreport.bundle.manifest import Batch, MethodRecord
+from clusterreport.catalog.aims import AIMS
+
+if TYPE_CHECKING:
+    from clusterreport.study import Study
+
+_DIGITS = 9  # so that methods with the same partition tie
+
+
+def method_records(study: "Study") -> dict[str, MethodRecord]:
+    """A record for each fitted method and each brought clustering."""
+    pool, ranking = study.pool, study.ranking
+    found = defaultdict(list)
+    for fit in pool.fits:
+        found[fit.method].append(fit.candidate)
+    for name, candidate in pool.candidates.items():
+        if candidate.kind == "brought":
+            found[name].append(name)
+    records = {}
+    for method, names in found.items():
+        eligible = [name for name in ranking.eligible if name in names]
+        records[method] = MethodRecord(
+            aims=_numbers(ranking.by_aim.loc[eligible, list(AIMS)].max()),
+            profile=_numbers(ranking.calibration.same_k.reindex(names).mean()),
+            ari=truth_agreement(study, eligible[0] if eligible else None),
+        )
+    return records
+
+
+def truth_agreement(study: "Study", name: str | None) -> float | None:
+    """A candidate's ARI with the first truth, if there is one."""
+    ari = None if name is None else study.scores.loc[name].get("ari")
+    return None if pd.isna(ari) else float(ari)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """Tables with a row for each method, the best on average first.
+
+    Scores do not compare across data sets, so they become standings: the share of the other methods on
+    the same data set that a method beats, with ties counting half.
+    """
+
+    datasets: pd.Series  # on how many the method ran
+    aims: pd.DataFrame  # mean standing under each aim; with no eligible clustering a method is last
+    wins: pd.DataFrame  # the data sets on which it is first, alone or not, under each aim
+    profile: pd.DataFrame  # mean standing by each profile index
+    ari: pd.Series  # mean over data sets with a truth, where it had an eligible clustering
+
+
+def benchmark(batch: Batch) -> Benchmark | None:
+    """None unless some data set compares two methods."""
+    studies = [
+        each.findings.methods for each in batch.datasets if each.findings and len(each.findings.methods) > 1
+    ]
+    if not studies:
+        return None
+
+    def stacked(part: Callable[[MethodRecord], dict]) -> pd.DataFrame:
+        tables = [
+            pd.DataFrame(map(part, methods.values()), index=list(methods), dtype=float) for methods in studies
+        ]
+        return pd.concat(tables, keys=range(len(tables)), names=["dataset", "method"]).dropna(
+            axis=1, how="all"
+        )
+
+    aims, profile = stacked(lambda record: record.aims), stacked(lambda record: record.profile)
+    best = aims.groupby("dataset").transform("max")
+    standing = _standing(aims.fillna(-float("inf")).where(best.notna()))
+    order = standing.mean(axis=1).sort_values(ascending=False, kind="stable").index
+    return Benchmark(
+        datasets=aims.groupby("method").size()[order],
+        aims=standing.loc[order],
+        wins=(aims == best).groupby("method").sum().loc[order],
+        profile=_standing(profile).loc[order, profile.groupby("dataset").nunique().max() > 1],
+        ari=stacked(lambda record: {"ari": record.ari}).mean(axis=1).groupby("method").mean()[order],
+    )
+
+
+def _standing(values: pd.DataFrame) -> pd.DataFrame:
+    within = values.groupby("dataset")
+    return ((within.rank() - 1) / (within.transform("count") - 1)).groupby("method").mean()
+
+
+def _numbers(values: pd.Series) -> dict[str, float]:
+    return values.dropna().astype(float).round(_DIGITS).to_dict()

@@ -1,0 +1,121 @@
+"""Options in YAML files."""
+
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+import yaml
+
+from clusterreport import __version__
+from clusterreport.bundle.manifest import CONFIG, MANIFEST, TEMPLATE, Input, digest
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+
+SIDE_FILES = ("labels_file", "region_distances", "notebook")
+_WAYS_TO_SET_THE_AIM = {"aim", "weights", "answers"}
+_TAG = "tag:yaml.org,2002:"
+
+
+def place_in_bundle(role: str, name: str) -> str:
+    """Where a bundle holds an input, if it does. `role` is "data" or one of SIDE_FILES."""
+    return {"data": f"data/{name}", "notebook": TEMPLATE}.get(role, f"data/{role}/{name}")
+
+
+def side_files(options: Options) -> dict[str, Path]:
+    return {role: Path(path) for role in SIDE_FILES if (path := getattr(options, role)) is not None}
+
+
+def portable(options: Options) -> Options:
+    """The options as a bundle records them, with nothing that belongs to this machine."""
+    places = {role: place_in_bundle(role, path.name) for role, path in side_files(options).items()}
+    return options.model_copy(update={**places, "out": None, "jobs": None})
+
+
+def fingerprint(options: Options, data: Input, side_hashes: Mapping[str, str]) -> str:
+    """Equal for two runs that would write the same bundle."""
+    return digest([__version__, portable(options).model_dump(), data.model_dump(), side_hashes])
+
+
+def write_config(options: Options, path: Path) -> None:
+    heading = (
+        "# Every option of this report. Use it again with: clusterreport run DATA --config config.yaml\n"
+    )
+    path.write_text(heading + to_yaml(portable(options).model_dump()), encoding="utf-8")
+
+
+def to_yaml(values: Mapping[str, Any]) -> str:
+    """One line for each option."""
+    lines = (
+        yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=2**30)
+        for value in values.values()
+    )
+    return "".join(f"{name}: {line.strip()[1:-1]}\n" for name, line in zip(values, lines, strict=True))
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The option values in a config, not yet validated."""
+    values = resolve_paths(read_yaml(path), path.parent)
+    if (path.parent / MANIFEST).is_file():
+        # A bundle made without --include-data only names its side files.
+        for role in SIDE_FILES:
+            if isinstance(values.get(role), str) and not Path(values[role]).exists():
+                values[role] = PurePath(values[role]).name
+    return values
+
+
+def bundle_options(bundle: Path, **replacements: Any) -> Options:
+    """The options that a bundle was made with."""
+    return Options.parse(read_yaml(bundle / CONFIG) | replacements)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        loader = yaml.SafeLoader(path.read_bytes())
+        node = loader.get_single_node()
+        values = None if node is None else loader.construct_document(_as_typed(node))
+    except OSError as error:
+        raise InputError(f"The config '{path}' cannot be read: {error.strerror}.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = f"{getattr(error, 'problem', '')} in line {mark.line + 1}" if mark else "it is not YAML text"
+        raise InputError(
+            f"The config '{path}' cannot be read: {cause}. Write one 'option: value' a line, "
+            "and put text with * : or # in quotes."
+        ) from None
+    return as_mapping(values, f"The config '{path}'")
+
+
+def as_mapping(values: Any, what: str) -> dict[str, Any]:
+    if not isinstance(values, dict | None):
+        raise InputError(f"{what} must consist of 'option: value' lines.")
+    return {str(name).replace("-", "_"): value for name, value in (values or {}).items()}
+
+
+def resolve_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Paths in a config are relative to it."""
+    paths = {name: values[name] for name in ("out", *SIDE_FILES) if isinstance(values.get(name), str)}
+    return {**values, **{name: str(folder / Path(path).expanduser()) for name, path in paths.items()}}
+
+
+def override(base: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge option values. An aim in `stronger` also replaces the weights or answers in `base`."""
+    replaced = _WAYS_TO_SET_THE_AIM if any(stronger.get(name) for name in _WAYS_TO_SET_THE_AIM) else set()
+    return {**{name: value for name, value in base.items() if name not in replaced}, **stronger}
+
+
+def _as_typed(node: yaml.Node) -> yaml.Node:
+    """Leave values as text for Options to convert: YAML would misread columns called no or 007."""
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' comes again", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+            if key.value != "estimators":
+                _as_typed(value)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _as_typed(item)
+    elif node.tag.removeprefix(_TAG) in ("bool", "int", "float", "timestamp", "value"):
+        node.tag = _TAG + "str"
+    return node

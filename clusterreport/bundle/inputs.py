@@ -1,0 +1,83 @@
+"""Find the files that a bundle was made from, of which it knows only names and hashes."""
+
+import glob
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from clusterreport.bundle.config import place_in_bundle
+from clusterreport.bundle.manifest import MANIFEST, Input, hash_file, read_manifest
+from clusterreport.errors import InputError
+from clusterreport.options import Options, flag
+
+
+def find_file(bundle: Path, role: str, wanted: Input, given: str | Path | None = None) -> Path:
+    """The file at `given`, or else in the bundle or the working folder. Its hash must match."""
+    name = Path(wanted.name or "").name
+    places = [bundle / place_in_bundle(role, name), Path(name)] if given is None else [Path(given)]
+    if found := _first_match(places, wanted):
+        return found
+    remedy = (
+        "Get the bundle again." if role == "notebook" else f"Point to the original with {flag(role)} FILE."
+    )
+    if changed := next((place for place in places if place.is_file()), None):
+        raise InputError(
+            f"'{changed}' is not the file that the report was made from: its hash differs. {remedy}"
+        )
+    if given is not None:
+        raise InputError(f"There is no file '{given}'. {remedy}")
+    raise InputError(f"'{name}' is neither in the bundle nor in the working folder. {remedy}")
+
+
+def find_data(bundle: Path, wanted: Input, given: Any = None) -> Any:
+    """The data as a path or, if the report was made from a DataFrame, as one."""
+    if wanted.name is not None:
+        return find_file(bundle, "data", wanted, given)
+    import pandas as pd
+
+    from clusterreport.data.table import read_table
+
+    remedy = "Save it with to_parquet and give --data FILE, or make the report with include_data=True."
+    if given is None:
+        raise InputError(f"The report was made from a DataFrame, which the bundle does not hold. {remedy}")
+    if isinstance(given, str | Path):
+        try:
+            given = (pd.read_parquet if Path(given).suffix == ".parquet" else pd.read_csv)(given)
+        except (OSError, ValueError) as error:
+            raise InputError(f"pandas cannot read '{given}': {error}. {remedy}") from None
+    if read_table(given, Options()).sha256 != wanted.sha256:
+        raise InputError(
+            f"This is not the DataFrame that the report was made from: its hash differs. {remedy}"
+        )
+    return given
+
+
+def locate(data: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """For a bundle's notebook: turn the recorded file names into paths, and leave any other value alone.
+
+    Jupyter works in the bundle's folder, so the search also covers the two folders above it, from
+    which the command is usually run, and their subfolders.
+    """
+    if data is None:
+        raise InputError("This report was made from a DataFrame. Set `data` to it in the cell above.")
+    values = {"data": data, **options}
+    for role, wanted in (read_manifest(Path()).inputs if Path(MANIFEST).is_file() else {}).items():
+        if wanted.name is not None and isinstance(values.get(role), str) and values[role] == wanted.name:
+            if not (found := _first_match(_nearby(role, wanted.name), wanted)):
+                raise InputError(
+                    f"No unchanged copy of '{wanted.name}' is near this notebook. Copy the file into this "
+                    f"folder, or write its path as `{role}` in the cell above."
+                )
+            values[role] = str(found)
+    return values.pop("data"), values
+
+
+def _nearby(role: str, name: str) -> Iterator[Path]:
+    yield Path(place_in_bundle(role, name))
+    for depth in range(3):
+        for folder in (".", "..", "../.."):
+            yield from map(Path, glob.iglob(f"{folder}/{'*/' * depth}{glob.escape(name)}"))
+
+
+def _first_match(places: Iterable[Path], wanted: Input) -> Path | None:
+    return next((place for place in places if place.is_file() and hash_file(place) == wanted.sha256), None)

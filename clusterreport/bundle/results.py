@@ -1,0 +1,57 @@
+"""A study, written as the files of a bundle."""
+
+import json
+import platform
+import re
+from importlib import metadata
+from pathlib import Path
+
+import pandas as pd
+
+from clusterreport import __version__
+from clusterreport.bundle.benchmark import method_records, truth_agreement
+from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, Verdict
+from clusterreport.bundle.tables import row_keys, side_by_side, write_csv
+from clusterreport.study import Study
+
+
+def write_results(study: Study, folder: Path) -> None:
+    """Write scores.csv, labels.csv and model.json."""
+    write_csv(study.scores.rename_axis("candidate").reset_index(), folder / SCORES)
+    write_csv(_labels(study), folder / LABELS)
+    model = None if study.model is None else study.model.to_dict()
+    (folder / MODEL).write_text(json.dumps(model, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def findings(study: Study, headline: str) -> Findings:
+    verdict, data = study.verdict, study.data
+    recommended = verdict.recommended
+    return Findings(
+        verdict=Verdict(structure=verdict.structure, recommended=recommended, finalists=verdict.finalists),
+        headline=headline,
+        recommended_title=None if recommended is None else study.pool.candidates[recommended].title,
+        ari=truth_agreement(study, recommended),
+        rows=data.n_rows,
+        columns={column.name: column.role for column in data.columns},
+        data=Input(name=data.name, sha256=data.sha256),
+        versions=_versions(),
+        methods=method_records(study),
+    )
+
+
+def _labels(study: Study) -> pd.DataFrame:
+    verdict, data = study.verdict, study.data
+    if verdict.recommended is None:
+        cluster = pd.Series("", index=range(data.n_rows))
+    else:
+        cluster = study.labels_of(verdict.recommended)
+    finalists = [study.labels_of(name).rename(name) for name in verdict.finalists]
+    return side_by_side(row_keys(data.ids, data.n_rows), [cluster.rename("cluster"), *finalists])
+
+
+def _versions() -> dict[str, str]:
+    """Python, this package and the packages that it requires."""
+    required = [line for line in metadata.requires("clusterreport") or [] if "extra ==" not in line]
+    names = [re.split(r"[^\w.-]", line)[0] for line in required]
+    ours = {"python": platform.python_version(), "clusterreport": __version__}
+    return ours | {name: metadata.version(name) for name in names}

@@ -1,0 +1,58 @@
+"""CSV whose text cells stay text in a spreadsheet, and read back as they were."""
+
+import re
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.errors import InputError
+
+# Text that already has apostrophes before a formula gets one more, so that reading can always remove one.
+_FORMULA = re.compile(r"'*(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]")
+
+
+def write_csv(table: pd.DataFrame, target: Path | TextIO) -> None:
+    """Write UTF-8, with an apostrophe before text that a spreadsheet would take for a formula."""
+    safe = table.copy(deep=False)
+    for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
+        codes, texts = pd.factorize(table[name])
+        safe[name] = np.array([*(_guard(str(text)) for text in texts), ""], dtype=object)[codes]
+    safe.rename(columns=_guard).to_csv(target, index=False, lineterminator="\n")
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """Every cell as the text that `write_csv` was given; a missing value is empty text."""
+    try:
+        table = pd.read_csv(path, dtype=str, keep_default_na=False, skip_blank_lines=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"'{path}' is missing or damaged ({error}). Get the bundle again.") from None
+    for name in table:
+        guarded = table[name].str.startswith("'")
+        table.loc[guarded, name] = table.loc[guarded, name].map(_unguard)
+    return table.rename(columns=_unguard)
+
+
+def row_keys(ids: pd.Series | None, n_rows: int) -> pd.Series:
+    """What identifies rows in an output: the ID column, or `row` counting from 1."""
+    return pd.Series(np.arange(1, n_rows + 1), name="row") if ids is None else ids
+
+
+def side_by_side(key: pd.Series, columns: list[pd.Series]) -> pd.DataFrame:
+    """One table with `key` first. Where names clash, the earlier of `columns` keeps its own."""
+    named: dict[str, pd.Series] = {}
+    for column in [*columns, key]:
+        name = str(column.name)
+        while name in named:
+            name += "_"
+        named[name] = column.reset_index(drop=True)
+    return pd.DataFrame({name: named.pop(name), **named})
+
+
+def _guard(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

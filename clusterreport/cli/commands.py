@@ -1,0 +1,150 @@
+"""One function for each command. Each returns whether it succeeded."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from clusterreport.assets import NOTEBOOKS
+from clusterreport.bundle.config import override, read_config
+from clusterreport.bundle.folder import check_writable
+from clusterreport.cli.terminal import progress, show, tell
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+
+
+def run(data: str, **flags: Any) -> bool:
+    options = Options.parse(_values(**flags))
+    from clusterreport.publish.kernel import Kernel
+    from clusterreport.publish.report import publish
+
+    with progress(), Kernel() as kernel:
+        published = publish(Path(data), options, kernel)
+    for note in published.notes:
+        tell(note)
+    show(published.manifest.headline)
+    _show_reports("Report", published.folder / "report", options)
+    return True
+
+
+def score(data: str, csv: bool = False, **flags: Any) -> bool:
+    options = Options.parse(_values(**flags))
+    if not options.labels and options.labels_file is None:
+        raise InputError("There is nothing to score. Name clusterings with --labels A,B or --labels-file F.")
+    from clusterreport.bundle.tables import write_csv
+    from clusterreport.cli.score_table import score_lines
+    from clusterreport.data.dataset import load
+    from clusterreport.indexes.score import score_dataset
+
+    dataset = load(data, options)
+    scores = score_dataset(dataset, options)
+    for note in [dataset.space_note, *(warning.text for warning in dataset.warnings)]:
+        tell(note)
+    if csv:
+        write_csv(scores.rename_axis("candidate").reset_index(), sys.stdout)
+    else:
+        show("\n".join(score_lines(scores)))
+    return True
+
+
+def init(data: str, out: str | None = None, **flags: Any) -> bool:
+    options = Options.parse(flags)
+    from clusterreport.cli.config_text import config_text
+    from clusterreport.data.dataset import load
+    from clusterreport.publish.report import stem
+
+    path = Path(out or f"{stem(Path(data))}.yaml")
+    _refuse_existing(path, "--out FILE")
+    _create(path, config_text(load(data, options), options, path))
+    show(f"Wrote {path}. Edit it, then: {_command('run', data, '--config', path)}")
+    return True
+
+
+def template(file: str = "template.ipynb") -> bool:
+    path = Path(file)
+    _refuse_existing(path, "clusterreport template FILE")
+    _create(path, (NOTEBOOKS / "report.ipynb").read_text(encoding="utf-8"))
+    show(f"Wrote {path}. Edit it, then: {_command('run', 'DATA', '--notebook', path)}")
+    return True
+
+
+def batch(sources: list[str], scheduler: str | None = None, config: str | None = None, **flags: Any) -> bool:
+    from clusterreport.publish.batch import run_batch
+    from clusterreport.publish.plan import make_plan
+    from clusterreport.publish.workers import Outcome
+
+    plan = make_plan([Path(source) for source in sources], _values(config), flags)
+
+    def announce(outcome: Outcome) -> None:
+        job = outcome.job
+        if outcome.manifest is None:
+            tell(f"{job.source} failed: {outcome.error}")
+        else:
+            state = (
+                "unchanged, skipped"
+                if outcome.skipped
+                else f"structure: {outcome.manifest.verdict.structure}"
+            )
+            show(f"{job.source} -> {job.folder} ({state})")
+        for note in outcome.notes:
+            tell(f"{job.folder}: {note}")
+
+    with progress():
+        outcomes, notes = run_batch(plan, scheduler, announce)
+    for note in notes:
+        tell(note)
+    failed = sum(outcome.manifest is None for outcome in outcomes)
+    show(f"{len(outcomes) - failed} of {len(outcomes)} data sets have a report.")
+    _show_reports("Summary", plan.folder / "index", plan.options)
+    return not failed
+
+
+def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
+    from clusterreport.publish.reproduce import reproduce as run_again
+
+    with progress():
+        differences, versions = run_again(Path(bundle), given, jobs, before_custom_code=tell)
+    for line in [*versions, *differences]:
+        show(line)
+    agree = not differences
+    show(
+        "Reproduced: the verdict, labels and scores agree."
+        if agree
+        else "Not reproduced: the results differ."
+    )
+    return agree
+
+
+def assign(bundle: str, new: str, out: str, data: str | None = None, **reading: str) -> bool:
+    from clusterreport.bundle.assign import assign_file
+
+    table = assign_file(Path(bundle), Path(new), Path(out), data, reading)
+    assigned = int(table["cluster"].notna().sum())
+    far = int(table["far"].sum())
+    show(f"Assigned {assigned:,} of {len(table):,} rows; far from every cluster: {far:,}. Wrote {out}")
+    return True
+
+
+def _values(config: str | None = None, **flags: Any) -> dict[str, Any]:
+    return override({} if config is None else read_config(Path(config)), flags)
+
+
+def _show_reports(label: str, stem: Path, options: Options) -> None:
+    for suffix in options.formats or ["ipynb"]:
+        show(f"{label}: {stem}.{suffix}")
+
+
+def _command(*words: object) -> str:
+    return shlex.join(["clusterreport", *map(str, words)])
+
+
+def _refuse_existing(path: Path, remedy: str) -> None:
+    if path.exists():
+        raise InputError(f"'{path}' exists already and is left as it is. Name a new file: {remedy}.")
+    check_writable(path.parent)
+
+
+def _create(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)

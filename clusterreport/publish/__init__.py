@@ -1,0 +1,1 @@
+"""papermill, nbconvert, PDF and batches."""

@@ -1,0 +1,126 @@
+"""Run the report's notebook, and gather what it leaves into the files of a bundle."""
+
+import pickle
+from pathlib import Path
+from pprint import pformat
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from clusterreport.assets import NOTEBOOKS
+from clusterreport.bundle.config import fingerprint, place_in_bundle, write_config
+from clusterreport.bundle.manifest import (
+    CONFIG,
+    LABELS,
+    MANIFEST,
+    MODEL,
+    SCORES,
+    TEMPLATE,
+    Findings,
+    Input,
+    Manifest,
+    hash_file,
+    write_record,
+)
+from clusterreport.data.dataset import check_columns
+from clusterreport.data.table import read_table
+from clusterreport.options import Options
+from clusterreport.progress import stage
+from clusterreport.publish.failure import RunFailed
+from clusterreport.publish.inside import FINDINGS
+from clusterreport.publish.kernel import Kernel
+from clusterreport.publish.notebook import Execution, execute, make_portable, read_template
+from clusterreport.publish.render import render
+
+_OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
+_QUICK_TO_READ = 2_000_000  # bytes
+_LOCATE = """\
+# Find the files named above, and check that they are the ones that this report was made from.
+from clusterreport.bundle.inputs import locate
+
+data, options = locate(data, options)"""
+
+
+def assemble(
+    source: Any, options: Options, inputs: dict[str, Path], kernel: Kernel, scratch: Path
+) -> tuple[dict[str, Path], list[str]]:
+    """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role."""
+    template = read_template(inputs.get("notebook", NOTEBOOKS / "report.ipynb"))
+    # The kernel checks too, but answers later. A custom template may add the columns that options name.
+    if options.notebook is None and "data" in inputs and inputs["data"].stat().st_size < _QUICK_TO_READ:
+        check_columns(inputs["data"], options)
+    if options.include_data and "data" not in inputs:
+        inputs = {"data": _as_file(source, options, scratch), **inputs}
+    side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
+    data_files = {role: path for role, path in inputs.items() if role != "notebook"}
+
+    execution = _run(template, source, options, data_files, kernel, scratch)
+    findings = Findings.model_validate_json((scratch / FINDINGS).read_bytes())
+    if "data" in inputs and findings.data.name != inputs["data"].name:  # a template that reads it itself
+        findings.data = Input(name=inputs["data"].name, sha256=hash_file(inputs["data"]))
+
+    stage("Writing the report")
+    _hide_paths(execution.notebook, options, data_files)
+    title = options.title or f"Clusters in {findings.data.name or 'the data'}"
+    files, notes = render(execution.notebook, title, options.formats, scratch / "report")
+    write_config(options, scratch / CONFIG)
+    files |= {name: scratch / name for name in (SCORES, LABELS, MODEL, CONFIG)}
+    side_files = {role: Input(name=inputs[role].name, sha256=sha256) for role, sha256 in side_hashes.items()}
+    if options.notebook is not None:
+        files[TEMPLATE] = scratch / TEMPLATE
+        nbformat.write(template, files[TEMPLATE])
+        side_files["notebook"] = Input(name=TEMPLATE, sha256=hash_file(files[TEMPLATE]))
+        notes += [f"The notebook warned: {text}"] if (text := "".join(execution.stderr).strip()) else []
+    included = data_files if options.include_data else {}
+    files |= {place_in_bundle(role, path.name): path for role, path in included.items()}
+
+    manifest = Manifest(
+        **dict(findings),
+        generator="clusterreport",
+        side_files=side_files,
+        fingerprint=fingerprint(options, findings.data, side_hashes),
+        files={name: hash_file(path) for name, path in files.items()},
+    )
+    for role, path in included.items():
+        if manifest.files[place_in_bundle(role, path.name)] != manifest.inputs[role].sha256:
+            raise RunFailed(f"'{path.name}' changed during the run. Run again.")
+    write_record(scratch / MANIFEST, {"format": manifest.format, **manifest.model_dump()})
+    return files | {MANIFEST: scratch / MANIFEST}, notes
+
+
+def _run(
+    template: NotebookNode,
+    source: Any,
+    options: Options,
+    files: dict[str, Path],
+    kernel: Kernel,
+    scratch: Path,
+) -> Execution:
+    values = options.model_dump(mode="json", exclude_defaults=True, exclude=_OUTPUT_OPTIONS)
+    values |= {role: str(path) for role, path in files.items()}
+    first = ""
+    if "data" not in files:
+        handover = scratch / "source.pickle"
+        handover.write_bytes(pickle.dumps(source, protocol=5))
+        first = f"data = _inside.receive({str(handover)!r})"
+    parameters = {"data": values.pop("data", None), "options": values}
+    last = f"_inside.save_study(globals().get('study'), {str(scratch)!r})"
+    return execute(template, parameters, kernel, scratch, first=first, last=last)
+
+
+def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]) -> None:
+    values = options.model_dump(mode="json", exclude_defaults=True, exclude={*_OUTPUT_OPTIONS, "jobs"})
+    values |= {role: path.name for role, path in files.items()}
+    data = values.pop("data", None)
+    parameters = f"# Parameters\ndata = {data!r}\noptions = {pformat(values, compact=True, sort_dicts=False)}"
+    make_portable(notebook, parameters, _LOCATE, {str(path): path.name for path in files.values()})
+
+
+def _as_file(source: Any, options: Options, scratch: Path) -> Path:
+    """The report on an included DataFrame is made from its saved copy, so that the copy reproduces it."""
+    frame = read_table(source, options).frame
+    mixed = [name for name in frame if frame[name].dtype == object]
+    path = scratch / "data.parquet"
+    frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path)
+    return path

@@ -1,0 +1,122 @@
+"""Many data sets: a bundle for each, and a summary across them."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from clusterreport.assets import NOTEBOOKS
+from clusterreport.bundle.config import fingerprint, side_files
+from clusterreport.bundle.folder import check_writable, install
+from clusterreport.bundle.manifest import (
+    BATCH,
+    Batch,
+    BatchEntry,
+    Input,
+    Manifest,
+    hash_file,
+    read_batch,
+    read_manifest,
+    write_record,
+)
+from clusterreport.errors import InputError
+from clusterreport.geometry.threads import available_jobs
+from clusterreport.progress import stage
+from clusterreport.publish.failure import keeping_failed_notebook
+from clusterreport.publish.kernel import Kernel
+from clusterreport.publish.plan import SUMMARY_FILES, Job, Plan
+from clusterreport.publish.remote import run_on_dask
+from clusterreport.publish.report import input_files
+from clusterreport.publish.workers import Outcome, run_locally
+
+
+def run_batch(
+    plan: Plan, scheduler: str | None, announce: Callable[[Outcome], None]
+) -> tuple[list[Outcome], list[str]]:
+    """The outcomes in the plan's order, and notes on the summary. `announce` gets each as it comes."""
+    _check_folder(plan.folder)
+    outcomes: dict[Path, Outcome] = {}
+
+    def record(outcome: Outcome) -> None:
+        outcomes[outcome.job.folder] = outcome
+        announce(outcome)
+        stage(f"{len(outcomes)} of {len(plan.jobs)} data sets done")
+
+    stage("Starting")
+    for job in plan.jobs:
+        if manifest := _finished(job):
+            record(Outcome(job, manifest, skipped=True))
+    # The largest go first, so that no core waits long for the last one.
+    jobs = sorted((job for job in plan.jobs if job.folder not in outcomes), key=_size, reverse=True)
+    if scheduler is None or not jobs:
+        running = run_locally(jobs, plan.options.jobs or available_jobs())
+    else:
+        running = run_on_dask(jobs, scheduler, plan.options.jobs or 1)
+    with Kernel() as kernel, closing(running):
+        kernel.start("clusterreport.sections.summary")
+        for outcome in running:
+            record(outcome)
+        ordered = [outcomes[job.folder] for job in plan.jobs]
+        return ordered, _write_summary(plan, ordered, kernel)
+
+
+def _check_folder(folder: Path) -> None:
+    check_writable(folder)
+    if taken := [name for name in SUMMARY_FILES if (folder / name).exists()]:
+        try:
+            read_batch(folder)
+        except InputError:
+            raise InputError(
+                f"'{folder / taken[0]}' is not from a batch and is left as it is. "
+                "Choose another folder with --out."
+            ) from None
+
+
+def _finished(job: Job) -> Manifest | None:
+    """The manifest of the job's bundle, if that is complete and a new run would only repeat it."""
+    try:
+        manifest = read_manifest(job.folder)
+        hashes = {role: hash_file(path) for role, path in input_files(job.source, job.options).items()}
+    except (InputError, OSError):
+        return None
+    data = Input(name=job.source.name, sha256=hashes.pop("data"))
+    is_whole = all((job.folder / name).is_file() for name in manifest.files)
+    return manifest if is_whole and manifest.fingerprint == fingerprint(job.options, data, hashes) else None
+
+
+def _size(job: Job) -> int:
+    return job.source.stat().st_size if job.source.is_file() else 0
+
+
+def _write_summary(plan: Plan, outcomes: list[Outcome], kernel: Kernel) -> list[str]:
+    from clusterreport.publish.notebook import execute, make_portable, read_template
+    from clusterreport.publish.render import render
+
+    stage("Writing the summary")
+    title = plan.options.title or f"Clusters in {len(outcomes)} data set{'s' * (len(outcomes) > 1)}"
+    batch = Batch(generator="clusterreport", title=title, datasets=list(map(_entry, outcomes)), files={})
+    with TemporaryDirectory(prefix="clusterreport-") as name, keeping_failed_notebook(plan.folder / "index"):
+        scratch = Path(name)
+        write_record(scratch / BATCH, batch.model_dump())
+        template = read_template(NOTEBOOKS / "summary.ipynb")
+        notebook = execute(template, {"folder": name}, kernel, scratch).notebook
+        make_portable(notebook, '# Parameters\nfolder = "."', "", {})
+        files, notes = render(notebook, title, plan.options.formats, scratch / "index")
+        batch.files = {name: hash_file(path) for name, path in files.items()}
+        write_record(scratch / BATCH, batch.model_dump())
+        return notes + install(files | {BATCH: scratch / BATCH}, plan.folder, record=BATCH)
+
+
+def _entry(outcome: Outcome) -> BatchEntry:
+    job, manifest = outcome.job, outcome.manifest
+    entry = BatchEntry(folder=job.folder.name, file=job.source.name, findings=manifest)
+    if manifest is not None:
+        entry.report = next(
+            name for suffix in ("html", "pdf", "ipynb") if (name := f"report.{suffix}") in manifest.files
+        )
+    else:
+        # The summary is passed on, so its message keeps no path and no traceback.
+        entry.error = str(outcome.error).partition("\n")[0]
+        for path in (job.source, job.folder, *side_files(job.options).values()):
+            entry.error = entry.error.replace(str(path.absolute()), path.name).replace(str(path), path.name)
+    return entry

@@ -1,0 +1,43 @@
+"""Runs that fail for another reason than bad input."""
+
+import tempfile
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from clusterreport.bundle.folder import free_name
+from clusterreport.errors import InputError
+
+
+class RunFailed(RuntimeError):
+    """The message says what happened, and needs no traceback."""
+
+
+class NotebookFailed(RunFailed):
+    """Its arguments are the message and the text of the notebook as far as it ran."""
+
+
+def explain(error: Exception) -> str:
+    """The message of a failure that is foreseen, and else the traceback as well."""
+    if isinstance(error, InputError | RunFailed | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error}\n{''.join(traceback.format_exception(error))}".rstrip()
+
+
+@contextmanager
+def keeping_failed_notebook(folder: Path) -> Iterator[None]:
+    """Save a notebook that fails beside `folder`, not in it: it holds paths and is not for passing on."""
+    try:
+        yield
+    except NotebookFailed as failure:
+        message, text = failure.args
+        folder = folder.resolve() if folder.name in ("", "..") else folder
+        path = free_name(folder.with_name(f"{folder.name}.ipynb"), "failed")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        except OSError:
+            path = Path(tempfile.mkdtemp(prefix="clusterreport-"), path.name)
+            path.write_text(text, encoding="utf-8")
+        raise RunFailed(f"{message}\nThe notebook is kept at {path}") from None

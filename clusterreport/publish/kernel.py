@@ -1,0 +1,131 @@
+"""A private Jupyter kernel on the running interpreter, with no kernelspec to register."""
+
+import asyncio
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+
+from clusterreport.bundle.signals import uninterrupted
+
+_LONGEST_SOCKET_FOLDER = 60  # a socket's whole path may have about 100 bytes
+_COMMAND = [
+    sys.executable,
+    "-P",
+    str(Path(__file__).with_name("kernel_main.py")),
+    "-f",
+    "{connection_file}",
+    "--HistoryManager.enabled=False",
+    "--InteractiveShellApp.ignore_cwd=True",
+]
+_PRELOAD = """
+import gc
+try:
+    import {modules}
+finally:
+    gc.freeze()
+    gc.enable()
+"""
+
+
+class _Client(AsyncKernelClient):
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        """Wait until outputs get through. The stock handshake then idles for a further 0.2 s."""
+        while not await self.iopub_channel.msg_ready():
+            if not await self.is_alive():
+                raise RuntimeError("Kernel died")
+            self.kernel_info()
+            await asyncio.sleep(0.02)
+
+    def start_channels(self, *args: Any, **kwargs: Any) -> None:
+        super().start_channels(stdin=False, hb=False, control=False)
+
+
+class _Manager(AsyncKernelManager):
+    """Hands papermill the client that is already connected."""
+
+    connected: _Client | None = None
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        return KernelSpec(argv=_COMMAND, language="python", display_name="clusterreport")
+
+    def client(self, **kwargs: Any) -> _Client:
+        if self.connected is None:
+            self.connected = _Client(parent=self, **self.get_connection_info(session=True))
+        return self.connected
+
+
+class Kernel:
+    """Starts on demand and can start again after `stop`. Leaving the `with` block leaves no process."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._working_folder = folder
+        self._manager: _Manager | None = None
+        self._private = Path()
+
+    def start(self, *preload: str) -> _Manager:
+        """Launch the kernel unless it runs, and let it import `preload` while the caller goes on."""
+        if self._manager is not None and self._process(self._manager).poll() is None:
+            return self._manager
+        self.stop()
+        uses_ipc = sys.platform != "win32"  # runs that start together would race for TCP ports
+        too_long = uses_ipc and len(os.fsencode(tempfile.gettempdir())) > _LONGEST_SOCKET_FOLDER
+        with uninterrupted():
+            self._private = Path(tempfile.mkdtemp(prefix="cr-", dir="/tmp" if too_long else None))
+            address = {"transport": "ipc", "ip": str(self._private / "s")} if uses_ipc else {}
+            manager = _Manager(connection_file=str(self._private / "kernel.json"), **address)
+            with (self._private / "log").open("wb") as log:
+                run_sync(manager.start_kernel)(
+                    env=self._environment(), cwd=self._working_folder, stdout=subprocess.DEVNULL, stderr=log
+                )
+            self._manager = manager
+        manager.client().execute(_PRELOAD.format(modules=", ".join(preload or ["gc"])), silent=True)
+        return manager
+
+    def last_words(self) -> str:
+        """The last line that the process wrote to its own stderr."""
+        return (self._private / "log").read_text(errors="replace").strip().rpartition("\n")[2]
+
+    def stop(self) -> None:
+        """Kill the kernel and whatever it started. It has nothing to save, and a polite shutdown is slow."""
+        with uninterrupted():
+            manager, self._manager = self._manager, None
+            if manager is None:
+                return
+            process = self._process(manager)
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+            process.wait()
+            manager.client().context.destroy(linger=0)
+            manager.context.destroy(linger=0)
+            shutil.rmtree(self._private, ignore_errors=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _environment(self) -> dict[str, str]:
+        return os.environ | {
+            "IPYTHONDIR": str(self._private / "ipython"),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "CLUSTERREPORT_PATH": os.pathsep.join(os.path.abspath(path) for path in sys.path),
+        }
+
+    @staticmethod
+    def _process(manager: Any) -> subprocess.Popen:
+        return manager.provisioner.process

@@ -1,0 +1,28 @@
+"""Write an executed notebook as a notebook, HTML and PDF."""
+
+import threading
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+
+from clusterreport.publish.html import to_html
+from clusterreport.publish.pdf import to_pdf
+
+_ONE_AT_A_TIME = threading.Lock()  # Dask runs tasks in threads, and the PDF engine shares its font cache
+
+
+def render(
+    notebook: nbformat.NotebookNode, title: str, formats: Collection[str], stem: Path
+) -> tuple[dict[str, Path], list[str]]:
+    """Write `stem` with each suffix. Returns the files by name, and warnings."""
+    paths = {suffix: stem.with_suffix(f".{suffix}") for suffix in ("ipynb", *formats)}
+    nbformat.write(notebook, paths["ipynb"])
+    warnings = []
+    with _ONE_AT_A_TIME:
+        html = to_html(notebook, title) if formats else ""
+        if "html" in paths:
+            paths["html"].write_text(html, encoding="utf-8")
+        if "pdf" in paths:
+            warnings = to_pdf(html, paths["pdf"])
+    return {path.name: path for path in paths.values()}, warnings

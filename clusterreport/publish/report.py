@@ -1,0 +1,107 @@
+"""Data and options in, a bundle out."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from clusterreport.bundle.config import side_files
+from clusterreport.bundle.folder import check_bundle_target, install
+from clusterreport.bundle.manifest import MANIFEST, Manifest, read_manifest
+from clusterreport.bundle.signals import interruptible
+from clusterreport.errors import InputError
+from clusterreport.options import Options, flag
+from clusterreport.progress import LOGGER, stage
+from clusterreport.publish.failure import keeping_failed_notebook
+from clusterreport.publish.kernel import Kernel
+
+REPORTS = Path("reports")
+PRELOAD = ("clusterreport.study", "clusterreport.sections", "clusterreport.bundle.results")
+
+
+@dataclass(frozen=True)
+class Built:
+    """A finished bundle that is not yet in its place."""
+
+    files: dict[str, Path]  # by path in the bundle
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Published:
+    folder: Path
+    manifest: Manifest
+    notes: list[str]
+
+
+def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> Path:
+    """Write the whole bundle for a file, DataFrame or array, and return its folder.
+
+    Options are those of `analyze`. `out` defaults to reports/<name of the file>.
+    """
+    from clusterreport.data.dataset import attach_vectors
+
+    source, values = attach_vectors(data, options)
+    parsed = Options.parse({**values, "out": out})
+    if parsed.estimators:
+        from clusterreport.methods.external import to_spec
+
+        parsed = parsed.model_copy(update={"estimators": [to_spec(each) for each in parsed.estimators]})
+    with interruptible(), Kernel() as kernel:
+        published = publish(Path(source) if isinstance(source, str | os.PathLike) else source, parsed, kernel)
+    for note in published.notes:
+        LOGGER.warning("%s", note)
+    return published.folder
+
+
+def publish(source: Any, options: Options, kernel: Kernel) -> Published:
+    """Build the bundle of a Path, DataFrame or array, and put it in its place."""
+    folder = Path(
+        options.out or REPORTS / (stem(source) if isinstance(source, Path) else "data")
+    ).expanduser()
+    check_bundle_target(folder)
+    with TemporaryDirectory(prefix="clusterreport-") as scratch:
+        with keeping_failed_notebook(folder):
+            built = build(source, options, kernel, Path(scratch))
+        return deliver(built, folder, input_files(source, options))
+
+
+def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built:
+    """Make a bundle's files in `scratch`. The kernel stays up only if it is fit for another run."""
+    inputs = input_files(source, options)
+    stage("Starting")
+    kernel.start(*PRELOAD)
+    # Imported only now, so that both processes load their libraries at the same time.
+    from clusterreport.publish.assemble import assemble
+
+    try:
+        return Built(*assemble(source, options, inputs, kernel, scratch))
+    except BaseException:
+        kernel.stop()
+        raise
+    finally:
+        if options.notebook is not None:  # the user's code may have changed anything
+            kernel.stop()
+
+
+def deliver(built: Built, folder: Path, inputs: dict[str, Path]) -> Published:
+    notes = install(built.files, folder, keep=inputs.values())
+    return Published(folder, read_manifest(built.files[MANIFEST].parent), built.notes + notes)
+
+
+def input_files(source: Any, options: Options) -> dict[str, Path]:
+    """The absolute path of each file that a run reads, by role."""
+    files = ({"data": source} if isinstance(source, Path) else {}) | side_files(options)
+    for role, path in files.items():
+        if not path.expanduser().is_file():
+            problem = "is not a file" if path.exists() else "does not exist"
+            raise InputError(
+                f"'{path}' {problem}. Check the path{'' if role == 'data' else f' of {flag(role)}'}."
+            )
+    return {role: path.expanduser().absolute() for role, path in files.items()}
+
+
+def stem(path: Path) -> str:
+    """A file's name without .csv, .csv.gz and the like, fit to name a folder."""
+    return Path(path.name.removesuffix(".gz")).stem.strip(". ") or "data"

@@ -1,0 +1,34 @@
+"""Run a bundle again, in a temporary folder, and compare."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from clusterreport.bundle.config import SIDE_FILES, bundle_options
+from clusterreport.bundle.inputs import find_data, find_file
+from clusterreport.bundle.manifest import read_manifest
+from clusterreport.publish.failure import keeping_failed_notebook
+from clusterreport.publish.kernel import Kernel
+from clusterreport.publish.report import build
+
+
+def reproduce(
+    bundle: Path, given: Mapping[str, Any], jobs: Any, before_custom_code: Callable[[str], None]
+) -> tuple[list[str], list[str]]:
+    """The differences in results, and those in package versions. `given` holds moved inputs, by role."""
+    manifest = read_manifest(bundle)
+    source = find_data(bundle, manifest.data, given.get("data"))
+    # Only files that the manifest vouches for are read, whatever the config names.
+    paths = dict.fromkeys(SIDE_FILES) | {
+        role: find_file(bundle, role, wanted, given.get(role)) for role, wanted in manifest.side_files.items()
+    }
+    options = bundle_options(bundle, **paths, jobs=jobs, formats=[], include_data=False)
+    if options.notebook is not None:
+        before_custom_code(f"This bundle has its own template. The code in {options.notebook} will now run.")
+    with TemporaryDirectory(prefix="clusterreport-") as scratch, Kernel() as kernel:
+        with keeping_failed_notebook(bundle):
+            build(source, options, kernel, Path(scratch))
+        from clusterreport.bundle.compare import result_differences, version_differences
+
+        return result_differences(bundle, Path(scratch)), version_differences(bundle, Path(scratch))

@@ -1,0 +1,142 @@
+"""What the cells of a batch's summary display."""
+
+from collections import Counter
+from urllib.parse import quote
+
+import pandas as pd
+
+from clusterreport.bundle.benchmark import Benchmark
+from clusterreport.bundle.manifest import Batch, BatchEntry, Findings
+from clusterreport.catalog.aims import AIMS
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.methods import METHODS
+from clusterreport.sections.blocks import (
+    Section,
+    bullets,
+    footnote,
+    heading,
+    hint,
+    join,
+    link,
+    muted,
+    paragraph,
+    strong,
+    title,
+)
+from clusterreport.sections.tables import Cell, shaded, table
+from clusterreport.sections.words import BLANK, count, fixed, listing, percent, sentence
+
+_STRUCTURES = {"clear": "clear groups", "weak": "weak structure", "none": "no sign of groups"}
+_FEW_DATA_SETS = 10
+
+
+def verdicts(batch: Batch) -> Section:
+    """Each data set's verdict with a link to its report, and those that failed."""
+    done = [(entry, entry.findings) for entry in batch.datasets if entry.findings]
+    failed = [entry for entry in batch.datasets if not entry.findings]
+    levels = Counter(findings.verdict.structure for _, findings in done)
+    tally = [f"{levels[level]:,} with {words}" for level, words in _STRUCTURES.items() if levels[level]]
+    tally += [f"{len(failed):,} without a report"] if failed else []
+    has_truth = any(findings.ari is not None for _, findings in done)
+    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", *["ARI"] * has_truth]
+    return Section(
+        title(batch.title),
+        heading("Verdicts"),
+        paragraph(f"{count(len(batch.datasets), 'data set')}: {listing(tally)}."),
+        hint("Each name leads to its full report.") if done else None,
+        table(header, (_verdict_row(entry, findings)[: len(header)] for entry, findings in done)),
+        footnote(
+            levels["none"] and "With no sign of groups, the recommended clustering only slices the data.",
+            has_truth and "ARI is its agreement with the known classes: 1 is perfect, and 0 is chance.",
+        ),
+        heading("Without a report", 3) if failed else None,
+        bullets(join(strong(entry.folder), ": ", entry.error) for entry in failed),
+    )
+
+
+def _verdict_row(entry: BatchEntry, findings: Findings) -> list:
+    structure = findings.verdict.structure.capitalize()
+    return [
+        Cell(link(entry.folder, quote(f"{entry.folder}/{entry.report}")), "text"),
+        f"{findings.rows:,}",
+        f"{sum(role in ('numeric', 'categorical') for role in findings.columns.values()):,}",
+        strong(structure) if findings.verdict.structure == "clear" else structure,
+        Cell(findings.recommended_title or muted("None is eligible"), "text"),
+        BLANK if findings.ari is None else fixed(findings.ari),
+    ]
+
+
+def methods_by_aim(results: Benchmark | None) -> Section:
+    """Which method serves which aim, across the data sets."""
+    if results is None or results.aims.empty:
+        return Section()
+    has_truth = results.ari.notna().any()
+    header = ["Method", "Data sets", *results.aims.columns, *["Mean ARI"] * int(has_truth)]
+    rows = (
+        [
+            Cell(_name(method), "text"),
+            f"{results.datasets[method]:,}",
+            *(_standing(share, results.wins.loc[method, aim]) for aim, share in shares.items()),
+            BLANK if pd.isna(results.ari[method]) else fixed(results.ari[method]),
+        ][: len(header)]
+        for method, shares in results.aims.iterrows()
+    )
+    most = results.datasets.max()
+    return Section(
+        heading("Which method suits which aim"),
+        paragraph("No method is best for every purpose. On these data sets, the strongest for each aim is:"),
+        bullets(
+            join(strong(aim), f" ({AIMS[aim].purpose}): {_leaders(results.aims[aim])}.")
+            for aim in results.aims
+        ),
+        hint(
+            "The share of the other methods that a method's best eligible clustering beats, averaged over "
+            "the data sets; 50% is middling. In brackets, how often it came first or tied for first."
+        ),
+        table(header, rows),
+        footnote(
+            "A method with no eligible clustering on a data set comes last there.",
+            results.datasets.nunique() > 1 and "A method is judged only on the data sets on which it ran.",
+            has_truth and "Mean ARI is that of its best eligible clustering under each report's own aim.",
+            most < _FEW_DATA_SETS
+            and sentence(f"with only {count(most, 'data set')}, the order is a rough guide"),
+        ),
+    )
+
+
+def methods_by_aspect(results: Benchmark | None) -> Section:
+    """What each method is good and bad at, index by index."""
+    if results is None or results.profile.empty:
+        return Section()
+    indexes = [index for key, index in INDEXES.items() if key in results.profile]
+    rows = (
+        [Cell(_name(method), "text"), *(_standing(shares[index.key]) for index in indexes)]
+        for method, shares in results.profile.iterrows()
+    )
+    return Section(
+        heading("What each method is good at"),
+        hint(
+            "The same standing for each aspect of quality (Hennig 2013). Every clustering of a method "
+            "counts, eligible or not, calibrated against others with as many clusters. "
+            "Blue is a strength, orange a weakness."
+        ),
+        table(
+            ["Method", *(index.name for index in indexes)],
+            rows,
+            groups=["", *(index.aim for index in indexes)],
+        ),
+        heading("The aspects", 3),
+        bullets(join(strong(index.name), ": ", index.reading) for index in indexes),
+    )
+
+
+def _standing(share: float, wins: int = 0) -> Cell:
+    return shaded(percent(share) + (f"\N{NO-BREAK SPACE}({wins})" if wins else ""), 2 * share - 1)
+
+
+def _leaders(shares: pd.Series) -> str:
+    return listing((_name(method) for method in shares.index[shares >= shares.max() - 1e-9]), most=3)
+
+
+def _name(method: str) -> str:
+    return METHODS[method].name if method in METHODS else method
