@@ -7,7 +7,7 @@ from pathlib import Path
 
 import plutoprint
 from pypdf import PdfReader, PdfWriter
-from pypdf.generic import Fit
+from pypdf.generic import Fit, NameObject, TextStringObject
 
 from clusterreport.publish.html import headings
 
@@ -53,6 +53,7 @@ def to_pdf(html: str, path: Path) -> list[str]:
     reader = PdfReader(_pdf(book))
     writer = PdfWriter(reader, incremental=True)
     _add_bookmarks(writer, reader, html)
+    _make_links_relative(writer)
     writer.write(path)
     return warnings + _missing_glyphs(html)
 
@@ -83,6 +84,15 @@ def _add_bookmarks(writer: PdfWriter, reader: PdfReader, html: str) -> None:
             )
             section = item if heading.level == 2 else section
     writer.page_mode = "/UseOutlines"
+
+
+def _make_links_relative(writer: PdfWriter) -> None:
+    """So that a link to a neighbouring file leads there from the PDF too."""
+    for page in writer.pages:
+        for annotation in page.annotations or ():
+            action = annotation.get_object().get("/A", {})
+            if action.get("/URI", "").startswith(_BASE_URL):
+                action[NameObject("/URI")] = TextStringObject(action["/URI"].removeprefix(_BASE_URL))
 
 
 def _missing_glyphs(html: str) -> list[str]:

@@ -12,6 +12,7 @@ from clusterreport.sections.blocks import tag
 
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
+_PAGE_WIDTH_BY_CLASS = {"compact": 140, "dense": 185}
 _PADDING = 2
 _WRAPS_AT = 22
 _TAGS = re.compile(r"<[^>]*>")
@@ -67,8 +68,12 @@ def table(
             written.append(f"<{name}{attributes}>{escape(cell.content)}</{name}>")
         return f"<tr>{''.join(written)}</tr>"
 
+    widths = [
+        column_width(column[:1], column[1:], wraps=c > 0 and kinds[c] != "number")
+        for c, column in enumerate(columns)
+    ]
     parts = []
-    for part in split_columns([column_width(column[:1], column[1:]) for column in columns], fixed):
+    for part in split_columns(widths, fixed, _PAGE_WIDTH_BY_CLASS.get(cls, _PAGE_WIDTH)):
         band = _band([groups[c] for c in part]) if groups else ""
         head = f"<thead>{band}{cells('th', 0, part)}</thead>"
         body = f"<tbody>{''.join(cells('td', r, part) for r in range(1, len(grid)))}</tbody>"
@@ -76,14 +81,15 @@ def table(
     return parts
 
 
-def column_width(headers: Iterable[str], texts: Iterable[str]) -> int:
-    """The room that a column needs, given that headers and long texts wrap."""
-    return min(max([*map(_longest_word, headers), *map(len, texts), 1]), _WRAPS_AT) + _PADDING
+def column_width(headers: Iterable[str], texts: Iterable[str], *, wraps: bool = False) -> int:
+    """The room that a column needs. Headers and long texts always wrap."""
+    widest = max([*map(_longest_word, headers), *map(_longest_word if wraps else len, texts), 1])
+    return min(widest, _WRAPS_AT) + _PADDING
 
 
-def split_columns(widths: Sequence[int], fixed: int) -> list[list[int]]:
+def split_columns(widths: Sequence[int], fixed: int, page: int = _PAGE_WIDTH) -> list[list[int]]:
     """The columns of each part of a table, in as few and as even parts as fit the page."""
-    room, needed = max(_PAGE_WIDTH - sum(widths[:fixed]), _WRAPS_AT + _PADDING), sum(widths[fixed:])
+    room, needed = max(page - sum(widths[:fixed]), _WRAPS_AT + _PADDING), sum(widths[fixed:])
     target = needed / -(-needed // room) if needed else 0
     parts: list[list[int]] = [[]]
     used = 0
@@ -97,7 +103,7 @@ def split_columns(widths: Sequence[int], fixed: int) -> list[list[int]]:
 
 
 def _longest_word(text: str) -> int:
-    return max(map(len, text.split()), default=0)
+    return max(map(len, text.split(" ")))
 
 
 def _kind(cells: list[Cell], texts: Sequence[str]) -> str:

@@ -1,17 +1,279 @@
 """Page one: the answer."""
 
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Iterator
+from typing import Any
 
-from clusterreport.sections.blocks import Section, heading, paragraph
+from markupsafe import Markup
 
-if TYPE_CHECKING:
-    from clusterreport.study import Study
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Numbers
+from clusterreport.figures.palette import colour
+from clusterreport.sections import blocks
+from clusterreport.sections.blocks import (
+    Section,
+    bar,
+    bullets,
+    footnote,
+    heading,
+    join,
+    muted,
+    paragraph,
+    strong,
+    tag,
+)
+from clusterreport.sections.naming import (
+    candidate_label,
+    cluster_label,
+    firmness,
+    mark,
+    method_name,
+    noun,
+    sampled,
+    short_name,
+    source_name,
+    title_of,
+)
+from clusterreport.sections.tables import Cell, table
+from clusterreport.sections.words import count, fixed, listing, number, percent
+from clusterreport.study import Study
+
+MOST_CLUSTERS_LISTED = 10
+_MOST_BROUGHT_LISTED = 12
+_FINDINGS = {
+    "clear": "The data has clear groups.",
+    "weak": "The data shows only weak signs of groups.",
+    "none": "The data shows no natural groups.",
+}
 
 
-def headline(study: "Study") -> str:
+def headline(study: Study) -> str:
     """The verdict as plain text."""
-    return f"Structure: {study.verdict.structure}. Recommended: {study.verdict.recommended}."
+    return f"{_FINDINGS[study.verdict.structure]} {_advice(study)}"
 
 
-def the_verdict(study: "Study") -> Section:
-    return Section(heading("Verdict"), paragraph(headline(study)))
+def _advice(study: Study) -> str:
+    if study.verdict.recommended is None:
+        return "None of the clusterings tried can be recommended."
+    best = study.pool.candidates[study.verdict.recommended]
+    parts, source = count(best.k, noun(study)), source_name(best)
+    if study.verdict.structure == "none":
+        return f"If it has to be divided, use the {parts} from {source}."
+    if study.verdict.structure == "weak":
+        return f"The {parts} from {source} are the most useful way to divide it."
+    return f"The {parts} from {source} describe it best."
+
+
+def the_verdict(study: Study) -> Section:
+    """Whether there are groups, which clustering to use, what its clusters are, and how sure that is."""
+    data, level = study.data, study.verdict.structure
+    about = [data.name, count(data.n_rows, "row")]
+    if data.preparation.metric != "precomputed":
+        about.append(f"{count(len(set(data.feature_columns)), 'column')} clustered")
+    caveat = {
+        "weak": " Expect the clusters to shade into each other.",
+        "none": " Any slices are cuts through one continuous mass: a convenience, not a finding.",
+    }.get(level, "")
+    return Section(
+        blocks.title(
+            study.options.title or f"Clusters in {data.name or 'the data'}", " · ".join(filter(None, about))
+        ),
+        heading("Verdict"),
+        tag(
+            "div",
+            tag("p", headline(study), cls="headline"),
+            paragraph(study.ranking.structure.reason, caveat),
+            cls=f"answer {level}",
+        ),
+        _recommendation(study) if study.verdict.recommended else _no_recommendation(study),
+        _brought(study),
+        _warnings(study),
+    )
+
+
+def _recommendation(study: Study) -> list[Any]:
+    k = study.explanation.featured.k
+    listed = sorted(sorted(range(k), key=lambda code: -study.explanation.sizes[code])[:MOST_CLUSTERS_LISTED])
+    return [
+        tag("div", (tag("div", muted(a), strong(b), muted(c)) for a, b, c in _facts(study)), cls="facts"),
+        _cluster_table(study, listed),
+        paragraph(strong("Why this one. "), _why(study)),
+        _runner_up(study),
+    ]
+
+
+def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
+    best, ranking = study.explanation.featured, study.ranking
+    twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
+    twins.pop(source_name(best), None)
+    found = (
+        f"Also found by {listing(twins, 2)}"
+        if twins
+        else f"Best of {len(study.explanation.contenders):,} compared"
+    )
+    yield "Recommended", title_of(study, best.name), found
+    if stability := ranking.stability.get(best.name):
+        yield (
+            "Stability",
+            firmness(stability.ari),
+            f"Refits on part of the rows agree at {fixed(stability.ari)}",
+        )
+    if ranking.sensitivity and len(ranking.eligible) > 1:
+        wins = ranking.sensitivity.wins.get(best.name, 0)
+        lead = "Firm" if wins >= 0.8 else "Moderate" if wins >= 0.5 else "Narrow"
+        yield "Lead over the others", lead, f"First in {percent(wins)} of trials with other weights"
+    if study.data.truths and not math.isnan(ari := study.scores.at[best.name, "ari"]):
+        match = "Close" if ari >= 0.8 else "Partial" if ari >= 0.4 else "Slight" if ari >= 0.1 else "None"
+        yield f"Match with {next(iter(study.data.truths))}", match, f"Agreement of {fixed(ari)}"
+
+
+def _cluster_table(study: Study, listed: list[int]) -> list[Any]:
+    explanation, total = study.explanation, len(study.data.rows)
+    best, what = explanation.featured, noun(study)
+    stability = study.ranking.stability.get(best.name)
+    has_columns = bool(explanation.profiles.features)
+    rows: list[list[Any]] = []
+    for code in listed:
+        size = explanation.sizes[code]
+        row = [
+            strong(cluster_label(study, code)),
+            join(strong(short_name(study, code)), tag("small", description(study, code))),
+            join(bar(size / total, percent(size / total), colour(code)), tag("small", count(size, "row"))),
+        ]
+        if stability:
+            overlap = stability.jaccard[code]
+            row.append(join(firmness(overlap), tag("small", f"{percent(overlap)}\u00a0overlap")))
+        rows.append(row)
+    header = [what.capitalize(), "What sets it apart", "Size", "Stability"][: len(rows[0])]
+    if not has_columns:
+        header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
+    is_typical = any(trait.kind != "level" for code in listed for trait in explanation.traits[code])
+    return [
+        table(header, rows, cls="cards"),
+        footnote(
+            f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
+            join(
+                mark(-1),
+                f" {count(explanation.noise, 'row')} ({percent(explanation.noise / total)}) fit no {what}.",
+            )
+            if explanation.noise
+            else None,
+            "Typical values are medians; that of all rows is in brackets." if is_typical else None,
+            f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
+            "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones.",
+        ),
+    ]
+
+
+def description(study: Study, code: int) -> str:
+    """A cluster's traits in figures, in the data's own units."""
+    explanation = study.explanation
+    if explanation.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
+        return "Too few rows to give typical values without revealing a row."
+    numbers, levels = [], []
+    brief = 3 if explanation.featured.k > 6 else None
+    own = list(dict.fromkeys(explanation.naming_traits[code] + explanation.traits[code]))[:brief]
+    for trait in own + explanation.other_traits[code][:1]:
+        summary = explanation.profiles.of(trait.column)
+        if not isinstance(summary, Numbers):
+            levels.append(f"{percent(trait.value)} have {trait.column}\u00a0=\u00a0{trait.level}")
+        elif not math.isnan(trait.value):
+            value, overall = (number(v, summary.digits) for v in (trait.value, summary.quartiles[-1, 1]))
+            numbers.append(f"{trait.column}\u00a0{value}\u00a0({overall})")
+    parts = [f"Typically {', '.join(numbers)}." if numbers else "", f"{listing(levels)}." if levels else ""]
+    return " ".join(filter(None, parts))
+
+
+def _why(study: Study) -> str:
+    aim, eligible = study.ranking.aim, len(study.ranking.eligible)
+    wanted = "by your own weights" if aim.key == "custom" else f"for the aim “{aim.key}”: {aim.purpose}"
+    if eligible == 1:
+        return f"It is the only eligible clustering. It was scored {wanted}."
+    return f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
+
+
+def _runner_up(study: Study) -> Markup | None:
+    if len(study.verdict.finalists) < 2:
+        return None
+    best, second = study.verdict.finalists[:2]
+
+    def aspects(name: str, over: str) -> str:
+        return listing(INDEXES[key].name.lower() for key in study.explanation.advantages(name, over)[:2])
+
+    text = (
+        f"The best clustering that really differs is {title_of(study, second)}, which scores "
+        f"{fixed(study.scores.at[second, 'overall'], 3)} against {fixed(study.scores.at[best, 'overall'], 3)}."
+    )
+    gains, losses = aspects(second, best), aspects(best, second)
+    if losses:
+        text += f" It is {f'better on {gains}, but ' if gains else ''}worse on {losses}."
+    return paragraph(strong("Runner-up. "), text)
+
+
+def _no_recommendation(study: Study) -> list[Any]:
+    name = study.explanation.featured.name
+    return [
+        paragraph(
+            "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
+            f"rows are left as noise. The one that scores best is {title_of(study, name)}, but "
+            f"{study.ranking.ineligible[name]}. The following pages describe it only to show what was found."
+        ),
+        paragraph(
+            "A few unusual rows are the common cause. Check them, choose other columns with ",
+            blocks.code("--use"),
+            ", or try other ",
+            blocks.code("--methods"),
+            ".",
+        ),
+    ]
+
+
+def _brought(study: Study) -> list[Any]:
+    names = [name for name in study.scores.index if study.pool.candidates[name].kind == "brought"]
+    if not names:
+        return []
+    best, scores = study.explanation.featured.name, study.scores
+    rows = [
+        [
+            candidate_label(study, name),
+            fixed(scores.at[name, "overall"], 3),
+            fixed(scores.at[name, "silhouette"]),
+            fixed(study.explanation.agreement(name, best)),
+            Cell(
+                muted(f"Not eligible: {fault}") if (fault := study.ranking.ineligible.get(name)) else "",
+                "text",
+            ),
+        ]
+        for name in names[:_MOST_BROUGHT_LISTED]
+    ]
+    more = len(names) - len(rows)
+    return [
+        heading("Your clusterings", 3),
+        blocks.hint(
+            study.data.space_note, " A clustering made on other columns or scales is at a disadvantage."
+        ),
+        table(
+            ["Clustering", "Overall score", "Silhouette", "Agreement with the best", ""], rows, cls="compact"
+        ),
+        footnote(f"The appendix has {more:,} more." if more else None),
+    ]
+
+
+def _warnings(study: Study) -> list[Any]:
+    explanation, what = study.explanation, noun(study)
+    items: list[Any] = []
+    if column := explanation.restated_column:
+        text = f"These {what}s only restate the column {column}. To look for other groups, leave it out"
+        items.append(join(text, " (", blocks.code("--ignore"), ")."))
+    items += study.ranking.notes
+    items += [note.text for note in study.data.warnings]
+    if sample := sampled(study, len(study.pool.sample)):
+        items.append(f"Scores come from {sample}. Sizes count all rows.")
+    if study.pool.space.uses_mds:
+        items.append(
+            f"{study.data.space_note} Methods, indexes and pictures that need coordinates use an approximation "
+            "of those (classical multidimensional scaling, MDS)."
+        )
+    if failed := [method_name(method) for method in study.pool.failures]:
+        items.append(f"{listing(failed)} gave no result; the reason is under “Data and method”.")
+    return [heading("Keep in mind", 3), bullets(items)] if items else []

@@ -1,0 +1,5 @@
+"""Every statistic that the report displays, beyond the scores."""
+
+from clusterreport.explain.explanation import Explanation
+
+__all__ = ["Explanation"]

@@ -1,0 +1,88 @@
+"""Canonical discriminant analysis, as in SAS's PROC CANDISC."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_TINY = 1e-10
+_MOST_DIRECTIONS = 60
+_ROWS_PER_DIRECTION = 5
+
+
+@dataclass(frozen=True)
+class Canonical:
+    """`scores` has a row per row, noise included, and at most two columns.
+
+    There is one correlation per canonical axis. If there is just one, the second column of `scores` is the
+    leading principal direction of what is left.
+    """
+
+    scores: np.ndarray
+    correlations: np.ndarray
+
+    @property
+    def eigenvalues(self) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return self.correlations**2 / (1 - self.correlations**2)
+
+    @property
+    def wilks_lambda(self) -> float:
+        return float(np.prod(1 - self.correlations**2))
+
+
+def leading_directions(points: np.ndarray, seed: int) -> np.ndarray:
+    """The points, or their leading principal components if they have many columns for their rows.
+
+    With nearly as many columns as rows, some direction separates any clusters perfectly.
+    """
+    most = min(_MOST_DIRECTIONS, max(2, len(points) // _ROWS_PER_DIRECTION))
+    if points.shape[1] <= most:
+        return points
+    from sklearn.utils.extmath import randomized_svd
+
+    left, spreads, _ = randomized_svd(points - points.mean(axis=0), most, n_iter=3, random_state=seed)
+    return left * np.where(spreads > _TINY * spreads[0], spreads, 0)
+
+
+def canonical_analysis(points: np.ndarray, codes: np.ndarray) -> Canonical:
+    """Solves B v = r² T v, which has the axes of B v = λ W v even where W is singular.
+
+    Axes have unit pooled variance within clusters, or unit total variance where nothing varies within.
+    """
+    clustered = codes >= 0
+    groups = np.unique(codes[clustered], return_inverse=True)[1]
+    sizes = np.bincount(groups)
+    n, k = len(groups), len(sizes)
+    centred = points - points[clustered][0]
+    centred -= centred[clustered].mean(axis=0)
+    spreads = centred[clustered].std(axis=0)
+    scaled = centred / np.where(spreads > 0, spreads, 1)
+    variances, axes = np.linalg.eigh(scaled[clustered].T @ scaled[clustered])
+    kept = variances > _TINY * variances.max()
+    whitened = scaled @ (axes[:, kept] / np.sqrt(variances[kept]))
+
+    sums = np.zeros((k, whitened.shape[1]))
+    np.add.at(sums, groups, whitened[clustered])
+    _, correlations, directions = np.linalg.svd(sums / np.sqrt(sizes)[:, None], full_matrices=False)
+    correlations = np.minimum(correlations[: k - 1], 1)
+    within = 1 - correlations[:2] ** 2
+    units = np.sqrt(np.where(within > _TINY, within / max(n - k, 1), 1 / max(n - 1, 1)))
+    scores = whitened @ directions[: len(units)].T / units
+    if scores.shape[1] == 1 and whitened.shape[1] > 1:
+        rest = centred - scores @ np.linalg.lstsq(scores[clustered], centred[clustered], rcond=None)[0]
+        second = rest @ np.linalg.svd(rest[clustered], full_matrices=False)[2][0]
+        scores = np.column_stack([scores, second / second[clustered].std()])
+    # The first cluster lies low on each axis, so that the plots of similar clusterings look alike.
+    return Canonical(scores * np.where(scores[clustered][groups == 0].mean(axis=0) > 0, -1, 1), correlations)
+
+
+def loadings(features: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The correlation of each feature (row) with each axis (column); a missing value counts as the mean."""
+
+    def unit_columns(values: np.ndarray) -> np.ndarray:
+        known = ~np.isnan(values)
+        centred = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0)
+        lengths = np.linalg.norm(centred, axis=0)
+        return centred / np.where(lengths > 0, lengths, 1)
+
+    return unit_columns(features).T @ unit_columns(scores)

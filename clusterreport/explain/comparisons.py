@@ -1,0 +1,75 @@
+"""Candidates against each other and against known classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.indexes import CLASSIC, INDEXES, PROFILE
+from clusterreport.data.labeling import Labeling
+from clusterreport.indexes.external import class_scores, contingency
+from clusterreport.methods.pool import Pool
+
+_FEWEST_TO_CORRELATE = 6
+_DIAGNOSTICS = ("gap_statistic", "bic", "pseudo_t2")
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """Clusters (rows) by known classes (columns). Each cluster counts as its most frequent class."""
+
+    counts: np.ndarray
+    shares: np.ndarray  # of each cluster
+    precision: np.ndarray
+    recall: np.ndarray
+    unknown: int
+
+
+def cross(codes: np.ndarray, truth: Labeling) -> Crossing:
+    counts = contingency(codes, truth.codes)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return Crossing(counts, shares, *class_scores(counts), unknown=int((truth.codes < 0).sum()))
+
+
+def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:
+    """Who is best by one index. Nobody, if the index cannot compare their different k (Abbey's Table 2)."""
+    index = INDEXES[column.partition(":")[0]]
+    values = scores[column].dropna()
+    if values.nunique() < 2 or (not index.across_k and scores.loc[values.index, "k"].nunique() > 1):
+        return []
+    return list(values.index[values == (values.max() if index.higher_is_better else values.min())])
+
+
+def aspects_with_ari(scores: pd.DataFrame, ari: str) -> pd.Series:
+    """Spearman's correlation over candidates of each internal index, turned so that high is good, with ARI."""
+    keys = [key for key in PROFILE + CLASSIC if INDEXES[key].across_k and scores[key].notna().all()]
+    table = scores[[*keys, ari]].dropna()
+    if len(table) < _FEWEST_TO_CORRELATE:
+        return pd.Series(dtype=float)
+    signs = [1 if INDEXES[key].higher_is_better else -1 for key in keys]
+    return (table.rank().corr()[ari][keys] * signs).dropna().sort_values(ascending=False, kind="stable")
+
+
+def over_k(pool: Pool, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """For each internal index and diagnostic, a table of k by method. "candidate" names the candidates."""
+    fits = pd.DataFrame(
+        [
+            {"method": fit.method, "k": fit.k, "candidate": fit.candidate}
+            | {key: fit.details.get(key, np.nan) for key in _DIAGNOSTICS}
+            for fit in pool.fits
+        ]
+    )
+    if fits.empty:
+        return {}
+    fits = fits.join(scores[["overall", *CLASSIC]], on="candidate").replace([np.inf, -np.inf], np.nan)
+    best = fits.sort_values("overall", ascending=False, kind="stable").drop_duplicates(["method", "k"])
+    table = best.set_index(["k", "method"]).unstack("method")
+    methods = list(fits["method"].unique())
+    return {key: table[key][methods].dropna(axis=1, how="all") for key in table.columns.unique(0)}
+
+
+def around(ks: Sequence[int], centre: int, most: int) -> list[int]:
+    """At most `most` consecutive members of `ks`, with `centre` as near their middle as may be."""
+    start = min(max(int(np.searchsorted(ks, centre)) - most // 2, 0), max(len(ks) - most, 0))
+    return list(ks[start : start + most])

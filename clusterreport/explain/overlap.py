@@ -1,0 +1,61 @@
+"""How clusterings of the same rows relate: matching colours, and the flow of rows as k grows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterreport.indexes.external import contingency
+
+
+def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, k: int) -> np.ndarray:
+    """A style for each of k clusters: the code of the reference cluster that it matches, or a new one."""
+    from scipy.optimize import linear_sum_assignment
+
+    overlap = contingency(codes, reference)
+    styles = np.full(k, -1)
+    for own, other in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
+        if overlap[own, other]:
+            styles[own] = other
+    unmatched = styles < 0
+    styles[unmatched] = reference_k + np.arange(unmatched.sum())
+    return styles
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Rows that go from one cluster to another at the next k, and share a reference cluster.
+
+    Clusters are given by their place from the top.
+    """
+
+    source: int
+    target: int
+    reference: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Splits:
+    """`sizes` has each level's clusters from the top; `flows` has one list per step between levels."""
+
+    sizes: list[np.ndarray]
+    flows: list[list[Flow]]
+
+
+def splits(levels: list[np.ndarray], reference: np.ndarray) -> Splits:
+    """Each cluster is placed near the clusters that its rows come from, so that few flows cross."""
+    clustered = np.all([level >= 0 for level in levels], axis=0)
+    reference = reference[clustered]
+    placed: list[np.ndarray] = []
+    for level in levels:
+        codes = np.unique(level[clustered], return_inverse=True)[1]
+        origin = placed[-1] + reference / (100 * (reference.max() + 2)) if placed else reference
+        order = np.argsort(np.bincount(codes, origin) / np.bincount(codes), kind="stable")
+        placed.append(np.argsort(order)[codes])
+    flows = []
+    for before, after in zip(placed, placed[1:], strict=False):
+        paths, counts = np.unique(np.column_stack([before, after, reference]), axis=0, return_counts=True)
+        flows.append(
+            [Flow(*path, count) for path, count in zip(paths.tolist(), counts.tolist(), strict=True)]
+        )
+    return Splits([np.bincount(codes) for codes in placed], flows)

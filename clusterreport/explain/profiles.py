@@ -1,0 +1,214 @@
+"""What each cluster is like, column by column, in original units."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.indexes.external import agreement, contingency
+
+# The median of fewer rows would come close to showing one of them.
+FEWEST_ROWS_SHOWN = 5
+_LEAST_LEAN = 0.3
+_MOST_TRAITS = 4
+_RESTATES_ARI = 0.95
+_NEGLIGIBLE_STRENGTH = 0.1
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One way in which a cluster stands out. `value` is its median, or its share of `level`."""
+
+    column: str
+    kind: Literal["high", "low", "middle", "level"]
+    value: float
+    level: str = ""
+
+    @property
+    def gist(self) -> tuple[str, str, str]:
+        return self.column, self.kind, self.level
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A numeric column. Each array has one entry per cluster; `quartiles` has a last one for all rows."""
+
+    quartiles: np.ndarray
+    lean: np.ndarray
+
+    @property
+    def digits(self) -> int:
+        """The significant digits that tell its quartiles apart: 3, or more for 1000.01 and 1000.02."""
+        known = self.quartiles[~np.isnan(self.quartiles)]
+        if not len(known) or not np.ptp(known):
+            return 3
+        return max(3, int(np.log10(np.abs(known).max() / np.ptp(known))) + 2)
+
+
+@dataclass(frozen=True)
+class Categories:
+    """A categorical column. `counts` and `shares` are cluster by level; `shares` ends with all rows."""
+
+    levels: list[str]
+    counts: np.ndarray
+    shares: np.ndarray
+    lean: np.ndarray
+    purity: float
+    chance_purity: float
+
+
+class Profiles:
+    """Noise rows are left out.
+
+    A cluster's *lean* on a column is Cliff's delta against the other rows: 1 if all its values are higher,
+    -1 if all are lower. For a level, that is the difference in share. A column's *strength* is the share of
+    its variation (of ranks, or of levels) that lies between clusters.
+    """
+
+    def __init__(self, values: pd.DataFrame, codes: np.ndarray, k: int, features: set[str]):
+        self.values, self.codes, self.k = values[codes >= 0], codes[codes >= 0], k
+        self.features = features
+        self.sizes = np.bincount(self.codes, minlength=k)
+        self.of = cache(self._summarise)
+        numeric = self.values.select_dtypes("number")
+        self._lean, self._tightness, strength = _rank_statistics(numeric, self.codes, k)
+        self.categorical = [name for name in values if name not in strength.index]
+        between_levels = {name: _gini_explained(self._counts(name)) for name in self.categorical}
+        self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
+            ascending=False, kind="stable"
+        )
+
+    def _counts(self, column: str) -> np.ndarray:
+        categories = self.values[column].cat
+        found = contingency(self.codes, categories.codes.to_numpy())
+        counts = np.zeros((self.k, max(1, len(categories.categories))))
+        counts[: len(found), : found.shape[1]] = found
+        return counts
+
+    def _summarise(self, column: str) -> Numbers | Categories:
+        if column in self._lean:
+            values = self.values[column].to_numpy()
+            known = ~np.isnan(values)
+            groups = [values[known & (self.codes == code)] for code in range(self.k)] + [values[known]]
+            quartiles = [
+                np.quantile(group, [0.25, 0.5, 0.75]) if len(group) >= FEWEST_ROWS_SHOWN else [np.nan] * 3
+                for group in groups
+            ]
+            return Numbers(np.array(quartiles), self._lean[column].to_numpy())
+        counts = self._counts(column)
+        total = counts.sum(axis=0)
+        shares = _shares(np.vstack([counts, total]))
+        shares[np.append(counts.sum(axis=1), total.sum()) < FEWEST_ROWS_SHOWN] = np.nan
+        known = max(total.sum(), 1)
+        return Categories(
+            levels=list(self.values[column].cat.categories) or [""],
+            counts=np.where(np.isnan(shares[:-1]), 0, counts),
+            shares=shares,
+            lean=shares[:-1] - _shares(total - counts),
+            purity=counts.max(axis=1).sum() / known,
+            chance_purity=total.max() / known,
+        )
+
+    def traits(self, code: int, *, of_features: bool = True) -> list[Trait]:
+        """What most sets a cluster apart, among the clustered columns or among the others."""
+        if not self.sizes[code]:
+            return []
+        lean = self._lean.iloc[code]
+        # A cluster in the middle of a column's range stands out by being narrow, but that says less.
+        scores = np.maximum(lean.abs(), 0.6 * self._tightness.iloc[code]).dropna().to_dict()
+        for column in self.categorical:
+            scores[column] = np.nan_to_num(self.of(column).lean[code]).max()
+        chosen = [
+            c for c, score in scores.items() if score >= _LEAST_LEAN and (c in self.features) == of_features
+        ]
+        chosen.sort(key=lambda column: (-round(scores[column], 2), -self.strength[column]))
+        return [self._trait(column, code) for column in chosen[:_MOST_TRAITS]]
+
+    def _trait(self, column: str, code: int) -> Trait:
+        summary = self.of(column)
+        if isinstance(summary, Categories):
+            level = int(np.nanargmax(summary.lean[code]))
+            return Trait(column, "level", summary.shares[code, level], summary.levels[level])
+        lean, median = summary.lean[code], summary.quartiles[code, 1]
+        if abs(lean) < _LEAST_LEAN:
+            return Trait(column, "middle", median)
+        return Trait(column, "high" if lean > 0 else "low", median)
+
+    def restated_column(self) -> str | None:
+        """The one clustered column that gives these clusters by itself, if there is one."""
+        strength = self.strength[self.strength.index.isin(self.features)]
+        if len(strength) < 2:
+            return None
+        for name in strength.index[:3]:
+            column = self.values[name]
+            if name in self.categorical:
+                groups = column.cat.codes.to_numpy()
+            elif strength.drop(name).max() < _NEGLIGIBLE_STRENGTH:
+                groups = self._bands(column)
+            else:
+                continue
+            if (groups >= 0).sum() > 1 and agreement(self.codes, groups) >= _RESTATES_ARI:
+                return name
+        return None
+
+    def _bands(self, column: pd.Series) -> np.ndarray:
+        """The column cut into bands as large as the clusters, in the order of their medians."""
+        clusters = column.groupby(self.codes).agg(["median", "count"]).sort_values("median")
+        bands = np.searchsorted(clusters["count"].cumsum().to_numpy(), column.rank().to_numpy())
+        return np.where(column.notna(), bands, -1)
+
+
+def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
+    """For each cluster its first trait, then those that best tell it from clusters which share that."""
+    gists = [{trait.gist for trait in own} for own in traits]
+    names = []
+    for code, own in enumerate(traits):
+        chosen = own[:1]
+        while rest := [trait for trait in own if trait not in chosen]:
+            named = {trait.gist for trait in chosen}
+            rivals = [other for c, other in enumerate(gists) if c != code and named <= other]
+            best = min(rest, key=lambda trait: sum(trait.gist in rival for rival in rivals))
+            helps = any(best.gist not in rival for rival in rivals)
+            if len(chosen) >= (3 if helps else 2):
+                break
+            chosen.append(best)
+        names.append(chosen)
+    return names
+
+
+def _rank_statistics(
+    numeric: pd.DataFrame, codes: np.ndarray, k: int
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
+    """Lean and tightness by cluster and column, and strength by column."""
+    ranks = numeric.rank().to_numpy(dtype=float)
+    known = ~np.isnan(ranks)
+    total = known.sum(axis=0)
+    centred = np.where(known, ranks - (total + 1) / 2, 0)
+    counts, sums, squares = (
+        np.array([part[codes == code].sum(axis=0) for code in range(k)])
+        for part in (known, centred, centred**2)
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        lean = 2 * sums / (counts * (total - counts))
+        variance = np.maximum(squares / counts - (sums / counts) ** 2, 0)
+        tightness = 1 - np.sqrt(variance / (squares.sum(axis=0) / total))
+        strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
+    tightness[counts < FEWEST_ROWS_SHOWN] = 0
+    return (
+        pd.DataFrame(lean, columns=numeric.columns),
+        pd.DataFrame(tightness, columns=numeric.columns),
+        pd.Series(np.nan_to_num(strength), numeric.columns),
+    )
+
+
+def _shares(counts: np.ndarray) -> np.ndarray:
+    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+
+
+def _gini_explained(counts: np.ndarray) -> float:
+    """Goodman and Kruskal's tau."""
+    overall = (_shares(counts.sum(axis=0)) ** 2).sum()
+    within = _shares(counts.sum(axis=1)) @ (_shares(counts) ** 2).sum(axis=1)
+    return float((within - overall) / (1 - overall)) if overall < 1 else 0.0

@@ -1,0 +1,134 @@
+"""A short rule for each cluster: up to three conditions that pick its rows from the rest."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Categories, Profiles
+
+_MOST_CONDITIONS = 3
+_MOST_COLUMNS = 12
+_MOST_LEVELS = 4
+_SEARCH_ROWS = 2000
+# In F1: what a further condition must add, and what a rounder threshold may cost.
+_LEAST_GAIN = 0.02
+_ROUNDING_LOSS = 0.004
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Never true of a missing value."""
+
+    column: str
+    relation: Literal["≤", ">", "=", "≠"]
+    value: float | str
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: list[Condition]
+    recall: float
+    precision: float
+
+
+def find_rule(profiles: Profiles, code: int) -> Rule | None:
+    """Greedy search for the best F1. Recall and precision are counted on all the profiled rows."""
+    if not FEWEST_ROWS_SHOWN <= profiles.sizes[code] < len(profiles.codes):
+        return None
+    search = _Search(profiles, code)
+    chosen: list[Condition] = []
+    while len(chosen) < _MOST_CONDITIONS and (found := search.best_addition(chosen)):
+        longer = [*chosen, found]
+        for _ in chosen:  # an earlier condition may no longer be the best one
+            again = [*longer[1:], search.best_addition(longer[1:]) or longer[0]]
+            longer = max([*longer[1:], longer[0]], again, key=search.f1)
+        if search.f1(longer) < search.f1(chosen) + _LEAST_GAIN:
+            break
+        chosen = longer
+    if not chosen:
+        return None
+    chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
+    matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
+    hits = (matches & (profiles.codes == code)).sum()
+    return Rule(chosen, hits / profiles.sizes[code], hits / matches.sum())
+
+
+def _as_array(profiles: Profiles, column: str) -> np.ndarray:
+    values = profiles.values[column]
+    return (values.cat.codes if column in profiles.categorical else values).to_numpy()
+
+
+def _holds(condition: Condition, values: np.ndarray, profiles: Profiles) -> np.ndarray:
+    if isinstance(condition.value, str):
+        is_level = values == profiles.of(condition.column).levels.index(condition.value)
+        return is_level if condition.relation == "=" else ~is_level & (values >= 0)
+    return values <= condition.value if condition.relation == "≤" else values > condition.value
+
+
+class _Search:
+    """Looks at evenly spaced rows of the cluster and of the rest, weighted to stand for all of them."""
+
+    def __init__(self, profiles: Profiles, code: int):
+        self.profiles = profiles
+        strongest = [c for c in profiles.strength.index if c in profiles.features][:_MOST_COLUMNS]
+        self.columns = list(dict.fromkeys([*(trait.column for trait in profiles.traits(code)), *strongest]))
+        sides = [np.flatnonzero((profiles.codes == code) == side) for side in (True, False)]
+        picked = [side[:: -(-len(side) // _SEARCH_ROWS)] for side in sides]
+        rows = np.concatenate(picked)
+        self.weight = np.concatenate(
+            [np.full(len(p), len(s) / len(p)) for s, p in zip(sides, picked, strict=True)]
+        )
+        self.inside = self.weight * (profiles.codes[rows] == code)
+        self.values = {column: _as_array(profiles, column)[rows] for column in self.columns}
+        self.orders: dict[str, np.ndarray] = {}
+        self.levels: list[Condition] = []
+        for column, values in self.values.items():
+            summary = profiles.of(column)
+            if isinstance(summary, Categories):
+                lean = np.nan_to_num(summary.lean[code])
+                for level in np.argsort(-np.abs(lean))[:_MOST_LEVELS]:
+                    if lean[level] > 0 or len(lean) > 2:
+                        self.levels.append(
+                            Condition(column, "=" if lean[level] > 0 else "≠", summary.levels[level])
+                        )
+            else:
+                self.orders[column] = np.argsort(values)[: (~np.isnan(values)).sum()]
+
+    def _matches(self, conditions: list[Condition]) -> np.ndarray:
+        tests = [_holds(condition, self.values[condition.column], self.profiles) for condition in conditions]
+        return np.all([self.weight > 0, *tests], axis=0)
+
+    def f1(self, conditions: list[Condition]) -> float:
+        matches = self._matches(conditions)
+        return 2 * (self.inside @ matches) / (self.weight @ matches + self.inside.sum())
+
+    def best_addition(self, chosen: list[Condition]) -> Condition | None:
+        matches = self._matches(chosen)
+        cuts = [cut for column in self.orders for cut in self._best_cuts(column, matches)]
+        options = [(self.f1([*chosen, level]), level) for level in self.levels] + cuts
+        if not options:
+            return None
+        score, best = max(options, key=lambda option: option[0])
+        if isinstance(best.value, str):
+            return best
+        for digits in range(1, 17):
+            rounded = Condition(best.column, best.relation, float(f"{best.value:.{digits}g}"))
+            if self.f1([*chosen, rounded]) >= score - _ROUNDING_LOSS:
+                return rounded
+        return best
+
+    def _best_cuts(self, column: str, matches: np.ndarray) -> list[tuple[float, Condition]]:
+        order = self.orders[column][matches[self.orders[column]]]
+        values = self.values[column][order]
+        steps = np.flatnonzero(np.diff(values) > 0)
+        if not len(steps):
+            return []
+        hits, taken = self.inside[order].cumsum(), self.weight[order].cumsum()
+        below = 2 * hits[steps] / (taken[steps] + self.inside.sum())
+        above = 2 * (hits[-1] - hits[steps]) / (taken[-1] - taken[steps] + self.inside.sum())
+        middles = (values[steps] + values[steps + 1]) / 2
+        return [
+            (below.max(), Condition(column, "≤", middles[below.argmax()])),
+            (above.max(), Condition(column, ">", middles[above.argmax()])),
+        ]

@@ -1,0 +1,154 @@
+"""What was done with the data: every automatic choice, with its reason and the flag that changes it."""
+
+from collections import defaultdict
+from typing import Any
+
+from clusterreport.catalog.methods import METHODS, NEAREST_ROW
+from clusterreport.data.dataset import Column
+from clusterreport.data.roles import FEATURE_ROLES
+from clusterreport.sections.blocks import (
+    Section,
+    code,
+    footnote,
+    heading,
+    join,
+    paragraph,
+    strong,
+)
+from clusterreport.sections.naming import method_name, noun, sampled
+from clusterreport.sections.tables import Cell, table
+from clusterreport.sections.words import BLANK, count, listing, percent
+from clusterreport.study import Study
+
+_ROLES = {
+    "numeric": "Number",
+    "categorical": "Category",
+    "id": "ID",
+    "truth": "Known classes",
+    "target": "Target",
+    "labels": "Your clustering",
+    "ignored": "Left out",
+}
+_MOST_LINES = 40
+
+
+def data_and_method(study: Study) -> Section:
+    """Column roles, choices made in reading and sampling, and the methods that ran or did not."""
+    return Section(
+        heading("Data and method"),
+        paragraph(study.data.space_note),
+        _columns(study),
+        _choices(study),
+        _methods(study),
+    )
+
+
+def _columns(study: Study) -> list[Any]:
+    alike: dict[tuple[str, str, str, str | None], list[Column]] = defaultdict(list)
+    for column in study.data.columns:
+        alike[column.role, column.reason, column.treatment, column.flag].append(column)
+    # If not all fit, columns with a role of their own come first, and then the largest groups.
+    kept = set(sorted(alike, key=lambda key: (key[0] in FEATURE_ROLES, -len(alike[key])))[:_MOST_LINES])
+    more = sum(len(columns) for key, columns in alike.items() if key not in kept)
+    rows = [
+        [
+            _names([column.name for column in columns]),
+            _ROLES[role],
+            Cell(reason, "text"),
+            treatment,
+            f"{missing:,}" if (missing := sum(column.missing for column in columns)) else BLANK,
+            _flag(flag),
+        ]
+        for (role, reason, treatment, flag), columns in alike.items()
+        if (role, reason, treatment, flag) in kept
+    ]
+    return [
+        heading("Columns", 3),
+        table(["Column", "Role", "Why", "Treatment", "Missing", "Change with"], rows, cls="compact"),
+        footnote(f"manifest.json has the roles of {count(more, 'more column')}." if more else None),
+    ]
+
+
+def _names(names: list[str]) -> str:
+    return listing(names, 24) if len(names) <= 25 else listing(names, 6)
+
+
+def _flag(flag: str | None) -> Cell:
+    return Cell(code(flag) if flag else "", "nowrap")
+
+
+def _choices(study: Study) -> list[Any]:
+    data, pool, options = study.data, study.pool, study.options
+    choices = [(note.text, note.flag) for note in data.notes]
+    if rows := sampled(study, len(pool.sample)):
+        whole = [
+            m.name for m in METHODS.values() if m.fits_all_rows and any(f.method == m.key for f in pool.fits)
+        ]
+        fitted = f"{listing(whole)} used all rows. " if whole and not pool.space.uses_mds else ""
+        extended = f" {fitted}Other methods were fitted to the sample and extended to the remaining rows."
+        choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
+    if pool.space.uses_mds:
+        axes = count(pool.space.coordinates.shape[1], "axis", "axes")
+        choices.append(
+            (f"Methods and indexes that need coordinates use classical MDS, with {axes}.", "--metric")
+        )
+    if pool.fits:
+        is_range = len(pool.ks) > 2 and len(pool.ks) == pool.ks[-1] - pool.ks[0] + 1
+        ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12)
+        capped = " The data has too few different rows for more." if pool.ks[-1] < options.k[-1] else ""
+        choices.append((f"The numbers of clusters tried were {ks}.{capped}", "--k"))
+    if (study.scores["coverage"] < 1).any():
+        fate = (
+            "joined the cluster of its nearest clustered row" if options.noise == "attach" else "was left out"
+        )
+        choices.append((f"For scoring, each row that a clustering calls noise {fate}.", "--noise"))
+    choices.append((f"Every random choice used the seed {options.seed}.", "--seed"))
+    return [
+        heading("Other choices", 3),
+        table(
+            ["Choice", "Change with"],
+            [[Cell(text, "text"), _flag(flag)] for text, flag in choices],
+            cls="compact",
+        ),
+    ]
+
+
+def _methods(study: Study) -> list[Any]:
+    pool = study.pool
+    outcomes = {fit.method: "" for fit in pool.fits}
+    outcomes |= {method: f"No result: {cause}." for method, cause in pool.failures.items()}
+    outcomes |= {method: f"Skipped: {cause}." for method, cause in pool.skipped.items()}
+    rows = [
+        [
+            Cell(method_name(method), "nowrap"),
+            join(
+                METHODS[method].description if method in METHODS else "Your own clusterer.",
+                " ",
+                strong(outcome),
+            ),
+        ]
+        for method, outcome in outcomes.items()
+    ]
+    twins = len(pool.fits) - sum(c.kind in ("fitted", "supervised") for c in pool.candidates.values())
+    return [
+        heading("Methods", 3),
+        table(["Method", "What it does"], rows, cls="compact")
+        or paragraph("No method was run: only your own clusterings were judged."),
+        footnote(
+            f"Of {count(len(pool.fits), 'fit')}, {twins:,} repeated another clustering exactly and {'was' if twins == 1 else 'were'} merged with it."
+            if twins
+            else None,
+            _new_rows(study),
+        ),
+    ]
+
+
+def _new_rows(study: Study) -> str | None:
+    if study.model is None:
+        return None
+    best = study.explanation.featured
+    is_own_rule = best.method in METHODS and best.rule.kind != "nearest_row"
+    return (
+        f"A new row goes to {METHODS[best.method].new_rows if is_own_rule else NEAREST_ROW}. This rule gives "
+        f"{percent(study.model.self_agreement)} of the present rows their own {noun(study)}."
+    )

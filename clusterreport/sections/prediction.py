@@ -1,0 +1,144 @@
+"""Whether clusters help to predict the target."""
+
+from typing import TYPE_CHECKING, Any
+
+from clusterreport.sections.blocks import (
+    Section,
+    bar,
+    bullets,
+    footnote,
+    heading,
+    hint,
+    join,
+    muted,
+    paragraph,
+    strong,
+)
+from clusterreport.sections.tables import table
+from clusterreport.sections.words import count, fixed, number, percent, sentence
+from clusterreport.study import Study
+
+if TYPE_CHECKING:
+    from clusterreport.predict.result import Estimate, Prediction
+
+_MOST_FLOWS = 8
+_METRICS = {
+    "RMSE": "RMSE is the typical error, in the target’s own units",
+    "log loss": "Log loss measures how wrong the predicted probabilities are",
+}
+
+
+def the_prediction(study: Study) -> Section:
+    """Nothing, without a target."""
+    result = study.prediction
+    if result is None:
+        return Section()
+    if result.reason:
+        return Section(heading("Prediction"), paragraph(finding(result)))
+    return Section(
+        heading("Prediction"),
+        paragraph(
+            strong(finding(result)),
+            f" This is a study of its own. {result.n_holdout:,} rows were set aside first. On the other "
+            f"{result.n_train:,}, one {result.model} for all rows competed with flows that cluster the rows and fit "
+            f"one to each cluster, in {result.folds}-fold cross-validation.",
+        ),
+        _flows(result),
+        _holdout(result),
+        _clusters(result) if result.uses_clusters else None,
+        bullets(result.notes),
+    )
+
+
+def finding(result: "Prediction") -> str:
+    """The answer in one sentence."""
+    if result.reason:
+        return f"No prediction of {result.target} was tried. {sentence(result.reason)}"
+    if result.difference is None:
+        return f"Clusters do not help to predict {result.target}: one model for all rows does as well."
+    if result.difference.high < 0:
+        gain = percent(-result.difference.value / result.global_holdout.value)
+        return f"Clusters help to predict {result.target}: on unseen rows they lower the {result.metric} by {gain}."
+    return f"Clusters seemed to help to predict {result.target}, but unseen rows do not confirm it."
+
+
+def _loss(value: float, beside: float) -> str:
+    """With the decimals that suit `beside`, so that a column lines up."""
+    return (
+        fixed(value, 0 if beside >= 1000 else 1 if beside >= 100 else 3) if beside >= 0.05 else number(value)
+    )
+
+
+def _flows(result: "Prediction") -> list[Any]:
+    flows = result.flows
+    kept = flows.index.isin([*flows.index[:_MOST_FLOWS], result.chosen]) | (flows["method"] == "global")
+    best, worst = flows["loss"].min(), flows["loss"][kept].max()
+    rows = [
+        [
+            join(strong(title), muted(" · chosen")) if title == result.chosen else title,
+            bar(flow.loss / (worst or 1), _loss(flow.loss, best)),
+            _loss(flow.se, best),
+        ]
+        for title, flow in flows[kept].iterrows()
+    ]
+    return [
+        heading("Cross-validation", 3),
+        hint(f"{_METRICS[result.metric]}, so lower is better."),
+        table(["Flow", sentence(result.metric)[:-1], "Standard error"], rows, cls="compact"),
+        footnote(
+            f"Left out: {count(len(flows) - len(rows), 'flow')} that did worse." if not kept.all() else None
+        ),
+    ]
+
+
+def _holdout(result: "Prediction") -> list[Any]:
+    def row(name: str, estimate: "Estimate") -> list[str]:
+        value, low, high = (
+            _loss(v, result.holdout.value) for v in (estimate.value, estimate.low, estimate.high)
+        )
+        return [name, value, f"{low} to {high}"]
+
+    rows = [row(result.chosen, result.holdout)]
+    if result.difference is not None:
+        rows += [row("One model for all rows", result.global_holdout), row("Difference", result.difference)]
+    rows.append(row("No model: the same guess for every row", result.baseline_holdout))
+    accuracy, explained = result.accuracy, result.r_squared
+    return [
+        heading("On the rows set aside", 3),
+        hint(
+            "These rows played no part in any choice.",
+            f" The chosen flow gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
+            f"{percent(accuracy.high)})."
+            if accuracy
+            else None,
+            f" The chosen flow has an R² of {fixed(explained)} on them." if explained is not None else None,
+        ),
+        table(["Flow", sentence(result.metric)[:-1], "95% interval"], rows, cls="compact"),
+    ]
+
+
+def _clusters(result: "Prediction") -> list[Any]:
+    rows = [
+        [
+            str(name),
+            f"{c.train_rows:,}",
+            f"{c.holdout_rows:,}",
+            c.outcome,
+            "Its own" if c.own_model else "Shared",
+            *(_loss(loss, result.holdout.value) for loss in (c.loss, c.global_loss)),
+        ]
+        for name, c in result.clusters.iterrows()
+    ]
+    header = [
+        "Group",
+        "Training rows",
+        "Rows set aside",
+        result.target,
+        "Model",
+        sentence(result.metric)[:-1],
+    ]
+    return [
+        heading("The chosen flow’s groups", 3),
+        hint("They were found on the training rows alone, and are not the clusters of the other sections."),
+        table([*header, "With one model"], rows, cls="compact"),
+    ]

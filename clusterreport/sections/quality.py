@@ -1,0 +1,206 @@
+"""How good the candidates are: radar charts, the leaderboard, other aims, and other weights."""
+
+import math
+from typing import Any
+
+from clusterreport.catalog.aims import AIMS
+from clusterreport.catalog.indexes import INDEXES, PROFILE
+from clusterreport.figures.radar import HIGHEST, radar
+from clusterreport.ranking.overall import SHAKE
+from clusterreport.sections.blocks import (
+    Section,
+    bar,
+    code,
+    footnote,
+    heading,
+    hint,
+    join,
+    muted,
+    panel,
+    panels,
+    paragraph,
+    picture,
+    strong,
+    tag,
+)
+from clusterreport.sections.naming import candidate_label, index_name, title_of
+from clusterreport.sections.scoreboard import score_notes, score_rows
+from clusterreport.sections.tables import Cell, table
+from clusterreport.sections.words import fixed, number, percent, sentence
+from clusterreport.study import Study
+
+# Shown beside the weighted indexes, so that every side of quality appears.
+_USUAL = (
+    "within_distance",
+    "separation",
+    "density",
+    "gap",
+    "entropy",
+    "gamma",
+    "normality",
+    "evenness",
+    "centroid_fit",
+    "min_separation",
+)
+_LEADERS = 10
+_MOST_BROUGHT = 16
+
+
+def quality_profiles(study: Study) -> Section:
+    """Why the recommendation wins, and what would change that."""
+    return Section(
+        heading("Quality profiles"),
+        paragraph(study.ranking.rule),
+        _leaderboard(study),
+        _radars(study),
+        _winners(study),
+        _sensitivity(study),
+    )
+
+
+def _aspects(study: Study, least: int) -> list[str]:
+    weighted = list(study.ranking.weights.index)
+    defined = [key for key in _USUAL if study.scores.loc[study.explanation.contenders, key].notna().any()]
+    chosen = list(dict.fromkeys(weighted + defined))[: max(least, len(weighted))]
+    return [key for key in PROFILE if key in chosen]
+
+
+def _leaderboard(study: Study) -> list[Any]:
+    ranking, candidates = study.ranking, study.pool.candidates
+    order = list(study.scores.index)
+    wanted = {*study.explanation.contenders[:_LEADERS], *study.verdict.finalists}
+    for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
+        wanted.update([name for name in order if candidates[name].kind == kind][:most])
+    names = [name for name in order if name in wanted]
+    keys = _aspects(study, 8)
+    overall = study.scores["overall"]
+    low, high = overall.min(), overall[names].max()
+    rows = []
+    for name, cells in zip(names, score_rows(study, names, keys, shade=True), strict=True):
+        fault = ranking.ineligible.get(name)
+        share = 0 if math.isnan(overall[name]) else (overall[name] - low) / (high - low) if high > low else 1
+        label = candidate_label(study, name)
+        rows.append(
+            [
+                join(
+                    strong(label) if name in study.verdict.finalists else label,
+                    tag("small", f"Not eligible: {fault}") if fault else None,
+                ),
+                bar(share, fixed(overall[name], 3), "#a3abb5" if fault else ""),
+                *cells,
+            ]
+        )
+    weights = [
+        f"weight\u00a0{percent(ranking.weights[key])}" if key in ranking.weights else "no weight"
+        for key in keys
+    ]
+    header = [
+        join(index_name(key), tag("small", w.removeprefix("weight\u00a0").replace("no weight", "–")))
+        for key, w in zip(keys, weights, strict=True)
+    ]
+    scale = "values" if ranking.aim.scale == "raw" else "values after calibration against random clusterings"
+    return [
+        heading("Leaderboard", 3),
+        hint(
+            "Every index runs from 0 to 1, and higher is better. Blue beats a typical clustering of these rows; orange trails it."
+        ),
+        table(
+            ["Clustering", join("Overall", tag("small", "Weights:")), *header],
+            rows,
+            groups=["", "", *(INDEXES[key].aim for key in keys)],
+            cls="compact",
+        ),
+        score_notes(
+            keys,
+            f"Overall is the weighted mean of the {scale}; its bar starts at the lowest score of any candidate.",
+            "Finalists are the best clusterings that really differ from each other.",
+            f"The appendix has all {len(order):,} candidates, and defines each index."
+            if len(order) > len(names)
+            else None,
+        ),
+    ]
+
+
+def _radars(study: Study) -> list[Any]:
+    shown = [candidate.name for candidate in study.explanation.shown]
+    z = study.ranking.calibrated
+    z = z.loc[shown, [key for key in _aspects(study, 10) if key in z]].dropna(axis=1)
+    if z.shape[1] < 3:
+        return []
+    spokes = [index_name(key) for key in z]
+    figures = []
+    for name, scores in z.iterrows():
+        reference = None if name == shown[0] else z.iloc[0].to_numpy()
+        alt = (
+            f"Radar chart of {title_of(study, name)}: strongest on {index_name(scores.idxmax())}, "
+            f"weakest on {index_name(scores.idxmin())}."
+        )
+        figures.append(
+            panel(candidate_label(study, name), picture(radar(spokes, scores.to_numpy(), reference), alt))
+        )
+    calibration = study.ranking.calibration
+    return [
+        heading("Strengths and weaknesses", 3),
+        hint(
+            "Further out is better. The edge of the grey core is a typical clustering of these rows",
+            "; the dashed outline is the recommendation." if len(shown) > 1 else ".",
+        ),
+        panels(figures),
+        footnote(
+            f"Each index is calibrated: it is shown in standard deviations from the mean of the candidates and "
+            f"{calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is {HIGHEST} above the mean."
+        ),
+    ]
+
+
+def _winners(study: Study) -> list[Any]:
+    ranking, best = study.ranking, study.verdict.recommended
+    if best is None or len(ranking.eligible) < 2:
+        return []
+    rows = []
+    for key, winner in ranking.winners.items():
+        aim = AIMS.get(key, ranking.aim)
+        name = strong(key) if key == ranking.aim.key else key
+        agreement = fixed(study.explanation.agreement(winner, best))
+        rows.append([name, sentence(aim.purpose)[:-1], Cell(title_of(study, winner), "wide"), agreement])
+    return [
+        heading("The winner under each aim", 3),
+        hint(
+            "No clustering is best for every purpose. If another aim is closer to yours, run again with ",
+            code("--aim"),
+            ".",
+        ),
+        table(["Aim", "Looks for", "Winner", "Agreement with the recommendation"], rows),
+    ]
+
+
+def _sensitivity(study: Study) -> list[Any]:
+    ranking, best = study.ranking, study.verdict.recommended
+    if best is None or ranking.sensitivity is None or len(ranking.eligible) < 2 or len(ranking.weights) < 2:
+        return []
+    wins = ranking.sensitivity.wins
+    text = (
+        f"When every weight is changed at random by up to a factor of {SHAKE:g}, the recommendation stays first "
+        f"in {percent(wins.get(best, 0))} of trials."
+    )
+    if rival := next((name for name in wins if name != best), None):
+        text += (
+            f" Its nearest rival is {title_of(study, rival)} ({percent(wins[rival])}), which agrees with it at "
+            f"{fixed(study.explanation.agreement(rival, best))}."
+        )
+
+    def past(factor: float, winner: Any) -> Any:
+        if not isinstance(winner, str):
+            return Cell(muted("No change"), "text")
+        times = number(factor, 2 if abs(factor - 1) > 0.1 else 3)
+        return Cell(join(f"×\u00a0{times}", muted(f": {title_of(study, winner)}")), "text")
+
+    rows = [
+        [index_name(key), percent(ranking.weights[key]), past(row.low, row.below), past(row.high, row.above)]
+        for key, row in ranking.sensitivity.limits.iterrows()
+    ]
+    return [
+        heading("How much the weights matter", 3),
+        paragraph(text, " The table shows how far one weight alone can move before another clustering wins."),
+        table(["Index", "Weight", "If lowered past", "If raised past"], rows, cls="compact"),
+    ]

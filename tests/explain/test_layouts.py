@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy.cluster import hierarchy
+from sklearn.manifold import trustworthiness
+
+from clusterreport.explain.overlap import matching_styles, splits
+from clusterreport.explain.trees import cut_height, treetop
+from clusterreport.explain.tsne import tsne
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import reproducible_threads
+
+
+@pytest.fixture(scope="module")
+def blobs():
+    codes = np.repeat([0, 1, 2], 50)
+    return np.random.default_rng(0).normal(size=(150, 4)) + 9 * np.eye(4)[codes], codes
+
+
+def test_tsne_keeps_neighbours_and_is_the_same_for_any_jobs(blobs):
+    maps = []
+    for jobs in (1, 3):
+        with reproducible_threads(jobs):
+            maps.append(tsne(Space(blobs[0]), blobs[0], seed=0).points)
+    assert np.array_equal(*maps)
+    assert trustworthiness(blobs[0], maps[0]) > 0.95
+
+
+@pytest.mark.parametrize("points", [np.arange(10.0)[:, None], np.repeat([[0.0, 1], [5, 5]], 5, axis=0)])
+def test_tsne_of_ten_rows_clamps_the_perplexity(points):
+    result = tsne(Space(points), points, seed=0)
+    assert result.perplexity == 3
+    assert np.isfinite(result.points).all()
+
+
+def test_treetop_has_the_leaves_and_heights_of_scipy(blobs):
+    linkage = hierarchy.linkage(blobs[0], "ward")
+    expected = hierarchy.dendrogram(linkage, 12, "lastp", no_plot=True)
+    top = treetop(linkage, blobs[1], 12)
+    assert top.sizes == [int(text[1:-1]) if text[0] == "(" else 1 for text in expected["ivl"]]
+    assert sorted({branch.high for branch in top.branches}) == sorted(link[1] for link in expected["dcoord"])
+    assert {branch.cluster for branch in top.branches if branch.low == 0} == {0, 1, 2}
+    assert len(set(hierarchy.fcluster(linkage, cut_height(linkage, 3), "distance"))) == 3
+
+
+def test_a_deep_tree_of_identical_rows_needs_no_recursion():
+    linkage = hierarchy.linkage(np.zeros((1500, 1)), "single")
+    assert sum(treetop(linkage, np.zeros(1500, dtype=int), 30).sizes) == 1500
+    assert cut_height(linkage, 4) is None
+
+
+def test_styles_follow_overlap_and_never_repeat():
+    reference, codes = np.array([0, 0, 0, 0, 1, 1, 1]), np.array([1, 1, 1, 2, 0, 0, -1])
+    assert matching_styles(reference, 2, codes, 3).tolist() == [1, 0, 2]
+
+
+def test_flows_account_for_every_row():
+    rng = np.random.default_rng(0)
+    levels = [rng.integers(k, size=200) for k in (2, 3, 5)]
+    result = splits(levels, levels[1])
+    for step, flows in enumerate(result.flows):
+        rows = [flow.rows for flow in flows]
+        assert np.bincount([flow.source for flow in flows], rows).tolist() == result.sizes[step].tolist()
+        assert np.bincount([flow.target for flow in flows], rows).tolist() == result.sizes[step + 1].tolist()
+    assert sorted(result.sizes[2]) == sorted(np.bincount(levels[2]))
