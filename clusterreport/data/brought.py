@@ -1,6 +1,5 @@
 """Labels that come from outside the table: a second file, or vectors in Python."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -67,16 +66,16 @@ def _aligned(name: str, vector: Any, source: Any, n_rows: int) -> pd.Series:
     return pd.Series(vector).reset_index(drop=True)
 
 
-def read_side_file(path: str | os.PathLike[str], options: Options) -> Table:
+def side_options(options: Options) -> Options:
     """A second file has its own layout, so of the reading options only the encoding carries over."""
-    return read_table(path, Options(encoding=options.encoding, id=options.id))
+    return Options(encoding=options.encoding, id=options.id)
 
 
 def join_labels(table: Table, options: Options) -> tuple[Table, list[str]]:
     """The table with the clusterings of --labels-file as further columns, and those columns' names."""
     if options.labels_file is None:
         return table, []
-    other = read_side_file(options.labels_file, options)
+    other = read_table(options.labels_file, side_options(options))
     key = _shared_id(table, other, options)
     names = _label_columns(table, other, options, key)
     if key:

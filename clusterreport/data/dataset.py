@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.metrics import SET_METRICS
-from clusterreport.data.brought import attach_vectors, join_labels, read_side_file
+from clusterreport.data.brought import attach_vectors, join_labels, side_options
 from clusterreport.data.cautions import cautions
 from clusterreport.data.encoders import OTHER, RARE_LEVEL, CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling, encode_clusters
@@ -16,7 +16,7 @@ from clusterreport.data.names import counted, find, listed, suggests
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.requests import Requests
 from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
-from clusterreport.data.table import Note, Table, read_table
+from clusterreport.data.table import Note, Table, column_names, read_table
 from clusterreport.data.variables import (
     Variable,
     is_missing,
@@ -66,11 +66,11 @@ def load(source: Any, options: Options) -> Dataset:
 
 def check_columns(source: Any, options: Options) -> None:
     """Refuse a missing file, a table past the limits or a misspelt column before any work."""
-    columns = list(read_table(source, options).frame.columns)
+    columns = column_names(source, options)
     if options.labels_file:
-        columns += list(read_side_file(options.labels_file, options).frame.columns)
+        columns += column_names(options.labels_file, side_options(options))
     if options.region_distances:
-        read_side_file(options.region_distances, options)
+        column_names(options.region_distances, side_options(options))
     Requests(list(dict.fromkeys(columns)), options)
 
 
@@ -202,7 +202,7 @@ def _pooled(categories: Variable) -> Variable:
 
 
 def _region_distances(regions: list[str], options: Options) -> np.ndarray:
-    table = read_side_file(str(options.region_distances), options)
+    table = read_table(options.region_distances, side_options(options))
     names = list(table.frame.columns[-len(table.frame) :])
     if absent := [region for region in regions if not find(region, names)]:
         raise InputError(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from unicodedata import normalize
 
 from clusterreport.catalog.limits import MAX_COLUMNS
 from clusterreport.errors import unknown_name
@@ -34,8 +35,8 @@ _SAS_EXTRA = re.compile(r"_(\w*distance\w*|dist\d*|impute\w*|warn|segment_label)
 
 
 def fold(text: str) -> str:
-    """Text without the differences of letter case and spacing."""
-    return " ".join(text.split()).casefold()
+    """Text without the differences of letter case, spacing and Unicode form."""
+    return " ".join(normalize("NFKC", text).split()).casefold()
 
 
 @lru_cache(maxsize=MAX_COLUMNS)

@@ -18,7 +18,7 @@ NO_NUMBER = BLANKS | {"none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.",
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _UNIT = r"%|[mck]m|[mk]?g|ml|lbs?|°[CF]?| [\pL°][\pL/²³]{0,5}"
-NUMBER = (
+_NUMBER = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>[-+−–(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
     rf"(?P<trailing>-?)(?: ?(?P<after>{_CURRENCY})|(?P<unit> %|{_UNIT}))?(?P<close>\)?)$"
@@ -44,7 +44,7 @@ def no_number(text: pa.Array) -> np.ndarray:
 
 
 def _parts(text: pa.Array) -> pa.StructArray:
-    return pc.extract_regex(pc.replace_substring_regex(text, r"\pZ+", " "), NUMBER)
+    return pc.extract_regex(pc.replace_substring_regex(text, r"\pZ+", " "), _NUMBER)
 
 
 def looks_numeric(text: pa.Array) -> np.ndarray:
@@ -64,6 +64,12 @@ def plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
         return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
+
+
+def is_padded(text: pa.Array) -> bool:
+    """Whether these are codes such as 007, whose zeros matter."""
+    zero_first = text.filter(pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0")))
+    return bool(pc.any(pc.utf8_is_decimal(zero_first)).as_py())
 
 
 def mostly_numbers(text: pa.Array) -> bool:

@@ -83,11 +83,6 @@ class Profile:
         return self.is_number and self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
 
     @property
-    def is_padded(self) -> bool:
-        """Codes such as 007."""
-        return self._share_like(r"^0\d+$") > 0 and self._share_like(r"^\d+$") >= 0.9
-
-    @property
     def is_prose(self) -> bool:
         if "prose" in suggests(self.name) and self.distinct > min(20, self.present / 2):
             return True

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data.encoders import RARE_LEVEL
 from clusterreport.data.names import counted, is_sas_extra, listed, suggests
-from clusterreport.data.numbers import mostly_numbers, parse_numbers
+from clusterreport.data.numbers import is_padded, mostly_numbers, parse_numbers
 from clusterreport.data.profile import Profile
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
@@ -126,7 +126,7 @@ class Roles:
         return Column(name, "id" if profile.is_unique else "ignored", reason, profile.flag)
 
     def _has_numbers(self, profile: Profile) -> bool:
-        return not profile.is_padded and mostly_numbers(profile.text)
+        return not is_padded(profile.text) and mostly_numbers(profile.text)
 
     def _guessed_truth(self, profile: Profile) -> Column | None:
         hints = suggests(profile.name)

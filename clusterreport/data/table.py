@@ -2,47 +2,122 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clusterreport.data.reading import cells, delimited, formats, layout
+from clusterreport.data.reading.grid import Grid, Note, check_size
+from clusterreport.errors import InputError
 from clusterreport.options import Options
 
+__all__ = ["Note", "Table", "column_names", "read_table"]
 
-@dataclass(frozen=True)
-class Note:
-    text: str
-    flag: str | None = None
+_PREVIEW_ROWS = 300
 
 
 @dataclass
 class Table:
+    """`frame` has distinct text names and a plain index; text that holds numbers has become numbers."""
+
     frame: pd.DataFrame
-    name: str | None = None
+    name: str | None = None  # the file's name, without its folder
     sha256: str = ""
     notes: list[Note] = field(default_factory=list)
     decimal: str = "."
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    lines: np.ndarray | None = None  # where each row stands in its file
+    line_word: str = "row"
 
     def place(self, row: int) -> str:
-        return f"row {row + 1:,}"
+        """Where the user finds this row: "line 12"."""
+        return f"{self.line_word} {row + 1 if self.lines is None else self.lines[row]:,}"
 
     def take(self, rows: np.ndarray) -> "Table":
-        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True))
+        lines = rows + 1 if self.lines is None else self.lines[rows]
+        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True), lines=lines)
 
 
 def read_table(source: Any, options: Options) -> Table:
-    if isinstance(source, pd.DataFrame | np.ndarray):
-        frame = pd.DataFrame(source).rename(columns=str).reset_index(drop=True)
-        return Table(frame, None, hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest())
+    """Read a file, a DataFrame or an array. The source is never changed."""
+    if not isinstance(source, str | PathLike):
+        table = _typed(formats.Stored(_as_frame(source, options)), options)
+        digest = hashlib.sha256(repr(list(table.frame.columns)).encode())
+        digest.update(pd.util.hash_pandas_object(table.frame, index=False).to_numpy())
+        return replace(table, sha256=digest.hexdigest())
     path = Path(source)
-    frame = (
-        pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path, sep=None, engine="python")
-    )
-    return Table(
-        frame.rename(columns={"Unnamed: 0": "row name"}),
-        path.name,
-        hashlib.sha256(path.read_bytes()).hexdigest(),
-    )
+    content = _read_file(path, options, None)
+    table = _from_grid(content, options) if isinstance(content, Grid) else _typed(content, options)
+    if not len(table.frame):
+        raise InputError(f"{path.name} has column names but no rows of data. Export it again with its rows.")
+    with path.open("rb") as file:
+        return replace(table, name=path.name, sha256=hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def column_names(source: Any, options: Options) -> list[str]:
+    """The names that `read_table` would give, from the first rows alone."""
+    if not isinstance(source, str | PathLike):
+        return list(cells.with_plain_axes(_as_frame(source, options), []).columns)
+    content = _read_file(Path(source), options, _PREVIEW_ROWS)
+    if isinstance(content, Grid):
+        return layout.find_header(content, options).names
+    return list(cells.with_plain_axes(content.frame, []).columns)
+
+
+def _as_frame(source: Any, options: Options) -> pd.DataFrame:
+    shape = np.shape(source) if hasattr(source, "shape") else None
+    if shape and len(shape) <= 2:
+        check_size("The table", shape[0], shape[1] if len(shape) == 2 else 1, options)
+    if isinstance(source, pd.DataFrame):
+        return source
+    try:
+        frame = pd.DataFrame(source.toarray() if hasattr(source, "toarray") else source)
+    except (TypeError, ValueError):
+        given = f"an array of shape {shape}" if shape else f"this {type(source).__name__}"
+        raise InputError(
+            f"The data cannot be {given}. Pass a file's path, a DataFrame, or an array with one row per case."
+        ) from None
+    if isinstance(frame.columns, pd.RangeIndex):
+        frame.columns = [f"x{place + 1}" for place in frame.columns]
+    return frame
+
+
+def _read_file(path: Path, options: Options, rows: int | None) -> Grid | formats.Stored:
+    if not path.is_file():
+        raise InputError(
+            f"'{path}' is {'not a regular file' if path.exists() else 'not there'}. Give the path of a data file."
+        )
+    try:
+        return (formats.reader_for(path) or delimited.read)(path, options, rows)
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be opened: {error.strerror}. Check its permissions.") from None
+
+
+def _typed(stored: formats.Stored, options: Options) -> Table:
+    table = Table(stored.frame, notes=stored.notes, value_labels=stored.value_labels)
+    table.frame = cells.with_plain_axes(stored.frame, table.notes)
+    text = cells.text_columns(table.frame)
+    typed, table.decimal = cells.typed(text, options, table.place, table.notes, points_usual=True)
+    if typed:
+        table.frame = pd.DataFrame(
+            {name: typed.get(name, column) for name, column in table.frame.items()}, copy=False
+        )
+    return table
+
+
+def _from_grid(grid: Grid, options: Options) -> Table:
+    body = layout.find_header(grid, options)
+    layout.trim(body)
+    while True:
+        table = Table(pd.DataFrame(), notes=list(body.notes), lines=body.lines, line_word=body.line_word)
+        text = dict(zip(body.names, body.columns, strict=True))
+        stored = {name for name, is_stored in zip(body.names, body.stored_numbers, strict=False) if is_stored}
+        typed, table.decimal = cells.typed(
+            text, options, table.place, table.notes, points_usual=body.points_usual, stored_numbers=stored
+        )
+        table.frame = pd.DataFrame(typed, copy=False)
+        if not layout.drop_sums(body, table.frame):
+            return table

@@ -1,0 +1,235 @@
+"""CSV and its relatives, plain or compressed, as a grid of text."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from clusterreport.catalog.limits import MAX_CELLS
+from clusterreport.data.reading.grid import Grid, Note, check_size, to_columns
+from clusterreport.data.variables import trimmed
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+
+# In order of preference when they fit equally well: a comma can be a decimal mark, a space part of a name.
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}
+_SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " "}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_MOST_BYTES = 20 * MAX_CELLS
+_SPARE_LINES = 100  # for titles, the header and footers
+_BLOCK = 2**22
+_HEAD_LINES = 100
+
+
+def read(path: Path, options: Options, rows: int | None) -> Grid:
+    """All rows, or the first `rows`."""
+    try:
+        return _read(path, options, rows)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InputError(
+            f"{path.name} is a damaged or cut-off gzip file. Copy or compress it again."
+        ) from None
+    except UnicodeError as error:
+        raise InputError(
+            f"{path.name} is not valid {getattr(error, 'encoding', options.encoding)} text throughout. "
+            "Name its encoding with --encoding, such as cp1252, or save it as UTF-8."
+        ) from None
+    except csv.Error as error:
+        raise InputError(f"{path.name} cannot be split into fields: {error}. Check its quotes.") from None
+
+
+def _read(path: Path, options: Options, rows: int | None) -> Grid:
+    n_lines = _count_lines(path, options)
+    encoding = _encoding(path, options)
+    with _open_text(path, encoding) as text:
+        head = list(islice(text, _HEAD_LINES))
+    dialect = _dialect(head, options.delimiter)
+    width = int(np.median([len(fields) for fields in csv.reader(head, **dialect) if fields] or [1]))
+    check_size(path.name, n_lines - _SPARE_LINES, width, options)
+
+    padded = dialect["delimiter"] == " " or any(f'{dialect["delimiter"]} "' in line for line in head)
+    is_large = rows is None and n_lines * width > 20_000
+    grid = _read_regular(path, encoding, dialect, width, n_lines) if is_large and not padded else None
+    grid = grid or _read_any(path, encoding, dialect, rows, options)
+    grid.points_usual = dialect["delimiter"] == ","
+    between = _DELIMITERS.get(dialect["delimiter"], repr(dialect["delimiter"]))
+    read_as = (
+        f"The file was read as {encoding.upper().replace('-SIG', '').replace('WINDOWS', 'Windows')} text"
+    )
+    grid.notes.append(Note(f"{read_as}, with {between} between its fields.", "--encoding, --delimiter"))
+    return grid
+
+
+def _open(path: Path) -> Any:
+    with path.open("rb") as file:
+        is_compressed = file.read(2) == b"\x1f\x8b"
+    return gzip.open(path) if is_compressed else path.open("rb")
+
+
+def _open_text(path: Path, encoding: str) -> IO[str]:
+    return io.TextIOWrapper(_open(path), encoding)
+
+
+def _count_lines(path: Path, options: Options) -> int:
+    """Count without keeping anything, and stop as soon as a limit is passed."""
+    size = ends = 0
+    last = b"\n"
+    with _open(path) as file:
+        while block := file.read(_BLOCK):
+            codes = np.frombuffer(block, np.uint8)
+            line_end = b"\n" if b"\n" in block else b"\r"
+            if not size:  # the width so far is a lower bound, from the line with the fewest delimiters
+                first = block.split(line_end, 2 * _SPARE_LINES)[: 2 * _SPARE_LINES]
+                first = first[len(first) // 2 : -1] or first[:1]
+                width = 1 + max(min(_unquoted(line).count(each) for line in first) for each in b"\t;|,") // 2
+            size, last = size + len(block), block[-1:]
+            ends += int(np.count_nonzero(codes == ord(line_end)))
+            check_size(path.name, ends - _SPARE_LINES, width, options)
+            if size > _MOST_BYTES:
+                raise InputError(
+                    f"{path.name} holds more than {_MOST_BYTES / 1e9:g} GB of text, which is the limit. "
+                    "Save fewer rows or columns, or save it as Parquet."
+                )
+    if not size:
+        raise InputError(f"{path.name} is empty. Export the data again.")
+    return ends + (last not in b"\r\n")
+
+
+def _unquoted(line: bytes) -> bytes:
+    return b"".join(line.split(b'"')[::2])
+
+
+def _encoding(path: Path, options: Options) -> str:
+    if options.encoding:
+        try:
+            "a".encode(options.encoding)
+        except LookupError:
+            raise InputError(f"There is no --encoding '{options.encoding}'. Try utf-8 or cp1252.") from None
+        return options.encoding
+    with _open(path) as file:
+        content = file.read()
+    if encoding := chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]:
+        return encoding
+    raise InputError(
+        f"{path.name} holds binary data, not a table in a known format. Save it as CSV, Excel, Parquet, SAS, "
+        "SPSS or Stata; if it is text after all, give --encoding."
+    )
+
+
+def _dialect(head: list[str], given: str | None) -> dict[str, Any]:
+    """The delimiter that splits the most lines into the same number of fields."""
+    lines = [line for line in head if line.strip() and not line.startswith("#")]
+    single_quotes = any(re.match(r"'[^']*'[,;\t|] ?'", line) for line in lines) and '"' not in "".join(lines)
+    quoting: dict[str, Any] = {"quotechar": "'" if single_quotes else '"', "skipinitialspace": True}
+
+    def agreement(delimiter: str) -> float:
+        if sum(delimiter in line for line in lines) <= len(lines) / 2:
+            return 0
+        widths = [
+            len(row)
+            for row in csv.reader((line.strip(" \n") for line in lines), delimiter=delimiter, **quoting)
+        ]
+        width, count = Counter(widths).most_common(1)[0]
+        # A lone column of names or of decimal commas has no such mark in its header.
+        if width == 1 or delimiter in ", " and widths[0] == 1 and _is_one_column(lines, delimiter):
+            return 0
+        return 0.01 if delimiter == " " else count / len(widths)
+
+    if given is None:
+        scores = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS}
+        given = max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+        if not any(scores.values()) and _is_one_column(lines, ",") and any("," in line for line in lines):
+            given = ";"
+    delimiter = _SPELLINGS.get(given, given)
+    if len(delimiter) != 1 or delimiter in "\"'\r\n":
+        raise InputError(f"--delimiter cannot be {given!r}. Give one character such as ';', or 'tab'.")
+    return quoting | {"delimiter": delimiter}
+
+
+def _is_one_column(lines: list[str], mark: str) -> bool:
+    value = r"-?\d+(,\d+)?\s*" if mark == "," else r"\D+\d*\s*"
+    return len(lines) > 1 and mark not in lines[0] and all(re.fullmatch(value, line) for line in lines[1:])
+
+
+def _read_regular(
+    path: Path, encoding: str, dialect: dict[str, Any], width: int, n_lines: int
+) -> Grid | None:
+    """The fast way, for a file with one row of the same width on every line. None for any other."""
+    names = [str(place) for place in range(width)]
+    try:
+        with _open(path) as file:
+            table = pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(False, 4 * _BLOCK, column_names=names, encoding=encoding),
+                pyarrow.csv.ParseOptions(dialect["delimiter"], dialect["quotechar"], newlines_in_values=True),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != n_lines:
+        return None
+    columns, table = table.columns, None
+    for place, column in enumerate(columns):  # one at a time, so that only one is ever held twice
+        columns[place] = trimmed(column.combine_chunks())
+    return Grid(path.name, columns, np.arange(1, n_lines + 1), np.full(n_lines, width))
+
+
+def _read_any(path: Path, encoding: str, dialect: dict[str, Any], rows: int | None, options: Options) -> Grid:
+    lines: list[int] = []
+    widths: list[int] = []
+    pieces: list[list[pa.Array]] = []
+    with _open_text(path, encoding) as text:
+        records, raw = islice(_records(path, text, dialect), rows), ""
+        while batch := list(islice(records, 5000)):
+            raw = batch[-1][2]
+            lines += [line for line, _, _ in batch]
+            widths += [len(fields) for _, fields, _ in batch]
+            check_size(path.name, len(lines) - _SPARE_LINES, max(widths), options)
+            pieces.append(to_columns([fields or [""] for _, fields, _ in batch]))
+    columns = []
+    for _ in range(max(map(len, pieces), default=0)):
+        sizes = np.diff([*range(0, len(lines), 5000), len(lines)])
+        parts = [
+            piece.pop(0) if piece else pa.nulls(n, pa.large_string())
+            for piece, n in zip(pieces, sizes, strict=True)
+        ]
+        columns.append(pa.concat_arrays(parts))
+    return Grid(path.name, columns, np.array(lines), np.array(widths), ends_abruptly=not raw.endswith("\n"))
+
+
+def _records(path: Path, text: IO[str], dialect: dict[str, Any]) -> Iterator[tuple[int, list[str], str]]:
+    """Each row's first line number, fields and raw text. An unclosed quote would swallow rows: refuse it."""
+    consumed: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in text:
+            consumed.append(line)
+            line = line.lstrip("\ufeff").replace("\0", "")
+            yield line.strip(" \n") + "\n" if dialect["delimiter"] == " " else line
+        consumed.append("")
+
+    line = 1
+    for fields in csv.reader(remembered(), **dialect):
+        raw = "".join(consumed)
+        if len(consumed) > 1:
+            try:
+                list(csv.reader(consumed, strict=True, **dialect))
+            except csv.Error:
+                raise InputError(
+                    f"{path.name} has a quote in line {line:,} that is not closed properly. "
+                    "Close or remove it; if the file was cut off, export it again."
+                ) from None
+        yield line, fields if raw.strip(" \n") else [], raw
+        line += len(consumed)
+        consumed.clear()
