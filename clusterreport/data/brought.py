@@ -39,7 +39,7 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
             raise InputError(f"target takes one outcome, not {len(names)}. Pass one vector.")
         if names:
             values[role] = names[0] if role == "target" else names
-    return frame, values
+    return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame, values
 
 
 def _vectors(role: str, given: Any) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import numpy as np
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data import tails
 from clusterreport.data.labeling import Labeling
-from clusterreport.data.names import counted, fold
-from clusterreport.data.variables import level_counts
+from clusterreport.data.names import counted
+from clusterreport.data.variables import level_counts, spelling
 
 RARE_LEVEL = 0.02
 OTHER = "(other)"
@@ -158,4 +158,4 @@ def _loose(level: str) -> str:
     try:
         return repr(float(level))
     except ValueError:
-        return {"true": "1.0", "false": "0.0"}.get(fold(level), fold(level))
+        return {"true": "1.0", "false": "0.0"}.get(spelling(level), spelling(level))

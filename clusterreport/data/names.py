@@ -17,12 +17,16 @@ _COUNTED = (
     "account|case|client|cust|customer|emp|employee|invoice|item|member|order|participant|passenger|patient"
     "|person|phone|product|record|respondent|row|sample|serial|sl|sr|student|subj|subject|transaction|user"
 )
+_CODED = (
+    "branch|category|channel|city|cluster|colou?r|country|county|department|district|ethnicity|gender|group"
+    "|industry|marital|marital status|occupation|origin|province|race|region|religion|sector|segment|sex|site"
+    "|state|store|type|zone"
+)
 _PATTERNS = {
     "id": rf"(.* )?(id|uuid|guid)|id .*|({_COUNTED}) ?(id|no|nr|num|number|key)|row ?names?|unnamed 0|seqn",
     "serial": rf"(.* )?(no|nr|number|key|code)|{_COUNTED}|index|idx|obs|name",
-    "code": r"(.* )?(branch|category|channel|city|cluster|colou?r|country|county|department|district|ethnicity"
-    r"|gender|group|industry|marital|marital status|occupation|origin|province|race|region|religion|sector"
-    r"|segment|sex|site|state|type|zone)|store",
+    "code": _CODED,
+    "few codes": rf".* ({_CODED})",
     "long code": r"(.* )?(zip|zipcode|postcode|code|fips|sku)",
     "class": r"class|label|species|cluster|segment",
     "outcome": r"target|y|churn|response|outcome",

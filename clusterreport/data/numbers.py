@@ -44,13 +44,21 @@ def no_number(text: pa.Array) -> np.ndarray:
 
 
 def _parts(text: pa.Array) -> pa.StructArray:
-    return pc.extract_regex(pc.replace_substring_regex(text, r"\pZ+", " "), _NUMBER)
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        full_width = pc.match_substring_regex(text, "[０-９]")
+        text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
+        text = pc.replace_substring_regex(text, r"\pZ+", " ")
+    return pc.extract_regex(pc.replace_substring(text, "  ", " "), _NUMBER)
 
 
 def looks_numeric(text: pa.Array) -> np.ndarray:
     """The cells that are a number under either decimal mark."""
-    digits = pc.struct_field(_parts(text), "digits")
-    return flags(pc.match_substring_regex(digits, f"{_grammar('.')}|{_grammar(',')}"))
+    found = flags(pc.match_substring_regex(text, r"^-?\d+[.,]?\d*$")).copy()
+    others = flags(pc.match_substring_regex(text, r"[\d０-９]|^.?[iI]nf")) & ~found
+    if others.any():
+        digits = pc.struct_field(_parts(text.filter(others)), "digits")
+        found[others] = flags(pc.match_substring_regex(digits, f"{_grammar('.')}|{_grammar(',')}"))
+    return found
 
 
 def plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
@@ -136,7 +144,9 @@ def decimal_mark(columns: Mapping[str, pa.Array], place: Callable[[int], str], *
     for rows in (_GLANCE, None):
         cells = pa.chunked_array([text[:rows] for text in columns.values()], pa.large_string())
         marked = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
-        digits = pc.struct_field(_parts(marked[: rows and 50 * rows]), "digits")
+        if not len(marked):
+            continue
+        digits = pc.struct_field(_parts(marked[: rows and 5 * rows]), "digits")
         point, comma = (flags(pc.match_substring_regex(digits, _grammar(mark))) for mark in ".,")
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ","

@@ -18,7 +18,6 @@ from clusterreport.data.variables import (
     as_categories,
     as_numbers,
     as_text,
-    from_pandas,
     is_number,
     renamed,
     take,
@@ -92,11 +91,6 @@ class Preparation:
         variables = {each.name: _read_like(each, frame[sources[each.name]]) for each in self.encoders}
         rows = usable_rows(list(variables.values()))
         return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
-
-    def refit(self, values: pd.DataFrame) -> np.ndarray:
-        """The features of another table, typed as `Dataset.values`, prepared afresh by the same rules."""
-        variables = {encoder.name: from_pandas(values[encoder.name]) for encoder in self.encoders}
-        return self.fit(variables, self.metric, self.scale).encode(variables, len(values))
 
     def to_dict(self) -> dict[str, Any]:
         regions = None if self.region_distances is None else self.region_distances.tolist()

@@ -107,4 +107,6 @@ class Profile:
         n = len(self.cells)
         if not self.is_number or n < 5 or self.distinct < n or self.ordered[-1] - self.ordered[0] != n - 1:
             return False
-        return in_any_order or n >= 10 and bool((np.diff(self.numbers) == 1).all())
+        return (
+            in_any_order and self.ordered[0] in (0, 1) or n >= 10 and bool((np.diff(self.numbers) == 1).all())
+        )

@@ -32,7 +32,7 @@ class Requests:
             if name in exactly or name not in self.roles:
                 self._give(name, "ignored", "--ignore")
 
-        self.numeric = set(matching(options.numeric, columns)) - self._with_role("ignored", "id")
+        self.numeric = set(matching(options.numeric, columns)) - self.with_role("ignored", "id")
         self.categorical = set(matching(options.categorical, columns))
         for name in sorted(self.numeric & self.categorical):
             raise InputError(f"'{name}' is named in both --numeric and --categorical. Keep one of them.")
@@ -50,7 +50,7 @@ class Requests:
             raise InputError(f"'{name}' is named in both {self.roles[name][1]} and {flag}. Keep one of them.")
         self.roles[name] = (role, flag)
 
-    def _with_role(self, *roles: str) -> set[str]:
+    def with_role(self, *roles: str) -> set[str]:
         return {name for name, (role, _) in self.roles.items() if role in roles}
 
     def uses(self, name: str) -> bool:

@@ -20,7 +20,7 @@ from clusterreport.options import Options
 FEATURE_ROLES = ("numeric", "categorical")
 _MOST_MISSING = 0.4
 _MOST_ONE_VALUE = 0.95
-_MOST_CODES = 50
+_MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 
 
 @dataclass
@@ -111,11 +111,11 @@ class Roles:
         is_first = name == self.table.frame.columns[0]
         if profile.distinct < 2 or not profile.is_whole or self.table.frame.shape[1] == 1:
             return None
-        if "id" in hints and (profile.distinct > _MOST_CODES or profile.distinct > profile.present / 2):
+        if "id" in hints and (profile.distinct > min(_MOST_CODES["id"], profile.present / 2)):
             reason = "Its name marks an identifier"
         elif not profile.is_unique or profile.is_date:
             return None
-        elif "serial" in hints:
+        elif "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
             reason = "Its name marks an identifier"
         elif profile.is_running_count(in_any_order=is_first):
             reason = "A running count"
@@ -189,7 +189,9 @@ class Roles:
         labels = self.table.value_labels.get(name, {})
         if profile.distinct <= len(labels) and labels.keys() >= set(profile.categories.names):
             return "The file labels each of its values"
-        is_code = "long code" in hints or hints & {"code", "id"} and profile.distinct <= _MOST_CODES
+        is_code = any(profile.distinct <= _MOST_CODES.get(hint, 0) for hint in hints)
+        if hints & {"class", "outcome"} and name in self.asked.with_role("target"):
+            is_code = profile.distinct <= _MOST_CODES["few codes"]
         return "Its name marks the numbers as codes" if is_code and profile.is_whole else None
 
     def _feature(self, profile: Profile) -> Column:
@@ -223,7 +225,7 @@ class Roles:
             text = f"'{name}' has {counted(profile.infinite, 'infinite value')}, read as missing."
             self.warnings.append(Note(text))
         if profile.respelt:
-            text = f"In '{name}', spellings that differ only in letter case or spacing count as one category"
+            text = f"In '{name}', spellings that differ only in letter case, spacing or a full stop count as one category"
             self.notes.append(Note(f"{text}: {listed(profile.respelt, 3)}.", "--categorical"))
 
     def _choose_id(self) -> None:

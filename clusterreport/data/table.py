@@ -31,6 +31,7 @@ class Table:
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     lines: np.ndarray | None = None  # where each row stands in its file
     line_word: str = "row"
+    index: pd.Index | None = None  # a DataFrame's own, with which results should align
 
     def place(self, row: int) -> str:
         """Where the user finds this row: "line 12"."""
@@ -38,16 +39,17 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         lines = rows + 1 if self.lines is None else self.lines[rows]
-        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True), lines=lines)
+        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True), lines=lines, index=None)
 
 
 def read_table(source: Any, options: Options) -> Table:
     """Read a file, a DataFrame or an array. The source is never changed."""
     if not isinstance(source, str | PathLike):
-        table = _typed(formats.Stored(_as_frame(source, options)), options)
+        frame = _as_frame(source, options)
+        table = _typed(formats.Stored(frame), options)
         digest = hashlib.sha256(repr(list(table.frame.columns)).encode())
         digest.update(pd.util.hash_pandas_object(table.frame, index=False).to_numpy())
-        return replace(table, sha256=digest.hexdigest())
+        return replace(table, sha256=digest.hexdigest(), index=frame.index)
     path = Path(source)
     content = _read_file(path, options, None)
     table = _from_grid(content, options) if isinstance(content, Grid) else _typed(content, options)

@@ -46,10 +46,15 @@ def as_categories(column: pd.Series, *, as_typed: bool = False) -> tuple[Labelin
     blanks = BLANKS - _meant_literally(str(column.name), found.names)
     spellings: dict[str, str] = {}
     for code in np.argsort(-level_counts(found), kind="stable"):
-        spellings.setdefault(fold(found.names[code]), found.names[code])
-    names = ["" if fold(name) in blanks else spellings[fold(name)] for name in found.names]
+        spellings.setdefault(spelling(found.names[code]), found.names[code])
+    names = ["" if fold(name) in blanks else spellings[spelling(name)] for name in found.names]
     merged = [old for old, new in zip(found.names, names, strict=True) if new and new != old]
     return renamed(found, names), merged
+
+
+def spelling(level: str) -> str:
+    """What is left of a category without its letter case, spacing and closing full stop."""
+    return re.sub(r"(?<=\w)\.$", "", fold(level))
 
 
 def _meant_literally(name: str, levels: tuple[str, ...]) -> set[str]:
@@ -92,9 +97,3 @@ def to_pandas(variable: Variable) -> np.ndarray | pd.Categorical:
     if isinstance(variable, Labeling):
         return pd.Categorical.from_codes(variable.codes, list(variable.names)).remove_unused_categories()
     return variable
-
-
-def from_pandas(column: pd.Series) -> Variable:
-    if isinstance(values := column.array, pd.Categorical):
-        return Labeling(values.codes.astype(np.int32), tuple(values.categories.tolist()))
-    return column.to_numpy(dtype=np.float64)

@@ -30,7 +30,7 @@ def with_plain_axes(frame: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     header = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
     index = frame.index
     frame = frame.reset_index(drop=True)
-    if index.name not in header and (index.name is not None or index.dtype.kind not in "iu"):
+    if (index.name or ROW_NAMES) not in header and (index.name is not None or index.dtype.kind not in "iu"):
         frame = pd.concat([pd.Series(index.to_flat_index()), frame], axis="columns")
         header.insert(0, index.name or ROW_NAMES)
     return frame.set_axis(usable_names(header, notes), axis="columns")

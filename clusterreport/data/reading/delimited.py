@@ -171,8 +171,12 @@ def _read_regular(
         with _open(path) as file:
             table = pyarrow.csv.read_csv(
                 file,
-                pyarrow.csv.ReadOptions(False, 4 * _BLOCK, column_names=names, encoding=encoding),
-                pyarrow.csv.ParseOptions(dialect["delimiter"], dialect["quotechar"], newlines_in_values=True),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=4 * _BLOCK, column_names=names, encoding=encoding
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=dialect["delimiter"], quote_char=dialect["quotechar"], newlines_in_values=True
+                ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
             )
     except pa.ArrowInvalid:

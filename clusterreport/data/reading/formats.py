@@ -156,11 +156,12 @@ def _choose_sheet(book: Any, names: list[str]) -> Any:
     """The first sheet with a table of numbers, passing over covers and notes; failing that, the largest."""
     seen = []
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         seen.append(sheet)
         if sheet.height >= _FEWEST_TABLE_ROWS and sheet.width > 1:
             first = sheet.to_python(nrows=100)
-            if 2 * sum(any(isinstance(cell, int | float) for cell in row) for row in first) > len(first):
+            with_numbers = [any(re.fullmatch(r"\W*\d[\d\W]*", str(cell)) for cell in row) for row in first]
+            if np.mean(with_numbers) > 0.5:
                 return sheet
     return max(seen, key=lambda sheet: sheet.height * sheet.width)
 

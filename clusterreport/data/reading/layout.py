@@ -17,7 +17,7 @@ from clusterreport.options import Options
 _ROWS_SEEN = 120
 _COLUMNS_SEEN = 60
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|units?:?|[%$€£]|°\w?|[mckµ]?[mgls]|min|h|days|years|usd|eur|count", re.IGNORECASE
+    r"[(\[].*[)\]]|units?:?|[-%$€£]|°\w?|[mckµ]?[mgls]|min|h|days|years|usd|eur|count", re.IGNORECASE
 )
 _TOTAL = r"(?i)(^|\b)((sub-?)?totals?|totale|totaal|sum|summe|(ins)?gesamt|somme|suma)\b|合計|合计|итого"
 _SUMMARY = re.compile(
@@ -121,7 +121,7 @@ def _locate(view: _View, filled: np.ndarray, given: int | None) -> tuple[int | N
             named = later[:1]
         if len(named):
             names = [row for row in named if not _is_units(view, row)] or list(named)
-            distinct = {row: len(set(view.text[row]) - {""}) for row in names}
+            distinct = {row: (len(set(view.text[row]) - {""}), view.words[row]) for row in names}
             names = [row for row in names if distinct[row] == max(distinct.values())]
             header = names[-1] if view.text.shape[1] <= 3 else names[0]
         elif not is_data.any():
@@ -141,7 +141,9 @@ def _locate(view: _View, filled: np.ndarray, given: int | None) -> tuple[int | N
 
 
 def _is_units(view: _View, row: int) -> bool:
-    cells = view.text[row, view.numeric & view.word[row]]
+    cells = [cell for cell in view.text[row, view.numeric] if cell]
+    if set(cells) == {"-"} and view.word[row].any():  # a case whose numbers are missing
+        return False
     return row > 0 and len(cells) > 0 and all(_UNIT.fullmatch(cell) for cell in cells)
 
 
