@@ -17,16 +17,17 @@ class Aim:
 
 # fmt: off
 _ALL = (
-    Aim("balanced", "groups that are both tight and set apart, of any shape",
-        {"within_distance": 1, "separation": 1, "entropy": 0.8, "density": 0.5, "gap": 0.5, "gamma": 0.5}, "raw"),
+    Aim("balanced", "a few groups that are both tight and set apart, of any shape",
+        {"within_distance": 2, "min_separation": 1, "density": 0.5, "widest_gap": 1, "entropy": 1,
+         "parsimony": 1}, "all_k"),
     Aim("compact", "segments of similar rows that their averages describe well",
-        {"within_distance": 1, "centroid_fit": 1, "gamma": 1, "entropy": 0.5}, "all_k"),
+        {"within_distance": 1, "centroid_fit": 1, "gamma": 1, "entropy": 0.5, "parsimony": 1}, "all_k"),
     Aim("separated", "groups with empty space between them",
-        {"separation": 1, "min_separation": 0.5, "density": 0.5}, "all_k"),
+        {"separation": 1, "min_separation": 1, "density": 1, "entropy": 1}, "all_k"),
     Aim("connected", "groups of any shape with no gaps inside",
-        {"widest_gap": 1, "density": 1, "separation": 0.5}, "all_k"),
+        {"gap": 1, "widest_gap": 1, "density": 2, "entropy": 1, "parsimony": 0.5}, "all_k"),
     Aim("gaussian", "groups that each look like one bell-shaped cloud",
-        {"normality": 1, "density": 0.5}, "all_k"),
+        {"normality": 2, "within_distance": 1, "parsimony": 0.5}, "all_k"),
     Aim("hennig2013", "the weighted mean of Hennig's 2013 slides",
         {"within_distance": 1, "separation": 1, "entropy": 0.8, "evenness": 0.5, "gap": 0.5,
          "min_separation": 0.5, "density": 0.5, "gamma": 0.5, "normality": 0.5, "uniformity": 0.5}, "raw"),

@@ -47,17 +47,14 @@ def calibrate(
     clusterings: Mapping[str, np.ndarray],
     ks: Mapping[str, int],
     options: Options,
-    draws: int | None = None,
 ) -> Calibration:
-    """`ks` names the clusterings that join the pool; any others are only measured against it.
-
-    `draws` is the number of random clusterings for each generator and k.
-    """
-    rows = random_rows(space.n, max(ROWS, 10 * max(ks.values())), options.seed)
+    """`ks` names the clusterings that join the pool; any others are only measured against it."""
+    rows = random_rows(space.n, max(ROWS, 10 * max(ks.values(), default=0)), options.seed)
     if len(rows) < space.n:
         space = space.subset(rows)
-    compared = sorted(set(ks.values()))
-    draws = draws or max(2, _DRAWS_PER_GENERATOR // len(compared))
+    # The usual range always takes part, so that a score hardly depends on what else was tried.
+    compared = sorted({min(k, space.n) for k in [*ks.values(), *Options().k]})
+    draws = max(2, _DRAWS_PER_GENERATOR // len(compared))
     rng = np.random.default_rng(options.seed)
     plan = [(k, generator) for k in compared for generator in GENERATORS for _ in range(draws)]
     random = [

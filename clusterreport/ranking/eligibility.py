@@ -13,6 +13,7 @@ LARGEST_SHARE = 0.9
 MOST_NOISE = 0.25
 DISTINCT_ROWS, DISTINCT_SHARE = 10, 0.005
 _FEWEST_ROWS_OF_A_GROUP = 3
+_APART_BEYOND_CHANCE = 2.5  # a few rows pass a ratio of 1 by luck
 _NEVER = {"truth": "it is the known classes", "supervised": "it has seen the target"}
 
 
@@ -26,17 +27,18 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
     """`scored` holds the candidates in order. `asked` says that the user chose what to try."""
     n = len(pool.data.rows)
     separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
-    is_distinct = np.split((separations > scored.gaps) & (scored.sizes > 1), scored.first_ids[1:])
+    with np.errstate(all="ignore"):
+        distinctness = np.split(separations / scored.gaps, scored.first_ids[1:])
     result, only_small, small_groups = Eligibility(), [], set()
-    for candidate, in_sample in zip(pool.candidates.values(), is_distinct, strict=True):
+    for candidate, in_sample in zip(pool.candidates.values(), distinctness, strict=True):
         sizes = pool.sizes(candidate.name)
-        distinct = np.zeros(candidate.k, dtype=bool)
-        distinct[np.unique(candidate.labels[candidate.labels != NOISE])] = in_sample
-        waived = distinct & (sizes >= max(DISTINCT_ROWS, DISTINCT_SHARE * n))
+        apart = np.zeros(candidate.k)  # the gap to the rest, over the longest spanning-tree edge
+        apart[np.unique(candidate.labels[candidate.labels != NOISE])] = in_sample
+        waived = (apart > 1) & (sizes >= max(DISTINCT_ROWS, DISTINCT_SHARE * n))
         if candidate.kind == "fitted":
-            for code in np.flatnonzero(
-                distinct & ~waived & (sizes >= _FEWEST_ROWS_OF_A_GROUP) & (sizes < _smallest(n, 2))
-            ):
+            rows = np.bincount(candidate.labels - NOISE, minlength=candidate.k + 1)[1:]
+            small = ~waived & (rows >= _FEWEST_ROWS_OF_A_GROUP) & (sizes < _smallest(n, 2))
+            for code in np.flatnonzero(small & (apart > _APART_BEYOND_CHANCE)):
                 small_groups.add(frozenset(np.flatnonzero(candidate.labels == code).tolist()))
         if fault := _NEVER.get(candidate.kind) or _shape_fault(candidate, sizes, waived, n):
             result.ineligible[candidate.name] = fault

@@ -46,7 +46,7 @@ class Ranking:
         stage("Calibrating against random clusterings")
         labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
         ks = {name: c.k for name, c in pool.candidates.items() if c.kind in ("fitted", "brought")}
-        self.calibration = calibrate(pool.space, labels, ks or dict.fromkeys(labels, 2), options)
+        self.calibration = calibrate(pool.space, labels, ks, options)
         self.calibrated = self.calibration.all_k
 
         self.stability = {}
@@ -57,7 +57,7 @@ class Ranking:
         self._add_stability([name for name in finalists if name not in self.stability])
 
         stage("Testing for structure")
-        self.structure = assess_structure(pool, options.seed)
+        self.structure = assess_structure(pool, finalists, options.seed)
         self.verdict = Verdict(self.structure.level, finalists[0] if finalists else None, finalists)
 
     def _score(self) -> None:
@@ -129,7 +129,20 @@ class Ranking:
     @property
     def rule(self) -> str:
         """How the recommendation is chosen, in three sentences."""
-        return "To be written."
+        measures = ", ".join(
+            f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in self.weights.items()
+        )
+        scale = (
+            "Each measure runs from 0 to 1"
+            if self.aim.scale == "raw"
+            else f"Each measure is first compared with {self.calibration.draws:,} random clusterings of the same rows"
+        )
+        return (
+            f"A clustering qualifies if no cluster is tiny, none holds over {limits.LARGEST_SHARE:.0%} of the rows "
+            f"and at most {limits.MOST_NOISE:.0%} are left as noise, though a small group that stands well apart "
+            f"is allowed. Those that qualify are ranked by a weighted mean of {measures}. {scale}, and the "
+            "highest mean wins."
+        )
 
     def rows(self, name: str) -> pd.DataFrame:
         """For each row of the sample: its cluster, silhouette, whether it is on a border, and its nearest other."""

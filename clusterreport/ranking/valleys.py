@@ -10,8 +10,8 @@ from clusterreport.methods.divisive import Plane, divide, plane_between, princip
 
 # A valley's window is at least a fair part of the spread, so that digit preference makes none.
 _WIDTHS = (0.35, 0.5, 0.7, 1.0, 1.4)
-_STEPS_PER_WIDTH = 4
-_DEEP = 0.6
+_STEPS = 4  # per width
+_DEEP = 0.5
 _MOST_PARTS = 10
 _LLOYD_STEPS = 8
 _CORE_NEIGHBOUR = 5
@@ -20,21 +20,30 @@ _CORE_NEIGHBOUR = 5
 class Valley(NamedTuple):
     z: float  # how many standard errors the count in the valley lies below the lower peak's
     floor: float  # the count in the valley as a share of the lower peak's
+    at: float
 
 
-def deepest_valley(values: np.ndarray) -> Valley:
-    """Compare windows of equal width. With one mode, none holds fewer values than a window on each side."""
-    ordered, spread = np.sort(values), values.std()
-    best = Valley(0.0, 1.0)
+NO_VALLEY = Valley(0.0, 1.0, 0.0)
+
+
+def deepest_valley(values: np.ndarray, in_peaks: np.ndarray | None = None) -> Valley:
+    """Compare windows of equal width. With one mode, none holds fewer values than a window on each side.
+
+    Values that are not `in_peaks` can fill a valley, but make no peak.
+    """
+    least, spread = values.min(), values.std()
+    best, window = NO_VALLEY, np.ones(_STEPS)
     for width in _WIDTHS if spread > 0 else ():
-        steps = ((ordered - ordered[0]) / (width * spread) * _STEPS_PER_WIDTH).astype(int)
-        counts = np.convolve(np.bincount(steps), np.ones(_STEPS_PER_WIDTH))
+        steps = ((values - least) / (width * spread) * _STEPS).astype(int)
+        lows = np.convolve(np.bincount(steps), window)[_STEPS:-_STEPS]
+        counts = np.convolve(np.bincount(steps, in_peaks), window)
         before, after = np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
-        peaks = np.minimum(before[: -2 * _STEPS_PER_WIDTH], after[2 * _STEPS_PER_WIDTH :])
-        lows = counts[_STEPS_PER_WIDTH:-_STEPS_PER_WIDTH]
-        z = np.where(lows <= _DEEP * peaks, (peaks - lows) / np.sqrt(peaks + lows), 0)
+        peaks = np.minimum(before[: -2 * _STEPS], after[2 * _STEPS :])
+        z = np.where(lows <= _DEEP * peaks, (peaks - lows) / np.sqrt(np.maximum(1, peaks + lows)), 0)
         if len(z) and z.max() > best.z:
-            best = Valley(float(z.max()), float(lows[z.argmax()] / peaks[z.argmax()]))
+            step = z.argmax()
+            at = least + ((step + 1) / _STEPS + 0.5) * width * spread
+            best = Valley(float(z[step]), float(lows[step] / peaks[step]), float(at))
     return best
 
 

@@ -1,0 +1,110 @@
+"""Seeded tables with known groups, and tables without any."""
+
+import numpy as np
+import pandas as pd
+
+
+def blobs(n, p, k, seed, spread=4.0):
+    """Round clusters of equal size, for timing."""
+    rng = np.random.default_rng(seed)
+    return rng.normal(scale=spread, size=(k, p))[rng.integers(k, size=n)] + rng.normal(size=(n, p))
+
+
+def _centres(rng, k, p, distance):
+    """Random centres, scaled so that the closest two are `distance` apart."""
+    best = max((rng.uniform(size=(k, p)) for _ in range(30)), key=_closest)
+    return best * distance / _closest(best)
+
+
+def _closest(points):
+    return np.linalg.norm(points[:, None] - points, axis=2)[np.triu_indices(len(points), 1)].min()
+
+
+def _mixture(rng, p, distance, *, sizes=50.0, scales=1.0, stretch=1.0, heavy=False):
+    k, n = rng.integers(2, 8), rng.integers(200, 1200)
+    shares = 0.04 + rng.dirichlet(np.full(k, sizes)) * (1 - 0.04 * k)
+    labels = rng.choice(k, n, p=shares)
+    points = rng.standard_t(4, (n, p)) * 0.8 if heavy else rng.normal(size=(n, p))
+    for cluster in range(k):
+        axes = stretch ** np.linspace(-1, 0.5, p) * scales ** rng.uniform(-1, 0.3)
+        points[labels == cluster] = (
+            points[labels == cluster] * axes @ np.linalg.qr(rng.normal(size=(p, p)))[0]
+        )
+    return points + _centres(rng, k, p, distance)[labels], labels + 1
+
+
+def _curves(rng, kind):
+    k, n = (2 if kind == "moons" else rng.integers(2, 4)), rng.integers(400, 1200)
+    labels, t = rng.integers(k, size=n), rng.uniform(size=n)
+    if kind == "rings":
+        z, width = (labels + 0.5) * np.exp(2j * np.pi * t), 0.09
+    elif kind == "moons":
+        z, width = np.exp(1j * np.pi * t) * (1 - 2 * labels) + labels * (1 + 0.5j), 0.06
+    elif kind == "spirals":
+        z, width = (0.3 + t) * np.exp(2j * np.pi * (t + labels / k)), 0.02
+    else:
+        z, width = (6 * t + 1j * labels) * np.exp(1j * rng.uniform(0.4, 1.2)), 0.11
+    return np.c_[z.real, z.imag] + rng.normal(scale=width * rng.uniform(0.6, 1.2), size=(n, 2)), labels + 1
+
+
+def _with_noise_rows(rng):
+    points, labels = _mixture(rng, rng.integers(2, 5), 8)
+    count = round(rng.uniform(0.03, 0.2) * len(points))
+    noise = rng.uniform(points.min(axis=0) - 3, points.max(axis=0) + 3, (count, points.shape[1]))
+    return np.r_[points, noise], np.r_[labels, np.zeros(count, int)]
+
+
+def _with_noise_columns(rng):
+    points, labels = _mixture(rng, rng.integers(3, 6), 7)
+    return np.c_[points, rng.normal(size=(len(points), rng.integers(1, 5)))], labels
+
+
+GROUPED = {
+    "apart": lambda rng: _mixture(rng, rng.integers(2, 6), 7),
+    "touching": lambda rng: _mixture(rng, rng.integers(2, 6), 4),
+    "sizes": lambda rng: _mixture(rng, rng.integers(2, 8), 6, sizes=0.7),
+    "densities": lambda rng: _mixture(rng, rng.integers(2, 5), 5.5, scales=4),
+    "stretched": lambda rng: _mixture(rng, rng.integers(2, 7), 6, stretch=3),
+    "heavy tails": lambda rng: _mixture(rng, rng.integers(2, 8), 6, heavy=True),
+    "many columns": lambda rng: _mixture(rng, rng.integers(15, 60), 6, sizes=5),
+    "noise rows": _with_noise_rows,
+    "noise columns": _with_noise_columns,
+} | {kind: lambda rng, kind=kind: _curves(rng, kind) for kind in ("rings", "moons", "spirals", "bars")}
+
+
+def grouped(kind, seed):
+    """A table with a `label` column, in which 0 is noise."""
+    points, labels = GROUPED[kind](np.random.default_rng([seed, list(GROUPED).index(kind)]))
+    return pd.DataFrame(points).add_prefix("x").assign(label=labels)
+
+
+def _correlated(rng, n, p):
+    shared = rng.uniform(0.2, 0.8)
+    return np.sqrt(shared) * rng.normal(size=(n, 1)) + np.sqrt(1 - shared) * rng.normal(size=(n, p))
+
+
+def _blob_with_categories(rng, n, p):
+    numbers = pd.DataFrame(rng.normal(size=(n, rng.integers(1, p))))
+    levels = (list("abcde")[: rng.integers(2, 6)] for _ in range(p - numbers.shape[1]))
+    return numbers.assign(**{f"c{j}": rng.choice(names, n) for j, names in enumerate(levels)})
+
+
+STRUCTURELESS = {
+    "uniform": lambda rng, n, p: rng.uniform(size=(n, p)),
+    "Gaussian": lambda rng, n, p: rng.normal(size=(n, p)),
+    "correlated Gaussian": _correlated,
+    "correlated log-normal": lambda rng, n, p: np.exp(_correlated(rng, n, p)),
+    "rounded": lambda rng, n, p: np.round(_correlated(rng, n, p) * rng.uniform(1, 4)),
+    "1-5 ratings": lambda rng, n, p: np.clip(np.round(3.3 + 1.2 * _correlated(rng, n, p)), 1, 5),
+    "zero-inflated": lambda rng, n, p: (
+        rng.lognormal(3, rng.uniform(0.2, 1), (n, p)) * (rng.uniform(size=(n, p)) > rng.uniform(0.2, 0.7))
+    ),
+    "blob with categories": _blob_with_categories,
+}
+
+
+def structureless(kind, seed):
+    """200 to 2,000 rows and 2 to 10 columns."""
+    rng = np.random.default_rng([seed, list(STRUCTURELESS).index(kind)])
+    n, p = round(200 * 10 ** rng.uniform()), rng.integers(2, 11)
+    return pd.DataFrame(STRUCTURELESS[kind](rng, n, p)).add_prefix("x")
