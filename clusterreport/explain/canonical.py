@@ -44,7 +44,7 @@ def leading_directions(points: np.ndarray, seed: int) -> np.ndarray:
     return left * np.where(spreads > _TINY * spreads[0], spreads, 0)
 
 
-def canonical_analysis(points: np.ndarray, codes: np.ndarray) -> Canonical:
+def canonical_analysis(points: np.ndarray, codes: np.ndarray, like: Canonical | None = None) -> Canonical:
     """Solves B v = r² T v, which has the axes of B v = λ W v even where W is singular.
 
     Axes have unit pooled variance within clusters, or unit total variance where nothing varies within.
@@ -72,8 +72,11 @@ def canonical_analysis(points: np.ndarray, codes: np.ndarray) -> Canonical:
         rest = centred - scores @ np.linalg.lstsq(scores[clustered], centred[clustered], rcond=None)[0]
         second = rest @ np.linalg.svd(rest[clustered], full_matrices=False)[2][0]
         scores = np.column_stack([scores, second / second[clustered].std()])
-    # The first cluster lies low on each axis, so that the plots of similar clusterings look alike.
-    return Canonical(scores * np.where(scores[clustered][groups == 0].mean(axis=0) > 0, -1, 1), correlations)
+    # Axes point the way of those of `like`, so that plots can be compared; else away from the first cluster.
+    leanings = -scores[clustered][groups == 0].mean(axis=0)
+    if like is not None and like.scores.shape == scores.shape:
+        leanings = (scores * like.scores).sum(axis=0)
+    return Canonical(scores * np.where(leanings < 0, -1, 1), correlations)
 
 
 def loadings(features: np.ndarray, scores: np.ndarray) -> np.ndarray:

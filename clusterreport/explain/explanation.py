@@ -6,9 +6,10 @@ import pandas as pd
 from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import NOISE
 from clusterreport.explain import comparisons
-from clusterreport.explain.canonical import canonical_analysis, leading_directions, loadings
+from clusterreport.explain.canonical import Canonical, canonical_analysis, leading_directions, loadings
+from clusterreport.explain.histograms import Histogram, histogram
 from clusterreport.explain.overlap import Splits, matching_styles, splits
-from clusterreport.explain.profiles import Profiles, naming_traits
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles, naming_traits
 from clusterreport.explain.rules import find_rule
 from clusterreport.explain.trees import Treetop, treetop
 from clusterreport.explain.tsne import tsne
@@ -71,11 +72,12 @@ class Explanation:
         space = self._pool.space
         points = leading_directions(space.coordinates, self._seed)
         self.directions = points.shape[1]
-        self.canonical = {
-            c.name: canonical_analysis(points, c.labels)
-            for c in self.shown
-            if len(np.unique(c.labels[c.labels != NOISE])) > 1
-        }
+        self.canonical: dict[str, Canonical] = {}
+        for c in self.shown:
+            if len(np.unique(c.labels[c.labels != NOISE])) > 1:
+                self.canonical[c.name] = canonical_analysis(
+                    points, c.labels, self.canonical.get(self.featured.name)
+                )
         self.loadings = {name: self._loadings(result.scores) for name, result in self.canonical.items()}
         self.plotted = random_rows(space.n, _PLOTTED_ROWS, self._seed)
         part = space if len(self.plotted) == space.n else space.subset(self.plotted)
@@ -96,6 +98,19 @@ class Explanation:
             order = order[~pd.Index(sources[order]).duplicated()]
             axes.append(pd.Series(values[order], names[order]))
         return axes
+
+    def histograms(self, most: int) -> dict[str, Histogram]:
+        """Of the clustered numeric columns that differ most, without clusters that are too small to show."""
+        profiles = self.profiles
+        shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS_SHOWN
+        numeric = [
+            c for c in profiles.strength.index if c in profiles.features and c not in profiles.categorical
+        ]
+        found = {
+            column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k)
+            for column in numeric[:most]
+        }
+        return {column: result for column, result in found.items() if result}
 
     def agreement(self, a: str, b: str) -> float:
         """The ARI of two candidates, on the sampled rows that neither calls noise."""

@@ -11,7 +11,7 @@ from clusterreport.indexes.external import agreement, contingency
 
 # The median of fewer rows would come close to showing one of them.
 FEWEST_ROWS_SHOWN = 5
-_LEAST_LEAN = 0.3
+_MARKED_LEAN, _FAINT_LEAN = 0.3, 0.1
 _MOST_TRAITS = 4
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
@@ -22,7 +22,7 @@ class Trait:
     """One way in which a cluster stands out. `value` is its median, or its share of `level`."""
 
     column: str
-    kind: Literal["high", "low", "middle", "level"]
+    kind: Literal["high", "low", "middle", "extreme", "level"]
     value: float
     level: str = ""
 
@@ -37,6 +37,10 @@ class Numbers:
 
     quartiles: np.ndarray
     lean: np.ndarray
+
+    @property
+    def could_be_years(self) -> bool:
+        return not ((self.quartiles < 1800) | (self.quartiles > 2100)).any()
 
     @property
     def digits(self) -> int:
@@ -116,15 +120,16 @@ class Profiles:
         if not self.sizes[code]:
             return []
         lean = self._lean.iloc[code]
-        # A cluster in the middle of a column's range stands out by being narrow, but that says less.
-        scores = np.maximum(lean.abs(), 0.6 * self._tightness.iloc[code]).dropna().to_dict()
+        # A cluster can also hold the middle of a column's range, or both its ends, but that says less.
+        scores = np.maximum(lean.abs(), 0.6 * self._tightness.iloc[code].abs()).dropna().to_dict()
         for column in self.categorical:
             scores[column] = np.nan_to_num(self.of(column).lean[code]).max()
-        chosen = [
-            c for c, score in scores.items() if score >= _LEAST_LEAN and (c in self.features) == of_features
+        ranked = [
+            c for c, score in scores.items() if score >= _FAINT_LEAN and (c in self.features) == of_features
         ]
-        chosen.sort(key=lambda column: (-round(scores[column], 2), -self.strength[column]))
-        return [self._trait(column, code) for column in chosen[:_MOST_TRAITS]]
+        ranked.sort(key=lambda column: (-round(scores[column], 2), -self.strength[column]))
+        marked = [column for column in ranked[:_MOST_TRAITS] if scores[column] >= _MARKED_LEAN]
+        return [self._trait(column, code) for column in marked or (ranked[:2] if of_features else [])]
 
     def _trait(self, column: str, code: int) -> Trait:
         summary = self.of(column)
@@ -132,8 +137,9 @@ class Profiles:
             level = int(np.nanargmax(summary.lean[code]))
             return Trait(column, "level", summary.shares[code, level], summary.levels[level])
         lean, median = summary.lean[code], summary.quartiles[code, 1]
-        if abs(lean) < _LEAST_LEAN:
-            return Trait(column, "middle", median)
+        tightness = self._tightness[column].iloc[code]
+        if abs(lean) < min(_MARKED_LEAN, abs(tightness)):
+            return Trait(column, "middle" if tightness > 0 else "extreme", median)
         return Trait(column, "high" if lean > 0 else "low", median)
 
     def restated_column(self) -> str | None:

@@ -112,8 +112,10 @@ class _Search:
         score, best = max(options, key=lambda option: option[0])
         if isinstance(best.value, str):
             return best
+        is_whole = not (_as_array(self.profiles, best.column) % 1 > 0).any()
         for digits in range(1, 17):
-            rounded = Condition(best.column, best.relation, float(f"{best.value:.{digits}g}"))
+            value = float(f"{best.value:.{digits}g}")
+            rounded = Condition(best.column, best.relation, value // 1 if is_whole else value)
             if self.f1([*chosen, rounded]) >= score - _ROUNDING_LOSS:
                 return rounded
         return best

@@ -78,7 +78,10 @@ def shorten(text: str, most: int) -> str:
 
 @styled
 def to_svg(figure: Figure) -> str:
-    """Text stays text, so the page's fonts draw it, in any script."""
+    """Text stays text, so the page's fonts draw it, in any script.
+
+    Give an artist a translucent colour rather than an `alpha`, which makes the PDF fall back on a bitmap.
+    """
     stream = StringIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")

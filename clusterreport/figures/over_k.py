@@ -31,6 +31,10 @@ def curves(values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k:
             axes.plot(curve.dropna(), color=shade, linestyle=dashes, marker="o", markersize=1.8, zorder=order)
         else:
             axes.plot(curve.dropna(), color=FAINT, linewidth=0.6)
+    if (named := values[[method for method in lines if method in values]]).size:
+        low, high = named.min(axis=None), named.max(axis=None)
+        if low < high:  # a method that goes astray must not flatten the named ones
+            axes.set_ylim(low - 0.15 * (high - low), high + 0.15 * (high - low))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if values.abs().max(axis=None) >= 1000:
@@ -42,9 +46,9 @@ def curves(values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k:
 @styled
 def split_diagram(splits: Splits, ks: Sequence[int], chosen_k: int) -> Figure:
     """A bar for each cluster at each k, joined by ribbons in the colours of the reference clusters."""
-    figure, axes = canvas(FULL, 150, bottom=15)
+    figure, axes = canvas(FULL, min(max(135, 6 * ks[-1]), 280), bottom=15)
     total = splits.sizes[0].sum()
-    space = 0.22 * total / max(map(len, splits.sizes))
+    space = 0.4 * total / max(map(len, splits.sizes))
     tops = [np.cumsum([0, *(sizes[:-1] + space)]) - space * len(sizes) / 2 for sizes in splits.sizes]
     ribbons: dict[int, list[tuple[float, float]]] = {}
     for x, flows in enumerate(splits.flows):
@@ -58,13 +62,13 @@ def split_diagram(splits: Splits, ks: Sequence[int], chosen_k: int) -> Figure:
             ribbons.setdefault(flow.reference, []).extend([*upper, *lower, upper[0]])
     for reference, corners in ribbons.items():
         path = Path(corners, _RIBBON * (len(corners) // len(_RIBBON)))
-        axes.add_artist(PathPatch(path, facecolor=colour(reference), alpha=0.6, linewidth=0))
+        axes.add_artist(PathPatch(path, facecolor=(colour(reference), 0.6), linewidth=0))
     for x, (top, sizes) in enumerate(zip(tops, splits.sizes, strict=True)):
         axes.vlines(np.full(len(top), x), top, top + sizes, color=INK, linewidth=4)
     axes.set_xticks(range(len(ks)), [f"k = {k}" for k in ks])
     for label, k in zip(axes.get_xticklabels(), ks, strict=True):
         if k == chosen_k:
             label.set(weight="bold", color=INK)
-    axes.set(xlim=(-0.04 * len(ks), 1.04 * len(ks) - 1), ylim=(1.11 * total, -0.12 * total), yticks=[])
+    axes.set(xlim=(-0.04 * len(ks), 1.04 * len(ks) - 1), ylim=(1.2 * total, -0.21 * total), yticks=[])
     axes.spines[:].set_visible(False)
     return figure

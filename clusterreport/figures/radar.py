@@ -8,14 +8,15 @@ from matplotlib.figure import Figure
 from clusterreport.figures.canvas import HALF, canvas, styled
 from clusterreport.figures.palette import ACCENT, FAINT, GRID, INK, MUTED
 
-# The z-scores at the centre and at the rim.
-LOWEST, HIGHEST = -2, 4
-_HEIGHT, _RADIUS = 158, 62
+_HEIGHT, _RADIUS = 150, 58
 
 
 @styled
-def radar(spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | None) -> Figure:
-    """Calibrated scores clockwise from the top, with the outline of a `reference` profile to compare with."""
+def radar(spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | None, reach: float) -> Figure:
+    """Calibrated scores clockwise from the top, from -`reach` at the centre to `reach` at the rim.
+
+    A `reference` profile is outlined for comparison.
+    """
     figure, axes = canvas(HALF, _HEIGHT, left=0, bottom=0, right=0, top=0)
     axes.set(xlim=(-HALF / 2, HALF / 2), ylim=(-_HEIGHT / 2, _HEIGHT / 2))
     axes.set_axis_off()
@@ -23,13 +24,13 @@ def radar(spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | Non
     directions = np.array([np.sin(angles), np.cos(angles)])
 
     def outline(z: np.ndarray | float) -> np.ndarray:
-        corners = directions * _RADIUS * (np.clip(z, LOWEST, HIGHEST) - LOWEST) / (HIGHEST - LOWEST)
+        corners = directions * _RADIUS * (np.clip(z / reach, -1, 1) + 1) / 2
         return np.column_stack([corners, corners[:, 0]])
 
-    rim = outline(HIGHEST)
+    rim = outline(reach)
     axes.plot(*np.repeat(rim, 2, axis=1) * np.resize([1, 0], 2 * rim.shape[1]), color=GRID, linewidth=0.5)
     axes.plot(*rim, color=FAINT, linewidth=0.5)
-    axes.plot(*outline(HIGHEST / 2), color=GRID, linewidth=0.5)
+    axes.plot(*outline(reach / 2), color=GRID, linewidth=0.5)
     axes.fill(*outline(0), facecolor="#dfe3e8", edgecolor=FAINT, linewidth=0.5)
     axes.fill(*outline(scores), facecolor=(ACCENT, 0.16), edgecolor=ACCENT, linewidth=1.3, zorder=3)
     if reference is not None:

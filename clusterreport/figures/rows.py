@@ -10,7 +10,7 @@ from clusterreport.figures.canvas import FULL, HALF, canvas, shorten, styled
 from clusterreport.figures.palette import INK, colour, marker
 
 _MOST_NAMED = 20
-_LABEL_BOX = {"boxstyle": "round,pad=0.22", "facecolor": "white", "alpha": 0.9, "linewidth": 0.8}
+_LABEL_BOX = {"boxstyle": "round,pad=0.22", "facecolor": (1, 1, 1, 0.9), "linewidth": 0.8}
 
 
 @styled
@@ -33,8 +33,7 @@ def scatter(
             marker=shape,
             markersize=size * {"*": 1.5, "s": 0.88, "D": 0.8, "o": 1}.get(shape, 1.1),
             markeredgewidth=0.6 if code < 0 else 0,
-            color=colour(style),
-            alpha=0.8,
+            color=(colour(style), 0.8),
             clip_on=False,
         )
     axes.margins(0.06)
@@ -66,7 +65,7 @@ def _name_clusters(
             axes.annotate(
                 text,
                 points[at],
-                xytext=(0, 9 if members.sum() < 15 else 0),
+                xytext=(0, 9 if members.sum() < 30 else 0),
                 textcoords="offset points",
                 ha="center" if len(text) < 4 else ("left", "center", "right")[int(2.99 * unit[at, 0])],
                 va="center",

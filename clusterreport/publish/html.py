@@ -18,7 +18,8 @@ from clusterreport.sections.tables import column_width, split_columns
 
 _HEADING = re.compile(r"<h([23])\b([^>]*)>(.*?)</h\1>", re.DOTALL)
 _CHART = re.compile(r'<img class="chart" alt="([^"]*)" src="data:image/svg\+xml;base64,([^"]*)">')
-_MOST_LINES_KEPT_TOGETHER = 14
+_FOOTNOTE = '<div class="footnote">'
+_MOST_LINES_KEPT_TOGETHER = 18
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _blocks(html: str) -> str:
     for table in soup.find_all("table"):
         parts = []
         for part in _split(table):
-            is_short = len(part.find_all("tr")) <= _MOST_LINES_KEPT_TOGETHER
+            is_short = _lines(part.decode()) <= _MOST_LINES_KEPT_TOGETHER
             parts.append(soup.new_tag("div", attrs={"class": "scroll own" + " keep" * is_short}))
             parts[-1].append(part)
         table.replace_with(*parts)
@@ -124,6 +125,7 @@ def _grid(rows: list[Tag]) -> list[dict[int, Tag]]:
 
 
 def _lay_out(body: str) -> str:
+    body = body.replace(BLOCK_BREAK + _FOOTNOTE, _FOOTNOTE)  # small print stays with what it explains
     blocks = [block.strip() for block in body.split(BLOCK_BREAK) if block.strip()]
     return _CHART.sub(_inline_chart, _anchored("\n".join(_keep_headings_with_text(blocks))))
 
@@ -134,19 +136,24 @@ def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
     for block in [*blocks, ""]:
         is_heading = re.match(r"<h[2-6]", block)
         paragraphs = sum(held.startswith("<p") for held in opening)
-        if is_heading and paragraphs > 1:
+        if is_heading and (paragraphs > 1 or _FOOTNOTE in "".join(opening)):
             yield f'<div class="keep">{"".join(opening)}</div>'
             opening = []
         if is_heading or (opening and paragraphs < 3 and re.match(r"<p[ >]", block)):
             opening.append(block)
             continue
-        lines = block.count("<tr") + block.count("<li") + (block.count("\n") if "<pre" in block else 0)
-        is_long = lines > _MOST_LINES_KEPT_TOGETHER
+        is_long = _lines(block) > _MOST_LINES_KEPT_TOGETHER and "<figure" not in block
         if opening and is_long:
             yield f'<div class="keep with-room">{"".join(opening)}</div><div class="into-room"></div>{block}'
         else:
             yield block if is_long else f'<div class="keep">{"".join(opening)}{block}</div>'
         opening = []
+
+
+def _lines(block: str) -> int:
+    """A rough height. A table row with small print has two lines."""
+    rows = sum(1 + ("<small" in row) for row in block.split("<tr")[1:])
+    return rows + 2 * block.count("<li") + (block.count("\n") if "<pre" in block else 0)
 
 
 def _anchored(body: str) -> str:

@@ -1,7 +1,10 @@
 """The HTML report as a PDF, with page numbers and bookmarks."""
 
+import re
 import unicodedata
-from importlib.util import find_spec
+from base64 import b64encode
+from functools import cache
+from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
 
@@ -13,15 +16,11 @@ from clusterreport.publish.html import headings
 
 # Internal links need a base. Nothing is ever fetched from it.
 _BASE_URL = "https://report.invalid/"
-_FONT_URL = _BASE_URL + "fonts/"
 _FALLBACK_FONTS = {
     "DejaVuSans.ttf": 'font-family: "Report Fallback"',
     "DejaVuSans-Bold.ttf": 'font-family: "Report Fallback"; font-weight: 600',
     "DejaVuSansMono.ttf": 'font-family: "Report Mono"',
 }
-_FONT_FACES = "".join(
-    f"@font-face {{{face}; src: url({_FONT_URL}{f})}}" for f, face in _FALLBACK_FONTS.items()
-)
 # Anything wider than the page would shrink every page, so it is made to wrap.
 _SQUEEZE = """
 main * {max-width: 100% !important; min-width: 0 !important; overflow-wrap: anywhere !important}
@@ -29,23 +28,35 @@ main td, main th, main div, main p, main span {white-space: normal !important}
 main {overflow: hidden}
 """
 _MOST_GLYPHS_LISTED = 8
+_LETTER = r"(?>&#?\w+;|[^< \n])"
+_MARKUP_OR_LONG_WORD = re.compile(rf"(<(svg|style|title)\b.*?</\2>|<[^>]*>)|{_LETTER}{{23,}}", re.DOTALL)
+_SYLLABLE = re.compile(rf"{_LETTER}{{1,22}}?(?:[_/\xa0]|$)|{_LETTER}{{1,11}}")
 
 
-class _FontsOnly(plutoprint.ResourceFetcher):
-    """Serves matplotlib's DejaVu, so that text shows with no system font, and no other file or address."""
+class _FetchNothing(plutoprint.ResourceFetcher):
+    """The default fetcher would read files and addresses that an output names."""
 
     def fetch_url(self, url: str) -> plutoprint.ResourceData:
-        name = url.removeprefix(_FONT_URL)
-        if name not in _FALLBACK_FONTS:
-            return plutoprint.ResourceData(b"")
-        spec = find_spec("matplotlib")
-        assert spec and spec.origin
-        return plutoprint.ResourceData((Path(spec.origin).parent / "mpl-data/fonts/ttf" / name).read_bytes())
+        return plutoprint.ResourceData(b"")
+
+
+@cache
+def _fallback_faces() -> str:
+    """matplotlib's DejaVu, so that text shows with no system font.
+
+    They are data URLs because plutoprint crashes at exit if it still holds a font that a fetcher gave it.
+    """
+    folder = Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf")))
+    return "".join(
+        f"@font-face {{{face}; src: url(data:font/ttf;base64,{b64encode((folder / name).read_bytes()).decode()})}}"
+        for name, face in _FALLBACK_FONTS.items()
+    )
 
 
 def to_pdf(html: str, path: Path) -> list[str]:
     """Write the PDF, and return warnings about anything that it could not show properly."""
     warnings = []
+    html = _MARKUP_OR_LONG_WORD.sub(_breakable, html)
     book = _typeset(html)
     if book.get_document_width() > book.get_viewport_width() + 1:
         book = _typeset(html, _SQUEEZE)
@@ -58,10 +69,15 @@ def to_pdf(html: str, path: Path) -> list[str]:
     return warnings + _missing_glyphs(html)
 
 
+def _breakable(match: re.Match[str]) -> str:
+    """Give an overlong word places to wrap. plutoprint's `overflow-wrap` would break ordinary words too."""
+    return match[1] or "<wbr>".join(_SYLLABLE.findall(match[0]))
+
+
 def _typeset(html: str, style: str = "") -> plutoprint.Book:
     book = plutoprint.Book(plutoprint.PAGE_SIZE_A4)
-    book.custom_resource_fetcher = _FontsOnly()
-    book.load_html(html, user_style=_FONT_FACES + style, base_url=_BASE_URL)
+    book.custom_resource_fetcher = _FetchNothing()
+    book.load_html(html, user_style=_fallback_faces() + style, base_url=_BASE_URL)
     return book
 
 

@@ -65,7 +65,7 @@ def _definitions(keys: list[str]) -> list[Any]:
     ]
     return [
         heading("What the indexes measure", 3),
-        table(["Index", "Key", "A good value means, or what it is", "Source"], rows, cls="compact"),
+        table(["Index", "Key", "Reading", "Source"], rows, cls="compact"),
     ]
 
 

@@ -21,13 +21,13 @@ from clusterreport.sections.blocks import (
     paragraph,
     tag,
 )
-from clusterreport.sections.naming import cluster_label, cluster_legend, noun, sampled, short_name
+from clusterreport.sections.naming import cluster_label, cluster_legend, measure, noun, sampled, short_name
 from clusterreport.sections.tables import Cell, shaded, table
 from clusterreport.sections.verdict import MOST_CLUSTERS_LISTED
 from clusterreport.sections.words import BLANK, count, fixed, number, percent
 from clusterreport.study import Study
 
-_MOST_COLUMNS = 18
+_MOST_COLUMNS = 14
 _MOST_COLUMNS_ACROSS = 6
 _MOST_CLUSTERS_WITH_RANGES = 6
 _MOST_SPREADS = 4
@@ -94,8 +94,8 @@ def _typical(summary: Numbers | Categories, code: int, with_range: bool) -> Cell
     """The code after the last cluster's stands for all rows."""
     is_cluster = code < len(summary.lean)
     if isinstance(summary, Numbers):
-        low, median, high = (number(value, summary.digits) for value in summary.quartiles[code])
-        middle = tag("small", f"{low} to {high}") if with_range and median != BLANK else None
+        low, median, high = (measure(summary, value) for value in summary.quartiles[code])
+        middle = tag("small", f"{low} to {high}") if with_range and low != high else None
         return shaded(join(median, middle), summary.lean[code] if is_cluster else np.nan)
     if np.isnan(summary.shares[code]).all():
         return Cell(BLANK, "heat")
@@ -112,7 +112,7 @@ def _rules(study: Study) -> list[Any]:
     rows = []
     for code, rule in enumerate(explanation.rules):
         text = (
-            Markup(" {} ").format(muted("and")).join(map(_condition, rule.conditions))
+            Markup(" {} ").format(muted("and")).join(_condition(study, c) for c in rule.conditions)
             if rule
             else muted("No rule")
         )
@@ -129,9 +129,11 @@ def _rules(study: Study) -> list[Any]:
     ]
 
 
-def _condition(condition: Condition) -> str:
-    value = condition.value if isinstance(condition.value, str) else number(condition.value, 15)
-    return f"{condition.column}\u00a0{condition.relation}\u00a0{value}"
+def _condition(study: Study, condition: Condition) -> str:
+    value = condition.value
+    if not isinstance(value, str):
+        value = measure(study.explanation.profiles.of(condition.column), value, digits=15)
+    return f"{condition.column} {condition.relation}\u00a0{value}"
 
 
 def _geometry(study: Study) -> list[Any]:

@@ -16,7 +16,7 @@ from clusterreport.sections.blocks import (
     picture,
     tag,
 )
-from clusterreport.sections.naming import cluster_legend, method_name, noun, sampled
+from clusterreport.sections.naming import cluster_legend, method_name, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
 from clusterreport.sections.tables import Cell, shaded, table
 from clusterreport.sections.words import fixed
@@ -71,16 +71,14 @@ def _grid(study: Study) -> list[Any]:
         if not isinstance(name, str):
             return Cell("", "heat")
         text = fixed(overall[name], 3 if study.ranking.aim.scale == "raw" else 2)
-        if name in ineligible:
-            return Cell(text, "heat faint")
-        return shaded(text, standing[name] ** 3, "best chosen" if name == study.verdict.recommended else "")
+        if name in ineligible or name == study.verdict.recommended:
+            return Cell(text, "heat faint" if name in ineligible else "heat best chosen")
+        return shaded(text, standing[name] ** 3)
 
     rows = [[method_name(method), *map(cell, column)] for method, column in names.items()]
     return [
         heading("Overall score by method and number of clusters", 3),
-        hint(
-            "Darker is better, and the recommendation is outlined. Grey scores belong to clusterings that are not eligible."
-        ),
+        hint("Darker is better, and the darkest is the recommendation. Grey scores are not eligible."),
         table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, cls="compact"),
         footnote(
             f"These are {len(ks)} of the {len(every_k)} values of k tried."
@@ -143,8 +141,7 @@ def _splits(study: Study) -> list[Any]:
     return [
         heading("How clusters split as k grows", 3),
         hint(
-            f"Each bar is a cluster, and ribbons follow its rows in the colours of the described {noun(study)}s. "
-            "A ribbon that stays whole is a firm group."
+            "Each bar is a cluster, and ribbons follow its rows. A ribbon that stays whole is a firm group."
         ),
         panels([panel(method_name(method), cluster_legend(study), chart)], 1),
     ]

@@ -7,13 +7,14 @@ from markupsafe import Markup
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.methods import METHODS
-from clusterreport.explain.profiles import Trait
+from clusterreport.explain.profiles import Numbers, Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
 from clusterreport.sections.blocks import join, muted, tag
+from clusterreport.sections.words import number
 from clusterreport.study import Study
 
-_ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range"}
+_ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "extreme"}
 _MOST_IN_A_LEGEND = 20
 
 
@@ -51,6 +52,12 @@ def _trait_name(trait: Trait) -> str:
         return f"{_ADJECTIVES[trait.kind]} {trait.column}"
     often = "" if trait.value >= 0.9 else "mostly " if trait.value > 0.5 else "often "
     return f"{often}{trait.column} = {trait.level}"
+
+
+def measure(column: Numbers, value: float, digits: int | None = None) -> str:
+    """A value of one of the data's columns."""
+    text = number(value, digits or column.digits)
+    return text.replace(",", "") if column.could_be_years else text
 
 
 def method_name(method: str) -> str:

@@ -28,7 +28,7 @@ from clusterreport.sections.naming import candidate_label, method_name, noun, sa
 from clusterreport.sections.words import count, fixed
 from clusterreport.study import Study
 
-_LOADINGS_LISTED = 3
+_LOADINGS_LINE = 58  # characters
 _LEAVES = 28
 _LEAVES_WITH_IDS = 64
 
@@ -47,8 +47,7 @@ def the_pictures(study: Study) -> Section:
     return Section(
         heading("Pictures"),
         paragraph(" ".join(filter(None, notes))) if any(notes) else None,
-        _canonical(study),
-        _tsne(study),
+        _views(study),
         _dendrograms(study),
         _silhouettes(study),
     )
@@ -61,69 +60,76 @@ def _scatter(study: Study, candidate: Candidate, points: np.ndarray, kind: str, 
     return picture(scatter(points, codes, styles, candidate.cluster_names, axes), alt)
 
 
-def _canonical(study: Study) -> list[Any]:
+def _views(study: Study) -> list[Any]:
+    """With one finalist, its two views share a row."""
     explanation = study.explanation
-    figures = []
-    for candidate in explanation.shown:
-        result = explanation.canonical.get(candidate.name)
-        if result is None or not len(result.correlations):
-            continue
-        points = result.scores[explanation.plotted]
-        axes = [f"Axis {i} (r = {fixed(r)})" for i, r in enumerate(result.correlations[:2], start=1)]
-        if points.shape[1] == 1:
-            points = np.column_stack([points, np.random.default_rng(0).uniform(size=len(points))])
-            axes.append("Random, to spread the rows out")
-        axes.append("Main direction of what is left")
-        lines = [
-            tag(
-                "div",
-                strong("Across: " if axis == 0 else "Up: "),
-                ", ".join(
-                    f"{name}\u00a0{fixed(r, sign='+')}" for name, r in loadings[:_LOADINGS_LISTED].items()
-                ),
-            )
-            for axis, loadings in enumerate(explanation.loadings[candidate.name])
-            if len(loadings)
+    shown, perplexity = explanation.shown, explanation.tsne.perplexity
+    canonical = {c.name: plot for c in shown if (plot := _canonical(study, c))}
+    maps = {c.name: _scatter(study, c, explanation.tsne.points, "t-SNE map") for c in shown}
+    canonical_hint = (
+        f"The canonical plot is the flat view that separates the {noun(study)}s most: look for empty space "
+        "between colours."
+    )
+    map_hint = (
+        f"The t-SNE map (perplexity {perplexity}) is made without any clustering and keeps similar rows together; "
+        "the sizes of its islands and the distances between them mean little."
+    )
+    if len(shown) == 1 and canonical:
+        both = [panel("Canonical discriminant plot", *canonical.values()), panel("t-SNE map", *maps.values())]
+        return [
+            heading("Two views", 3),
+            hint(canonical_hint, " ", map_hint),
+            panels(both),
+            _canonical_notes(study),
         ]
-        chart = _scatter(study, candidate, points, "Canonical discriminant plot", tuple(axes[:2]))
-        figures.append(panel(candidate_label(study, candidate.name), chart, footnote(lines)))
-    if not figures:
-        return []
-    space = study.pool.space
-    is_reduced = explanation.directions < space.coordinates.shape[1]
-    return [
+
+    def by_finalist(plots: dict[str, Markup]) -> list[Markup]:
+        return panels(panel(candidate_label(study, name), plot) for name, plot in plots.items())
+
+    first = [
         heading("Canonical discriminant plots", 3),
-        hint(
-            f"The flat view that separates the {noun(study)}s most. Look for empty space between colours, not just borders."
-        ),
-        panels(figures),
-        footnote(
-            "r is the canonical correlation of an axis with the clusters.",
-            "Under each plot are the loadings: the columns that correlate most with each axis."
-            if any(explanation.loadings.values())
-            else None,
-            "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
-            f"With this many coordinates any clusters would look separate, so only the {explanation.directions} "
-            "leading principal components are used."
-            if is_reduced
-            else None,
-        ),
+        hint(canonical_hint),
+        by_finalist(canonical),
+        _canonical_notes(study),
     ]
+    return [first if canonical else None, heading("t-SNE map", 3), hint(map_hint), by_finalist(maps)]
 
 
-def _tsne(study: Study) -> list[Any]:
-    tsne = study.explanation.tsne
-    return [
-        heading("t-SNE map", 3),
-        hint(
-            f"One map, made without any clustering, that keeps similar rows together (perplexity {tsne.perplexity}). "
-            "The sizes of islands and the distances between them mean little."
-        ),
-        panels(
-            panel(candidate_label(study, c.name), _scatter(study, c, tsne.points, "t-SNE map"))
-            for c in study.explanation.shown
-        ),
-    ]
+def _canonical(study: Study, candidate: Candidate) -> Markup | None:
+    explanation = study.explanation
+    result = explanation.canonical.get(candidate.name)
+    if result is None or not len(result.correlations):
+        return None
+    points = result.scores[explanation.plotted]
+    axes = [f"Axis {i} (r = {fixed(r)})" for i, r in enumerate(result.correlations[:2], start=1)]
+    if points.shape[1] == 1:
+        points = np.column_stack([points, np.random.default_rng(0).uniform(size=len(points))])
+        axes.append("Random, to spread the rows out")
+    axes.append("Main direction of what is left")
+    lines = []
+    for direction, loadings in zip(("Across: ", "Up: "), explanation.loadings[candidate.name], strict=False):
+        listed = [f"{name}\u00a0{fixed(r, sign='+')}" for name, r in loadings.iloc[:3].items()]
+        if listed:
+            fits = len(", ".join(listed)) <= _LOADINGS_LINE
+            lines.append(tag("div", strong(direction), ", ".join(listed if fits else listed[:2])))
+    return join(
+        _scatter(study, candidate, points, "Canonical discriminant plot", tuple(axes[:2])), footnote(lines)
+    )
+
+
+def _canonical_notes(study: Study) -> Markup | None:
+    explanation, space = study.explanation, study.pool.space
+    return footnote(
+        "r is the canonical correlation of an axis with the clusters.",
+        "Under the plot are its loadings: the columns that correlate most with each axis."
+        if any(explanation.loadings.values())
+        else None,
+        "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
+        "With this many coordinates any clusters would look separate, so the plot uses only the "
+        f"{explanation.directions} leading principal components."
+        if explanation.directions < space.coordinates.shape[1]
+        else None,
+    )
 
 
 def _dendrograms(study: Study) -> list[Any]:
@@ -151,7 +157,8 @@ def _dendrograms(study: Study) -> list[Any]:
             method_name(method), " ", muted(f"· cophenetic correlation {fixed(fit.details['cophenetic'])}")
         )
         alt = f"Dendrogram of {method_name(method)} with {count(len(labels), 'leaf', 'leaves')}."
-        figures.append(panel(caption, picture(dendrogram(tree, labels, cut, width), alt)))
+        chart = picture(dendrogram(tree, labels, cut, width), alt)
+        figures.append(panel(caption, chart if ids is None else tag("div", chart, cls="scroll")))
     rows = sampled(study, pool.space.n)
     return [
         heading("Dendrograms", 3),

@@ -5,7 +5,7 @@ from typing import Any
 
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, PROFILE
-from clusterreport.figures.radar import HIGHEST, radar
+from clusterreport.figures.radar import radar
 from clusterreport.ranking.overall import SHAKE
 from clusterreport.sections.blocks import (
     Section,
@@ -31,17 +31,10 @@ from clusterreport.study import Study
 
 # Shown beside the weighted indexes, so that every side of quality appears.
 _USUAL = (
-    "within_distance",
-    "separation",
-    "density",
-    "gap",
-    "entropy",
-    "gamma",
-    "normality",
-    "evenness",
-    "centroid_fit",
-    "min_separation",
+    *("within_distance", "separation", "density", "normality", "entropy"),
+    *("gamma", "gap", "evenness", "centroid_fit", "min_separation"),
 )
+_MOST_REACH = 4
 _LEADERS = 10
 _MOST_BROUGHT = 16
 
@@ -74,7 +67,7 @@ def _leaderboard(study: Study) -> list[Any]:
     names = [name for name in order if name in wanted]
     keys = _aspects(study, 8)
     overall = study.scores["overall"]
-    low, high = overall.min(), overall[names].max()
+    low, high = overall[ranking.eligible or names].min(), overall[names].max()
     rows = []
     for name, cells in zip(names, score_rows(study, names, keys, shade=True), strict=True):
         fault = ranking.ineligible.get(name)
@@ -90,13 +83,9 @@ def _leaderboard(study: Study) -> list[Any]:
                 *cells,
             ]
         )
-    weights = [
-        f"weight\u00a0{percent(ranking.weights[key])}" if key in ranking.weights else "no weight"
-        for key in keys
-    ]
     header = [
-        join(index_name(key), tag("small", w.removeprefix("weight\u00a0").replace("no weight", "–")))
-        for key, w in zip(keys, weights, strict=True)
+        Cell(join(index_name(key), tag("small", percent(ranking.weights.get(key, math.nan)))), "tight")
+        for key in keys
     ]
     scale = "values" if ranking.aim.scale == "raw" else "values after calibration against random clusterings"
     return [
@@ -112,7 +101,7 @@ def _leaderboard(study: Study) -> list[Any]:
         ),
         score_notes(
             keys,
-            f"Overall is the weighted mean of the {scale}; its bar starts at the lowest score of any candidate.",
+            f"Overall is the weighted mean of the {scale}; its bar starts at the lowest eligible score.",
             "Finalists are the best clusterings that really differ from each other.",
             f"The appendix has all {len(order):,} candidates, and defines each index."
             if len(order) > len(names)
@@ -128,6 +117,7 @@ def _radars(study: Study) -> list[Any]:
     if z.shape[1] < 3:
         return []
     spokes = [index_name(key) for key in z]
+    reach = min(max(math.ceil(2 * z.max(axis=None)) / 2, 0.5), _MOST_REACH)
     figures = []
     for name, scores in z.iterrows():
         reference = None if name == shown[0] else z.iloc[0].to_numpy()
@@ -136,19 +126,21 @@ def _radars(study: Study) -> list[Any]:
             f"weakest on {index_name(scores.idxmin())}."
         )
         figures.append(
-            panel(candidate_label(study, name), picture(radar(spokes, scores.to_numpy(), reference), alt))
+            panel(
+                candidate_label(study, name), picture(radar(spokes, scores.to_numpy(), reference, reach), alt)
+            )
         )
     calibration = study.ranking.calibration
     return [
         heading("Strengths and weaknesses", 3),
         hint(
-            "Further out is better. The edge of the grey core is a typical clustering of these rows",
-            "; the dashed outline is the recommendation." if len(shown) > 1 else ".",
+            "Further out is better. The grey core is a typical clustering",
+            ", and the dashed outline is the recommendation." if len(shown) > 1 else ".",
         ),
         panels(figures),
         footnote(
             f"Each index is calibrated: it is shown in standard deviations from the mean of the candidates and "
-            f"{calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is {HIGHEST} above the mean."
+            f"{calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is at +{reach:g} and the centre at −{reach:g}."
         ),
     ]
 
@@ -170,7 +162,10 @@ def _winners(study: Study) -> list[Any]:
             code("--aim"),
             ".",
         ),
-        table(["Aim", "Looks for", "Winner", "Agreement with the recommendation"], rows),
+        table(["Aim", "Looks for", "Winner", "Agreement"], rows, cls="compact"),
+        footnote(
+            "Agreement is the adjusted Rand index with the recommendation: 1 is identical, 0 is unrelated."
+        ),
     ]
 
 

@@ -32,7 +32,7 @@ def shaded(content: Any, strength: float, cls: str = "") -> Cell:
     """A heatmap cell: blue for a strength up to 1, orange for one down to -1."""
     if strength != strength:
         return Cell(content, f"heat {cls}")
-    hue, weight = (92, 156, 208) if strength > 0 else (236, 156, 84), min(abs(strength), 1)
+    hue, weight = (128, 180, 220) if strength > 0 else (243, 182, 124), min(abs(strength), 1)
     colour = "".join(f"{round(250 + (channel - 250) * weight):02x}" for channel in hue)
     return Cell(content, f"heat {cls}", f"background:#{colour}")
 
@@ -54,14 +54,13 @@ def table(
         return []
     texts = [[_TAGS.sub(" ", escape(cell.content)).strip() for cell in row] for row in grid]
     columns = list(zip(*texts, strict=True))
-    kinds = [_kind([row[c] for row in grid[1:]], column[1:]) for c, column in enumerate(columns)]
+    kinds = [_kind([row[c] for row in grid[1:]], column[1:]) if c else "" for c, column in enumerate(columns)]
 
     def cells(name: str, r: int, part: list[int]) -> str:
         written = []
         for c in part:
             cell = grid[r][c]
-            breaks = "long" if _longest_word(texts[r][c]) > _WRAPS_AT else ""
-            classes = " ".join(dict.fromkeys(f"{kinds[c]} {cell.cls} {breaks}".split()))
+            classes = " ".join(dict.fromkeys(f"{kinds[c]} {cell.cls}".split()))
             attributes = (f' class="{classes}"' if classes else "") + (
                 f' style="{cell.style}"' if cell.style else ""
             )

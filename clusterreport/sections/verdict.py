@@ -8,6 +8,8 @@ from markupsafe import Markup
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Numbers
+from clusterreport.figures.canvas import HALF, THIRD
+from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.palette import colour
 from clusterreport.sections import blocks
 from clusterreport.sections.blocks import (
@@ -25,8 +27,10 @@ from clusterreport.sections.blocks import (
 from clusterreport.sections.naming import (
     candidate_label,
     cluster_label,
+    cluster_legend,
     firmness,
     mark,
+    measure,
     method_name,
     noun,
     sampled,
@@ -34,12 +38,22 @@ from clusterreport.sections.naming import (
     source_name,
     title_of,
 )
+from clusterreport.sections.prediction import finding
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import count, fixed, listing, number, percent
+from clusterreport.sections.words import count, fixed, listing, percent
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
 _MOST_BROUGHT_LISTED = 12
+_PLAIN = {
+    **dict.fromkeys(("within_distance", "diameter", "centroid_fit", "medoid_fit"), "tightness"),
+    **dict.fromkeys(("separation", "min_separation", "centroid_separation"), "separation"),
+    **dict.fromkeys(("gap", "widest_gap"), "avoiding gaps inside clusters"),
+    "gamma": "keeping similar rows together",
+    "parsimony": "simplicity",
+    "density": "clean borders",
+    "normality": "bell-like shape",
+}
 _FINDINGS = {
     "clear": "The data has clear groups.",
     "weak": "The data shows only weak signs of groups.",
@@ -57,17 +71,18 @@ def _advice(study: Study) -> str:
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
     parts, source = count(best.k, noun(study)), source_name(best)
-    if study.verdict.structure == "none":
-        return f"If it has to be divided, use the {parts} from {source}."
-    if study.verdict.structure == "weak":
-        return f"The {parts} from {source} are the most useful way to divide it."
-    return f"The {parts} from {source} describe it best."
+    opening = {
+        "clear": "It is best described by",
+        "weak": "It is most usefully divided into",
+        "none": "If it has to be divided, use",
+    }
+    return f"{opening[study.verdict.structure]} {parts} ({source})."
 
 
 def the_verdict(study: Study) -> Section:
     """Whether there are groups, which clustering to use, what its clusters are, and how sure that is."""
     data, level = study.data, study.verdict.structure
-    about = [data.name, count(data.n_rows, "row")]
+    about = [data.name if study.options.title else None, count(data.n_rows, "row")]
     if data.preparation.metric != "precomputed":
         about.append(f"{count(len(set(data.feature_columns)), 'column')} clustered")
     caveat = {
@@ -81,13 +96,15 @@ def the_verdict(study: Study) -> Section:
         heading("Verdict"),
         tag(
             "div",
-            tag("p", headline(study), cls="headline"),
+            tag("p", _FINDINGS[level], Markup("<br>"), _advice(study), cls="headline"),
             paragraph(study.ranking.structure.reason, caveat),
             cls=f"answer {level}",
         ),
         _recommendation(study) if study.verdict.recommended else _no_recommendation(study),
+        paragraph(strong("Prediction. "), finding(study.prediction)) if study.prediction else None,
         _brought(study),
         _warnings(study),
+        _histograms(study),
     )
 
 
@@ -158,7 +175,7 @@ def _cluster_table(study: Study, listed: list[int]) -> list[Any]:
             )
             if explanation.noise
             else None,
-            "Typical values are medians; that of all rows is in brackets." if is_typical else None,
+            "Typical values are medians." if is_typical else None,
             f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones.",
         ),
@@ -176,10 +193,13 @@ def description(study: Study, code: int) -> str:
     for trait in own + explanation.other_traits[code][:1]:
         summary = explanation.profiles.of(trait.column)
         if not isinstance(summary, Numbers):
-            levels.append(f"{percent(trait.value)} have {trait.column}\u00a0=\u00a0{trait.level}")
+            levels.append(f"{percent(trait.value)} have {trait.column} = {trait.level}")
+        elif trait.kind == "extreme":
+            low, _, high = (measure(summary, value) for value in summary.quartiles[code])
+            numbers.append(f"{trait.column} under {low} or over {high} in half its rows")
         elif not math.isnan(trait.value):
-            value, overall = (number(v, summary.digits) for v in (trait.value, summary.quartiles[-1, 1]))
-            numbers.append(f"{trait.column}\u00a0{value}\u00a0({overall})")
+            value, overall = (measure(summary, v) for v in (trait.value, summary.quartiles[-1, 1]))
+            numbers.append(f"{trait.column} {value}\u00a0({'' if numbers else 'overall '}{overall})")
     parts = [f"Typically {', '.join(numbers)}." if numbers else "", f"{listing(levels)}." if levels else ""]
     return " ".join(filter(None, parts))
 
@@ -198,16 +218,22 @@ def _runner_up(study: Study) -> Markup | None:
     best, second = study.verdict.finalists[:2]
 
     def aspects(name: str, over: str) -> str:
-        return listing(INDEXES[key].name.lower() for key in study.explanation.advantages(name, over)[:2])
+        return listing(
+            [
+                *dict.fromkeys(
+                    _PLAIN.get(key, INDEXES[key].name.lower())
+                    for key in study.explanation.advantages(name, over)
+                )
+            ][:2]
+        )
 
     text = (
-        f"The best clustering that really differs is {title_of(study, second)}, which scores "
-        f"{fixed(study.scores.at[second, 'overall'], 3)} against {fixed(study.scores.at[best, 'overall'], 3)}."
+        f"The best clustering that really differs is {title_of(study, second)}. It scores "
+        f"{fixed(study.scores.at[second, 'overall'], 3)} against {fixed(study.scores.at[best, 'overall'], 3)}"
     )
     gains, losses = aspects(second, best), aspects(best, second)
-    if losses:
-        text += f" It is {f'better on {gains}, but ' if gains else ''}worse on {losses}."
-    return paragraph(strong("Runner-up. "), text)
+    trade = f": {f'better on {gains}, but ' if gains else ''}worse on {losses}." if losses else "."
+    return paragraph(strong("Runner-up. "), text, trade)
 
 
 def _no_recommendation(study: Study) -> list[Any]:
@@ -233,6 +259,7 @@ def _brought(study: Study) -> list[Any]:
     if not names:
         return []
     best, scores = study.explanation.featured.name, study.scores
+    names = list(dict.fromkeys([best, *names]))
     rows = [
         [
             candidate_label(study, name),
@@ -256,6 +283,27 @@ def _brought(study: Study) -> list[Any]:
             ["Clustering", "Overall score", "Silhouette", "Agreement with the best", ""], rows, cls="compact"
         ),
         footnote(f"The appendix has {more:,} more." if more else None),
+    ]
+
+
+def _histograms(study: Study) -> list[Any]:
+    found = study.explanation.histograms(3)
+    if not found or study.explanation.featured.k > MOST_CLUSTERS_LISTED:
+        return []
+    per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
+    figures = [
+        blocks.panel(
+            join(column, muted(" · log scale") if histogram.is_log else None),
+            blocks.picture(stacked_histogram(histogram, width), f"Histogram of {column}, by {noun(study)}."),
+        )
+        for column, histogram in found.items()
+    ]
+    return [
+        heading("At a glance", 3),
+        blocks.hint(
+            f"How many rows have each value, coloured by {noun(study)}, in the columns that differ most."
+        ),
+        join(cluster_legend(study), blocks.panels(figures, per_row)),
     ]
 
 

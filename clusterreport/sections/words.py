@@ -20,8 +20,7 @@ def number(value: float, digits: int = 3) -> str:
     if value and not 1e-5 <= abs(value) < 1e15:
         return _typeset(f"{value:.{digits}g}")
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
-    # No separator in what may be a year.
-    text = f"{value:.{decimals}f}" if abs(value) < 10_000 else f"{value:,.{decimals}f}"
+    text = f"{value:,.{decimals}f}"
     return _typeset(text.rstrip("0").rstrip(".") if decimals else text)
 
 

@@ -1,0 +1,34 @@
+"""One column's histogram, stacked by cluster."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+
+from clusterreport.explain.histograms import Histogram
+from clusterreport.figures.canvas import canvas, styled
+from clusterreport.figures.palette import colour
+
+
+@styled
+def stacked_histogram(histogram: Histogram, width: float) -> Figure:
+    figure, axes = canvas(width, 88, left=9, bottom=13, right=9, top=6)
+    edges, tops = histogram.edges, histogram.counts.cumsum(axis=0)
+    for code, (top, counts) in enumerate(zip(tops, histogram.counts, strict=True)):
+        axes.stairs(top, edges, baseline=top - counts, fill=True, color=colour(code), linewidth=0)
+    axes.vlines(edges[1:-1], 0, np.minimum(tops[-1, 1:], tops[-1, :-1]), color="white", linewidth=0.4)
+    if histogram.is_log:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if edges[-1] < 100 * edges[0] else (1,)))
+        axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        is_whole = bool(np.all(edges % 1 == 0.5))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(5 if edges[-1] < 1e5 else 3, steps=[1, 2, 5, 10], integer=is_whole)
+        )
+    axes.xaxis.set_major_formatter(
+        lambda value, _: f"{value:{',' if edges[-1] > 3000 else ''}.10g}".replace("-", "−")
+    )
+    axes.set(xlim=(edges[0], edges[-1]), ylim=(0, tops.max()), yticks=[])
+    axes.tick_params(length=2, width=0.6, pad=2)
+    axes.spines["left"].set_visible(False)
+    return figure
