@@ -38,8 +38,7 @@ def method_records(study: "Study") -> dict[str, MethodRecord]:
 
 def truth_agreement(study: "Study", name: str | None) -> float | None:
     """A candidate's ARI with the first truth, if there is one."""
-    ari = None if name is None else study.scores.loc[name].get("ari")
-    return None if pd.isna(ari) else float(ari)
+    return None if name is None else _numbers(study.scores.loc[name].filter(["ari"])).get("ari")
 
 
 @dataclass(frozen=True)

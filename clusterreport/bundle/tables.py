@@ -16,10 +16,15 @@ _FORMULA = re.compile(r"'*(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]"
 def write_csv(table: pd.DataFrame, target: Path | TextIO) -> None:
     """Write UTF-8, with an apostrophe before text that a spreadsheet would take for a formula."""
     safe = table.copy(deep=False)
+    texts = list(table.columns)
     for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
-        codes, texts = pd.factorize(table[name])
-        safe[name] = np.array([*(_guard(str(text)) for text in texts), ""], dtype=object)[codes]
-    safe.rename(columns=_guard).to_csv(target, index=False, lineterminator="\n")
+        codes, values = pd.factorize(table[name])
+        guarded = [_guard(str(value)) for value in values.tolist()]
+        safe[name] = np.array([*guarded, ""], dtype=object)[codes]
+        texts += guarded
+    # The csv module quotes a carriage return only if lines end in one.
+    line_end = "\r\n" if "\r" in "".join(texts) else "\n"
+    safe.rename(columns=_guard).to_csv(target, index=False, lineterminator=line_end)
 
 
 def read_csv(path: Path) -> pd.DataFrame:

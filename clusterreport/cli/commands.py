@@ -29,8 +29,6 @@ def run(data: str, **flags: Any) -> bool:
 
 def score(data: str, csv: bool = False, **flags: Any) -> bool:
     options = Options.parse(_values(**flags))
-    if not options.labels and options.labels_file is None:
-        raise InputError("There is nothing to score. Name clusterings with --labels A,B or --labels-file F.")
     from clusterreport.bundle.tables import write_csv
     from clusterreport.cli.score_table import score_lines
     from clusterreport.data.dataset import load

@@ -60,7 +60,7 @@ class _Manager(AsyncKernelManager):
     def kernel_spec(self) -> KernelSpec:
         return KernelSpec(argv=_COMMAND, language="python", display_name="clusterreport")
 
-    def client(self, **kwargs: Any) -> _Client:
+    def client(self, **kwargs: Any) -> Any:
         if self.connected is None:
             self.connected = _Client(parent=self, **self.get_connection_info(session=True))
         return self.connected

@@ -41,7 +41,7 @@ def run_on_dask(jobs: list[Job], address: str, cores: int) -> Generator[Outcome,
                 except (InputError, OSError) as error:
                     yield Outcome(job, None, explain(error))
             else:
-                future = next(as_completed(running))
+                future = next(as_completed(running, loop=client.loop))
                 job = running.pop(future)
                 yield attempt(job, partial(_receive, job, future))
 

@@ -1,0 +1,72 @@
+"""A real scheduler and two workers, all on loopback."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+import clusterreport as cr
+from clusterreport.bundle.manifest import read_manifest
+
+# The first kernel to get here names itself and waits, so that its worker is killed in the middle of a task.
+STALL_ONCE = """
+import os, time
+try:
+    os.symlink(str(os.getpid()), {marker!r})
+    time.sleep(300)
+except FileExistsError:
+    print(data)
+"""
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def test_a_batch_survives_a_killed_worker(
+    launch, folder, blobs, write_template, wait_for, is_gone, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(folder))
+    launch(
+        "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", "scheduler.json", module="dask", **QUIET
+    )
+    record = Path("scheduler.json")
+    wait_for(lambda: record.exists() and record.read_text().endswith("}"))
+    address = json.loads(record.read_text())["address"]
+    workers = {}
+    for name in ("first", "second"):
+        Path(name).mkdir()  # from here the data's relative paths lead nowhere
+        worker = launch(
+            "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny", module="dask", cwd=name, **QUIET
+        )
+        workers[worker.pid] = worker
+
+    for seed, name in enumerate("ab"):
+        blobs(seed)[["x", "y"]].to_csv(f"{name}.csv", index=False)
+    pd.DataFrame({"mine": [1, 2, 3] * 15}).to_csv("mine.csv", index=False)
+    marker = folder / "stalled"
+    template = write_template(Path("t.ipynb"), STALL_ONCE.format(marker=str(marker)))
+    options = {"methods": "kmeans,ward", "k": "2-3", "labels_file": "mine.csv"}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    batch = launch(
+        "batch", "a.csv", "b.csv", "absent.csv", "--scheduler", address, "--notebook", template, *flags
+    )
+
+    wait_for(lambda: marker.is_symlink() or batch.poll() is not None)
+    assert marker.is_symlink(), batch.communicate()
+    kernel = int(marker.readlink().name)
+    workers[psutil.Process(kernel).ppid()].kill()
+    out, err = batch.communicate(timeout=240)
+
+    assert (batch.returncode, "2 of 3 data sets have a report." in out) == (1, True), err
+    assert wait_for(lambda: is_gone(kernel))
+    for name in "ab":
+        bundle, local = Path("reports", name), cr.analyze(f"{name}.csv", **options)
+        scores = pd.read_csv(bundle / "scores.csv", index_col=0)
+        pd.testing.assert_frame_equal(
+            scores, local.scores, check_names=False, check_dtype=False, check_exact=True
+        )
+        labels = pd.read_csv(bundle / "labels.csv")["cluster"]
+        assert labels.tolist() == local.labels[local.verdict.recommended].tolist()
+        assert read_manifest(bundle).data.name == f"{name}.csv"
+        assert "/inputs/" not in (bundle / "report.ipynb").read_text()
