@@ -55,7 +55,7 @@ def _possible_ks(space: Space, ks: list[int]) -> list[int]:
         raise InputError(
             "All rows are equal in the columns used, so there is nothing to cluster. Add columns."
         )
-    most = max(2, min(distinct, space.n - 1))
+    most = max(2, min(int(distinct), space.n - 1))
     return sorted({min(k, most) for k in ks})
 
 

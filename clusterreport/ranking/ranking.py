@@ -7,6 +7,7 @@ import pandas as pd
 
 from clusterreport.catalog.aims import AIMS, Aim
 from clusterreport.catalog.indexes import INDEXES
+from clusterreport.errors import InputError
 from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.external import agreement
@@ -97,7 +98,12 @@ class Ranking:
         weights = {key: usable_weights(aim, self.values(aim), self.eligible) for key, aim in aims.items()}
         self.by_aim = pd.DataFrame({key: self.values(aims[key])[w.index] @ w for key, w in weights.items()})
         self.weights = weights[self.aim.key]
-        for key in self.aim.weights.keys() - self.weights.index:
+        if self.weights.empty:
+            raise InputError(
+                f"No index that has a weight ({', '.join(self.aim.weights)}) is defined for all these "
+                "clusterings. Give others a weight with --weights."
+            )
+        for key in (key for key in self.aim.weights if key not in self.weights):
             self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
         self.winners = {key: self._best_first(key)[0] for key in aims} if self.eligible else {}
         self.eligible = self._best_first(self.aim.key)
@@ -117,14 +123,21 @@ class Ranking:
         )
 
     def _finalists(self) -> list[str]:
+        """The best, the runner-up, and then the winners under other aims, as far as they really differ."""
         labels = dict(zip(self.pool.candidates, self._batch.labels, strict=True))
+        winners = {name for key, name in self.winners.items() if key != "hennig2013"}
         finalists: list[str] = []
-        for name in self.eligible:
-            if len(finalists) < MOST_FINALISTS and all(
-                agreement(labels[name], labels[f]) < SAME_ARI for f in finalists
-            ):
-                finalists.append(name)
-        return finalists
+        for names, most in [
+            (self.eligible, 2),
+            ([name for name in self.eligible if name in winners], MOST_FINALISTS),
+            (self.eligible, MOST_FINALISTS),
+        ]:
+            for name in names:
+                if len(finalists) < most and all(
+                    agreement(labels[name], labels[f]) < SAME_ARI for f in finalists
+                ):
+                    finalists.append(name)
+        return sorted(finalists, key=self.eligible.index)
 
     @property
     def rule(self) -> str:
