@@ -24,7 +24,7 @@ HERE = Path(__file__).parent
 FPC_PROFILE = """
 table <- read.csv(commandArgs(TRUE)[1]); d <- dist(table[, 1:10]); library(fpc)
 time <- system.time(s <- lapply(table[, -(1:10)], function(labels) cqcluster.stats(d, labels + 1)))
-cat(time[["elapsed"]] / length(s), sprintf("%.12f", sapply(s, function(x) c(x$sindex, x$widestgap))))
+cat(time[["elapsed"]] / length(s), sprintf("%.12f", sapply(s, function(x) c(x$sindex, 1 - x$widestgap))))
 """
 FPC_CALIBRATION = """
 x <- scale(read.csv(commandArgs(TRUE)[1])[, 1:2]); library(fpc)

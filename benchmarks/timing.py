@@ -19,10 +19,9 @@ def seconds(task, repeats=3, warm=True):
 
 
 def run(*command, **options):
-    """Run a command, with this environment's programs first on the path, and return what it printed."""
+    """Run a command, with this environment's programs first on the path, and return the finished process."""
     env = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-    done = subprocess.run([str(part) for part in command], env=env, capture_output=True, text=True, **options)
-    return done
+    return subprocess.run([str(part) for part in command], env=env, capture_output=True, text=True, **options)
 
 
 def checked(*command, **options):

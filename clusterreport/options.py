@@ -67,75 +67,95 @@ class Options(BaseModel):
 
     # What to try
     k: Annotated[list[int], BeforeValidator(_as_ks)] = Field(
-        list(range(2, 11)), description="Numbers of clusters to try, as 2-10 or 3,5."
+        default=list(range(2, 11)), description="Numbers of clusters to try, as 2-10 or 3,5."
     )
-    methods: Names = Field([], description="Methods to try. Default: every one that suits the data.")
-    estimators: list[Any] = Field([], description="scikit-learn clusterers, each as its name and params.")
+    methods: Names = Field(default=[], description="Methods to try. Default: every one that suits the data.")
+    estimators: list[Any] = Field(
+        default=[], description="scikit-learn clusterers, each as its name and params."
+    )
     labels: Names = Field(
-        [], description="Columns with your own clusterings. Without --methods, only they are judged."
+        default=[], description="Columns with your own clusterings. Without --methods, only they are judged."
     )
-    labels_file: FileName = Field(None, description="A second file with your own clusterings.")
-    noise_label: str | None = Field(None, description="The label that marks noise in your own clusterings.")
+    labels_file: FileName = Field(default=None, description="A second file with your own clusterings.")
+    noise_label: str | None = Field(
+        default=None, description="The label that marks noise in your own clusterings."
+    )
 
     # What is good
-    aim: str = Field("balanced", description="What a good clustering means here.")
-    weights: Weights = Field({}, description="Your own aim, as separation=2,entropy=1.")
-    answers: Weights = Field({}, description="Answers to the questionnaire, which become weights.")
+    aim: str = Field(default="balanced", description="What a good clustering means here.")
+    weights: Weights = Field(default={}, description="Your own aim, as separation=2,entropy=1.")
+    answers: Weights = Field(default={}, description="Answers to the questionnaire, which become weights.")
 
     # Columns
-    truth: Names = Field([], description="Columns with known classes: never features, only compared with.")
-    target: str | None = Field(None, description="An outcome to predict: never a feature.")
-    use: Names = Field([], description="Cluster on these columns only (globs allowed).")
-    ignore: Names = Field([], description="Leave these columns out of everything (globs allowed).")
-    id: str | None = Field(None, description="The column that identifies rows.")
-    categorical: Names = Field([], description="Treat these columns as categories.")
-    numeric: Names = Field([], description="Treat these columns as numbers.")
+    truth: Names = Field(
+        default=[], description="Columns with known classes: never features, only compared with."
+    )
+    target: str | None = Field(default=None, description="An outcome to predict: never a feature.")
+    use: Names = Field(default=[], description="Cluster on these columns only (globs allowed).")
+    ignore: Names = Field(default=[], description="Leave these columns out of everything (globs allowed).")
+    id: str | None = Field(default=None, description="The column that identifies rows.")
+    categorical: Names = Field(default=[], description="Treat these columns as categories.")
+    numeric: Names = Field(default=[], description="Treat these columns as numbers.")
 
     # Space
     scale: Literal["auto", "standard", "none"] = Field(
-        "auto", description="auto: z-scores after taming long tails; standard: z-scores; none: as given."
+        default="auto",
+        description="auto: z-scores after taming long tails; standard: z-scores; none: as given.",
     )
-    metric: str = Field("euclidean", description="The dissimilarity; precomputed says that DATA is a matrix.")
+    metric: str = Field(
+        default="euclidean", description="The dissimilarity; precomputed says that DATA is a matrix."
+    )
     region_distances: FileName = Field(
-        None, description="For geco: a matrix of distances between the regions."
+        default=None, description="For geco: a matrix of distances between the regions."
     )
     sample: int | None = Field(
-        None, ge=10, le=MAX_MATRIX_ROWS, description="Rows for pairwise work. Default: 3000; all for score."
+        default=None,
+        ge=10,
+        le=MAX_MATRIX_ROWS,
+        description="Rows for pairwise work. Default: 3000; all for score.",
     )
 
     # Reading
-    sheet: str | None = Field(None, description="The sheet of a workbook, by name or from 1.")
-    encoding: str | None = Field(None, description="The text encoding. Default: UTF-8, UTF-16 or cp1252.")
-    delimiter: str | None = Field(None, description="The character between fields. Default: detected.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark. Default: detected.")
-    header: int | None = Field(None, ge=0, description="The line with the column names, from 1; 0 for none.")
+    sheet: str | None = Field(default=None, description="The sheet of a workbook, by name or from 1.")
+    encoding: str | None = Field(
+        default=None, description="The text encoding. Default: UTF-8, UTF-16 or cp1252."
+    )
+    delimiter: str | None = Field(
+        default=None, description="The character between fields. Default: detected."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        default=None, description="The decimal mark. Default: detected."
+    )
+    header: int | None = Field(
+        default=None, ge=0, description="The line with the column names, from 1; 0 for none."
+    )
 
     # Indexes
     noise: Literal["attach", "drop"] = Field(
-        "attach", description="For scoring, attach noise rows to the nearest cluster, or drop them."
+        default="attach", description="For scoring, attach noise rows to the nearest cluster, or drop them."
     )
     border_share: float = Field(
-        0.1, gt=0, le=1, description="The share of each cluster that separation uses."
+        default=0.1, gt=0, le=1, description="The share of each cluster that separation uses."
     )
     density_neighbours: int = Field(
-        4, ge=1, le=100, description="Neighbours that define density and borders."
+        default=4, ge=1, le=100, description="Neighbours that define density and borders."
     )
     shape_neighbour: int = Field(
-        2, ge=1, le=100, description="The neighbour that evenness and uniformity use."
+        default=2, ge=1, le=100, description="The neighbour that evenness and uniformity use."
     )
     standardiser: Literal["max", "mean", "median"] = Field(
-        "max", description="The dissimilarity by which profile indexes are divided."
+        default="max", description="The dissimilarity by which profile indexes are divided."
     )
 
     # Output
-    out: FileName = Field(None, description="The bundle's folder. Default: reports/<name of DATA>.")
-    title: str | None = Field(None, description="The report's title.")
-    formats: Names = Field(["html", "pdf"], description="Reports to write: html, pdf or both.")
-    include_data: bool = Field(False, description="Copy the data into the bundle.")
-    show_ids: bool = Field(False, description="Print row IDs on dendrograms.")
-    notebook: FileName = Field(None, description="Run your own template notebook.")
-    seed: int = Field(0, ge=0, lt=2**31, description="The seed of every random choice.")
-    jobs: int | None = Field(None, ge=1, description="Cores to use. Default: all.")
+    out: FileName = Field(default=None, description="The bundle's folder. Default: reports/<name of DATA>.")
+    title: str | None = Field(default=None, description="The report's title.")
+    formats: Names = Field(default=["html", "pdf"], description="Reports to write: html, pdf or both.")
+    include_data: bool = Field(default=False, description="Copy the data into the bundle.")
+    show_ids: bool = Field(default=False, description="Print row IDs on dendrograms.")
+    notebook: FileName = Field(default=None, description="Run your own template notebook.")
+    seed: int = Field(default=0, ge=0, lt=2**31, description="The seed of every random choice.")
+    jobs: int | None = Field(default=None, ge=1, description="Cores to use. Default: all.")
 
     @field_validator(*_CATALOGS)
     @classmethod

@@ -39,7 +39,7 @@ class Study:
     def __init__(self, table: Table, options: Options):
         self.options = options
         self._table = table if options.target else None
-        self._index = table.frame.index
+        self._index = table.index
         with self._computing():
             stage("Preparing the columns")
             self.data = build(table, options)
@@ -95,7 +95,9 @@ class Study:
             raise InputError(
                 "No clustering was recommended, so there is none to assign to. Try other options."
             )
-        return self.model.assign(read_table(new_rows, Options()).frame)
+        table = read_table(new_rows, Options())
+        assigned = self.model.assign(table.frame)
+        return assigned if table.index is None else assigned.set_axis(table.index)
 
     @cached_property
     def explanation(self) -> "Explanation":

@@ -62,7 +62,7 @@ class Metric:
 def euclidean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Distances that stay exact far from the origin."""
     same = a is b
-    a, b = (np.require(rows, np.float64, "CW") for rows in (a, b))
+    a, b = (np.require(rows, np.float64, ["C", "W"]) for rows in (a, b))
     if a.shape[1] < WIDE:
         distances = np.empty((len(a), len(b)))
         kernels.euclidean_table(a, b.T.copy(), distances)
@@ -90,7 +90,7 @@ def _unmatched(sets: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
 
 
 def _gower(a: np.ndarray, b: np.ndarray, is_numeric: np.ndarray) -> np.ndarray:
-    """Numbers arrive scaled by their range, categories as codes. Rows with no column in common are 1 apart."""
+    """Numbers arrive scaled by their range, categories as codes. Rows that share no column are 1 apart."""
     complete = ~(np.isnan(a).any(axis=0) | np.isnan(b).any(axis=0))
     total = np.zeros((len(a), len(b)))
     if (numbers := complete & is_numeric).any():

@@ -36,7 +36,7 @@ class Space:
     and `rows` says which of those are in this space."""
 
     def __init__(self, features: np.ndarray, metric: Metric | None = None, rows: np.ndarray | None = None):
-        self.features = np.require(features, np.float64, "CW")
+        self.features = np.require(features, np.float64, ["C", "W"])
         self.metric = metric or Metric()
         self.n = len(features)
         self.rows = np.arange(self.n) if rows is None else rows

@@ -21,7 +21,7 @@ def silhouette_widths(c: Clusterings) -> np.ndarray:
 
 def silhouette(c: Clusterings) -> Partial:
     """The mean silhouette width."""
-    all_equal = {"all rows are equal": ~(c.sweep.own_sum.any(axis=1) | c.sweep.next_mean.any(axis=1))}
+    all_equal = {"all rows are equal": (c.sweep.own_sum + c.sweep.next_mean).max(axis=1) == 0}
     return Partial(silhouette_widths(c).mean(axis=1), c.one_cluster | c.only_singletons | all_equal)
 
 

@@ -50,7 +50,7 @@ def _skeleton(space: Space, rows: np.ndarray) -> _Skeleton:
 
 
 def _core_distances(space: Space, rows: np.ndarray) -> np.ndarray:
-    """The power mean, with exponent -p, of each row's dissimilarities in its cluster; duplicates add nothing."""
+    """The power mean (exponent -p) of each row's dissimilarities in its cluster; duplicates add nothing."""
     p = space.coordinates.shape[1]
     cores = np.zeros(len(rows))
     for part in chunks(len(rows), max(8, 100_000 // len(rows))):

@@ -22,7 +22,7 @@ def by_row(c: Clusterings, position: int) -> pd.DataFrame:
 
 
 def by_cluster(c: Clusterings, position: int) -> pd.DataFrame:
-    """Indexed by code. `gap` (the longest spanning-tree edge), `separation` and `diameter` are dissimilarities."""
+    """By code. `gap` (the longest spanning-tree edge), `separation` and `diameter` are dissimilarities."""
     clusters = slice(c.first_ids[position], c.first_ids[position] + c.k[position])
     rows = by_row(c, position).groupby("cluster")
     return pd.DataFrame(

@@ -42,7 +42,7 @@ class Comparison:
 
 
 def contingency(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Counts with a row for each code of `a` and a column for each code of `b`; negative codes are left out."""
+    """Counts with a row per code of `a` and a column per code of `b`; negative codes are left out."""
     shape = int(a.max(initial=-1)) + 1, int(b.max(initial=-1)) + 1
     if shape[0] * shape[1] > _MOST_CELLS:
         raise Undefined(f"clusters times classes exceed {_MOST_CELLS:,}")

@@ -7,7 +7,7 @@ from clusterreport.indexes.clusterings import Clusterings, Partial
 
 
 def _neighbour_distances(c: Clusterings) -> tuple[np.ndarray, np.ndarray]:
-    """Grouped distances to the chosen neighbour in the cluster, and which clusters have that neighbour."""
+    """Grouped distances to the chosen neighbour in the cluster, and which clusters have one."""
     distances = np.concatenate([tree.neighbour_distance for tree in c.trees])
     return np.where(np.isfinite(distances), distances, 0), c.sizes > c.options.shape_neighbour
 

@@ -19,7 +19,7 @@ from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.external import fit_estimator, from_spec
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.gap_statistic import gap_statistic
-from clusterreport.methods.pool import Candidate, CurvePoint, Fitter, Pool
+from clusterreport.methods.pool import Candidate, CurvePoint, Fitter, Kind, Pool
 from clusterreport.methods.rules import NearestRow
 from clusterreport.options import Options
 from clusterreport.progress import stage
@@ -64,7 +64,7 @@ def _fitters(pool: Pool, options: Options) -> dict[str, Fitter]:
     if not (keys or options.estimators or pool.data.brought):
         for key, method in METHODS.items():
             if (p := pool.space.coordinates.shape[1]) > method.default_up_to:
-                pool.skipped[key] = f"it is a default for up to {method.default_up_to} coordinates, not {p}"
+                pool.skipped[key] = f"it is a default for up to {method.default_up_to} coordinates, not {p:,}"
             elif method.needs != "target":
                 keys.append(key)
     if pool.data.target is not None and keys:
@@ -120,16 +120,14 @@ def _add_given(pool: Pool, name: str, labeling: Labeling, *, is_truth: bool) -> 
     if not present.any():
         if is_truth:
             return
-        raise InputError(
-            f"'{name}' holds only blanks or noise. Name a column with cluster labels in --labels."
-        )
+        raise InputError(f"'{name}' holds only blanks or noise. Give --labels a column of cluster labels.")
     codes = np.r_[np.cumsum(present) - 1, NOISE].astype(np.int16)[codes]
     names = tuple(label for label, used in zip(labeling.names, present, strict=True) if used)
     title = f"{name} (known classes)" if is_truth else f"{name}, {_clusters(len(names))}"
-    kind = "truth" if is_truth else "brought"
+    kind: Kind = "truth" if is_truth else "brought"
     pool.candidates[name] = Candidate(
         name, title, kind, kind, codes[pool.sample], names, [name], all_labels=codes
-    )  # type: ignore[arg-type]
+    )
 
 
 def _add_fit(pool: Pool, method: str, fitter: Fitter, fit: Fit, partitions: dict[bytes, str]) -> None:

@@ -23,7 +23,7 @@ def to_spec(estimator: Any) -> dict[str, Any]:
         return estimator
     name = type(estimator).__name__
     remedy = "Use cr.analyze with it, or fit it yourself and pass its result as labels=."
-    if _known().get(name) is not type(estimator):
+    if type(estimator) not in _known().values():
         raise InputError(f"A bundle can record only scikit-learn's own clusterers, not {name}. {remedy}")
     try:
         params = json.dumps(

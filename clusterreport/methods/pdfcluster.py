@@ -20,7 +20,7 @@ def pdfcluster(task: Task) -> list[Fit]:
     points = task.space.centred[:, spreads > 0] / spreads[spreads > 0]
     n, p = points.shape
     if p > _MOST_COORDINATES:
-        raise Undefined(f"it handles at most {_MOST_COORDINATES} coordinates, and there are {p}")
+        raise Undefined(f"it handles at most {_MOST_COORDINATES} coordinates, and there are {p:,}")
     if n < p + 3:
         raise Undefined("there are too few rows to triangulate")
     bandwidths = _SHRINKAGE * _normal_reference(points)

@@ -13,6 +13,7 @@ from clusterreport.geometry.space import Space
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.rules import Fitted, NearestRow, Rule
 
+Kind = Literal["fitted", "brought", "truth", "supervised"]
 Fitter = Callable[[Task], list[Fit]]
 
 
@@ -21,7 +22,7 @@ class Candidate:
     name: str
     title: str
     method: str
-    kind: Literal["fitted", "brought", "truth", "supervised"]
+    kind: Kind
     labels: np.ndarray  # codes of the sample's rows; -1 is noise
     cluster_names: tuple[str, ...]  # by code
     found_by: list[str]  # the names of all identical partitions, this one's first

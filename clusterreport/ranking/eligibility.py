@@ -13,7 +13,8 @@ LARGEST_SHARE = 0.9
 MOST_NOISE = 0.25
 DISTINCT_ROWS, DISTINCT_SHARE = 10, 0.005
 _FEWEST_ROWS_OF_A_GROUP = 3
-_APART_BEYOND_CHANCE = 2.5  # a few rows pass a ratio of 1 by luck
+_APART_BEYOND_CHANCE = 2.5
+_DISTINCT, _STRIKING = 1, 2
 _NEVER = {"truth": "it is the known classes", "supervised": "it has seen the target"}
 
 
@@ -28,17 +29,22 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
     n = len(pool.data.rows)
     separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
     with np.errstate(all="ignore"):
-        distinctness = np.split(separations / scored.gaps, scored.first_ids[1:])
+        ratios = separations / scored.gaps
+    # A few rows are distinct by luck, so a group that is only pointed out must be clearly so, and far away.
+    striking = (ratios > _APART_BEYOND_CHANCE) & (separations > pool.space.pairs.mean / 2)
+    distinctness = np.split(
+        np.select([striking, ratios > 1], [_STRIKING, _DISTINCT], 0), scored.first_ids[1:]
+    )
     result, only_small, small_groups = Eligibility(), [], set()
     for candidate, in_sample in zip(pool.candidates.values(), distinctness, strict=True):
         sizes = pool.sizes(candidate.name)
-        apart = np.zeros(candidate.k)  # the gap to the rest, over the longest spanning-tree edge
+        apart = np.zeros(candidate.k)
         apart[np.unique(candidate.labels[candidate.labels != NOISE])] = in_sample
-        waived = (apart > 1) & (sizes >= max(DISTINCT_ROWS, DISTINCT_SHARE * n))
+        waived = (apart >= _DISTINCT) & (sizes >= max(DISTINCT_ROWS, DISTINCT_SHARE * n))
         if candidate.kind == "fitted":
             rows = np.bincount(candidate.labels - NOISE, minlength=candidate.k + 1)[1:]
             small = ~waived & (rows >= _FEWEST_ROWS_OF_A_GROUP) & (sizes < _smallest(n, 2))
-            for code in np.flatnonzero(small & (apart > _APART_BEYOND_CHANCE)):
+            for code in np.flatnonzero(small & (apart == _STRIKING)):
                 small_groups.add(frozenset(np.flatnonzero(candidate.labels == code).tolist()))
         if fault := _NEVER.get(candidate.kind) or _shape_fault(candidate, sizes, waived, n):
             result.ineligible[candidate.name] = fault

@@ -18,7 +18,7 @@ from clusterreport.progress import stage
 from clusterreport.ranking import eligibility as limits
 from clusterreport.ranking.calibration import calibrate
 from clusterreport.ranking.overall import aim_of, sensitivity, usable_weights
-from clusterreport.ranking.stability import stability
+from clusterreport.ranking.stability import Stability, stability
 from clusterreport.ranking.structure import Level, assess_structure
 
 MOST_FINALISTS = 4
@@ -50,7 +50,7 @@ class Ranking:
         self.calibration = calibrate(pool.space, labels, ks, options)
         self.calibrated = self.calibration.all_k
 
-        self.stability = {}
+        self.stability: dict[str, Stability] = {}
         if "stability" in self.aim.weights:
             self._add_stability(list(pool.candidates))
         self._rank()
@@ -145,20 +145,17 @@ class Ranking:
         measures = ", ".join(
             f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in self.weights.items()
         )
-        scale = (
-            "Each measure runs from 0 to 1"
-            if self.aim.scale == "raw"
-            else f"Each measure is first compared with {self.calibration.draws:,} random clusterings of the same rows"
-        )
+        calibrated = f"is first set against {self.calibration.draws:,} random clusterings of the same rows"
+        scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
-            f"A clustering qualifies if no cluster is tiny, none holds over {limits.LARGEST_SHARE:.0%} of the rows "
-            f"and at most {limits.MOST_NOISE:.0%} are left as noise, though a small group that stands well apart "
-            f"is allowed. Those that qualify are ranked by a weighted mean of {measures}. {scale}, and the "
-            "highest mean wins."
+            f"A clustering qualifies if no cluster is tiny or holds over {limits.LARGEST_SHARE:.0%} of the "
+            f"rows (a small group that stands well apart is allowed), and at most {limits.MOST_NOISE:.0%} are "
+            f"noise. Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
+            "and the highest mean wins."
         )
 
     def rows(self, name: str) -> pd.DataFrame:
-        """For each row of the sample: its cluster, silhouette, whether it is on a border, and its nearest other."""
+        """For each row of the sample: its cluster, silhouette, border flag and nearest other cluster."""
         return details.by_row(self._batch, list(self.pool.candidates).index(name))
 
     def clusters(self, name: str) -> pd.DataFrame:

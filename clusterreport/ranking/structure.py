@@ -94,7 +94,8 @@ def _gap_in_a_column(
         if (level := _level(valley.z - chance, weak=3.1, clear=3.4)) == "none":
             continue
         between = "next to no rows" if valley.floor < 0.05 else f"only {valley.floor:.0%} as many rows"
-        finding = f"{sources[j] if sources else 'One direction'} has two separate peaks, with {between} between them"
+        column = sources[j] if sources else "One direction"
+        finding = f"{column} has two separate peaks, with {between} between them"
         if finalists and not any(_follows(labels, features[:, j] > valley.at) for labels in finalists):
             level, finding = "weak", f"{finding}, but the other columns outweigh that gap"
         found.append(Evidence(name, valley.z, level, f"{finding}."))
@@ -124,7 +125,7 @@ def _variables(
     numbers = [features[:, [j]] for j in np.flatnonzero(is_numeric & varies)]
     blocks: dict[str, list[int]] = {}
     for j in np.flatnonzero(~is_numeric & varies):
-        blocks.setdefault(sources[j] if sources else "", []).append(j)
+        blocks.setdefault(sources[j] if sources else "", []).append(int(j))
     codes = [
         np.unique(features[:, block], axis=0, return_inverse=True)[1].ravel() for block in blocks.values()
     ]

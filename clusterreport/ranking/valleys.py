@@ -11,7 +11,7 @@ from clusterreport.methods.divisive import Plane, divide, plane_between, princip
 # A valley's window is at least a fair part of the spread, so that digit preference makes none.
 _WIDTHS = (0.35, 0.5, 0.7, 1.0, 1.4)
 _STEPS = 4  # per width
-_DEEP = 0.5
+_DEEP = 0.4  # the most that a valley holds, as a share of the lower peak
 _MOST_PARTS = 10
 _LLOYD_STEPS = 8
 _CORE_NEIGHBOUR = 5
