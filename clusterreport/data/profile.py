@@ -103,10 +103,11 @@ class Profile:
             return level_counts(self.categories).max() / self.present
         return np.count_nonzero(self.ordered == self.ordered[self.present // 2]) / self.present
 
-    def is_running_count(self, *, in_any_order: bool) -> bool:
-        n = len(self.cells)
-        if not self.is_number or n < 5 or self.distinct < n or self.ordered[-1] - self.ordered[0] != n - 1:
+    def is_running_count(self, positions: np.ndarray, length: int, *, in_any_order: bool) -> bool:
+        """Whether it numbers the rows, which are those at `positions` in a table of this `length`."""
+        if not self.is_number or length < 5 or self.distinct < self.present:
             return False
-        return (
-            in_any_order and self.ordered[0] in (0, 1) or n >= 10 and bool((np.diff(self.numbers) == 1).all())
-        )
+        if in_any_order and self.ordered[0] >= 0 and self.ordered[-1] <= length:
+            return True
+        offsets = self.numbers - positions
+        return length >= 10 and np.nanmin(offsets) == np.nanmax(offsets)

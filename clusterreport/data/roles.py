@@ -117,7 +117,7 @@ class Roles:
             return None
         elif "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
             reason = "Its name marks an identifier"
-        elif profile.is_running_count(in_any_order=is_first):
+        elif profile.is_running_count(*self.table.origin(), in_any_order=is_first):
             reason = "A running count"
         elif is_first and not profile.is_number and not profile.is_prose and not self._has_numbers(profile):
             reason = "The first column, with another name in every row"

@@ -8,9 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from clusterreport.data.reading import cells, delimited, formats, layout
+from clusterreport.data.reading import cells, delimited, formats
+from clusterreport.data.reading.body import drop_sums, trim
 from clusterreport.data.reading.grid import Grid, Note, check_size
+from clusterreport.data.reading.header import find_header
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -32,14 +35,21 @@ class Table:
     lines: np.ndarray | None = None  # where each row stands in its file
     line_word: str = "row"
     index: pd.Index | None = None  # a DataFrame's own, with which results should align
+    taken_from: tuple[np.ndarray, int] | None = None
 
     def place(self, row: int) -> str:
         """Where the user finds this row: "line 12"."""
-        return f"{self.line_word} {row + 1 if self.lines is None else self.lines[row]:,}"
+        position = self.origin()[0][row]
+        return f"{self.line_word} {position + 1 if self.lines is None else self.lines[position]:,}"
+
+    def origin(self) -> tuple[np.ndarray, int]:
+        """The rows' positions in the table as it was read, and that table's length."""
+        return self.taken_from or (np.arange(len(self.frame)), len(self.frame))
 
     def take(self, rows: np.ndarray) -> "Table":
-        lines = rows + 1 if self.lines is None else self.lines[rows]
-        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True), lines=lines, index=None)
+        positions, length = self.origin()
+        frame = self.frame.iloc[rows].reset_index(drop=True)
+        return replace(self, frame=frame, index=None, taken_from=(positions[rows], length))
 
 
 def read_table(source: Any, options: Options) -> Table:
@@ -53,6 +63,8 @@ def read_table(source: Any, options: Options) -> Table:
     path = Path(source)
     content = _read_file(path, options, None)
     table = _from_grid(content, options) if isinstance(content, Grid) else _typed(content, options)
+    del content
+    pa.default_memory_pool().release_unused()
     if not len(table.frame):
         raise InputError(f"{path.name} has column names but no rows of data. Export it again with its rows.")
     with path.open("rb") as file:
@@ -65,7 +77,7 @@ def column_names(source: Any, options: Options) -> list[str]:
         return list(cells.with_plain_axes(_as_frame(source, options), []).columns)
     content = _read_file(Path(source), options, _PREVIEW_ROWS)
     if isinstance(content, Grid):
-        return layout.find_header(content, options).names
+        return find_header(content, options).names
     return list(cells.with_plain_axes(content.frame, []).columns)
 
 
@@ -111,8 +123,8 @@ def _typed(stored: formats.Stored, options: Options) -> Table:
 
 
 def _from_grid(grid: Grid, options: Options) -> Table:
-    body = layout.find_header(grid, options)
-    layout.trim(body)
+    body = find_header(grid, options)
+    trim(body)
     while True:
         table = Table(pd.DataFrame(), notes=list(body.notes), lines=body.lines, line_word=body.line_word)
         text = dict(zip(body.names, body.columns, strict=True))
@@ -121,5 +133,5 @@ def _from_grid(grid: Grid, options: Options) -> Table:
             text, options, table.place, table.notes, points_usual=body.points_usual, stored_numbers=stored
         )
         table.frame = pd.DataFrame(typed, copy=False)
-        if not layout.drop_sums(body, table.frame):
+        if not drop_sums(body, table.frame):
             return table

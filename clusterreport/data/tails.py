@@ -4,7 +4,7 @@ import numpy as np
 
 _FEWEST_ROWS = 20
 _GROUP_SHARES = np.geomspace(0.01, 0.4, 17)
-_VALLEY_PLACES = np.array([[0.45], [0.55], [0.65]])
+_VALLEYS = np.array([[0.45], [0.55], [0.65]])  # shares of the way from the bulk to the group
 
 
 def count_distinct(ordered: np.ndarray) -> int:
@@ -51,14 +51,15 @@ def _has_detached_group(ordered: np.ndarray) -> bool:
     peaks = ordered[(n * (1 - _GROUP_SHARES / 2)).astype(int)]
     bases = ordered[(n * (1 - _GROUP_SHARES) / 2).astype(int)]
     spans = peaks - bases
+    reach = spans / 6
     step = np.diff(np.unique(ordered)).min()
 
     def rows_near(centres: np.ndarray) -> np.ndarray:
-        return ordered.searchsorted(centres + spans / 6, "right") - ordered.searchsorted(centres - spans / 6)
+        return ordered.searchsorted(centres + reach, "right") - ordered.searchsorted(centres - reach)
 
-    peak, valley = rows_near(peaks), rows_near(bases + _VALLEY_PLACES * spans).min(axis=0)
+    peak, valley = rows_near(peaks), rows_near(bases + _VALLEYS * spans)
     beyond_chance = peak - valley >= 2.2 * np.sqrt(peak + valley)
-    beyond_rounding = spans >= 3 * step
+    beyond_rounding = 2 * reach >= step
     return bool((beyond_chance & beyond_rounding & (peak >= 2 * valley) & (peak >= 0.008 * n)).any())
 
 

@@ -51,7 +51,7 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
 
 def _read(path: Path, options: Options, rows: int | None) -> Grid:
     n_lines = _count_lines(path, options)
-    encoding = _encoding(path, options)
+    encoding = _encoding(path, options, -1 if rows is None else 4 * _BLOCK)
     with _open_text(path, encoding) as text:
         head = list(islice(text, _HEAD_LINES))
     dialect = _dialect(head, options.delimiter)
@@ -110,7 +110,7 @@ def _unquoted(line: bytes) -> bytes:
     return b"".join(line.split(b'"')[::2])
 
 
-def _encoding(path: Path, options: Options) -> str:
+def _encoding(path: Path, options: Options, size: int) -> str:
     if options.encoding:
         try:
             "a".encode(options.encoding)
@@ -118,7 +118,7 @@ def _encoding(path: Path, options: Options) -> str:
             raise InputError(f"There is no --encoding '{options.encoding}'. Try utf-8 or cp1252.") from None
         return options.encoding
     with _open(path) as file:
-        content = file.read()
+        content = file.read(size)
     if encoding := chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]:
         return encoding
     raise InputError(
@@ -186,6 +186,8 @@ def _read_regular(
     columns, table = table.columns, None
     for place, column in enumerate(columns):  # one at a time, so that only one is ever held twice
         columns[place] = trimmed(column.combine_chunks())
+        if n_lines > 100_000:
+            pa.default_memory_pool().release_unused()
     return Grid(path.name, columns, np.arange(1, n_lines + 1), np.full(n_lines, width))
 
 

@@ -1,0 +1,184 @@
+"""Split first, choose a flow by cross-validation, and only then look at the holdout rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.data.brought import join_labels
+from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.data.labeling import Labeling
+from clusterreport.data.names import counted, matching
+from clusterreport.data.preparation import Preparation
+from clusterreport.data.requests import Requests
+from clusterreport.data.roles import Roles
+from clusterreport.data.table import Table
+from clusterreport.errors import InputError
+from clusterreport.geometry.threads import thread_map
+from clusterreport.options import Options
+from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
+from clusterreport.predict.holdout import judge
+from clusterreport.predict.outcomes import Classes, Numbers, Outcome
+from clusterreport.predict.result import Prediction
+
+FOLDS = 5
+HOLDOUT_SHARE = 0.25
+MOST_TRAINING_ROWS = 4000
+MOST_HOLDOUT_ROWS = 10_000
+_FEWEST_TRAINING_ROWS = 30
+_FEWEST_HOLDOUT_ROWS = 8
+_MOST_CLASSES = 50
+_METHODS = ("kmeans", "gmm", "tree")
+_MOST_KS = 4
+
+
+def split(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Training and holdout rows, each in random order. No value in the table has a say."""
+    order = np.random.default_rng(seed).permutation(n_rows)
+    held = round(HOLDOUT_SHARE * n_rows)
+    return order[held:], order[:held]
+
+
+def predict(table: Table, options: Options) -> Prediction:
+    """Compare flows that predict `options.target`, and report the chosen one on untouched rows."""
+    target = matching([str(options.target)], table.frame.columns)[0]
+    if options.metric == "precomputed":
+        return Prediction(target, "A dissimilarity matrix has no columns to predict from.")
+    try:
+        return _study(table, target, options)
+    except InputError as error:
+        return Prediction(target, str(error))
+
+
+def _study(table: Table, target: str, options: Options) -> Prediction:
+    table, joined = join_labels(table, options)
+    truths = matching(options.truth, table.frame.columns)
+    labels = options.labels + [name for name in joined if name not in truths]
+    flow_options = options.model_copy(update={"metric": "euclidean", "labels": labels, "labels_file": None})
+
+    train, holdout = split(len(table.frame), options.seed)
+    outcome, reader = _outcome(replace(table, frame=table.frame[[target]]).take(train), target, options)
+    (train, y), (holdout, y_holdout) = (_known(table, rows, reader) for rows in (train, holdout))
+    n_known = len(train) + len(holdout)
+    if len(train) < _FEWEST_TRAINING_ROWS or len(holdout) < _FEWEST_HOLDOUT_ROWS:
+        raise InputError(
+            f"Only {counted(n_known, 'row')} have a value of '{target}'. Training and testing need about 40."
+        )
+    train, y = train[:MOST_TRAINING_ROWS], y[:MOST_TRAINING_ROWS]
+    holdout, y_holdout = holdout[:MOST_HOLDOUT_ROWS], y_holdout[:MOST_HOLDOUT_ROWS]
+    if y.min() == y.max():
+        raise InputError(f"'{target}' has the same value in every training row.")
+
+    training_table = table.take(train)
+    losses = _cross_validate(training_table, y, outcome, flow_options)
+    chosen = _choose(losses)
+    training = Training(training_table, y, outcome, flow_options)
+    if chosen != GLOBAL:
+        training.add_flows(chosen.method, [chosen.k])
+        chosen = chosen if chosen in training.flows else GLOBAL
+    features, y_holdout = training.transform(table.frame.iloc[holdout], y_holdout)
+
+    notes = _notes(options, len(table.frame) - n_known, len(train) + len(holdout) < n_known)
+    if thin := len(train) + len(holdout) - len(training.y) - len(y_holdout):
+        notes.append(f"Left out for missing over half of the values: {counted(thin, 'row')}.")
+    if len(losses) == 1:
+        notes.append(
+            f"There are too few rows to give clusters models of their own ({FEWEST_ROWS_FOR_A_MODEL} each)."
+        )
+    elif chosen == GLOBAL and min(losses, key=lambda flow: losses[flow].mean()) != GLOBAL:
+        notes.append(
+            "No flow with clusters beat the single model clearly (by two standard errors and 1%), so it was kept."
+        )
+    prediction = Prediction(
+        target,
+        metric=outcome.metric,
+        model=outcome.model,
+        n_train=len(training.y),
+        n_holdout=len(y_holdout),
+        folds=FOLDS,
+        flows=_flow_table(losses, outcome),
+        chosen=chosen.title,
+        uses_clusters=chosen != GLOBAL,
+        notes=notes,
+    )
+    return judge(prediction, training, chosen, features, y_holdout, options.seed)
+
+
+def _outcome(training: Table, target: str, options: Options) -> tuple[Outcome, Preparation]:
+    """The kind of target, as the training rows show it, and what reads it as numbers or class codes."""
+    forced = {
+        kind: matching(getattr(options, kind), [target], strict=False) for kind in ("numeric", "categorical")
+    }
+    alone = Options(target=target, **forced)
+    values = Roles(training, alone, Requests([target], alone)).variables[target]
+    if not isinstance(values, Labeling):
+        numbers = NumberEncoder(target, words_missing=bool(forced["numeric"]))
+        return Numbers(), Preparation("gower", "none", [numbers])
+    if len(values.names) > _MOST_CLASSES:
+        raise InputError(
+            f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "
+            "Group them, or name it in --numeric if it is a number."
+        )
+    codes = CategoryEncoder.fit(target, values, "gower")
+    codes.value_labels = training.value_labels.get(target, {})
+    return Classes(codes.levels), Preparation("gower", "none", [codes])
+
+
+def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndarray, np.ndarray]:
+    """Those of these rows that have a target, and their targets."""
+    y, known = reader.transform(table.frame[reader.feature_columns].iloc[rows])
+    return rows[known], y[:, 0]
+
+
+def _cross_validate(
+    table: Table, y: np.ndarray, outcome: Outcome, options: Options
+) -> dict[Flow, np.ndarray]:
+    """Each training row's loss under each flow that every fold could fit without that row."""
+    fold_of = np.arange(len(y)) % FOLDS
+    ks = [k for k in options.k if k <= len(y) / FEWEST_ROWS_FOR_A_MODEL][:_MOST_KS]
+
+    def run(fold: int) -> dict[Flow, np.ndarray]:
+        held = fold_of == fold
+        training = Training(table.take(np.flatnonzero(~held)), y[~held], outcome, options)
+        for method in _METHODS:
+            training.add_flows(method, ks)
+        features, truth = training.transform(table.frame[held], y[held])
+        return {flow: outcome.losses(training.predict(flow, features)[0], truth) for flow in training.flows}
+
+    folds = thread_map(run, range(FOLDS))
+    everywhere = [flow for flow in folds[0] if all(flow in fold for fold in folds)]
+    return {flow: np.concatenate([fold[flow] for fold in folds]) for flow in everywhere}
+
+
+def _standard_error(values: np.ndarray) -> float:
+    return float(values.std(ddof=1) / np.sqrt(len(values)))
+
+
+def _choose(losses: dict[Flow, np.ndarray]) -> Flow:
+    """The best of many flows wins a little by luck, so it must beat the global model clearly."""
+    best = min(losses, key=lambda flow: losses[flow].mean())
+    gains = losses[GLOBAL] - losses[best]
+    return best if gains.mean() > max(2 * _standard_error(gains), 0.01 * losses[GLOBAL].mean()) else GLOBAL
+
+
+def _flow_table(losses: dict[Flow, np.ndarray], outcome: Outcome) -> pd.DataFrame:
+    rows = {}
+    for flow, values in losses.items():
+        loss, raised = outcome.loss(values.mean() + np.array([0, _standard_error(values)]))
+        rows[flow.title] = (flow.method, flow.k, loss, raised - loss)
+    flows = pd.DataFrame.from_dict(rows, orient="index", columns=["method", "k", "loss", "se"])
+    return flows.sort_values("loss", kind="stable")
+
+
+def _notes(options: Options, without_target: int, is_sampled: bool) -> list[str]:
+    notes = []
+    if is_sampled:
+        notes.append(
+            f"The table is large, so a seeded sample was used: at most {MOST_TRAINING_ROWS:,} training rows "
+            f"and {MOST_HOLDOUT_ROWS:,} holdout rows."
+        )
+    if without_target:
+        notes.append(f"Left out for having no target: {counted(without_target, 'row')}.")
+    if options.metric != "euclidean":
+        notes.append(f"The flows cluster by Euclidean distance, not by --metric {options.metric}.")
+    return notes

@@ -1,0 +1,72 @@
+"""The chosen flow on the holdout rows, with the uncertainty that comes from their being few."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.predict.flows import GLOBAL, Flow, Training
+from clusterreport.predict.outcomes import Classes
+from clusterreport.predict.result import Estimate, Prediction
+
+_RESAMPLES = 1000
+_Z = 1.959964
+
+
+def judge(
+    prediction: Prediction, training: Training, chosen: Flow, features: np.ndarray, y: np.ndarray, seed: int
+) -> Prediction:
+    """`prediction` with its holdout results. Intervals are percentiles of one paired bootstrap of the rows."""
+    outcome = training.outcome
+    predicted, clusters = training.predict(chosen, features)
+    rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features)
+    losses = np.array([outcome.losses(each, y) for each in rivals])
+    rng = np.random.default_rng(seed)
+    draws = [losses[:, rng.integers(len(y), size=len(y))].mean(axis=1) for _ in range(_RESAMPLES)]
+    own, overall, baseline = outcome.loss(np.array([losses.mean(axis=1), *draws])).T
+    result = replace(
+        prediction,
+        holdout=_estimate(own),
+        global_holdout=_estimate(overall),
+        baseline_holdout=_estimate(baseline),
+        difference=None if chosen == GLOBAL else _estimate(own - overall),
+        clusters=_cluster_table(training, chosen, clusters, losses),
+    )
+    if isinstance(outcome, Classes):
+        result.accuracy = wilson(int((predicted.argmax(axis=1) == y).sum()), len(y))
+    elif y.min() < y.max():
+        result.r_squared = float(1 - losses[0].mean() / y.var())
+    return result
+
+
+def _estimate(observed_then_draws: np.ndarray) -> Estimate:
+    return Estimate(
+        float(observed_then_draws[0]), *np.quantile(observed_then_draws[1:], [0.025, 0.975]).tolist()
+    )
+
+
+def wilson(hits: int, n: int) -> Estimate:
+    """A share with Wilson's interval, which keeps its width when every row is right."""
+    centre = (hits + _Z**2 / 2) / (n + _Z**2)
+    reach = _Z * (hits * (n - hits) / n + _Z**2 / 4) ** 0.5 / (n + _Z**2)
+    return Estimate(hits / n, max(0.0, centre - reach), min(1.0, centre + reach))
+
+
+def _cluster_table(
+    training: Training, chosen: Flow, clusters: np.ndarray, losses: np.ndarray
+) -> pd.DataFrame:
+    fitted, outcome = training.flows[chosen], training.outcome
+    sizes = np.bincount(fitted.clustering.labels)
+    rows = {}
+    for number, code in enumerate(np.argsort(-sizes, kind="stable"), 1):
+        held = clusters == code
+        own, overall = outcome.loss(losses[:2, held].mean(axis=1)) if held.any() else (np.nan, np.nan)
+        rows[str(number)] = {
+            "train_rows": sizes[code],
+            "holdout_rows": held.sum(),
+            "outcome": outcome.describe(training.y[fitted.clustering.labels == code]),
+            "own_model": code in fitted.models,
+            "loss": own,
+            "global_loss": overall,
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
