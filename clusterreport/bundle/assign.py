@@ -28,13 +28,15 @@ _READING = ("sheet", "encoding", "delimiter", "decimal", "header")
 _CSV_SUFFIXES = ("", ".csv", ".txt")
 
 
-def assign_file(bundle: Path, new: Path, out: Path, data: Any, reading: Mapping[str, Any]) -> pd.DataFrame:
+def assign_file(
+    bundle: Path, new: Path, out: Path, data: str | None, reading: Mapping[str, Any]
+) -> pd.DataFrame:
     """Write and return the ID or row number, `cluster` and `far` of each new row.
 
     A file of the same type as the original is read by the same options, unless `reading` overrides them.
     """
     manifest = read_manifest(bundle)
-    _check_out(out, bundle, manifest, new)
+    _check_out(out, bundle, manifest, [new, Path(data or new)])
     model = _model(bundle)
     is_alike = new.suffixes[-1:] == Path(manifest.data.name or "").suffixes[-1:]
     replaced = {**({} if is_alike else dict.fromkeys(_READING)), **reading}
@@ -54,7 +56,7 @@ def assign_file(bundle: Path, new: Path, out: Path, data: Any, reading: Mapping[
     return table
 
 
-def _check_out(out: Path, bundle: Path, manifest: Manifest, new: Path) -> None:
+def _check_out(out: Path, bundle: Path, manifest: Manifest, given: list[Path]) -> None:
     if out.suffix.lower() not in _CSV_SUFFIXES or (out.exists() and not out.is_file()):
         raise InputError(
             f"assign writes a CSV file, which '{out}' cannot be. Give --out a name ending in .csv."
@@ -62,7 +64,7 @@ def _check_out(out: Path, bundle: Path, manifest: Manifest, new: Path) -> None:
     check_writable(out.parent)
     if not out.exists():
         return
-    inputs = [new, *(bundle / name for name in (*manifest.files, MANIFEST))]
+    inputs = [*given, *(bundle / name for name in (*manifest.files, MANIFEST))]
     is_original = hash_file(out) in {each.sha256 for each in manifest.inputs.values()}
     if is_original or any(path.exists() and path.samefile(out) for path in inputs):
         raise InputError(f"'{out}' is one of the inputs and is left as it is. Name another file with --out.")
@@ -80,7 +82,7 @@ def _model(bundle: Path) -> Model:
         raise InputError(f"'{bundle / MODEL}' is damaged. Get the bundle again.") from None
 
 
-def _training(bundle: Path, manifest: Manifest, data: Any) -> tuple[pd.DataFrame, pd.Series]:
+def _training(bundle: Path, manifest: Manifest, data: str | None) -> tuple[pd.DataFrame, pd.Series]:
     try:
         source = find_data(bundle, manifest.data, data)
     except InputError as error:

@@ -25,12 +25,13 @@ def method_records(study: "Study") -> dict[str, MethodRecord]:
     for name, candidate in pool.candidates.items():
         if candidate.kind == "brought":
             found[name].append(name)
+    same_k = ranking.calibration.same_k.drop(columns="parsimony")  # which is k itself
     records = {}
     for method, names in found.items():
         eligible = [name for name in ranking.eligible if name in names]
         records[method] = MethodRecord(
             aims=_numbers(ranking.by_aim.loc[eligible, list(AIMS)].max()),
-            profile=_numbers(ranking.calibration.same_k.reindex(names).mean()),
+            profile=_numbers(same_k.reindex(names).mean()),
             ari=truth_agreement(study, eligible[0] if eligible else None),
         )
     return records
@@ -50,10 +51,11 @@ class Benchmark:
     """
 
     datasets: pd.Series  # on how many the method ran
+    eligible: pd.Series  # on how many it had an eligible clustering
     aims: pd.DataFrame  # mean standing under each aim; with no eligible clustering a method is last
     wins: pd.DataFrame  # the data sets on which it is first, alone or not, under each aim
     profile: pd.DataFrame  # mean standing by each profile index
-    ari: pd.Series  # mean over data sets with a truth, where it had an eligible clustering
+    ari: pd.Series  # mean over data sets with a truth; with no eligible clustering it is 0, as for chance
 
 
 def benchmark(batch: Batch) -> Benchmark | None:
@@ -68,20 +70,21 @@ def benchmark(batch: Batch) -> Benchmark | None:
         tables = [
             pd.DataFrame(map(part, methods.values()), index=list(methods), dtype=float) for methods in studies
         ]
-        return pd.concat(tables, keys=range(len(tables)), names=["dataset", "method"]).dropna(
-            axis=1, how="all"
-        )
+        return pd.concat(dict(enumerate(tables)), names=["dataset", "method"])
 
     aims, profile = stacked(lambda record: record.aims), stacked(lambda record: record.profile)
+    ari = stacked(lambda record: {"ari": record.ari})["ari"]
+    has_truth = ari.groupby("dataset").transform("count") > 0
     best = aims.groupby("dataset").transform("max")
     standing = _standing(aims.fillna(-float("inf")).where(best.notna()))
     order = standing.mean(axis=1).sort_values(ascending=False, kind="stable").index
     return Benchmark(
         datasets=aims.groupby("method").size()[order],
+        eligible=aims.notna().any(axis=1).groupby("method").sum()[order],
         aims=standing.loc[order],
         wins=(aims == best).groupby("method").sum().loc[order],
         profile=_standing(profile).loc[order, profile.groupby("dataset").nunique().max() > 1],
-        ari=stacked(lambda record: {"ari": record.ari}).mean(axis=1).groupby("method").mean()[order],
+        ari=ari.fillna(0).where(has_truth).groupby("method").mean()[order],
     )
 
 

@@ -32,7 +32,8 @@ def uninterrupted() -> Iterator[None]:
 @contextmanager
 def _handled(numbers: Iterable[int], handler: Callable[[int, Any], Any]) -> Iterator[None]:
     is_main = threading.current_thread() is threading.main_thread()  # no other thread receives signals
-    previous = {number: signal.signal(number, handler) for number in numbers if is_main}
+    restorable = [number for number in numbers if is_main and signal.getsignal(number) is not None]
+    previous = {number: signal.signal(number, handler) for number in restorable}
     try:
         yield
     finally:

@@ -1,5 +1,7 @@
 """The command line. It imports a library only once a command needs it."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,11 +14,21 @@ from clusterreport.errors import InputError
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main() -> int:
+    """The program."""
+    # Idle BLAS threads would spin for a while after each use, in this process and in those that it starts.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Loading libraries makes many objects and no garbage, and at exit there is no need to look for any.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    return run_command(sys.argv[1:])
+
+
+def run_command(words: Sequence[str]) -> int:
     """Run one command and return the exit status."""
     try:
         with interruptible():
-            arguments = parse(sys.argv[1:] if argv is None else argv)
+            arguments = parse(words)
             from clusterreport.cli import commands
 
             succeeded = getattr(commands, arguments.pop("command"))(**arguments)

@@ -17,6 +17,9 @@ class RunFailed(RuntimeError):
 class NotebookFailed(RunFailed):
     """Its arguments are the message and the text of the notebook as far as it ran."""
 
+    def __str__(self) -> str:
+        return self.args[0]  # Dask truncates the arguments of an exception with a long text
+
 
 def explain(error: Exception) -> str:
     """The message of a failure that is foreseen, and else the traceback as well."""

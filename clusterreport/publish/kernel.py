@@ -28,14 +28,6 @@ _COMMAND = [
     "--HistoryManager.enabled=False",
     "--InteractiveShellApp.ignore_cwd=True",
 ]
-_PRELOAD = """
-import gc
-try:
-    import {modules}
-finally:
-    gc.freeze()
-    gc.enable()
-"""
 
 
 class _Client(AsyncKernelClient):
@@ -90,8 +82,16 @@ class Kernel:
                     env=self._environment(), cwd=self._working_folder, stdout=subprocess.DEVNULL, stderr=log
                 )
             self._manager = manager
-        manager.client().execute(_PRELOAD.format(modules=", ".join(preload or ["gc"])), silent=True)
+        self._send("".join(f"import {module}\n" for module in preload))
         return manager
+
+    def forget(self) -> None:
+        """Clear the notebook's variables and free their memory, while the caller goes on."""
+        self._send("%reset -f\n__import__('gc').collect()")
+
+    def _send(self, code: str) -> None:
+        assert self._manager is not None
+        self._manager.client().execute(code, silent=True, stop_on_error=False)
 
     def last_words(self) -> str:
         """The last line that the process wrote to its own stderr."""

@@ -1,9 +1,11 @@
 """Run a template through papermill, and make the result fit to pass on."""
 
+import ast
 import copy
 import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ _HIDDEN = "clusterreport-hidden"  # runs, but is not saved
 _LOCATE = "clusterreport-locate"  # is saved, but runs only in Jupyter
 _PARAMETERS = "injected-parameters"
 _OUR_TAGS = {_HIDDEN, _LOCATE, _PARAMETERS, "papermill-error-cell-tag"}
+_PLACEHOLDERS = {"data": '"data.csv"', "options": "{}"}
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _STAGE = re.compile(f"{STAGE_MARK}(.*?){STAGE_MARK}", re.DOTALL)
 _IOPUB_SECONDS = 600
@@ -39,6 +42,8 @@ def read_template(path: Path) -> NotebookNode:
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.update(outputs=[], execution_count=None)
+                if "parameters" in _tags(cell):
+                    cell.source = _with_placeholders(cell.source)
         _drop_metadata(notebook)
         nbformat.validate(notebook)
     except OSError as error:
@@ -48,6 +53,18 @@ def read_template(path: Path) -> NotebookNode:
             f"'{path}' is not a Jupyter notebook. Start from the one that `clusterreport template` writes."
         ) from None
     return notebook
+
+
+def _with_placeholders(source: str) -> str:
+    """Reset the parameters that a run overrides anyway, in which an author may have left a path."""
+    edited = source
+    with suppress(SyntaxError):  # a cell with magics
+        for statement in ast.parse(source).body:
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=name)]) if name in _PLACEHOLDERS:
+                    written = str(ast.get_source_segment(source, statement))
+                    edited = edited.replace(written, f"{name} = {_PLACEHOLDERS[name]}")
+    return edited
 
 
 @dataclass
@@ -88,7 +105,7 @@ def execute(
         _cell("", _PARAMETERS),
         _cell(f"{helpers}\n_inside.relay_stages()\n{first}", _HIDDEN),
     ]
-    notebook.cells.append(_cell(f"{helpers}\n{last}\n_inside.finish({str(scratch)!r})\n%reset -f", _HIDDEN))
+    notebook.cells.append(_cell(f"{helpers}\n{last}\n_inside.finish({str(scratch)!r})", _HIDDEN))
     execution = Execution(notebook)
     try:
         papermill.execute_notebook(
@@ -113,6 +130,7 @@ def execute(
         raise _failed(f"The notebook's kernel died. {cause}", execution) from None
     if not (scratch / FINISHED).exists():
         raise _failed("The notebook exited before its last cell.", execution)
+    kernel.forget()
     return execution
 
 

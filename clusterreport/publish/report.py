@@ -17,7 +17,7 @@ from clusterreport.publish.failure import keeping_failed_notebook
 from clusterreport.publish.kernel import Kernel
 
 REPORTS = Path("reports")
-PRELOAD = ("clusterreport.study", "clusterreport.sections", "clusterreport.bundle.results")
+_PRELOAD = ("clusterreport.study", "clusterreport.bundle.results")
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,25 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
 
     Options are those of `analyze`. `out` defaults to reports/<name of the file>.
     """
-    from clusterreport.data.dataset import attach_vectors
-
-    source, values = attach_vectors(data, options)
-    parsed = Options.parse({**values, "out": out})
-    if parsed.estimators:
-        from clusterreport.methods.external import to_spec
-
-        parsed = parsed.model_copy(update={"estimators": [to_spec(each) for each in parsed.estimators]})
     with interruptible(), Kernel() as kernel:
-        published = publish(Path(source) if isinstance(source, str | os.PathLike) else source, parsed, kernel)
+        kernel.start(*_PRELOAD)
+        from clusterreport.data.dataset import attach_vectors
+
+        source, values = attach_vectors(data, options)
+        source = Path(source) if isinstance(source, str | os.PathLike) else source
+        published = publish(source, _recordable(Options.parse({**values, "out": out})), kernel)
     for note in published.notes:
         LOGGER.warning("%s", note)
     return published.folder
+
+
+def _recordable(options: Options) -> Options:
+    """With scikit-learn objects as the specs that a config can hold."""
+    if not options.estimators:
+        return options
+    from clusterreport.methods.external import to_spec
+
+    return options.model_copy(update={"estimators": [to_spec(each) for each in options.estimators]})
 
 
 def publish(source: Any, options: Options, kernel: Kernel) -> Published:
@@ -71,7 +77,7 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
     """Make a bundle's files in `scratch`. The kernel stays up only if it is fit for another run."""
     inputs = input_files(source, options)
     stage("Starting")
-    kernel.start(*PRELOAD)
+    kernel.start(*_PRELOAD)
     # Imported only now, so that both processes load their libraries at the same time.
     from clusterreport.publish.assemble import assemble
 

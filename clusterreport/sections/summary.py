@@ -8,7 +8,7 @@ import pandas as pd
 from clusterreport.bundle.benchmark import Benchmark
 from clusterreport.bundle.manifest import Batch, BatchEntry, Findings
 from clusterreport.catalog.aims import AIMS
-from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.methods import METHODS
 from clusterreport.sections.blocks import (
     Section,
@@ -71,11 +71,11 @@ def methods_by_aim(results: Benchmark | None) -> Section:
     if results is None or results.aims.empty:
         return Section()
     has_truth = results.ari.notna().any()
-    header = ["Method", "Data sets", *results.aims.columns, *["Mean ARI"] * int(has_truth)]
+    header = ["Method", "Eligible", *results.aims.columns, *["Mean ARI"] * int(has_truth)]
     rows = (
         [
-            Cell(_name(method), "text"),
-            f"{results.datasets[method]:,}",
+            Cell(_name(method), "text nowrap"),
+            f"{results.eligible[method]:,}/{results.datasets[method]:,}",
             *(_standing(share, results.wins.loc[method, aim]) for aim, share in shares.items()),
             BLANK if pd.isna(results.ari[method]) else fixed(results.ari[method]),
         ][: len(header)]
@@ -95,9 +95,9 @@ def methods_by_aim(results: Benchmark | None) -> Section:
         ),
         table(header, rows),
         footnote(
-            "A method with no eligible clustering on a data set comes last there.",
-            results.datasets.nunique() > 1 and "A method is judged only on the data sets on which it ran.",
-            has_truth and "Mean ARI is that of its best eligible clustering under each report's own aim.",
+            "Eligible counts the data sets on which the method found a clustering fit to recommend, out of "
+            "those on which it ran. On the others it comes last.",
+            has_truth and "Mean ARI is that of its best such clustering, and counts 0 where it found none.",
             most < _FEW_DATA_SETS
             and sentence(f"with only {count(most, 'data set')}, the order is a rough guide"),
         ),
@@ -109,10 +109,8 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
     if results is None or results.profile.empty:
         return Section()
     indexes = [index for key, index in INDEXES.items() if key in results.profile]
-    rows = (
-        [Cell(_name(method), "text"), *(_standing(shares[index.key]) for index in indexes)]
-        for method, shares in results.profile.iterrows()
-    )
+    aims = list(dict.fromkeys(index.aim for index in indexes))
+    halves = aims[: len(aims) // 2], aims[len(aims) // 2 :]  # one table would be split in mid-aim
     return Section(
         heading("What each method is good at"),
         hint(
@@ -120,14 +118,23 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
             "counts, eligible or not, calibrated against others with as many clusters. "
             "Blue is a strength, orange a weakness."
         ),
-        table(
-            ["Method", *(index.name for index in indexes)],
-            rows,
-            groups=["", *(index.aim for index in indexes)],
+        (
+            _aspect_table(results, [index for index in indexes if index.aim in half])
+            for half in halves
+            if half
         ),
         heading("The aspects", 3),
         bullets(join(strong(index.name), ": ", index.reading) for index in indexes),
     )
+
+
+def _aspect_table(results: Benchmark, indexes: list[Index]) -> list:
+    rows = (
+        [Cell(_name(method), "text nowrap"), *(_standing(shares[index.key]) for index in indexes)]
+        for method, shares in results.profile.iterrows()
+    )
+    header = ["Method", *(index.name for index in indexes)]
+    return table(header, rows, groups=["", *(index.aim for index in indexes)])
 
 
 def _standing(share: float, wins: int = 0) -> Cell:

@@ -11,7 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from clusterreport.cli import main
+from clusterreport.cli import run_command
 
 ANALYZE = "import clusterreport as cr\nstudy = cr.analyze(data, **options)"
 
@@ -41,7 +41,9 @@ def write_template():
     """A template of the given code cells, which is much quicker than the whole report."""
 
     def write(path, *cells, analyze=True):
-        parameters = nbformat.v4.new_code_cell("data = None\noptions = {}", metadata={"tags": ["parameters"]})
+        parameters = nbformat.v4.new_code_cell(
+            f"data = {str(path)!r}\noptions = {{}}", metadata={"tags": ["parameters"]}
+        )
         code = [nbformat.v4.new_code_cell(source) for source in [*[ANALYZE] * analyze, *cells]]
         nbformat.write(nbformat.v4.new_notebook(cells=[parameters, *code]), path)
         return path
@@ -62,7 +64,7 @@ def cli(capsys):
     """Run a command in this process."""
 
     def run(*words):
-        status = main([str(word) for word in words])
+        status = run_command([str(word) for word in words])
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)
 

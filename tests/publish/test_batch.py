@@ -146,7 +146,7 @@ def test_standings_match_a_count_by_hand(old_bundle):
     assert list(results.aims.index) == ["b", "a", "c"]
     assert results.wins["compact"].to_dict() == {"a": 2, "b": 1, "c": 1}
     assert results.profile["gap"].to_dict() == pytest.approx({"a": 1.75 / 3, "b": 1.25 / 2, "c": 1 / 3})
-    assert (results.datasets["b"], results.ari["c"]) == (2, 1.5)
+    assert (results.datasets["c"], results.eligible["c"], results.ari["c"]) == (3, 2, 1)
 
 
 def test_a_worker_that_dies_fails_only_its_own_data_set(cli, folder, write_template):

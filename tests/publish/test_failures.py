@@ -41,6 +41,15 @@ def test_a_failed_notebook_is_kept_where_the_message_says(
     assert set(psutil.Process().children()) <= children
 
 
+def test_a_kernel_that_cannot_start_says_why(cli, folder, monkeypatch):
+    Path("broken/ipykernel").mkdir(parents=True)
+    Path("broken/ipykernel/__init__.py").write_text("raise ImportError('a broken install')")
+    monkeypatch.setenv("PYTHONPATH", str(folder / "broken"))
+    result = cli("run", "data.csv")
+    assert result.status == 1
+    assert "kernel died. ImportError: a broken install" in result.err
+
+
 def test_bad_input_found_in_the_kernel_is_one_message(cli, old_bundle, contents):
     Path("data.csv").write_text("x,y\n1,2\n")
     before = contents("reports")

@@ -1,5 +1,6 @@
 """Bundles from Python, with custom templates and included data, after they have been passed on."""
 
+import asyncio
 import json
 import shutil
 from pathlib import Path
@@ -16,7 +17,7 @@ from clusterreport.bundle.compare import result_differences, version_differences
 from clusterreport.bundle.manifest import hash_file, read_manifest
 from clusterreport.bundle.tables import read_csv
 from clusterreport.publish.kernel import Kernel
-from clusterreport.publish.notebook import execute
+from clusterreport.publish.notebook import execute, read_template
 
 OWN_CELLS = (
     "import warnings\nwarnings.warn('mind this')\nprint(data)",
@@ -55,6 +56,11 @@ def test_own_tables_and_figures_appear_and_paths_do_not(moved, contents):
     assert "My cell" in pdf.pages[0].extract_text()
     assert sum(len(page.images) for page in pdf.pages) == 1
     assert not [name for name, content in contents(moved).items() if b"FOLDERMARK" in content]
+
+
+def test_a_bundles_notebook_serves_as_a_template(moved):
+    again, template = (read_template(moved / name) for name in ("report.ipynb", "template.ipynb"))
+    assert again == template
 
 
 def test_a_moved_bundle_reproduces_and_says_first_that_it_runs_its_code(moved, cli, folder):
@@ -119,10 +125,16 @@ def test_a_rule_that_needs_rows_takes_them_from_the_bundle_unless_labels_were_ed
     assert "was edited" in cli("assign", bundle, bundle / "data" / "snails.csv", "--out", "rows.csv").err
 
 
+async def inside_an_event_loop(function, *args, **keywords):
+    """As in Jupyter."""
+    return function(*args, **keywords)
+
+
 def test_a_dataframe_leaves_only_its_hash_and_an_estimator_its_spec(cli, folder, blobs, write_template):
     frame = blobs()[["x", "y"]]
     template = write_template(folder / "t.ipynb")
-    bundle = cr.report(frame, methods=[KMeans(3)], formats="html", notebook=template)
+    options = {"methods": [KMeans(3)], "formats": "html", "notebook": template}
+    bundle = asyncio.run(inside_an_event_loop(cr.report, frame, **options))
     assert bundle == Path("reports/data")
     assert read_manifest(bundle).data.name is None
     assert "name: KMeans" in (bundle / "config.yaml").read_text()
