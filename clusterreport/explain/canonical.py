@@ -6,7 +6,7 @@ import numpy as np
 
 _TINY = 1e-10
 _MOST_DIRECTIONS = 60
-_ROWS_PER_DIRECTION = 5
+_MOST_COLUMNS = 300
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ def leading_directions(points: np.ndarray, seed: int) -> np.ndarray:
 
     With nearly as many columns as rows, some direction separates any clusters perfectly.
     """
-    most = min(_MOST_DIRECTIONS, max(2, len(points) // _ROWS_PER_DIRECTION))
-    if points.shape[1] <= most:
+    if points.shape[1] <= min(_MOST_COLUMNS, max(2, len(points) // 3)):
         return points
+    most = min(_MOST_DIRECTIONS, max(2, len(points) // 5))
     from sklearn.utils.extmath import randomized_svd
 
     left, spreads, _ = randomized_svd(points - points.mean(axis=0), most, n_iter=3, random_state=seed)

@@ -42,7 +42,7 @@ def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:
 
 
 def aspects_with_ari(scores: pd.DataFrame, ari: str) -> pd.Series:
-    """Spearman's correlation over candidates of each internal index, turned so that high is good, with ARI."""
+    """Each internal index's rank correlation with ARI over the candidates, taking good values as high."""
     keys = [key for key in PROFILE + CLASSIC if INDEXES[key].across_k and scores[key].notna().all()]
     table = scores[[*keys, ari]].dropna()
     if len(table) < _FEWEST_TO_CORRELATE:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _BINS = 28
+_FEWEST_ROWS = 30
 _TRIMMED = 0.005
 # A column whose upper half is this many times as long as its lower half has a long tail.
 _LONG_TAIL = 6
@@ -20,10 +21,10 @@ class Histogram:
 
 
 def histogram(values: np.ndarray, codes: np.ndarray, k: int) -> Histogram | None:
-    """None if the column hardly varies. A bin spans whole steps of a rounded column, to avoid false teeth."""
+    """None for few rows or one value. A bin spans whole steps of a rounded column, to avoid false teeth."""
     known = ~np.isnan(values)
     values, codes = values[known], codes[known]
-    if len(values) < 2:
+    if len(values) < _FEWEST_ROWS:
         return None
     low, middle, high = np.quantile(values, [_TRIMMED, 0.5, 1 - _TRIMMED], method="nearest")
     distinct = np.unique(values[(values >= low) & (values <= high)])

@@ -1,6 +1,7 @@
 """How clusterings of the same rows relate: matching colours, and the flow of rows as k grows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,7 @@ def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, 
     return styles
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(NamedTuple):
     """Rows that go from one cluster to another at the next k, and share a reference cluster.
 
     Clusters are given by their place from the top.
@@ -55,7 +55,5 @@ def splits(levels: list[np.ndarray], reference: np.ndarray) -> Splits:
     flows = []
     for before, after in zip(placed, placed[1:], strict=False):
         paths, counts = np.unique(np.column_stack([before, after, reference]), axis=0, return_counts=True)
-        flows.append(
-            [Flow(*path, count) for path, count in zip(paths.tolist(), counts.tolist(), strict=True)]
-        )
+        flows.append([Flow(*flow) for flow in np.column_stack([paths, counts]).tolist()])
     return Splits([np.bincount(codes) for codes in placed], flows)

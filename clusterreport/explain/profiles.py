@@ -43,6 +43,12 @@ class Numbers:
         return not ((self.quartiles < 1800) | (self.quartiles > 2100)).any()
 
     @property
+    def decimals(self) -> int:
+        """Decimals beyond these are noise beside the spread of even the narrowest cluster."""
+        spreads = self.quartiles[:, 2] - self.quartiles[:, 0]
+        return max(0, 2 - int(np.floor(np.log10(spreads[spreads > 0].min())))) if (spreads > 0).any() else 300
+
+    @property
     def digits(self) -> int:
         """The significant digits that tell its quartiles apart: 3, or more for 1000.01 and 1000.02."""
         known = self.quartiles[~np.isnan(self.quartiles)]
@@ -75,11 +81,13 @@ class Profiles:
         self.values, self.codes, self.k = values[codes >= 0], codes[codes >= 0], k
         self.features = features
         self.sizes = np.bincount(self.codes, minlength=k)
-        self.of = cache(self._summarise)
+        # A cluster of nearly all rows is the norm, however much the few others differ from it.
+        self.contrast = np.minimum(1, 4 * (1 - _shares(self.sizes)))
+        self.numbers, self.categories = cache(self._numbers), cache(self._categories)
         numeric = self.values.select_dtypes("number")
         self._lean, self._tightness, strength = _rank_statistics(numeric, self.codes, k)
-        self.categorical = [name for name in values if name not in strength.index]
-        between_levels = {name: _gini_explained(self._counts(name)) for name in self.categorical}
+        between_levels = {name: _gini_explained(self._counts(name)) for name in values if name not in numeric}
+        self.categorical = between_levels.keys()
         self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
             ascending=False, kind="stable"
         )
@@ -91,16 +99,17 @@ class Profiles:
         counts[: len(found), : found.shape[1]] = found
         return counts
 
-    def _summarise(self, column: str) -> Numbers | Categories:
-        if column in self._lean:
-            values = self.values[column].to_numpy()
-            known = ~np.isnan(values)
-            groups = [values[known & (self.codes == code)] for code in range(self.k)] + [values[known]]
-            quartiles = [
-                np.quantile(group, [0.25, 0.5, 0.75]) if len(group) >= FEWEST_ROWS_SHOWN else [np.nan] * 3
-                for group in groups
-            ]
-            return Numbers(np.array(quartiles), self._lean[column].to_numpy())
+    def _numbers(self, column: str) -> Numbers:
+        values = self.values[column].to_numpy()
+        known = ~np.isnan(values)
+        groups = [values[known & (self.codes == code)] for code in range(self.k)] + [values[known]]
+        quartiles = [
+            np.quantile(group, [0.25, 0.5, 0.75]) if len(group) >= FEWEST_ROWS_SHOWN else [np.nan] * 3
+            for group in groups
+        ]
+        return Numbers(np.array(quartiles), self._lean[column].to_numpy())
+
+    def _categories(self, column: str) -> Categories:
         counts = self._counts(column)
         total = counts.sum(axis=0)
         shares = _shares(np.vstack([counts, total]))
@@ -119,11 +128,15 @@ class Profiles:
         """What most sets a cluster apart, among the clustered columns or among the others."""
         if not self.sizes[code]:
             return []
-        lean = self._lean.iloc[code]
         # A cluster can also hold the middle of a column's range, or both its ends, but that says less.
-        scores = np.maximum(lean.abs(), 0.6 * self._tightness.iloc[code].abs()).dropna().to_dict()
+        scores = (
+            np.maximum(self._lean.iloc[code].abs(), 0.6 * self._tightness.iloc[code].abs()).dropna().to_dict()
+        )
         for column in self.categorical:
-            scores[column] = np.nan_to_num(self.of(column).lean[code]).max()
+            summary = self.categories(column)
+            lean = np.nan_to_num(summary.lean[code])
+            # So does having the value that most rows have.
+            scores[column] = lean.max() * (0.6 if summary.shares[-1, lean.argmax()] > 0.7 else 1)
         ranked = [
             c for c, score in scores.items() if score >= _FAINT_LEAN and (c in self.features) == of_features
         ]
@@ -132,11 +145,11 @@ class Profiles:
         return [self._trait(column, code) for column in marked or (ranked[:2] if of_features else [])]
 
     def _trait(self, column: str, code: int) -> Trait:
-        summary = self.of(column)
-        if isinstance(summary, Categories):
+        if column in self.categorical:
+            summary = self.categories(column)
             level = int(np.nanargmax(summary.lean[code]))
             return Trait(column, "level", summary.shares[code, level], summary.levels[level])
-        lean, median = summary.lean[code], summary.quartiles[code, 1]
+        lean, median = self.numbers(column).lean[code], self.numbers(column).quartiles[code, 1]
         tightness = self._tightness[column].iloc[code]
         if abs(lean) < min(_MARKED_LEAN, abs(tightness)):
             return Trait(column, "middle" if tightness > 0 else "extreme", median)
@@ -151,7 +164,7 @@ class Profiles:
             column = self.values[name]
             if name in self.categorical:
                 groups = column.cat.codes.to_numpy()
-            elif strength.drop(name).max() < _NEGLIGIBLE_STRENGTH:
+            elif strength.drop(name).max() < _NEGLIGIBLE_STRENGTH < strength[name] / 3:
                 groups = self._bands(column)
             else:
                 continue
@@ -201,7 +214,9 @@ def _rank_statistics(
         variance = np.maximum(squares / counts - (sums / counts) ** 2, 0)
         tightness = 1 - np.sqrt(variance / (squares.sum(axis=0) / total))
         strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
-    tightness[counts < FEWEST_ROWS_SHOWN] = 0
+    # Where one value prevails, a narrow cluster merely has that value.
+    has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
+    tightness[(counts < FEWEST_ROWS_SHOWN) | has_heap] = 0
     return (
         pd.DataFrame(lean, columns=numeric.columns),
         pd.DataFrame(tightness, columns=numeric.columns),

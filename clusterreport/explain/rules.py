@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Categories, Profiles
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
 
 _MOST_CONDITIONS = 3
 _MOST_COLUMNS = 12
@@ -61,7 +61,7 @@ def _as_array(profiles: Profiles, column: str) -> np.ndarray:
 
 def _holds(condition: Condition, values: np.ndarray, profiles: Profiles) -> np.ndarray:
     if isinstance(condition.value, str):
-        is_level = values == profiles.of(condition.column).levels.index(condition.value)
+        is_level = values == profiles.categories(condition.column).levels.index(condition.value)
         return is_level if condition.relation == "=" else ~is_level & (values >= 0)
     return values <= condition.value if condition.relation == "≤" else values > condition.value
 
@@ -84,8 +84,8 @@ class _Search:
         self.orders: dict[str, np.ndarray] = {}
         self.levels: list[Condition] = []
         for column, values in self.values.items():
-            summary = profiles.of(column)
-            if isinstance(summary, Categories):
+            if column in profiles.categorical:
+                summary = profiles.categories(column)
                 lean = np.nan_to_num(summary.lean[code])
                 for level in np.argsort(-np.abs(lean))[:_MOST_LEVELS]:
                     if lean[level] > 0 or len(lean) > 2:

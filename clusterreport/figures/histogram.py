@@ -23,10 +23,12 @@ def stacked_histogram(histogram: Histogram, width: float) -> Figure:
     else:
         is_whole = bool(np.all(edges % 1 == 0.5))
         axes.xaxis.set_major_locator(
-            MaxNLocator(5 if edges[-1] < 1e5 else 3, steps=[1, 2, 5, 10], integer=is_whole)
+            MaxNLocator(
+                5 if edges[-1] < 1e5 else 3 if edges[-1] < 1e9 else 2, steps=[1, 2, 5, 10], integer=is_whole
+            )
         )
     axes.xaxis.set_major_formatter(
-        lambda value, _: f"{value:{',' if edges[-1] > 3000 else ''}.10g}".replace("-", "−")
+        lambda value, _: f"{value:{',' if edges[-1] > 3000 else ''}.14g}".replace("-", "−")
     )
     axes.set(xlim=(edges[0], edges[-1]), ylim=(0, tops.max()), yticks=[])
     axes.tick_params(length=2, width=0.6, pad=2)

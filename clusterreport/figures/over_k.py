@@ -19,7 +19,7 @@ _RIBBON = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Pat
 
 
 @styled
-def curves(values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k: int | None) -> Figure:
+def curves(values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k: int) -> Figure:
     """One line per column of `values` over its index, k. Methods without an entry in `lines` are faint."""
     figure, axes = canvas(THIRD, 98, left=25, bottom=13, right=5, top=5)
     if chosen_k in values.index:

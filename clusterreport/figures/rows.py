@@ -21,7 +21,7 @@ def scatter(
     names: Sequence[str],
     axis_names: tuple[str, str] | None = None,
 ) -> Figure:
-    """Rows in two dimensions, by cluster. Without `axis_names`, the axes mean nothing and are not drawn."""
+    """Rows by cluster, with any `names` written on them. Axes without names mean nothing, and are hidden."""
     figure, axes = canvas(HALF, 160, left=28, bottom=24) if axis_names else canvas(HALF, 150)
     size = float(np.clip(52 / np.sqrt(len(points)), 2.1, 5))
     for code in np.unique(codes):
@@ -53,21 +53,24 @@ def scatter(
 def _name_clusters(
     axes: Axes, points: np.ndarray, codes: np.ndarray, styles: np.ndarray, names: Sequence[str]
 ) -> None:
-    """Each name sits at the most central row of its cluster that no other name covers."""
+    """Each name sits at the most central row of its cluster that no other name covers, if there is one."""
     unit = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-300)
     is_free = np.ones(len(points), dtype=bool)
     for code, name in enumerate(names):
-        text, members = shorten(name, 12), codes == code
-        if (members & is_free).any():
-            distances = np.abs(unit - np.median(unit[members], axis=0)).sum(axis=1)
-            at = np.where(members & is_free, distances, np.inf).argmin()
-            is_free &= (np.abs(unit - unit[at]) > (0.04 + 0.02 * len(text), 0.1)).any(axis=1)
+        members = codes == code
+        if not members.any():
+            continue
+        distances = np.abs(unit - np.median(unit[members], axis=0)).sum(axis=1)
+        places = members & is_free & (distances <= np.quantile(distances[members], 0.9))
+        if places.any():
+            at = np.where(places, distances, np.inf).argmin()
+            is_free &= (np.abs(unit - unit[at]) > (0.04 + 0.02 * len(name), 0.1)).any(axis=1)
             axes.annotate(
-                text,
+                name,
                 points[at],
                 xytext=(0, 9 if members.sum() < 30 else 0),
                 textcoords="offset points",
-                ha="center" if len(text) < 4 else ("left", "center", "right")[int(2.99 * unit[at, 0])],
+                ha="center",
                 va="center",
                 weight="bold",
                 size=7,
@@ -90,7 +93,7 @@ def silhouettes(
         steps = np.unique(np.linspace(0, len(heights), 150).astype(int))
         outline = heights[np.minimum(steps, len(heights) - 1)]
         axes.fill_between(start + steps, outline, step="post", color=colour(styles[code]), linewidth=0)
-        if (room := int(110 * (len(heights) + spacing) / len(values))) >= min(len(name), 4):
+        if (room := int(90 * (len(heights) + spacing) / len(values))) >= min(len(name), 4):
             ticks[start + len(heights) / 2] = shorten(name, room)
         start += len(heights) + spacing
     axes.axhline(mean, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 from markupsafe import Markup
 from nbconvert.exporters.templateexporter import TemplateExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
@@ -76,6 +77,8 @@ def _blocks(html: str) -> str:
     soup = BeautifulSoup(html, "html.parser")
     for element in soup.find_all(("script", "iframe", "link", "meta", "base")):
         element.decompose()
+    for image in soup.find_all("img", src=re.compile("^(?!data:)")):
+        image.replace_with(str(image.get("alt", "")))
     for table in soup.find_all("table"):
         parts = []
         for part in _split(table):
@@ -83,7 +86,9 @@ def _blocks(html: str) -> str:
             parts.append(soup.new_tag("div", attrs={"class": "scroll own" + " keep" * is_short}))
             parts[-1].append(part)
         table.replace_with(*parts)
-    return BLOCK_BREAK.join(node.decode() if isinstance(node, Tag) else node.output_ready() for node in soup)
+    return BLOCK_BREAK.join(
+        node.output_ready() if isinstance(node, NavigableString) else str(node) for node in soup
+    )
 
 
 def _split(table: Tag) -> Iterator[Tag]:

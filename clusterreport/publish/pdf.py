@@ -23,8 +23,9 @@ _FALLBACK_FONTS = {
 }
 # Anything wider than the page would shrink every page, so it is made to wrap.
 _SQUEEZE = """
-main * {max-width: 100% !important; min-width: 0 !important; overflow-wrap: anywhere !important}
+main * {max-width: 100% !important; min-width: 0 !important}
 main td, main th, main div, main p, main span {white-space: normal !important}
+main td, main th {overflow-wrap: anywhere}
 main {overflow: hidden}
 """
 _MOST_GLYPHS_LISTED = 8
@@ -47,10 +48,8 @@ def _fallback_faces() -> str:
     They are data URLs because plutoprint crashes at exit if it still holds a font that a fetcher gave it.
     """
     folder = Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf")))
-    return "".join(
-        f"@font-face {{{face}; src: url(data:font/ttf;base64,{b64encode((folder / name).read_bytes()).decode()})}}"
-        for name, face in _FALLBACK_FONTS.items()
-    )
+    fonts = {face: b64encode((folder / name).read_bytes()).decode() for name, face in _FALLBACK_FONTS.items()}
+    return "".join(f"@font-face {{{face}; src: url(data:font/ttf;base64,{fonts[face]})}}" for face in fonts)
 
 
 def to_pdf(html: str, path: Path) -> list[str]:
@@ -93,8 +92,8 @@ def _add_bookmarks(writer: PdfWriter, reader: PdfReader, html: str) -> None:
     for heading in headings(html):
         if (place := destinations.get(heading.anchor)) is not None:
             item = writer.add_outline_item(
-                heading.text,
-                reader.get_destination_page_number(place),
+                title=heading.text,
+                page_number=reader.get_destination_page_number(place),
                 parent=section if heading.level > 2 else None,
                 fit=Fit.xyz(top=place.top),
             )

@@ -71,7 +71,8 @@ def _between_clusterings(study: Study) -> list[Any]:
     return [
         heading("Between the leading clusterings", 3),
         hint(
-            "The adjusted Rand index (ARI) is 1 when two clusterings group the rows alike, and 0 when they agree only by chance."
+            "The adjusted Rand index (ARI) is 1 when two clusterings group the rows alike, and 0 when they "
+            "agree only by chance."
         ),
         table(["Clustering", *letters], rows, cls="compact"),
     ]
@@ -98,12 +99,13 @@ def _crossing(study: Study, truth: str) -> list[Any]:
     names, classes = study.data.truths[truth].names, np.count_nonzero(totals)
     return [
         hint(
-            f"The classes played no part in finding or ranking the {what}s. Each cell counts rows; one dark cell per line is a good match."
+            f"The classes played no part in finding or ranking the {what}s. Each cell counts rows; one dark "
+            "cell per line is a good match."
         ),
         table([what.capitalize(), *(names[c] for c in shown)], rows, cls="compact"),
         footnote(
-            f"Each {what} is named after its most frequent class. Precision is the share of rows given a name that "
-            "deserve it; recall is the share of a class that gets its name.",
+            f"Each {what} is named after its most frequent class. Precision is the share of rows given a "
+            "name that deserve it; recall is the share of a class that gets its name.",
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
             f"Left out: {count(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
         ),
@@ -155,8 +157,8 @@ def _aspects(study: Study, truth: str) -> list[Any]:
     return [
         heading(f"Which qualities go with matching {truth}", 3),
         hint(
-            f"Over the {len(study.explanation.contenders):,} clusterings compared. To find such classes in similar "
-            "data, give weight to the qualities that go with a close match."
+            f"Over the {len(study.explanation.contenders):,} clusterings compared. To find such classes in "
+            "similar data, give weight to the qualities that go with a close match."
         ),
         panels(halves),
     ]

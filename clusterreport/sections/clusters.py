@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Categories, Numbers
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Categories, Profiles
 from clusterreport.explain.rules import Condition
 from clusterreport.figures.palette import colour
 from clusterreport.sections.blocks import (
@@ -22,8 +22,8 @@ from clusterreport.sections.blocks import (
     tag,
 )
 from clusterreport.sections.naming import cluster_label, cluster_legend, measure, noun, sampled, short_name
+from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.verdict import MOST_CLUSTERS_LISTED
 from clusterreport.sections.words import BLANK, count, fixed, number, percent
 from clusterreport.study import Study
 
@@ -61,27 +61,34 @@ def _profile(study: Study) -> list[Any]:
         strength = profiles.strength[column]
         grid.append(
             [
-                join(column, None if column in profiles.features else tag("small", "not clustered")),
-                *(_typical(profiles.of(column), code, with_ranges) for code in range(k + 1)),
+                _column_name(profiles, column),
+                *(_typical(profiles, column, code, with_ranges) for code in range(k + 1)),
                 bar(strength, percent(strength)) if with_ranges else Cell(percent(strength), "heat"),
             ]
         )
     if is_tall:
         grid = [list(row) for row in zip(*grid, strict=True)]
         grid[0][0] = what.capitalize()
+    elif with_ranges:
+        grid[0][1:-1] = [Cell(name, style=f"width:{min(17, 66 / (k + 1)):.0f}%") for name in grid[0][1:-1]]
     total = len(profiles.strength)
     return [
         heading("Typical values", 3),
         hint(
-            "Blue is higher or more common than in the other rows, orange lower. The most telling column is first."
+            "Blue is higher or more common than in the other rows, orange lower. The most telling column "
+            "is first."
         ),
         table(grid[0], grid[1:], cls="" if with_ranges else "compact"),
         footnote(
             f"These are the {len(columns)} most telling of {total:,} columns."
             if total > len(columns)
             else None,
-            f"Numbers are medians{', over the range of the middle half' * with_ranges}.",
-            "Categories show the most common value and its share." if profiles.categorical else None,
+            f"Numbers are medians{', over the range of the middle half' * with_ranges}."
+            if not set(columns) <= profiles.categorical
+            else None,
+            "Categories show the share of the value named, or of the most common one."
+            if profiles.categorical
+            else None,
             f"Difference is the share of a column’s variation that lies between {what}s.",
             f"Values of fewer than {FEWEST_ROWS_SHOWN} rows are withheld."
             if profiles.sizes.min() < FEWEST_ROWS_SHOWN
@@ -90,18 +97,29 @@ def _profile(study: Study) -> list[Any]:
     ]
 
 
-def _typical(summary: Numbers | Categories, code: int, with_range: bool) -> Cell:
+def _column_name(profiles: Profiles, column: str) -> Markup:
+    levels = profiles.categories(column).levels if column in profiles.categorical else []
+    name = f"{column} = {levels[1]}" if len(levels) == 2 else column
+    return join(name, None if column in profiles.features else tag("small", "not clustered"))
+
+
+def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Cell:
     """The code after the last cluster's stands for all rows."""
-    is_cluster = code < len(summary.lean)
-    if isinstance(summary, Numbers):
-        low, median, high = (measure(summary, value) for value in summary.quartiles[code])
-        middle = tag("small", f"{low} to {high}") if with_range and low != high else None
-        return shaded(join(median, middle), summary.lean[code] if is_cluster else np.nan)
+    is_cluster = code < profiles.k
+    if column not in profiles.categorical:
+        numbers = profiles.numbers(column)
+        low, median, high = (measure(numbers, value) for value in numbers.quartiles[code])
+        content = join(median, tag("small", f"{low} to {high}") if with_range and low != high else None)
+        return shaded(content, numbers.lean[code] * profiles.contrast[code] if is_cluster else np.nan)
+    summary = profiles.categories(column)
     if np.isnan(summary.shares[code]).all():
         return Cell(BLANK, "heat")
-    mode = int(summary.shares[code].argmax())
-    content = join(summary.levels[mode], tag("small", percent(summary.shares[code, mode])))
-    return shaded(content, summary.lean[code, mode] if is_cluster else np.nan)
+    if len(summary.levels) == 2:
+        level, content = 1, join(percent(summary.shares[code, 1]))
+    else:
+        level = int(summary.shares[code].argmax())
+        content = join(summary.levels[level], tag("small", percent(summary.shares[code, level])))
+    return shaded(content, summary.lean[code, level] * profiles.contrast[code] if is_cluster else np.nan)
 
 
 def _rules(study: Study) -> list[Any]:
@@ -122,8 +140,8 @@ def _rules(study: Study) -> list[Any]:
     return [
         heading("Rules of thumb", 3),
         hint(
-            f"“Finds” is the share of the {what} that meets the rule; “right” is the share of rows meeting it "
-            f"that are in the {what}."
+            f"“Finds” is the share of the {what} that meets the rule; “right” is the share of rows meeting "
+            f"it that are in the {what}."
         ),
         table([what.capitalize(), "Rule", "Rows", "Finds", "Right"], rows, cls="compact" * is_first_listing),
     ]
@@ -132,7 +150,7 @@ def _rules(study: Study) -> list[Any]:
 def _condition(study: Study, condition: Condition) -> str:
     value = condition.value
     if not isinstance(value, str):
-        value = measure(study.explanation.profiles.of(condition.column), value, digits=15)
+        value = measure(study.explanation.profiles.numbers(condition.column), value, digits=15)
     return f"{condition.column} {condition.relation}\u00a0{value}"
 
 
@@ -162,8 +180,8 @@ def _geometry(study: Study) -> list[Any]:
     ]
     return [
         hint(
-            "The input has dissimilarities but no columns to describe. A group stands apart when its distance to "
-            "the others exceeds the widest gap inside it."
+            "The input has dissimilarities but no columns to describe. A group stands apart when its "
+            "distance to the others exceeds the widest gap inside it."
         ),
         table(header, rows),
     ]
@@ -174,7 +192,7 @@ def _categories(study: Study) -> list[Any]:
     columns = [column for column in profiles.strength.index if column in profiles.categorical]
     if not columns:
         return []
-    summaries: dict[str, Any] = {column: profiles.of(column) for column in columns[:_MOST_PURITIES]}
+    summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
     spreads = [_spread(column, summaries[column]) for column in columns[:_MOST_SPREADS]]
     others = [
         f"{column} {percent(summary.purity)}\u00a0({percent(summary.chance_purity)})"
@@ -186,8 +204,8 @@ def _categories(study: Study) -> list[Any]:
     return [
         heading(f"How categories spread over the {what}s", 3),
         hint(
-            f"Each bar shares out one value’s rows among the {what}s. Purity is the share of rows that have their "
-            f"{what}’s most common value; in brackets is what it would be without {what}s."
+            f"Each bar shares out one value’s rows among the {what}s. Purity is the share of rows that have "
+            f"their {what}’s most common value; in brackets is what it would be without {what}s."
         ),
         join(cluster_legend(study), first),
         later,

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from markupsafe import Markup
+
 from clusterreport.explain.comparisons import around
 from clusterreport.figures.over_k import LINES, curves, split_diagram
 from clusterreport.methods.gap_statistic import ROWS as GAP_ROWS
@@ -52,7 +54,8 @@ def _evidence(study: Study) -> list[Any]:
     return [
         heading("Are there groups at all?", 3),
         hint(
-            "Every method returns clusters, even from noise, so the data itself is tested. The strongest sign decides."
+            "Every method returns clusters, even from noise, so the data itself is tested. The strongest "
+            "sign decides."
         ),
         table(["Test", "Sign", "Finding"], rows),
         footnote(f"Each comparison uses {structure.draws} simulated tables of {structure.rows:,} rows."),
@@ -103,7 +106,7 @@ def _curves(study: Study) -> list[Any]:
     explanation = study.explanation
     methods = _leading_methods(study)
     lines = dict(zip(methods, LINES, strict=False))
-    figures = []
+    figures: list[Markup] = []
     for key, (name, reading) in _CURVES.items():
         values = explanation.over_k[key]
         values = values.loc[:, values.count() > 1].dropna(how="all")
@@ -123,7 +126,8 @@ def _curves(study: Study) -> list[Any]:
     return [
         heading("Classic guides to the number of clusters", 3),
         hint(
-            f"These often disagree, and they do not decide the ranking. The pale band marks k = {explanation.featured.k}."
+            "These often disagree, and they do not decide the ranking. The pale band marks k = "
+            f"{explanation.featured.k}."
         ),
         join(legend, first),
         later,

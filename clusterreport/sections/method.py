@@ -135,7 +135,8 @@ def _methods(study: Study) -> list[Any]:
         table(["Method", "What it does"], rows, cls="compact")
         or paragraph("No method was run: only your own clusterings were judged."),
         footnote(
-            f"Of {count(len(pool.fits), 'fit')}, {twins:,} repeated another clustering exactly and {'was' if twins == 1 else 'were'} merged with it."
+            f"Identical clusterings are merged: {len(pool.fits):,} fits gave {len(pool.fits) - twins:,} "
+            "candidates."
             if twins
             else None,
             _new_rows(study),

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
@@ -32,10 +33,14 @@ def cluster_label(study: Study, code: int) -> Markup:
     return join(mark(code), "\u00a0", study.explanation.featured.cluster_names[code])
 
 
+def legend(names: Sequence[str], styles: Iterable[int]) -> Markup | None:
+    entries = (tag("span", mark(style), "\u00a0", name) for name, style in zip(names, styles, strict=True))
+    return tag("div", entries, cls="legend") if len(names) <= _MOST_IN_A_LEGEND else None
+
+
 def cluster_legend(study: Study) -> Markup | None:
-    k = study.explanation.featured.k
-    entries = (tag("span", cluster_label(study, code)) for code in range(k))
-    return tag("div", entries, cls="legend") if k <= _MOST_IN_A_LEGEND else None
+    featured = study.explanation.featured
+    return legend(featured.cluster_names, range(featured.k))
 
 
 def short_name(study: Study, code: int) -> str:
@@ -56,7 +61,7 @@ def _trait_name(trait: Trait) -> str:
 
 def measure(column: Numbers, value: float, digits: int | None = None) -> str:
     """A value of one of the data's columns."""
-    text = number(value, digits or column.digits)
+    text = number(value, digits) if digits else number(round(float(value), column.decimals), column.digits)
     return text.replace(",", "") if column.could_be_years else text
 
 

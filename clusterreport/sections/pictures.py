@@ -24,13 +24,14 @@ from clusterreport.sections.blocks import (
     strong,
     tag,
 )
-from clusterreport.sections.naming import candidate_label, method_name, noun, sampled, title_of
+from clusterreport.sections.naming import candidate_label, legend, method_name, noun, sampled, title_of
 from clusterreport.sections.words import count, fixed
 from clusterreport.study import Study
 
 _LOADINGS_LINE = 58  # characters
+_LONGEST_LABEL = 6  # longer names would hide the points, so they go in a legend
 _LEAVES = 28
-_LEAVES_WITH_IDS = 64
+_LEAVES_WHEN_WIDE = 64
 
 
 def the_pictures(study: Study) -> Section:
@@ -57,7 +58,10 @@ def _scatter(study: Study, candidate: Candidate, points: np.ndarray, kind: str, 
     explanation = study.explanation
     codes, styles = candidate.labels[explanation.plotted], explanation.styles[candidate.name]
     alt = f"{kind} of {len(codes):,} rows, coloured by {title_of(study, candidate.name)}."
-    return picture(scatter(points, codes, styles, candidate.cluster_names, axes), alt)
+    names = candidate.cluster_names
+    if max(map(len, names)) > _LONGEST_LABEL:
+        return join(picture(scatter(points, codes, styles, (), axes), alt), legend(names, styles))
+    return picture(scatter(points, codes, styles, names, axes), alt)
 
 
 def _views(study: Study) -> list[Any]:
@@ -71,8 +75,8 @@ def _views(study: Study) -> list[Any]:
         "between colours."
     )
     map_hint = (
-        f"The t-SNE map (perplexity {perplexity}) is made without any clustering and keeps similar rows together; "
-        "the sizes of its islands and the distances between them mean little."
+        f"The t-SNE map (perplexity {perplexity}) is made without any clustering and keeps similar rows "
+        "together; the sizes of its islands and the distances between them mean little."
     )
     if len(shown) == 1 and canonical:
         both = [panel("Canonical discriminant plot", *canonical.values()), panel("t-SNE map", *maps.values())]
@@ -140,7 +144,8 @@ def _dendrograms(study: Study) -> list[Any]:
     if not methods:
         return []
     ids = study.data.ids if study.options.show_ids else None
-    leaves, width = (_LEAVES, HALF) if ids is None else (_LEAVES_WITH_IDS, FULL)
+    is_wide = ids is not None or len(methods) == 1
+    leaves, width = (_LEAVES_WHEN_WIDE, FULL) if is_wide else (_LEAVES, HALF)
     is_cut_short = pool.space.n > leaves
     figures = []
     for method in methods:
@@ -158,19 +163,17 @@ def _dendrograms(study: Study) -> list[Any]:
         )
         alt = f"Dendrogram of {method_name(method)} with {count(len(labels), 'leaf', 'leaves')}."
         chart = picture(dendrogram(tree, labels, cut, width), alt)
-        figures.append(panel(caption, chart if ids is None else tag("div", chart, cls="scroll")))
+        figures.append(panel(caption, tag("div", chart, cls="scroll") if is_wide else chart))
     rows = sampled(study, pool.space.n)
     return [
         heading("Dendrograms", 3),
         hint(
-            "Similar rows join low down, so a long upright marks a distinct group. A dashed line cuts the tree "
-            f"into {count(explanation.featured.k, 'part')}."
+            "Similar rows join low down, so a long upright marks a distinct group. A dashed line cuts the "
+            f"tree into {count(explanation.featured.k, 'part')}."
         ),
-        panels(figures, 2 if ids is None else 1),
+        panels(figures, 1 if is_wide else 2),
         footnote(
-            f"Only the top {leaves} branches are drawn, with their numbers of rows."
-            if is_cut_short
-            else None,
+            "Only the top branches are drawn, with their numbers of rows." if is_cut_short else None,
             f"A branch has the colour of the described {noun(study)} that holds nine tenths of its rows.",
             "The cophenetic correlation is 1 if the tree keeps all distances.",
             f"The trees hold {rows}." if rows else None,
@@ -189,8 +192,8 @@ def _silhouettes(study: Study) -> list[Any]:
     return [
         heading("Silhouette plot", 3),
         hint(
-            f"One sliver per row: near 1 it sits deep in its {noun(study)}, near 0 on a border, and below 0 nearer "
-            f"to another. The dashed line is the mean, {fixed(mean)}."
+            f"One sliver per row: near 1 it sits deep in its {noun(study)}, near 0 on a border, and below 0 "
+            f"nearer to another. The dashed line is the mean, {fixed(mean)}."
         ),
         panels([panel(candidate_label(study, best.name), picture(figure, alt))], 1),
     ]

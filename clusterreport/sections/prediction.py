@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 from clusterreport.sections.blocks import (
     Section,
-    bar,
     bullets,
     footnote,
     heading,
@@ -40,8 +39,8 @@ def the_prediction(study: Study) -> Section:
         paragraph(
             strong(finding(result)),
             f" This is a study of its own. {result.n_holdout:,} rows were set aside first. On the other "
-            f"{result.n_train:,}, one {result.model} for all rows competed with flows that cluster the rows and fit "
-            f"one to each cluster, in {result.folds}-fold cross-validation.",
+            f"{result.n_train:,}, one {result.model} for all rows competed with approaches that cluster the "
+            f"rows and fit one to each cluster, in {result.folds}-fold cross-validation.",
         ),
         _flows(result),
         _holdout(result),
@@ -54,11 +53,14 @@ def finding(result: "Prediction") -> str:
     """The answer in one sentence."""
     if result.reason:
         return f"No prediction of {result.target} was tried. {sentence(result.reason)}"
-    if result.difference is None:
+    if result.difference is None or result.global_holdout is None:
         return f"Clusters do not help to predict {result.target}: one model for all rows does as well."
     if result.difference.high < 0:
         gain = percent(-result.difference.value / result.global_holdout.value)
-        return f"Clusters help to predict {result.target}: on unseen rows they lower the {result.metric} by {gain}."
+        return (
+            f"Clusters help to predict {result.target}: on unseen rows they lower the {result.metric} by "
+            f"{gain}."
+        )
     return f"Clusters seemed to help to predict {result.target}, but unseen rows do not confirm it."
 
 
@@ -72,11 +74,11 @@ def _loss(value: float, beside: float) -> str:
 def _flows(result: "Prediction") -> list[Any]:
     flows = result.flows
     kept = flows.index.isin([*flows.index[:_MOST_FLOWS], result.chosen]) | (flows["method"] == "global")
-    best, worst = flows["loss"].min(), flows["loss"][kept].max()
+    best = flows["loss"].min()
     rows = [
         [
             join(strong(title), muted(" · chosen")) if title == result.chosen else title,
-            bar(flow.loss / (worst or 1), _loss(flow.loss, best)),
+            _loss(flow.loss, best),
             _loss(flow.se, best),
         ]
         for title, flow in flows[kept].iterrows()
@@ -84,36 +86,43 @@ def _flows(result: "Prediction") -> list[Any]:
     return [
         heading("Cross-validation", 3),
         hint(f"{_METRICS[result.metric]}, so lower is better."),
-        table(["Flow", sentence(result.metric)[:-1], "Standard error"], rows, cls="compact"),
+        table(["Approach", sentence(result.metric)[:-1], "Standard error"], rows, cls="compact"),
         footnote(
-            f"Left out: {count(len(flows) - len(rows), 'flow')} that did worse." if not kept.all() else None
+            f"Left out: {count(len(flows) - len(rows), 'approach', 'approaches')} that did worse."
+            if not kept.all()
+            else None
         ),
     ]
 
 
 def _holdout(result: "Prediction") -> list[Any]:
+    best = result.flows["loss"].min()
+
     def row(name: str, estimate: "Estimate") -> list[str]:
-        value, low, high = (
-            _loss(v, result.holdout.value) for v in (estimate.value, estimate.low, estimate.high)
-        )
+        value, low, high = (_loss(v, best) for v in (estimate.value, estimate.low, estimate.high))
         return [name, value, f"{low} to {high}"]
 
-    rows = [row(result.chosen, result.holdout)]
-    if result.difference is not None:
-        rows += [row("One model for all rows", result.global_holdout), row("Difference", result.difference)]
-    rows.append(row("No model: the same guess for every row", result.baseline_holdout))
+    estimates = {
+        result.chosen: result.holdout,
+        "One model for all rows": result.global_holdout,
+        "Difference": result.difference,
+        "No model: the same guess for every row": result.baseline_holdout,
+    }
+    rows = [row(name, estimate) for name, estimate in estimates.items() if estimate]
     accuracy, explained = result.accuracy, result.r_squared
     return [
         heading("On the rows set aside", 3),
         hint(
             "These rows played no part in any choice.",
-            f" The chosen flow gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
+            f" The chosen approach gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
             f"{percent(accuracy.high)})."
             if accuracy
             else None,
-            f" The chosen flow has an R² of {fixed(explained)} on them." if explained is not None else None,
+            f" The chosen approach has an R² of {fixed(explained)} on them."
+            if explained is not None
+            else None,
         ),
-        table(["Flow", sentence(result.metric)[:-1], "95% interval"], rows, cls="compact"),
+        table(["Approach", sentence(result.metric)[:-1], "95% interval"], rows, cls="compact"),
     ]
 
 
@@ -125,7 +134,7 @@ def _clusters(result: "Prediction") -> list[Any]:
             f"{c.holdout_rows:,}",
             c.outcome,
             "Its own" if c.own_model else "Shared",
-            *(_loss(loss, result.holdout.value) for loss in (c.loss, c.global_loss)),
+            *(_loss(loss, result.flows["loss"].min()) for loss in (c.loss, c.global_loss)),
         ]
         for name, c in result.clusters.iterrows()
     ]
@@ -138,7 +147,7 @@ def _clusters(result: "Prediction") -> list[Any]:
         sentence(result.metric)[:-1],
     ]
     return [
-        heading("The chosen flow’s groups", 3),
+        heading("The chosen approach’s groups", 3),
         hint("They were found on the training rows alone, and are not the clusters of the other sections."),
         table([*header, "With one model"], rows, cls="compact"),
     ]

@@ -84,17 +84,24 @@ def _leaderboard(study: Study) -> list[Any]:
             ]
         )
     header = [
-        Cell(join(index_name(key), tag("small", percent(ranking.weights.get(key, math.nan)))), "tight")
+        Cell(
+            join(
+                index_name(key, short=len(keys) > 9),
+                tag("small", percent(ranking.weights.get(key, math.nan))),
+            ),
+            "tight",
+        )
         for key in keys
     ]
     scale = "values" if ranking.aim.scale == "raw" else "values after calibration against random clusterings"
     return [
         heading("Leaderboard", 3),
         hint(
-            "Every index runs from 0 to 1, and higher is better. Blue beats a typical clustering of these rows; orange trails it."
+            "Every index runs from 0 to 1, and higher is better. Blue beats a typical clustering of these "
+            "rows; orange trails it."
         ),
         table(
-            ["Clustering", join("Overall", tag("small", "Weights:")), *header],
+            [Cell("Clustering", "wide"), join("Overall", tag("small", "Weights:")), *header],
             rows,
             groups=["", "", *(INDEXES[key].aim for key in keys)],
             cls="compact",
@@ -139,8 +146,9 @@ def _radars(study: Study) -> list[Any]:
         ),
         panels(figures),
         footnote(
-            f"Each index is calibrated: it is shown in standard deviations from the mean of the candidates and "
-            f"{calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is at +{reach:g} and the centre at −{reach:g}."
+            "Each index is calibrated: it is shown in standard deviations from the mean of the candidates "
+            f"and {calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is at "
+            f"+{reach:g} and the centre at −{reach:g}."
         ),
     ]
 
@@ -154,7 +162,7 @@ def _winners(study: Study) -> list[Any]:
         aim = AIMS.get(key, ranking.aim)
         name = strong(key) if key == ranking.aim.key else key
         agreement = fixed(study.explanation.agreement(winner, best))
-        rows.append([name, sentence(aim.purpose)[:-1], Cell(title_of(study, winner), "wide"), agreement])
+        rows.append([name, sentence(aim.purpose)[:-1], title_of(study, winner), agreement])
     return [
         heading("The winner under each aim", 3),
         hint(
@@ -175,13 +183,13 @@ def _sensitivity(study: Study) -> list[Any]:
         return []
     wins = ranking.sensitivity.wins
     text = (
-        f"When every weight is changed at random by up to a factor of {SHAKE:g}, the recommendation stays first "
-        f"in {percent(wins.get(best, 0))} of trials."
+        f"When every weight is changed at random by up to a factor of {SHAKE:g}, the recommendation stays "
+        f"first in {percent(wins.get(best, 0))} of trials."
     )
     if rival := next((name for name in wins if name != best), None):
         text += (
-            f" Its nearest rival is {title_of(study, rival)} ({percent(wins[rival])}), which agrees with it at "
-            f"{fixed(study.explanation.agreement(rival, best))}."
+            f" Its nearest rival is {title_of(study, rival)} ({percent(wins[rival])}), which agrees with it "
+            f"at {fixed(study.explanation.agreement(rival, best))}."
         )
 
     def past(factor: float, winner: Any) -> Any:

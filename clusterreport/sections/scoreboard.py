@@ -23,6 +23,7 @@ def score_rows(
     cells = []
     for column in columns:
         index, best = _index(column), best_candidates(contenders, column)
+        best = best if len(best) <= max(1, len(contenders) / 2) else []
         values = study.scores.loc[names, column]
         largest = values.abs()[values.abs() < float("inf")].max()
         decimals = 0 if largest >= 1000 else 1 if largest >= 100 else 3 if shade and largest < 0.3 else 2

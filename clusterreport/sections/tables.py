@@ -12,9 +12,10 @@ from clusterreport.sections.blocks import tag
 
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
-_PAGE_WIDTH_BY_CLASS = {"compact": 140, "dense": 185}
+_PAGE_WIDTH_BY_CLASS = {"compact": 130, "dense": 185}
 _PADDING = 2
 _WRAPS_AT = 22
+_BAR_WIDTH = 9
 _TAGS = re.compile(r"<[^>]*>")
 _NUMBER = re.compile(r"[-−+<>]?[\d.,∞]+(e[-−+]?\d+)?%?|–")
 
@@ -69,6 +70,7 @@ def table(
 
     widths = [
         column_width(column[:1], column[1:], wraps=c > 0 and kinds[c] != "number")
+        + _BAR_WIDTH * ('"bar"' in str(grid[1][c].content))
         for c, column in enumerate(columns)
     ]
     parts = []

@@ -7,14 +7,10 @@ from typing import Any
 from markupsafe import Markup
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Numbers
-from clusterreport.figures.canvas import HALF, THIRD
-from clusterreport.figures.histogram import stacked_histogram
-from clusterreport.figures.palette import colour
+from clusterreport.catalog.methods import METHODS
 from clusterreport.sections import blocks
 from clusterreport.sections.blocks import (
     Section,
-    bar,
     bullets,
     footnote,
     heading,
@@ -26,24 +22,19 @@ from clusterreport.sections.blocks import (
 )
 from clusterreport.sections.naming import (
     candidate_label,
-    cluster_label,
-    cluster_legend,
     firmness,
-    mark,
-    measure,
     method_name,
     noun,
     sampled,
-    short_name,
     source_name,
     title_of,
 )
+from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
 from clusterreport.sections.tables import Cell, table
 from clusterreport.sections.words import count, fixed, listing, percent
 from clusterreport.study import Study
 
-MOST_CLUSTERS_LISTED = 10
 _MOST_BROUGHT_LISTED = 12
 _PLAIN = {
     **dict.fromkeys(("within_distance", "diameter", "centroid_fit", "medoid_fit"), "tightness"),
@@ -63,7 +54,13 @@ _FINDINGS = {
 
 def headline(study: Study) -> str:
     """The verdict as plain text."""
-    return f"{_FINDINGS[study.verdict.structure]} {_advice(study)}"
+    return f"{_finding(study)} {_advice(study)}"
+
+
+def _finding(study: Study) -> str:
+    if study.verdict.structure == "none" and not study.ranking.structure.evidence:
+        return "The data is too small to show natural groups."
+    return _FINDINGS[study.verdict.structure]
 
 
 def _advice(study: Study) -> str:
@@ -71,6 +68,10 @@ def _advice(study: Study) -> str:
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
     parts, source = count(best.k, noun(study)), source_name(best)
+    if not study.pool.fits:  # nothing was tried beyond what the user brought
+        if len(study.explanation.contenders) == 1:
+            return f"Your clustering {source} divides it into {parts}."
+        return f"Of your clusterings, {source} ({parts}) scores best."
     opening = {
         "clear": "It is best described by",
         "weak": "It is most usefully divided into",
@@ -87,7 +88,7 @@ def the_verdict(study: Study) -> Section:
         about.append(f"{count(len(set(data.feature_columns)), 'column')} clustered")
     caveat = {
         "weak": " Expect the clusters to shade into each other.",
-        "none": " Any slices are cuts through one continuous mass: a convenience, not a finding.",
+        "none": " Treat any slices as a convenience, not as groups that exist.",
     }.get(level, "")
     return Section(
         blocks.title(
@@ -96,7 +97,7 @@ def the_verdict(study: Study) -> Section:
         heading("Verdict"),
         tag(
             "div",
-            tag("p", _FINDINGS[level], Markup("<br>"), _advice(study), cls="headline"),
+            tag("p", _finding(study), Markup("<br>"), _advice(study), cls="headline"),
             paragraph(study.ranking.structure.reason, caveat),
             cls=f"answer {level}",
         ),
@@ -104,16 +105,14 @@ def the_verdict(study: Study) -> Section:
         paragraph(strong("Prediction. "), finding(study.prediction)) if study.prediction else None,
         _brought(study),
         _warnings(study),
-        _histograms(study),
+        at_a_glance(study),
     )
 
 
 def _recommendation(study: Study) -> list[Any]:
-    k = study.explanation.featured.k
-    listed = sorted(sorted(range(k), key=lambda code: -study.explanation.sizes[code])[:MOST_CLUSTERS_LISTED])
     return [
         tag("div", (tag("div", muted(a), strong(b), muted(c)) for a, b, c in _facts(study)), cls="facts"),
-        _cluster_table(study, listed),
+        cluster_table(study),
         paragraph(strong("Why this one. "), _why(study)),
         _runner_up(study),
     ]
@@ -123,17 +122,15 @@ def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
     best, ranking = study.explanation.featured, study.ranking
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
     twins.pop(source_name(best), None)
-    found = (
-        f"Also found by {listing(twins, 2)}"
-        if twins
-        else f"Best of {len(study.explanation.contenders):,} compared"
-    )
+    compared = len(study.explanation.contenders)
+    standing = f"Best of {compared:,} compared" if compared > 1 else "No other was tried"
+    found = f"Also found by {listing(twins, 2)}" if twins else standing
     yield "Recommended", title_of(study, best.name), found
     if stability := ranking.stability.get(best.name):
         yield (
             "Stability",
             firmness(stability.ari),
-            f"Refits on part of the rows agree at {fixed(stability.ari)}",
+            f"Agreement of refits: {fixed(stability.ari)}",
         )
     if ranking.sensitivity and len(ranking.eligible) > 1:
         wins = ranking.sensitivity.wins.get(best.name, 0)
@@ -141,67 +138,7 @@ def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
         yield "Lead over the others", lead, f"First in {percent(wins)} of trials with other weights"
     if study.data.truths and not math.isnan(ari := study.scores.at[best.name, "ari"]):
         match = "Close" if ari >= 0.8 else "Partial" if ari >= 0.4 else "Slight" if ari >= 0.1 else "None"
-        yield f"Match with {next(iter(study.data.truths))}", match, f"Agreement of {fixed(ari)}"
-
-
-def _cluster_table(study: Study, listed: list[int]) -> list[Any]:
-    explanation, total = study.explanation, len(study.data.rows)
-    best, what = explanation.featured, noun(study)
-    stability = study.ranking.stability.get(best.name)
-    has_columns = bool(explanation.profiles.features)
-    rows: list[list[Any]] = []
-    for code in listed:
-        size = explanation.sizes[code]
-        row = [
-            strong(cluster_label(study, code)),
-            join(strong(short_name(study, code)), tag("small", description(study, code))),
-            join(bar(size / total, percent(size / total), colour(code)), tag("small", count(size, "row"))),
-        ]
-        if stability:
-            overlap = stability.jaccard[code]
-            row.append(join(firmness(overlap), tag("small", f"{percent(overlap)}\u00a0overlap")))
-        rows.append(row)
-    header = [what.capitalize(), "What sets it apart", "Size", "Stability"][: len(rows[0])]
-    if not has_columns:
-        header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
-    is_typical = any(trait.kind != "level" for code in listed for trait in explanation.traits[code])
-    return [
-        table(header, rows, cls="cards"),
-        footnote(
-            f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
-            join(
-                mark(-1),
-                f" {count(explanation.noise, 'row')} ({percent(explanation.noise / total)}) fit no {what}.",
-            )
-            if explanation.noise
-            else None,
-            "Typical values are medians." if is_typical else None,
-            f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
-            "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones.",
-        ),
-    ]
-
-
-def description(study: Study, code: int) -> str:
-    """A cluster's traits in figures, in the data's own units."""
-    explanation = study.explanation
-    if explanation.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
-        return "Too few rows to give typical values without revealing a row."
-    numbers, levels = [], []
-    brief = 3 if explanation.featured.k > 6 else None
-    own = list(dict.fromkeys(explanation.naming_traits[code] + explanation.traits[code]))[:brief]
-    for trait in own + explanation.other_traits[code][:1]:
-        summary = explanation.profiles.of(trait.column)
-        if not isinstance(summary, Numbers):
-            levels.append(f"{percent(trait.value)} have {trait.column} = {trait.level}")
-        elif trait.kind == "extreme":
-            low, _, high = (measure(summary, value) for value in summary.quartiles[code])
-            numbers.append(f"{trait.column} under {low} or over {high} in half its rows")
-        elif not math.isnan(trait.value):
-            value, overall = (measure(summary, v) for v in (trait.value, summary.quartiles[-1, 1]))
-            numbers.append(f"{trait.column} {value}\u00a0({'' if numbers else 'overall '}{overall})")
-    parts = [f"Typically {', '.join(numbers)}." if numbers else "", f"{listing(levels)}." if levels else ""]
-    return " ".join(filter(None, parts))
+        yield f"Match with {next(iter(study.data.truths))}", match, f"Agreement: {fixed(ari)}"
 
 
 def _why(study: Study) -> str:
@@ -245,11 +182,11 @@ def _no_recommendation(study: Study) -> list[Any]:
             f"{study.ranking.ineligible[name]}. The following pages describe it only to show what was found."
         ),
         paragraph(
-            "A few unusual rows are the common cause. Check them, choose other columns with ",
+            "Try other columns (",
             blocks.code("--use"),
-            ", or try other ",
+            ") or methods (",
             blocks.code("--methods"),
-            ".",
+            "). A few unusual rows can also be the cause.",
         ),
     ]
 
@@ -286,42 +223,27 @@ def _brought(study: Study) -> list[Any]:
     ]
 
 
-def _histograms(study: Study) -> list[Any]:
-    found = study.explanation.histograms(3)
-    if not found or study.explanation.featured.k > MOST_CLUSTERS_LISTED:
-        return []
-    per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
-    figures = [
-        blocks.panel(
-            join(column, muted(" · log scale") if histogram.is_log else None),
-            blocks.picture(stacked_histogram(histogram, width), f"Histogram of {column}, by {noun(study)}."),
-        )
-        for column, histogram in found.items()
-    ]
-    return [
-        heading("At a glance", 3),
-        blocks.hint(
-            f"How many rows have each value, coloured by {noun(study)}, in the columns that differ most."
-        ),
-        join(cluster_legend(study), blocks.panels(figures, per_row)),
-    ]
-
-
 def _warnings(study: Study) -> list[Any]:
     explanation, what = study.explanation, noun(study)
     items: list[Any] = []
     if column := explanation.restated_column:
         text = f"These {what}s only restate the column {column}. To look for other groups, leave it out"
         items.append(join(text, " (", blocks.code("--ignore"), ")."))
+    if study.ranking.aim.scale != "raw" and study.scores.at[explanation.featured.name, "overall"] < 0:
+        items.append(f"These {what}s score lower than a typical random clustering of the same rows.")
     items += study.ranking.notes
     items += [note.text for note in study.data.warnings]
     if sample := sampled(study, len(study.pool.sample)):
         items.append(f"Scores come from {sample}. Sizes count all rows.")
     if study.pool.space.uses_mds:
         items.append(
-            f"{study.data.space_note} Methods, indexes and pictures that need coordinates use an approximation "
-            "of those (classical multidimensional scaling, MDS)."
+            f"{study.data.space_note} Methods, indexes and pictures that need coordinates use an "
+            "approximation of those (classical multidimensional scaling, MDS)."
         )
-    if failed := [method_name(method) for method in study.pool.failures]:
+    if failed := [
+        method_name(method)
+        for method in study.pool.failures
+        if method in study.options.methods or method not in METHODS
+    ]:
         items.append(f"{listing(failed)} gave no result; the reason is under “Data and method”.")
     return [heading("Keep in mind", 3), bullets(items)] if items else []

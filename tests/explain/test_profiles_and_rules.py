@@ -24,17 +24,17 @@ def test_lean_and_strength_match_rank_tests(penguins):
     groups = [frame.body_mass_g[codes == code].dropna() for code in range(3)]
     rest = pd.concat(groups[1:])
     delta = 2 * mannwhitneyu(groups[0], rest).statistic / (len(groups[0]) * len(rest)) - 1
-    assert profiles.of("body_mass_g").lean[0] == pytest.approx(delta)
+    assert profiles.numbers("body_mass_g").lean[0] == pytest.approx(delta)
     assert profiles.strength["body_mass_g"] == pytest.approx(kruskal(*groups).statistic / (342 - 1))
 
 
 def test_typical_values_and_purity_match_pandas(penguins):
     frame, codes, profiles = penguins
     medians = frame.bill_length_mm.groupby(codes).median()
-    assert profiles.of("bill_length_mm").quartiles[:3, 1] == pytest.approx(medians.to_numpy())
+    assert profiles.numbers("bill_length_mm").quartiles[:3, 1] == pytest.approx(medians.to_numpy())
     counts = pd.crosstab(codes, frame.island)
-    assert profiles.of("island").purity == pytest.approx(counts.max(axis=1).sum() / len(frame))
-    assert profiles.of("island").shares[:3] == pytest.approx(
+    assert profiles.categories("island").purity == pytest.approx(counts.max(axis=1).sum() / len(frame))
+    assert profiles.categories("island").shares[:3] == pytest.approx(
         counts.div(counts.sum(axis=1), axis=0).to_numpy()
     )
 
@@ -55,8 +55,8 @@ def test_a_cluster_between_two_others_is_mid_range():
 def test_a_tiny_cluster_shows_no_value_of_its_rows():
     frame = pd.DataFrame({"x": [*range(20), 777.0], "kind": pd.Categorical(["a"] * 20 + ["rare"])})
     profiles = profiles_of(frame, [0] * 20 + [1])
-    assert np.isnan(profiles.of("x").quartiles[1]).all()
-    assert np.isnan(profiles.of("kind").shares[1]).all()
+    assert np.isnan(profiles.numbers("x").quartiles[1]).all()
+    assert np.isnan(profiles.categories("kind").shares[1]).all()
     assert [(trait.kind, np.isnan(trait.value)) for trait in profiles.traits(1)] == [("high", True)]
     assert find_rule(profiles, 1) is None
 

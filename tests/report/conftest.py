@@ -1,0 +1,78 @@
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from nbformat.v4 import new_code_cell, new_output
+
+import clusterreport as cr
+from clusterreport import sections
+from clusterreport.assets import NOTEBOOKS
+from clusterreport.publish.html import to_html
+
+
+class Page:
+    """The report notebook's sections for one study, run without a kernel."""
+
+    def __init__(self, study):
+        self.study = study
+        notebook = nbformat.read(NOTEBOOKS / "report.ipynb", 4)
+        for position, cell in enumerate(notebook.cells):
+            if cell.source.startswith("sections."):
+                shown = eval(cell.source, {"sections": sections, "study": study})._repr_html_()
+                output = new_output("display_data", data={"text/html": shown})
+                notebook.cells[position] = new_code_cell(cell.source, outputs=[output])
+        self.html = to_html(notebook, study.options.title or "A report")
+        self.main = BeautifulSoup(self.html, "html.parser").main
+        self.text = self.main.get_text(" ").replace("\u00a0", " ")
+        self.words = " ".join(self.text.split())
+        self.first_page = self.words.partition(" Quality profiles A ")[0]
+
+    def table_after(self, heading):
+        """The rows of the first table under a heading, as lists of cells."""
+        table = self.main.find(["h2", "h3"], string=heading).find_next("table")
+        return [row.find_all(["td", "th"]) for row in table.find_all("tr")]
+
+
+@pytest.fixture(scope="session")
+def page_of():
+    return lambda data, **options: Page(cr.analyze(data, **{"methods": "kmeans,ward", "k": "2-4"} | options))
+
+
+@pytest.fixture(scope="session")
+def blobs():
+    def make(rows=90, columns=3, k=3):
+        rng = np.random.default_rng(0)
+        points = rng.normal(size=(rows, columns)) + 12 * rng.normal(size=(k, columns))[np.arange(rows) % k]
+        return pd.DataFrame(points).add_prefix("x")
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def penguins_page(penguins_study):
+    return Page(penguins_study)
+
+
+@pytest.fixture(scope="session")
+def hostile_texts():
+    return {
+        "columns": [
+            "<script>alert(1)</script>",
+            "$5 to $9",
+            "*a* {x} $$",
+            "Привет & \"q\" 'p'",
+            "long_" * 20,
+        ],
+        "levels": ["<none>", "_other", "</td><!-- block -->"],
+        "clusters": ["<b>", "$a$", "&amp;"],
+        "title": '</style><img src="x"> "Q3" {{ 1 }}',
+    }
+
+
+@pytest.fixture(scope="session")
+def hostile_page(page_of, blobs, hostile_texts):
+    frame = blobs(columns=5).set_axis(hostile_texts["columns"], axis=1)
+    frame["kind"], frame["mine"] = hostile_texts["levels"] * 30, hostile_texts["clusters"] * 30
+    frame["id"] = [f"<i>${row}$" for row in range(90)]
+    return page_of(frame.head(60), labels="mine", id="id", show_ids=True, title=hostile_texts["title"])
