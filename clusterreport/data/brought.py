@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.data.labeling import label_text
-from clusterreport.data.names import SAS_CLUSTER, counted, find, fold, is_sas_extra, matching, suggests
+from clusterreport.data.names import SAS_CLUSTER, counted, find, is_sas_extra, matching, suggests
 from clusterreport.data.table import Note, Table, read_table
 from clusterreport.data.variables import as_text, is_number
 from clusterreport.errors import InputError
@@ -47,9 +48,9 @@ def _vectors(role: str, given: Any) -> dict[str, Any]:
         return {}
     if isinstance(given, Mapping | pd.DataFrame):
         return {str(name): vector for name, vector in given.items()}
-    if isinstance(given, list | tuple | pd.Index) and all(isinstance(name, str) for name in given):
-        if len(set(given)) == len(given):  # names of columns; labels repeat
-            return {}
+    is_text = isinstance(given, list | tuple | pd.Index) and all(isinstance(name, str) for name in given)
+    if is_text and len(set(given)) == len(given):  # names of columns, since labels repeat
+        return {}
     name = getattr(given, "name", None)
     return {name if isinstance(name, str) else role: given}
 
@@ -57,7 +58,7 @@ def _vectors(role: str, given: Any) -> dict[str, Any]:
 def _aligned(name: str, vector: Any, source: Any, n_rows: int) -> pd.Series:
     if np.ndim(vector) != 1 or len(vector) != n_rows:
         raise InputError(
-            f"'{name}' must have one value for each of the {n_rows:,} rows, but its shape is {np.shape(vector)}. "
+            f"'{name}' needs one value for each of the {n_rows:,} rows, but has shape {np.shape(vector)}. "
             "Pass several vectors as a dict."
         )
     if isinstance(vector, pd.Series) and isinstance(source, pd.DataFrame) and vector.index.is_unique:
@@ -93,25 +94,50 @@ def join_labels(table: Table, options: Options) -> tuple[Table, list[str]]:
     return replace(table, frame=frame, notes=[*table.notes, Note(text, "--id")]), list(joined.columns)
 
 
-def _shared_id(table: Table, other: Table, options: Options) -> tuple[str, str] | None:
-    """The name of the ID column in each of the two files."""
+def _id_columns(table: Table, options: Options) -> list[str]:
+    """The columns that could identify the rows, the likeliest first."""
+    frame = table.frame
     if options.id:
-        names = matching([options.id], table.frame.columns)
-    else:
-        first = table.frame.columns[0]
-        names = [name for name in table.frame if suggests(name) & {"id", "serial"}]
-        names.sort(key=lambda name: not table.frame[name].is_unique)
-        if table.frame[first].is_unique and table.frame[first].dtype.kind != "f":
-            names.append(first)
+        return matching([options.id], frame.columns)
+    names = [
+        name
+        for name in frame
+        if "id" in suggests(name) or "serial" in suggests(name) and frame[name].is_unique
+    ]
+    names.sort(key=lambda name: not frame[name].is_unique)
+    return names + [
+        name for name in frame.columns[:1] if frame[name].is_unique and frame[name].dtype.kind != "f"
+    ]
+
+
+def _shared_id(table: Table, other: Table, options: Options) -> tuple[str, str] | None:
+    """The name of the ID column in each of the two files. Under another name, it shows by its values."""
+    names = _id_columns(table, options)
     for name in names:
         if twin := find(name, other.frame.columns):
             return name, twin
-    # Under another name, an ID still shows by its values.
-    twin = other.frame.columns[0]
-    for name in names if other.frame.shape[1] > 1 and other.frame[twin].is_unique else []:
-        if _keys(other.frame[twin]).isin(_keys(table.frame[name])).mean() > 0.9:
+    twins = _id_columns(other, Options()) if other.frame.shape[1] > 1 else []
+    for name, twin in product(names, twins):
+        if _loose(_keys(other.frame[twin])).isin(_loose(_keys(table.frame[name]))).mean() > 0.9:
             return name, twin
+    if (
+        names
+        and twins
+        and _row_numbers(other) is None
+        and (options.id or not is_number(other.frame[twins[0]]) or "id" in suggests(names[0]))
+    ):
+        raise InputError(
+            f"The IDs in '{twins[0]}' of {other.name} do not match those in the data's '{names[0]}'. "
+            "Give the shared column one name in both files, or delete it to join them by position."
+        )
     return None
+
+
+def _row_numbers(other: Table) -> np.ndarray | None:
+    """The first column's values, if they number the rows from 0 or 1 in any order."""
+    first = other.frame.iloc[:, 0]
+    is_count = first.dtype.kind == "i" and first.is_unique and first.min() in (0, 1)
+    return first.to_numpy() if is_count and first.max() - first.min() == len(first) - 1 else None
 
 
 def _label_columns(table: Table, other: Table, options: Options, key: tuple[str, str] | None) -> list[str]:
@@ -141,12 +167,17 @@ def _keys(cells: pd.Series) -> pd.Series:
     return pd.Series(as_text(cells), dtype="str")
 
 
+def _loose(keys: pd.Series) -> pd.Series:
+    """A spreadsheet may have dropped an ID's zeros or changed its letter case."""
+    return keys.str.lower().str.lstrip("0")
+
+
 def _positions_by_id(table: Table, other: Table, name: str, twin: str) -> np.ndarray:
     ours, theirs = _keys(table.frame[name]), _keys(other.frame[twin])
     if ours.equals(theirs):
         return np.arange(len(ours))
-    if not ours.dropna().isin(theirs).all():  # a spreadsheet may have dropped zeros or changed the case
-        loose = [keys.map(fold, na_action="ignore").str.lstrip("0") for keys in (ours, theirs)]
+    if not ours.dropna().isin(theirs).all():
+        loose = _loose(ours), _loose(theirs)
         if loose[0].nunique() == ours.nunique() and loose[1].nunique() == theirs.nunique():
             ours, theirs = loose
     theirs = theirs.dropna()
@@ -171,6 +202,8 @@ def _positions_in_order(table: Table, other: Table) -> np.ndarray:
             f"{other.name} has {counted(len(other.frame), 'row')} and the data {len(table.frame):,}, so they "
             "cannot be joined by position. Put an ID column in both files and name it with --id."
         )
+    if (numbers := _row_numbers(other)) is not None:
+        return np.argsort(numbers)
     # Measurements that both files carry show whether the rows are in the same order.
     for name in table.frame.select_dtypes("number").columns.intersection(
         other.frame.select_dtypes("number").columns

@@ -50,8 +50,8 @@ def _duplicates(features: np.ndarray) -> Iterator[Note]:
     repeats = len(hashes) - len(pd.unique(hashes))
     if repeats >= max(1, 0.01 * len(features)):
         yield Note(
-            f"{repeats:,} of the {len(features):,} rows {'repeats' if repeats == 1 else 'repeat'} an earlier row "
-            "in every column that is clustered. All were kept; remove any that are the same case entered twice."
+            f"{repeats:,} of the {len(features):,} rows {'repeats' if repeats == 1 else 'repeat'} an earlier "
+            "row in every column that is clustered. All were kept; remove any that were entered twice."
         )
 
 

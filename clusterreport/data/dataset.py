@@ -140,7 +140,7 @@ def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
             asked.reasons[first] = "The names of the matrix's rows"
     if ids := [name for name, (role, _) in asked.roles.items() if role == "id"]:
         by_row = frame[ids[0]].astype("str").tolist()
-        names = by_row if sorted(by_row) == sorted(names) else names
+        names = by_row if len(by_row) == len(names) and set(by_row) == set(names) else names
     matrix = dissimilarities(frame[names])
     roles = Roles(replace(table, frame=frame.drop(columns=names)), options, asked)
     # The matrix's own column names are IDs, so one entry stands for them all.
@@ -206,7 +206,7 @@ def _region_distances(regions: list[str], options: Options) -> np.ndarray:
     names = list(table.frame.columns[-len(table.frame) :])
     if absent := [region for region in regions if not find(region, names)]:
         raise InputError(
-            f"{table.name} has no distances for {listed(absent)}. It must be a square matrix whose columns are "
+            f"{table.name} has no distances for {listed(absent)}. It must be a square matrix with columns "
             "named like the data's; leave other columns out with --ignore."
         )
     places = [names.index(str(find(region, names))) for region in regions]

@@ -56,7 +56,7 @@ class NumberEncoder:
     def _tame(self, values: np.ndarray) -> np.ndarray:
         for ordinary, wildest in self.wild:
             # A new row that is wilder still keeps its excess, so that it can be flagged as far.
-            values = values - np.clip(values, *sorted([ordinary, wildest])) + ordinary
+            values = values - np.clip(values, min(ordinary, wildest), max(ordinary, wildest)) + ordinary
         if self.log_unit is None:
             return values
         return np.copysign(np.log1p(np.abs(values) / self.log_unit), values)

@@ -43,8 +43,8 @@ def dissimilarities(frame: pd.DataFrame) -> np.ndarray:
     n = len(frame)
     if frame.shape[1] != n:
         raise InputError(
-            f"A dissimilarity matrix must be square, but this has {n:,} rows and {frame.shape[1]:,} columns of "
-            "numbers. Name other columns with --id or --ignore; for measurements, drop --metric precomputed."
+            f"A dissimilarity matrix must be square, but this has {n:,} rows and {frame.shape[1]:,} columns. "
+            "Name other columns with --id or --ignore; for measurements, drop --metric precomputed."
         )
     matrix = np.empty((n, n))
     for place, (_, column) in enumerate(frame.items()):
@@ -86,7 +86,7 @@ def distances_to_training_rows(frame: pd.DataFrame, training: list[str]) -> np.n
     numbers = frame.select_dtypes("number").to_numpy(dtype=np.float64, na_value=np.nan)
     if numbers.shape[1] != len(training) or not (np.isfinite(numbers) & (numbers >= 0)).all():
         raise InputError(
-            f"Each new row needs its dissimilarity to all {len(training):,} training rows: one column for each, "
+            f"Each new row needs its dissimilarity to all {len(training):,} training rows: a column each, "
             "named or ordered as in the matrix, with no empty or negative value."
         )
     return np.array(numbers, order="C")

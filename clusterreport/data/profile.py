@@ -16,8 +16,10 @@ from clusterreport.data.variables import as_categories, as_numbers, as_text, is_
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d*)?"
 _DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}|(?:19|20)\d\d[-/][01]\d|\d\d?/(?:19|20)\d\d"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:\d\d){{0,2}}|{_MONTH}[- ](?:\d\d?\w*,? )?(?:\d\d){{1,2}}"
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}"
+    r"|(?:19|20)\d\d[-/][01]\d|\d\d?/(?:19|20)\d\d"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:\d\d){{0,2}}"
+    rf"|{_MONTH}[- ](?:\d\d?\w*,? )?(?:\d\d){{1,2}}"
 )
 _DATE = rf"(?i)^(?:(?:[a-z]+,? )?(?:{_DAY})(?:[ t,:]+{_TIME})?|{_TIME})$"
 _MOST_LEVELS_READ = 10_000

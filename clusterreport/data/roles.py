@@ -160,7 +160,7 @@ class Roles:
         return None
 
     def _refuse_strays(self, profile: Profile) -> None:
-        """A column of measurements with a few other cells is a mistake in the file, not a set of categories."""
+        """Measurements with a few other cells are a mistake in the file, not a set of categories."""
         if not self._has_numbers(profile):
             return
         parsed = parse_numbers(profile.text, self.table.decimal)
@@ -169,9 +169,10 @@ class Roles:
             row, name = int(parsed.stray.argmax()), profile.name
             comma = " with a decimal comma" if self.table.decimal == "," else ""
             raise InputError(
-                f"Column '{name}' holds numbers{comma}, but {self.table.place(row)} has '{profile.text[row]}' "
-                f"({counted(int(parsed.stray.sum()), 'such cell')} in all). Correct the file, or give "
-                f"--numeric '{name}' to read such cells as missing, or name it in --categorical or --ignore."
+                f"Column '{name}' holds numbers{comma}, but {self.table.place(row)} has "
+                f"'{profile.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all). "
+                "Correct the file, name the column in --numeric to read such cells as missing, "
+                "or name it in --categorical or --ignore."
             )
 
     def _why_categorical(self, profile: Profile) -> str | None:
@@ -201,8 +202,8 @@ class Roles:
             )
         if self.options.metric in SET_METRICS:
             raise InputError(
-                f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{profile.name}' has other "
-                "numbers. Recode it, leave it out with --ignore, or choose another --metric."
+                f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{profile.name}' has "
+                "other numbers. Recode it, leave it out with --ignore, or choose another --metric."
             )
         reason = "Named in --numeric" if profile.name in self.asked.numeric else "Numbers"
         return Column(profile.name, "numeric", reason, "--categorical")
@@ -225,7 +226,7 @@ class Roles:
             text = f"'{name}' has {counted(profile.infinite, 'infinite value')}, read as missing."
             self.warnings.append(Note(text))
         if profile.respelt:
-            text = f"In '{name}', spellings that differ only in letter case, spacing or a full stop count as one category"
+            text = f"In '{name}', other spellings of a category were merged with the commonest"
             self.notes.append(Note(f"{text}: {listed(profile.respelt, 3)}.", "--categorical"))
 
     def _choose_id(self) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import pyarrow as pa
 from clusterreport.data.reading import cells, delimited, formats
 from clusterreport.data.reading.body import drop_sums, trim
 from clusterreport.data.reading.grid import Grid, Note, check_size
-from clusterreport.data.reading.header import find_header
+from clusterreport.data.reading.header import take_header
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -39,7 +40,7 @@ class Table:
 
     def place(self, row: int) -> str:
         """Where the user finds this row: "line 12"."""
-        position = self.origin()[0][row]
+        position = self.taken_from[0][row] if self.taken_from else row
         return f"{self.line_word} {position + 1 if self.lines is None else self.lines[position]:,}"
 
     def origin(self) -> tuple[np.ndarray, int]:
@@ -77,7 +78,8 @@ def column_names(source: Any, options: Options) -> list[str]:
         return list(cells.with_plain_axes(_as_frame(source, options), []).columns)
     content = _read_file(Path(source), options, _PREVIEW_ROWS)
     if isinstance(content, Grid):
-        return find_header(content, options).names
+        take_header(content, options.header)
+        return cells.usable_names(content.header, [])
     return list(cells.with_plain_axes(content.frame, []).columns)
 
 
@@ -101,9 +103,8 @@ def _as_frame(source: Any, options: Options) -> pd.DataFrame:
 
 def _read_file(path: Path, options: Options, rows: int | None) -> Grid | formats.Stored:
     if not path.is_file():
-        raise InputError(
-            f"'{path}' is {'not a regular file' if path.exists() else 'not there'}. Give the path of a data file."
-        )
+        fault = "not a regular file" if path.exists() else "not there"
+        raise InputError(f"'{path}' is {fault}. Give the path of a data file.")
     try:
         return (formats.reader_for(path) or delimited.read)(path, options, rows)
     except OSError as error:
@@ -123,15 +124,16 @@ def _typed(stored: formats.Stored, options: Options) -> Table:
 
 
 def _from_grid(grid: Grid, options: Options) -> Table:
-    body = find_header(grid, options)
-    trim(body)
-    while True:
-        table = Table(pd.DataFrame(), notes=list(body.notes), lines=body.lines, line_word=body.line_word)
-        text = dict(zip(body.names, body.columns, strict=True))
-        stored = {name for name, is_stored in zip(body.names, body.stored_numbers, strict=False) if is_stored}
+    take_header(grid, options.header)
+    trim(grid)
+    names = cells.usable_names(grid.header, grid.notes)
+    stored = set(compress(names, grid.stored_numbers))
+    while True:  # a totals row shows only in numbers, and its label can keep a column from being numbers
+        table = Table(pd.DataFrame(), notes=list(grid.notes), lines=grid.lines, line_word=grid.line_word)
+        text = dict(zip(names, grid.columns, strict=False))
         typed, table.decimal = cells.typed(
-            text, options, table.place, table.notes, points_usual=body.points_usual, stored_numbers=stored
+            text, options, table.place, table.notes, points_usual=grid.points_usual, stored_numbers=stored
         )
         table.frame = pd.DataFrame(typed, copy=False)
-        if not drop_sums(body, table.frame):
+        if not drop_sums(grid, table.frame):
             return table

@@ -14,6 +14,8 @@ from clusterreport.data.numbers import BLANKS
 # Numbers with NaN for missing, or categories with the code -1 for missing.
 Variable = np.ndarray | Labeling
 
+_LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
+
 
 def is_number(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
@@ -22,12 +24,14 @@ def is_number(column: pd.Series) -> bool:
 def as_numbers(column: pd.Series) -> np.ndarray:
     """A numeric column as float64, with infinities as missing. It may share the column's memory."""
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)
-    infinite = np.isinf(values)
+    infinite = np.abs(values) > _LARGEST
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
 def as_text(column: pd.Series) -> pa.Array:
     """Any column as trimmed text, with null for an empty cell."""
+    if column.dtype == object:
+        column = column.map(lambda cell: cell.decode(errors="replace") if isinstance(cell, bytes) else cell)
     text = pa.array(column.astype("str"), pa.large_string())
     return trimmed(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
 

@@ -62,7 +62,7 @@ def _study(table: Table, target: str, options: Options) -> Prediction:
     n_known = len(train) + len(holdout)
     if len(train) < _FEWEST_TRAINING_ROWS or len(holdout) < _FEWEST_HOLDOUT_ROWS:
         raise InputError(
-            f"Only {counted(n_known, 'row')} have a value of '{target}'. Training and testing need about 40."
+            f"'{target}' is known for only {counted(n_known, 'row')}. Training and testing need about 40."
         )
     train, y = train[:MOST_TRAINING_ROWS], y[:MOST_TRAINING_ROWS]
     holdout, y_holdout = holdout[:MOST_HOLDOUT_ROWS], y_holdout[:MOST_HOLDOUT_ROWS]
@@ -83,11 +83,11 @@ def _study(table: Table, target: str, options: Options) -> Prediction:
         notes.append(f"Left out for missing over half of the values: {counted(thin, 'row')}.")
     if len(losses) == 1:
         notes.append(
-            f"There are too few rows to give clusters models of their own ({FEWEST_ROWS_FOR_A_MODEL} each)."
+            f"Too few rows to give clusters models of their own ({FEWEST_ROWS_FOR_A_MODEL} rows each)."
         )
     elif chosen == GLOBAL and min(losses, key=lambda flow: losses[flow].mean()) != GLOBAL:
         notes.append(
-            "No flow with clusters beat the single model clearly (by two standard errors and 1%), so it was kept."
+            "No flow with clusters beat the single model by two standard errors and 1%, so that was kept."
         )
     prediction = Prediction(
         target,
@@ -109,7 +109,7 @@ def _outcome(training: Table, target: str, options: Options) -> tuple[Outcome, P
     forced = {
         kind: matching(getattr(options, kind), [target], strict=False) for kind in ("numeric", "categorical")
     }
-    alone = Options(target=target, **forced)
+    alone = Options.parse({"target": target} | forced)
     values = Roles(training, alone, Requests([target], alone)).variables[target]
     if not isinstance(values, Labeling):
         numbers = NumberEncoder(target, words_missing=bool(forced["numeric"]))

@@ -16,7 +16,7 @@ _Z = 1.959964
 def judge(
     prediction: Prediction, training: Training, chosen: Flow, features: np.ndarray, y: np.ndarray, seed: int
 ) -> Prediction:
-    """`prediction` with its holdout results. Intervals are percentiles of one paired bootstrap of the rows."""
+    """`prediction` with its holdout results. Intervals come from one paired bootstrap of the rows."""
     outcome = training.outcome
     predicted, clusters = training.predict(chosen, features)
     rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features)

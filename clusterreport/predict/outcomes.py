@@ -50,7 +50,7 @@ class Classes:
     metric, model = "log loss", "logistic regression"
 
     def tuned(self, points: np.ndarray, y: np.ndarray) -> "Classes":
-        """With the penalty that suits the global model, so that it loses to no flow by being over-penalised."""
+        """With the penalty that suits the global model, so that the comparison is fair to that model."""
         fold = np.arange(len(y)) % _INNER_FOLDS
         best, lowest = self, np.inf
         for penalty in _LOGISTIC_PENALTIES:

@@ -35,6 +35,6 @@ class Prediction:
     difference: Estimate | None = None  # the chosen flow minus the global model, on the same rows
     accuracy: Estimate | None = None
     r_squared: float | None = None
-    # The chosen flow's clusters, largest first: train_rows, holdout_rows, outcome, own_model, loss, global_loss.
+    # The chosen flow's, largest first: train_rows, holdout_rows, outcome, own_model, loss, global_loss.
     clusters: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)

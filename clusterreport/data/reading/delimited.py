@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from clusterreport.catalog.limits import MAX_CELLS
+from clusterreport.catalog.limits import MAX_TEXT_BYTES
 from clusterreport.data.reading.grid import Grid, Note, check_size, to_columns
 from clusterreport.data.variables import trimmed
 from clusterreport.errors import InputError
@@ -25,11 +25,11 @@ from clusterreport.options import Options
 # In order of preference when they fit equally well: a comma can be a decimal mark, a space part of a name.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " "}
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_MOST_BYTES = 20 * MAX_CELLS
-_SPARE_LINES = 100  # for titles, the header and footers
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 2**22
 _HEAD_LINES = 100
+_BATCH_ROWS = 5000
+_MANY_CELLS = 20_000
 
 
 def read(path: Path, options: Options, rows: int | None) -> Grid:
@@ -56,10 +56,10 @@ def _read(path: Path, options: Options, rows: int | None) -> Grid:
         head = list(islice(text, _HEAD_LINES))
     dialect = _dialect(head, options.delimiter)
     width = int(np.median([len(fields) for fields in csv.reader(head, **dialect) if fields] or [1]))
-    check_size(path.name, n_lines - _SPARE_LINES, width, options)
+    check_size(path.name, n_lines - 1, width, options)
 
     padded = dialect["delimiter"] == " " or any(f'{dialect["delimiter"]} "' in line for line in head)
-    is_large = rows is None and n_lines * width > 20_000
+    is_large = rows is None and n_lines * width > _MANY_CELLS
     grid = _read_regular(path, encoding, dialect, width, n_lines) if is_large and not padded else None
     grid = grid or _read_any(path, encoding, dialect, rows, options)
     grid.points_usual = dialect["delimiter"] == ","
@@ -83,31 +83,28 @@ def _open_text(path: Path, encoding: str) -> IO[str]:
 
 def _count_lines(path: Path, options: Options) -> int:
     """Count without keeping anything, and stop as soon as a limit is passed."""
-    size = ends = 0
-    last = b"\n"
+    size = ends = width = 0
     with _open(path) as file:
         while block := file.read(_BLOCK):
-            codes = np.frombuffer(block, np.uint8)
             line_end = b"\n" if b"\n" in block else b"\r"
-            if not size:  # the width so far is a lower bound, from the line with the fewest delimiters
-                first = block.split(line_end, 2 * _SPARE_LINES)[: 2 * _SPARE_LINES]
-                first = first[len(first) // 2 : -1] or first[:1]
-                width = 1 + max(min(_unquoted(line).count(each) for line in first) for each in b"\t;|,") // 2
-            size, last = size + len(block), block[-1:]
-            ends += int(np.count_nonzero(codes == ord(line_end)))
-            check_size(path.name, ends - _SPARE_LINES, width, options)
-            if size > _MOST_BYTES:
+            width = width or _rough_width(block.split(line_end, _HEAD_LINES))
+            size, is_closed = size + len(block), block.endswith(line_end)
+            ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(line_end)))
+            check_size(path.name, ends - 1, width, options)
+            if size > MAX_TEXT_BYTES:
                 raise InputError(
-                    f"{path.name} holds more than {_MOST_BYTES / 1e9:g} GB of text, which is the limit. "
+                    f"{path.name} holds more than {MAX_TEXT_BYTES / 1e9:g} GB of text, which is the limit. "
                     "Save fewer rows or columns, or save it as Parquet."
                 )
     if not size:
         raise InputError(f"{path.name} is empty. Export the data again.")
-    return ends + (last not in b"\r\n")
+    return ends + (not is_closed)
 
 
-def _unquoted(line: bytes) -> bytes:
-    return b"".join(line.split(b'"')[::2])
+def _rough_width(lines: list[bytes]) -> int:
+    """The number of fields, before anything is decoded, from the middle line of the first few."""
+    outside_quotes = b"".join(lines[(len(lines) - 1) // 2].split(b'"')[::2])
+    return 1 + max(outside_quotes.count(delimiter) for delimiter in b"\t;|,")
 
 
 def _encoding(path: Path, options: Options, size: int) -> str:
@@ -184,34 +181,35 @@ def _read_regular(
     if len(table) != n_lines:
         return None
     columns, table = table.columns, None
-    for place, column in enumerate(columns):  # one at a time, so that only one is ever held twice
-        columns[place] = trimmed(column.combine_chunks())
-        if n_lines > 100_000:
-            pa.default_memory_pool().release_unused()
-    return Grid(path.name, columns, np.arange(1, n_lines + 1), np.full(n_lines, width))
+    return Grid(path.name, _joined(columns), np.arange(1, n_lines + 1), np.full(n_lines, width))
 
 
 def _read_any(path: Path, encoding: str, dialect: dict[str, Any], rows: int | None, options: Options) -> Grid:
     lines: list[int] = []
     widths: list[int] = []
-    pieces: list[list[pa.Array]] = []
+    batches, raw = [], ""
     with _open_text(path, encoding) as text:
-        records, raw = islice(_records(path, text, dialect), rows), ""
-        while batch := list(islice(records, 5000)):
-            raw = batch[-1][2]
-            lines += [line for line, _, _ in batch]
-            widths += [len(fields) for _, fields, _ in batch]
-            check_size(path.name, len(lines) - _SPARE_LINES, max(widths), options)
-            pieces.append(to_columns([fields or [""] for _, fields, _ in batch]))
-    columns = []
-    for _ in range(max(map(len, pieces), default=0)):
-        sizes = np.diff([*range(0, len(lines), 5000), len(lines)])
-        parts = [
-            piece.pop(0) if piece else pa.nulls(n, pa.large_string())
-            for piece, n in zip(pieces, sizes, strict=True)
-        ]
-        columns.append(pa.concat_arrays(parts))
-    return Grid(path.name, columns, np.array(lines), np.array(widths), ends_abruptly=not raw.endswith("\n"))
+        records = islice(_records(path, text, dialect), rows)
+        while batch := list(islice(records, _BATCH_ROWS)):
+            numbers, fields, (*_, raw) = zip(*batch, strict=True)
+            lines += numbers
+            widths += map(len, fields)
+            check_size(path.name, len(lines) - 1, max(map(len, fields)), options)
+            columns = to_columns([row or [""] for row in fields])
+            batches.append(pa.table({str(place): column for place, column in enumerate(columns)}))
+    columns = pa.concat_tables(batches, promote_options="default").columns if batches else []
+    del batches
+    ends_abruptly = not raw.endswith("\n")
+    return Grid(path.name, _joined(columns), np.array(lines), np.array(widths), ends_abruptly=ends_abruptly)
+
+
+def _joined(columns: list[Any]) -> list[pa.Array]:
+    """Each column in one piece. One at a time, so that only one is ever held twice."""
+    for place, column in enumerate(columns):
+        columns[place] = trimmed(column.combine_chunks())
+        if column.nbytes > _BLOCK:
+            pa.default_memory_pool().release_unused()
+    return columns
 
 
 def _records(path: Path, text: IO[str], dialect: dict[str, Any]) -> Iterator[tuple[int, list[str], str]]:

@@ -6,8 +6,10 @@ from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from clusterreport.catalog.limits import MAX_CELLS, MAX_COLUMNS, MAX_MATRIX_ROWS, MAX_ROWS
+from clusterreport.data.numbers import flags
 from clusterreport.data.variables import trimmed
 from clusterreport.errors import InputError
 from clusterreport.options import Options
@@ -25,7 +27,7 @@ class Note:
 
 @dataclass
 class Grid:
-    """Columns of trimmed text, null where empty. They have `names` once the header has been found."""
+    """Columns of trimmed text, null where empty."""
 
     source: str
     columns: list[pa.Array]
@@ -35,12 +37,18 @@ class Grid:
     points_usual: bool = False  # a point is the decimal mark unless values say otherwise
     ends_abruptly: bool = False  # no line end follows the last row
     stored_numbers: list[bool] = field(default_factory=list)  # per column: a sheet holds them as numbers
-    header_fields: int = 0
-    names: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
-    def row(self, row: int, width: int | None = None) -> list[str]:
-        return [column[row].as_py() or "" for column in self.columns[:width]]
+    def row(self, row: int) -> list[str]:
+        return [column[row].as_py() or "" for column in self.columns]
+
+    def comments(self) -> np.ndarray:
+        """The lines that start with "# " or a code fence, and are not split like the rest."""
+        odd = self.fields != np.median(self.fields[self.fields > 0]) if self.fields.any() else self.fields > 0
+        return (
+            odd & flags(pc.match_substring_regex(self.columns[0], r"^(#[ #!]|#$|```)")) if odd.any() else odd
+        )
 
     def filled(self) -> np.ndarray:
         """How many cells of each row hold something."""
@@ -62,6 +70,10 @@ class Grid:
         for place, column in enumerate(self.columns):
             self.columns[place] = column.slice(rows[0], len(rows)) if in_one_piece else column.take(rows)
         self.lines, self.fields = self.lines[rows], self.fields[rows]
+
+    def keep_columns(self, places: list[int]) -> None:
+        self.columns, self.header = [self.columns[i] for i in places], [self.header[i] for i in places]
+        self.stored_numbers = [self.stored_numbers[i] for i in places if self.stored_numbers]
 
     def skip(self, rows: Sequence[int] | np.ndarray, what: str) -> None:
         """Drop rows that are not data, and say so."""

@@ -24,10 +24,9 @@ class View:
         self.numbers = self.number[:, self.numeric].sum(axis=1)
         self.words = self.word[:, self.numeric].sum(axis=1)  # where numbers belong
 
-    def recurs(self, row: int) -> bool:
-        """Whether any of the row's words is also in another row of its column."""
-        same = (self.text == self.text[row]).sum(axis=0) > 1
-        return bool((same & self.word[row]).any())
+    def recurs(self, row: int) -> np.ndarray:
+        """Which of the row's cells are words that another row has in the same column."""
+        return ((self.text == self.text[row]).sum(axis=0) > 1) & self.word[row]
 
     def first_cell(self, row: int) -> str:
         return next(filter(None, self.text[row]), "")

@@ -1,0 +1,193 @@
+"""Text files as people save them give the clean table, or a message that names the cause."""
+
+import gzip
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterreport import InputError
+
+
+def csv(frame, **how):
+    return frame.to_csv(index=False, lineterminator="\n", **how)
+
+
+def insert(text, position, line):
+    lines = text.splitlines()
+    return "\n".join([*lines[:position], line, *lines[position:]]) + "\n"
+
+
+def written(frame, pattern):
+    return frame.assign(spend=frame.spend.map(pattern, na_action="ignore"))
+
+
+def sums(frame):
+    return f"{frame.spend.sum():.2f},{frame.visits.sum()},{frame.share.sum():.3f}"
+
+
+SAVED_AS = {
+    "semicolons": lambda f: csv(f, sep=";"),
+    "tabs": lambda f: csv(f, sep="\t"),
+    "bars": lambda f: csv(f, sep="|"),
+    "spaces": lambda f: csv(f, sep=" ", na_rep="NA"),
+    "decimal commas": lambda f: csv(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: csv(f, decimal=","),
+    "all quoted": lambda f: csv(f, quoting=1),
+    "single quotes": lambda f: csv(f, quoting=1, quotechar="'"),
+    "padding": lambda f: csv(f, quoting=1).replace('","', '" ,  "'),
+    "crlf": lambda f: csv(f).replace("\n", "\r\n"),
+    "cr": lambda f: csv(f).replace("\n", "\r"),
+    "no last line end": lambda f: csv(f).rstrip(),
+    "bom": lambda f: csv(f).encode("utf-8-sig"),
+    "utf-16": lambda f: csv(f, sep="\t").encode("utf-16"),
+    "cp1252": lambda f: csv(f).encode("cp1252"),
+    "gzip": lambda f: gzip.compress(csv(f).encode()),
+    "title": lambda f: "Customers, by town\n\n" + csv(f),
+    "padded title": lambda f: "Customers,,,\nExported:,2024,,\n,,,\n" + csv(f),
+    "comments": lambda f: "# one, two, three, four\n# five\n" + insert(csv(f), 9, "# checked"),
+    "sep line": lambda f: "sep=;\n" + csv(f, sep=";"),
+    "group names": lambda f: ",Money,Use,\n" + csv(f),
+    "units": lambda f: insert(csv(f), 1, ",EUR,per year,%"),
+    "blank lines": lambda f: insert(csv(f), 5, "") + "\n \n,,,\n",
+    "repeated header": lambda f: insert(csv(f), 20, "town,spend,visits,share"),
+    "total": lambda f: csv(f) + f"Total,{sums(f)}\n",
+    "mean": lambda f: csv(f) + "Average,1.5,2,3\n",
+    "unnamed total": lambda f: csv(f) + f",{sums(f)}\n",
+    "subtotal": lambda f: insert(csv(f), 11, f"North total,{sums(f[:10])}"),
+    "footer": lambda f: csv(f) + "\nSource: survey, second wave\n(40 rows)\n",
+    "padded footer": lambda f: csv(f) + "Source: survey,,,\n",
+    "trailing delimiter": lambda f: csv(f).replace("\n", ",\n"),
+    "empty first column": lambda f: "".join(f",{line}\n" for line in csv(f).splitlines()),
+    "spaced names": lambda f: csv(f.rename(columns=" {} ".format)),
+    "missing as words": lambda f: csv(f, na_rep="#N/A"),
+    "missing as a space": lambda f: csv(f, na_rep=" "),
+    "thousands": lambda f: csv(written(f, "{:,.2f}".format)),
+    "swiss thousands": lambda f: csv(written(f, lambda x: f"{x:,.2f}".replace(",", "’"))),
+    "dollars": lambda f: csv(written(f, lambda x: f"${x:,.2f}" if x > 0 else f"(${-x:,.2f})")),
+    "euros": lambda f: csv(
+        written(f, lambda x: f"{x:,.2f}\xa0€".translate({44: ".", 46: ",", 45: "−"})), sep=";", decimal=","
+    ),
+    "percent": lambda f: csv(written(f, "{}%".format)),
+    "unit in cells": lambda f: csv(written(f, "{} kg".format)),
+}
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_saved_file_gives_the_clean_table(how, shop, saved, read):
+    pd.testing.assert_frame_equal(read(saved(SAVED_AS[how](shop))).frame, shop)
+
+
+@pytest.mark.parametrize("how", ["semicolons", "crlf", "bom", "utf-16", "cp1252", "gzip", "title", "footer"])
+def test_large_files_read_like_small_ones(how, shop, saved, read):
+    large = pd.concat([shop] * 150, ignore_index=True)
+    pd.testing.assert_frame_equal(read(saved(SAVED_AS[how](large))).frame, large)
+
+
+def test_the_table_records_its_file_and_how_it_was_read(shop, saved, read):
+    content = ("Title\n" + csv(shop, sep=";", decimal=",")).encode("cp1252")
+    table = read(saved(content))
+    assert (table.name, table.sha256) == ("data.csv", hashlib.sha256(content).hexdigest())
+    assert [note.flag for note in table.notes] == ["--encoding, --delimiter", "--header", "--decimal"]
+    assert "Windows-1252 text, with semicolons" in table.notes[0].text
+    assert table.place(0) == "line 3"
+
+
+def test_options_override_what_is_detected(saved, read):
+    path = saved("x:y\nгород:b\nМосква:3.750\nКиев:950\n".encode("cp1251"))
+    frame = read(path, encoding="cp1251", delimiter=":", decimal=",", header=2).frame
+    assert frame.to_dict("list") == {"город": ["Москва", "Киев"], "b": [3750, 950]}
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("5.1,3.5,setosa\n4.9,3,setosa\n6,2.2,other\n", ["x1", "x2", "x3"], 3),
+        ("1 2\n3   4\n 5 6\n", ["x1", "x2"], 3),
+        ("0,1\n0.5,0.25\n1.5,2\n", ["0", "1"], 2),
+        ("land,2019,2020,2021\nA,5,3,4\nB,1,9,2\nC,2,2,2\n", ["land", "2019", "2020", "2021"], 3),
+        ("400,402,404,406,408\n.3,.1,.2,.5,.1\n.4,.2,.2,.1,.3\n", ["400", "402", "404", "406", "408"], 2),
+        (",a,b\nx,1,2\ny,3,4\n", ["row name", "a", "b"], 2),
+        ('"a" "b"\n"x" 1 2\n"y" 3 4\n', ["row name", "a", "b"], 2),
+        ("a,a,a (2),\n1,2,3,4\n", ["a", "a (3)", "a (2)", "column 4"], 1),
+        ("weight\n1,5\n2,25\n3\n", ["weight"], 3),
+        ("segment\nbig spender\nsmall spender\nbig spender\n", ["segment"], 3),
+        ('label\n1\n\n""\n2\n', ["label"], 4),
+        ('a,note\n1,"two\nlines"\n2,5" disk\n', ["a", "note"], 2),
+        ("Survey\nhue,size\nred,S\nblue,M\nred,M\n", ["hue", "size"], 3),
+        ("kind,n\nGood,1\nAverage,5\nPoor,2\nGood,4\nAverage,3\n", ["kind", "n"], 5),
+        ("firm,a,b\nShell,1,2\nBP,5,3\nTotal,2,9\nEni,4,4\nOMV,3,3\nMol,1,1\n", ["firm", "a", "b"], 6),
+        ("who,a\nAnn,1\nBo,5\nCy,2\nMax,4\n", ["who", "a"], 4),
+        ("who,a\nAnn,1\nBo,5\nCy,2\nDi,4\nMean,3\nMax,5\n", ["who", "a"], 4),
+        ("low\nhigh\nlow\nhigh\n", ["x1"], 4),
+        ("red,S\nblue,S\nred,M\nred,S\n", ["x1", "x2"], 4),
+        ("1.5,,,\n3,2,5,4\n9,2,7,1\n", ["x1", "x2", "x3", "x4"], 3),
+        ("5 mg,10 mg\n0.3,0.4\n0.5,0.1\n", ["5 mg", "10 mg"], 2),
+        ("# a,b\n0.3,0.4\n0.5,0.1\n", ["a", "b"], 2),
+        ("Year,2024\nWave,3\na,b\n0.3,0.4\n0.5,0.1\n1,2\n3,4\n", ["a", "b"], 4),
+        ("state,a,b\nOhio,1,2\nUtah,5,3\nIowa,2,9\nNew York,,\n", ["state", "a", "b"], 4),
+    ],
+)
+def test_header_and_rows(text, names, rows, saved, read):
+    frame = read(saved(text)).frame
+    assert (list(frame.columns), len(frame)) == (names, rows)
+
+
+def test_a_case_with_no_values_keeps_its_place_among_cases_with_gaps(shop, saved, read):
+    assert len(read(saved(insert(csv(shop), 5, ",,,"))).frame) == 41
+    assert len(read(saved(insert(csv(shop.dropna()), 5, ",,,"))).frame) == 38
+
+
+def test_codes_keep_their_digits(saved, read):
+    frame = read(saved("a,b\n007,90071992547409931\n010,90071992547409932\n")).frame
+    assert frame.to_dict("list") == {"a": ["007", "010"], "b": ["90071992547409931", "90071992547409932"]}
+
+
+def test_lines_without_their_empty_ends_are_padded(saved, read):
+    table = read(saved("a,b,c\n1,2,3\n4,5\n6,7,8\n9,1,2\n"))
+    assert np.isnan(table.frame.c[1]) and "line 3" in table.notes[-1].text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("\n \n", "is empty"),
+        (",,\n,,\n", "is empty"),
+        ("a,b\n", "no rows of data"),
+        ("a,b\n1,2\n", "only 1 row"),
+        (bytes(range(256)) * 4, "binary"),
+        ('[{"a": 1}, {"a": 2}]', "JSON"),
+        (gzip.compress(b"a,b\n1,2\n" * 99)[:-9], "cut-off gzip"),
+        ("a,b,c\n1,2,3\n4,5,6\n7,8,9\n1,2", "line 5.*cut off"),
+        ("a,b,c\n1,2,\n4,5\n7,8,9\n1,2,3\n", "2 fields in line 3"),
+        ("a,b\nx,2\ny,z,4\nx,5\ny,6\n", "3 fields in line 3"),
+        ('a,b\nx,2\n"y,4\nx,5\ny,6\n', "quote in line 3"),
+        ('a,b\n"x,2\ny,4\n"x",5\ny,6\n', "quote in line 2"),
+        ("a;b\n1;950\n2;3.750\n3;4.200\n", r"'3\.750' in column 'b', line 3.*--decimal"),
+        ('a,b\n1,950\n2,"3,750"\n3,12\n', "'3,750' in column 'b', line 3.*--decimal"),
+        ("a;b\n" + "1,5;2,5\n" * 30 + "2,5;3.25\n", r"decimal comma, but line 32 has '3\.25'"),
+        ("a,b\n" + "".join(f"{i % 7},{i}.5\n" for i in range(30)) + "1,<0.5\n", "line 32 has '<0.5'"),
+        ("a,b\n" + "".join(f"{i % 7},${i}\n" for i in range(30)) + "1,€3\n", "line 32 has '€3'"),
+        ("a,b\n" + "".join(f"{i % 7},{i}%\n" for i in range(30)) + "1,0.3\n", "line 32 has '0.3'"),
+        ("who,remark\nAnn,fine day\nBo,so so\nCy,late again\nDi,none yet\n", "No column is left"),
+    ],
+)
+def test_bad_files_get_one_message(content, message, saved, load):
+    with pytest.raises(InputError, match=message):
+        load(saved(content))
+
+
+def test_wrong_paths_and_reading_options(saved, read, tmp_path):
+    path = saved("a,b\né,2\n".encode("cp1252"))
+    for source, options, message in [
+        (tmp_path / "none.csv", {}, "not there"),
+        (tmp_path, {}, "not a regular file"),
+        (path, {"encoding": "utf-8"}, "not valid utf-8"),
+        (path, {"encoding": "klingon"}, "no --encoding"),
+        (path, {"delimiter": "::"}, "one character"),
+        (path, {"header": 9}, "line 9"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read(source, **options)

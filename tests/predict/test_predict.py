@@ -1,0 +1,135 @@
+"""The predictive flow."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn.linear_model import RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from clusterreport.data.table import read_table
+from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.options import Options
+from clusterreport.predict import compare, predict
+from clusterreport.predict.flows import Training
+from clusterreport.predict.holdout import wilson
+
+N = 240
+TRAIN, HOLDOUT = compare.split(N, seed=0)
+
+
+def run(frame, **options):
+    parsed = Options.parse({"target": "outcome", "k": "2-3"} | options)
+    with reproducible_threads(parsed.jobs or 1):
+        return predict(read_table(frame, parsed), parsed)
+
+
+@pytest.fixture(scope="module")
+def opposed():
+    """Two groups in which the outcome rises and falls with the same column."""
+    rng = np.random.default_rng(0)
+    side = rng.choice([-1, 1], N)
+    frame = pd.DataFrame(rng.normal(size=(N, 3)) + side[:, None] * [6, 6, 0], columns=["a", "b", "c"])
+    return frame.assign(outcome=3 * side * frame.c + rng.normal(0, 0.5, N))
+
+
+@pytest.fixture(scope="module")
+def linear(opposed):
+    return opposed.assign(outcome=opposed.c * 2 + np.random.default_rng(1).normal(size=N))
+
+
+def test_clusters_are_chosen_where_they_help(opposed):
+    result = run(opposed)
+    assert result.uses_clusters and result.metric == "RMSE" and result.chosen == result.flows.index[0]
+    assert result.holdout.low < 0.5 < result.holdout.high < result.global_holdout.low
+    assert result.difference.value == pytest.approx(result.holdout.value - result.global_holdout.value)
+    assert result.difference.high < 0 and result.r_squared > 0.9
+    assert set(result.flows.method) == {"global", "kmeans", "gmm", "tree"}
+    assert list(result.clusters[["train_rows", "holdout_rows"]].sum()) == [180, 60]
+
+
+def test_the_global_model_is_kept_where_they_do_not_and_matches_scikit_learn(linear):
+    result = run(linear)
+    assert not result.uses_clusters and result.difference is None
+    points, y = linear[["a", "b", "c"]].to_numpy(), linear.outcome.to_numpy()
+
+    def squared_errors(train, test):
+        model = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 5, 9))).fit(points[train], y[train])
+        return (model.predict(points[test]) - y[test]) ** 2
+
+    assert result.holdout.value == pytest.approx(squared_errors(TRAIN, HOLDOUT).mean() ** 0.5)
+    folds = [squared_errors(np.delete(TRAIN, np.s_[fold::5]), TRAIN[fold::5]) for fold in range(5)]
+    assert result.flows.loss[result.chosen] == pytest.approx(np.concatenate(folds).mean() ** 0.5)
+
+
+def test_classes_with_a_gap_and_one_unseen_in_training(opposed):
+    classes = np.where(opposed.outcome > 0, "up", "down").astype(object)
+    classes[HOLDOUT[0]], classes[TRAIN[0]] = "sideways", None
+    result = run(opposed.assign(outcome=classes))
+    assert result.metric == "log loss" and result.uses_clusters and result.n_train == 179
+    assert result.holdout.value < result.baseline_holdout.value < np.inf
+    assert 0.8 < result.accuracy.value < 1 and "no target: 1 row" in result.notes[0]
+
+
+@pytest.mark.parametrize("as_classes", [False, True])
+def test_holdout_rows_change_nothing_that_is_fitted(as_classes, opposed, monkeypatch):
+    rng = np.random.default_rng(2)
+    frame = opposed.assign(kind=rng.choice(["x", "y", "z"], N), rare=0.0)
+    frame["outcome"] = (frame.outcome > 0) * 1.0 if as_classes else frame.outcome
+    spoilt = frame.copy()  # enough to change roles, scales, levels and the kind of target, if it were seen
+    spoilt.loc[HOLDOUT, ["a", "c", "rare", "outcome"]] = rng.lognormal(3, 2, (len(HOLDOUT), 4))
+    spoilt.loc[HOLDOUT, ["b", "kind"]] = np.nan, "new"
+    trainings = []
+
+    def recorded(*arguments):
+        trainings.append(Training(*arguments))
+        return trainings[-1]
+
+    def fitted(training):
+        flows = [
+            (each.clustering.rule.to_dict(), training.predict(flow, training.features))
+            for flow, each in training.flows.items()
+        ]
+        return pickle.dumps((training.preparation.to_dict(), training.features, flows))
+
+    monkeypatch.setattr(compare, "Training", recorded)
+    first, second = run(frame), run(spoilt)
+    assert len(trainings) == 12
+    assert list(map(fitted, trainings[:6])) == list(map(fitted, trainings[6:]))
+    assert first.flows.equals(second.flows) and first.chosen == second.chosen
+    assert first.holdout != second.holdout
+
+
+def test_ids_truths_and_brought_labels_are_no_predictors(linear, tmp_path):
+    frame = linear.sort_values("outcome", ignore_index=True)
+    hint = (frame.outcome > 0) * 1
+    hint.rename("mine").to_csv(tmp_path / "labels.csv", index=False)
+    leaky = run(frame.assign(n=range(N), known=hint), truth="known", labels_file=tmp_path / "labels.csv")
+    pd.testing.assert_frame_equal(leaky.flows, run(frame).flows)
+
+
+def test_tiny_clusters_use_the_global_model(opposed, monkeypatch):
+    monkeypatch.setattr("clusterreport.predict.flows.FEWEST_ROWS_FOR_A_MODEL", N)
+    assert run(opposed).flows.loss.nunique() == 1
+
+
+def test_large_tables_are_sampled_and_jobs_change_nothing(opposed, monkeypatch):
+    monkeypatch.setattr(compare, "MOST_TRAINING_ROWS", 100)
+    one, two = run(opposed, jobs=1), run(opposed, jobs=2)
+    assert one.n_train == 100 and "sample" in one.notes[0]
+    assert one.flows.equals(two.flows) and one.holdout == two.holdout
+
+
+def test_reasons_for_not_predicting(opposed):
+    assert "about 40" in run(opposed[:20]).reason
+    assert "same value" in run(opposed.assign(outcome=1)).reason
+    assert "classes" in run(opposed.assign(outcome=[f"c{i}" for i in range(N)])).reason
+    assert "matrix" in run(opposed, metric="precomputed").reason
+
+
+@pytest.mark.parametrize("hits", [0, 17, 40])
+def test_wilson_interval_matches_scipy(hits):
+    assert wilson(hits, 40)[1:] == pytest.approx(binomtest(hits, 40).proportion_ci(method="wilson"), abs=1e-6)
