@@ -21,6 +21,7 @@ _HEADING = re.compile(r"<h([23])\b([^>]*)>(.*?)</h\1>", re.DOTALL)
 _CHART = re.compile(r'<img class="chart" alt="([^"]*)" src="data:image/svg\+xml;base64,([^"]*)">')
 _FOOTNOTE = '<div class="footnote">'
 _MOST_LINES_KEPT_TOGETHER = 18
+_ENOUGH_TO_STAND_ALONE = 250  # characters of a heading and its text
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
     for block in [*blocks, ""]:
         is_heading = re.match(r"<h[2-6]", block)
         paragraphs = sum(held.startswith("<p") for held in opening)
-        if is_heading and (paragraphs > 1 or _FOOTNOTE in "".join(opening)):
+        if is_heading and len("".join(opening)) > _ENOUGH_TO_STAND_ALONE:
             yield f'<div class="keep">{"".join(opening)}</div>'
             opening = []
         if is_heading or (opening and paragraphs < 3 and re.match(r"<p[ >]", block)):

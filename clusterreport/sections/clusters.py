@@ -109,7 +109,8 @@ def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Ce
     if column not in profiles.categorical:
         numbers = profiles.numbers(column)
         low, median, high = (measure(numbers, value) for value in numbers.quartiles[code])
-        content = join(median, tag("small", f"{low} to {high}") if with_range and low != high else None)
+        middle = f"{low} to {high}" if low.startswith("−") else f"{low}–{high}"
+        content = join(median, tag("small", middle) if with_range and low != high else None)
         return shaded(content, numbers.lean[code] * profiles.contrast[code] if is_cluster else np.nan)
     summary = profiles.categories(column)
     if np.isnan(summary.shares[code]).all():

@@ -135,8 +135,8 @@ def _methods(study: Study) -> list[Any]:
         table(["Method", "What it does"], rows, cls="compact")
         or paragraph("No method was run: only your own clusterings were judged."),
         footnote(
-            f"Identical clusterings are merged: {len(pool.fits):,} fits gave {len(pool.fits) - twins:,} "
-            "candidates."
+            f"Identical clusterings are merged: {len(pool.fits):,} fits gave "
+            f"{count(len(pool.fits) - twins, 'candidate')}."
             if twins
             else None,
             _new_rows(study),

@@ -12,7 +12,7 @@ from clusterreport.explain.profiles import Numbers, Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
 from clusterreport.sections.blocks import join, muted, tag
-from clusterreport.sections.words import number
+from clusterreport.sections.words import count, number
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "extreme"}
@@ -76,6 +76,12 @@ def source_name(candidate: Candidate) -> str:
 
 def title_of(study: Study, name: str) -> str:
     return re.sub(r"(?<=\d )cluster(?=s?( \(\w+\))?$)", noun(study), study.pool.candidates[name].title)
+
+
+def mention(study: Study, name: str) -> str:
+    """A candidate inside a sentence: "Ward (3 clusters)"."""
+    candidate = study.pool.candidates[name]
+    return f"{source_name(candidate)} ({count(candidate.k, noun(study))})"
 
 
 def candidate_label(study: Study, name: str) -> Markup:

@@ -23,7 +23,7 @@ from clusterreport.sections.blocks import (
     strong,
     tag,
 )
-from clusterreport.sections.naming import candidate_label, index_name, title_of
+from clusterreport.sections.naming import candidate_label, index_name, mention, title_of
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.tables import Cell, table
 from clusterreport.sections.words import fixed, number, percent, sentence
@@ -188,8 +188,8 @@ def _sensitivity(study: Study) -> list[Any]:
     )
     if rival := next((name for name in wins if name != best), None):
         text += (
-            f" Its nearest rival is {title_of(study, rival)} ({percent(wins[rival])}), which agrees with it "
-            f"at {fixed(study.explanation.agreement(rival, best))}."
+            f" Of the others, {mention(study, rival)} wins most often ({percent(wins[rival])}); the two "
+            f"agree at {fixed(study.explanation.agreement(rival, best))}."
         )
 
     def past(factor: float, winner: Any) -> Any:

@@ -23,6 +23,7 @@ from clusterreport.sections.blocks import (
 from clusterreport.sections.naming import (
     candidate_label,
     firmness,
+    mention,
     method_name,
     noun,
     sampled,
@@ -71,7 +72,7 @@ def _advice(study: Study) -> str:
     if not study.pool.fits:  # nothing was tried beyond what the user brought
         if len(study.explanation.contenders) == 1:
             return f"Your clustering {source} divides it into {parts}."
-        return f"Of your clusterings, {source} ({parts}) scores best."
+        return f"Of your clusterings, {mention(study, best.name)} scores best."
     opening = {
         "clear": "It is best described by",
         "weak": "It is most usefully divided into",
@@ -165,7 +166,7 @@ def _runner_up(study: Study) -> Markup | None:
         )
 
     text = (
-        f"The best clustering that really differs is {title_of(study, second)}. It scores "
+        f"The best clustering that really differs is {mention(study, second)}. It scores "
         f"{fixed(study.scores.at[second, 'overall'], 3)} against {fixed(study.scores.at[best, 'overall'], 3)}"
     )
     gains, losses = aspects(second, best), aspects(best, second)
@@ -178,7 +179,7 @@ def _no_recommendation(study: Study) -> list[Any]:
     return [
         paragraph(
             "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
-            f"rows are left as noise. The one that scores best is {title_of(study, name)}, but "
+            f"rows are left as noise. The one that scores best is {mention(study, name)}, but "
             f"{study.ranking.ineligible[name]}. The following pages describe it only to show what was found."
         ),
         paragraph(
