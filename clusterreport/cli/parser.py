@@ -21,7 +21,7 @@ _GROUP_STARTS = {
     "noise": "indexes",
     "out": "output",
 }
-_CONFIG_ONLY = {"estimators", "answers"}
+CONFIG_ONLY = {"estimators", "answers"}
 _NOT_FOR_SCORE = {
     "k",
     "methods",
@@ -91,7 +91,7 @@ class _Parser(argparse.ArgumentParser):
                 raise unknown_name("option", name, self._option_string_actions)
 
     def add_options(self, names: Iterable[str]) -> None:
-        wanted = set(names) - _CONFIG_ONLY
+        wanted = set(names) - CONFIG_ONLY
         for heading, members in option_groups().items():
             group = self.add_argument_group(heading)
             for name in filter(wanted.__contains__, members):

@@ -1,5 +1,6 @@
 """Runs that fail for another reason than bad input."""
 
+import errno
 import tempfile
 import traceback
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ class NotebookFailed(RunFailed):
 
 def explain(error: Exception) -> str:
     """The message of a failure that is foreseen, and else the traceback as well."""
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Free some space there or in the temporary folder, and run again."
     if isinstance(error, InputError | RunFailed | OSError):
         return str(error)
     return f"{type(error).__name__}: {error}\n{''.join(traceback.format_exception(error))}".rstrip()
@@ -36,11 +39,21 @@ def keeping_failed_notebook(folder: Path) -> Iterator[None]:
     except NotebookFailed as failure:
         message, text = failure.args
         folder = folder.resolve() if folder.name in ("", "..") else folder
-        path = free_name(folder.with_name(f"{folder.name}.ipynb"), "failed")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-        except OSError:
-            path = Path(tempfile.mkdtemp(prefix="clusterreport-"), path.name)
-            path.write_text(text, encoding="utf-8")
-        raise RunFailed(f"{message}\nThe notebook is kept at {path}") from None
+        for home in (folder.parent, Path(tempfile.gettempdir())):
+            path = free_name(home / f"{folder.name}.ipynb", "failed")
+            if _saved(text, path):
+                raise RunFailed(f"{message}\nThe notebook is kept at {path}") from None
+        raise RunFailed(f"{message}\nThere was no room to keep the notebook.") from None
+
+
+def _saved(text: str, path: Path) -> bool:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600, exist_ok=False)
+    except OSError:
+        return False
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError:
+        path.unlink()
+    return path.exists()

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -57,6 +58,14 @@ def folder(tmp_path, monkeypatch, blobs):
     monkeypatch.chdir(tmp_path)
     blobs()[["x", "y"]].to_csv("data.csv", index=False)
     return tmp_path
+
+
+@pytest.fixture
+def temp(monkeypatch):
+    """The temporary folder of the processes that a test starts, with a path short enough for sockets."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        monkeypatch.setenv("TMPDIR", name)
+        yield Path(name)
 
 
 @pytest.fixture

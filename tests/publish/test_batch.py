@@ -149,7 +149,7 @@ def test_standings_match_a_count_by_hand(old_bundle):
     assert (results.datasets["c"], results.eligible["c"], results.ari["c"]) == (3, 2, 1)
 
 
-def test_a_worker_that_dies_fails_only_its_own_data_set(cli, folder, write_template):
+def test_a_worker_that_dies_fails_only_its_own_data_set(cli, folder, temp, write_template):
     Path("deadly.csv").write_text(Path("data.csv").read_text() + "1,1\n")
     deadly = write_template(
         Path("deadly.ipynb"), "import os; os.kill(os.getppid(), 9); os._exit(0)", analyze=False

@@ -25,10 +25,7 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def test_a_batch_survives_a_killed_worker(
-    launch, folder, blobs, write_template, wait_for, is_gone, monkeypatch
-):
-    monkeypatch.setenv("TMPDIR", str(folder))
+def test_a_batch_survives_a_killed_worker(temp, launch, folder, blobs, write_template, wait_for, is_gone):
     launch(
         "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", "scheduler.json", module="dask", **QUIET
     )

@@ -1,5 +1,7 @@
 """Whatever stops a run, the old bundle stays whole and no process is left."""
 
+import errno
+import os
 import signal
 from pathlib import Path
 
@@ -50,6 +52,18 @@ def test_a_kernel_that_cannot_start_says_why(cli, folder, monkeypatch):
     assert "kernel died. ImportError: a broken install" in result.err
 
 
+def test_a_full_disk_is_one_message(cli, old_bundle, write_template, contents, monkeypatch):
+    def no_space(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents("reports")
+    monkeypatch.setattr(os, "fsync", no_space)
+    result = cli("run", "data.csv", "--methods", "ward", "--notebook", write_template(Path("t.ipynb")))
+    assert result.status == 1
+    assert result.err.splitlines()[-1].startswith("Error: The disk is full.")
+    assert contents("reports") == before
+
+
 def test_bad_input_found_in_the_kernel_is_one_message(cli, old_bundle, contents):
     Path("data.csv").write_text("x,y\n1,2\n")
     before = contents("reports")
@@ -69,11 +83,9 @@ def test_a_template_must_leave_a_study(cli, folder, write_template):
     ("command", "number"), [("run", signal.SIGINT), ("run", signal.SIGTERM), ("batch", signal.SIGTERM)]
 )
 def test_a_signal_leaves_nothing_behind(
-    launch, old_bundle, write_template, contents, wait_for, is_gone, monkeypatch, command, number
+    launch, old_bundle, write_template, contents, wait_for, is_gone, temp, command, number
 ):
     before = contents("reports")
-    Path("temp").mkdir()
-    monkeypatch.setenv("TMPDIR", str(Path("temp").resolve()))
     process = launch(command, "data.csv", "--notebook", write_template(Path("t.ipynb"), HANG, analyze=False))
     wait_for(Path("pids").exists)
     descendants = [child.pid for child in process.children(recursive=True)]
@@ -83,7 +95,7 @@ def test_a_signal_leaves_nothing_behind(
     assert (process.returncode, err.splitlines()[-1]) == (1, "Interrupted.")
     assert wait_for(lambda: all(map(is_gone, descendants)))
     assert contents("reports") == before
-    assert list(Path("temp").iterdir()) == []
+    assert list(temp.iterdir()) == []
 
 
 def test_eight_runs_at_once_all_succeed_even_into_the_same_folders(launch, folder, write_template):
