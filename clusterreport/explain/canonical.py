@@ -21,11 +21,6 @@ class Canonical:
     correlations: np.ndarray
 
     @property
-    def eigenvalues(self) -> np.ndarray:
-        with np.errstate(divide="ignore"):
-            return self.correlations**2 / (1 - self.correlations**2)
-
-    @property
     def wilks_lambda(self) -> float:
         return float(np.prod(1 - self.correlations**2))
 

@@ -37,6 +37,7 @@ def radar(spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | Non
         axes.plot(*outline(reference), color=INK, linewidth=0.7, linestyle=(0, (3, 2)), zorder=4)
     for name, (x, y) in zip(spokes, directions.T, strict=True):
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
+        text = name.replace(" ", "\n", 1) if len(name) > 15 and abs(x) > 0.75 else name
         lift = 10 if side == "center" else 5
-        axes.text(x * (_RADIUS + 4), y * (_RADIUS + lift), name, ha=side, va="center", size=6.8, color=MUTED)
+        axes.text(x * (_RADIUS + 4), y * (_RADIUS + lift), text, ha=side, va="center", size=6.8, color=MUTED)
     return figure

@@ -90,13 +90,11 @@ def _views(study: Study) -> list[Any]:
     def by_finalist(plots: dict[str, Markup]) -> list[Markup]:
         return panels(panel(candidate_label(study, name), plot) for name, plot in plots.items())
 
-    first = [
-        heading("Canonical discriminant plots", 3),
-        hint(canonical_hint),
-        by_finalist(canonical),
-        _canonical_notes(study),
-    ]
-    return [first if canonical else None, heading("t-SNE map", 3), hint(map_hint), by_finalist(maps)]
+    blocks = [heading("t-SNE map", 3), hint(map_hint), by_finalist(maps)]
+    if not canonical:
+        return blocks
+    plots = [by_finalist(canonical), _canonical_notes(study)]
+    return [heading("Canonical discriminant plots", 3), hint(canonical_hint), plots, blocks]
 
 
 def _canonical(study: Study, candidate: Candidate) -> Markup | None:
@@ -123,8 +121,11 @@ def _canonical(study: Study, candidate: Candidate) -> Markup | None:
 
 def _canonical_notes(study: Study) -> Markup | None:
     explanation, space = study.explanation, study.pool.space
+    first = next(iter(explanation.canonical.values()))
     return footnote(
         "r is the canonical correlation of an axis with the clusters.",
+        f"Wilks’ lambda, which is 0 for perfect separation, is {fixed(first.wilks_lambda, 3)} in the first "
+        "plot.",
         "Under the plot are its loadings: the columns that correlate most with each axis."
         if any(explanation.loadings.values())
         else None,
