@@ -36,7 +36,7 @@ def treetop(linkage: np.ndarray, codes: np.ndarray, most_leaves: int) -> Treetop
     counts[np.arange(n), codes + 1] = 1
     for node, (left, right) in enumerate(children, start=n):
         counts[node] = counts[left] + counts[right]
-    distinct_rows = max(2, np.count_nonzero(linkage[:, 2]) + 1)
+    distinct_rows = max(2, int(np.count_nonzero(linkage[:, 2])) + 1)
     first_drawn = 2 * n - (n if n <= most_leaves else min(most_leaves, distinct_rows))
 
     leaves, waiting = [], [2 * n - 2]

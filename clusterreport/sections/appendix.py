@@ -111,7 +111,8 @@ def _undefined(study: Study) -> list[Any]:
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (name, column), reason in study.undefined.items():
         key, _, truth = column.partition(":")
-        names[INDEXES[key].name + (f" with {truth}" if truth else ""), reason].append(name)
+        index = INDEXES[key].name if key in INDEXES else key.capitalize()
+        names[index + (f" with {truth}" if truth else ""), reason].append(name)
     rows = [
         [index, sentence(reason), "All" if len(affected) == len(study.scores) else listing(affected, 3)]
         for (index, reason), affected in names.items()
