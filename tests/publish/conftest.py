@@ -130,6 +130,16 @@ def contents():
     }
 
 
+@pytest.fixture(scope="session")
+def assert_same_scores():
+    """To the last bit: both sides are compared as the text that stands for each float."""
+
+    def check(bundle, study):
+        assert (bundle / "scores.csv").read_text() == study.scores.to_csv(index_label="candidate")
+
+    return check
+
+
 @pytest.fixture
 def old_bundle(folder):
     """A copy of the stored format 1 bundle at reports/data, where a run on data.csv would write."""

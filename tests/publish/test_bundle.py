@@ -69,13 +69,10 @@ def test_the_files_are_those_of_format_1(run, contents):
     nbformat.validate(nbformat.reads(files["report.ipynb"].decode(), as_version=4))
 
 
-def test_results_are_those_of_analyze_with_other_jobs(run):
+def test_results_are_those_of_analyze_with_other_jobs(run, assert_same_scores):
     study = cr.analyze(run.inputs / "shops.csv", labels_file=run.inputs / "labels.csv", jobs=1, **OPTIONS)
-    scores = pd.read_csv(run.bundle / "scores.csv", index_col="candidate")
-    pd.testing.assert_frame_equal(
-        scores, study.scores, check_names=False, check_dtype=False, check_exact=True
-    )
-    assert {key for key, index in INDEXES.items() if index.family != "external"} < set(scores)
+    assert_same_scores(run.bundle, study)
+    assert {key for key, index in INDEXES.items() if index.family != "external"} < set(study.scores)
 
     labels = read_csv(run.bundle / "labels.csv")
     assert list(labels) == ["customer_id", "cluster", *study.verdict.finalists]

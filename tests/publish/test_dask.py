@@ -25,7 +25,9 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def test_a_batch_survives_a_killed_worker(temp, launch, folder, blobs, write_template, wait_for, is_gone):
+def test_a_batch_survives_a_killed_worker(
+    temp, launch, folder, blobs, write_template, wait_for, is_gone, assert_same_scores
+):
     launch(
         "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", "scheduler.json", module="dask", **QUIET
     )
@@ -72,10 +74,7 @@ def test_a_batch_survives_a_killed_worker(temp, launch, folder, blobs, write_tem
     assert wait_for(lambda: is_gone(kernel))
     for name in "ab":
         bundle, local = Path("reports", name), cr.analyze(f"{name}.csv", **options)
-        scores = pd.read_csv(bundle / "scores.csv", index_col=0)
-        pd.testing.assert_frame_equal(
-            scores, local.scores, check_names=False, check_dtype=False, check_exact=True
-        )
+        assert_same_scores(bundle, local)
         labels = pd.read_csv(bundle / "labels.csv")["cluster"]
         assert labels.tolist() == local.labels[local.verdict.recommended].tolist()
         assert read_manifest(bundle).data.name == f"{name}.csv"
