@@ -94,7 +94,7 @@ def _wild_values(numbers: Mapping[str, np.ndarray], preparation: Preparation) ->
     if preparation.scale == "auto":
         encoders = [each for each in preparation.encoders if isinstance(each, NumberEncoder)]
         wild = {encoder.name: encoder.clipped for encoder in encoders if encoder.clipped}
-        outcome = "For clustering, each was pulled in to the nearest ordinary value."
+        outcome = "For clustering, such values were pulled in to the nearest ordinary one."
     else:
         wild = {}
         for name, values in numbers.items():

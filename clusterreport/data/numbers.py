@@ -14,7 +14,7 @@ BLANKS = frozenset(
     ["", ".", "-", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "(null)", "\\n", "#n/a", "#na", "#nv"]
     + ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "--", "–", "—"]
 )
-NO_NUMBER = BLANKS | {"none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "---", "*"}
+_NO_NUMBER = pa.array([*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"])
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _UNIT = r"%|[mck]m|[mk]?g|ml|lbs?|°[CF]?| [\pL°][\pL/²³]{0,5}"
@@ -40,7 +40,7 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 def no_number(text: pa.Array) -> np.ndarray:
     """The cells that stand for a missing number."""
-    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), pa.array(NO_NUMBER)))
+    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), _NO_NUMBER))
 
 
 def _parts(text: pa.Array) -> pa.StructArray:

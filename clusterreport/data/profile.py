@@ -70,6 +70,10 @@ class Profile:
     def _share_like(self, pattern: str) -> float:
         return flags(pc.match_substring_regex(self._first, pattern)).sum() / max(1, len(self._first))
 
+    @cached_property
+    def has_digits(self) -> bool:
+        return self._share_like(r"\d") > 0
+
     @property
     def is_unique(self) -> bool:
         """Nearly so: a few repeated or missing IDs do not make them something else."""
@@ -96,7 +100,7 @@ class Profile:
             return True
         if self.is_number:
             return "date" in suggests(self.name) and self.ordered[0] > 10_000
-        return self._share_like(_DATE) >= 0.8
+        return self.has_digits and self._share_like(_DATE) >= 0.8
 
     @property
     def top_share(self) -> float:

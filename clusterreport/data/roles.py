@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data.encoders import RARE_LEVEL
 from clusterreport.data.names import counted, is_sas_extra, listed, suggests
-from clusterreport.data.numbers import is_padded, mostly_numbers, parse_numbers
+from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
 from clusterreport.data.profile import Profile
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
@@ -104,7 +104,10 @@ class Roles:
             return None
         if profile.distinct == 1:
             return Column(name, "ignored", "The same value in every row")
-        return None if name in asked.insisted else self._unsuitable(profile)
+        if name not in asked.insisted:
+            return self._unsuitable(profile)
+        self._refuse_strays(profile)
+        return None
 
     def _identifier(self, profile: Profile) -> Column | None:
         name, hints = profile.name, suggests(profile.name)
@@ -126,7 +129,7 @@ class Roles:
         return Column(name, "id" if profile.is_unique else "ignored", reason, profile.flag)
 
     def _has_numbers(self, profile: Profile) -> bool:
-        return not is_padded(profile.text) and mostly_numbers(profile.text)
+        return profile.has_digits and not is_padded(profile.text) and mostly_numbers(profile.text)
 
     def _guessed_truth(self, profile: Profile) -> Column | None:
         hints = suggests(profile.name)
@@ -161,15 +164,18 @@ class Roles:
 
     def _refuse_strays(self, profile: Profile) -> None:
         """Measurements with a few other cells are a mistake in the file, not a set of categories."""
-        if not self._has_numbers(profile):
+        if profile.is_number or profile.as_typed or not self._has_numbers(profile):
             return
         parsed = parse_numbers(profile.text, self.table.decimal)
         kinds_of_stray = pc.count_distinct(profile.text.filter(parsed.stray)).as_py()
-        if kinds_of_stray and (parsed.stray.mean() <= 0.05 or kinds_of_stray <= profile.distinct / 6):
+        are_few = parsed.stray.mean() <= 0.05 or kinds_of_stray <= profile.distinct / 6
+        # Such as numbers with the other decimal mark, or in another unit.
+        are_numbers = profile.distinct > 10 and looks_numeric(profile.text.filter(parsed.stray)).all()
+        if kinds_of_stray and (are_few or are_numbers):
             row, name = int(parsed.stray.argmax()), profile.name
-            comma = " with a decimal comma" if self.table.decimal == "," else ""
+            mark = "comma" if self.table.decimal == "," else "point"
             raise InputError(
-                f"Column '{name}' holds numbers{comma}, but {self.table.place(row)} has "
+                f"Column '{name}' holds numbers (with a decimal {mark}), but {self.table.place(row)} has "
                 f"'{profile.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all). "
                 "Correct the file, name the column in --numeric to read such cells as missing, "
                 "or name it in --categorical or --ignore."
@@ -212,7 +218,7 @@ class Roles:
         name = column.name
         column.describes = column.role != "labels"
         column.treatment = _TREATMENTS.get(column.role, "")
-        if column.role == "target" and not profile.is_number and name not in self.asked.categorical:
+        if column.role == "target":
             self._refuse_strays(profile)
         if column.role not in ("truth", "labels") and not self._why_categorical(profile):
             self.variables[name] = profile.numbers

@@ -99,5 +99,6 @@ def usable_rows(variables: list[Variable]) -> np.ndarray:
 
 def to_pandas(variable: Variable) -> np.ndarray | pd.Categorical:
     if isinstance(variable, Labeling):
-        return pd.Categorical.from_codes(variable.codes, list(variable.names)).remove_unused_categories()
+        categories = pd.Categorical.from_codes(variable.codes, list(variable.names))
+        return categories if level_counts(variable).all() else categories.remove_unused_categories()
     return variable

@@ -112,6 +112,17 @@ def test_numeric_reads_other_cells_as_missing_in_new_rows_too(blobs, load):
     np.testing.assert_array_equal(data.preparation.transform(frame)[0], data.features)
 
 
+def test_a_stray_cell_is_refused_in_a_column_named_in_use_or_as_target(blobs, load):
+    frame = blobs.assign(dose=["<0.5", *map(str, UNIQUE[1:])])
+    for options in ({"use": "dose"}, {"target": "dose"}):
+        with pytest.raises(InputError, match="row 1 has '<0.5'"):
+            load(frame, **options)
+
+
+def test_a_target_survives_an_ignored_glob(shop, saved, load):
+    assert load(saved(shop.to_csv(index=False)), ignore="s*", target="share").target.equals(shop.share)
+
+
 def test_ids_free_text_and_ignored_values_stay_out_of_what_is_shown_or_stored(blobs, load):
     secrets = [f"SECRET{i}" for i in range(N)]
     frame = blobs.assign(

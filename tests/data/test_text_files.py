@@ -167,10 +167,11 @@ def test_lines_without_their_empty_ends_are_padded(saved, read):
         ('a,b\n"x,2\ny,4\n"x",5\ny,6\n', "quote in line 2"),
         ("a;b\n1;950\n2;3.750\n3;4.200\n", r"'3\.750' in column 'b', line 3.*--decimal"),
         ('a,b\n1,950\n2,"3,750"\n3,12\n', "'3,750' in column 'b', line 3.*--decimal"),
-        ("a;b\n" + "1,5;2,5\n" * 30 + "2,5;3.25\n", r"decimal comma, but line 32 has '3\.25'"),
+        ("a;b\n" + "1,5;2,5\n" * 30 + "2,5;3.25\n", r"decimal comma\), but line 32 has '3\.25'"),
         ("a,b\n" + "".join(f"{i % 7},{i}.5\n" for i in range(30)) + "1,<0.5\n", "line 32 has '<0.5'"),
         ("a,b\n" + "".join(f"{i % 7},${i}\n" for i in range(30)) + "1,€3\n", "line 32 has '€3'"),
         ("a,b\n" + "".join(f"{i % 7},{i}%\n" for i in range(30)) + "1,0.3\n", "line 32 has '0.3'"),
+        ("a;b;c\n" + "".join(f"{i},5;{i},1;{i}.5\n" for i in range(30)), "'c'.*line 2 has '0.5'"),
         ("who,remark\nAnn,fine day\nBo,so so\nCy,late again\nDi,none yet\n", "No column is left"),
     ],
 )

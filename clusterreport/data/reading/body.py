@@ -14,9 +14,9 @@ from clusterreport.data.variables import as_numbers
 from clusterreport.errors import InputError
 
 _SUM = r"(?:sub-?)?totals?|totale|totaal|sum|summe|(?:ins)?gesamt|somme|suma"
-_SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b|合計|合计|итого"
+_SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b"
 _SUMMARY = re.compile(
-    rf"(?i)((grand|overall) )?({_SUM}|mean|average|avg|median|mittelwert|moyenne|合計|合计|итого)( ?\(.*\))?:?"
+    rf"(?i)((grand|overall) )?({_SUM}|mean|average|avg|median|mittelwert|moyenne)( ?\(.*\))?:?"
 )
 # Only beside a summary, since Max is also a name and SD a state.
 _BESIDE_SUMMARY = re.compile(r"(?i)(min(imum)?|max(imum)?|sd|std\.? ?(dev)?|count|n):?")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from clusterreport.data.names import ROW_NAMES, distinct_names, listed, matching, suggests
+from clusterreport.data.names import ROW_NAMES, distinct_names, find, listed, matching, suggests
 from clusterreport.data.numbers import decimal_mark, is_padded, mostly_numbers, parse_numbers
 from clusterreport.data.reading.grid import Note
 from clusterreport.data.variables import as_text
@@ -57,6 +57,7 @@ def typed(
     """Each column as numbers if all of it reads so, else as text; and the decimal mark of the whole table."""
     as_typed = [*options.ignore, *options.categorical, *filter(None, [options.id])]
     left = set(matching(as_typed, list(columns), strict=False))
+    left -= {find(options.target or "", list(columns))} - set(options.categorical)
     numeric = {name: text for name, text in columns.items() if name not in left and mostly_numbers(text)}
     written = {name: text for name, text in numeric.items() if name not in stored_numbers}
     mark = options.decimal or decimal_mark(written, place, points_usual=points_usual)

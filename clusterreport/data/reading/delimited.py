@@ -88,7 +88,7 @@ def _count_lines(path: Path, options: Options) -> int:
         while block := file.read(_BLOCK):
             line_end = b"\n" if b"\n" in block else b"\r"
             width = width or _rough_width(block.split(line_end, _HEAD_LINES))
-            size, is_closed = size + len(block), block.endswith(line_end)
+            size, closing = size + len(block), block.count(line_end, len(block.rstrip(b"\r\n")))
             ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(line_end)))
             check_size(path.name, ends - 1, width, options)
             if size > MAX_TEXT_BYTES:
@@ -98,7 +98,7 @@ def _count_lines(path: Path, options: Options) -> int:
                 )
     if not size:
         raise InputError(f"{path.name} is empty. Export the data again.")
-    return ends + (not is_closed)
+    return ends - closing + 1
 
 
 def _rough_width(lines: list[bytes]) -> int:

@@ -120,7 +120,8 @@ def _names_by_number(view: View, row: int) -> bool:
     )
     if len(below) and np.isnan(numbers[0]).all() and not np.isnan(numbers[1]).any():  # "5 mg" above 0.3
         return True
-    return _is_series(numbers[0], numbers[1:])
+    with np.errstate(all="ignore"):  # infinities
+        return _is_series(numbers[0], numbers[1:])
 
 
 def _is_series(first: np.ndarray, others: np.ndarray) -> bool:
