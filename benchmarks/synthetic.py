@@ -33,7 +33,7 @@ def _mixture(rng, p, distance, *, sizes=50.0, scales=1.0, stretch=1.0, heavy=Fal
     return points + _centres(rng, k, p, distance)[labels], labels + 1
 
 
-def _curves(rng, kind):
+def _curves(rng, kind, widths=(0.6, 1.2)):
     k, n = (2 if kind == "moons" else rng.integers(2, 4)), rng.integers(400, 1200)
     labels, t = rng.integers(k, size=n), rng.uniform(size=n)
     if kind == "rings":
@@ -44,7 +44,7 @@ def _curves(rng, kind):
         z, width = (0.3 + t) * np.exp(2j * np.pi * (t + labels / k)), 0.02
     else:
         z, width = (6 * t + 1j * labels) * np.exp(1j * rng.uniform(0.4, 1.2)), 0.11
-    return np.c_[z.real, z.imag] + rng.normal(scale=width * rng.uniform(0.6, 1.2), size=(n, 2)), labels + 1
+    return np.c_[z.real, z.imag] + rng.normal(scale=width * rng.uniform(*widths), size=(n, 2)), labels + 1
 
 
 def _with_noise_rows(rng):
@@ -59,6 +59,38 @@ def _with_noise_columns(rng):
     return np.c_[points, rng.normal(size=(len(points), rng.integers(1, 5)))], labels
 
 
+def _any_curves(rng, widths=(0.6, 1.2)):
+    return _curves(rng, rng.choice(["rings", "moons", "spirals", "bars"]), widths)
+
+
+def _curves_in_noise(rng):
+    points, labels = _any_curves(rng)
+    count = round(rng.uniform(0.02, 0.08) * len(points))
+    noise = rng.uniform(1.2 * points.min(axis=0), 1.2 * points.max(axis=0), (count, 2))
+    return np.r_[points, noise], np.r_[labels, np.zeros(count, int)]
+
+
+def _mixed_shapes(rng):
+    """Boxes, discs, arcs and clouds of unequal sizes, each in a cell of a grid."""
+    parts = []
+    for cell in rng.permutation(6)[: rng.integers(3, 7)]:
+        t, u = rng.uniform(size=(2, rng.integers(60, 300)))
+        z = [
+            (2 * t - 1) + 1j * (2 * u - 1) * rng.uniform(0.2, 1),
+            np.sqrt(u) * np.exp(2j * np.pi * t) * rng.uniform(0.4, 1),
+            (0.85 + 0.15 * u) * np.exp(2j * np.pi * t * rng.uniform(0.5, 1)),
+            0.25 * np.sqrt(-2 * np.log(u)) * np.exp(2j * np.pi * t),
+        ][rng.integers(4)]
+        parts.append(np.c_[z.real + 2.4 * (cell % 3), z.imag + 2.4 * (cell // 3)])
+    return np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts]) + 1
+
+
+def _with_a_minority(rng):
+    k, p = rng.integers(2, 7), rng.integers(2, 21)
+    labels = np.r_[rng.integers(k, size=1470), np.full(30, k)]
+    return rng.normal(size=(1500, p)) + _centres(rng, k + 1, p, 10)[labels], labels + 1
+
+
 GROUPED = {
     "apart": lambda rng: _mixture(rng, rng.integers(2, 6), 7),
     "touching": lambda rng: _mixture(rng, rng.integers(2, 6), 4),
@@ -70,6 +102,12 @@ GROUPED = {
     "noise rows": _with_noise_rows,
     "noise columns": _with_noise_columns,
 } | {kind: lambda rng, kind=kind: _curves(rng, kind) for kind in ("rings", "moons", "spirals", "bars")}
+GROUPED |= {
+    "minority": _with_a_minority,
+    "close curves": lambda rng: _any_curves(rng, (1.2, 1.7)),
+    "curves in noise": _curves_in_noise,
+    "mixed shapes": _mixed_shapes,
+}
 
 
 def grouped(kind, seed):

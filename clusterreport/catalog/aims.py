@@ -17,9 +17,9 @@ class Aim:
 
 # fmt: off
 _ALL = (
-    Aim("balanced", "a few groups that are both tight and set apart, of any shape",
-        {"within_distance": 2, "min_separation": 1, "density": 0.5, "widest_gap": 1, "entropy": 1,
-         "parsimony": 1}, "all_k"),
+    Aim("balanced", "groups of any shape that are tight, in one piece, and have sparse borders",
+        {"density": 2, "within_distance": 1, "widest_gap": 1, "entropy": 0.5, "min_separation": 0.25,
+         "parsimony": 0.25}, "all_k"),
     Aim("compact", "segments of similar rows that their averages describe well",
         {"within_distance": 1, "centroid_fit": 1, "gamma": 1, "entropy": 0.5, "parsimony": 1}, "all_k"),
     Aim("separated", "groups with empty space between them",

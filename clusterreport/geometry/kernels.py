@@ -4,14 +4,23 @@ Each releases the GIL, and callers spread them over threads. Inner loops run ove
 "lanes", one per query row, so that they vectorise whatever the clusters look like.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 # Infinity must keep its meaning, so these are the fast-math flags without "ninf" and "nnan".
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-kernel = njit(cache=True, **_OPTIONS)  # type: ignore[call-overload]
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 
 NEAREST, FARTHEST, AVERAGE = range(3)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    try:
+        return njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
+        return njit(**_OPTIONS)(function)
 
 
 @kernel

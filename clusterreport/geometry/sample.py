@@ -1,9 +1,11 @@
 """The rows of a data set on which pairwise work is done."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from clusterreport.catalog.limits import MAX_K
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space
 
@@ -15,21 +17,21 @@ DEFAULT_SAMPLE = 3000
 _ROWS_OF_A_MISSED_CLUSTER = 3
 
 
-def random_rows(n: int, size: int, seed: int) -> np.ndarray:
-    """At most `size` of `n` positions, in order."""
+def random_rows(n: int, size: int, seed: int, covering: Iterable[np.ndarray] = ()) -> np.ndarray:
+    """`size` of `n` positions in order, and a few more for each cluster in `covering` that they miss."""
     if n <= size:
         return np.arange(n)
-    return np.sort(np.random.default_rng(seed).choice(n, size, replace=False))
+    rows = np.sort(np.random.default_rng(seed).choice(n, size, replace=False))
+    for codes in covering:
+        missed = np.setdiff1d(np.arange(codes.max() + 1), codes[rows])
+        extra = [np.flatnonzero(codes == code)[:_ROWS_OF_A_MISSED_CLUSTER] for code in missed[:MAX_K]]
+        rows = np.unique(np.concatenate([rows, *extra]))
+    return rows
 
 
 def draw_sample(data: "Dataset", size: int, seed: int) -> np.ndarray:
-    """A seeded sample of the clustered rows, topped up so that it misses no brought cluster."""
-    rows = random_rows(len(data.rows), size, seed)
-    for labeling in data.brought.values() if len(rows) < len(data.rows) else ():
-        missed = np.setdiff1d(np.arange(len(labeling.names)), labeling.codes[rows])
-        for code in missed[:size]:
-            rows = np.union1d(rows, np.flatnonzero(labeling.codes == code)[:_ROWS_OF_A_MISSED_CLUSTER])
-    return rows
+    """A seeded sample of the clustered rows that misses no brought cluster."""
+    return random_rows(len(data.rows), size, seed, [labeling.codes for labeling in data.brought.values()])
 
 
 def metric_of(preparation: "Preparation") -> Metric:

@@ -44,8 +44,10 @@ class Space:
         self._neighbours = (np.empty((self.n, 0), dtype=np.intp), np.empty((self.n, 0)))
 
     def subset(self, rows: np.ndarray) -> "Space":
-        part = Space(self.features[rows], self.metric, self.rows[rows])
-        if "matrix" in vars(self):
+        """Some of the rows, as a space of their own."""
+        precomputed = self.metric.name == "precomputed"
+        part = Space(self.between(rows, rows) if precomputed else self.features[rows], self.metric)
+        if "matrix" in vars(self) and not precomputed:
             part.matrix = self.between(rows, rows)
         if self.uses_mds and "coordinates" in vars(self):
             part.coordinates = self.coordinates[rows]
@@ -67,7 +69,12 @@ class Space:
             return self.to(self.features[a], b)
         if isinstance(a, slice) or isinstance(b, slice):
             return self.matrix[a, b]
-        return self.matrix[np.ix_(a, b)]
+        if 8 * len(b) < self.n:
+            return self.matrix[np.ix_(a, b)]
+        gathered = np.empty((len(a), len(b)))
+        for part in chunks(len(a), 64):  # whole rows first is much quicker, if they stay in the cache
+            self.matrix.take(a[part], axis=0).take(b, axis=1, out=gathered[part], mode="clip")
+        return gathered
 
     def row_chunks(self, count: int, width: int | None = None) -> list[slice]:
         """Slices of `count` rows, few enough that their dissimilarities to `width` rows stay small."""

@@ -20,7 +20,7 @@ def silhouette_widths(c: Clusterings) -> np.ndarray:
 
 
 def silhouette(c: Clusterings) -> Partial:
-    """The mean silhouette width."""
+    """The mean of (b - a) / max(a, b): a row's mean dissimilarity to the next cluster, and to its own."""
     all_equal = {"all rows are equal": (c.sweep.own_sum + c.sweep.next_mean).max(axis=1) == 0}
     return Partial(silhouette_widths(c).mean(axis=1), c.one_cluster | c.only_singletons | all_equal)
 
@@ -52,7 +52,7 @@ def dunn(c: Clusterings) -> Partial:
 
 
 def ccc(c: Clusterings) -> Partial:
-    """Sarle's cubic clustering criterion."""
+    """ln((1 - E) / (1 - R2)) sqrt(n p / 2) / (0.001 + E)^1.2, where E is the R2 expected in a uniform box."""
     unexplained = sse(c) / c.total_squares
     spreads = np.linalg.svd(c.space.centred, compute_uv=False)
     spreads = spreads[spreads > 1e-10 * spreads[0]]

@@ -23,7 +23,9 @@ def _densities(c: Clusterings) -> np.ndarray:
 
 
 def density(c: Clusterings) -> Partial:
-    """1 - the density of border rows relative to interior rows, blended over clusters and overall."""
+    """1 - min(1, (1 - q) r1 + q r2), where r2 is mean border density / mean interior density, r1 the mean
+    of that ratio over clusters, weighted by interior rows, and q = 0.5 - abs(share of border rows - 0.5).
+    """
     densities, border = _densities(c), is_border(c)
     totals = [c.cluster_sums(part) for part in (border, ~border, border * densities, ~border * densities)]
     borders, interiors, border_density, interior_density = totals

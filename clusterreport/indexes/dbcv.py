@@ -53,14 +53,24 @@ def _core_distances(space: Space, rows: np.ndarray) -> np.ndarray:
     """The power mean (exponent -p) of each row's dissimilarities in its cluster; duplicates add nothing."""
     p = space.coordinates.shape[1]
     cores = np.zeros(len(rows))
-    for part in chunks(len(rows), max(8, 100_000 // len(rows))):
+    for part in chunks(len(rows), max(8, 40_000 // len(rows))):
         distances = space.between(rows[part], rows)
         distances[distances == 0] = np.inf
         least = distances.min(axis=1, keepdims=True)
         np.divide(least, distances, out=distances, where=least < np.inf)
-        means = np.power(distances, p, out=distances).sum(axis=1) / max(1, len(rows) - 1)
+        means = _power(distances, p).sum(axis=1) / max(1, len(rows) - 1)
         cores[part] = np.where(least[:, 0] < np.inf, least[:, 0], 0) * means ** (-1 / p)
     return cores
+
+
+def _power(values: np.ndarray, exponent: int) -> np.ndarray:
+    """By repeated squaring, which is several times quicker than `np.power`."""
+    result = values.copy()
+    for bit in f"{exponent:b}"[1:]:
+        result *= result
+        if bit == "1":
+            result *= values
+    return result
 
 
 def _weighted_validity(space: Space, clusters: list[_Skeleton], nearest_other: np.ndarray) -> float:

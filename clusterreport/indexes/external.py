@@ -72,7 +72,7 @@ def _share(part: float, whole: float, reason: str) -> float:
 
 
 def ari(c: Comparison) -> float:
-    """The adjusted Rand index; 1 for identical partitions, trivial ones included."""
+    """(Pairs that share both - chance) / (their maximum - chance); 1 for any identical partitions."""
     both, clusters, classes = c.pairs
     if both == clusters == classes:
         return 1.0
@@ -81,6 +81,7 @@ def ari(c: Comparison) -> float:
 
 
 def mi(c: Comparison) -> float:
+    """H(clusters) + H(classes) - H(both)."""
     joint, clusters, classes = c.entropies
     return clusters + classes - joint
 
@@ -91,37 +92,45 @@ def nmi(c: Comparison) -> float:
 
 
 def ami(c: Comparison) -> float:
-    from sklearn.metrics import adjusted_mutual_info_score
+    """(MI - its expectation by chance) / (the mean of the two entropies - that expectation)."""
+    from sklearn.metrics.cluster import expected_mutual_information
 
-    if c.table.size == 1:
-        raise Undefined("there is one cluster and one class")
-    return adjusted_mutual_info_score(c.classes[c.known], c.clusters[c.known])
+    if c.table.size == 1 or c.table.sum() == len(c.table) == c.table.shape[1]:
+        raise Undefined("chance alone would match these labelings")
+    chance = expected_mutual_information(c.table.astype(np.int64), int(c.table.sum()))
+    return (mi(c) - chance) / (sum(c.entropies[1:]) / 2 - chance)
 
 
 def vi(c: Comparison) -> float:
+    """H(clusters given classes) + H(classes given clusters)."""
     joint, clusters, classes = c.entropies
     return 2 * joint - clusters - classes
 
 
 def purity(c: Comparison) -> float:
+    """The sum over clusters of the count of their most frequent class / n."""
     return c.table.max(axis=1).sum() / c.table.sum()
 
 
 def misclassification(c: Comparison) -> float:
+    """1 - (rows on the best one-to-one matching of clusters and classes) / n."""
     from scipy.optimize import linear_sum_assignment
 
     return 1 - c.table[linear_sum_assignment(c.table, maximize=True)].sum() / c.table.sum()
 
 
 def pair_precision(c: Comparison) -> float:
+    """Pairs that share a cluster and a class / pairs that share a cluster."""
     return _share(c.pairs[0], c.pairs[1], "no two rows share a cluster")
 
 
 def pair_recall(c: Comparison) -> float:
+    """Pairs that share a cluster and a class / pairs that share a class."""
     return _share(c.pairs[0], c.pairs[2], "no two rows share a class")
 
 
 def pair_f1(c: Comparison) -> float:
+    """2 x precision x recall / (precision + recall), over pairs."""
     return _share(2 * c.pairs[0], c.pairs[1] + c.pairs[2], "no two rows share a cluster or a class")
 
 
@@ -134,8 +143,10 @@ def class_scores(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def class_precision(c: Comparison) -> float:
+    """The mean over classes of the share of rows named after the class that belong to it."""
     return class_scores(c.table)[0].mean()
 
 
 def class_recall(c: Comparison) -> float:
+    """The mean over classes of the share of the class's rows that are named after it."""
     return class_scores(c.table)[1].mean()

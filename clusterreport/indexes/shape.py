@@ -13,7 +13,7 @@ def _neighbour_distances(c: Clusterings) -> tuple[np.ndarray, np.ndarray]:
 
 
 def evenness(c: Clusterings) -> Partial:
-    """1 - min(1, CV / 2), for the size-weighted coefficient of variation of in-cluster neighbour distances."""
+    """1 - min(1, CV / 2), where CV is the size-weighted variation of in-cluster neighbour distances."""
     distances, counted = _neighbour_distances(c)
     means = np.add.reduceat(distances, c.starts) / c.sizes
     spreads = np.sqrt(np.add.reduceat((distances - c.spread(means)) ** 2, c.starts) / (c.sizes - 1))
@@ -32,7 +32,7 @@ def normality(c: Clusterings) -> np.ndarray:
 
 
 def uniformity(c: Clusterings) -> np.ndarray:
-    """The same for (in-cluster neighbour distance)^p against the Gamma law of a Poisson process."""
+    """1 - the size-weighted Kolmogorov distance of (in-cluster neighbour distance)^p from a Gamma law."""
     c = c.in_shape_space
     distances, _ = _neighbour_distances(c)
     volumes = (distances / c.spread(np.maximum.reduceat(distances, c.starts))) ** c.space.features.shape[1]

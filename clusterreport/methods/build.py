@@ -114,7 +114,7 @@ def _add_given(pool: Pool, name: str, labeling: Labeling, *, is_truth: bool) -> 
     present = np.bincount(codes[codes != NOISE], minlength=len(labeling.names)) > 0
     if present.sum() > MAX_K:
         raise InputError(
-            f"'{name}' has {present.sum():,} different labels, and a report compares at most {MAX_K} clusters. "
+            f"'{name}' has {present.sum():,} different labels, and a report takes at most {MAX_K}. "
             "Check that it is the right column, or use `clusterreport score`."
         )
     if not present.any():

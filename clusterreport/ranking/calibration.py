@@ -1,6 +1,6 @@
 """Index values as z-scores among random clusterings of the same rows (Akhanli and Hennig 2020)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,9 +47,14 @@ def calibrate(
     clusterings: Mapping[str, np.ndarray],
     ks: Mapping[str, int],
     options: Options,
+    eligible: Iterable[str] = (),
 ) -> Calibration:
-    """`ks` names the clusterings that join the pool; any others are only measured against it."""
-    rows = random_rows(space.n, max(ROWS, 10 * max(ks.values(), default=0)), options.seed)
+    """`ks` names the clusterings that join the pool; any others are only measured against it.
+
+    Where the rows are a subsample, every cluster of those that are `eligible` is in it.
+    """
+    size = max(ROWS, 10 * max(ks.values(), default=0))
+    rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
     if len(rows) < space.n:
         space = space.subset(rows)
     # The usual range always takes part, so that a score hardly depends on what else was tried.

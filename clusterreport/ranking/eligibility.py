@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from clusterreport.data.labeling import NOISE
+from clusterreport.data.names import counted
 from clusterreport.indexes.clusterings import Clusterings
+from clusterreport.indexes.connectedness import is_border
 from clusterreport.methods.pool import Candidate, Pool
 
 SMALLEST_ROWS, SMALLEST_SHARE = 5, 0.02
 LARGEST_SHARE = 0.9
 MOST_NOISE = 0.25
 DISTINCT_ROWS, DISTINCT_SHARE = 10, 0.005
+_MOST_BORDER_ROWS = 0.05
 _FEWEST_ROWS_OF_A_GROUP = 3
 _APART_BEYOND_CHANCE = 2.5
-_DISTINCT, _STRIKING = 1, 2
 _NEVER = {"truth": "it is the known classes", "supervised": "it has seen the target"}
 
 
@@ -28,28 +30,29 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
     """`scored` holds the candidates in order. `asked` says that the user chose what to try."""
     n = len(pool.data.rows)
     separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
-    with np.errstate(all="ignore"):
-        ratios = separations / scored.gaps
+    past_a_gap = separations > scored.gaps
+    # With many columns the edges inside a group are long too, but its rows still have each other as neighbours.
+    aloof = scored.cluster_sums(is_border(scored)) <= _MOST_BORDER_ROWS * scored.sizes
     # A few rows are distinct by luck, so a group that is only pointed out must be clearly so, and far away.
-    striking = (ratios > _APART_BEYOND_CHANCE) & (separations > pool.space.pairs.mean / 2)
-    distinctness = np.split(
-        np.select([striking, ratios > 1], [_STRIKING, _DISTINCT], 0), scored.first_ids[1:]
-    )
+    striking = (separations > _APART_BEYOND_CHANCE * scored.gaps) & (separations > pool.space.pairs.mean / 2)
+    striking &= scored.sizes >= _FEWEST_ROWS_OF_A_GROUP
+
     result, only_small, small_groups = Eligibility(), [], set()
-    for candidate, in_sample in zip(pool.candidates.values(), distinctness, strict=True):
-        sizes = pool.sizes(candidate.name)
-        apart = np.zeros(candidate.k)
-        apart[np.unique(candidate.labels[candidate.labels != NOISE])] = in_sample
-        waived = (apart >= _DISTINCT) & (sizes >= max(DISTINCT_ROWS, DISTINCT_SHARE * n))
+    for candidate, first in zip(pool.candidates.values(), scored.first_ids, strict=True):
+        sizes, least = pool.sizes(candidate.name), _smallest(n, candidate.k)
+        codes = np.unique(candidate.labels[candidate.labels != NOISE])
+        ids = first + np.arange(len(codes))
+        distinct = past_a_gap[ids] | (aloof[ids] & (sizes[codes] >= least))
+        waived = np.zeros(candidate.k, dtype=bool)
+        waived[codes] = distinct & (sizes[codes] >= max(DISTINCT_ROWS, DISTINCT_SHARE * n))
+        too_small = ~waived & (sizes < least)
         if candidate.kind == "fitted":
-            rows = np.bincount(candidate.labels - NOISE, minlength=candidate.k + 1)[1:]
-            small = ~waived & (rows >= _FEWEST_ROWS_OF_A_GROUP) & (sizes < _smallest(n, 2))
-            for code in np.flatnonzero(small & (apart == _STRIKING)):
+            for code in codes[striking[ids] & too_small[codes]]:
                 small_groups.add(frozenset(np.flatnonzero(candidate.labels == code).tolist()))
         if fault := _NEVER.get(candidate.kind) or _shape_fault(candidate, sizes, waived, n):
             result.ineligible[candidate.name] = fault
-        elif (sizes[~waived] < (least := _smallest(n, candidate.k))).any():
-            smallest = _rows(sizes[~waived].min())
+        elif too_small.any():
+            smallest = counted(round(sizes[too_small].min()), "row")
             result.ineligible[candidate.name] = f"a cluster has only {smallest}, and {least:,} are needed"
             only_small.append(candidate.name)
 
@@ -59,17 +62,10 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
             del result.ineligible[name]
         if only_small or brought:
             result.notes.append(
-                "No clustering asked for meets the usual limits on cluster sizes, so they were relaxed."
+                "No clustering asked for meets the usual limits on sizes, so they were relaxed."
             )
-    groups = [group for group in small_groups if not any(group < other for other in small_groups)]
-    if groups:
-        sizes_text = ", ".join(
-            _rows(size * n / pool.space.n) for size in sorted(map(len, groups), reverse=True)[:5]
-        )
-        many = "A small group stands" if len(groups) == 1 else f"{len(groups)} small groups stand"
-        result.notes.append(
-            f"{many} apart from all other rows, with too few rows for a cluster ({sizes_text})."
-        )
+    if small_groups:
+        result.notes.append(_point_out(small_groups, n / pool.space.n))
     return result
 
 
@@ -84,10 +80,17 @@ def _shape_fault(candidate: Candidate, sizes: np.ndarray, waived: np.ndarray, n:
         return "it has only one cluster"
     if (noise := 1 - sizes.sum() / n) > MOST_NOISE:
         return f"it calls {noise:.0%} of the rows noise"
-    if sizes.max() > LARGEST_SHARE * n and not np.delete(waived, sizes.argmax()).all():
-        return f"one cluster holds {np.floor(100 * sizes.max() / n):.0f}% of the rows"
+    largest = sizes.max() / sizes.sum()
+    if largest > LARGEST_SHARE and not np.delete(waived, sizes.argmax()).all():
+        return f"one cluster holds {np.floor(100 * largest):.0f}% of the clustered rows"
     return None
 
 
-def _rows(count: float) -> str:
-    return f"{count:,.0f} row{'s' * (round(count) != 1)}"
+def _point_out(groups: set[frozenset[int]], rows_per_sampled_row: float) -> str:
+    sizes = sorted(
+        (len(group) for group in groups if not any(group < other for other in groups)), reverse=True
+    )
+    about = "about " * (rows_per_sampled_row > 1)
+    shown = ", ".join(about + counted(round(size * rows_per_sampled_row), "row") for size in sizes[:5])
+    many = "A small group stands" if len(sizes) == 1 else f"{len(sizes)} small groups stand"
+    return f"{many} apart from all other rows, with too few rows for a cluster ({shown})."

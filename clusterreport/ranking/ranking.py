@@ -47,7 +47,7 @@ class Ranking:
         stage("Calibrating against random clusterings")
         labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
         ks = {name: c.k for name, c in pool.candidates.items() if c.kind in ("fitted", "brought")}
-        self.calibration = calibrate(pool.space, labels, ks, options)
+        self.calibration = calibrate(pool.space, labels, ks, options, self.eligible)
         self.calibrated = self.calibration.all_k
 
         self.stability: dict[str, Stability] = {}
@@ -111,6 +111,8 @@ class Ranking:
         rest = self.scores["overall"].drop(self.eligible).sort_values(ascending=False, kind="stable")
         self.scores = self.scores.loc[[*self.eligible, *rest.index]]
         self.overall = self.scores["overall"]
+        for name in self.overall.index[self.overall.isna()]:
+            self.undefined[name, "overall"] = "an index of the aim is undefined on the rows compared"
         self.sensitivity = (
             sensitivity(self.values(self.aim).loc[self.eligible], self.weights, self.options.seed)
             if self.eligible
@@ -149,8 +151,9 @@ class Ranking:
         scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
             f"A clustering qualifies if no cluster is tiny or holds over {limits.LARGEST_SHARE:.0%} of the "
-            f"rows (a small group that stands well apart is allowed), and at most {limits.MOST_NOISE:.0%} are "
-            f"noise. Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
+            "rows (a small group that stands well apart is allowed), and at most "
+            f"{limits.MOST_NOISE:.0%} are noise. "
+            f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
             "and the highest mean wins."
         )
 
@@ -159,6 +162,6 @@ class Ranking:
         return details.by_row(self._batch, list(self.pool.candidates).index(name))
 
     def clusters(self, name: str) -> pd.DataFrame:
-        """For each cluster: its rows in the sample, silhouette, border share, separation, gap and diameter."""
+        """For each cluster: its sampled rows, silhouette, border share, separation, gap and diameter."""
         table = details.by_cluster(self._batch, list(self.pool.candidates).index(name))
         return table.reindex(range(self.pool.candidates[name].k))

@@ -115,6 +115,20 @@ def test_a_small_distinct_group_is_allowed_or_pointed_out(rows, allowed):
     assert any("(4 rows)" in note for note in study.ranking.notes) != allowed
 
 
+@pytest.mark.parametrize(
+    ("columns", "share", "distance"), [(2, 0.02, 10), (5, 0.05, 8), (10, 0.08, 7), (3, 0.15, 6)]
+)
+def test_a_detached_minority_is_recommended(columns, share, distance):
+    minority = np.arange(600) < 600 * share
+    X = (
+        np.random.default_rng(0).normal(size=(600, columns))
+        + 4
+        + minority[:, None] * distance / np.sqrt(columns)
+    )
+    study = cr.analyze(X, methods="kmeans,ward,average")
+    assert adjusted_rand_score(minority, study.labels[study.verdict.recommended]) > 0.95
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_winner_changes_exactly_at_the_weight_limits(seed):
     values = pd.DataFrame(

@@ -1,0 +1,55 @@
+"""The manual's commands and code run, its tables are current, and its links lead somewhere."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+MANUAL = sorted([*ROOT.glob("docs/*.md"), ROOT / "examples" / "README.md"])
+
+
+def blocks(page, language):
+    return "\n".join(
+        re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    )
+
+
+def name(value):
+    return getattr(value, "stem", value)
+
+
+@pytest.mark.parametrize(
+    ("page", "language"),
+    [(page, lang) for page in MANUAL for lang in ("sh", "python") if blocks(page, lang)],
+    ids=name,
+)
+def test_examples_run(page, language, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    command = ["bash", "-euc"] if language == "sh" else [sys.executable, "-c"]
+    env = os.environ | {"PATH": str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]}
+    done = subprocess.run(
+        [*command, blocks(page, language)], cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_generated_tables_are_current():
+    refilled = runpy.run_path(str(ROOT / "docs" / "generate.py"))["refilled"]
+    stale = [page.name for page in MANUAL if refilled(text := page.read_text("utf-8")) != text]
+    assert not stale, "run python docs/generate.py"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *MANUAL], ids=name)
+def test_links(page):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
