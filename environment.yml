@@ -13,7 +13,7 @@ dependencies:
   - papermill>=2.6
   - pyarrow>=20
   - scikit-learn>=1.7
-  - scipy>=1.17
+  - scipy>=1.17.1
   - pip
   # clusterreport itself, with its remaining dependencies from pyproject.toml
   - pip:

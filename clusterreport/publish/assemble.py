@@ -2,14 +2,13 @@
 
 import pickle
 from pathlib import Path
-from pprint import pformat
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
 from clusterreport.assets import NOTEBOOKS
-from clusterreport.bundle.config import fingerprint, place_in_bundle, write_config
+from clusterreport.bundle.config import fingerprint, place_in_bundle, portable, write_config
 from clusterreport.bundle.manifest import (
     CONFIG,
     LABELS,
@@ -97,24 +96,24 @@ def _run(
     kernel: Kernel,
     scratch: Path,
 ) -> Execution:
-    values = options.model_dump(mode="json", exclude_defaults=True, exclude=_OUTPUT_OPTIONS)
-    values |= {role: str(path) for role, path in files.items()}
     first = ""
     if "data" not in files:
         handover = scratch / "source.pickle"
         handover.write_bytes(pickle.dumps(source, protocol=5))
         first = f"data = _inside.receive({str(handover)!r})"
-    parameters = {"data": values.pop("data", None), "options": values}
     last = f"_inside.save_study(globals().get('study'), {str(scratch)!r})"
+    parameters = _parameters(options, {role: str(path) for role, path in files.items()})
     return execute(template, parameters, kernel, scratch, first=first, last=last)
 
 
 def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]) -> None:
-    values = options.model_dump(mode="json", exclude_defaults=True, exclude={*_OUTPUT_OPTIONS, "jobs"})
-    values |= {role: path.name for role, path in files.items()}
-    data = values.pop("data", None)
-    parameters = f"# Parameters\ndata = {data!r}\noptions = {pformat(values, compact=True, sort_dicts=False)}"
+    parameters = _parameters(portable(options), {role: path.name for role, path in files.items()})
     make_portable(notebook, parameters, _LOCATE, {str(path): path.name for path in files.values()})
+
+
+def _parameters(options: Options, files: dict[str, str]) -> dict[str, Any]:
+    values = options.model_dump(exclude_defaults=True, exclude=_OUTPUT_OPTIONS) | files
+    return {"data": values.pop("data", None), "options": values}
 
 
 def _as_file(source: Any, options: Options, scratch: Path) -> Path:

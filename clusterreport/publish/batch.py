@@ -100,7 +100,7 @@ def _write_summary(plan: Plan, outcomes: list[Outcome], kernel: Kernel) -> list[
         write_record(scratch / BATCH, batch.model_dump())
         template = read_template(NOTEBOOKS / "summary.ipynb")
         notebook = execute(template, {"folder": name}, kernel, scratch).notebook
-        make_portable(notebook, '# Parameters\nfolder = "."', "", {})
+        make_portable(notebook, {"folder": "."}, "", {})
         files, notes = render(notebook, title, plan.options.formats, scratch / "index")
         batch.files = {name: hash_file(path) for name, path in files.items()}
         write_record(scratch / BATCH, batch.model_dump())

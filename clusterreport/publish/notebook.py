@@ -14,6 +14,7 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+from papermill.translators import PythonTranslator
 
 from clusterreport.errors import InputError
 from clusterreport.progress import stage
@@ -134,12 +135,13 @@ def execute(
     return execution
 
 
-def make_portable(notebook: NotebookNode, parameters: str, locate: str, names: Mapping[str, str]) -> None:
-    """Remove what tells of this machine. `parameters` and `locate` are code; `names` replace paths."""
+def make_portable(notebook: NotebookNode, parameters: dict, locate: str, names: Mapping[str, str]) -> None:
+    """Remove what tells of this machine. The code `locate` follows `parameters`; `names` replace paths."""
     cells = []
     for cell in notebook.cells:
         if _PARAMETERS in _tags(cell):
-            cells += [_cell(parameters, _PARAMETERS), *([_cell(locate, _LOCATE)] if locate else [])]
+            cell.source = PythonTranslator.codify(parameters).rstrip()
+            cells += [cell, _cell(locate, _LOCATE)] if locate else [cell]
         elif _HIDDEN not in _tags(cell):
             cells.append(cell)
     notebook.cells = cells

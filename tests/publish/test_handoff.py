@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from sklearn.cluster import KMeans
+from sklearn.cluster import OPTICS, KMeans
 
 import clusterreport as cr
 from clusterreport.bundle.compare import result_differences, version_differences
@@ -133,11 +133,14 @@ async def inside_an_event_loop(function, *args, **keywords):
 def test_a_dataframe_leaves_only_its_hash_and_an_estimator_its_spec(cli, folder, blobs, write_template):
     frame = blobs()[["x", "y"]]
     template = write_template(folder / "t.ipynb")
-    options = {"methods": [KMeans(3)], "formats": "html", "notebook": template}
+    options = {"methods": [KMeans(3), OPTICS()], "formats": "html", "notebook": template}
     bundle = asyncio.run(inside_an_event_loop(cr.report, frame, **options))
     assert bundle == Path("reports/data")
     assert read_manifest(bundle).data.name is None
     assert "name: KMeans" in (bundle / "config.yaml").read_text()
+    saved = {}
+    exec(nbformat.read(bundle / "report.ipynb", as_version=4).cells[1].source, saved)
+    assert (saved["data"], saved["options"]["estimators"][1]["params"]["max_eps"]) == (None, np.inf)
     assert not (bundle / "report.pdf").exists() and not (bundle / "data").exists()
 
     frame.to_parquet("same.parquet")
