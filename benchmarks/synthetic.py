@@ -85,6 +85,20 @@ def _mixed_shapes(rng):
     return np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts]) + 1
 
 
+def _with_unrelated(rng, choices):
+    """One or two columns of a few values, which have gaps but nothing to do with the groups."""
+    points, labels = _mixture(rng, rng.integers(2, 6), 6)
+    extra = {f"extra{j}": rng.choice(choices(), len(points)) for j in range(rng.integers(1, 3))}
+    return pd.DataFrame(points).assign(**extra), labels
+
+
+def _survey(rng):
+    """Ratings from 1 to 5, and yes/no answers, that all depend on the group."""
+    points, labels = _mixture(rng, rng.integers(6, 14), 5)
+    ratings = np.clip(np.round(3 + 1.3 * (points - points.mean(axis=0)) / points.std(axis=0)), 1, 5)
+    return np.where(rng.uniform(size=points.shape[1]) < 0.3, ratings > 3, ratings), labels
+
+
 def _with_a_minority(rng):
     k, p = rng.integers(2, 7), rng.integers(2, 21)
     labels = np.r_[rng.integers(k, size=1470), np.full(30, k)]
@@ -107,6 +121,9 @@ GROUPED |= {
     "close curves": lambda rng: _any_curves(rng, (1.2, 1.7)),
     "curves in noise": _curves_in_noise,
     "mixed shapes": _mixed_shapes,
+    "unrelated counts": lambda rng: _with_unrelated(rng, lambda: rng.integers(3, 6)),
+    "unrelated categories": lambda rng: _with_unrelated(rng, lambda: list("abcd")[: rng.integers(2, 5)]),
+    "survey": _survey,
 }
 
 

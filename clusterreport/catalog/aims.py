@@ -18,8 +18,8 @@ class Aim:
 # fmt: off
 _ALL = (
     Aim("balanced", "groups of any shape that are tight, in one piece, and have sparse borders",
-        {"density": 2, "within_distance": 1, "widest_gap": 1, "entropy": 0.5, "min_separation": 0.25,
-         "parsimony": 0.25}, "all_k"),
+        {"density": 2, "within_distance": 1, "widest_gap": 1, "entropy": 1, "parsimony": 0.75, "gap": 0.5,
+         "min_separation": 0.25}, "all_k"),
     Aim("compact", "segments of similar rows that their averages describe well",
         {"within_distance": 1, "centroid_fit": 1, "gamma": 1, "entropy": 0.5, "parsimony": 1}, "all_k"),
     Aim("separated", "groups with empty space between them",

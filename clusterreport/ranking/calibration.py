@@ -13,6 +13,7 @@ from clusterreport.geometry.sample import random_rows
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.table import score_clusterings
 from clusterreport.options import Options
+from clusterreport.ranking.rounding import without_steps
 
 ROWS = 600
 GENERATORS = ("centroids", "nearest", "farthest", "average")
@@ -29,6 +30,7 @@ class Calibration:
     all_k: pd.DataFrame
     rows: int
     draws: int
+    steps_filled: bool  # whether columns of only a few values were spread over their steps
 
 
 def random_clustering(matrix: np.ndarray, seeds: np.ndarray, generator: str) -> np.ndarray:
@@ -57,6 +59,7 @@ def calibrate(
     rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
     if len(rows) < space.n:
         space = space.subset(rows)
+    space, as_given = without_steps(space, options.seed), space
     # The usual range always takes part, so that a score hardly depends on what else was tried.
     compared = sorted({min(k, space.n) for k in [*ks.values(), *Options().k]})
     draws = max(2, _DRAWS_PER_GENERATOR // len(compared))
@@ -82,4 +85,6 @@ def calibrate(
         z = (table[KEYS] - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
         return z.iloc[: len(clusterings)].set_axis(pd.Index(list(clusterings), name="candidate"))
 
-    return Calibration(z_scores(own_ks), z_scores(np.zeros(len(table))), space.n, len(plan))
+    return Calibration(
+        z_scores(own_ks), z_scores(np.zeros(len(table))), space.n, len(plan), space is not as_given
+    )

@@ -31,7 +31,7 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
     n = len(pool.data.rows)
     separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
     past_a_gap = separations > scored.gaps
-    # With many columns the edges inside a group are long too, but its rows still have each other as neighbours.
+    # With many columns the edges inside a group are long too, but its rows remain each other's nearest.
     aloof = scored.cluster_sums(is_border(scored)) <= _MOST_BORDER_ROWS * scored.sizes
     # A few rows are distinct by luck, so a group that is only pointed out must be clearly so, and far away.
     striking = (separations > _APART_BEYOND_CHANCE * scored.gaps) & (separations > pool.space.pairs.mean / 2)

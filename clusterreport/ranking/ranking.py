@@ -148,13 +148,15 @@ class Ranking:
             f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in self.weights.items()
         )
         calibrated = f"is first set against {self.calibration.draws:,} random clusterings of the same rows"
+        filled = self.aim.scale != "raw" and self.calibration.steps_filled
+        steps = "without credit for the gaps between ratings, counts or categories, " * filled
         scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
             f"A clustering qualifies if no cluster is tiny or holds over {limits.LARGEST_SHARE:.0%} of the "
             "rows (a small group that stands well apart is allowed), and at most "
             f"{limits.MOST_NOISE:.0%} are noise. "
             f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
-            "and the highest mean wins."
+            f"{steps}and the highest mean wins."
         )
 
     def rows(self, name: str) -> pd.DataFrame:

@@ -10,7 +10,8 @@ from clusterreport.geometry.sample import random_rows
 from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.external import contingency
 from clusterreport.methods.pool import Pool
-from clusterreport.ranking.null_model import Copula, unround
+from clusterreport.ranking.null_model import Copula
+from clusterreport.ranking.rounding import CONTINUOUS_VALUES, unround
 from clusterreport.ranking.valleys import NO_VALLEY, Valley, deepest_valley, isolation, split_repeatedly
 
 Level = Literal["clear", "weak", "none"]
@@ -20,7 +21,6 @@ DRAWS = 19
 _FEWEST_ROWS = 20
 _MOST_COLUMNS = 60
 _COMPONENTS = 20
-_CONTINUOUS_VALUES = 12
 _HEAP = 5  # a value this many times as frequent as its neighbours is a heap
 _NULL = "simulated tables with the same columns and correlations but no groups"
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
@@ -105,7 +105,7 @@ def _gap_in_a_column(
 def _column_valley(column: np.ndarray, rng: np.random.Generator) -> Valley:
     """Ratings, and heaps such as zeros or filled-in values, make gaps that are not clusters."""
     values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
-    if len(values) < _CONTINUOUS_VALUES:
+    if len(values) < CONTINUOUS_VALUES:
         return NO_VALLEY
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     return deepest_valley(unround(column, rng), in_peaks=(counts < _HEAP * beside)[inverse])

@@ -74,6 +74,17 @@ def test_aims_choose_differently():
     assert ari["compact"] < 0.6
 
 
+@pytest.mark.parametrize("values", [[1, 2, 3], ["a", "b"], ["a", "b", "c"]])
+def test_the_gaps_of_an_unrelated_coarse_column_are_not_clusters(values):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(3, size=400)
+    table = pd.DataFrame(rng.normal(size=(400, 3)) + 5 * np.eye(3)[truth]).assign(
+        extra=rng.choice(values, 400)
+    )
+    study = cr.analyze(table, methods="kmeans,ward,single")
+    assert adjusted_rand_score(truth, study.labels[study.verdict.recommended]) > 0.95
+
+
 def test_answers_become_weights_and_stability_is_then_measured_for_all():
     study = cr.analyze(
         cloud(80), methods="kmeans,ward", k="2-5", answers={"repeatable": 2, "no_gaps": 1}, weights="gap=3"
