@@ -13,7 +13,7 @@ from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles, naming_t
 from clusterreport.explain.rules import find_rule
 from clusterreport.explain.trees import Treetop, treetop
 from clusterreport.explain.tsne import tsne
-from clusterreport.geometry.sample import random_rows
+from clusterreport.geometry.chance import random_rows
 from clusterreport.indexes.external import agreement
 from clusterreport.methods.pool import Pool
 from clusterreport.options import Options

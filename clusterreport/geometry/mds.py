@@ -3,6 +3,7 @@
 import numpy as np
 
 from clusterreport.errors import Undefined
+from clusterreport.geometry.chance import generator
 
 _DENSE_ROWS = 500
 
@@ -34,7 +35,7 @@ def _leading_eigenpairs(inner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     count = 16
     while len(inner) > max(_DENSE_ROWS, 16 * count):
-        start = np.random.default_rng(0).normal(size=len(inner))
+        start = generator(0).normal(size=len(inner))
         values, vectors = eigsh(inner, count, v0=start, tol=1e-12)
         if values.min() <= 1e-10 * values.max():
             return values, vectors

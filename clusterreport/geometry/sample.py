@@ -1,11 +1,10 @@
 """The rows of a data set on which pairwise work is done."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clusterreport.catalog.limits import MAX_K
+from clusterreport.geometry.chance import random_rows
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space
 
@@ -14,19 +13,6 @@ if TYPE_CHECKING:
     from clusterreport.data.preparation import Preparation
 
 DEFAULT_SAMPLE = 3000
-_ROWS_OF_A_MISSED_CLUSTER = 3
-
-
-def random_rows(n: int, size: int, seed: int, covering: Iterable[np.ndarray] = ()) -> np.ndarray:
-    """`size` of `n` positions in order, and a few more for each cluster in `covering` that they miss."""
-    if n <= size:
-        return np.arange(n)
-    rows = np.sort(np.random.default_rng(seed).choice(n, size, replace=False))
-    for codes in covering:
-        missed = np.setdiff1d(np.arange(codes.max() + 1), codes[rows])
-        extra = [np.flatnonzero(codes == code)[:_ROWS_OF_A_MISSED_CLUSTER] for code in missed[:MAX_K]]
-        rows = np.unique(np.concatenate([rows, *extra]))
-    return rows
 
 
 def draw_sample(data: "Dataset", size: int, seed: int) -> np.ndarray:

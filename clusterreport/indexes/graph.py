@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from clusterreport.errors import Undefined
+from clusterreport.geometry.chance import generator
 from clusterreport.indexes.external import Comparison, entropy
 
 NEIGHBOURS = 10
@@ -45,6 +46,6 @@ def vin(c: Comparison, graph: sparse.csr_array) -> float:
 
 def _signatures(labels: np.ndarray, graph: sparse.csr_array) -> np.ndarray:
     """Equal for rows with the same label and neighbour counts, by a sum of random 64-bit marks."""
-    marks = np.random.default_rng(0).integers(2**64, size=(2, labels.max() + 1), dtype=np.uint64)
+    marks = generator(0).integers(2**64, size=(2, labels.max() + 1), dtype=np.uint64)
     running = np.r_[np.uint64(0), np.cumsum(marks[0, labels[graph.indices]])]
     return np.unique(np.diff(running[graph.indptr]) + marks[1, labels], return_inverse=True)[1]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from clusterreport.geometry.sample import DEFAULT_SAMPLE, random_rows
+from clusterreport.geometry.chance import random_rows
+from clusterreport.geometry.sample import DEFAULT_SAMPLE
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.rules import Centroids, Medoids
 

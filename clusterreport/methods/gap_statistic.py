@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.metrics import euclidean
-from clusterreport.geometry.sample import random_rows
 from clusterreport.methods.centroid import kmeans_centres
 
 ROWS = 500
@@ -16,7 +16,7 @@ def gap_statistic(points: np.ndarray, ks: list[int], seed: int) -> tuple[np.ndar
     sample = points[random_rows(len(points), ROWS, seed)]
     left, spreads, _ = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)
     rotated = left * spreads
-    boxes = np.random.default_rng(seed).uniform(
+    boxes = generator(seed).uniform(
         rotated.min(axis=0), rotated.max(axis=0), size=(_REFERENCES, *rotated.shape)
     )
     errors = np.array([[_squared_error(rows, k, seed) for k in ks] for rows in (rotated, *boxes)])

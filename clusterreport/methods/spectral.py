@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import spanning_tree
 from clusterreport.methods.centroid import kmeans_centres
@@ -51,6 +52,6 @@ def _embedding(affinities: sparse.csr_array, count: int, seed: int) -> np.ndarra
     if n <= max(_DENSE_ROWS, 4 * count):
         return np.linalg.eigh(laplacian.toarray())[1][:, :count]
     factors = splu(laplacian.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    start = np.random.default_rng(seed).normal(size=n)
+    start = generator(seed).normal(size=n)
     values, vectors = eigsh(LinearOperator((n, n), factors.solve, dtype=float), count, v0=start, tol=1e-6)
     return vectors[:, np.argsort(-values)]

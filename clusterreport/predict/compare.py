@@ -14,6 +14,7 @@ from clusterreport.data.requests import Requests
 from clusterreport.data.roles import Roles
 from clusterreport.data.table import Table
 from clusterreport.errors import InputError
+from clusterreport.geometry.chance import generator
 from clusterreport.geometry.threads import thread_map
 from clusterreport.options import Options
 from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
@@ -34,7 +35,7 @@ _MOST_KS = 4
 
 def split(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Training and holdout rows, each in random order. No value in the table has a say."""
-    order = np.random.default_rng(seed).permutation(n_rows)
+    order = generator(seed).permutation(n_rows)
     held = round(HOLDOUT_SHARE * n_rows)
     return order[held:], order[:held]
 

@@ -11,6 +11,7 @@ from clusterreport.catalog.methods import METHODS
 from clusterreport.data.dataset import build
 from clusterreport.data.table import Table
 from clusterreport.errors import InputError, Undefined
+from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.rules import Centroids
@@ -64,7 +65,7 @@ class Training:
 
     def add_flows(self, method: str, ks: list[int]) -> None:
         """Fit this method for each k that the rows allow."""
-        distinct = len(np.unique(self._points @ np.random.default_rng(0).normal(size=len(self._centre))))
+        distinct = len(np.unique(self._points @ generator(0).normal(size=len(self._centre))))
         ks = [k for k in ks if k <= distinct]
         if not ks:
             return

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from clusterreport.geometry.chance import generator
 from clusterreport.predict.flows import GLOBAL, Flow, Training
 from clusterreport.predict.outcomes import Classes
 from clusterreport.predict.result import Estimate, Prediction
@@ -21,7 +22,7 @@ def judge(
     predicted, clusters = training.predict(chosen, features)
     rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features)
     losses = np.array([outcome.losses(each, y) for each in rivals])
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     draws = [losses[:, rng.integers(len(y), size=len(y))].mean(axis=1) for _ in range(_RESAMPLES)]
     own, overall, baseline = outcome.loss(np.array([losses.mean(axis=1), *draws])).T
     result = replace(

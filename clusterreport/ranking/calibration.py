@@ -9,7 +9,7 @@ import pandas as pd
 from clusterreport.catalog.indexes import INDEXES, PROFILE
 from clusterreport.data.labeling import NOISE
 from clusterreport.geometry import kernels
-from clusterreport.geometry.sample import random_rows
+from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.table import score_clusterings
 from clusterreport.options import Options
@@ -33,14 +33,14 @@ class Calibration:
     steps_filled: bool  # whether columns of only a few values were spread over their steps
 
 
-def random_clustering(matrix: np.ndarray, seeds: np.ndarray, generator: str) -> np.ndarray:
+def random_clustering(matrix: np.ndarray, seeds: np.ndarray, kind: str) -> np.ndarray:
     k, n = len(seeds), len(matrix)
-    if generator == "centroids":
+    if kind == "centroids":
         labels = matrix[seeds].argmin(axis=0)
         labels[seeds] = np.arange(k)
     else:
         labels = np.full(n, -1)
-        kernels.grow(matrix, seeds, _LINKAGES[generator], labels, np.zeros((k, n)), np.zeros((k, 3)))
+        kernels.grow(matrix, seeds, _LINKAGES[kind], labels, np.zeros((k, n)), np.zeros((k, 3)))
     return labels
 
 
@@ -63,11 +63,9 @@ def calibrate(
     # The usual range always takes part, so that a score hardly depends on what else was tried.
     compared = sorted({min(k, space.n) for k in [*ks.values(), *Options().k]})
     draws = max(2, _DRAWS_PER_GENERATOR // len(compared))
-    rng = np.random.default_rng(options.seed)
-    plan = [(k, generator) for k in compared for generator in GENERATORS for _ in range(draws)]
-    random = [
-        random_clustering(space.matrix, rng.permutation(space.n)[:k], generator) for k, generator in plan
-    ]
+    rng = generator(options.seed)
+    plan = [(k, kind) for k in compared for kind in GENERATORS for _ in range(draws)]
+    random = [random_clustering(space.matrix, rng.permutation(space.n)[:k], kind) for k, kind in plan]
 
     labelings = [codes[rows] for codes in clusterings.values()] + random
     table = score_clusterings(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.aims import AIMS, QUESTIONS, Aim
+from clusterreport.geometry.chance import generator
 from clusterreport.options import Options
 
 _TRIALS = 1000
@@ -42,7 +43,7 @@ class Sensitivity:
 def sensitivity(values: pd.DataFrame, weights: pd.Series, seed: int) -> Sensitivity:
     """`values` holds the eligible candidates, the winner first."""
     parts = values[weights.index].to_numpy() * weights.to_numpy()
-    factors = SHAKE ** np.random.default_rng(seed).uniform(-1, 1, (len(weights), _TRIALS))
+    factors = SHAKE ** generator(seed).uniform(-1, 1, (len(weights), _TRIALS))
     wins = Counter(values.index[(parts @ factors).argmax(axis=0)])
 
     leads = parts[0] - parts

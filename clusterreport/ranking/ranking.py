@@ -22,6 +22,7 @@ from clusterreport.ranking.stability import Stability, stability
 from clusterreport.ranking.structure import Level, assess_structure
 
 MOST_FINALISTS = 4
+UNSTABLE_ARI = 0.5
 SAME_ARI = 0.8  # clusterings that agree more than this do not really differ
 
 
@@ -53,9 +54,13 @@ class Ranking:
         self.stability: dict[str, Stability] = {}
         if "stability" in self.aim.weights:
             self._add_stability(list(pool.candidates))
-        self._rank()
-        finalists = self._finalists()
-        self._add_stability([name for name in finalists if name not in self.stability])
+        finalists = self._shortlist()
+        if unstable := self._unstable(finalists):
+            self.ineligible |= unstable
+            self.eligible = [name for name in pool.candidates if name not in self.ineligible]
+            finalists = self._shortlist()
+        for key in (key for key in self.aim.weights if key not in self.weights):
+            self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
 
         stage("Testing for structure")
         self.structure = assess_structure(pool, finalists, options.seed)
@@ -103,8 +108,6 @@ class Ranking:
                 f"No index that has a weight ({', '.join(self.aim.weights)}) is defined for all these "
                 "clusterings. Give others a weight with --weights."
             )
-        for key in (key for key in self.aim.weights if key not in self.weights):
-            self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
         self.winners = {key: self._best_first(key)[0] for key in aims} if self.eligible else {}
         self.eligible = self._best_first(self.aim.key)
         self.scores["overall"] = self.by_aim[self.aim.key]
@@ -123,6 +126,22 @@ class Ranking:
         return list(
             self.by_aim.loc[self.eligible, aim].round(12).sort_values(ascending=False, kind="stable").index
         )
+
+    def _shortlist(self) -> list[str]:
+        self._rank()
+        finalists = self._finalists()
+        self._add_stability([name for name in finalists if name not in self.stability])
+        return finalists
+
+    def _unstable(self, finalists: list[str]) -> dict[str, str]:
+        """Finalists that dissolve when refitted, with the reason; none unless another holds up."""
+        agreements = self.scores.loc[finalists, "stability"]
+        if not (agreements >= UNSTABLE_ARI).any():
+            return {}
+        return {
+            name: f"refits agree with it only at {ari:.2f}"
+            for name, ari in agreements[agreements < UNSTABLE_ARI].items()
+        }
 
     def _finalists(self) -> list[str]:
         """The best, the runner-up, and then the winners under other aims, as far as they really differ."""
@@ -152,9 +171,9 @@ class Ranking:
         steps = "without credit for the gaps between ratings, counts or categories, " * filled
         scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
-            f"A clustering qualifies if no cluster is tiny or holds over {limits.LARGEST_SHARE:.0%} of the "
-            "rows (a small group that stands well apart is allowed), and at most "
-            f"{limits.MOST_NOISE:.0%} are noise. "
+            "A clustering qualifies if it survives refitting, has no tiny cluster and none with over "
+            f"{limits.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
+            f"most {limits.MOST_NOISE:.0%} noise. "
             f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
             f"{steps}and the highest mean wins."
         )

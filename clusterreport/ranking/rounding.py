@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
 
 CONTINUOUS_VALUES = 12
@@ -30,7 +31,7 @@ def without_steps(space: Space, seed: int) -> Space:
         coarse &= metric.is_numeric  # its categories are codes
     if not coarse.any():
         return space
-    features, rng = space.features.copy(), np.random.default_rng(seed)
+    features, rng = space.features.copy(), generator(seed)
     for column in np.flatnonzero(coarse):
         known = ~np.isnan(features[:, column])
         features[known, column] = unround(features[known, column], rng)

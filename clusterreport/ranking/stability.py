@@ -8,6 +8,7 @@ import numpy as np
 
 from clusterreport.data.labeling import NOISE
 from clusterreport.errors import Undefined
+from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.external import agreement, contingency
@@ -33,7 +34,7 @@ def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stabilit
     size = max(2, round(SHARE * pool.space.n))
 
     def refit(draw: int) -> dict[str, np.ndarray]:
-        rows = np.sort(np.random.default_rng([seed, draw]).permutation(pool.space.n)[:size])
+        rows = np.sort(generator(seed, draw).permutation(pool.space.n)[:size])
         space = pool.space.subset(rows)
         return {
             candidate.name: _compare(candidate, rows, labels)

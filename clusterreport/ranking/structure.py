@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.sample import random_rows
+from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.external import contingency
 from clusterreport.methods.pool import Pool
@@ -84,7 +84,7 @@ def _gap_in_a_column(
     seed: int,
 ) -> Evidence:
     """The null model keeps each column's values, so it cannot see this kind of gap."""
-    name, rng = "Gap in one column", np.random.default_rng(seed)
+    name, rng = "Gap in one column", generator(seed)
     valleys = {j: _column_valley(features[:, j], rng) for j in np.flatnonzero(is_numeric)}
     chance = 0.3 * np.log10(max(1, len(valleys)))  # the deepest of many is deeper by luck
     found = [
@@ -148,13 +148,13 @@ def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed:
     orders = [
         each @ (axis @ each / each.sum(axis=0) + 1e-9 * np.arange(each.shape[1])) for each in categories
     ]
-    copula = Copula.fit(np.column_stack(numbers + orders), np.random.default_rng(seed))
+    copula = Copula.fit(np.column_stack(numbers + orders), generator(seed))
     # Categories make gaps of their own, which would hide real ones, so they count only where they prevail.
     only_numbers = 0 < len(categories) <= len(numbers)
 
     def measure(draw: int) -> np.ndarray:
         """Draw 0 is the data itself."""
-        rng = np.random.default_rng([seed, draw])
+        rng = generator(seed, draw)
         table = (
             [block[rows] for block, rows in zip(blocks, copula.draw(rng).T, strict=True)] if draw else blocks
         )

@@ -9,6 +9,7 @@ from clusterreport.explain.trees import cut_height
 from clusterreport.figures.canvas import FULL, HALF
 from clusterreport.figures.dendrogram import dendrogram
 from clusterreport.figures.rows import scatter, silhouettes
+from clusterreport.geometry.chance import generator
 from clusterreport.methods.pool import Candidate
 from clusterreport.sections.blocks import (
     Section,
@@ -105,7 +106,7 @@ def _canonical(study: Study, candidate: Candidate) -> Markup | None:
     points = result.scores[explanation.plotted]
     axes = [f"Axis {i} (r = {fixed(r)})" for i, r in enumerate(result.correlations[:2], start=1)]
     if points.shape[1] == 1:
-        points = np.column_stack([points, np.random.default_rng(0).uniform(size=len(points))])
+        points = np.column_stack([points, generator(0).uniform(size=len(points))])
         axes.append("Random, to spread the rows out")
     axes.append("Main direction of what is left")
     lines = []

@@ -110,6 +110,14 @@ def test_stability_tells_groups_from_slices():
     assert slices.jaccard.max() < 0.9
 
 
+def test_a_finalist_that_dissolves_when_refitted_is_passed_over():
+    study = cr.analyze(cloud(150) * [1.5, 1], methods="kmeans,complete", k="2-4", scale="none")
+    dissolved = [name for name, reason in study.ranking.ineligible.items() if "refits" in reason]
+    assert dissolved
+    assert (study.scores.loc[dissolved, "stability"] < 0.5).all()
+    assert not set(dissolved) & set(study.verdict.finalists)
+
+
 def test_an_outlier_against_the_rest_is_never_recommended():
     study = cr.analyze(np.r_[cloud(200), [[30, 30]]], methods="single", k=2, scale="standard")
     assert study.verdict.recommended is None
