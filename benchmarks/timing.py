@@ -36,7 +36,9 @@ def seconds_and_gigabytes(*command):
     import psutil
 
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while process.poll() is None:
         try:
             peak = max(
