@@ -7,6 +7,7 @@ Rows labelled noise are left out of the ARI; noise in a candidate joins the near
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,12 @@ def measure(table):
     ari = pd.Series(
         {name: adjusted_rand_score(truth[truth > 0], codes[truth > 0]) for name, codes in attached.items()}
     )
-    scores, verdict = study.scores, study.verdict
+    scores, verdict, ranking = study.scores, study.verdict, study.ranking
+
+    def winner_on(scale):
+        values = ranking.values(replace(ranking.aim, scale=scale))
+        return (values.loc[ranking.eligible, ranking.weights.index] @ ranking.weights).idxmax()
+
     return {
         "structure": verdict.structure,
         "choice": verdict.recommended,
@@ -34,6 +40,8 @@ def measure(table):
         "recommended": ari.get(verdict.recommended, 0),
         "best finalist": max(ari[verdict.finalists], default=0),
         "best candidate": ari.max(),
+        "raw values": ari[winner_on("raw")],
+        "same k": ari[winner_on("same_k")],
         "silhouette": ari[scores["silhouette"].idxmax()],
         "Calinski-Harabasz": ari[scores["calinski_harabasz"].idxmax()],
         "Davies-Bouldin": ari[scores["davies_bouldin"].idxmin()],

@@ -55,7 +55,7 @@ _ALL = (
     Method("gmm", "Gaussian mixture", "methods.mixture:gmm", "coordinates",
            "Fits bell-shaped clouds; BIC chooses spherical, diagonal, shared or free covariances.",
            "the most probable component", "Abbey (2019)",
-           difference="Starts from k-means, and has four of mclust's covariance forms."),
+           difference="Starts from k-means, plain and sphered; has four of mclust's covariance forms."),
     Method("spectral", "Spectral", "methods.spectral:spectral", "dissimilarities",
            "Cuts the graph of nearest neighbours where it is thinnest.", NEAREST_ROW, "von Luxburg (2007)",
            difference="Uses a locally scaled neighbour graph, where the slides use a Gaussian kernel."),

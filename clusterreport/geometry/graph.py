@@ -20,7 +20,8 @@ def neighbour_graph(space: Space, count: int) -> sparse.csr_array:
         near[np.arange(len(near)), np.arange(rows.start, rows.stop)] = False
         if np.count_nonzero(near) * space.n > _MOST_EDGES * len(near):
             raise Undefined("too many rows are tied for a neighbour graph")
-        return sparse.csr_array(near)
+        starts, ends = np.divmod(np.flatnonzero(near), space.n)
+        return sparse.csr_array((np.ones(len(ends), dtype=bool), (starts, ends)), near.shape)
 
     directed = sparse.vstack(space.map_rows(edges), format="csr")
     return (directed + directed.T).astype(float)

@@ -16,6 +16,11 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {
 NEAREST, FARTHEST, AVERAGE = range(3)
 
 
+def plain(array: np.ndarray) -> np.ndarray:
+    """The one array type that kernels are compiled for; a copy only if needed. They never write to it."""
+    return np.require(array, np.float64, ["C", "W"])
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     try:
         return njit(cache=True, **_OPTIONS)(function)

@@ -62,11 +62,11 @@ class Metric:
 def euclidean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Distances that stay exact far from the origin."""
     same = a is b
-    a, b = (np.require(rows, np.float64, ["C", "W"]) for rows in (a, b))
     if a.shape[1] < WIDE:
         distances = np.empty((len(a), len(b)))
-        kernels.euclidean_table(a, b.T.copy(), distances)
+        kernels.euclidean_table(kernels.plain(a), kernels.plain(b.T), distances)
         return distances
+    a, b = kernels.plain(a), kernels.plain(b)
     centre = b.mean(axis=0)
     centred_b = b - centre
     centred_a = centred_b if same else a - centre

@@ -8,6 +8,7 @@ import numpy as np
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
 from clusterreport.errors import Undefined
 from clusterreport.geometry.cached import cached
+from clusterreport.geometry.kernels import plain
 from clusterreport.geometry.mds import classical_mds
 from clusterreport.geometry.metrics import WIDE, Metric
 from clusterreport.geometry.threads import chunks, thread_map
@@ -17,6 +18,7 @@ TIE = 1e-9
 # Up to this many rows, dissimilarities are stored; beyond, they are streamed in linear memory.
 STORED_ROWS = 6000
 _CHUNK_CELLS = 500_000
+_USUAL_NEIGHBOURS = 10  # one search then serves every index and method
 
 Rows = np.ndarray | slice
 Result = TypeVar("Result")
@@ -36,11 +38,12 @@ class Space:
     and `rows` says which of those are in this space."""
 
     def __init__(self, features: np.ndarray, metric: Metric | None = None, rows: np.ndarray | None = None):
-        self.features = np.require(features, np.float64, ["C", "W"])
+        self.features = plain(features)
         self.metric = metric or Metric()
         self.n = len(features)
         self.rows = np.arange(self.n) if rows is None else rows
         self.uses_mds = self.metric.name != "euclidean"
+        self.is_direct = not self.uses_mds and features.shape[1] < WIDE  # distances by direct differences
         self._neighbours = (np.empty((self.n, 0), dtype=np.intp), np.empty((self.n, 0)))
 
     def subset(self, rows: np.ndarray) -> "Space":
@@ -61,7 +64,12 @@ class Space:
         """Dissimilarities from other rows, given by their features, to `rows` of this space."""
         if self.metric.name == "precomputed":
             return features.take(self.rows[rows], axis=1)
-        return self.metric.between(features, self.features if rows is ALL else self.features[rows])
+        return self.metric.between(features, self._all_features if rows is ALL else self.features[rows])
+
+    @cached
+    def _all_features(self) -> np.ndarray:
+        """Column by column where the kernel reads them so, which saves a copy for every chunk."""
+        return np.asfortranarray(self.features) if self.is_direct else self.features
 
     def between(self, a: Rows, b: Rows = ALL) -> np.ndarray:
         """Dissimilarities among rows of this space. The result may be a view: never write to it."""
@@ -124,7 +132,8 @@ class Space:
         count = min(count, self.n - 1)
         found = self._neighbours
         if found[0].shape[1] < count:
-            parts = self.map_rows(lambda rows, distances: _nearest_others(rows, distances, count))
+            sought = min(max(count, _USUAL_NEIGHBOURS), self.n - 1)
+            parts = self.map_rows(lambda rows, distances: _nearest_others(rows, distances, sought))
             found = self._neighbours = np.vstack([p[0] for p in parts]), np.vstack([p[1] for p in parts])
         return found[0][:, :count], found[1][:, :count]
 

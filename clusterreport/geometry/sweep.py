@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.geometry import kernels
-from clusterreport.geometry.metrics import WIDE
 from clusterreport.geometry.space import ALL, Space
 from clusterreport.geometry.threads import chunks, thread_map
 
@@ -27,14 +26,13 @@ def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, sizes: np.ndarra
     grouped = ids[:, order]
     cell_starts = np.flatnonzero(np.r_[True, (grouped[:, 1:] != grouped[:, :-1]).any(axis=0), True])
     cell_clusters = grouped[:, cell_starts[:-1]].T.copy()
-    direct = not space.uses_mds and space.features.shape[1] < WIDE
-    if not direct and space.is_stored:
+    if not space.is_direct and space.is_stored:
         space.matrix  # noqa: B018  # built with all cores, before the work is split
     result = Sweep(*(np.empty(ids.shape) for _ in range(3)))
 
     def visit(rows: slice) -> None:
         lanes = rows.stop - rows.start
-        if direct:
+        if space.is_direct:
             source, queries = space.features, space.features[rows].T.copy()
         elif space.is_stored:
             source, queries = space.between(ALL, rows).copy(), _NOTHING

@@ -1,9 +1,11 @@
 """Gaussian mixtures."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from clusterreport.errors import Undefined
 from clusterreport.methods.centroid import kmeans_centres
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.rules import Mixture
@@ -13,41 +15,61 @@ _MOST_COLUMNS_FOR_COVARIANCES = 60
 
 
 def gmm(task: Task) -> list[Fit]:
-    points = task.space.centred
-    floor = _variance_floor(points)
-    return [_best_form(task, points, k, floor) for k in task.ks]
+    floor = _variance_floor(task.space.centred)
+    return [_best_by_bic(task, k, floor) for k in task.ks]
 
 
 def _variance_floor(points: np.ndarray) -> float:
     """The variance of rounding, so that no component shrinks onto one value of a coarse column."""
     variances = points.var(axis=0)
+    if not variances.any():
+        raise Undefined("all rows are equal")
     steps = np.diff(np.sort(points[:, variances > 0], axis=0), axis=0)
     rounding = np.where(steps > 0, steps, np.inf).min(axis=0).max() ** 2 / 12
     typical = np.median(variances[variances > 0])
     return float(np.clip(rounding, 1e-6 * typical, 0.1 * typical))
 
 
-def _best_form(task: Task, points: np.ndarray, k: int, floor: float) -> Fit:
+def _settings_to_try(n: int, p: int, k: int) -> list[dict[str, Any]]:
+    forms = {
+        "spherical": True,
+        "diag": p > 1,
+        "tied": p <= _MOST_COLUMNS_FOR_COVARIANCES and n > k + p,
+        "full": 1 < p <= _MOST_COLUMNS_FOR_COVARIANCES and n > k * (p + 1),
+    }
+    plain = [{"covariance": form, "sphered_start": False} for form, possible in forms.items() if possible]
+    return plain + [{"covariance": "full", "sphered_start": True}] * bool(forms["full"])
+
+
+def _best_by_bic(task: Task, k: int, floor: float) -> Fit:
     from sklearn.mixture import GaussianMixture
 
+    points, coordinates = task.space.centred, task.space.coordinates
     n, p = points.shape
-    forms = ["spherical"] + ["diag"] * (p > 1)
-    if p <= _MOST_COLUMNS_FOR_COVARIANCES:
-        forms += ["tied"] * (n > k + p) + ["full"] * (n > k * (p + 1) and p > 1)
-    means = kmeans_centres(points, k, task.seed, _STARTS)
-    # This start gives all components one small variance, so the first step is the k-means partition.
-    start = {"init_params": "random_from_data", "means_init": means, "random_state": task.seed}
-    models = [
-        GaussianMixture(k, covariance_type=form, reg_covar=floor, **start).fit(points)
-        for form in (forms if task.like is None else [task.like["covariance"]])
-    ]
-    bics = [model.bic(points) for model in models]
-    best = models[int(np.argmin(bics))]
-    coordinates = task.space.coordinates
+    # These starts give all components one small covariance, so the first step is the k-means partition.
+    plain = {"means_init": kmeans_centres(points, k, task.seed, _STARTS)}
+    common = {"init_params": "random_from_data", "reg_covar": floor, "random_state": task.seed}
+    fitted = []
+    for settings in [task.like] if task.like else _settings_to_try(n, p, k):
+        start = _sphered_start(points, k, task.seed, floor) if settings["sphered_start"] else plain
+        model = GaussianMixture(k, covariance_type=settings["covariance"], **start, **common)
+        with suppress(ValueError):  # a covariance has collapsed
+            fitted.append((model.fit(points).bic(points), model, settings))
+    if not fitted:
+        raise Undefined("its covariances collapse")
+    bic, best, settings = min(fitted, key=lambda each: each[0])
     rule = Mixture(best.weights_, best.means_ + (coordinates[0] - points[0]), _roots(best, k, p))
     memberships = rule.memberships(coordinates)
-    details = {"bic": min(bics), "memberships": memberships}
-    return Fit(memberships.argmax(axis=1), rule, details, {"covariance": best.covariance_type})
+    return Fit(memberships.argmax(axis=1), rule, {"bic": bic, "memberships": memberships}, settings)
+
+
+def _sphered_start(points: np.ndarray, k: int, seed: int, floor: float) -> dict[str, np.ndarray]:
+    """k-means on rows with unit covariance, which finds long clusters that lie side by side."""
+    values, vectors = np.linalg.eigh(points.T @ points / len(points))
+    spreads = np.sqrt(np.maximum(values, 0) + floor)
+    sphering = vectors / spreads
+    means = kmeans_centres(points @ sphering, k, seed, _STARTS) * spreads @ vectors.T
+    return {"means_init": means, "precisions_init": np.repeat([100 * (sphering @ sphering.T)], k, axis=0)}
 
 
 def _roots(model: Any, k: int, p: int) -> np.ndarray:

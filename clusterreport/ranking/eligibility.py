@@ -71,7 +71,7 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
 
 def _smallest(n: int, k: int) -> int:
     """Tiny tables, and many clusters, lower the limit."""
-    rows = min(SMALLEST_ROWS, max(2, n // 10), max(2, n // (2 * k)))
+    rows = min(SMALLEST_ROWS, max(2, n // 5))
     return int(np.ceil(max(rows, SMALLEST_SHARE * n * min(1, 10 / k))))
 
 

@@ -135,11 +135,18 @@ def test_mixture_chooses_its_form_by_bic_and_keeps_memberships():
     )
     (found,) = fit("gmm", X, [2])
     reference = GaussianMixture(2, random_state=0).fit(X)
-    assert found.settings == {"covariance": "full"}
+    assert found.settings["covariance"] == "full"
     assert found.details["bic"] == pytest.approx(reference.bic(X), abs=0.5)
     np.testing.assert_allclose(
         found.details["memberships"].max(axis=1), reference.predict_proba(X).max(axis=1), atol=0.05
     )
+
+
+def test_mixture_finds_long_clusters_side_by_side():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=400)
+    X = np.c_[rng.normal(scale=10, size=400), rng.normal(scale=0.2, size=400) + 2 * truth] @ [[1, 1], [-1, 1]]
+    assert adjusted_rand_score(truth, fit("gmm", X, [2])[0].labels) > 0.95
 
 
 @pytest.mark.parametrize("method", ["spectral", "hdbscan", "single"])
