@@ -23,13 +23,15 @@ class Crossing:
     shares: np.ndarray  # of each cluster
     precision: np.ndarray
     recall: np.ndarray
-    unknown: int
+    unknown: int  # rows without a class
+    noise: int  # rows with a class, but in no cluster
 
 
 def cross(codes: np.ndarray, truth: Labeling) -> Crossing:
     counts = contingency(codes, truth.codes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return Crossing(counts, shares, *class_scores(counts), unknown=int((truth.codes < 0).sum()))
+    known = truth.codes >= 0
+    return Crossing(counts, shares, *class_scores(counts), int((~known).sum()), int((codes[known] < 0).sum()))
 
 
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:

@@ -1,29 +1,42 @@
 """What the report says about one study."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import NOISE
 from clusterreport.explain import comparisons
-from clusterreport.explain.canonical import Canonical, canonical_analysis, leading_directions, loadings
 from clusterreport.explain.histograms import Histogram, histogram
-from clusterreport.explain.overlap import Splits, matching_styles, splits
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles, naming_traits
-from clusterreport.explain.rules import find_rule
+from clusterreport.explain.overlap import Splits, matching_styles, refinement, splits
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.rules import Rule, find_rule
+from clusterreport.explain.traits import naming_traits, surrounds, traits_of
 from clusterreport.explain.trees import Treetop, treetop
-from clusterreport.explain.tsne import tsne
+from clusterreport.explain.views import Views
 from clusterreport.geometry.chance import random_rows
 from clusterreport.indexes.external import agreement
 from clusterreport.methods.pool import Pool
 from clusterreport.options import Options
 from clusterreport.progress import stage
-from clusterreport.ranking.ranking import Ranking
+from clusterreport.ranking.ranking import UNSTABLE_ARI, Ranking
 
-_PLOTTED_ROWS = 1000
-_PROFILED_ROWS = 50_000
+_FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
 _PROFILED_CELLS = 4_000_000
 _MOST_LEVELS = 7
+_TELLING_STRENGTH = 0.15
+_STABLE_OVERLAP = 0.75
+
+
+class Finer(NamedTuple):
+    """A finalist that divides featured clusters further."""
+
+    name: str
+    parts: dict[int, list[int]]  # its clusters, by the featured cluster that they divide
+    overlap: float  # of its least stable part
+    columns: list[str]  # in which the parts of the first divided cluster differ most
 
 
 class Explanation:
@@ -43,9 +56,17 @@ class Explanation:
         self.styles = {
             c.name: matching_styles(self.featured.labels, self.featured.k, c.labels, c.k) for c in self.shown
         }
-        self.over_k = comparisons.over_k(pool, ranking.scores)
+        # Those that would lead, but dissolved when they were refitted.
+        self.passed_over = [
+            name
+            for name in self.contenders
+            if name in ranking.ineligible
+            and name in ranking.stability
+            and ranking.stability[name].ari < UNSTABLE_ARI
+            and ranking.overall[name] > ranking.overall[self.featured.name]
+        ]
+        self.views = Views(pool, self.shown, options)
         self._describe()
-        self._project()
 
     def _describe(self) -> None:
         data, k = self._data, self.featured.k
@@ -57,55 +78,46 @@ class Explanation:
             for name, truth in data.truths.items()
             if name in self._pool.candidates
         }
-        most = min(_PROFILED_ROWS, max(_PLOTTED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1])))
-        rows = random_rows(len(codes), most, self._seed)
+        most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1]))
+        rows = random_rows(len(codes), min(most, _MOST_PROFILED_ROWS), self._seed)
         self.profiled_rows = len(rows)
         self.profiles = Profiles(data.values.iloc[rows], codes[rows], k, set(data.feature_columns))
-        self.traits = [self.profiles.traits(code) for code in range(k)]
-        self.other_traits = [self.profiles.traits(code, of_features=False) for code in range(k)]
+        self.traits = [traits_of(self.profiles, code) for code in range(k)]
+        self.other_traits = [traits_of(self.profiles, code, of_features=False) for code in range(k)]
         self.naming_traits = naming_traits(self.traits)
-        self.rules = [find_rule(self.profiles, code) for code in range(k)]
-        self.restated_column = self.profiles.restated_column()
 
-    def _project(self) -> None:
-        stage("Mapping the rows")
-        space = self._pool.space
-        points = leading_directions(space.coordinates, self._seed)
-        self.directions = points.shape[1]
-        self.canonical: dict[str, Canonical] = {}
-        for c in self.shown:
-            if len(np.unique(c.labels[c.labels != NOISE])) > 1:
-                self.canonical[c.name] = canonical_analysis(
-                    points, c.labels, self.canonical.get(self.featured.name)
-                )
-        self.loadings = {name: self._loadings(result.scores) for name, result in self.canonical.items()}
-        self.plotted = random_rows(space.n, _PLOTTED_ROWS, self._seed)
-        part = space if len(self.plotted) == space.n else space.subset(self.plotted)
-        self.tsne = tsne(part, points[self.plotted], self._seed)
+    @cached_property
+    def surrounds(self) -> np.ndarray:
+        return surrounds(self._pool.space.coordinates, self.featured.labels, self.featured.k)
 
-    def _loadings(self, scores: np.ndarray) -> list[pd.Series]:
-        """For each axis, the features by falling strength; of a categorical column, its strongest level."""
-        data = self._data
-        if data.preparation.metric == "precomputed":
-            return []
-        features = self._pool.space.features
-        # Codes of three or more categories have no order to correlate with.
-        ordered = data.preparation.is_numeric | (np.nanmax(features, axis=0) <= 1)
-        names, sources = np.array(data.feature_names)[ordered], np.array(data.feature_columns)[ordered]
-        axes = []
-        for values in loadings(features[:, ordered], scores).T:
-            order = np.argsort(-np.abs(values) - 1e-6 * values, kind="stable")
-            order = order[~pd.Index(sources[order]).duplicated()]
-            axes.append(pd.Series(values[order], names[order]))
-        return axes
+    @cached_property
+    def rules(self) -> list[Rule | None]:
+        return [find_rule(self.profiles, code) for code in range(self.featured.k)]
+
+    @cached_property
+    def over_k(self) -> dict[str, pd.DataFrame]:
+        return comparisons.over_k(self._pool, self._ranking.scores)
+
+    def finer(self) -> Finer | None:
+        """The coarsest finalist that keeps the featured borders and adds others that survive refitting."""
+        for candidate in sorted(self.shown[1:], key=lambda candidate: candidate.k):
+            parts = refinement(self.featured.labels, candidate.labels)
+            stability = self._ranking.stability.get(candidate.name)
+            if not parts or stability is None:
+                continue
+            overlap = stability.jaccard[np.concatenate(list(parts.values()))].min()
+            if overlap >= _STABLE_OVERLAP:
+                inside = np.isin(candidate.labels, parts[min(parts)])
+                values = self._data.values.iloc[self._pool.sample[inside]]
+                profiles = Profiles(values, candidate.labels[inside], candidate.k, self.profiles.features)
+                return Finer(candidate.name, parts, overlap, _telling(profiles)[:2])
+        return None
 
     def histograms(self, most: int) -> dict[str, Histogram]:
         """Of the clustered numeric columns that differ most, without clusters that are too small to show."""
         profiles = self.profiles
         shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS_SHOWN
-        numeric = [
-            c for c in profiles.strength.index if c in profiles.features and c not in profiles.categorical
-        ]
+        numeric = [column for column in _telling(profiles) if column not in profiles.categorical]
         found = {
             column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k)
             for column in numeric[:most]
@@ -134,3 +146,9 @@ class Explanation:
         names = self.over_k["candidate"][method].dropna()
         ks = comparisons.around(list(names.index), self.featured.k, _MOST_LEVELS)
         return ks, splits([self._pool.candidates[names[k]].labels for k in ks], self.featured.labels)
+
+
+def _telling(profiles: Profiles) -> list[str]:
+    """The clustered columns in which the clusters really differ, most of all first."""
+    strength = profiles.strength
+    return [column for column in strength.index[strength >= _TELLING_STRENGTH] if column in profiles.features]

@@ -33,7 +33,7 @@ def histogram(values: np.ndarray, codes: np.ndarray, k: int) -> Histogram | None
     step, bins = np.diff(distinct).min(), min(_BINS, max(8, len(values) // 4))
     is_log = bool(low >= 0 and high - middle > _LONG_TAIL * (middle - low) > 0 and len(distinct) > 4 * bins)
     if is_log:
-        edges = np.geomspace(np.quantile(values[values > 0], 4 * _TRIMMED), high, bins + 1)
+        edges = np.geomspace(np.quantile(values[values > 0], _TRIMMED), high, bins + 1)
         edges = np.unique(np.round((edges - low) / step)) * step + low + step / 2
     else:
         steps = np.round((high - low) / step) + 1

@@ -7,6 +7,8 @@ import numpy as np
 
 from clusterreport.indexes.external import contingency
 
+_NESTED = 0.95
+
 
 def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, k: int) -> np.ndarray:
     """A style for each of k clusters: the code of the reference cluster that it matches, or a new one."""
@@ -20,6 +22,16 @@ def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, 
     unmatched = styles < 0
     styles[unmatched] = reference_k + np.arange(unmatched.sum())
     return styles
+
+
+def refinement(reference: np.ndarray, codes: np.ndarray) -> dict[int, list[int]]:
+    """The parts of each reference cluster that `codes` divides; nothing if it crosses their borders."""
+    overlap = contingency(codes, reference)
+    if not overlap.size or overlap.max(axis=1).sum() < _NESTED * overlap.sum():
+        return {}
+    homes = np.where(overlap.any(axis=1), overlap.argmax(axis=1), -1)
+    parts = {home: np.flatnonzero(homes == home).tolist() for home in range(overlap.shape[1])}
+    return {home: own for home, own in parts.items() if len(own) > 1} if all(parts.values()) else {}
 
 
 class Flow(NamedTuple):

@@ -2,33 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from clusterreport.data.encoders import OTHER
 from clusterreport.indexes.external import agreement, contingency
 
 # The median of fewer rows would come close to showing one of them.
 FEWEST_ROWS_SHOWN = 5
-_MARKED_LEAN, _FAINT_LEAN = 0.3, 0.1
-_MOST_TRAITS = 4
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
-
-
-@dataclass(frozen=True)
-class Trait:
-    """One way in which a cluster stands out. `value` is its median, or its share of `level`."""
-
-    column: str
-    kind: Literal["high", "low", "middle", "extreme", "level"]
-    value: float
-    level: str = ""
-
-    @property
-    def gist(self) -> tuple[str, str, str]:
-        return self.column, self.kind, self.level
 
 
 @dataclass(frozen=True)
@@ -68,13 +52,18 @@ class Categories:
     purity: float
     chance_purity: float
 
+    def highest(self, by_level: np.ndarray) -> int:
+        """The level with the highest value. Pooled rare levels come last, since they describe nothing."""
+        return int(np.where(np.array(self.levels) == OTHER, -np.inf, np.nan_to_num(by_level)).argmax())
+
 
 class Profiles:
     """Noise rows are left out.
 
     A cluster's *lean* on a column is Cliff's delta against the other rows: 1 if all its values are higher,
-    -1 if all are lower. For a level, that is the difference in share. A column's *strength* is the share of
-    its variation (of ranks, or of levels) that lies between clusters.
+    -1 if all are lower. For a level, that is the difference in share. Its *tightness* is 1 if it has one
+    value, and below 0 if it spreads more widely than all rows. A column's *strength* is the share of its
+    variation (of ranks, or of levels) that lies between clusters.
     """
 
     def __init__(self, values: pd.DataFrame, codes: np.ndarray, k: int, features: set[str]):
@@ -85,7 +74,7 @@ class Profiles:
         self.contrast = np.minimum(1, 4 * (1 - _shares(self.sizes)))
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
         numeric = self.values.select_dtypes("number")
-        self._lean, self._tightness, strength = _rank_statistics(numeric, self.codes, k)
+        self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k)
         between_levels = {name: _gini_explained(self._counts(name)) for name in values if name not in numeric}
         self.categorical = between_levels.keys()
         self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
@@ -107,7 +96,7 @@ class Profiles:
             np.quantile(group, [0.25, 0.5, 0.75]) if len(group) >= FEWEST_ROWS_SHOWN else [np.nan] * 3
             for group in groups
         ]
-        return Numbers(np.array(quartiles), self._lean[column].to_numpy())
+        return Numbers(np.array(quartiles), self.lean[column].to_numpy())
 
     def _categories(self, column: str) -> Categories:
         counts = self._counts(column)
@@ -123,37 +112,6 @@ class Profiles:
             purity=counts.max(axis=1).sum() / known,
             chance_purity=total.max() / known,
         )
-
-    def traits(self, code: int, *, of_features: bool = True) -> list[Trait]:
-        """What most sets a cluster apart, among the clustered columns or among the others."""
-        if not self.sizes[code]:
-            return []
-        # A cluster can also hold the middle of a column's range, or both its ends, but that says less.
-        scores = (
-            np.maximum(self._lean.iloc[code].abs(), 0.6 * self._tightness.iloc[code].abs()).dropna().to_dict()
-        )
-        for column in self.categorical:
-            summary = self.categories(column)
-            lean = np.nan_to_num(summary.lean[code])
-            # So does having the value that most rows have.
-            scores[column] = lean.max() * (0.6 if summary.shares[-1, lean.argmax()] > 0.7 else 1)
-        ranked = [
-            c for c, score in scores.items() if score >= _FAINT_LEAN and (c in self.features) == of_features
-        ]
-        ranked.sort(key=lambda column: (-round(scores[column], 2), -self.strength[column]))
-        marked = [column for column in ranked[:_MOST_TRAITS] if scores[column] >= _MARKED_LEAN]
-        return [self._trait(column, code) for column in marked or (ranked[:2] if of_features else [])]
-
-    def _trait(self, column: str, code: int) -> Trait:
-        if column in self.categorical:
-            summary = self.categories(column)
-            level = int(np.nanargmax(summary.lean[code]))
-            return Trait(column, "level", summary.shares[code, level], summary.levels[level])
-        lean, median = self.numbers(column).lean[code], self.numbers(column).quartiles[code, 1]
-        tightness = self._tightness[column].iloc[code]
-        if abs(lean) < min(_MARKED_LEAN, abs(tightness)):
-            return Trait(column, "middle" if tightness > 0 else "extreme", median)
-        return Trait(column, "high" if lean > 0 else "low", median)
 
     def restated_column(self) -> str | None:
         """The one clustered column that gives these clusters by itself, if there is one."""
@@ -177,24 +135,6 @@ class Profiles:
         clusters = column.groupby(self.codes).agg(["median", "count"]).sort_values("median")
         bands = np.searchsorted(clusters["count"].cumsum().to_numpy(), column.rank().to_numpy())
         return np.where(column.notna(), bands, -1)
-
-
-def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
-    """For each cluster its first trait, then those that best tell it from clusters which share that."""
-    gists = [{trait.gist for trait in own} for own in traits]
-    names = []
-    for code, own in enumerate(traits):
-        chosen = own[:1]
-        while rest := [trait for trait in own if trait not in chosen]:
-            named = {trait.gist for trait in chosen}
-            rivals = [other for c, other in enumerate(gists) if c != code and named <= other]
-            best = min(rest, key=lambda trait: sum(trait.gist in rival for rival in rivals))
-            helps = any(best.gist not in rival for rival in rivals)
-            if len(chosen) >= (3 if helps else 2):
-                break
-            chosen.append(best)
-        names.append(chosen)
-    return names
 
 
 def _rank_statistics(

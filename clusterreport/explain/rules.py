@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from clusterreport.data.encoders import OTHER
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.traits import traits_of
 
 _MOST_CONDITIONS = 3
 _MOST_COLUMNS = 12
@@ -48,6 +50,10 @@ def find_rule(profiles: Profiles, code: int) -> Rule | None:
         chosen = longer
     if not chosen:
         return None
+    for condition in list(chosen):  # a later condition can make an earlier one idle
+        rest = [other for other in chosen if other is not condition]
+        if rest and search.f1(rest) >= search.f1(chosen) - _ROUNDING_LOSS:
+            chosen = rest
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
     matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
     hits = (matches & (profiles.codes == code)).sum()
@@ -72,7 +78,7 @@ class _Search:
     def __init__(self, profiles: Profiles, code: int):
         self.profiles = profiles
         strongest = [c for c in profiles.strength.index if c in profiles.features][:_MOST_COLUMNS]
-        self.columns = list(dict.fromkeys([*(trait.column for trait in profiles.traits(code)), *strongest]))
+        self.columns = list(dict.fromkeys([*(t.column for t in traits_of(profiles, code)), *strongest]))
         sides = [np.flatnonzero((profiles.codes == code) == side) for side in (True, False)]
         picked = [side[:: -(-len(side) // _SEARCH_ROWS)] for side in sides]
         rows = np.concatenate(picked)
@@ -88,7 +94,7 @@ class _Search:
                 summary = profiles.categories(column)
                 lean = np.nan_to_num(summary.lean[code])
                 for level in np.argsort(-np.abs(lean))[:_MOST_LEVELS]:
-                    if lean[level] > 0 or len(lean) > 2:
+                    if (lean[level] > 0 or len(lean) > 2) and summary.levels[level] != OTHER:
                         self.levels.append(
                             Condition(column, "=" if lean[level] > 0 else "≠", summary.levels[level])
                         )

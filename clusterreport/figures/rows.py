@@ -1,16 +1,18 @@
 """Figures with a mark for each row: scatter plots and the silhouette plot."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clusterreport.figures.canvas import FULL, HALF, canvas, shorten, styled
-from clusterreport.figures.palette import INK, colour, marker
+from clusterreport.figures.canvas import FULL, canvas, shorten, styled
+from clusterreport.figures.palette import GRID, INK, colour, marker
 
 _MOST_NAMED = 20
-_LABEL_BOX = {"boxstyle": "round,pad=0.22", "facecolor": (1, 1, 1, 0.9), "linewidth": 0.8}
+_LABEL_BOX = {"boxstyle": "round,pad=0.22", "facecolor": "white", "linewidth": 0.8}
+_LABEL_FONT = {"ha": "center", "va": "center", "weight": "bold", "size": 7}
 
 
 @styled
@@ -19,10 +21,11 @@ def scatter(
     codes: np.ndarray,
     styles: np.ndarray,
     names: Sequence[str],
-    axis_names: tuple[str, str] | None = None,
+    width: float,
+    axis_names: Sequence[str] = (),
 ) -> Figure:
     """Rows by cluster, with any `names` written on them. Axes without names mean nothing, and are hidden."""
-    figure, axes = canvas(HALF, 160, left=28, bottom=24) if axis_names else canvas(HALF, 150)
+    figure, axes = canvas(width, 160, left=28, bottom=24) if axis_names else canvas(width, 150)
     size = float(np.clip(52 / np.sqrt(len(points)), 2.1, 5))
     for code in np.unique(codes):
         style = styles[code] if code >= 0 else -1
@@ -40,11 +43,13 @@ def scatter(
     if axis_names:
         axes.set(xlabel=axis_names[0], ylabel=axis_names[1])
         axes.xaxis.set_label_coords(0.5, -0.11)
-        axes.yaxis.set_label_coords(-0.09, 0.5)
+        axes.yaxis.set_label_coords(-19 / (width - 30), 0.5)
         axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     else:
         axes.set(xticks=[], yticks=[])
-        axes.spines[:].set(visible=True, color="#e4e8ec")
+        axes.spines[:].set(visible=True, color=GRID)
+        axes.set_aspect("equal", adjustable="datalim")
+        axes.apply_aspect()
     if len(names) <= _MOST_NAMED:
         _name_clusters(axes, points, codes, styles, names)
     return figure
@@ -53,29 +58,27 @@ def scatter(
 def _name_clusters(
     axes: Axes, points: np.ndarray, codes: np.ndarray, styles: np.ndarray, names: Sequence[str]
 ) -> None:
-    """Each name sits at the most central row of its cluster that no other name covers, if there is one."""
-    unit = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-300)
-    is_free = np.ones(len(points), dtype=bool)
+    """Each name sits at the most central row of its cluster where it covers no other name, if any."""
+    room = np.array(axes.bbox.size) * 72 / axes.figure.dpi  # in points, as are all sizes here
+    low, high = np.transpose([axes.get_xlim(), axes.get_ylim()])
+    places = (points - low) / (high - low) * room
+    taken: list[tuple[np.ndarray, np.ndarray]] = []
     for code, name in enumerate(names):
-        members = codes == code
-        if not members.any():
+        own = places[codes == code]
+        if not len(own):
             continue
-        distances = np.abs(unit - np.median(unit[members], axis=0)).sum(axis=1)
-        places = members & is_free & (distances <= np.quantile(distances[members], 0.9))
-        if places.any():
-            at = np.where(places, distances, np.inf).argmin()
-            is_free &= (np.abs(unit - unit[at]) > (0.04 + 0.02 * len(name), 0.1)).any(axis=1)
-            axes.annotate(
-                name,
-                points[at],
-                xytext=(0, 9 if members.sum() < 30 else 0),
-                textcoords="offset points",
-                ha="center",
-                va="center",
-                weight="bold",
-                size=7,
-                bbox={**_LABEL_BOX, "edgecolor": colour(styles[code])},
-            )
+        distances = np.abs(own - np.median(own, axis=0)).sum(axis=1)
+        own = own[np.argsort(distances, kind="stable")[: math.ceil(0.9 * len(own))]]
+        half = np.array([2.5 + 3.5 * len(name), 5.5])
+        lift = 9 if len(own) < 30 else 0  # a name would hide much of a small cluster
+        spots = np.clip(own + (0, lift), half, room - half)
+        for centre, other_half in taken:
+            spots = spots[(np.abs(spots - centre) >= half + other_half).any(axis=1)]
+        if len(spots):
+            taken.append((spots[0], half))
+            box = {**_LABEL_BOX, "edgecolor": colour(styles[code])}
+            x, y = spots[0] / room
+            axes.text(x, y, name, _LABEL_FONT, transform=axes.transAxes, bbox=box)
 
 
 @styled
@@ -85,7 +88,8 @@ def silhouettes(
     """Each cluster's rows from best placed to worst, side by side."""
     figure, axes = canvas(FULL, 115, left=26, bottom=14, top=5)
     start, spacing = 0.0, 0.12 * len(values) / max(len(names), 10)
-    ticks = {}
+    letter = len(values) / 85  # the width of one, in rows
+    ticks, free_from = {}, -3 * letter
     for code, name in enumerate(names):
         heights = np.sort(values[(codes == code) & ~np.isnan(values)])[::-1]
         if not len(heights):
@@ -93,8 +97,10 @@ def silhouettes(
         steps = np.unique(np.linspace(0, len(heights), 150).astype(int))
         outline = heights[np.minimum(steps, len(heights) - 1)]
         axes.fill_between(start + steps, outline, step="post", color=colour(styles[code]), linewidth=0)
-        if (room := int(90 * (len(heights) + spacing) / len(values))) >= min(len(name), 4):
-            ticks[start + len(heights) / 2] = shorten(name, room)
+        label = shorten(name, max(4, int((len(heights) + spacing) / letter)))
+        middle, half = start + len(heights) / 2, letter * (len(label) + 0.6) / 2
+        if middle - half >= free_from:
+            ticks[middle], free_from = label, middle + half
         start += len(heights) + spacing
     axes.axhline(mean, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
     axes.set_xticks(list(ticks), list(ticks.values()))

@@ -19,8 +19,10 @@ from clusterreport.sections.tables import column_width, split_columns
 
 _HEADING = re.compile(r"<h([23])\b([^>]*)>(.*?)</h\1>", re.DOTALL)
 _CHART = re.compile(r'<img class="chart" alt="([^"]*)" src="data:image/svg\+xml;base64,([^"]*)">')
-_FOOTNOTE = '<div class="footnote">'
+_TAG = re.compile(r"<[^>]*>")
+_FOOTNOTE, _HINT = '<div class="footnote">', '<p class="hint">'
 _MOST_LINES_KEPT_TOGETHER = 18
+_LETTERS_PER_LINE = 80
 _ENOUGH_TO_STAND_ALONE = 250  # characters of a heading and its text
 
 
@@ -137,7 +139,7 @@ def _lay_out(body: str) -> str:
 
 
 def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
-    """The PDF engine has no `break-after: avoid`, so a heading shares a box with what it introduces."""
+    """The PDF engine lacks `break-after`, so a heading or hint shares a box with what it introduces."""
     opening: list[str] = []
     for block in [*blocks, ""]:
         is_heading = re.match(r"<h[2-6]", block)
@@ -145,7 +147,8 @@ def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
         if is_heading and len("".join(opening)) > _ENOUGH_TO_STAND_ALONE:
             yield f'<div class="keep">{"".join(opening)}</div>'
             opening = []
-        if is_heading or (opening and paragraphs < 3 and re.match(r"<p[ >]", block)):
+        is_lead_in = block.startswith(_HINT) or (opening and re.match(r"<p[ >]", block))
+        if is_heading or (is_lead_in and paragraphs < 3):
             opening.append(block)
             continue
         is_long = _lines(block) > _MOST_LINES_KEPT_TOGETHER and "<figure" not in block
@@ -157,8 +160,10 @@ def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
 
 
 def _lines(block: str) -> int:
-    """A rough height. A table row with small print has two lines."""
-    rows = sum(1 + ("<small" in row) for row in block.split("<tr")[1:])
+    """A rough height. A table row with small print or much text has two lines."""
+    rows = sum(
+        1 + ("<small" in row or len(_TAG.sub("", row)) > _LETTERS_PER_LINE) for row in block.split("<tr")[1:]
+    )
     return rows + 2 * block.count("<li") + (block.count("\n") if "<pre" in block else 0)
 
 

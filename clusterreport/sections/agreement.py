@@ -7,16 +7,17 @@ import numpy as np
 from clusterreport.explain.comparisons import best_candidates
 from clusterreport.sections.blocks import (
     Section,
+    badge,
     bar,
     footnote,
     heading,
     hint,
     join,
-    muted,
     panel,
     panels,
     strong,
 )
+from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.tables import shaded, table
@@ -27,12 +28,13 @@ _MOST_COMPARED = 10
 _MOST_TRUTHS = 3
 _MOST_CLASSES = 12
 _ASPECTS_LISTED = 6
+_FAIR_MATCH = 0.3
 _EXTERNAL = ("ari", "nmi", "purity", "pair_precision", "pair_recall", "misclassification", "vi", "rwi", "vin")
 
 
 def the_agreement(study: Study) -> Section:
     """Nothing, if there is only one clustering and no truth."""
-    body = _between_clusterings(study)
+    body = [_between_clusterings(study)]
     truths = list(study.data.truths)
     for position, truth in enumerate(truths[:_MOST_TRUTHS]):
         suffix = f":{truth}" if position else ""
@@ -47,7 +49,7 @@ def the_agreement(study: Study) -> Section:
         )
     if truths:
         body.append(_aspects(study, truths[0]))
-    return Section(heading("Agreement"), body) if body else Section()
+    return Section(heading("Agreement"), body) if any(body) else Section()
 
 
 def _compared(study: Study) -> list[str]:
@@ -56,10 +58,12 @@ def _compared(study: Study) -> list[str]:
     return list(dict.fromkeys([*shown, *brought, *study.ranking.winners.values()]))[:_MOST_COMPARED]
 
 
+@guarded("the agreement between clusterings")
 def _between_clusterings(study: Study) -> list[Any]:
     names = _compared(study)
     if len(names) < 2:
         return []
+    has_noise = any((study.pool.candidates[name].labels < 0).any() for name in names)
     letters = [chr(ord("A") + position) for position in range(len(names))]
     rows = []
     for letter, name in zip(letters, names, strict=True):
@@ -75,9 +79,11 @@ def _between_clusterings(study: Study) -> list[Any]:
             "agree only by chance."
         ),
         table(["Clustering", *letters], rows, cls="compact"),
+        footnote("Each comparison leaves out the rows that either calls noise." * has_noise),
     ]
 
 
+@guarded("the counts by known class")
 def _crossing(study: Study, truth: str) -> list[Any]:
     crossing, what = study.explanation.crossings.get(truth), noun(study)
     if crossing is None or not crossing.counts.size:
@@ -99,19 +105,21 @@ def _crossing(study: Study, truth: str) -> list[Any]:
     names, classes = study.data.truths[truth].names, np.count_nonzero(totals)
     return [
         hint(
-            f"The classes played no part in finding or ranking the {what}s. Each cell counts rows; one dark "
-            "cell per line is a good match."
+            f"The classes played no part in finding or ranking the {what}s. Each cell counts rows. In a "
+            f"good match, each {what} holds one class and each class lies in one {what}."
         ),
         table([what.capitalize(), *(names[c] for c in shown)], rows, cls="compact"),
         footnote(
-            f"Each {what} is named after its most frequent class. Precision is the share of rows given a "
-            "name that deserve it; recall is the share of a class that gets its name.",
+            f"Suppose that each {what} predicts its most frequent class. Precision is how often predicting a "
+            "class is right, and recall is how much of the class is found.",
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
             f"Left out: {count(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
+            f"Noise is left out too ({count(crossing.noise, 'row')})." if crossing.noise else None,
         ),
     ]
 
 
+@guarded("the agreement with the known classes")
 def _indexes(study: Study, suffix: str) -> list[Any]:
     closest = best_candidates(study.scores.loc[study.explanation.contenders], "ari" + suffix)[:1]
     brought = [name for name in _compared(study) if study.pool.candidates[name].kind == "brought"]
@@ -119,22 +127,26 @@ def _indexes(study: Study, suffix: str) -> list[Any]:
     columns = [key + suffix for key in _EXTERNAL]
     rows = [
         [
-            join(candidate_label(study, name), muted(" ·\u00a0closest of all") if name in closest else None),
+            join(candidate_label(study, name), badge("closest of all") if name in closest else None),
             *cells,
         ]
         for name, cells in zip(names, score_rows(study, names, columns), strict=True)
     ]
     header = [key.upper() if len(key) <= 3 else index_name(key) for key in _EXTERNAL]
     return [
+        hint("The finalists against the classes. ARI is 1 for a perfect match and 0 for chance."),
         table(["Clustering", *header], rows, cls="compact"),
         score_notes(columns, "The appendix defines each index."),
     ]
 
 
+@guarded("which qualities go with the known classes")
 def _aspects(study: Study, truth: str) -> list[Any]:
     correlations = study.explanation.aspects_with_ari("ari")
     if correlations.empty:
         return []
+    contenders = study.explanation.contenders
+    closest = study.scores.loc[contenders, "ari"].max()
     sides = {
         "Go with a close match": correlations[correlations > 0],
         "Go against it": correlations[correlations < 0][::-1],
@@ -157,8 +169,10 @@ def _aspects(study: Study, truth: str) -> list[Any]:
     return [
         heading(f"Which qualities go with matching {truth}", 3),
         hint(
-            f"Over the {len(study.explanation.contenders):,} clusterings compared. To find such classes in "
-            "similar data, give weight to the qualities that go with a close match."
+            f"Over the {len(contenders):,} clusterings compared. ",
+            "To find such classes in similar data, give weight to the qualities that go with a close match."
+            if closest >= _FAIR_MATCH
+            else f"None matches well (the highest ARI is {fixed(closest)}), so this says little.",
         ),
         panels(halves),
     ]

@@ -17,6 +17,7 @@ from clusterreport.sections.blocks import (
     muted,
     strong,
 )
+from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import index_name
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.tables import Cell, table
@@ -69,6 +70,7 @@ def _definitions(keys: list[str]) -> list[Any]:
     ]
 
 
+@guarded("the scores of every candidate")
 def _all_scores(study: Study, keys: list[str]) -> list[Any]:
     names = list(study.scores.index[:_MOST_CANDIDATES])
     left_out = len(study.scores) - len(names)
@@ -97,8 +99,8 @@ def _all_scores(study: Study, keys: list[str]) -> list[Any]:
     return [
         heading("Quality profile of every candidate", 3),
         hint(
-            "Raw values, best candidate first. Names are those in scores.csv: the method, then the number of "
-            "clusters. Finalists are bold, and grey candidates are not eligible.",
+            "Raw values, under the names in scores.csv. Eligible candidates come first, from the best down. "
+            "Finalists are bold, and grey candidates are not eligible.",
             f" Only scores.csv has the last {count(left_out, 'candidate')}." if left_out else None,
         ),
         scores(profile, True),
@@ -107,6 +109,7 @@ def _all_scores(study: Study, keys: list[str]) -> list[Any]:
     ]
 
 
+@guarded("why some values are missing")
 def _undefined(study: Study) -> list[Any]:
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (name, column), reason in study.undefined.items():

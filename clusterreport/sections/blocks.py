@@ -88,6 +88,11 @@ def muted(*children: Any) -> Markup:
     return tag("span", *children, cls="muted")
 
 
+def badge(text: str) -> Markup:
+    """A word on the standing of what it follows."""
+    return join(" ", tag("span", text, cls="badge"))
+
+
 def code(text: str) -> Markup:
     return tag("code", text)
 

@@ -1,13 +1,13 @@
-"""What the featured clusters are: profiles, rules, and how categories spread over them."""
+"""What the featured clusters are: typical values and rules."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Categories, Profiles
-from clusterreport.explain.rules import Condition
-from clusterreport.figures.palette import colour
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.rules import Condition, Rule
 from clusterreport.sections.blocks import (
     Section,
     bar,
@@ -16,12 +16,12 @@ from clusterreport.sections.blocks import (
     hint,
     join,
     muted,
-    panel,
-    panels,
     paragraph,
     tag,
 )
-from clusterreport.sections.naming import cluster_label, cluster_legend, measure, noun, sampled, short_name
+from clusterreport.sections.categories import category_spreads
+from clusterreport.sections.guard import guarded
+from clusterreport.sections.naming import cluster_label, measure, middle_half, noun, sampled, short_name
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.tables import Cell, shaded, table
 from clusterreport.sections.words import BLANK, count, fixed, number, percent
@@ -30,29 +30,31 @@ from clusterreport.study import Study
 _MOST_COLUMNS = 14
 _MOST_COLUMNS_ACROSS = 6
 _MOST_CLUSTERS_WITH_RANGES = 6
-_MOST_SPREADS = 4
-_MOST_LEVELS = 6
-_MOST_PURITIES = 120
 
 
 def the_clusters(study: Study) -> Section:
     """The featured clustering in the data's own columns and units."""
     explanation = study.explanation
     rows = sampled(study, explanation.profiled_rows)
+    notes = [
+        f"Typical values, rules and purity come from {rows}." * bool(rows),
+        f"This section leaves out the noise ({count(explanation.noise, 'row')})." * bool(explanation.noise),
+    ]
     return Section(
         heading(f"The {noun(study)}s"),
-        paragraph(f"Typical values, rules and purity come from {rows}.") if rows else None,
+        paragraph(" ".join(filter(None, notes))) if any(notes) and explanation.profiles.features else None,
         _profile(study) if len(explanation.profiles.strength) else None,
         _rules(study) if explanation.profiles.features else _geometry(study),
-        _categories(study),
+        category_spreads(study),
     )
 
 
+@guarded("the typical values")
 def _profile(study: Study) -> list[Any]:
     profiles, what = study.explanation.profiles, noun(study)
     k = profiles.k
     is_tall = k > MOST_CLUSTERS_LISTED
-    columns = list(profiles.strength.index[: _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS])
+    columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
     with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES
     grid: list[list[Any]] = [
         ["Column", *(cluster_label(study, code) for code in range(k)), "All rows", "Difference"]
@@ -80,14 +82,14 @@ def _profile(study: Study) -> list[Any]:
         ),
         table(grid[0], grid[1:], cls="" if with_ranges else "compact"),
         footnote(
-            f"These are the {len(columns)} most telling of {total:,} columns."
+            f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
             if total > len(columns)
             else None,
-            f"Numbers are medians{', over the range of the middle half' * with_ranges}."
+            f"Numbers are medians{', with the range of the middle half below' * with_ranges}."
             if not set(columns) <= profiles.categorical
             else None,
             "Categories show the share of the value named, or of the most common one."
-            if profiles.categorical
+            if profiles.categorical & set(columns)
             else None,
             f"Difference is the share of a column’s variation that lies between {what}s.",
             f"Values of fewer than {FEWEST_ROWS_SHOWN} rows are withheld."
@@ -95,6 +97,14 @@ def _profile(study: Study) -> list[Any]:
             else None,
         ),
     ]
+
+
+def _shown_columns(study: Study, most: int) -> list[str]:
+    explanation = study.explanation
+    by_strength = list(explanation.profiles.strength.index)
+    naming = {trait.column for traits in explanation.naming_traits for trait in traits}
+    kept = set(sorted(by_strength, key=lambda column: column not in naming)[:most])
+    return [column for column in by_strength if column in kept]
 
 
 def _column_name(profiles: Profiles, column: str) -> Markup:
@@ -108,9 +118,8 @@ def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Ce
     is_cluster = code < profiles.k
     if column not in profiles.categorical:
         numbers = profiles.numbers(column)
-        low, median, high = (measure(numbers, value) for value in numbers.quartiles[code])
-        middle = f"{low} to {high}" if low.startswith("−") else f"{low}–{high}"
-        content = join(median, tag("small", middle) if with_range and low != high else None)
+        median, middle = measure(numbers, numbers.quartiles[code, 1]), middle_half(numbers, code)
+        content = join(median, tag("small", middle) if with_range and middle != median else None)
         return shaded(content, numbers.lean[code] * profiles.contrast[code] if is_cluster else np.nan)
     summary = profiles.categories(column)
     if np.isnan(summary.shares[code]).all():
@@ -118,11 +127,12 @@ def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Ce
     if len(summary.levels) == 2:
         level, content = 1, join(percent(summary.shares[code, 1]))
     else:
-        level = int(summary.shares[code].argmax())
+        level = summary.highest(summary.shares[code])
         content = join(summary.levels[level], tag("small", percent(summary.shares[code, level])))
     return shaded(content, summary.lean[code, level] * profiles.contrast[code] if is_cluster else np.nan)
 
 
+@guarded("the rules of thumb")
 def _rules(study: Study) -> list[Any]:
     explanation, what = study.explanation, noun(study)
     if not any(explanation.rules):
@@ -130,11 +140,7 @@ def _rules(study: Study) -> list[Any]:
     is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.verdict.recommended
     rows = []
     for code, rule in enumerate(explanation.rules):
-        text = (
-            Markup(" {} ").format(muted("and")).join(_condition(study, c) for c in rule.conditions)
-            if rule
-            else muted("No rule")
-        )
+        text = _conditions(study, rule) if rule else muted("No short rule fits")
         name = tag("small", short_name(study, code)) if is_first_listing else None
         accuracy = [percent(rule.recall), percent(rule.precision)] if rule else [BLANK, BLANK]
         rows.append([cluster_label(study, code), join(text, name), f"{explanation.sizes[code]:,}", *accuracy])
@@ -148,13 +154,25 @@ def _rules(study: Study) -> list[Any]:
     ]
 
 
-def _condition(study: Study, condition: Condition) -> str:
-    value = condition.value
-    if not isinstance(value, str):
-        value = measure(study.explanation.profiles.numbers(condition.column), value, digits=15)
-    return f"{condition.column} {condition.relation}\u00a0{value}"
+def _conditions(study: Study, rule: Rule) -> Markup:
+    """Two bounds on one column are written as one range."""
+    texts = []
+    for column, group in groupby(rule.conditions, key=lambda condition: condition.column):
+        tests = [(c.relation, _threshold(study, c)) for c in group]
+        if [relation for relation, _ in tests] == [">", "≤"]:
+            texts.append(f"{tests[0][1]}\u00a0< {column} ≤\u00a0{tests[1][1]}")
+        else:
+            texts += [f"{column} {relation}\u00a0{value}" for relation, value in tests]
+    return Markup(" {} ").format(muted("and")).join(texts)
 
 
+def _threshold(study: Study, condition: Condition) -> str:
+    if isinstance(condition.value, str):
+        return condition.value
+    return measure(study.explanation.profiles.numbers(condition.column), condition.value, digits=15)
+
+
+@guarded("the clusters’ sizes and distances")
 def _geometry(study: Study) -> list[Any]:
     """With only dissimilarities, clusters can be described only by those."""
     explanation = study.explanation
@@ -171,6 +189,7 @@ def _geometry(study: Study) -> list[Any]:
             )
         )
     ]
+    sample = sampled(study, len(study.pool.sample))
     header = [
         noun(study).capitalize(),
         "Rows",
@@ -185,55 +204,5 @@ def _geometry(study: Study) -> list[Any]:
             "distance to the others exceeds the widest gap inside it."
         ),
         table(header, rows),
+        footnote(f"All but the sizes come from {sample}." if sample else None),
     ]
-
-
-def _categories(study: Study) -> list[Any]:
-    profiles, what = study.explanation.profiles, noun(study)
-    columns = [column for column in profiles.strength.index if column in profiles.categorical]
-    if not columns:
-        return []
-    summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
-    spreads = [_spread(column, summaries[column]) for column in columns[:_MOST_SPREADS]]
-    others = [
-        f"{column} {percent(summary.purity)}\u00a0({percent(summary.chance_purity)})"
-        for column, summary in list(summaries.items())[_MOST_SPREADS:]
-    ]
-    more = len(columns) - len(summaries)
-    rest = f"{', '.join(others)}{f'; {more:,} less telling columns are left out' if more else ''}."
-    first, *later = panels(spreads, 3 if len(spreads) == 3 else 2)
-    return [
-        heading(f"How categories spread over the {what}s", 3),
-        hint(
-            f"Each bar shares out one value’s rows among the {what}s. Purity is the share of rows that have "
-            f"their {what}’s most common value; in brackets is what it would be without {what}s."
-        ),
-        join(cluster_legend(study), first),
-        later,
-        footnote(f"Purity of the other categorical columns: {rest}" if others else None),
-    ]
-
-
-def _spread(column: str, summary: Categories) -> Markup:
-    totals = summary.counts.sum(axis=0)
-    levels = [level for level in np.argsort(-totals, kind="stable") if totals[level]]
-    rows = []
-    for level in levels[:_MOST_LEVELS]:
-        parts = (
-            tag("span", style=f"width:{100 * n / totals[level]:.1f}%;background:{colour(code)}")
-            for code, n in enumerate(summary.counts[:, level])
-            if n
-        )
-        rows.append(
-            [
-                summary.levels[level],
-                Cell(tag("span", parts, cls="stack"), "text fill"),
-                f"{totals[level]:,.0f}",
-            ]
-        )
-    rarer = len(levels) - len(rows)
-    return panel(
-        join(column, " ", muted(f"· purity {percent(summary.purity)} ({percent(summary.chance_purity)})")),
-        table(["Value", "", "Rows"], rows, cls="compact"),
-        footnote(f"And {count(rarer, 'rarer value')}." if rarer else None),
-    )

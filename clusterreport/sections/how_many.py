@@ -1,5 +1,6 @@
 """Whether there are groups at all, and how many."""
 
+import re
 from typing import Any
 
 from markupsafe import Markup
@@ -13,15 +14,18 @@ from clusterreport.sections.blocks import (
     heading,
     hint,
     join,
+    muted,
     panel,
     panels,
     picture,
+    strong,
     tag,
 )
-from clusterreport.sections.naming import cluster_legend, method_name, sampled
+from clusterreport.sections.guard import guarded
+from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
 from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import fixed
+from clusterreport.sections.words import fixed, listing, method_name
 from clusterreport.study import Study
 
 _CURVES = {
@@ -35,58 +39,73 @@ _CURVES = {
 }
 _MOST_CURVES = 6
 _MOST_KS = 12
-_SIGNS = {"clear": "Clear", "weak": "Weak", "none": "None"}
 
 
 def how_many_clusters(study: Study) -> Section:
     """The tests for structure, scores over k, and how clusters split as k grows."""
-    over_k = study.explanation.over_k
-    has_range = bool(over_k) and len(over_k["candidate"]) > 1
+    has_range = bool(study.pool.fits) and len(study.pool.ks) > 1
     body = [_evidence(study), [_grid(study), _curves(study), _splits(study)] if has_range else []]
     return Section(heading("How many clusters"), body) if any(body) else Section()
 
 
+@guarded("the tests for groups")
 def _evidence(study: Study) -> list[Any]:
     structure = study.ranking.structure
     if not structure.evidence:
         return []
-    rows = [[Cell(test.name, "nowrap"), _SIGNS[test.level], test.finding] for test in structure.evidence]
+    rows = [
+        [
+            Cell(test.name, "nowrap"),
+            re.sub(r"than in simulated tables.*", "than by chance.", test.finding),
+            fixed(test.z, 1),
+            muted("None") if test.level == "none" else strong(test.level.capitalize()),
+        ]
+        for test in structure.evidence
+    ]
     return [
         heading("Are there groups at all?", 3),
         hint(
             "Every method returns clusters, even from noise, so the data itself is tested. The strongest "
             "sign decides."
         ),
-        table(["Test", "Sign", "Finding"], rows),
-        footnote(f"Each comparison uses {structure.draws} simulated tables of {structure.rows:,} rows."),
+        table(["Test", "Finding", "z", "Sign"], rows),
+        footnote(
+            f"Chance is {structure.draws} simulated tables of {structure.rows:,} rows with the same values "
+            "and correlations but no groups. They keep any gap in one column, so that has a test of its own.",
+            "z counts standard errors beyond chance, and each test has its own threshold. Tightness alone is "
+            "never more than a weak sign.",
+        ),
     ]
 
 
+@guarded("the scores by number of clusters")
 def _grid(study: Study) -> list[Any]:
-    explanation, ineligible = study.explanation, study.ranking.ineligible
-    every_k = list(explanation.over_k["candidate"].index)
+    explanation, ranking = study.explanation, study.ranking
+    names = explanation.over_k["candidate"]
+    is_eligible = names.isin(ranking.eligible)
+    if not is_eligible.any(axis=None):
+        return []
+    every_k = [k for k in names.index if k in study.pool.ks or is_eligible.loc[k].any()]
     ks = around(every_k, explanation.featured.k, _MOST_KS)
-    names = explanation.over_k["candidate"].loc[ks].dropna(axis=1, how="all")
-    overall = study.scores["overall"]
-    standing = overall[study.ranking.eligible].rank(pct=True)
+    standing = ranking.overall[ranking.eligible].rank(pct=True)
 
     def cell(name: Any) -> Cell:
-        if not isinstance(name, str):
-            return Cell("", "heat")
-        text = fixed(overall[name], 3 if study.ranking.aim.scale == "raw" else 2)
-        if name in ineligible or name == study.verdict.recommended:
-            return Cell(text, "heat faint" if name in ineligible else "heat best chosen")
+        if name not in standing:
+            return Cell("×" * isinstance(name, str), "heat faint")
+        text = fixed(ranking.overall[name], 3 if ranking.aim.scale == "raw" else 2)
+        if name == study.verdict.recommended:
+            return Cell(text, "heat best chosen")
         return shaded(text, standing[name] ** 3)
 
-    rows = [[method_name(method), *map(cell, column)] for method, column in names.items()]
+    rows = [[method_name(m), *map(cell, names.loc[ks, m])] for m in names if is_eligible.loc[ks, m].any()]
+    without = [method_name(method) for method in names if not is_eligible[method].any()]
     return [
         heading("Overall score by method and number of clusters", 3),
-        hint("Darker is better, and the darkest is the recommendation. Grey scores are not eligible."),
+        hint("Darker is better, and white type marks the recommendation. × is not eligible."),
         table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, cls="compact"),
         footnote(
-            f"These are {len(ks)} of the {len(every_k)} values of k tried."
-            if len(ks) < len(every_k)
-            else None
+            f"These are {len(ks)} of the {len(every_k)} values of k tried." * (len(ks) < len(every_k)),
+            f"{listing(without, 12)} gave no eligible clustering." * bool(without),
         ),
     ]
 
@@ -102,6 +121,7 @@ def _leading_methods(study: Study) -> list[str]:
     return [method for method in ordered if method in names and names[method].count() > 1]
 
 
+@guarded("the curves over the number of clusters")
 def _curves(study: Study) -> list[Any]:
     explanation = study.explanation
     methods = _leading_methods(study)
@@ -135,6 +155,7 @@ def _curves(study: Study) -> list[Any]:
     ]
 
 
+@guarded("how clusters split")
 def _splits(study: Study) -> list[Any]:
     method = next((method for method in _leading_methods(study) if method != "hdbscan"), None)
     if method is None:
@@ -144,8 +165,6 @@ def _splits(study: Study) -> list[Any]:
     chart = picture(split_diagram(splits, ks, study.explanation.featured.k), alt)
     return [
         heading("How clusters split as k grows", 3),
-        hint(
-            "Each bar is a cluster, and ribbons follow its rows. A ribbon that stays whole is a firm group."
-        ),
+        hint("Each bar is a cluster, and ribbons follow its rows. Where they tangle, the borders move."),
         panels([panel(method_name(method), cluster_legend(study), chart)], 1),
     ]

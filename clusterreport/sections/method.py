@@ -15,9 +15,10 @@ from clusterreport.sections.blocks import (
     paragraph,
     strong,
 )
-from clusterreport.sections.naming import method_name, noun, sampled
+from clusterreport.sections.guard import guarded
+from clusterreport.sections.naming import noun, sampled
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import BLANK, count, listing, percent
+from clusterreport.sections.words import BLANK, count, listing, method_name, percent
 from clusterreport.study import Study
 
 _ROLES = {
@@ -43,6 +44,7 @@ def data_and_method(study: Study) -> Section:
     )
 
 
+@guarded("the columns’ roles")
 def _columns(study: Study) -> list[Any]:
     alike: dict[tuple[str, str, str, str | None], list[Column]] = defaultdict(list)
     for column in study.data.columns:
@@ -62,10 +64,18 @@ def _columns(study: Study) -> list[Any]:
         for (role, reason, treatment, flag), columns in alike.items()
         if (role, reason, treatment, flag) in kept
     ]
+    has_unclustered_rows = len(study.data.rows) < study.data.n_rows
     return [
         heading("Columns", 3),
-        table(["Column", "Role", "Why", "Treatment", "Missing", "Change with"], rows, cls="compact"),
-        footnote(f"manifest.json has the roles of {count(more, 'more column')}." if more else None),
+        table(
+            [Cell("Column", style="width:26%"), "Role", "Why", "Treatment", "Missing", "Change with"],
+            rows,
+            cls="compact",
+        ),
+        footnote(
+            "Missing values include those of rows that were not clustered." * has_unclustered_rows,
+            f"manifest.json has the roles of {count(more, 'more column')}." if more else None,
+        ),
     ]
 
 
@@ -77,6 +87,7 @@ def _flag(flag: str | None) -> Cell:
     return Cell(code(flag) if flag else "", "nowrap")
 
 
+@guarded("the other choices")
 def _choices(study: Study) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
     choices = [(note.text, note.flag) for note in data.notes]
@@ -113,6 +124,7 @@ def _choices(study: Study) -> list[Any]:
     ]
 
 
+@guarded("the methods")
 def _methods(study: Study) -> list[Any]:
     pool = study.pool
     outcomes = {fit.method: "" for fit in pool.fits}
@@ -148,8 +160,9 @@ def _new_rows(study: Study) -> str | None:
     if study.model is None:
         return None
     best = study.explanation.featured
-    is_own_rule = best.method in METHODS and best.rule.kind != "nearest_row"
+    if best.method not in METHODS or best.rule.kind == "nearest_row":
+        return f"A new row goes to {NEAREST_ROW}."
     return (
-        f"A new row goes to {METHODS[best.method].new_rows if is_own_rule else NEAREST_ROW}. This rule gives "
+        f"A new row goes to {METHODS[best.method].new_rows}. This rule gives "
         f"{percent(study.model.self_agreement)} of the present rows their own {noun(study)}."
     )

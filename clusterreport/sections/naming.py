@@ -2,20 +2,22 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from markupsafe import Markup
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.catalog.methods import METHODS
-from clusterreport.explain.profiles import Numbers, Trait
+from clusterreport.explain.profiles import Numbers
+from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
-from clusterreport.sections.blocks import join, muted, tag
-from clusterreport.sections.words import count, number
+from clusterreport.sections.blocks import badge, join, tag
+from clusterreport.sections.words import count, grade, listing, method_name, number, span
 from clusterreport.study import Study
 
-_ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "extreme"}
+_ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
 _MOST_IN_A_LEGEND = 20
 
 
@@ -44,29 +46,50 @@ def cluster_legend(study: Study) -> Markup | None:
 
 
 def short_name(study: Study, code: int) -> str:
-    """Such as "High flipper_length_mm, island = Biscoe"."""
+    """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
     traits = study.explanation.naming_traits[code]
+    if not study.explanation.profiles.features:
+        return ""
+    is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
+    if is_vague and (place := _place_among_others(study, code)):
+        return place
     if not traits:
-        return "No column stands out" if study.explanation.profiles.features else ""
-    name = ", ".join(map(_trait_name, traits))
-    return name if name.startswith(traits[0].column + " =") else name[0].upper() + name[1:]
+        return "No column stands out"
+    groups: dict[str, list[str]] = defaultdict(list)
+    for trait in traits:
+        groups[_adjective(trait)].append(trait.column + f" = {trait.level}" * (trait.kind == "level"))
+    name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
+    # A capital would change a column's name.
+    return name[0].upper() + name[1:] if _adjective(traits[0]) else name
 
 
-def _trait_name(trait: Trait) -> str:
-    if trait.kind != "level":
-        return f"{_ADJECTIVES[trait.kind]} {trait.column}"
-    often = "" if trait.value >= 0.9 else "mostly " if trait.value > 0.5 else "often "
-    return f"{often}{trait.column} = {trait.level}"
+def _adjective(trait: Trait) -> str:
+    if trait.kind == "level":
+        return "" if trait.value >= 0.9 else "mostly" if trait.value > 0.5 else "often"
+    return f"{trait.degree} {_ADJECTIVES[trait.kind]}".lstrip()
+
+
+def _place_among_others(study: Study, code: int) -> str:
+    """For rings and shells, which no single column describes."""
+    surrounds = study.explanation.surrounds
+    inner, outer = (
+        clusters_named(study, np.flatnonzero(row)) for row in (surrounds[code], surrounds.T[code])
+    )
+    if inner:
+        return f"Surrounds {inner}" + f", inside {outer}" * bool(outer)
+    return f"Core, inside {outer}" if outer else ""
+
+
+def clusters_named(study: Study, codes: Iterable[int]) -> str:
+    """Such as "clusters 1 and 3"."""
+    names = [study.explanation.featured.cluster_names[code] for code in codes]
+    return f"{noun(study)}{'s' * (len(names) > 1)} {listing(names, 4)}" if names else ""
 
 
 def measure(column: Numbers, value: float, digits: int | None = None) -> str:
     """A value of one of the data's columns."""
     text = number(value, digits) if digits else number(round(float(value), column.decimals), column.digits)
     return text.replace(",", "") if column.could_be_years else text
-
-
-def method_name(method: str) -> str:
-    return METHODS[method].name if method in METHODS else method
 
 
 def source_name(candidate: Candidate) -> str:
@@ -81,14 +104,15 @@ def title_of(study: Study, name: str) -> str:
 def mention(study: Study, name: str) -> str:
     """A candidate inside a sentence: "Ward (3 clusters)"."""
     candidate = study.pool.candidates[name]
-    return f"{source_name(candidate)} ({count(candidate.k, noun(study))})"
+    source = f"“{name}”" if candidate.kind == "brought" else source_name(candidate)
+    return f"{source} ({count(candidate.k, noun(study))})"
 
 
 def candidate_label(study: Study, name: str) -> Markup:
     """A candidate's title, and its standing."""
     standing = "finalist" if name in study.verdict.finalists else ""
     standing = "recommended" if name == study.verdict.recommended else standing
-    return join(title_of(study, name), [" ", muted(f"·\u00a0{standing}")] if standing else None)
+    return join(title_of(study, name), badge(standing) if standing else None)
 
 
 def index_name(key: str, *, short: bool = False) -> str:
@@ -105,9 +129,11 @@ def firmness(overlap: float) -> str:
     """Hennig's (2007) reading of a mean overlap between refits."""
     if math.isnan(overlap):
         return "Unknown"
-    return (
-        "High" if overlap >= 0.85 else "Fair" if overlap >= 0.75 else "Doubtful" if overlap >= 0.6 else "Low"
-    )
+    return grade(overlap, {0.85: "High", 0.75: "Fair", 0.6: "Doubtful"}, "Low")
+
+
+def middle_half(column: Numbers, code: int) -> str:
+    return span(*(measure(column, value) for value in column.quartiles[code, [0, 2]]))
 
 
 def sampled(study: Study, rows: int) -> str:

@@ -1,11 +1,15 @@
 """The featured clusters in brief, for page one."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN
+from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.palette import colour
@@ -19,101 +23,120 @@ from clusterreport.sections.blocks import (
     strong,
     tag,
 )
+from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import (
     cluster_label,
     cluster_legend,
     firmness,
     mark,
     measure,
+    middle_half,
     noun,
     short_name,
 )
+from clusterreport.sections.pictures import overview
 from clusterreport.sections.tables import table
-from clusterreport.sections.words import count, listing, percent
+from clusterreport.sections.words import BLANK, count, percent
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
+_MOST_CLUSTERS_IN_FULL = 6
 
 
 def cluster_table(study: Study) -> list[Any]:
     """The largest clusters, each with its name, description, size and stability."""
-    explanation, total = study.explanation, len(study.data.rows)
+    explanation = study.explanation
     best, what = explanation.featured, noun(study)
     listed = sorted(np.argsort(-explanation.sizes, kind="stable")[:MOST_CLUSTERS_LISTED])
     stability = study.ranking.stability.get(best.name)
     has_columns = bool(explanation.profiles.features)
     rows: list[list[Any]] = []
     for code in listed:
-        size = explanation.sizes[code]
         row = [
             strong(cluster_label(study, code)),
             join(strong(short_name(study, code)), tag("small", _description(study, code))),
-            join(bar(size / total, percent(size / total), colour(code)), tag("small", count(size, "row"))),
+            _size(study, explanation.sizes[code], code),
         ]
         if stability:
             overlap = stability.jaccard[code]
             row.append(join(firmness(overlap), tag("small", f"{percent(overlap)}\u00a0overlap")))
         rows.append(row)
     header = [what.capitalize(), "What sets it apart", "Size", "Stability"][: len(rows[0])]
-    if not has_columns:
+    if noise := explanation.noise:
+        text = join(strong("Noise"), tag("small", f"Rows that fit no {what}; labels.csv gives them −1."))
+        rows.append([mark(-1), text, _size(study, noise, -1), BLANK][: len(header)])
+    if not has_columns and not noise:
         header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
-    is_typical = any(trait.kind != "level" for code in listed for trait in explanation.traits[code])
+    traits = [trait for code in listed for trait in _listed_traits(study, code)]
     return [
         table(header, rows, cls="cards"),
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
-            join(
-                mark(-1),
-                f" {count(explanation.noise, 'row')} ({percent(explanation.noise / total)}) fit no {what}.",
-            )
-            if explanation.noise
+            "Values are medians." if any(trait.kind in ("high", "low") for trait in traits) else None,
+            "A range holds the middle half of the rows."
+            if any(trait.is_spread for trait in traits)
             else None,
-            "Typical values are medians." if is_typical else None,
             f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones.",
         ),
     ]
 
 
-def _description(study: Study, code: int) -> str:
-    """A cluster's traits in figures, in the data's own units."""
+def _size(study: Study, rows: int, style: int) -> Markup:
+    share = rows / len(study.data.rows)
+    return join(bar(share, percent(share), colour(style)), tag("small", count(rows, "row")))
+
+
+def _description(study: Study, code: int) -> Markup | str:
+    """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
     explanation = study.explanation
     if explanation.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
         return "Too few rows to give typical values without revealing a row."
-    numbers, levels = [], []
-    brief = 3 if explanation.featured.k > 6 else None
-    own = list(dict.fromkeys(explanation.naming_traits[code] + explanation.traits[code]))[:brief]
-    for trait in own + explanation.other_traits[code][:1]:
+    write: Callable[[float], str]
+    texts, label = [], "others\u00a0"
+    for trait in _listed_traits(study, code):
         if trait.kind == "level":
-            levels.append(f"{percent(trait.value)} have {trait.column} = {trait.level}")
-            continue
-        summary = explanation.profiles.numbers(trait.column)
-        if trait.kind == "extreme" and not math.isnan(trait.value):
-            low, _, high = (measure(summary, value) for value in summary.quartiles[code])
-            numbers.append(f"{trait.column} under {low} or over {high} in half its rows")
-        elif not math.isnan(trait.value):
-            value, overall = (measure(summary, v) for v in (trait.value, summary.quartiles[-1, 1]))
-            numbers.append(f"{trait.column} {value}\u00a0({'' if numbers else 'overall '}{overall})")
-    parts = [f"Typically {', '.join(numbers)}." if numbers else "", f"{listing(levels)}." if levels else ""]
-    return " ".join(filter(None, parts))
+            name, write = f"{trait.column} = {trait.level} in", percent
+        else:
+            numbers = explanation.profiles.numbers(trait.column)
+            name, write = trait.column, partial(measure, numbers)
+        value = middle_half(numbers, code) if trait.is_spread else write(trait.value)
+        others = ""
+        if not (trait.is_spread or math.isnan(trait.others)):
+            others, label = f"\u00a0({label}{write(trait.others)})", ""
+        texts.append(join(name, "\u00a0", strong(value), others))
+    return Markup(" · ").join(texts)
 
 
+def _listed_traits(study: Study, code: int) -> list[Trait]:
+    explanation = study.explanation
+    own = {trait.column: trait for trait in explanation.naming_traits[code] + explanation.traits[code]}
+    most = 3 if explanation.featured.k > _MOST_CLUSTERS_IN_FULL else None
+    traits = [*own.values()][:most] + explanation.other_traits[code][:1]
+    return [trait for trait in traits if not math.isnan(trait.value)]
+
+
+@guarded("the clusters at a glance")
 def at_a_glance(study: Study) -> list[Any]:
-    found = study.explanation.histograms(3)
-    if not found or study.explanation.featured.k > MOST_CLUSTERS_LISTED:
+    """Histograms of the columns that differ most or, where those would show nothing, a map."""
+    explanation, what = study.explanation, noun(study)
+    best = explanation.featured
+    if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
         return []
+    found = explanation.histograms(3)
+    if not found:
+        view = overview(study)
+        return [heading("At a glance", 3), view] if view else []
     per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
     figures = [
         blocks.panel(
             join(column, muted(" · log scale") if histogram.is_log else None),
-            blocks.picture(stacked_histogram(histogram, width), f"Histogram of {column}, by {noun(study)}."),
+            blocks.picture(stacked_histogram(histogram, width), f"Histogram of {column}, by {what}."),
         )
         for column, histogram in found.items()
     ]
     return [
         heading("At a glance", 3),
-        blocks.hint(
-            f"How many rows have each value, coloured by {noun(study)}, in the columns that differ most."
-        ),
+        blocks.hint(f"How many rows have each value, coloured by {what}, in the columns that differ most."),
         join(cluster_legend(study), blocks.panels(figures, per_row)),
     ]

@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from clusterreport.sections.blocks import (
     Section,
+    badge,
     bullets,
     footnote,
     heading,
     hint,
     join,
-    muted,
     paragraph,
     strong,
 )
+from clusterreport.sections.guard import guarded
 from clusterreport.sections.tables import table
 from clusterreport.sections.words import count, fixed, number, percent, sentence
 from clusterreport.study import Study
@@ -29,13 +30,18 @@ _METRICS = {
 
 def the_prediction(study: Study) -> Section:
     """Nothing, without a target."""
+    return Section(heading("Prediction"), _prediction(study)) if study.options.target else Section()
+
+
+@guarded("the prediction")
+def _prediction(study: Study) -> list[Any]:
     result = study.prediction
-    if result is None:
-        return Section()
+    assert result is not None
     if result.reason:
-        return Section(heading("Prediction"), paragraph(finding(result)))
-    return Section(
-        heading("Prediction"),
+        return [paragraph(finding(result))]
+    profiles = study.explanation.profiles
+    is_class = result.target in profiles.categorical
+    return [
         paragraph(
             strong(finding(result)),
             f" This is a study of its own. {result.n_holdout:,} rows were set aside first. On the other "
@@ -43,10 +49,10 @@ def the_prediction(study: Study) -> Section:
             f"rows and fit one to each cluster, in {result.folds}-fold cross-validation.",
         ),
         _flows(result),
-        _holdout(result),
+        _holdout(result, profiles.categories(result.target).chance_purity if is_class else None),
         _clusters(result) if result.uses_clusters else None,
         bullets(result.notes),
-    )
+    ]
 
 
 def finding(result: "Prediction") -> str:
@@ -61,6 +67,8 @@ def finding(result: "Prediction") -> str:
             f"Clusters help to predict {result.target}: on unseen rows they lower the {result.metric} by "
             f"{gain}."
         )
+    if result.difference.low > 0:
+        return f"Clusters do not help to predict {result.target}: on unseen rows one model does better."
     return f"Clusters seemed to help to predict {result.target}, but unseen rows do not confirm it."
 
 
@@ -77,7 +85,7 @@ def _flows(result: "Prediction") -> list[Any]:
     best = flows["loss"].min()
     rows = [
         [
-            join(strong(title), muted(" · chosen")) if title == result.chosen else title,
+            join(strong(title), badge("chosen")) if title == result.chosen else title,
             _loss(flow.loss, best),
             _loss(flow.se, best),
         ]
@@ -95,7 +103,8 @@ def _flows(result: "Prediction") -> list[Any]:
     ]
 
 
-def _holdout(result: "Prediction") -> list[Any]:
+def _holdout(result: "Prediction", most_common: float | None) -> list[Any]:
+    """`most_common` is the share of the target's most frequent class."""
     best = result.flows["loss"].min()
 
     def row(name: str, estimate: "Estimate") -> list[str]:
@@ -105,7 +114,7 @@ def _holdout(result: "Prediction") -> list[Any]:
     estimates = {
         result.chosen: result.holdout,
         "One model for all rows": result.global_holdout,
-        "Difference": result.difference,
+        "Difference between the two": result.difference,
         "No model: the same guess for every row": result.baseline_holdout,
     }
     rows = [row(name, estimate) for name, estimate in estimates.items() if estimate]
@@ -117,6 +126,9 @@ def _holdout(result: "Prediction") -> list[Any]:
             f" The chosen approach gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
             f"{percent(accuracy.high)})."
             if accuracy
+            else None,
+            f" Always guessing the most common value is right for {percent(most_common)} of the table."
+            if accuracy and most_common
             else None,
             f" The chosen approach has an R² of {fixed(explained)} on them."
             if explained is not None

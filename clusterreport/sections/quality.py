@@ -23,10 +23,11 @@ from clusterreport.sections.blocks import (
     strong,
     tag,
 )
-from clusterreport.sections.naming import candidate_label, index_name, mention, title_of
+from clusterreport.sections.guard import guarded
+from clusterreport.sections.naming import candidate_label, index_name, mention, sampled, title_of
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import fixed, number, percent, sentence
+from clusterreport.sections.words import BLANK, fixed, number, percent, sentence
 from clusterreport.study import Study
 
 # Shown beside the weighted indexes, so that every side of quality appears.
@@ -37,6 +38,8 @@ _USUAL = (
 _MOST_REACH = 4
 _LEADERS = 10
 _MOST_BROUGHT = 16
+_NOTABLE_WINS = 0.05
+_FARTHEST_FACTOR = 10
 
 
 def quality_profiles(study: Study) -> Section:
@@ -58,10 +61,15 @@ def _aspects(study: Study, least: int) -> list[str]:
     return [key for key in PROFILE if key in chosen]
 
 
+@guarded("the leaderboard")
 def _leaderboard(study: Study) -> list[Any]:
     ranking, candidates = study.ranking, study.pool.candidates
     order = list(study.scores.index)
-    wanted = {*study.explanation.contenders[:_LEADERS], *study.verdict.finalists}
+    wanted = {
+        *study.explanation.contenders[:_LEADERS],
+        *study.verdict.finalists,
+        *study.explanation.passed_over[:3],
+    }
     for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
         wanted.update([name for name in order if candidates[name].kind == kind][:most])
     names = [name for name in order if name in wanted]
@@ -93,11 +101,12 @@ def _leaderboard(study: Study) -> list[Any]:
         )
         for key in keys
     ]
-    scale = "values" if ranking.aim.scale == "raw" else "values after calibration against random clusterings"
+    calibrated = sampled(study, ranking.calibration.rows)
+    scale = "these values" if ranking.aim.scale == "raw" else "the calibrated values, so 0 is typical"
     return [
         heading("Leaderboard", 3),
         hint(
-            "Every index runs from 0 to 1, and higher is better. Blue beats a typical clustering of these "
+            "Higher is better, and each index runs from 0 to 1. Blue beats a typical clustering of these "
             "rows; orange trails it."
         ),
         table(
@@ -108,8 +117,12 @@ def _leaderboard(study: Study) -> list[Any]:
         ),
         score_notes(
             keys,
-            f"Overall is the weighted mean of the {scale}; its bar starts at the lowest eligible score.",
-            "Finalists are the best clusterings that really differ from each other.",
+            f"Overall is the weighted mean of {scale}; its bar starts at the lowest eligible score.",
+            f"Calibration, which gives the colours, uses {calibrated}." if calibrated else None,
+            "Finalists really differ from each other: the best two, then winners under other aims, then the "
+            "next best."
+            if len(study.verdict.finalists) > 2
+            else None,
             f"The appendix has all {len(order):,} candidates, and defines each index."
             if len(order) > len(names)
             else None,
@@ -117,6 +130,7 @@ def _leaderboard(study: Study) -> list[Any]:
     ]
 
 
+@guarded("the radar charts")
 def _radars(study: Study) -> list[Any]:
     shown = [candidate.name for candidate in study.explanation.shown]
     z = study.ranking.calibrated
@@ -148,11 +162,12 @@ def _radars(study: Study) -> list[Any]:
         footnote(
             "Each index is calibrated: it is shown in standard deviations from the mean of the candidates "
             f"and {calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is at "
-            f"+{reach:g} and the centre at −{reach:g}."
+            f"+{reach:g} and the centre at −{reach:g}. The appendix defines each index."
         ),
     ]
 
 
+@guarded("the winner under each aim")
 def _winners(study: Study) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
     if best is None or len(ranking.eligible) < 2:
@@ -177,6 +192,7 @@ def _winners(study: Study) -> list[Any]:
     ]
 
 
+@guarded("how much the weights matter")
 def _sensitivity(study: Study) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
     if best is None or ranking.sensitivity is None or len(ranking.eligible) < 2 or len(ranking.weights) < 2:
@@ -186,24 +202,34 @@ def _sensitivity(study: Study) -> list[Any]:
         f"When every weight is changed at random by up to a factor of {SHAKE:g}, the recommendation stays "
         f"first in {percent(wins.get(best, 0))} of trials."
     )
-    if rival := next((name for name in wins if name != best), None):
+    rival = next((name for name in wins if name != best), None)
+    if rival and wins[rival] >= _NOTABLE_WINS:
         text += (
-            f" Of the others, {mention(study, rival)} wins most often ({percent(wins[rival])}); the two "
-            f"agree at {fixed(study.explanation.agreement(rival, best))}."
+            f" Of the others, {mention(study, rival)} wins most often ({percent(wins[rival])}); its "
+            f"agreement with the recommendation is {fixed(study.explanation.agreement(rival, best))}."
         )
 
-    def past(factor: float, winner: Any) -> Any:
-        if not isinstance(winner, str):
-            return Cell(muted("No change"), "text")
+    def past(factor: float, winner: str) -> Cell:
+        if not 1 / _FARTHEST_FACTOR <= factor <= _FARTHEST_FACTOR:
+            return Cell(muted(BLANK), "text")
         times = number(factor, 2 if abs(factor - 1) > 0.1 else 3)
         return Cell(join(f"×\u00a0{times}", muted(f": {title_of(study, winner)}")), "text")
 
+    limits = ranking.sensitivity.limits
+    near = limits[(limits["low"] >= 1 / _FARTHEST_FACTOR) | (limits["high"] <= _FARTHEST_FACTOR)]
     rows = [
         [index_name(key), percent(ranking.weights[key]), past(row.low, row.below), past(row.high, row.above)]
-        for key, row in ranking.sensitivity.limits.iterrows()
+        for key, row in near.iterrows()
     ]
+    firm = f"change of one weight by up to a factor of {_FARTHEST_FACTOR} gives another winner."
     return [
         heading("How much the weights matter", 3),
-        paragraph(text, " The table shows how far one weight alone can move before another clustering wins."),
+        paragraph(
+            text,
+            " The table shows how far one weight alone can move, and which clustering then wins."
+            if rows
+            else f" No {firm}",
+        ),
         table(["Index", "Weight", "If lowered past", "If raised past"], rows, cls="compact"),
+        footnote(f"No other {firm}" if rows else None),
     ]

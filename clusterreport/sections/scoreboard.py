@@ -13,6 +13,7 @@ from clusterreport.study import Study
 
 # The calibrated score at which a cell is shaded fully.
 _FULL_SHADE = 3.5
+CENTROID_NOTE = "† Favours round clusters, and so centroid methods such as k-means."
 
 
 def score_rows(
@@ -23,13 +24,16 @@ def score_rows(
     cells = []
     for column in columns:
         index, best = _index(column), best_candidates(contenders, column)
-        best = best if len(best) <= max(1, len(contenders) / 2) else []
         values = study.scores.loc[names, column]
         largest = values.abs()[values.abs() < float("inf")].max()
         decimals = 0 if largest >= 1000 else 1 if largest >= 100 else 3 if shade and largest < 0.3 else 2
         is_extreme = index.has_units and not 1 <= largest < 1e6
         texts = [number(value) if is_extreme else fixed(value, decimals) for value in values]
-        marks = ["best" if name in best else "" for name in names]
+        shown = dict(zip(names, texts, strict=True))
+        best_texts = {shown[name] for name in best}  # values that look equal are marked alike
+        tied = [name for name in contenders.index if shown[name] in best_texts]
+        is_rare = len(tied) <= max(1, len(contenders) / 2)
+        marks = ["best" if is_rare and name in tied else "" for name in names]
         if shade:
             z = study.ranking.calibrated.reindex(index=names, columns=[column])[column] / _FULL_SHADE
             cells.append(list(map(shaded, texts, z, marks)))
@@ -44,7 +48,7 @@ def score_notes(columns: Sequence[str], *more: str | None) -> Markup | None:
     lower = [index.name for index in indexes if not index.higher_is_better]
     tied_to_k = [index.name for index in indexes if not index.across_k]
     return footnote(
-        "Bold marks the best value listed.",
+        "Bold marks the best value listed, unless most share it.",
         f"Lower is better for: {listing(lower)}." if lower else None,
         f"No best is marked across different numbers of clusters for: {listing(tied_to_k, 10)}."
         if tied_to_k
@@ -55,9 +59,6 @@ def score_notes(columns: Sequence[str], *more: str | None) -> Markup | None:
         else None,
         more,
     )
-
-
-CENTROID_NOTE = "† Favours round clusters, and so centroid methods such as k-means."
 
 
 def _index(column: str) -> Index:

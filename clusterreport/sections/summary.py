@@ -9,7 +9,6 @@ from clusterreport.bundle.benchmark import Benchmark
 from clusterreport.bundle.manifest import Batch, BatchEntry, Findings
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, Index
-from clusterreport.catalog.methods import METHODS
 from clusterreport.sections.blocks import (
     Section,
     bullets,
@@ -24,7 +23,7 @@ from clusterreport.sections.blocks import (
     title,
 )
 from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import BLANK, count, fixed, listing, percent, sentence
+from clusterreport.sections.words import BLANK, count, fixed, listing, method_name, percent, sentence
 
 _STRUCTURES = {"clear": "clear groups", "weak": "weak structure", "none": "no sign of groups"}
 _FEW_DATA_SETS = 10
@@ -47,7 +46,8 @@ def verdicts(batch: Batch) -> Section:
         table(header, (_verdict_row(entry, findings)[: len(header)] for entry, findings in done)),
         footnote(
             levels["none"] and "With no sign of groups, the recommended clustering only slices the data.",
-            has_truth and "ARI is its agreement with the known classes: 1 is perfect, and 0 is chance.",
+            has_truth
+            and "ARI is the recommendation’s match with the known classes: 1 is perfect, 0 is chance.",
         ),
         heading("Without a report", 3) if failed else None,
         bullets(join(strong(entry.folder), ": ", entry.error) for entry in failed),
@@ -74,7 +74,7 @@ def methods_by_aim(results: Benchmark | None) -> Section:
     header = ["Method", "Eligible", *results.aims.columns, *["Mean ARI"] * int(has_truth)]
     rows = (
         [
-            Cell(_name(method), "text nowrap"),
+            Cell(method_name(method), "text nowrap"),
             f"{results.eligible[method]:,}/{results.datasets[method]:,}",
             *(_standing(share, results.wins.loc[method, aim]) for aim, share in shares.items()),
             BLANK if pd.isna(results.ari[method]) else fixed(results.ari[method]),
@@ -90,14 +90,16 @@ def methods_by_aim(results: Benchmark | None) -> Section:
             for aim in results.aims
         ),
         hint(
-            "The share of the other methods that a method's best eligible clustering beats, averaged over "
+            "The share of the other methods that a method’s best eligible clustering beats, averaged over "
             "the data sets; 50% is middling. In brackets, how often it came first or tied for first."
         ),
-        table(header, rows),
+        table(header, rows, cls="compact"),
         footnote(
             "Eligible counts the data sets on which the method found a clustering fit to recommend, out of "
             "those on which it ran. On the others it comes last.",
-            has_truth and "Mean ARI is that of its best such clustering, and counts 0 where it found none.",
+            has_truth
+            and "Mean ARI is the agreement with the known classes of its highest-ranked such clustering, and "
+            "counts 0 where it found none.",
             most < _FEW_DATA_SETS
             and sentence(f"with only {count(most, 'data set')}, the order is a rough guide"),
         ),
@@ -130,11 +132,11 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
 
 def _aspect_table(results: Benchmark, indexes: list[Index]) -> list:
     rows = (
-        [Cell(_name(method), "text nowrap"), *(_standing(shares[index.key]) for index in indexes)]
+        [Cell(method_name(method), "text nowrap"), *(_standing(shares[index.key]) for index in indexes)]
         for method, shares in results.profile.iterrows()
     )
     header = ["Method", *(index.name for index in indexes)]
-    return table(header, rows, groups=["", *(index.aim for index in indexes)])
+    return table(header, rows, groups=["", *(index.aim for index in indexes)], cls="compact")
 
 
 def _standing(share: float, wins: int = 0) -> Cell:
@@ -142,8 +144,4 @@ def _standing(share: float, wins: int = 0) -> Cell:
 
 
 def _leaders(shares: pd.Series) -> str:
-    return listing((_name(method) for method in shares.index[shares >= shares.max() - 1e-9]), most=3)
-
-
-def _name(method: str) -> str:
-    return METHODS[method].name if method in METHODS else method
+    return listing((method_name(method) for method in shares.index[shares >= shares.max() - 1e-9]), most=3)

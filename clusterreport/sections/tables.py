@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import unescape
 from itertools import groupby
 from typing import Any
 
@@ -53,7 +54,7 @@ def table(
     grid = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in [header, *rows]]
     if len(grid) == 1:
         return []
-    texts = [[_TAGS.sub(" ", escape(cell.content)).strip() for cell in row] for row in grid]
+    texts = [[unescape(_TAGS.sub(" ", escape(cell.content))).strip() for cell in row] for row in grid]
     columns = list(zip(*texts, strict=True))
     kinds = [_kind([row[c] for row in grid[1:]], column[1:]) if c else "" for c, column in enumerate(columns)]
 

@@ -1,7 +1,9 @@
-"""Numbers and lists as a reader expects them."""
+"""Numbers, lists and names as a reader expects them."""
 
 import math
 from collections.abc import Iterable
+
+from clusterreport.catalog.methods import METHODS
 
 BLANK = "–"
 
@@ -48,6 +50,20 @@ def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
     if len(listed) > most + 1:
         listed = [*listed[:most], f"{len(listed) - most:,} more"]
     return f"{', '.join(listed[:-1])} {last} {listed[-1]}" if len(listed) > 1 else "".join(listed)
+
+
+def span(low: str, high: str) -> str:
+    """A range of two numbers. A dash beside a minus sign would be misread."""
+    return low if low == high else f"{low} to {high}" if low.startswith("−") else f"{low}–{high}"
+
+
+def grade(value: float, words: dict[float, str], otherwise: str) -> str:
+    """The first word whose threshold the value reaches, as it is shown with two decimals."""
+    return next((word for least, word in words.items() if round(value, 2) >= least), otherwise)
+
+
+def method_name(method: str) -> str:
+    return METHODS[method].name if method in METHODS else method
 
 
 def sentence(text: str) -> str:

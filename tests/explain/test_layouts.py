@@ -3,7 +3,7 @@ import pytest
 from scipy.cluster import hierarchy
 from sklearn.manifold import trustworthiness
 
-from clusterreport.explain.overlap import matching_styles, splits
+from clusterreport.explain.overlap import matching_styles, refinement, splits
 from clusterreport.explain.trees import cut_height, treetop
 from clusterreport.explain.tsne import tsne
 from clusterreport.geometry.space import Space
@@ -62,3 +62,9 @@ def test_flows_account_for_every_row():
         assert np.bincount([flow.source for flow in flows], rows).tolist() == result.sizes[step].tolist()
         assert np.bincount([flow.target for flow in flows], rows).tolist() == result.sizes[step + 1].tolist()
     assert sorted(result.sizes[2]) == sorted(np.bincount(levels[2]))
+
+
+def test_a_refinement_keeps_the_borders():
+    coarse = np.repeat([0, 1], 20)
+    assert refinement(coarse, np.repeat([1, 2, 0], [10, 10, 20])) == {0: [1, 2]}
+    assert refinement(coarse, np.repeat([0, 1, 2], [14, 13, 13])) == {}

@@ -5,6 +5,7 @@ from scipy.stats import kruskal, mannwhitneyu
 
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import Condition, find_rule
+from clusterreport.explain.traits import naming_traits, surrounds, traits_of
 
 
 def profiles_of(frame, codes, features=None):
@@ -40,7 +41,7 @@ def test_typical_values_and_purity_match_pandas(penguins):
 
 
 def test_gentoo_penguins_are_known_by_their_long_flippers(penguins):
-    traits = {trait.column: trait for trait in penguins[2].traits(2)}
+    traits = {trait.column: trait for trait in traits_of(penguins[2], 2)}
     assert (traits["flipper_length_mm"].kind, traits["flipper_length_mm"].value) == ("high", 216)
     assert traits["bill_depth_mm"].kind == "low"
     assert "sex" not in traits
@@ -49,7 +50,7 @@ def test_gentoo_penguins_are_known_by_their_long_flippers(penguins):
 def test_a_cluster_between_two_others_is_mid_range():
     codes = np.repeat([0, 1, 2], 30)
     profiles = profiles_of(pd.DataFrame({"x": np.arange(90.0)}), codes)
-    assert [profiles.traits(code)[0].kind for code in range(3)] == ["low", "middle", "high"]
+    assert [traits_of(profiles, code)[0].kind for code in range(3)] == ["low", "middle", "high"]
 
 
 def test_a_tiny_cluster_shows_no_value_of_its_rows():
@@ -57,7 +58,7 @@ def test_a_tiny_cluster_shows_no_value_of_its_rows():
     profiles = profiles_of(frame, [0] * 20 + [1])
     assert np.isnan(profiles.numbers("x").quartiles[1]).all()
     assert np.isnan(profiles.categories("kind").shares[1]).all()
-    assert [(trait.kind, np.isnan(trait.value)) for trait in profiles.traits(1)] == [("high", True)]
+    assert [(trait.kind, np.isnan(trait.value)) for trait in traits_of(profiles, 1)] == [("high", True)]
     assert find_rule(profiles, 1) is None
 
 
@@ -95,3 +96,47 @@ def test_a_split_that_restates_one_column_is_recognised(penguins):
     assert profiles_of(frame, frame.island.cat.codes).restated_column() == "island"
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["a", "b", "c"])
     assert profiles_of(noise, np.digitize(noise.b, [-0.5, 0.7])).restated_column() == "b"
+
+
+def test_a_trait_is_set_against_the_other_rows(penguins):
+    frame, codes, profiles = penguins
+    traits = {trait.column: trait for trait in traits_of(profiles, 2)}
+    assert traits["body_mass_g"].others == frame.body_mass_g[codes != 2].median()
+    island = next(trait for trait in traits_of(profiles, 1) if trait.column == "island")
+    assert island.others == pytest.approx((frame.island[codes != 1] == island.level).mean())
+
+
+def test_pooled_rare_levels_describe_no_cluster():
+    makes = pd.Categorical(["(other)"] * 30 + ["a"] * 20 + ["b"] * 50)
+    profiles = profiles_of(pd.DataFrame({"make": makes}), [0] * 50 + [1] * 50)
+    assert traits_of(profiles, 0)[0].level == "a"
+    assert all(condition.value != "(other)" for condition in find_rule(profiles, 0).conditions)
+
+
+def test_bands_of_one_column_get_different_names():
+    profiles = profiles_of(pd.DataFrame({"x": np.arange(120.0)}), np.repeat(range(4), 30))
+    names = naming_traits([traits_of(profiles, code) for code in range(4)])
+    assert [f"{name[0].degree} {name[0].kind}".strip() for name in names] == [
+        "very low",
+        "low",
+        "high",
+        "very high",
+    ]
+
+
+def test_each_ring_surrounds_the_next_and_a_blob_beside_them_none():
+    rng = np.random.default_rng(0)
+    angles, codes = rng.uniform(0, 2 * np.pi, 400), np.repeat(range(4), 100)
+    points = np.array([1, 3, 5, 1])[codes, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    points[codes == 3] += 20
+    assert np.argwhere(surrounds(points, codes, 4)).tolist() == [[1, 0], [2, 1]]
+
+
+def test_no_condition_of_a_rule_is_idle():
+    rng = np.random.default_rng(0)
+    codes = np.arange(1500) % 50
+    frame = pd.DataFrame(rng.uniform(-10, 10, (50, 4))[codes] + rng.normal(0, 0.5, (1500, 4))).add_prefix("v")
+    profiles = profiles_of(frame, codes)
+    for code in range(50):
+        bounds = [(c.column, c.relation) for c in find_rule(profiles, code).conditions]
+        assert len(set(bounds)) == len(bounds)

@@ -14,8 +14,13 @@ from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from pypdf import PdfReader
 
+from clusterreport.explain.histograms import histogram
+from clusterreport.figures.canvas import HALF, THIRD
+from clusterreport.figures.histogram import stacked_histogram
+from clusterreport.figures.rows import scatter, silhouettes
 from clusterreport.publish.html import headings, to_html
 from clusterreport.publish.pdf import to_pdf
+from clusterreport.sections.blocks import Section, panel, panels, picture
 
 WIDE_TABLE = pd.DataFrame(
     np.arange(1000, 1090).reshape(3, 30),
@@ -100,9 +105,26 @@ def test_pages_make_no_request_and_do_not_overflow(
     assert {url for url in requests if not url.startswith("data:")} == {path.as_uri()}
 
 
-def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_page):
+@pytest.fixture(scope="module")
+def crowded_html():
+    """Small clusters with long names at the edges and on top of each other, and long numbers."""
+    rng, codes = np.random.default_rng(0), np.repeat(range(20), 3)
+    names = [f"WW{code:04}" for code in range(20)]
+    figures = [
+        scatter(rng.uniform(size=(20, 2)).round(digits)[codes], codes, np.arange(20), names, HALF, axes)
+        for digits in (0, 1, 2)
+        for axes in ((), ("Across", "Up"))
+    ]
+    many = np.arange(500) % 50
+    figures.append(silhouettes(rng.uniform(size=500), many, np.arange(50), [str(n) for n in range(50)], 0.5))
+    figures.append(stacked_histogram(histogram(np.linspace(0, 100_400, 500), many % 2, 2), THIRD))
+    section = Section(panels([panel("", picture(figure, "A crowded figure")) for figure in figures]))
+    return html_of(new_code_cell(outputs=[shown("text/html", section._repr_html_())]))
+
+
+def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_page, crowded_html):
     page = browser.new_page()
-    page.set_content(penguins_page.html)
+    page.set_content(penguins_page.html + crowded_html)
     faults = page.evaluate("""async () => {
         await document.fonts.ready;
         return [...document.querySelectorAll("svg.chart")].flatMap(chart => {

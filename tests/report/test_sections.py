@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 
+from clusterreport.explain import views
 from clusterreport.figures.palette import colour, marker
 from clusterreport.sections.verdict import headline
 
@@ -113,7 +115,7 @@ def test_with_nothing_eligible_the_report_says_why(page_of):
 def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
     names = list(pd.read_csv(geyser_csv).columns[2:])
     page = page_of(geyser_csv, labels=names, methods=[])
-    assert "Of your clusterings, pdf3 (3 clusters) scores best." in page.first_page
+    assert "Of your clusterings, “pdf3” (3 clusters) scores best." in page.first_page
     assert page.study.data.space_note in page.first_page
     assert {row[0].text.split(",")[0] for row in page.table_after("Your clusterings")[1:]} == set(names)
 
@@ -121,7 +123,7 @@ def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
 def test_a_poor_brought_clustering_is_not_endorsed(page_of, blobs):
     page = page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods=[])
     assert "best described" not in page.first_page
-    assert "score lower than a typical random clustering" in page.first_page
+    assert "score lower than a typical clustering" in page.first_page
 
 
 def test_a_split_by_one_column_gets_a_warning(page_of, blobs):
@@ -145,6 +147,66 @@ def test_a_target_adds_the_prediction(page_of, blobs):
     assert "Clusters help to predict y" in page.first_page
     shown = texts(page.table_after("On the rows set aside")[1])[1]
     assert float(shown) == pytest.approx(page.study.prediction.holdout.value, rel=0.01)
+
+
+def test_accuracy_is_set_against_always_guessing(page_of, blobs):
+    page = page_of(blobs(rows=200).assign(y=["no"] * 170 + ["yes"] * 30), target="y")
+    assert "the most common value is right for 85%" in page.words
+
+
+def test_a_failing_part_leaves_a_notice_and_the_rest(page_of, blobs, monkeypatch):
+    def crash(*_):
+        raise ZeroDivisionError("a private value")
+
+    monkeypatch.setattr(views, "tsne", crash)
+    with pytest.raises(ZeroDivisionError):
+        page_of(blobs())
+    monkeypatch.delenv("CLUSTERREPORT_STRICT")
+    page = page_of(blobs())
+    (notice,) = page.main.find_all(class_="failed")
+    assert "the t-SNE map" in notice.text and "ZeroDivisionError" in notice.text
+    assert notice.find_previous("h3").text == "Canonical discriminant plots"
+    assert notice.find_next("h3").text == "Dendrograms"
+    assert "a private value" not in page.html
+
+
+def test_rings_are_named_by_their_places_and_shown_on_page_one(page_of):
+    points, ring = make_circles((120, 80), noise=0.03, factor=0.3, random_state=0)
+    page = page_of(pd.DataFrame(points, columns=["x", "y"]).assign(ring=ring + 1), labels="ring", methods=[])
+    names = [row[1].strong.text for row in page.table_after("Verdict")[1:]]
+    assert names == ["Surrounds cluster 2", "Core, inside cluster 1"]
+    assert page.main.svg["aria-label"].startswith("Map of 200 rows")
+
+
+def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):
+    kind = np.repeat([0, 1, 2], [40, 40, 60])
+    points = np.array([[0, 0], [0, 9], [60, 4]])[kind] + np.random.default_rng(0).normal(size=(140, 2))
+    frame = pd.DataFrame(points, columns=["far", "near"]).assign(kind=kind)
+    page = page_of(frame, truth="kind", scale="none", k="2-3", weights={"separation": 1})
+    assert "splits cluster 1 into 2, stably" in page.first_page
+    assert "The parts differ most in near." in page.first_page
+    assert "(3 clusters), with an agreement of 1.00" in page.first_page
+
+
+def test_the_limits_of_the_range_of_k_are_stated(page_of, blobs):
+    assert "3 is the most clusters that were tried" in page_of(blobs(), k="2-3").first_page
+    page = page_of(blobs(), k=3)
+    assert "For the 3 clusters asked for" in page.first_page
+    assert "Classic guides" not in page.words
+
+
+def test_noise_and_rows_without_a_class_are_counted(page_of, blobs):
+    frame = blobs().assign(mine=[-1] * 9 + [1, 2, 3] * 27, kind=["a", "b", "c"] * 28 + [None] * 6)
+    page = page_of(frame, labels="mine", truth="kind", methods=[])
+    assert texts(page.table_after("Verdict")[-1])[2] == "10% 9 rows"
+    assert "6 rows with no class. Noise is left out too (9 rows)" in page.words
+
+
+def test_the_tests_for_groups_show_z_and_name_the_null_once(penguins_page):
+    rows = [texts(row) for row in penguins_page.table_after("Are there groups at all?")[1:]]
+    expected = [test.z for test in penguins_page.study.ranking.structure.evidence]
+    assert [float(row[2].replace("−", "-")) for row in rows] == pytest.approx(expected, abs=0.05)
+    assert not any("simulated" in row[1] for row in rows)
 
 
 ODD_INPUTS = {

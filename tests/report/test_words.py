@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from clusterreport.sections.tables import split_columns
-from clusterreport.sections.words import fixed, listing, number, percent
+from clusterreport.sections.tables import split_columns, table
+from clusterreport.sections.words import fixed, grade, listing, number, percent
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,11 @@ def test_split_tables_fit_and_keep_every_column_once():
     parts = split_columns(widths, fixed=1, page=80)
     assert all(part[0] == 0 and sum(widths[column] for column in part) <= 80 for part in parts)
     assert [column for part in parts for column in part[1:]] == list(range(1, len(widths)))
+
+
+def test_a_grade_agrees_with_the_figure_beside_it():
+    assert [grade(value, {0.6: "Doubtful"}, "Low") for value in (0.594, 0.597)] == ["Low", "Doubtful"]
+
+
+def test_a_bounded_percentage_lines_up_with_the_others():
+    assert table(["Rule", "Finds"], [["a", ">99%"], ["b", "<1%"]])[0].count('class="number"') == 3

@@ -1,0 +1,121 @@
+"""What sets each cluster apart, and which of those traits make its name."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+
+_MARKED, _FAINT = 0.3, 0.1
+_MOST_TRAITS = 4
+# Holding the middle of a column's range, both its ends, or the value that most rows have says less.
+_DISCOUNT = 0.6
+# The mean of the directions from a centre to rows all around it is shorter than this.
+_ALL_AROUND = 0.3
+
+
+@dataclass(frozen=True)
+class Trait:
+    """`value` is the cluster's median or its share of `level`, and `others` is that of the other rows."""
+
+    column: str
+    kind: Literal["high", "low", "middle", "extreme", "level"]
+    value: float
+    others: float
+    level: str = ""
+    degree: Literal["slightly", "", "very"] = ""
+
+    @property
+    def gist(self) -> tuple[str, str, str]:
+        return self.column, self.kind, self.level
+
+    @property
+    def is_spread(self) -> bool:
+        """Whether it is about how widely the values spread, rather than where they lie."""
+        return self.kind in ("middle", "extreme")
+
+
+def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> list[Trait]:
+    """What most sets a cluster apart, among the clustered columns or among the others."""
+    if not profiles.sizes[code]:
+        return []
+    tightness = profiles.tightness.iloc[code].abs()
+    scores = np.maximum(profiles.lean.iloc[code].abs(), _DISCOUNT * tightness).dropna().to_dict()
+    for column in profiles.categorical:
+        summary = profiles.categories(column)
+        level = summary.highest(summary.lean[code])
+        scores[column] = summary.lean[code, level] * (_DISCOUNT if summary.shares[-1, level] > 0.7 else 1)
+    ranked = [c for c, score in scores.items() if score >= _FAINT and (c in profiles.features) == of_features]
+    ranked.sort(key=lambda column: (-round(scores[column], 2), -profiles.strength[column]))
+    marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
+    return [_trait(profiles, column, code) for column in marked or (ranked[:2] if of_features else [])]
+
+
+def _trait(profiles: Profiles, column: str, code: int) -> Trait:
+    rest = profiles.values[column][profiles.codes != code].dropna()
+    is_withheld = len(rest) < FEWEST_ROWS_SHOWN
+    if column in profiles.categorical:
+        summary = profiles.categories(column)
+        level = summary.highest(summary.lean[code])
+        others = np.nan if is_withheld else (rest == summary.levels[level]).mean()
+        return Trait(column, "level", summary.shares[code, level], others, summary.levels[level])
+    lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
+    median, others = profiles.numbers(column).quartiles[code, 1], np.nan if is_withheld else rest.median()
+    if abs(lean) < min(_MARKED, abs(tightness)):
+        return Trait(column, "middle" if tightness > 0 else "extreme", median, others)
+    kind: Literal["high", "low"] = "high" if lean > 0 else "low"
+    return Trait(column, kind, median, others, degree="slightly" if abs(lean) < _MARKED else "")
+
+
+def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
+    """For each cluster its first trait, then those that best tell it from clusters which share that."""
+    gists = [{trait.gist for trait in own} for own in traits]
+    names = []
+    for code, own in enumerate(traits):
+        chosen = own[:1]
+        while rest := [trait for trait in own if trait not in chosen]:
+            named = {trait.gist for trait in chosen}
+            rivals = [other for c, other in enumerate(gists) if c != code and named <= other]
+            best = min(rest, key=lambda trait: sum(trait.gist in rival for rival in rivals))
+            helps = any(best.gist not in rival for rival in rivals)
+            if len(chosen) >= (3 if helps else 2):
+                break
+            chosen.append(best)
+        names.append(chosen)
+    _grade_namesakes(names)
+    return names
+
+
+def _grade_namesakes(names: list[list[Trait]]) -> None:
+    """Of clusters with the same name, the one that lies farthest out is very high or very low."""
+    namesakes = defaultdict(list)
+    for name in names:
+        namesakes[frozenset((trait.gist, trait.degree) for trait in name)].append(name)
+    for alike in namesakes.values():
+        places = [
+            (trait.value if trait.kind == "high" else -trait.value, position, name)
+            for name in alike
+            for position, trait in enumerate(name)
+            if trait.gist == alike[0][0].gist and trait.kind in ("high", "low") and not trait.degree
+        ]
+        if len({place[0] for place in places}) > 1:
+            _, position, name = max(places, key=lambda place: place[0])
+            name[position] = replace(name[position], degree="very")
+
+
+def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
+    """Whether one cluster (row) lies all around another (column), with no third in between."""
+    around = np.zeros((k, k), dtype=bool)
+    members = {code: codes == code for code in range(k) if (codes == code).sum() >= FEWEST_ROWS_SHOWN}
+    for inner, inside in members.items():
+        offsets = points - points[inside].mean(axis=0)
+        radii = np.linalg.norm(offsets, axis=1)
+        edge = np.quantile(radii[inside], 0.9)
+        for outer, outside in members.items():
+            beyond = outside & (radii > edge)
+            if beyond.sum() >= 0.9 * outside.sum():
+                direction = (offsets[beyond] / radii[beyond, None]).mean(axis=0)
+                around[outer, inner] = np.linalg.norm(direction) < _ALL_AROUND
+    return around & ~(around @ around)

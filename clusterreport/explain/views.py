@@ -1,0 +1,64 @@
+"""The rows in two dimensions. Each view is computed on first use, so one that fails costs no other."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.explain.canonical import Canonical, canonical_analysis, leading_directions, loadings
+from clusterreport.explain.tsne import Map, tsne
+from clusterreport.geometry.chance import random_rows
+from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.methods.pool import Candidate, Pool
+from clusterreport.options import Options
+from clusterreport.progress import stage
+
+_PLOTTED_ROWS = 1000
+
+
+class Views:
+    """`plotted` holds the positions, in the sample, of the rows that are drawn."""
+
+    def __init__(self, pool: Pool, shown: list[Candidate], options: Options):
+        self._pool, self._shown, self._options = pool, shown, options
+        self.plotted = random_rows(pool.space.n, _PLOTTED_ROWS, options.seed)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """The coordinates that all views start from."""
+        with reproducible_threads(self._options.jobs):
+            return leading_directions(self._pool.space.coordinates, self._options.seed)
+
+    @cached_property
+    def canonical(self) -> dict[str, Canonical]:
+        """For each shown candidate that has an axis."""
+        found: dict[str, Canonical] = {}
+        with reproducible_threads(self._options.jobs):
+            for c in self._shown:
+                if len(np.unique(c.labels[c.labels != NOISE])) > 1:
+                    found[c.name] = canonical_analysis(self.points, c.labels, found.get(self._shown[0].name))
+        return {name: result for name, result in found.items() if len(result.correlations)}
+
+    @cached_property
+    def tsne(self) -> Map:
+        stage("Mapping the rows")
+        space = self._pool.space
+        with reproducible_threads(self._options.jobs):
+            part = space if len(self.plotted) == space.n else space.subset(self.plotted)
+            return tsne(part, self.points[self.plotted], self._options.seed)
+
+    def loadings(self, name: str) -> list[pd.Series]:
+        """For each axis, the features by falling strength; of a categorical column, its strongest level."""
+        data, features = self._pool.data, self._pool.space.features
+        if data.preparation.metric == "precomputed":
+            return []
+        # Codes of three or more categories have no order to correlate with.
+        ordered = data.preparation.is_numeric | (np.nanmax(features, axis=0) <= 1)
+        names, sources = np.array(data.feature_names)[ordered], np.array(data.feature_columns)[ordered]
+        axes = []
+        for values in loadings(features[:, ordered], self.canonical[name].scores).T:
+            order = np.argsort(-np.abs(values) - 1e-6 * values, kind="stable")
+            order = order[~pd.Index(sources[order]).duplicated()]
+            axes.append(pd.Series(values[order], names[order]))
+        return axes

@@ -1,0 +1,71 @@
+"""How the values of categorical columns spread over the featured clusters."""
+
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from clusterreport.explain.profiles import Categories
+from clusterreport.figures.palette import colour
+from clusterreport.sections.blocks import footnote, heading, hint, join, muted, panel, panels, tag
+from clusterreport.sections.guard import guarded
+from clusterreport.sections.naming import cluster_legend, noun
+from clusterreport.sections.tables import Cell, table
+from clusterreport.sections.words import count, percent
+from clusterreport.study import Study
+
+_MOST_SPREADS = 4
+_MOST_LEVELS = 6
+_MOST_PURITIES = 120
+
+
+@guarded("the spread of categories")
+def category_spreads(study: Study) -> list[Any]:
+    profiles, what = study.explanation.profiles, noun(study)
+    columns = [column for column in profiles.strength.index if column in profiles.categorical]
+    if not columns:
+        return []
+    summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
+    spreads = [_spread(column, summaries[column]) for column in columns[:_MOST_SPREADS]]
+    others = [
+        f"{column} {percent(summary.purity)}\u00a0({percent(summary.chance_purity)})"
+        for column, summary in list(summaries.items())[_MOST_SPREADS:]
+    ]
+    more = len(columns) - len(summaries)
+    rest = f"{', '.join(others)}{f'; {more:,} less telling columns are left out' if more else ''}."
+    first, *later = panels(spreads, 3 if len(spreads) == 3 else 2)
+    return [
+        heading(f"How categories spread over the {what}s", 3),
+        hint(
+            f"Each bar shares out one value’s rows among the {what}s. Purity is the share of rows that have "
+            f"their {what}’s most common value; in brackets is what it would be without {what}s."
+        ),
+        join(cluster_legend(study), first),
+        later,
+        footnote(f"Purity of the other categorical columns: {rest}" if others else None),
+    ]
+
+
+def _spread(column: str, summary: Categories) -> Markup:
+    totals = summary.counts.sum(axis=0)
+    levels = [level for level in np.argsort(-totals, kind="stable") if totals[level]]
+    rows = []
+    for level in levels[:_MOST_LEVELS]:
+        parts = (
+            tag("span", style=f"width:{100 * n / totals[level]:.1f}%;background:{colour(code)}")
+            for code, n in enumerate(summary.counts[:, level])
+            if n
+        )
+        rows.append(
+            [
+                summary.levels[level],
+                Cell(tag("span", parts, cls="stack"), "text fill"),
+                f"{totals[level]:,.0f}",
+            ]
+        )
+    rarer = len(levels) - len(rows)
+    return panel(
+        join(column, " ", muted(f"· purity {percent(summary.purity)} ({percent(summary.chance_purity)})")),
+        table(["Value", "", "Rows"], rows, cls="compact"),
+        footnote(f"And {count(rarer, 'rarer value')}." if rarer else None),
+    )
