@@ -20,40 +20,34 @@ from clusterreport.bundle.manifest import (
     read_model,
 )
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.data.table import read_table
+from clusterreport.data.names import find
+from clusterreport.data.table import read_new_rows, read_table
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 
-_READING = ("sheet", "encoding", "delimiter", "decimal", "header")
 _CSV_SUFFIXES = ("", ".csv", ".txt")
 
 
 def assign_file(
     bundle: Path, new: Path, out: Path, data: str | None, reading: Mapping[str, Any]
-) -> pd.DataFrame:
-    """Write and return the ID or row number, `cluster` and `far` of each new row.
-
-    A file of the same type as the original is read by the same options, unless `reading` overrides them.
-    """
+) -> tuple[pd.DataFrame, list[str]]:
+    """Write and return the ID or row number, `cluster` and `far` of each new row, and what was skipped."""
     manifest = read_manifest(bundle)
     _check_out(out, bundle, manifest, [new, Path(data or new)])
     model = _model(bundle)
-    is_alike = new.suffixes[-1:] == Path(manifest.data.name or "").suffixes[-1:]
-    replaced = {**({} if is_alike else dict.fromkeys(_READING)), **reading}
-    frame = read_table(new, bundle_options(bundle, **replaced)).frame
+    rows = read_new_rows(new, bundle_options(bundle), manifest.data.name, **reading)
+    frame = rows.frame
     training = _training(bundle, manifest, data) if model.needs_training_rows else None
     assigned = model.assign(frame, training)
-    ids = next(
-        (frame[name] for name, role in manifest.columns.items() if role == "id" and name in frame), None
-    )
-    key = row_keys(None if ids is None else ids.convert_dtypes(), len(frame))
+    ids = next((find(name, frame.columns) for name, role in manifest.columns.items() if role == "id"), None)
+    key = row_keys(frame[ids].convert_dtypes() if ids else None, len(frame))
     table = side_by_side(key, [assigned["cluster"], assigned["far"]])
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".clusterreport-", dir=out.parent) as staging:
         write_csv(table, Path(staging, "rows.csv"))
         Path(staging, "rows.csv").replace(out)
-    return table
+    return table, [note.text for note in rows.notes if note.flag in (None, "--sheet", "--header")]
 
 
 def _check_out(out: Path, bundle: Path, manifest: Manifest, given: list[Path]) -> None:

@@ -116,7 +116,9 @@ def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
 def assign(bundle: str, new: str, out: str, data: str | None = None, **reading: str) -> bool:
     from clusterreport.bundle.assign import assign_file
 
-    table = assign_file(Path(bundle), Path(new), Path(out), data, reading)
+    table, notes = assign_file(Path(bundle), Path(new), Path(out), data, reading)
+    for note in notes:
+        tell(note)
     assigned = int(table["cluster"].notna().sum())
     far = int(table["far"].sum())
     show(f"Assigned {assigned:,} of {len(table):,} rows; far from every cluster: {far:,}. Wrote {out}")

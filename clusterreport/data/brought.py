@@ -10,12 +10,10 @@ import pandas as pd
 
 from clusterreport.data.labeling import label_text
 from clusterreport.data.names import SAS_CLUSTER, counted, find, is_sas_extra, matching, suggests
-from clusterreport.data.table import Note, Table, read_table
-from clusterreport.data.variables import as_text, is_number
+from clusterreport.data.table import READING, Note, Table, read_table
+from clusterreport.data.variables import as_text, is_number, is_row_number
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-
-_READING = ("sheet", "encoding", "delimiter", "decimal", "header")
 
 
 def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -24,7 +22,7 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
     given = {role: _vectors(role, values.get(role)) for role in ("labels", "truth", "target")}
     if not any(given.values()):
         return source, values
-    reading = {name: values.pop(name, None) for name in _READING}
+    reading = {name: values.pop(name, None) for name in READING}
     kept = {name: values.get(name) for name in ("id", "ignore", "numeric", "categorical", "metric")}
     frame = read_table(source, Options.parse(reading | {k: v for k, v in kept.items() if v != "geco"})).frame
     for role, vectors in given.items():
@@ -104,7 +102,7 @@ def _id_columns(table: Table, options: Options) -> list[str]:
         for name in frame
         if "id" in suggests(name) or "serial" in suggests(name) and frame[name].is_unique
     ]
-    names.sort(key=lambda name: not frame[name].is_unique)
+    names.sort(key=lambda name: (not frame[name].is_unique, is_row_number(frame[name])))
     return names + [
         name for name in frame.columns[:1] if frame[name].is_unique and frame[name].dtype.kind != "f"
     ]

@@ -117,8 +117,6 @@ def _from_columns(roles: Roles) -> Dataset:
         columns[encoder.name].treatment = encoder.describe(options.metric, scale, missing)
         if isinstance(encoder, CategoryEncoder):
             encoder.value_labels = roles.table.value_labels.get(encoder.name, {})
-        else:
-            encoder.words_missing = encoder.name in roles.asked.numeric
     if options.metric == "geco":
         preparation.region_distances = _region_distances(preparation.feature_columns, options)
     features = preparation.encode(variables, len(rows))
@@ -180,8 +178,8 @@ def _assemble(roles: Roles, rows: np.ndarray, features: np.ndarray, preparation:
         target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
         preparation=preparation,
         space_note=_space_note(preparation),
-        notes=table.notes + roles.notes,
-        warnings=roles.warnings,
+        notes=[note for note in table.notes if not note.is_warning] + roles.notes,
+        warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
     )
 
 

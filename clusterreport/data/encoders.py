@@ -26,7 +26,6 @@ class NumberEncoder:
     log_unit: float | None = None
     wild: list[list[float]] = field(default_factory=list)  # each: the last ordinary value, the wildest
     clipped: int = 0
-    words_missing: bool = False  # --numeric: a cell that is no number is missing, in new rows too
 
     @classmethod
     def fit(cls, name: str, values: np.ndarray, metric: str, scale: str) -> "NumberEncoder":

@@ -22,8 +22,10 @@ _CODED = (
     "|industry|marital|marital status|occupation|origin|province|race|region|religion|sector|segment|sex|site"
     "|state|store|type|zone"
 )
+_ROW = r"row ?names?|unnamed 0( \d)?"
 _PATTERNS = {
-    "id": rf"(.* )?(id|uuid|guid)|id .*|({_COUNTED}) ?(id|no|nr|num|number|key)|row ?names?|unnamed 0|seqn",
+    "id": rf"(.* )?(id|uuid|guid)|id .*|({_COUNTED}) ?(id|no|nr|num|number|key)|{_ROW}|seqn",
+    "row": _ROW,
     "serial": rf"(.* )?(no|nr|number|key|code)|{_COUNTED}|index|idx|obs|name",
     "code": _CODED,
     "few codes": rf".* ({_CODED})",

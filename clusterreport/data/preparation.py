@@ -83,6 +83,11 @@ class Preparation:
         if self.metric == "precomputed":
             return distances_to_training_rows(frame, self.row_digests), np.arange(len(frame))
         sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.encoders}
+        unnamed = [f"x{place + 1}" for place in range(len(sources))]
+        if list(frame.columns) == unnamed and not any(
+            sources.values()
+        ):  # an array: take its columns in order
+            sources = dict(zip(sources, unnamed, strict=True))
         if absent := [name for name, source in sources.items() if source is None]:
             raise InputError(
                 f"The new rows lack {listed(absent)}, which the clusters were built on. "
@@ -116,7 +121,7 @@ def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
     text = as_text(column)
     mark = decimal_mark({encoder.name: text}, lambda row: f"new row {row + 1:,}", points_usual=True)
     parsed = parse_numbers(text, mark)
-    if parsed.stray.any() and not encoder.words_missing:
+    if parsed.stray.any():
         row = int(parsed.stray.argmax())
         raise InputError(
             f"Column '{encoder.name}' must hold numbers, but new row {row + 1:,} has '{text[row]}'. "

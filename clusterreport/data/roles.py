@@ -1,6 +1,7 @@
 """What each column is for: the user's word first, then what its name and values suggest."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers,
 from clusterreport.data.profile import Profile
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
-from clusterreport.data.variables import Variable, as_numbers, as_text, level_counts, renamed
+from clusterreport.data.variables import Variable, is_row_number, level_counts, renamed
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -58,27 +59,21 @@ class Roles:
             self.columns.append(column)
         self._choose_id()
 
+    @cached_property
+    def _first_column(self) -> str | None:
+        return next((name for name, cells in self.table.frame.items() if not is_row_number(cells)), None)
+
     def named(self, *roles: str) -> list[str]:
         return [column.name for column in self.columns if column.role in roles]
 
     def _profile(self, name: str, cells: pd.Series) -> Profile:
-        """Text that is all numbers, or that --numeric names, is judged as numbers."""
-        if name in self.asked.numeric and cells.dtype.kind not in "iuf":
-            cells = self._forced_numbers(name, cells)
+        if name in self.asked.numeric:
+            if cells.dtype.kind not in "biuf" or cells.isna().all():
+                raise InputError(
+                    f"--numeric names '{name}', which holds no number. Take it out of --numeric."
+                )
+            cells = cells.astype("float64") if cells.dtype.kind == "b" else cells
         return Profile(name, cells, as_typed=name in self.asked.categorical)
-
-    def _forced_numbers(self, name: str, cells: pd.Series) -> pd.Series:
-        if cells.dtype.kind == "b":
-            return pd.Series(as_numbers(cells))
-        parsed = parse_numbers(as_text(cells), self.table.decimal)
-        if np.isnan(parsed.values).all():
-            raise InputError(f"--numeric names '{name}', which holds no number. Take it out of --numeric.")
-        if strays := int(parsed.stray.sum()):
-            text = (
-                f"'{name}' has {counted(strays, 'cell')} with something other than a number, read as missing."
-            )
-            self.warnings.append(Note(text, "--numeric"))
-        return pd.Series(parsed.values)
 
     def _given(self, profile: Profile) -> Column | None:
         name = profile.name
@@ -111,11 +106,11 @@ class Roles:
 
     def _identifier(self, profile: Profile) -> Column | None:
         name, hints = profile.name, suggests(profile.name)
-        is_first = name == self.table.frame.columns[0]
+        is_first = name == self._first_column
         if profile.distinct < 2 or not profile.is_whole or self.table.frame.shape[1] == 1:
             return None
         if "id" in hints and (profile.distinct > min(_MOST_CODES["id"], profile.present / 2)):
-            reason = "Its name marks an identifier"
+            reason = "The names of the rows" if "row" in hints else "Its name marks an identifier"
         elif not profile.is_unique or profile.is_date:
             return None
         elif "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
@@ -152,6 +147,9 @@ class Roles:
         if not profile.is_number:
             self._refuse_strays(profile)
             if profile.is_prose or profile.distinct > max(3, profile.present / 2):
+                if profile.is_number_like:
+                    text = f"'{name}' was left out, as numbers such as 1.2K or 1:30 are not read."
+                    self.warnings.append(Note(f"{text} To cluster on it, save it as plain numbers."))
                 return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
         if self._why_categorical(profile) and profile.distinct > 1 / RARE_LEVEL:
             shares = level_counts(profile.categories) / profile.present
@@ -170,8 +168,13 @@ class Roles:
         kinds_of_stray = pc.count_distinct(profile.text.filter(parsed.stray)).as_py()
         are_few = parsed.stray.mean() <= 0.05 or kinds_of_stray <= profile.distinct / 6
         # Such as numbers with the other decimal mark, or in another unit.
-        are_numbers = profile.distinct > 10 and looks_numeric(profile.text.filter(parsed.stray)).all()
-        if kinds_of_stray and (are_few or are_numbers):
+        are_numbers = looks_numeric(profile.text.filter(parsed.stray)).all()
+        if not kinds_of_stray or not (are_few or are_numbers and profile.distinct > 10):
+            return
+        if not are_numbers and profile.distinct <= min(10, profile.present / 5):  # 4, 6, 8 or rotary
+            text = f"'{profile.name}' holds text and a few different numbers. All were taken as categories."
+            self.warnings.append(Note(text, "--numeric"))
+        else:
             row, name = int(parsed.stray.argmax()), profile.name
             mark = "comma" if self.table.decimal == "," else "point"
             raise InputError(
@@ -236,9 +239,19 @@ class Roles:
             self.notes.append(Note(f"{text}: {listed(profile.respelt, 3)}.", "--categorical"))
 
     def _choose_id(self) -> None:
-        """One column names the rows: the one asked for, else the first whose name says so, else the first."""
+        """One column names the rows: the one asked for, else the first whose name says so, else the first.
+
+        Row numbers come last, since they change whenever a file is sorted and saved.
+        """
+        frame = self.table.frame
         candidates = [column for column in self.columns if column.role == "id"]
-        candidates.sort(key=lambda each: (each.name not in self.asked.roles, "id" not in suggests(each.name)))
+        candidates.sort(
+            key=lambda each: (
+                each.name not in self.asked.roles,
+                is_row_number(frame[each.name]),
+                "id" not in suggests(each.name),
+            )
+        )
         for column in candidates[:1]:
             column.treatment = "Names the rows in labels.csv"
         for column in candidates[1:]:

@@ -21,6 +21,11 @@ def is_number(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
+def is_row_number(column: pd.Series) -> bool:
+    """Whether it is the unnamed column in which R or pandas numbered the rows as it saved them."""
+    return "row" in suggests(str(column.name)) and is_number(column)
+
+
 def as_numbers(column: pd.Series) -> np.ndarray:
     """A numeric column as float64, with infinities as missing. It may share the column's memory."""
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)

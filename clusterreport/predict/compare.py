@@ -113,8 +113,7 @@ def _outcome(training: Table, target: str, options: Options) -> tuple[Outcome, P
     alone = Options.parse({"target": target} | forced)
     values = Roles(training, alone, Requests([target], alone)).variables[target]
     if not isinstance(values, Labeling):
-        numbers = NumberEncoder(target, words_missing=bool(forced["numeric"]))
-        return Numbers(), Preparation("gower", "none", [numbers])
+        return Numbers(), Preparation("gower", "none", [NumberEncoder(target)])
     if len(values.names) > _MOST_CLASSES:
         raise InputError(
             f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "

@@ -70,7 +70,7 @@ class Training:
         if not ks:
             return
         is_narrow = len(self._centre) <= _MOST_COLUMNS_FOR_FULL_COVARIANCES
-        settings = {"covariance": "full" if is_narrow else "diag"}
+        settings = {"covariance": "full" if is_narrow else "diag", "sphered_start": False}
         task = Task(method, Space(self.features), ks, self._seed, self.outcome.as_target(self.y), settings)
         try:
             fits = resolve(METHODS[method].function)(task)

@@ -92,3 +92,9 @@ def test_names_pass_through_and_wrong_lengths_do_not(blobs):
     assert attach_vectors("file.csv", {"labels": ["a", "b"]}) == ("file.csv", {"labels": ["a", "b"]})
     with pytest.raises(InputError, match="each of the 60 rows"):
         attach_vectors(blobs, {"labels": GROUPS[1:]})
+
+
+def test_a_real_id_joins_files_that_both_have_saved_row_numbers(cases, saved, load):
+    labels = cases[["id"]].assign(mine=GROUPS).sample(frac=1, random_state=0, ignore_index=True)
+    data = load(saved(cases.to_csv()), labels_file=saved(labels.to_csv(), "labels.csv"))
+    assert list(data.brought["mine"].codes) == list(GROUPS)

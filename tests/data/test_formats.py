@@ -106,3 +106,20 @@ def test_the_users_array_is_neither_written_to_nor_shared(options, rng, load):
     data = load(points, **options)
     assert not np.shares_memory(data.features, points)
     assert np.isinf(points[1, 1]) and np.isnan(data.values.iloc[1, 1])
+
+
+def test_a_cell_merged_down_a_column_counts_for_each_row(shop, read, tmp_path):
+    shop = shop.sort_values("town", ignore_index=True)[["town", "visits", "share"]]
+    shop.set_index(["town", "visits"]).to_excel(tmp_path / "merged.xlsx", startrow=2, startcol=1)
+    pd.testing.assert_frame_equal(read(tmp_path / "merged.xlsx").frame, shop)
+
+
+def test_a_zip_archive_is_named_as_one(shop, read, tmp_path):
+    shop.to_csv(tmp_path / "shop.zip")
+    with pytest.raises(InputError, match="zip archive"):
+        read(tmp_path / "shop.zip")
+
+
+def test_no_option_changes_the_hash_of_a_dataframe(blobs, read):
+    frame = blobs.assign(code=list(map(str, range(60))))
+    assert read(frame, id="code").sha256 == read(frame).sha256 != read(frame[::-1]).sha256

@@ -65,3 +65,9 @@ def test_files_past_each_limit_are_refused_under_a_memory_cap(saved, tmp_path):
 def test_arrays_past_a_limit_are_refused_without_a_copy(shape, metric, read):
     with pytest.raises(InputError, match="limit"):
         read(np.broadcast_to(0.0, shape), metric=metric)
+
+
+def test_the_limit_on_text_counts_what_is_unpacked(saved, read, monkeypatch):
+    monkeypatch.setattr("clusterreport.data.reading.delimited.MAX_TEXT_BYTES", 1000)
+    with pytest.raises(InputError, match="GB of text"):
+        read(saved(gzip.compress(b"1,2\n" * 300)))

@@ -148,3 +148,10 @@ def test_unusable_new_rows(shop, load):
         preparation.transform(shop.drop(columns="spend"))
     with pytest.raises(InputError, match="new row 2 has 'lots'"):
         preparation.transform(shop[:2].assign(spend=["5", "lots"]))
+
+
+def test_an_array_of_new_rows_is_taken_in_the_order_of_the_clustered_columns(blobs, load, read):
+    data = load(blobs)
+    np.testing.assert_array_equal(data.preparation.transform(read(blobs.to_numpy()).frame)[0], data.features)
+    with pytest.raises(InputError, match="lack 'a' and 'b'"):
+        data.preparation.transform(read(np.ones((2, 3))).frame)

@@ -8,6 +8,7 @@ import pytest
 
 from clusterreport import InputError
 from clusterreport.data.dataset import build, check_columns
+from clusterreport.data.table import read_new_rows
 from clusterreport.options import Options
 
 N = 60
@@ -105,11 +106,30 @@ def test_none_is_a_category_and_na_can_be_a_country(blobs, load):
     assert list(values.pet.cat.categories) == ["None", "cat"]
 
 
-def test_numeric_reads_other_cells_as_missing_in_new_rows_too(blobs, load):
-    frame = blobs.assign(dose=["<0.5", *map(str, UNIQUE[1:])])
-    data = load(frame, numeric="dose")
-    assert data.columns[-1].missing == 1 and "1 cell" in data.warnings[0].text
-    np.testing.assert_array_equal(data.preparation.transform(frame)[0], data.features)
+def test_numeric_reads_other_cells_as_missing_in_new_rows_too(blobs, saved, load):
+    doses = [*["1.5"] * 20, *["2,5"] * 10, "<0.5", *map(str, range(29))]
+    path = saved(blobs.assign(dose=doses).to_csv(index=False, sep=";", decimal=","))
+    data = load(path, numeric="dose")
+    assert data.columns[-1].missing == 21 and "21 cells" in data.warnings[0].text
+    again = read_new_rows(path, Options(numeric="dose"), path.name).frame
+    np.testing.assert_array_equal(data.preparation.transform(again)[0], data.features)
+
+
+def test_a_word_among_a_few_different_numbers_makes_categories(blobs, load):
+    data = load(blobs.assign(cylinders=["rotary", "3", "5", *["4", "6", "8"] * 19]))
+    assert roles(data)["cylinders"] == "categorical" and "'cylinders' holds text" in data.warnings[0].text
+
+
+def test_numbers_in_an_unread_form_are_not_left_out_in_silence(blobs, load):
+    data = load(blobs.assign(value=[f"€{number / 10}M" for number in range(60)]))
+    assert roles(data)["value"] == "ignored" and "'value' was left out" in data.warnings[0].text
+
+
+@pytest.mark.parametrize("name", ["CustomerID", "shop"])
+def test_a_real_id_is_preferred_to_saved_row_numbers(name, blobs, saved, load):
+    blobs.insert(0, name, [f"S{number}" for number in range(60)])
+    data = load(saved(blobs.to_csv()))
+    assert data.ids.name == name and data.feature_names == ["a", "b"]
 
 
 def test_a_stray_cell_is_refused_in_a_column_named_in_use_or_as_target(blobs, load):

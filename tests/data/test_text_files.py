@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 from clusterreport import InputError
+from clusterreport.data.reading import fields
+from clusterreport.data.table import read_new_rows
+from clusterreport.options import Options
 
 
 def csv(frame, **how):
@@ -54,6 +57,9 @@ SAVED_AS = {
     "repeated header": lambda f: insert(csv(f), 20, "town,spend,visits,share"),
     "total": lambda f: csv(f) + f"Total,{sums(f)}\n",
     "mean": lambda f: csv(f) + "Average,1.5,2,3\n",
+    "unnamed mean": lambda f: csv(f) + f",{f.spend.mean():.2f},{f.visits.mean():.0f},{f.share.mean():.3f}\n",
+    "worded mean": lambda f: csv(f) + "Average of all towns,1.5,2,3\n",
+    "ruled line": lambda f: insert(csv(f, sep="|"), 1, "-----+-----+-----+-----"),
     "unnamed total": lambda f: csv(f) + f",{sums(f)}\n",
     "subtotal": lambda f: insert(csv(f), 11, f"North total,{sums(f[:10])}"),
     "footer": lambda f: csv(f) + "\nSource: survey, second wave\n(40 rows)\n",
@@ -83,6 +89,23 @@ def test_saved_file_gives_the_clean_table(how, shop, saved, read):
 def test_large_files_read_like_small_ones(how, shop, saved, read):
     large = pd.concat([shop] * 150, ignore_index=True)
     pd.testing.assert_frame_equal(read(saved(SAVED_AS[how](large))).frame, large)
+
+
+@pytest.mark.parametrize("block", range(100, 200, 20))
+def test_blocks_may_end_anywhere_even_inside_quotes(block, shop, saved, read, monkeypatch):
+    monkeypatch.setattr(fields, "_BLOCK", block)
+    monkeypatch.setattr(fields, "_SMALL_BLOCK", 0)
+    shop["note"] = ["plain", "plain", "plain", "two\nlines"] * 10
+    table = read(saved("Title\n\n" + csv(shop) + "\nSource: survey"))
+    pd.testing.assert_frame_equal(table.frame, shop)
+    assert table.lines.tolist() == [4 + row + row // 4 for row in range(40)]
+
+
+def test_new_rows_keep_every_empty_row_and_the_layout_of_a_like_file(saved):
+    options, path = Options(decimal=","), saved("a;b\n;\n1.500;2\n3;4\n;\n")
+    np.testing.assert_array_equal(read_new_rows(path, options, "old.csv").frame.a, [np.nan, 1500, 3, np.nan])
+    with pytest.raises(InputError, match="--decimal"):
+        read_new_rows(path, options, "old.xlsx")
 
 
 def test_the_table_records_its_file_and_how_it_was_read(shop, saved, read):

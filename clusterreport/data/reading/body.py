@@ -16,15 +16,16 @@ from clusterreport.errors import InputError
 _SUM = r"(?:sub-?)?totals?|totale|totaal|sum|summe|(?:ins)?gesamt|somme|suma"
 _SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b"
 _SUMMARY = re.compile(
-    rf"(?i)((grand|overall) )?({_SUM}|mean|average|avg|median|mittelwert|moyenne)( ?\(.*\))?:?"
+    rf"(?i)((grand|overall) )?({_SUM}|mean|average|avg|median|mittelwert|moyenne)"
+    r"( ?\(.*\)| (of|over|for|per|all) .*)?:?"
 )
 # Only beside a summary, since Max is also a name and SD a state.
 _BESIDE_SUMMARY = re.compile(r"(?i)(min(imum)?|max(imum)?|sd|std\.? ?(dev)?|count|n):?")
 
 
-def trim(grid: Grid) -> None:
+def trim(grid: Grid, keep_empty: bool) -> None:
     """Drop the rows under the header that are not data, and refuse those that do not fit it."""
-    _drop_empty_rows(grid)
+    _drop_empty_rows(grid, keep_empty)
     if not len(grid.lines):
         return
     named = [(name, column) for name, column in zip(grid.header, grid.columns, strict=False) if name]
@@ -32,7 +33,7 @@ def trim(grid: Grid) -> None:
         repeats = np.all([flags(pc.equal(column, name)) for name, column in named[-3:]], axis=0)
         grid.skip(np.flatnonzero(repeats), "repeats of the header")
     grid.skip(np.flatnonzero(grid.comments()), "comments")
-    _drop_footer(grid)
+    _drop_footer(grid, keep_empty)
     _check_widths(grid)
     # Margins, and the empty field after a delimiter at the end of each line.
     columns = zip(grid.header, grid.columns, strict=False)
@@ -41,10 +42,11 @@ def trim(grid: Grid) -> None:
     )
 
 
-def _drop_empty_rows(grid: Grid) -> None:
+def _drop_empty_rows(grid: Grid, keep_empty: bool) -> None:
     """A row of empty fields stays, as a case with no values, where other cases have gaps and no ID."""
     filled = grid.filled()
     keep, width = filled > 0, len(grid.header)
+    keep |= keep_empty & (grid.fields >= width)
     if len(used := np.flatnonzero(keep)):
         has_gaps = width == 1 or (filled[used[:-5]] < filled.max()).any()  # the last few may be a footer
         if has_gaps and not any("id" in suggests(name) for name in grid.header):
@@ -55,7 +57,7 @@ def _drop_empty_rows(grid: Grid) -> None:
         grid.keep(np.flatnonzero(keep))
 
 
-def _drop_footer(grid: Grid) -> None:
+def _drop_footer(grid: Grid, keep_empty: bool) -> None:
     rows = np.arange(len(grid.lines))[-ROWS_SEEN:]
     if len(rows) < 3:
         return
@@ -67,7 +69,7 @@ def _drop_footer(grid: Grid) -> None:
 
     def is_footer(row: int) -> bool:
         if not (cell := view.first_cell(row)):
-            return not filled[row]
+            return not (filled[row] or keep_empty)
         column = list(view.text[row]).index(cell)
         if has_summary and (_SUMMARY.fullmatch(cell) or _BESIDE_SUMMARY.fullmatch(cell)):
             return sum(fold(other) == fold(cell) for other in view.text[:, column]) == 1
@@ -137,3 +139,16 @@ def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:
     sums = candidates[(agreeing > given / 2) & (labelled[candidates] | (agreeing > 1))]
     grid.skip(sums, "totals")
     return len(sums) > 0
+
+
+def drop_means(grid: Grid, frame: pd.DataFrame) -> bool:
+    """Drop a last row that has no text, and whose numbers are the rounded means of the others."""
+    seen = frame.iloc[:, :COLUMNS_SEEN]
+    text, numbers = seen.select_dtypes(exclude="number"), seen.select_dtypes("number")
+    if len(frame) < 5 or text.empty or text.iloc[-1].notna().any() or numbers.iloc[-1].count() < 2:
+        return False
+    others, claimed = numbers.iloc[:-1], numbers.iloc[-1]
+    if ((claimed - others.mean()).abs() > 0.03 * others.std()).any():
+        return False
+    grid.skip([len(frame) - 1], "averages")
+    return True

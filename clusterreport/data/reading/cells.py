@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from clusterreport.data.names import ROW_NAMES, distinct_names, find, listed, matching, suggests
+from clusterreport.data.names import ROW_NAMES, counted, distinct_names, find, listed, matching, suggests
 from clusterreport.data.numbers import decimal_mark, is_padded, mostly_numbers, parse_numbers
 from clusterreport.data.reading.grid import Note
 from clusterreport.data.variables import as_text
@@ -36,12 +36,13 @@ def with_plain_axes(frame: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     return frame.set_axis(usable_names(header, notes), axis="columns")
 
 
-def text_columns(frame: pd.DataFrame) -> dict[str, pa.Array]:
-    """The columns of text or of Python objects. A pandas Categorical is categorical on purpose."""
+def text_columns(frame: pd.DataFrame, options: Options) -> dict[str, pa.Array]:
+    """The columns of text or of Python objects. A pandas Categorical stays one, unless --numeric names it."""
+    forced = set(matching(options.numeric, frame.columns, strict=False))
     return {
         name: as_text(frame[name])
         for name, dtype in frame.dtypes.items()
-        if dtype.kind in "OUS" and not isinstance(dtype, pd.CategoricalDtype)
+        if dtype.kind in "OUS" and (name in forced or not isinstance(dtype, pd.CategoricalDtype))
     }
 
 
@@ -58,7 +59,12 @@ def typed(
     as_typed = [*options.ignore, *options.categorical, *filter(None, [options.id])]
     left = set(matching(as_typed, list(columns), strict=False))
     left -= {find(options.target or "", list(columns))} - set(options.categorical)
-    numeric = {name: text for name, text in columns.items() if name not in left and mostly_numbers(text)}
+    forced = set(matching(options.numeric, list(columns), strict=False))
+    numeric = {
+        name: text
+        for name, text in columns.items()
+        if name not in left and (name in forced or mostly_numbers(text))
+    }
     written = {name: text for name, text in numeric.items() if name not in stored_numbers}
     mark = options.decimal or decimal_mark(written, place, points_usual=points_usual)
     if mark == ",":
@@ -69,6 +75,12 @@ def typed(
     for name, text in columns.items():
         if name in numeric:
             parsed = parse_numbers(text, mark if name in written else ".")
+            if name in forced:
+                result[name] = parsed.values
+                if strays := int(parsed.stray.sum()):
+                    fault = f"'{name}' has {counted(strays, 'cell')} with something other than a number"
+                    notes.append(Note(f"{fault}, read as missing.", "--numeric", is_warning=True))
+                continue
             if not parsed.stray.any() and (values := _narrowed(name, parsed.values, text)) is not None:
                 result[name] = values
                 with_units += [f"{name} ({parsed.unit})"] if parsed.unit else []

@@ -1,4 +1,4 @@
-"""CSV and its relatives, plain or compressed, as a grid of text."""
+"""CSV and its relatives, plain or compressed: their size, encoding and dialect."""
 
 import csv
 import gzip
@@ -6,19 +6,16 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 import chardet
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from clusterreport.catalog.limits import MAX_TEXT_BYTES
-from clusterreport.data.reading.grid import Grid, Note, check_size, to_columns
-from clusterreport.data.variables import trimmed
+from clusterreport.data.reading.fields import split_fields
+from clusterreport.data.reading.grid import Grid, Note, check_size
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -28,8 +25,6 @@ _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " "}
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 2**22
 _HEAD_LINES = 100
-_BATCH_ROWS = 5000
-_MANY_CELLS = 20_000
 
 
 def read(path: Path, options: Options, rows: int | None) -> Grid:
@@ -50,18 +45,12 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
 
 
 def _read(path: Path, options: Options, rows: int | None) -> Grid:
-    n_lines = _count_lines(path, options)
+    _check_limits(path, options)
     encoding = _encoding(path, options, -1 if rows is None else 4 * _BLOCK)
     with _open_text(path, encoding) as text:
-        head = list(islice(text, _HEAD_LINES))
-    dialect = _dialect(head, options.delimiter)
-    width = int(np.median([len(fields) for fields in csv.reader(head, **dialect) if fields] or [1]))
-    check_size(path.name, n_lines - 1, width, options)
-
-    padded = dialect["delimiter"] == " " or any(f'{dialect["delimiter"]} "' in line for line in head)
-    is_large = rows is None and n_lines * width > _MANY_CELLS
-    grid = _read_regular(path, encoding, dialect, width, n_lines) if is_large and not padded else None
-    grid = grid or _read_any(path, encoding, dialect, rows, options)
+        dialect = _dialect(list(islice(text, _HEAD_LINES)), options.delimiter)
+        text.seek(0)
+        grid = split_fields(path.name, text, dialect, rows, options)
     grid.points_usual = dialect["delimiter"] == ","
     between = _DELIMITERS.get(dialect["delimiter"], repr(dialect["delimiter"]))
     read_as = (
@@ -81,14 +70,14 @@ def _open_text(path: Path, encoding: str) -> IO[str]:
     return io.TextIOWrapper(_open(path), encoding)
 
 
-def _count_lines(path: Path, options: Options) -> int:
+def _check_limits(path: Path, options: Options) -> None:
     """Count without keeping anything, and stop as soon as a limit is passed."""
     size = ends = width = 0
     with _open(path) as file:
         while block := file.read(_BLOCK):
             line_end = b"\n" if b"\n" in block else b"\r"
             width = width or _rough_width(block.split(line_end, _HEAD_LINES))
-            size, closing = size + len(block), block.count(line_end, len(block.rstrip(b"\r\n")))
+            size += len(block)
             ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(line_end)))
             check_size(path.name, ends - 1, width, options)
             if size > MAX_TEXT_BYTES:
@@ -98,7 +87,6 @@ def _count_lines(path: Path, options: Options) -> int:
                 )
     if not size:
         raise InputError(f"{path.name} is empty. Export the data again.")
-    return ends - closing + 1
 
 
 def _rough_width(lines: list[bytes]) -> int:
@@ -157,83 +145,3 @@ def _dialect(head: list[str], given: str | None) -> dict[str, Any]:
 def _is_one_column(lines: list[str], mark: str) -> bool:
     value = r"-?\d+(,\d+)?\s*" if mark == "," else r"\D+\d*\s*"
     return len(lines) > 1 and mark not in lines[0] and all(re.fullmatch(value, line) for line in lines[1:])
-
-
-def _read_regular(
-    path: Path, encoding: str, dialect: dict[str, Any], width: int, n_lines: int
-) -> Grid | None:
-    """The fast way, for a file with one row of the same width on every line. None for any other."""
-    names = [str(place) for place in range(width)]
-    try:
-        with _open(path) as file:
-            table = pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=4 * _BLOCK, column_names=names, encoding=encoding
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=dialect["delimiter"], quote_char=dialect["quotechar"], newlines_in_values=True
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-            )
-    except pa.ArrowInvalid:
-        return None
-    if len(table) != n_lines:
-        return None
-    columns, table = table.columns, None
-    return Grid(path.name, _joined(columns), np.arange(1, n_lines + 1), np.full(n_lines, width))
-
-
-def _read_any(path: Path, encoding: str, dialect: dict[str, Any], rows: int | None, options: Options) -> Grid:
-    lines: list[int] = []
-    widths: list[int] = []
-    batches, raw = [], ""
-    with _open_text(path, encoding) as text:
-        records = islice(_records(path, text, dialect), rows)
-        while batch := list(islice(records, _BATCH_ROWS)):
-            numbers, fields, (*_, raw) = zip(*batch, strict=True)
-            lines += numbers
-            widths += map(len, fields)
-            check_size(path.name, len(lines) - 1, max(map(len, fields)), options)
-            columns = to_columns([row or [""] for row in fields])
-            batches.append(pa.table({str(place): column for place, column in enumerate(columns)}))
-    columns = pa.concat_tables(batches, promote_options="default").columns if batches else []
-    del batches
-    ends_abruptly = not raw.endswith("\n")
-    return Grid(path.name, _joined(columns), np.array(lines), np.array(widths), ends_abruptly=ends_abruptly)
-
-
-def _joined(columns: list[Any]) -> list[pa.Array]:
-    """Each column in one piece. One at a time, so that only one is ever held twice."""
-    for place, column in enumerate(columns):
-        columns[place] = trimmed(column.combine_chunks())
-        if column.nbytes > _BLOCK:
-            pa.default_memory_pool().release_unused()
-    return columns
-
-
-def _records(path: Path, text: IO[str], dialect: dict[str, Any]) -> Iterator[tuple[int, list[str], str]]:
-    """Each row's first line number, fields and raw text. An unclosed quote would swallow rows: refuse it."""
-    consumed: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for line in text:
-            consumed.append(line)
-            line = line.lstrip("\ufeff").replace("\0", "")
-            yield line.strip(" \n") + "\n" if dialect["delimiter"] == " " else line
-        consumed.append("")
-
-    line = 1
-    for fields in csv.reader(remembered(), **dialect):
-        raw = "".join(consumed)
-        if len(consumed) > 1:
-            try:
-                list(csv.reader(consumed, strict=True, **dialect))
-            except csv.Error:
-                raise InputError(
-                    f"{path.name} has a quote in line {line:,} that is not closed properly. "
-                    "Close or remove it; if the file was cut off, export it again."
-                ) from None
-        yield line, fields if raw.strip(" \n") else [], raw
-        line += len(consumed)
-        consumed.clear()

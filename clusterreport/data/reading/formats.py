@@ -114,6 +114,7 @@ def _workbook(path: Path, options: Options, rows: int | None) -> Grid:
         cells = sheet.to_python(nrows=rows) if sheet.height else []
     if not cells:
         raise InputError(f"The sheet '{sheet.name}' of {path.name} is empty. Choose another with --sheet.")
+    _fill_merged(cells, sheet)
     grid = Grid(
         path.name,
         to_columns([[_cell_text(cell) for cell in row] for row in cells]),
@@ -135,6 +136,8 @@ def _check_declared_sizes(path: Path) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
+        if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            raise InputError(f"{path.name} is a zip archive. Unpack it, and give the table inside.")
         for member in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
                 with archive.open(member) as xml:
@@ -156,7 +159,7 @@ def _choose_sheet(book: Any, names: list[str]) -> Any:
     """The first sheet with a table of numbers, passing over covers and notes; failing that, the largest."""
     seen = []
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         seen.append(sheet)
         if sheet.height >= _FEWEST_TABLE_ROWS and sheet.width > 1:
             first = sheet.to_python(nrows=100)
@@ -164,6 +167,16 @@ def _choose_sheet(book: Any, names: list[str]) -> Any:
             if np.mean(with_numbers) > 0.5:
                 return sheet
     return max(seen, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _fill_merged(cells: list[list[Any]], sheet: Any) -> None:
+    """A cell that is merged down a column of data shows its value for each of those rows."""
+    top, left = sheet.start
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or []:
+        rows, place = cells[first - top : last - top + 1], column - left
+        if column == last_column and first > top and 0 <= place < sheet.width:
+            for row in rows[1:]:
+                row[place] = rows[0][place]
 
 
 def _cell_text(cell: Any) -> str:

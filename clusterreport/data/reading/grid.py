@@ -23,6 +23,7 @@ class Note:
 
     text: str
     flag: str | None = None
+    is_warning: bool = False  # among notes on reading: it belongs with the warnings
 
 
 @dataclass
@@ -44,10 +45,12 @@ class Grid:
         return [column[row].as_py() or "" for column in self.columns]
 
     def comments(self) -> np.ndarray:
-        """The lines that start with "# " or a code fence, and are not split like the rest."""
+        """The lines that start with "# ", a code fence or a ruled line, and are not split like the rest."""
         odd = self.fields != np.median(self.fields[self.fields > 0]) if self.fields.any() else self.fields > 0
         return (
-            odd & flags(pc.match_substring_regex(self.columns[0], r"^(#[ #!]|#$|```)")) if odd.any() else odd
+            odd & flags(pc.match_substring_regex(self.columns[0], r"^(#[ #!]|#$|```|[-+=]{3,}$)"))
+            if odd.any()
+            else odd
         )
 
     def filled(self) -> np.ndarray:
