@@ -1,7 +1,9 @@
 """Find the files that a bundle was made from, of which it knows only names and hashes."""
 
 import glob
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +12,30 @@ from clusterreport.bundle.manifest import MANIFEST, Input, hash_file, read_manif
 from clusterreport.errors import InputError
 from clusterreport.options import Options, flag
 
+_DEEPEST = 2  # levels of subfolders searched
 
-def find_file(bundle: Path, role: str, wanted: Input, given: str | Path | None = None) -> Path:
-    """The file at `given`, or else in the bundle or the working folder. Its hash must match."""
+
+def find_file(
+    bundle: Path, role: str, wanted: Input, given: str | Path | None = None, folders: Sequence[str] = (".",)
+) -> Path:
+    """The file at `given`, or else in the bundle, in `folders` or a little below. Its hash must match."""
     name = Path(wanted.name or "").name
-    places = [bundle / place_in_bundle(role, name), Path(name)] if given is None else [Path(given)]
-    if found := _first_match(places, wanted):
-        return found
+    nearby = (
+        Path(place)
+        for depth in range(_DEEPEST + 1)
+        for folder in folders
+        for place in glob.iglob(f"{folder}/{'*/' * depth}{glob.escape(name)}")
+    )
+    places = chain([bundle / place_in_bundle(role, name)], nearby) if given is None else [Path(given)]
+    changed = None
+    for place in filter(Path.is_file, places):
+        if os.access(place, os.R_OK) and hash_file(place) == wanted.sha256:
+            return place
+        changed = changed or place
     remedy = (
         "Get the bundle again." if role == "notebook" else f"Point to the original with {flag(role)} FILE."
     )
-    if changed := next((place for place in places if place.is_file()), None):
+    if changed:
         raise InputError(
             f"'{changed}' is not the file that the report was made from: its hash differs. {remedy}"
         )
@@ -56,28 +71,18 @@ def locate(data: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """For a bundle's notebook: turn the recorded file names into paths, and leave any other value alone.
 
     Jupyter works in the bundle's folder, so the search also covers the two folders above it, from
-    which the command is usually run, and their subfolders.
+    which the command is usually run.
     """
     if data is None:
         raise InputError("This report was made from a DataFrame. Set `data` to it in the cell above.")
     values = {"data": data, **options}
     for role, wanted in (read_manifest(Path()).inputs if Path(MANIFEST).is_file() else {}).items():
         if wanted.name is not None and isinstance(values.get(role), str) and values[role] == wanted.name:
-            if not (found := _first_match(_nearby(role, wanted.name), wanted)):
+            try:
+                values[role] = str(find_file(Path(), role, wanted, folders=(".", "..", "../..")))
+            except InputError:
                 raise InputError(
                     f"No unchanged copy of '{wanted.name}' is near this notebook. Copy the file into this "
                     f"folder, or write its path as `{role}` in the cell above."
-                )
-            values[role] = str(found)
+                ) from None
     return values.pop("data"), values
-
-
-def _nearby(role: str, name: str) -> Iterator[Path]:
-    yield Path(place_in_bundle(role, name))
-    for depth in range(3):
-        for folder in (".", "..", "../.."):
-            yield from map(Path, glob.iglob(f"{folder}/{'*/' * depth}{glob.escape(name)}"))
-
-
-def _first_match(places: Iterable[Path], wanted: Input) -> Path | None:
-    return next((place for place in places if place.is_file() and hash_file(place) == wanted.sha256), None)

@@ -10,6 +10,8 @@ from typing import TextIO
 from clusterreport.progress import LOGGER
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Input is still checked in these stages. A log omits them, so that a refusal is its only line.
+_CHECKING = ("Starting", "Reading the data", "Preparing the columns")
 
 
 def printable(text: str) -> str:
@@ -29,7 +31,7 @@ def tell(text: str) -> None:
 def progress() -> Iterator[None]:
     """Show each stage beside a spinner, or on a line of its own when stderr is not a terminal."""
     with ExitStack() as stack:
-        handler = _StageHandler(_spinner(stack) if sys.stderr.isatty() else tell)
+        handler = _StageHandler(_spinner(stack) if sys.stderr.isatty() else _log)
         LOGGER.addHandler(handler)
         stack.callback(LOGGER.removeHandler, handler)
         stack.callback(LOGGER.setLevel, LOGGER.level)
@@ -44,6 +46,11 @@ class _StageHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._display(record.getMessage())
+
+
+def _log(stage: str) -> None:
+    if stage not in _CHECKING:
+        tell(stage)
 
 
 def _spinner(stack: ExitStack) -> Callable[[str], None]:

@@ -44,8 +44,10 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
         kernel.start(*_PRELOAD)
         from clusterreport.data.dataset import attach_vectors
 
+        if isinstance(data, str | os.PathLike):
+            data = Path(data)
+            out = out or REPORTS / stem(data)
         source, values = attach_vectors(data, options)
-        source = Path(source) if isinstance(source, str | os.PathLike) else source
         published = publish(source, _recordable(Options.parse({**values, "out": out})), kernel)
     for note in published.notes:
         LOGGER.warning("%s", note)

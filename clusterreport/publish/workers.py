@@ -47,8 +47,9 @@ def run_locally(jobs: list[Job], cores: int) -> Generator[Outcome, None, None]:
             while waiting and len(busy) < slots:
                 ours, theirs = context.Pipe()
                 with uninterrupted(), theirs:
-                    processes.append(context.Process(target=_serve, args=(theirs, cores // slots)))
-                    processes[-1].start()
+                    process = context.Process(target=_serve, args=(theirs, cores // slots))
+                    process.start()
+                    processes.append(process)
                 busy[ours] = waiting.pop(0)
                 ours.send(busy[ours])
             pipe: Any = wait(list(busy))[0]

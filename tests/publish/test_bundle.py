@@ -116,7 +116,7 @@ def test_the_notebook_finds_its_inputs_by_hash_from_the_bundles_folder(run, monk
 
 
 def test_reproduce_agrees_and_changes_nothing(run, cli, contents, monkeypatch):
-    monkeypatch.chdir(run.inputs)
+    monkeypatch.chdir(run.inputs.parent)
     before = contents(run.root)
     result = cli("reproduce", run.bundle, "--jobs", "1")
     assert (result.status, result.out) == (0, "Reproduced: the verdict, labels and scores agree.\n")

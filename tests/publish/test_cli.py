@@ -68,8 +68,7 @@ def test_version(capsys):
 def test_bad_input_gets_one_message_and_writes_nothing(cli, folder, words, expected):
     result = cli(*words.split())
     assert result.status == 2
-    assert expected in result.err.splitlines()[-1]
-    assert "Traceback" not in result.err
+    assert expected in result.err and result.err.count("\n") == 1
     assert [path.name for path in folder.iterdir()] == ["data.csv"]
 
 

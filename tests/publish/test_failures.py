@@ -69,7 +69,7 @@ def test_bad_input_found_in_the_kernel_is_one_message(cli, old_bundle, contents)
     before = contents("reports")
     result = cli("run", "data.csv")
     assert result.status == 2
-    assert result.err.splitlines()[-1].startswith("Error: data.csv has only 1 row")
+    assert result.err.startswith("Error: data.csv has only 1 row")
     assert contents("reports") == before
 
 
