@@ -12,6 +12,8 @@ from clusterreport.cli.terminal import progress, show, tell
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
+_QUICK_TO_SCORE = 100_000  # rows
+
 
 def run(data: str, **flags: Any) -> bool:
     options = Options.parse(_values(**flags))
@@ -35,6 +37,8 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     from clusterreport.indexes.score import score_dataset
 
     dataset = load(data, options)
+    if dataset.brought and options.sample is None and len(dataset.rows) > _QUICK_TO_SCORE:
+        tell(f"Comparing every pair of {len(dataset.rows):,} rows takes a while. --sample 20000 is quicker.")
     scores = score_dataset(dataset, options)
     for note in [dataset.space_note, *(warning.text for warning in dataset.warnings)]:
         tell(note)

@@ -76,8 +76,8 @@ class Profile:
 
     @property
     def is_number_like(self) -> bool:
-        """Whether this text holds measurements such as 1.2K, 12,- or 1:30."""
-        return self._share_like(r"^\D{0,2}\d[\d.,]*(?: ?[kKmMB]|,-|:\d\d.*)$") >= 0.8
+        """Whether this text holds measurements such as 1.2K or 12,-."""
+        return self._share_like(r"^\D{0,2}\d[\d.,]*(?: ?[kKmMB]|,-)$") >= 0.8
 
     @property
     def is_unique(self) -> bool:

@@ -148,7 +148,7 @@ class Roles:
             self._refuse_strays(profile)
             if profile.is_prose or profile.distinct > max(3, profile.present / 2):
                 if profile.is_number_like:
-                    text = f"'{name}' was left out, as numbers such as 1.2K or 1:30 are not read."
+                    text = f"'{name}' was left out, as numbers such as 1.2K or 3M are not read."
                     self.warnings.append(Note(f"{text} To cluster on it, save it as plain numbers."))
                 return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
         if self._why_categorical(profile) and profile.distinct > 1 / RARE_LEVEL:

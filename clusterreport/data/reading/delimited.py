@@ -80,7 +80,7 @@ def _check_limits(path: Path, options: Options) -> None:
             size += len(block)
             ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(line_end)))
             check_size(path.name, ends - 1, width, options)
-            if size > MAX_TEXT_BYTES:
+            if max(size, path.stat().st_size) > MAX_TEXT_BYTES:
                 raise InputError(
                     f"{path.name} holds more than {MAX_TEXT_BYTES / 1e9:g} GB of text, which is the limit. "
                     "Save fewer rows or columns, or save it as Parquet."
