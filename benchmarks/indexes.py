@@ -106,7 +106,7 @@ def calibration():
 
     def fit_and_calibrate():
         labels = {name: KMeans(k, random_state=0).fit_predict(X) for name, k in ks.items()}
-        return calibrate(Space(X), labels, ks, Options())
+        return calibrate(Space(X), labels, ks, ks, Options())
 
     ours, result = seconds(fit_and_calibrate, 5)
     assert result.draws == 4 * 5 * len(ks)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clusterreport.data.dataset import attach_vectors, build
 from clusterreport.data.labeling import label_values
-from clusterreport.data.table import Table, read_table
+from clusterreport.data.table import Table, read_new_rows, read_table
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.threads import reproducible_threads
 from clusterreport.methods.build import build_pool
@@ -95,7 +95,7 @@ class Study:
             raise InputError(
                 "No clustering was recommended, so there is none to assign to. Try other options."
             )
-        table = read_table(new_rows, Options())
+        table = read_new_rows(new_rows, self.options, self.data.name)
         assigned = self.model.assign(table.frame)
         return assigned if table.index is None else assigned.set_axis(table.index)
 

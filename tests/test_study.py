@@ -42,7 +42,7 @@ def test_scores_are_those_of_score_on_the_prepared_features(penguins_study):
     study, keys = penguins_study, ["silhouette", "density", "dbcv", "normality"]
     labels = study.labels[study.verdict.finalists].dropna()
     expected = cr.score(study.data.features, labels, indexes=keys)
-    pd.testing.assert_frame_equal(study.scores.loc[labels.columns, keys], expected)
+    np.testing.assert_allclose(study.scores.loc[labels.columns, keys], expected)
 
 
 def test_results_do_not_depend_on_the_number_of_jobs():
@@ -83,6 +83,15 @@ def test_brought_labels_keep_their_names_and_noise():
     assert list(study.scores.index) == ["mine"]
     assert list(study.labels["mine"][[0, 3, 119]]) == ["-1", "x", "z"]
     assert list(study.assign(table.iloc[[0, 119]])["cluster"]) == ["x", "z"]
+
+
+def test_new_rows_are_read_as_the_studys_file_was(tmp_path):
+    table = blobs()[0] + 20
+    table.to_csv(tmp_path / "rows.csv", sep=";", decimal=",", float_format="%.3f", index=False)
+    study = cr.analyze(tmp_path / "rows.csv", decimal=",", **QUICK)
+    assert list(study.assign(tmp_path / "rows.csv")["cluster"]) == list(
+        study.labels[study.verdict.recommended]
+    )
 
 
 def test_any_scikit_learn_clusterer_can_be_a_candidate():

@@ -1,6 +1,6 @@
 """Index values as z-scores among random clusterings of the same rows (Akhanli and Hennig 2020)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from clusterreport.ranking.rounding import without_steps
 ROWS = 600
 GENERATORS = ("centroids", "nearest", "farthest", "average")
 KEYS = [key for key in PROFILE if INDEXES[key].needs != "method"]
+_ROWS_PER_CLUSTER = 10
 _DRAWS_PER_GENERATOR = 45  # over all k
 _LINKAGES = {"nearest": kernels.NEAREST, "farthest": kernels.FARTHEST, "average": kernels.AVERAGE}
 
@@ -47,40 +48,37 @@ def random_clustering(matrix: np.ndarray, seeds: np.ndarray, kind: str) -> np.nd
 def calibrate(
     space: Space,
     clusterings: Mapping[str, np.ndarray],
-    ks: Mapping[str, int],
+    pooled: Collection[str],
+    eligible: Collection[str],
     options: Options,
-    eligible: Iterable[str] = (),
 ) -> Calibration:
-    """`ks` names the clusterings that join the pool; any others are only measured against it.
+    """Clusterings that are not `pooled` are only measured against the pool.
 
-    Where the rows are a subsample, every cluster of those that are `eligible` is in it.
+    On many rows a subsample serves. It has every cluster of the `eligible`; another that loses one gets NaN.
     """
-    size = max(ROWS, 10 * max(ks.values(), default=0))
-    rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
-    if len(rows) < space.n:
-        space = space.subset(rows)
-    space, as_given = without_steps(space, options.seed), space
+    ks = {name: len(np.unique(codes[codes != NOISE])) for name, codes in clusterings.items()}
     # The usual range always takes part, so that a score hardly depends on what else was tried.
-    compared = sorted({min(k, space.n) for k in [*ks.values(), *Options().k]})
-    draws = max(2, _DRAWS_PER_GENERATOR // len(compared))
-    rng = generator(options.seed)
+    compared = sorted({min(k, space.n) for k in [*(ks[name] for name in eligible), *Options().k]})
+    size = max(ROWS, _ROWS_PER_CLUSTER * compared[-1])
+    rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
+    as_given = space.subset(rows) if len(rows) < space.n else space
+    space = without_steps(as_given, options.seed)
+
+    draws, rng = max(2, _DRAWS_PER_GENERATOR // len(compared)), generator(options.seed)
     plan = [(k, kind) for k in compared for kind in GENERATORS for _ in range(draws)]
     random = [random_clustering(space.matrix, rng.permutation(space.n)[:k], kind) for k, kind in plan]
-
     labelings = [codes[rows] for codes in clusterings.values()] + random
     table = score_clusterings(
         space, {str(i): codes for i, codes in enumerate(labelings)}, KEYS, options
     ).table
-    real_ks = [len(np.unique(codes[codes != NOISE])) for codes in clusterings.values()]
-    own_ks = np.array(
-        [ks.get(name, k) for name, k in zip(clusterings, real_ks, strict=True)] + [k for k, _ in plan]
-    )
-    pooled = np.array([name in ks for name in clusterings] + [True] * len(plan))
+    own_ks = np.array([*ks.values(), *(k for k, _ in plan)])
+    values = table[KEYS].where(table["k"] == own_ks, axis=0)
+    in_pool = pd.Series([name in pooled for name in clusterings] + [True] * len(plan), table.index)
 
     def z_scores(groups: np.ndarray) -> pd.DataFrame:
-        pool = table[KEYS].where(pd.Series(pooled, table.index), axis=0).groupby(groups)
+        pool = values.where(in_pool, axis=0).groupby(groups)
         spreads = pool.transform("std")
-        z = (table[KEYS] - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
+        z = (values - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
         return z.iloc[: len(clusterings)].set_axis(pd.Index(list(clusterings), name="candidate"))
 
     return Calibration(

@@ -9,6 +9,7 @@ from clusterreport.data.names import counted
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.connectedness import is_border
 from clusterreport.methods.pool import Candidate, Pool
+from clusterreport.options import Options
 
 SMALLEST_ROWS, SMALLEST_SHARE = 5, 0.02
 LARGEST_SHARE = 0.9
@@ -26,9 +27,10 @@ class Eligibility:
     notes: list[str] = field(default_factory=list)
 
 
-def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
-    """`scored` holds the candidates in order. `asked` says that the user chose what to try."""
+def eligibility(pool: Pool, scored: Clusterings, options: Options) -> Eligibility:
+    """`scored` holds the candidates in order."""
     n = len(pool.data.rows)
+    chose_k, chose_methods = options.k != Options().k, bool(options.methods or options.estimators)
     separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
     past_a_gap = separations > scored.gaps
     # With many columns the edges inside a group are long too, but its rows remain each other's nearest.
@@ -51,11 +53,14 @@ def eligibility(pool: Pool, scored: Clusterings, *, asked: bool) -> Eligibility:
                 small_groups.add(frozenset(np.flatnonzero(candidate.labels == code).tolist()))
         if fault := _NEVER.get(candidate.kind) or _shape_fault(candidate, sizes, waived, n):
             result.ineligible[candidate.name] = fault
+        elif chose_k and not chose_methods and candidate.kind == "fitted" and candidate.k not in pool.ks:
+            result.ineligible[candidate.name] = "it has another number of clusters than was asked for"
         elif too_small.any():
             smallest = counted(round(sizes[too_small].min()), "row")
             result.ineligible[candidate.name] = f"a cluster has only {smallest}, and {least:,} are needed"
             only_small.append(candidate.name)
 
+    asked = chose_k or chose_methods or pool.data.brought
     if asked and len(result.ineligible) == len(pool.candidates):
         brought = [name for name, c in pool.candidates.items() if c.kind == "brought" and c.k > 1]
         for name in only_small or brought:

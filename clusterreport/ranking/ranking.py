@@ -40,15 +40,14 @@ class Ranking:
         self.pool, self.options = pool, options
         self.aim = aim_of(options)
         self._score()
-        asked = bool(options.labels or options.labels_file or options.methods or options.estimators)
-        found = limits.eligibility(pool, self._batch, asked=asked or options.k != Options().k)
+        found = limits.eligibility(pool, self._batch, options)
         self.ineligible, self.notes = found.ineligible, found.notes
         self.eligible = [name for name in pool.candidates if name not in self.ineligible]
 
         stage("Calibrating against random clusterings")
         labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
-        ks = {name: c.k for name, c in pool.candidates.items() if c.kind in ("fitted", "brought")}
-        self.calibration = calibrate(pool.space, labels, ks, options, self.eligible)
+        pooled = [name for name, c in pool.candidates.items() if c.kind in ("fitted", "brought")]
+        self.calibration = calibrate(pool.space, labels, pooled, self.eligible or pooled, options)
         self.calibrated = self.calibration.all_k
 
         self.stability: dict[str, Stability] = {}
@@ -86,7 +85,8 @@ class Ranking:
                 )
 
     def _add_stability(self, names: list[str]) -> None:
-        stage("Refitting on subsamples")
+        if not self.stability:
+            stage("Refitting on subsamples")
         for name, result in stability(self.pool, names, self.options.seed).items():
             self.stability[name] = result
             self.scores.loc[name, "stability"] = result.ari
@@ -115,7 +115,9 @@ class Ranking:
         self.scores = self.scores.loc[[*self.eligible, *rest.index]]
         self.overall = self.scores["overall"]
         for name in self.overall.index[self.overall.isna()]:
-            self.undefined[name, "overall"] = "an index of the aim is undefined on the rows compared"
+            self.undefined[name, "overall"] = (
+                "an index of the aim is undefined, or a cluster is too rare to calibrate"
+            )
         self.sensitivity = (
             sensitivity(self.values(self.aim).loc[self.eligible], self.weights, self.options.seed)
             if self.eligible
@@ -169,9 +171,10 @@ class Ranking:
         calibrated = f"is first set against {self.calibration.draws:,} random clusterings of the same rows"
         filled = self.aim.scale != "raw" and self.calibration.steps_filled
         steps = "without credit for the gaps between ratings, counts or categories, " * filled
+        refitted = "survives refitting, " * bool(self.stability)
         scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
-            "A clustering qualifies if it survives refitting, has no tiny cluster and none with over "
+            f"A clustering qualifies if it {refitted}has no tiny cluster and none with over "
             f"{limits.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
             f"most {limits.MOST_NOISE:.0%} noise. "
             f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "

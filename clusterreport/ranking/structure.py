@@ -21,8 +21,10 @@ DRAWS = 19
 _FEWEST_ROWS = 20
 _MOST_COLUMNS = 60
 _COMPONENTS = 20
+_CLEAR_FLOOR = 0.3  # one column alone must have a deep valley
 _HEAP = 5  # a value this many times as frequent as its neighbours is a heap
 _NULL = "simulated tables with the same columns and correlations but no groups"
+_CHANCE = "by chance"
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 
 
@@ -72,7 +74,8 @@ def structure_of(
     evidence = _against_null(*_variables(features[rows], is_numeric, sources), seed)
     evidence.append(_gap_in_a_column(features, is_numeric, sources, finalists, seed))
     strongest = _strongest(evidence)
-    reason = f"The rows clump no more than in {_NULL}." if strongest.level == "none" else strongest.finding
+    finding = f"The rows clump no more than {_CHANCE}." if strongest.level == "none" else strongest.finding
+    reason = finding.replace(f"than {_CHANCE}.", f"than in {_NULL}.")
     return Structure(strongest.level, reason, evidence, len(rows), DRAWS)
 
 
@@ -93,8 +96,10 @@ def _gap_in_a_column(
     for j, valley in valleys.items():
         if (level := _level(valley.z - chance, weak=3.1, clear=3.4)) == "none":
             continue
+        if valley.floor > _CLEAR_FLOOR:
+            level = "weak"
         between = "next to no rows" if valley.floor < 0.05 else f"only {valley.floor:.0%} as many rows"
-        column = sources[j] if sources else "One direction"
+        column = f"The column {sources[j]}" if sources else "One main axis of the data"
         finding = f"{column} has two separate peaks, with {between} between them"
         if finalists and not any(_follows(labels, features[:, j] > valley.at) for labels in finalists):
             level, finding = "weak", f"{finding}, but the other columns outweigh that gap"
@@ -173,14 +178,14 @@ def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed:
     tests = [
         ("Valley between groups", min(z[0], observed[0]), 3, 3.5, "Between groups, the rows thin out"),
         ("Separate dense regions", z[1], 3.5, 4.5, "Dense regions stand apart"),
-        ("Tighter than chance", z[2:].max(), 3.5, np.inf, "The rows clump"),
+        ("Tighter than chance", z[2:].max(), 2.75, np.inf, "The rows clump"),
     ]
     return [
         Evidence(
             name,
             float(score),
             level := _level(score, weak=weak, clear=clear),
-            f"{claim} {_HOW[level]} in {_NULL}.",
+            f"{claim} {_HOW[level]} {_CHANCE}.",
         )
         for name, score, weak, clear, claim in tests
     ]

@@ -118,6 +118,12 @@ def test_a_finalist_that_dissolves_when_refitted_is_passed_over():
     assert not set(dissolved) & set(study.verdict.finalists)
 
 
+def test_only_a_number_of_clusters_that_was_asked_for_is_recommended():
+    study = cr.analyze(np.r_[cloud(60), cloud(60, 1) + 9], k=4)
+    assert 2 in set(study.scores["k"])
+    assert set(study.scores.loc[study.verdict.finalists, "k"]) == {4}
+
+
 def test_an_outlier_against_the_rest_is_never_recommended():
     study = cr.analyze(np.r_[cloud(200), [[30, 30]]], methods="single", k=2, scale="standard")
     assert study.verdict.recommended is None
