@@ -43,7 +43,6 @@ class Study:
         with self._computing():
             stage("Preparing the columns")
             self.data = build(table, options)
-            del table
             self.pool = build_pool(self.data, options)
             self.ranking = Ranking(self.pool, options)
         self.verdict = self.ranking.verdict

@@ -55,7 +55,7 @@ def score_clusterings(
     graph: Any = None,
 ) -> Scores:
     """The indexes `keys`. The first truth's get the plain keys, and the others' `key:truth`."""
-    names, given = np.array(list(clusterings), dtype=object), np.array(list(clusterings.values()))
+    names, given = np.fromiter(clusterings, object), np.array(list(clusterings.values()))
     ks = np.array([np.count_nonzero(np.bincount(codes[codes != NOISE])) for codes in given])
     internal = [key for key in keys if INDEXES[key].family != "external"]
     external = {
@@ -101,7 +101,11 @@ def score_clusterings(
             except Undefined as reason:
                 undefined[names[i], column] = str(reason)
     return Scores(
-        pd.DataFrame({"k": ks, **columns}, index=pd.Index(list(names), name="candidate")), undefined, batch
+        pd.DataFrame(
+            {"k": ks, **columns}, index=pd.Index(list(names), name="candidate", tupleize_cols=False)
+        ),
+        undefined,
+        batch,
     )
 
 

@@ -58,6 +58,11 @@ def test_what_counts_as_noise():
     assert cr.score(X, [0, 1, 1, 2, 2, 2], noise_label=0)["coverage"].item() == pytest.approx(5 / 6)
 
 
+def test_clusterings_may_have_any_names():
+    scores = cr.score([0, 1, 5, 6], {("kmeans", 2): PAIRS, ("ward", 2): PAIRS})
+    assert list(scores.index) == [("kmeans", 2), ("ward", 2)]
+
+
 def test_several_truths():
     scores = cr.score([0, 1, 5, 6], PAIRS, pd.DataFrame({"a": PAIRS, "b": [0, 1, 0, 1]}), indexes=["ari"])
     assert scores.iloc[0].to_dict() == pytest.approx({"ari": 1, "ari:b": -0.5})
