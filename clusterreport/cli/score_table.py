@@ -56,8 +56,9 @@ def _notes(scores: pd.DataFrame) -> Iterator[str]:
         keys = [key for key in scores.columns if key in INDEXES and not INDEXES[key].across_k]
         yield f"Compare only at equal k: {', '.join(keys)}."
     reasons: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for (name, key), reason in scores.attrs["undefined"].items():
-        reasons[reason][key].append(name)
+    for name, reasons_by_key in scores.attrs["undefined"].items():
+        for key, reason in reasons_by_key.items():
+            reasons[reason][key].append(name)
     for reason, by_key in reasons.items():
         where = (
             key if len(names) == len(scores) else f"{key} of {', '.join(names)}"

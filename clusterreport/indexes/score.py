@@ -40,7 +40,7 @@ def score(
     symmetric matrix of weights for RWI and VIN, and `region_distances` is the matrix that geco needs.
     Other options are noise_label, border_share, density_neighbours, shape_neighbour and standardiser.
 
-    An undefined value is NaN, and `result.attrs["undefined"][clustering, key]` gives the reason.
+    An undefined value is NaN, and `result.attrs["undefined"][clustering][key]` gives the reason.
     """
     for name in options.keys() - _SCORING_OPTIONS:
         raise unknown_name("option", name, _SCORING_OPTIONS)
@@ -75,7 +75,11 @@ def score_dataset(data: "Dataset", options: Options) -> pd.DataFrame:
 
 
 def _with_reasons(scores: Scores) -> pd.DataFrame:
-    scores.table.attrs["undefined"] = scores.undefined
+    """Nested, because pandas writes attrs to Parquet as JSON, which has no tuples for keys."""
+    reasons: dict[Any, dict[str, str]] = {name: {} for name in scores.table.index.tolist()}
+    scores.table.attrs["undefined"] = reasons
+    for (name, key), reason in scores.undefined.items():
+        reasons[name][key] = reason
     return scores.table
 
 

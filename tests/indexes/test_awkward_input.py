@@ -40,9 +40,9 @@ def test_pair_counts_do_not_overflow():
 )
 def test_undefined_values_have_a_reason(X, labels, undefined, reason, defined):
     scores = cr.score(X, labels, truth=labels)
-    reasons = scores.attrs["undefined"]
-    assert reason in reasons["labels", undefined]
-    assert {key for _, key in reasons} == set(scores.columns[scores.isna().iloc[0]])
+    reasons = scores.attrs["undefined"]["labels"]
+    assert reason in reasons[undefined]
+    assert set(reasons) == set(scores.columns[scores.isna().iloc[0]])
     assert defined is None or np.isfinite(scores[defined].item())
 
 
@@ -61,6 +61,11 @@ def test_what_counts_as_noise():
 def test_clusterings_may_have_any_names():
     scores = cr.score([0, 1, 5, 6], {("kmeans", 2): PAIRS, ("ward", 2): PAIRS})
     assert list(scores.index) == [("kmeans", 2), ("ward", 2)]
+
+
+def test_scores_can_be_saved_with_their_reasons(tmp_path):
+    cr.score([0, 1, 5, 6], PAIRS).to_parquet(tmp_path / "scores.parquet")
+    assert "stability" in pd.read_parquet(tmp_path / "scores.parquet").attrs["undefined"]["labels"]
 
 
 def test_several_truths():
