@@ -53,6 +53,7 @@ class Explanation:
         fallback = self.contenders or [c.name for c in candidates if c.kind != "truth"]
         self.shown = [pool.candidates[name] for name in ranking.verdict.finalists or fallback[:1]]
         self.featured = self.shown[0]
+        self.has_rivals = len(self.contenders) > 1 or bool(pool.fits)
         self.styles = {
             c.name: matching_styles(self.featured.labels, self.featured.k, c.labels, c.k) for c in self.shown
         }
@@ -129,11 +130,19 @@ class Explanation:
         first, second = self._pool.candidates[a].labels, self._pool.candidates[b].labels
         return agreement(first, second) if ((first != NOISE) & (second != NOISE)).sum() > 1 else np.nan
 
-    def advantages(self, name: str, over: str) -> list[str]:
-        """The weighted indexes on which one candidate beats another, the most telling first."""
+    def against(self, name: str, rival: str) -> tuple[list[str], list[str]]:
+        """The weighted indexes on which one candidate beats another, and those on which it trails."""
         values = self._ranking.values(self._ranking.aim)[self._ranking.weights.index]
-        leads = ((values.loc[name] - values.loc[over]) * self._ranking.weights).sort_values(ascending=False)
-        return list(leads.index[leads > 0.1 * leads.abs().max()])
+        return self._sides(values.loc[name] - values.loc[rival])
+
+    def against_typical(self, name: str) -> tuple[list[str], list[str]]:
+        return self._sides(self._ranking.calibrated.loc[name])
+
+    def _sides(self, differences: pd.Series) -> tuple[list[str], list[str]]:
+        """Each side has its most telling index first."""
+        leads = (differences * self._ranking.weights).dropna().sort_values(ascending=False)
+        least = 0.1 * leads.abs().max()
+        return list(leads.index[leads > least]), list(leads.index[leads < -least][::-1])
 
     def aspects_with_ari(self, column: str) -> pd.Series:
         return comparisons.aspects_with_ari(self._ranking.scores.loc[self.contenders], column)

@@ -27,11 +27,13 @@ def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, 
 def refinement(reference: np.ndarray, codes: np.ndarray) -> dict[int, list[int]]:
     """The parts of each reference cluster that `codes` divides; nothing if it crosses their borders."""
     overlap = contingency(codes, reference)
-    if not overlap.size or overlap.max(axis=1).sum() < _NESTED * overlap.sum():
+    if not overlap.size:
         return {}
     homes = np.where(overlap.any(axis=1), overlap.argmax(axis=1), -1)
     parts = {home: np.flatnonzero(homes == home).tolist() for home in range(overlap.shape[1])}
-    return {home: own for home, own in parts.items() if len(own) > 1} if all(parts.values()) else {}
+    if any(overlap[own, home].sum() < _NESTED * overlap[:, home].sum() for home, own in parts.items()):
+        return {}
+    return {home: own for home, own in parts.items() if len(own) > 1}
 
 
 class Flow(NamedTuple):

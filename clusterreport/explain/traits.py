@@ -36,6 +36,11 @@ class Trait:
         """Whether it is about how widely the values spread, rather than where they lie."""
         return self.kind in ("middle", "extreme")
 
+    @property
+    def is_belied(self) -> bool:
+        """Whether the medians, which the reader sees, point the other way than the ranks."""
+        return {"high": self.value < self.others, "low": self.value > self.others}.get(self.kind, False)
+
 
 def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> list[Trait]:
     """What most sets a cluster apart, among the clustered columns or among the others."""
@@ -50,7 +55,8 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
     ranked = [c for c, score in scores.items() if score >= _FAINT and (c in profiles.features) == of_features]
     ranked.sort(key=lambda column: (-round(scores[column], 2), -profiles.strength[column]))
     marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
-    return [_trait(profiles, column, code) for column in marked or (ranked[:2] if of_features else [])]
+    traits = [_trait(profiles, column, code) for column in marked or (ranked[:2] if of_features else [])]
+    return [trait for trait in traits if not trait.is_belied]
 
 
 def _trait(profiles: Profiles, column: str, code: int) -> Trait:
@@ -94,15 +100,14 @@ def _grade_namesakes(names: list[list[Trait]]) -> None:
     for name in names:
         namesakes[frozenset((trait.gist, trait.degree) for trait in name)].append(name)
     for alike in namesakes.values():
-        places = [
-            (trait.value if trait.kind == "high" else -trait.value, position, name)
-            for name in alike
-            for position, trait in enumerate(name)
-            if trait.gist == alike[0][0].gist and trait.kind in ("high", "low") and not trait.degree
-        ]
-        if len({place[0] for place in places}) > 1:
-            _, position, name = max(places, key=lambda place: place[0])
-            name[position] = replace(name[position], degree="very")
+        if not alike[0] or (first := alike[0][0]).kind not in ("high", "low") or first.degree:
+            continue
+        places = [[trait.gist for trait in name].index(first.gist) for name in alike]
+        values = np.array([name[place].value for name, place in zip(alike, places, strict=True)])
+        if np.ptp(values) > 0:  # and none is withheld
+            farthest = int(values.argmax() if first.kind == "high" else values.argmin())
+            name, place = alike[farthest], places[farthest]
+            name[place] = replace(name[place], degree="very")
 
 
 def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:

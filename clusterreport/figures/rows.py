@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clusterreport.figures.canvas import FULL, canvas, shorten, styled
+from clusterreport.figures.canvas import FULL, HALF, canvas, shorten, styled
 from clusterreport.figures.palette import GRID, INK, colour, marker
 
 _MOST_NAMED = 20
@@ -21,11 +21,10 @@ def scatter(
     codes: np.ndarray,
     styles: np.ndarray,
     names: Sequence[str],
-    width: float,
     axis_names: Sequence[str] = (),
 ) -> Figure:
     """Rows by cluster, with any `names` written on them. Axes without names mean nothing, and are hidden."""
-    figure, axes = canvas(width, 160, left=28, bottom=24) if axis_names else canvas(width, 150)
+    figure, axes = canvas(HALF, 154, left=28, bottom=24, top=5) if axis_names else canvas(HALF, 142)
     size = float(np.clip(52 / np.sqrt(len(points)), 2.1, 5))
     for code in np.unique(codes):
         style = styles[code] if code >= 0 else -1
@@ -43,7 +42,7 @@ def scatter(
     if axis_names:
         axes.set(xlabel=axis_names[0], ylabel=axis_names[1])
         axes.xaxis.set_label_coords(0.5, -0.11)
-        axes.yaxis.set_label_coords(-19 / (width - 30), 0.5)
+        axes.yaxis.set_label_coords(-0.09, 0.5)
         axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     else:
         axes.set(xticks=[], yticks=[])
@@ -70,7 +69,8 @@ def _name_clusters(
         distances = np.abs(own - np.median(own, axis=0)).sum(axis=1)
         own = own[np.argsort(distances, kind="stable")[: math.ceil(0.9 * len(own))]]
         half = np.array([2.5 + 3.5 * len(name), 5.5])
-        lift = 9 if len(own) < 30 else 0  # a name would hide much of a small cluster
+        # A name would hide much of a small or tight cluster.
+        lift = 9 if len(own) < 30 or np.ptp(own, axis=0).max() < 20 else 0
         spots = np.clip(own + (0, lift), half, room - half)
         for centre, other_half in taken:
             spots = spots[(np.abs(spots - centre) >= half + other_half).any(axis=1)]

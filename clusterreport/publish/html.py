@@ -22,7 +22,7 @@ _CHART = re.compile(r'<img class="chart" alt="([^"]*)" src="data:image/svg\+xml;
 _TAG = re.compile(r"<[^>]*>")
 _FOOTNOTE, _HINT = '<div class="footnote">', '<p class="hint">'
 _MOST_LINES_KEPT_TOGETHER = 18
-_LETTERS_PER_LINE = 80
+_LETTERS_PER_LINE = 100
 _ENOUGH_TO_STAND_ALONE = 250  # characters of a heading and its text
 
 
@@ -144,7 +144,8 @@ def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
     for block in [*blocks, ""]:
         is_heading = re.match(r"<h[2-6]", block)
         paragraphs = sum(held.startswith("<p") for held in opening)
-        if is_heading and len("".join(opening)) > _ENOUGH_TO_STAND_ALONE:
+        has_text = bool(opening) and opening[-1].startswith("<p")
+        if is_heading and has_text and (block[2] == "2" or len("".join(opening)) > _ENOUGH_TO_STAND_ALONE):
             yield f'<div class="keep">{"".join(opening)}</div>'
             opening = []
         is_lead_in = block.startswith(_HINT) or (opening and re.match(r"<p[ >]", block))
@@ -154,7 +155,7 @@ def _keep_headings_with_text(blocks: list[str]) -> Iterator[str]:
         is_long = _lines(block) > _MOST_LINES_KEPT_TOGETHER and "<figure" not in block
         if opening and is_long:
             yield f'<div class="keep with-room">{"".join(opening)}</div><div class="into-room"></div>{block}'
-        else:
+        elif opening or block:
             yield block if is_long else f'<div class="keep">{"".join(opening)}{block}</div>'
         opening = []
 

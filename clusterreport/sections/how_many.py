@@ -1,6 +1,5 @@
 """Whether there are groups at all, and how many."""
 
-import re
 from typing import Any
 
 from markupsafe import Markup
@@ -55,8 +54,8 @@ def _evidence(study: Study) -> list[Any]:
         return []
     rows = [
         [
-            Cell(test.name, "nowrap"),
-            re.sub(r"than in simulated tables.*", "than by chance.", test.finding),
+            test.name,
+            test.finding,
             fixed(test.z, 1),
             muted("None") if test.level == "none" else strong(test.level.capitalize()),
         ]
@@ -72,8 +71,8 @@ def _evidence(study: Study) -> list[Any]:
         footnote(
             f"Chance is {structure.draws} simulated tables of {structure.rows:,} rows with the same values "
             "and correlations but no groups. They keep any gap in one column, so that has a test of its own.",
-            "z counts standard errors beyond chance, and each test has its own threshold. Tightness alone is "
-            "never more than a weak sign.",
+            "z counts standard errors beyond chance; each test has its own threshold. Tightness alone is at "
+            "most a weak sign.",
         ),
     ]
 

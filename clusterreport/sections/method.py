@@ -105,9 +105,9 @@ def _choices(study: Study) -> list[Any]:
         )
     if pool.fits:
         is_range = len(pool.ks) > 2 and len(pool.ks) == pool.ks[-1] - pool.ks[0] + 1
-        ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12)
+        ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12, "or")
         capped = " The data has too few different rows for more." if pool.ks[-1] < options.k[-1] else ""
-        choices.append((f"The numbers of clusters tried were {ks}.{capped}", "--k"))
+        choices.append((f"Methods were asked for {ks} clusters.{capped}", "--k"))
     if (study.scores["coverage"] < 1).any():
         fate = (
             "joined the cluster of its nearest clustered row" if options.noise == "attach" else "was left out"

@@ -112,7 +112,7 @@ def candidate_label(study: Study, name: str) -> Markup:
     """A candidate's title, and its standing."""
     standing = "finalist" if name in study.verdict.finalists else ""
     standing = "recommended" if name == study.verdict.recommended else standing
-    return join(title_of(study, name), badge(standing) if standing else None)
+    return join(title_of(study, name), badge(standing) if standing and study.explanation.has_rivals else None)
 
 
 def index_name(key: str, *, short: bool = False) -> str:

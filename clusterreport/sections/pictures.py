@@ -1,17 +1,13 @@
 """The finalists seen in two dimensions, the trees, and each row's silhouette."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from clusterreport.explain.trees import cut_height
 from clusterreport.figures.canvas import FULL, HALF
 from clusterreport.figures.dendrogram import dendrogram
-from clusterreport.figures.rows import scatter, silhouettes
-from clusterreport.geometry.chance import generator
-from clusterreport.methods.pool import Candidate
+from clusterreport.figures.rows import silhouettes
 from clusterreport.sections.blocks import (
     Section,
     footnote,
@@ -22,16 +18,14 @@ from clusterreport.sections.blocks import (
     panel,
     panels,
     picture,
-    strong,
     tag,
 )
 from clusterreport.sections.guard import guarded
-from clusterreport.sections.naming import candidate_label, legend, noun, sampled, title_of
+from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
+from clusterreport.sections.scatters import views_of_finalists
 from clusterreport.sections.words import count, fixed, method_name
 from clusterreport.study import Study
 
-_LOADINGS_LINE = 52  # characters
-_LONGEST_LABEL = 6  # longer names would hide the points, so they go in a legend
 _LEAVES = 28
 _LEAVES_WHEN_WIDE = 64
 
@@ -50,112 +44,10 @@ def the_pictures(study: Study) -> Section:
     return Section(
         heading("Pictures"),
         hint(" ".join(filter(None, notes))) if any(notes) else None,
-        _canonical_plots(study),
-        _maps(study),
+        views_of_finalists(study),
         _dendrograms(study),
         _silhouettes(study),
     )
-
-
-def overview(study: Study) -> list[Any]:
-    """The featured clustering in one picture: the rows as they lie if they are flat, else the t-SNE map."""
-    views, best = study.explanation.views, study.explanation.featured
-    if views.points.shape[1] == 2:
-        points, text = views.points[views.plotted], "placed by its two coordinates"
-    elif study.verdict.structure == "none":
-        return []  # the map's islands would contradict the verdict
-    else:
-        points, text = views.tsne.points, "placed near the rows that resemble it (a t-SNE map)"
-    rows = sampled(study, len(views.plotted))
-    return [
-        hint(f"Each point is a row, {text}.", f" They are {rows}." * bool(rows)),
-        panels([tag("figure", _scatter(study, best, points, "Map", FULL))], 1),
-    ]
-
-
-def _scatter(
-    study: Study, candidate: Candidate, points: np.ndarray, kind: str, width: float, axes: Sequence[str] = ()
-) -> Markup:
-    explanation = study.explanation
-    codes, styles = candidate.labels[explanation.views.plotted], explanation.styles[candidate.name]
-    alt = f"{kind} of {len(codes):,} rows, coloured by {title_of(study, candidate.name)}."
-    names = candidate.cluster_names
-    if max(map(len, names)) > _LONGEST_LABEL:
-        return join(picture(scatter(points, codes, styles, (), width, axes), alt), legend(names, styles))
-    return picture(scatter(points, codes, styles, names, width, axes), alt)
-
-
-def _layout(plots: int) -> tuple[int, float]:
-    """How many plots go in a row, and their width."""
-    return (1, FULL) if plots == 1 else (2, HALF)
-
-
-@guarded("the t-SNE map")
-def _maps(study: Study) -> list[Any]:
-    tsne, shown = study.explanation.views.tsne, study.explanation.shown
-    per_row, width = _layout(len(shown))
-    return [
-        heading("t-SNE map", 3),
-        hint(
-            f"The map (perplexity {tsne.perplexity}) is made without any clustering and keeps similar rows "
-            "together. It makes islands even out of noise, and their sizes and distances mean little."
-        ),
-        panels(
-            [
-                panel(candidate_label(study, c.name), _scatter(study, c, tsne.points, "t-SNE map", width))
-                for c in shown
-            ],
-            per_row,
-        ),
-    ]
-
-
-@guarded("the canonical discriminant plots")
-def _canonical_plots(study: Study) -> list[Any]:
-    views, space, what = study.explanation.views, study.pool.space, noun(study)
-    if not views.canonical:
-        return []
-    per_row, width = _layout(len(views.canonical))
-    wilks_lambda = next(iter(views.canonical.values())).wilks_lambda
-    return [
-        heading("Canonical discriminant plots", 3),
-        hint(f"The flat view that sets the {what}s’ means farthest apart: look for space between colours."),
-        panels([_canonical(study, name, width) for name in views.canonical], per_row),
-        footnote(
-            f"r is the canonical correlation of an axis with the {what}s.",
-            f"Wilks’ lambda is {fixed(wilks_lambda, 3)} in the first plot: 0 if the means lie far apart, "
-            "and 1 if they coincide. Clustering itself makes it small, so it is no test.",
-            "Under a plot are its loadings: the columns that correlate most with each axis."
-            if study.explanation.profiles.features
-            else None,
-            "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
-            "With this many coordinates any clusters would look separate, so the plot uses only the "
-            f"{views.points.shape[1]} leading principal components."
-            if views.points.shape[1] < space.coordinates.shape[1]
-            else None,
-        ),
-    ]
-
-
-def _canonical(study: Study, name: str, width: float) -> Markup:
-    views = study.explanation.views
-    result = views.canonical[name]
-    points = result.scores[views.plotted]
-    axes = [f"Axis {i} (r = {fixed(r)})" for i, r in enumerate(result.correlations[:2], start=1)]
-    if points.shape[1] == 1:
-        points = np.column_stack([points, generator(0).uniform(size=len(points))])
-        axes.append("Random, to spread the rows out")
-    axes.append("Main direction of what is left")
-    lines = []
-    for direction, loadings in zip(("Across: ", "Up: "), views.loadings(name), strict=False):
-        listed = [f"{feature}\u00a0{fixed(r, sign='+')}" for feature, r in loadings.iloc[:3].items()]
-        if listed:
-            fits = len(", ".join(listed)) <= _LOADINGS_LINE
-            lines.append(tag("div", strong(direction), ", ".join(listed if fits else listed[:2])))
-    chart = _scatter(
-        study, study.pool.candidates[name], points, "Canonical discriminant plot", width, axes[:2]
-    )
-    return panel(candidate_label(study, name), chart, footnote(lines))
 
 
 @guarded("the dendrograms")

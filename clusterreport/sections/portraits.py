@@ -34,7 +34,7 @@ from clusterreport.sections.naming import (
     noun,
     short_name,
 )
-from clusterreport.sections.pictures import overview
+from clusterreport.sections.scatters import overview
 from clusterreport.sections.tables import table
 from clusterreport.sections.words import BLANK, count, percent
 from clusterreport.study import Study
@@ -96,7 +96,7 @@ def _description(study: Study, code: int) -> Markup | str:
     texts, label = [], "others\u00a0"
     for trait in _listed_traits(study, code):
         if trait.kind == "level":
-            name, write = f"{trait.column} = {trait.level} in", percent
+            name, write = f"{trait.column}\u00a0=\u00a0{trait.level} in", percent
         else:
             numbers = explanation.profiles.numbers(trait.column)
             name, write = trait.column, partial(measure, numbers)
@@ -111,8 +111,9 @@ def _description(study: Study, code: int) -> Markup | str:
 def _listed_traits(study: Study, code: int) -> list[Trait]:
     explanation = study.explanation
     own = {trait.column: trait for trait in explanation.naming_traits[code] + explanation.traits[code]}
-    most = 3 if explanation.featured.k > _MOST_CLUSTERS_IN_FULL else None
-    traits = [*own.values()][:most] + explanation.other_traits[code][:1]
+    unclustered = explanation.other_traits[code][:1]
+    most = 3 if unclustered or explanation.featured.k > _MOST_CLUSTERS_IN_FULL else None
+    traits = [*own.values()][:most] + unclustered
     return [trait for trait in traits if not math.isnan(trait.value)]
 
 

@@ -24,8 +24,36 @@ _PLAIN = {
 
 
 def reasons(study: Study) -> list[Any]:
+    if not study.explanation.has_rivals:
+        return [_on_its_own(study)]
     why = paragraph(strong("Why this one. "), _why(study))
     return [why, _runner_up(study), _finer(study), _closer_match(study)]
+
+
+def _on_its_own(study: Study) -> Markup:
+    """With no rival, random clusterings are the yardstick."""
+    name = study.explanation.featured.name
+    strengths, weaknesses = map(_in_plain_words, study.explanation.against_typical(name))
+    sides = [f"better on {strengths}" * bool(strengths), f"worse on {weaknesses}" * bool(weaknesses)]
+    return paragraph(
+        strong("How good it is. "),
+        f"It scores {_score(study, name)} ({_scale(study)}). Against random clusterings of the same rows, "
+        f"it is {', but '.join(filter(None, sides)) or 'neither better nor worse'}. To give it rivals, use ",
+        code("--methods"),
+        ".",
+    )
+
+
+def _score(study: Study, name: str) -> str:
+    return fixed(study.scores.at[name, "overall"], 3)
+
+
+def _scale(study: Study) -> str:
+    return "out of\u00a01" if study.ranking.aim.scale == "raw" else "0\u00a0is typical"
+
+
+def _in_plain_words(keys: list[str]) -> str:
+    return listing([*dict.fromkeys(_PLAIN.get(key, INDEXES[key].name.lower()) for key in keys)][:2])
 
 
 def _why(study: Study) -> str:
@@ -47,17 +75,11 @@ def _runner_up(study: Study) -> Markup | None:
         return None
     best, second = study.verdict.finalists[:2]
 
-    def aspects(name: str, over: str) -> str:
-        keys = study.explanation.advantages(name, over)
-        return listing([*dict.fromkeys(_PLAIN.get(key, INDEXES[key].name.lower()) for key in keys)][:2])
-
-    own, leading = (fixed(study.scores.at[name, "overall"], 3) for name in (second, best))
-    scale = "out of\u00a01" if study.ranking.aim.scale == "raw" else "0\u00a0is typical"
     text = (
-        f"The best clustering that really differs is {mention(study, second)}. It scores {own} against "
-        f"{leading} ({scale})"
+        f"The best clustering that really differs is {mention(study, second)}. It scores "
+        f"{_score(study, second)} against {_score(study, best)} ({_scale(study)})"
     )
-    gains, losses = aspects(second, best), aspects(best, second)
+    gains, losses = map(_in_plain_words, study.explanation.against(second, best))
     trade = f": {f'better on {gains}, but ' if gains else ''}worse on {losses}." if losses else "."
     return paragraph(strong("Runner-up. "), text, trade)
 
@@ -71,12 +93,9 @@ def _finer(study: Study) -> Markup | None:
     whose = "The parts" if len(cuts) == 1 else f"The parts of {clusters_named(study, [min(finer.parts)])}"
     return paragraph(
         strong("For more detail. "),
-        f"The finalist {mention(study, finer.name)} keeps these borders and splits {listing(cuts, 3)}, "
-        f"stably (at least {percent(finer.overlap)} overlap).",
+        f"{mention(study, finer.name)}, also in labels.csv, keeps these borders and splits {listing(cuts, 3)}"
+        f", stably (at least {percent(finer.overlap)} overlap), with or without a gap.",
         f" {whose} differ most in {listing(finer.columns)}." * bool(finer.columns),
-        " It is the column ",
-        code(finer.name),
-        " of labels.csv.",
     )
 
 
@@ -90,6 +109,6 @@ def _closer_match(study: Study) -> Markup | None:
         return None
     return paragraph(
         strong("Known classes. "),
-        f"The choice was made without {next(iter(study.data.truths))}. The eligible clustering closest to it "
-        f"is {mention(study, matches.idxmax())}, with an agreement of {fixed(matches.max())}.",
+        f"{mention(study, matches.idxmax())} matches {next(iter(study.data.truths))} better (agreement "
+        f"{fixed(matches.max())}), but the classes play no part in the choice.",
     )

@@ -126,7 +126,7 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
             if half
         ),
         heading("The aspects", 3),
-        bullets(join(strong(index.name), ": ", index.reading) for index in indexes),
+        table(["Aspect", "Reading"], ([index.name, index.reading] for index in indexes), cls="compact"),
     )
 
 

@@ -58,9 +58,9 @@ def _advice(study: Study) -> str:
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
     parts, source = count(best.k, noun(study)), source_name(best)
+    if not study.explanation.has_rivals:
+        return f"Your clustering “{source}” divides it into {parts}."
     if not study.pool.fits:  # nothing was tried beyond what the user brought
-        if len(study.explanation.contenders) == 1:
-            return f"Your clustering “{source}” divides it into {parts}."
         return f"Of your clusterings, {mention(study, best.name)} scores best."
     if study.pool.ks == [best.k] and best.kind == "fitted" and study.verdict.structure != "none":
         return f"For the {parts} asked for, {source} scores best."
@@ -100,7 +100,7 @@ def the_verdict(study: Study) -> Section:
 def _caveat(study: Study) -> str:
     structure = study.ranking.structure
     if structure.level != "none":
-        return " Expect the clusters to shade into each other." * (structure.level == "weak")
+        return " The clusters may shade into each other." * (structure.level == "weak")
     few = f" With only {structure.rows} rows, faint groups could go unseen."
     return (
         few * (bool(structure.evidence) and structure.rows < _FEW_ROWS)
@@ -123,7 +123,7 @@ def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
     compared = len(study.explanation.contenders)
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "No other was tried"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
-    yield "Recommended", title_of(study, best.name), found
+    yield "Recommended" if study.explanation.has_rivals else "Judged", title_of(study, best.name), found
     if stability := ranking.stability.get(best.name):
         yield "Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}"
     if ranking.sensitivity and len(ranking.eligible) > 1:
@@ -163,6 +163,9 @@ def _brought(study: Study) -> list[Any]:
     names = [name for name in study.scores.index if study.pool.candidates[name].kind == "brought"]
     if not names:
         return []
+    space = f"{study.data.space_note} A clustering made on other columns or scales is at a disadvantage."
+    if not study.explanation.has_rivals:
+        return [paragraph(space)]
     best, scores = study.explanation.featured.name, study.scores
     names = list(dict.fromkeys([best, *names]))
     rows = [
@@ -181,9 +184,7 @@ def _brought(study: Study) -> list[Any]:
     more = len(names) - len(rows)
     return [
         heading("Your clusterings", 3),
-        blocks.hint(
-            study.data.space_note, " A clustering made on other columns or scales is at a disadvantage."
-        ),
+        blocks.hint(space),
         table(
             ["Clustering", "Overall score", "Silhouette", "Agreement with the best", ""], rows, cls="compact"
         ),

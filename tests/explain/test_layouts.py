@@ -68,3 +68,5 @@ def test_a_refinement_keeps_the_borders():
     coarse = np.repeat([0, 1], 20)
     assert refinement(coarse, np.repeat([1, 2, 0], [10, 10, 20])) == {0: [1, 2]}
     assert refinement(coarse, np.repeat([0, 1, 2], [14, 13, 13])) == {}
+    lopsided = np.repeat([0, 1], [190, 10])
+    assert refinement(lopsided, np.repeat([0, 1, 2], [100, 94, 6])) == {}

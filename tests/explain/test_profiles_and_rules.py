@@ -106,6 +106,13 @@ def test_a_trait_is_set_against_the_other_rows(penguins):
     assert island.others == pytest.approx((frame.island[codes != 1] == island.level).mean())
 
 
+def test_a_cluster_is_not_called_high_if_its_median_is_lower():
+    x = np.r_[np.linspace(3, 4.9, 51), np.linspace(11, 12, 49), np.linspace(0, 10, 100)]
+    profiles = profiles_of(pd.DataFrame({"x": x}), np.repeat([0, 1], 100))
+    assert profiles.lean.at[0, "x"] > 0.3
+    assert traits_of(profiles, 0) == []
+
+
 def test_pooled_rare_levels_describe_no_cluster():
     makes = pd.Categorical(["(other)"] * 30 + ["a"] * 20 + ["b"] * 50)
     profiles = profiles_of(pd.DataFrame({"make": makes}), [0] * 50 + [1] * 50)

@@ -10,17 +10,18 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from pypdf import PdfReader
 
 from clusterreport.explain.histograms import histogram
-from clusterreport.figures.canvas import HALF, THIRD
+from clusterreport.figures.canvas import THIRD
 from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.rows import scatter, silhouettes
 from clusterreport.publish.html import headings, to_html
 from clusterreport.publish.pdf import to_pdf
-from clusterreport.sections.blocks import Section, panel, panels, picture
+from clusterreport.sections.blocks import Section, bullets, heading, hint, panel, panels, paragraph, picture
 
 WIDE_TABLE = pd.DataFrame(
     np.arange(1000, 1090).reshape(3, 30),
@@ -111,10 +112,12 @@ def crowded_html():
     rng, codes = np.random.default_rng(0), np.repeat(range(20), 3)
     names = [f"WW{code:04}" for code in range(20)]
     figures = [
-        scatter(rng.uniform(size=(20, 2)).round(digits)[codes], codes, np.arange(20), names, HALF, axes)
+        scatter(rng.uniform(size=(20, 2)).round(digits)[codes], codes, np.arange(20), names, axes)
         for digits in (0, 1, 2)
         for axes in ((), ("Across", "Up"))
     ]
+    top_tick = np.column_stack([codes, np.linspace(0, 4 / 1.06 + 0.001, 60)])
+    figures.append(scatter(top_tick, codes, np.arange(20), (), ("Across", "Up")))
     many = np.arange(500) % 50
     figures.append(silhouettes(rng.uniform(size=500), many, np.arange(50), [str(n) for n in range(50)], 0.5))
     figures.append(stacked_histogram(histogram(np.linspace(0, 100_400, 500), many % 2, 2), THIRD))
@@ -159,7 +162,7 @@ def test_pdf_has_page_numbers_and_a_bookmark_for_every_heading(penguins_page, pe
     assert 10 <= len(pages) <= 17
     assert all(f"{number}of{len(pages)}" in letters(text) for number, text in enumerate(pages, start=1))
     bookmarks = [item for entry in reader.outline for item in (entry if isinstance(entry, list) else [entry])]
-    assert [item.title for item in bookmarks] == [heading.text for heading in headings(penguins_page.html)]
+    assert [item.title for item in bookmarks] == [each.text for each in headings(penguins_page.html)]
     for item in bookmarks:
         assert letters(item.title) in letters(pages[reader.get_destination_page_number(item)])
     assert "Recommended" in pages[0] and "Runner-up" in pages[0]
@@ -186,6 +189,27 @@ def test_a_heading_is_never_left_at_the_foot_of_a_page(rows, tmp_path):
         )
         pages = [page.extract_text() for page in printed(html, tmp_path)[0].pages]
         assert any("lead-in" in text and "cell1" in text for text in pages)
+
+
+def test_a_heading_or_hint_shares_a_box_with_what_it_introduces():
+    text = paragraph("Words. " * 30)
+    section = Section(
+        heading("End", 3),
+        text,
+        heading("Next"),
+        heading("Part", 3),
+        text,
+        bullets(["First"]),
+        hint("Read so."),
+        bullets(["Second"]),
+    )
+    html = html_of(new_code_cell(outputs=[shown("text/html", section._repr_html_())]))
+    boxes = BeautifulSoup(html, "html.parser").select(".keep")
+    assert [[child.name for child in box] for box in boxes] == [
+        ["h3", "p"],
+        ["h2", "h3", "p", "ul"],
+        ["p", "ul"],
+    ]
 
 
 def test_an_output_wider_than_the_page_does_not_shrink_the_pdf(tmp_path):

@@ -122,7 +122,8 @@ def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
 
 def test_a_poor_brought_clustering_is_not_endorsed(page_of, blobs):
     page = page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods=[])
-    assert "best described" not in page.first_page
+    assert not re.search("best described|[Rr]ecommended", page.first_page)
+    assert re.search(r"How good it is\. It scores −.* worse on ", page.first_page)
     assert "score lower than a typical clustering" in page.first_page
 
 
@@ -185,7 +186,7 @@ def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):
     page = page_of(frame, truth="kind", scale="none", k="2-3", weights={"separation": 1})
     assert "splits cluster 1 into 2, stably" in page.first_page
     assert "The parts differ most in near." in page.first_page
-    assert "(3 clusters), with an agreement of 1.00" in page.first_page
+    assert "(3 clusters) matches kind better (agreement 1.00)" in page.first_page
 
 
 def test_the_limits_of_the_range_of_k_are_stated(page_of, blobs):
