@@ -3,6 +3,7 @@
 import platform
 from collections import defaultdict
 from importlib.metadata import version
+from itertools import zip_longest
 from typing import Any
 
 from clusterreport import __version__
@@ -25,6 +26,7 @@ from clusterreport.sections.words import count, fixed, listing, sentence
 from clusterreport.study import Study
 
 _MOST_CANDIDATES = 120
+_NARROW, _LONG = 8, 30  # columns and rows
 _PACKAGES = (
     "numpy",
     "scipy",
@@ -94,6 +96,10 @@ def _all_scores(study: Study, keys: list[str]) -> list[Any]:
             for label, total, cells in zip(labels, overall, score_rows(study, names, columns), strict=True)
         ]
         header = ["Candidate", *["Overall"] * with_overall, *(index_name(key, short=True) for key in columns)]
+        if len(columns) <= _NARROW and len(rows) > _LONG:  # the second half goes beside the first
+            half = -(-len(rows) // 2)
+            pairs = zip_longest(rows[:half], rows[half:], fillvalue=[""] * len(header))
+            header, rows = header * 2, [[*left, *right] for left, right in pairs]
         return [table(header, rows, cls="dense"), score_notes(columns)]
 
     return [

@@ -25,8 +25,9 @@ def score_rows(
     for column in columns:
         index, best = _index(column), best_candidates(contenders, column)
         values = study.scores.loc[names, column]
-        largest = values.abs()[values.abs() < float("inf")].max()
-        decimals = 0 if largest >= 1000 else 1 if largest >= 100 else 3 if shade and largest < 0.3 else 2
+        sizes = values.abs()[values.abs() < float("inf")]
+        largest, large = sizes.max(), sizes.quantile(0.95)  # a stray value must not cost the rest decimals
+        decimals = 0 if large >= 1000 else 1 if large >= 100 else 3 if shade and largest < 0.3 else 2
         is_extreme = index.has_units and not 1 <= largest < 1e6
         texts = [number(value) if is_extreme else fixed(value, decimals) for value in values]
         shown = dict(zip(names, texts, strict=True))

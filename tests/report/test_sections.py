@@ -88,6 +88,14 @@ def test_no_best_is_marked_across_k_by_an_index_that_cannot_compare_them(
     assert "RWI and VIN are reconstructions" in penguins_page.words
 
 
+def test_a_long_narrow_table_is_set_in_two_halves(page_of, blobs):
+    page = page_of(blobs(k=1), k="2-18")
+    _, *rows = map(texts, page.table_after("Other indexes of every candidate"))
+    middle = len(rows[0]) // 2
+    listed = [(row[start], row[start + 2]) for start in (0, middle) for row in rows if row[start]]
+    assert listed == [(name, f"{value:.2f}") for name, value in page.study.scores.silhouette.items()]
+
+
 def test_choices_skipped_methods_and_undefined_values_have_reasons(penguins_page):
     study = penguins_page.study
     reasons = [column.reason for column in study.data.columns] + [note.text for note in study.data.notes]
