@@ -63,7 +63,7 @@ _ALL = (
            "Finds dense regions of any shape and their number, and calls the rest noise.", NEAREST_ROW,
            "Campello, Moulavi and Sander (2013)"),
     Method("pdfcluster", "pdfCluster", "methods.pdfcluster:pdfcluster", "coordinates",
-           "Finds the modes of a kernel density and their number; up to 6 coordinates.", NEAREST_ROW,
+           "Finds the modes of a kernel density and their number.", NEAREST_ROW,
            "Azzalini and Torelli (2007)", default_up_to=3),
     Method("tree", "Tree rules", "methods.divisive:tree", "target",
            "Takes the leaves of a shallow decision tree on the target; never the recommendation.",

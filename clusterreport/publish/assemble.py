@@ -63,6 +63,7 @@ def assemble(
     _hide_paths(execution.notebook, options, data_files)
     title = options.title or f"Clusters in {findings.data.name or 'the data'}"
     files, notes = render(execution.notebook, title, options.formats, scratch / "report")
+    notes += execution.warnings
     write_config(options, scratch / CONFIG)
     files |= {name: scratch / name for name in (SCORES, LABELS, MODEL, CONFIG)}
     side_files = {role: Input(name=inputs[role].name, sha256=sha256) for role, sha256 in side_hashes.items()}

@@ -10,17 +10,19 @@ from clusterreport.errors import InputError
 from clusterreport.progress import LOGGER, stage
 
 STAGE_MARK = "\x1e"
+WARNING_MARK = "!"
 FINDINGS = "findings.json"
 FINISHED = "finished"
 
 
 class _StageRelay(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"{STAGE_MARK}{record.getMessage()}{STAGE_MARK}", end="", file=sys.stderr, flush=True)
+        text = WARNING_MARK * (record.levelno >= logging.WARNING) + record.getMessage()
+        print(f"{STAGE_MARK}{text}{STAGE_MARK}", end="", file=sys.stderr, flush=True)
 
 
 def relay_stages() -> None:
-    """Send stages through stderr, from which the parent picks them."""
+    """Send stages and warnings through stderr, from which the parent picks them."""
     LOGGER.handlers = [_StageRelay()]
     LOGGER.setLevel(logging.INFO)
     LOGGER.propagate = False

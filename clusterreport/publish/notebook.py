@@ -19,7 +19,7 @@ from papermill.translators import PythonTranslator
 from clusterreport.errors import InputError
 from clusterreport.progress import stage
 from clusterreport.publish.failure import NotebookFailed
-from clusterreport.publish.inside import FINISHED, STAGE_MARK
+from clusterreport.publish.inside import FINISHED, STAGE_MARK, WARNING_MARK
 from clusterreport.publish.kernel import Kernel
 
 _HIDDEN = "clusterreport-hidden"  # runs, but is not saved
@@ -74,10 +74,14 @@ class Execution:
 
     notebook: NotebookNode
     stderr: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # the product's own
 
     def write(self, text: str) -> None:
         for name in _STAGE.findall(text):
-            stage(name)
+            if name.startswith(WARNING_MARK):
+                self.warnings.append(name.removeprefix(WARNING_MARK))
+            else:
+                stage(name)
         self.stderr.append(_STAGE.sub("", text))
 
     def flush(self) -> None:

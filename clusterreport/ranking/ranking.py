@@ -54,6 +54,7 @@ class Ranking:
         if "stability" in self.aim.weights:
             self._add_stability(list(pool.candidates))
         finalists = self._shortlist()
+        # Only once: without structure, most candidates dissolve, and refitting them all would take long.
         if unstable := self._unstable(finalists):
             self.ineligible |= unstable
             self.eligible = [name for name in pool.candidates if name not in self.ineligible]
@@ -171,14 +172,17 @@ class Ranking:
         calibrated = f"is first set against {self.calibration.draws:,} random clusterings of the same rows"
         filled = self.aim.scale != "raw" and self.calibration.steps_filled
         steps = "without credit for the gaps between ratings, counts or categories, " * filled
-        refitted = "survives refitting, " * bool(self.stability)
+        passed_over = any(
+            name in self.stability and self.stability[name].ari < UNSTABLE_ARI for name in self.ineligible
+        )
+        refits = " among those not passed over for dissolving when refitted" * passed_over
         scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
-            f"A clustering qualifies if it {refitted}has no tiny cluster and none with over "
+            "A clustering qualifies if it has no tiny cluster and none with over "
             f"{limits.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
             f"most {limits.MOST_NOISE:.0%} noise. "
             f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
-            f"{steps}and the highest mean wins."
+            f"{steps}and the highest mean wins{refits}."
         )
 
     def rows(self, name: str) -> pd.DataFrame:

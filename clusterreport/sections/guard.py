@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from clusterreport.errors import InputError
+from clusterreport.progress import LOGGER
 from clusterreport.sections.blocks import code, tag
 
 P = ParamSpec("P")
@@ -27,6 +28,7 @@ def guarded(what: str) -> Callable[[Callable[P, Any]], Callable[P, Any]]:
                     raise
                 text = f"Missing here: {what}, because of a fault in the program ({type(error).__name__}). "
                 remedy = ["To see the cause, run again with ", code("CLUSTERREPORT_STRICT=1"), "."]
+                LOGGER.warning("The report lacks %s, because of a fault in the program: %r", what, error)
                 return tag("div", text, remedy, cls="failed")
 
         return wrapper
