@@ -64,7 +64,9 @@ def _fitters(pool: Pool, options: Options) -> dict[str, Fitter]:
     if not (keys or options.estimators or pool.data.brought):
         for key, method in METHODS.items():
             if (p := pool.space.coordinates.shape[1]) > method.default_up_to:
-                pool.skipped[key] = f"unasked, it runs on up to {method.default_up_to} coordinates, not {p:,}"
+                pool.skipped[key] = (
+                    f"by default it takes {method.default_up_to} coordinates at most, not {p:,}"
+                )
             elif method.needs != "target":
                 keys.append(key)
     if pool.data.target is not None and keys:

@@ -90,11 +90,11 @@ def _finer(study: Study) -> Markup | None:
     if finer is None:
         return None
     cuts = [f"{clusters_named(study, [home])} into {len(parts)}" for home, parts in finer.parts.items()]
-    whose = "The parts" if len(cuts) == 1 else f"The parts of {clusters_named(study, [min(finer.parts)])}"
+    whose = "They" if len(cuts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
     return paragraph(
         strong("For more detail. "),
         f"{mention(study, finer.name)}, also in labels.csv, keeps these borders and splits {listing(cuts, 3)}"
-        f", stably (at least {percent(finer.overlap)} overlap), with or without a gap.",
+        f". The parts come back in refits (at least {percent(finer.overlap)} overlap), but may touch.",
         f" {whose} differ most in {listing(finer.columns)}." * bool(finer.columns),
     )
 

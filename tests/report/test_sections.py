@@ -192,8 +192,8 @@ def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):
     points = np.array([[0, 0], [0, 9], [60, 4]])[kind] + np.random.default_rng(0).normal(size=(140, 2))
     frame = pd.DataFrame(points, columns=["far", "near"]).assign(kind=kind)
     page = page_of(frame, truth="kind", scale="none", k="2-3", weights={"separation": 1})
-    assert "splits cluster 1 into 2, stably" in page.first_page
-    assert "The parts differ most in near." in page.first_page
+    assert "splits cluster 1 into 2. The parts come back" in page.first_page
+    assert "They differ most in near." in page.first_page
     assert "(3 clusters) matches kind better (agreement 1.00)" in page.first_page
 
 
