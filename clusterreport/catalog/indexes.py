@@ -168,4 +168,3 @@ _ALL = (
 INDEXES = {index.key: index for index in _ALL}
 PROFILE = tuple(index.key for index in _ALL if index.family == "profile")
 CLASSIC = tuple(index.key for index in _ALL if index.family == "classic")
-EXTERNAL = tuple(index.key for index in _ALL if index.family == "external")
