@@ -1,5 +1,6 @@
 """The two ways in which work stops without a fault in the program."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -12,6 +13,11 @@ class InputError(ValueError):
 
 class Undefined(Exception):
     """An index or a method has no value on this data. The message is the reason."""
+
+
+def is_fatal(error: Exception) -> bool:
+    """Whether a failure in one method or one part of the report stops the whole run. In tests, any does."""
+    return isinstance(error, InputError) or bool(os.environ.get("CLUSTERREPORT_STRICT"))
 
 
 def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:

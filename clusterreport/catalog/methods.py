@@ -72,3 +72,8 @@ _ALL = (
 # fmt: on
 
 METHODS = {method.key: method for method in _ALL}
+
+
+def method_name(method: str) -> str:
+    """A user's own clusterer is not listed, and goes by its key."""
+    return METHODS[method].name if method in METHODS else method

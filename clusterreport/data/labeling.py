@@ -23,6 +23,11 @@ class Labeling:
         return Labeling(self.codes[rows], self.names)
 
 
+def present_codes(codes: np.ndarray) -> np.ndarray:
+    """The codes that occur, in order and without noise."""
+    return np.flatnonzero(np.bincount(codes[codes != NOISE]))
+
+
 def label_text(value: Any) -> str:
     """A label as the user would write it: 2, not 2.0."""
     if isinstance(value, float | np.floating) and float(value).is_integer():

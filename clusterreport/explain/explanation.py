@@ -21,7 +21,7 @@ from clusterreport.indexes.external import agreement
 from clusterreport.methods.pool import Pool
 from clusterreport.options import Options
 from clusterreport.progress import stage
-from clusterreport.ranking.ranking import UNSTABLE_ARI, Ranking
+from clusterreport.ranking.ranking import Ranking
 
 _FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
 _PROFILED_CELLS = 4_000_000
@@ -49,7 +49,7 @@ class Explanation:
         stage("Describing the clusters")
         self._data, self._pool, self._ranking, self._seed = data, pool, ranking, options.seed
         candidates = [pool.candidates[name] for name in ranking.scores.index]
-        self.contenders = [c.name for c in candidates if c.kind in ("fitted", "brought")]
+        self.contenders = [c.name for c in candidates if c.competes]
         fallback = self.contenders or [c.name for c in candidates if c.kind != "truth"]
         self.shown = [pool.candidates[name] for name in ranking.verdict.finalists or fallback[:1]]
         self.featured = self.shown[0]
@@ -61,10 +61,7 @@ class Explanation:
         self.passed_over = [
             name
             for name in self.contenders
-            if name in ranking.ineligible
-            and name in ranking.stability
-            and ranking.stability[name].ari < UNSTABLE_ARI
-            and ranking.overall[name] > ranking.overall[self.featured.name]
+            if name in ranking.dissolved and ranking.overall[name] > ranking.overall[self.featured.name]
         ]
         self.views = Views(pool, self.shown, options)
         self._describe()

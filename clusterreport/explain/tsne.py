@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterreport.geometry.chance import generator
+from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.space import Space
 
 _PERPLEXITY = 30
@@ -29,8 +30,7 @@ def tsne(space: Space, start: np.ndarray, seed: int) -> Map:
     neighbours = PrecomputedNeighbors(positions, distances / (distances.mean() or 1))
     affinities = PerplexityBasedNN(knn_index=neighbours, perplexity=perplexity, n_jobs=1)
 
-    left, spreads, _ = np.linalg.svd(start - start.mean(axis=0), full_matrices=False)
-    leading = (left * spreads)[:, :2]
+    leading = principal_components(start)[0][:, :2]
     points = generator(seed).normal(scale=1e-6, size=(space.n, 2))
     points[:, : leading.shape[1]] += 1e-4 * leading / (leading[:, 0].std() or 1)
     embedding = TSNEEmbedding(points, affinities, negative_gradient_method="bh", theta=0.8, n_jobs=1)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import present_codes
 from clusterreport.explain.canonical import Canonical, canonical_analysis, leading_directions, loadings
 from clusterreport.explain.tsne import Map, tsne
 from clusterreport.geometry.chance import random_rows
@@ -36,7 +36,7 @@ class Views:
         found: dict[str, Canonical] = {}
         with reproducible_threads(self._options.jobs):
             for c in self._shown:
-                if len(np.unique(c.labels[c.labels != NOISE])) > 1:
+                if len(present_codes(c.labels)) > 1:
                     found[c.name] = canonical_analysis(self.points, c.labels, found.get(self._shown[0].name))
         return {name: result for name, result in found.items() if len(result.correlations)}
 

@@ -1,9 +1,8 @@
 """Index values for each row and each cluster of one clustering."""
 
-import numpy as np
 import pandas as pd
 
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import present_codes
 from clusterreport.indexes.classic import silhouette_widths
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.connectedness import is_border
@@ -13,7 +12,7 @@ def by_row(c: Clusterings, position: int) -> pd.DataFrame:
     """`cluster` is the code under which the row was scored, so noise is attached."""
     return pd.DataFrame(
         {
-            "cluster": _codes(c, position)[c.labels[position]],
+            "cluster": present_codes(c.given[position])[c.labels[position]],
             "silhouette": silhouette_widths(c)[position],
             "border": is_border(c)[position],
             "nearest_other": c.sweep.nearest_other[position],
@@ -35,8 +34,3 @@ def by_cluster(c: Clusterings, position: int) -> pd.DataFrame:
             "diameter": [tree.diameter for tree in c.trees[clusters]],
         }
     )
-
-
-def _codes(c: Clusterings, position: int) -> np.ndarray:
-    given = c.given[position]
-    return np.unique(given[given != NOISE])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.lazy import resolve
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import NOISE, present_codes
 from clusterreport.errors import Undefined
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import Clusterings, Partial
@@ -56,7 +56,7 @@ def score_clusterings(
 ) -> Scores:
     """The indexes `keys`. The first truth's get the plain keys, and the others' `key:truth`."""
     names, given = np.fromiter(clusterings, object), np.array(list(clusterings.values()))
-    ks = np.array([np.count_nonzero(np.bincount(codes[codes != NOISE])) for codes in given])
+    ks = np.array([len(present_codes(codes)) for codes in given])
     internal = [key for key in keys if INDEXES[key].family != "external"]
     external = {
         f"{key}:{name}" if position else key: (INDEXES[key], classes)

@@ -1,6 +1,5 @@
 """Run the methods and gather the distinct partitions."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -9,10 +8,11 @@ import numpy as np
 
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.limits import MAX_K
-from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.methods import METHODS, method_name
 from clusterreport.data.dataset import Dataset
-from clusterreport.data.labeling import NOISE, Labeling
-from clusterreport.errors import InputError, Undefined
+from clusterreport.data.labeling import NOISE, Labeling, present_codes
+from clusterreport.data.names import counted
+from clusterreport.errors import InputError, Undefined, is_fatal
 from clusterreport.geometry.sample import DEFAULT_SAMPLE, draw_sample, space_of
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import thread_map
@@ -33,7 +33,7 @@ def build_pool(data: Dataset, options: Options) -> Pool:
         _add_given(pool, name, labeling, is_truth=False)
     fitters = _fitters(pool, options)
     results = thread_map(lambda method: _run(pool, method, fitters[method], options.seed), fitters)
-    partitions = {_partition(pool.codes(name)[sample]): name for name in reversed(pool.candidates)}
+    partitions = {_partition(c.labels): c.name for c in reversed(pool.candidates.values())}
     for (method, fitter), result in zip(fitters.items(), results, strict=True):
         if isinstance(result, str):
             pool.failures[method] = result
@@ -79,7 +79,7 @@ def _fitters(pool: Pool, options: Options) -> dict[str, Fitter]:
 
 def _run(pool: Pool, method: str, fitter: Fitter, seed: int) -> list[Fit] | str:
     """The fits with at least two clusters, or why there are none."""
-    stage(f"Fitting {_method_name(method)}")
+    stage(f"Fitting {method_name(method)}")
     data, target = pool.data, pool.data.target
     on_all_rows = (
         pool.is_sampled and not pool.space.uses_mds and method in METHODS and METHODS[method].fits_all_rows
@@ -94,13 +94,11 @@ def _run(pool: Pool, method: str, fitter: Fitter, seed: int) -> list[Fit] | str:
                 fit.details["gap_statistic"], fit.details["gap_error"] = gap
     except Undefined as reason:
         return str(reason)
-    except InputError:
-        raise
     except Exception as error:  # one method's failure must not cost the others
-        if os.environ.get("CLUSTERREPORT_STRICT"):
+        if is_fatal(error):
             raise
         return f"{type(error).__name__}: {error}"
-    ks = [np.count_nonzero(np.bincount(fit.labels + 1)[1:]) for fit in fits]
+    ks = [len(present_codes(fit.labels)) for fit in fits]
     usable = [
         replace(fit, labels=fit.labels.astype(np.int16))
         for fit, k in zip(fits, ks, strict=True)
@@ -125,7 +123,7 @@ def _add_given(pool: Pool, name: str, labeling: Labeling, *, is_truth: bool) -> 
         raise InputError(f"'{name}' holds only blanks or noise. Give --labels a column of cluster labels.")
     codes = np.r_[np.cumsum(present) - 1, NOISE].astype(np.int16)[codes]
     names = tuple(label for label, used in zip(labeling.names, present, strict=True) if used)
-    title = f"{name} (known classes)" if is_truth else f"{name}, {_clusters(len(names))}"
+    title = f"{name} (known classes)" if is_truth else f"{name}, {counted(len(names), 'cluster')}"
     kind: Kind = "truth" if is_truth else "brought"
     pool.candidates[name] = Candidate(
         name, title, kind, kind, codes[pool.sample], names, [name], all_labels=codes
@@ -162,7 +160,7 @@ def _add_fit(pool: Pool, method: str, fitter: Fitter, fit: Fit, partitions: dict
     variant = name.removeprefix(f"{method}-{k}")
     pool.candidates[name] = Candidate(
         name,
-        f"{_method_name(method)}, {_clusters(k)}" + (f" ({variant})" if variant else ""),
+        f"{method_name(method)}, {counted(k, 'cluster')}" + (f" ({variant})" if variant else ""),
         method,
         "supervised" if method == "tree" else "fitted",
         labels,
@@ -187,11 +185,3 @@ def _partition(labels: np.ndarray) -> bytes:
 def _unused(name: str, taken: set[str]) -> str:
     suffixes = ("" if i == 0 else chr(ord("a") + i % 26) * (1 + i // 26) for i in count())
     return next(name + suffix for suffix in suffixes if name + suffix not in taken)
-
-
-def _method_name(method: str) -> str:
-    return METHODS[method].name if method in METHODS else method
-
-
-def _clusters(k: int) -> str:
-    return f"{k} cluster{'s' * (k != 1)}"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clusterreport.geometry.chance import generator, random_rows
+from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.methods.centroid import kmeans_centres
 
@@ -14,8 +15,7 @@ _STARTS = 2
 def gap_statistic(points: np.ndarray, ks: list[int], seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Gap(k) and its standard error, against uniform draws from the box of the principal axes."""
     sample = points[random_rows(len(points), ROWS, seed)]
-    left, spreads, _ = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)
-    rotated = left * spreads
+    rotated, spreads = principal_components(sample)
     boxes = generator(seed).uniform(
         rotated.min(axis=0), rotated.max(axis=0), size=(_REFERENCES, *rotated.shape)
     )

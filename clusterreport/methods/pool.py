@@ -36,6 +36,11 @@ class Candidate:
     def k(self) -> int:
         return len(self.cluster_names)
 
+    @property
+    def competes(self) -> bool:
+        """Known classes and tree rules are only scored."""
+        return self.kind in ("fitted", "brought")
+
 
 class CurvePoint(NamedTuple):
     """One fit of a method, and the candidate that stands for it after merging."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES, PROFILE
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import present_codes
 from clusterreport.geometry import kernels
 from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.space import Space
@@ -56,7 +56,7 @@ def calibrate(
 
     On many rows a subsample serves. It has every cluster of the `eligible`; another that loses one gets NaN.
     """
-    ks = {name: len(np.unique(codes[codes != NOISE])) for name, codes in clusterings.items()}
+    ks = {name: len(present_codes(codes)) for name, codes in clusterings.items()}
     # The usual range always takes part, so that a score hardly depends on what else was tried.
     compared = sorted({min(k, space.n) for k in [*(ks[name] for name in eligible), *Options().k]})
     size = max(ROWS, _ROWS_PER_CLUSTER * compared[-1])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import present_codes
 from clusterreport.data.names import counted
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.connectedness import is_border
@@ -42,7 +42,7 @@ def eligibility(pool: Pool, scored: Clusterings, options: Options) -> Eligibilit
     result, only_small, small_groups = Eligibility(), [], set()
     for candidate, first in zip(pool.candidates.values(), scored.first_ids, strict=True):
         sizes, least = pool.sizes(candidate.name), _smallest(n, candidate.k)
-        codes = np.unique(candidate.labels[candidate.labels != NOISE])
+        codes = present_codes(candidate.labels)
         ids = first + np.arange(len(codes))
         distinct = past_a_gap[ids] | (aloof[ids] & (sizes[codes] >= least))
         waived = np.zeros(candidate.k, dtype=bool)

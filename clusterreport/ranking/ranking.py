@@ -46,7 +46,7 @@ class Ranking:
 
         stage("Calibrating against random clusterings")
         labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
-        pooled = [name for name, c in pool.candidates.items() if c.kind in ("fitted", "brought")]
+        pooled = [name for name, c in pool.candidates.items() if c.competes]
         self.calibration = calibrate(pool.space, labels, pooled, self.eligible or pooled, options)
         self.calibrated = self.calibration.all_k
 
@@ -55,8 +55,9 @@ class Ranking:
             self._add_stability(list(pool.candidates))
         finalists = self._shortlist()
         # Only once: without structure, most candidates dissolve, and refitting them all would take long.
-        if unstable := self._unstable(finalists):
-            self.ineligible |= unstable
+        self.dissolved = self._unstable(finalists)
+        if self.dissolved:
+            self.ineligible |= self.dissolved
             self.eligible = [name for name in pool.candidates if name not in self.ineligible]
             finalists = self._shortlist()
         for key in (key for key in self.aim.weights if key not in self.weights):
@@ -172,10 +173,7 @@ class Ranking:
         calibrated = f"is first set against {self.calibration.draws:,} random clusterings of the same rows"
         filled = self.aim.scale != "raw" and self.calibration.steps_filled
         steps = "without credit for the gaps between ratings, counts or categories, " * filled
-        passed_over = any(
-            name in self.stability and self.stability[name].ari < UNSTABLE_ARI for name in self.ineligible
-        )
-        refits = " among those not passed over for dissolving when refitted" * passed_over
+        refits = " among those not passed over for dissolving when refitted" * bool(self.dissolved)
         scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
         return (
             "A clustering qualifies if it has no tiny cluster and none with over "

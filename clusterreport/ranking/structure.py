@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from clusterreport.geometry.chance import generator, random_rows
+from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.external import contingency
 from clusterreport.methods.pool import Pool
@@ -141,8 +142,8 @@ def _variables(
 
 
 def _components(points: np.ndarray) -> np.ndarray:
-    left, spreads, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    return (left * spreads)[:, spreads > 1e-9 * spreads[0]]
+    rotated, spreads = principal_components(points)
+    return rotated[:, spreads > 1e-9 * spreads[0]]
 
 
 def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed: int) -> list[Evidence]:

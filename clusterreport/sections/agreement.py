@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from clusterreport.data.names import counted
 from clusterreport.explain.comparisons import best_candidates
 from clusterreport.sections.blocks import (
     Section,
@@ -21,7 +22,7 @@ from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.tables import shaded, table
-from clusterreport.sections.words import count, fixed, percent
+from clusterreport.sections.words import fixed, percent
 from clusterreport.study import Study
 
 _MOST_COMPARED = 10
@@ -45,7 +46,7 @@ def the_agreement(study: Study) -> Section:
         ]
     if more := len(truths[_MOST_TRUTHS:]):
         body.append(
-            footnote(f"scores.csv has the indexes for {count(more, 'further column')} of known classes.")
+            footnote(f"scores.csv has the indexes for {counted(more, 'further column')} of known classes.")
         )
     if truths:
         body.append(_aspects(study, truths[0]))
@@ -113,8 +114,8 @@ def _crossing(study: Study, truth: str) -> list[Any]:
             f"Suppose that each {what} predicts its most frequent class. Precision is how often predicting a "
             "class is right, and recall is how much of the class is found.",
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
-            f"Left out: {count(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
-            f"Noise is left out too ({count(crossing.noise, 'row')})." if crossing.noise else None,
+            f"Left out: {counted(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
+            f"Noise is left out too ({counted(crossing.noise, 'row')})." if crossing.noise else None,
         ),
     ]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from clusterreport import __version__
 from clusterreport.catalog.indexes import INDEXES, PROFILE
+from clusterreport.data.names import counted
 from clusterreport.sections.blocks import (
     Section,
     code,
@@ -22,7 +23,7 @@ from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import index_name
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import count, fixed, listing, sentence
+from clusterreport.sections.words import fixed, listing, sentence
 from clusterreport.study import Study
 
 _MOST_CANDIDATES = 120
@@ -107,7 +108,7 @@ def _all_scores(study: Study, keys: list[str]) -> list[Any]:
         hint(
             "Raw values, under the names in scores.csv. Eligible candidates come first, from the best down. "
             "Finalists are bold, and grey candidates are not eligible.",
-            f" Only scores.csv has the last {count(left_out, 'candidate')}." if left_out else None,
+            f" Only scores.csv has the last {counted(left_out, 'candidate')}." if left_out else None,
         ),
         scores(profile, True),
         heading("Other indexes of every candidate", 3),

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from clusterreport.data.names import counted
 from clusterreport.explain.profiles import Categories
 from clusterreport.figures.palette import colour
 from clusterreport.sections.blocks import footnote, heading, hint, join, muted, panel, panels, tag
 from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import cluster_legend, noun
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import count, percent
+from clusterreport.sections.words import percent
 from clusterreport.study import Study
 
 _MOST_SPREADS = 4
@@ -67,5 +68,5 @@ def _spread(column: str, summary: Categories) -> Markup:
     return panel(
         join(column, " ", muted(f"· purity {percent(summary.purity)} ({percent(summary.chance_purity)})")),
         table(["Value", "", "Rows"], rows, cls="compact"),
-        footnote(f"And {count(rarer, 'rarer value')}." if rarer else None),
+        footnote(f"And {counted(rarer, 'rarer value')}." if rarer else None),
     )

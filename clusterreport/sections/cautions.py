@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.methods import METHODS, method_name
 from clusterreport.sections.blocks import bullets, code, heading, join
 from clusterreport.sections.naming import firmness, noun, sampled
-from clusterreport.sections.words import listing, method_name
+from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 

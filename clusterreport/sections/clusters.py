@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from clusterreport.data.names import counted
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
 from clusterreport.explain.rules import Condition, Rule
 from clusterreport.sections.blocks import (
@@ -24,7 +25,7 @@ from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import cluster_label, measure, middle_half, noun, sampled, short_name
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import BLANK, count, fixed, number, percent
+from clusterreport.sections.words import BLANK, fixed, number, percent
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14
@@ -38,7 +39,7 @@ def the_clusters(study: Study) -> Section:
     rows = sampled(study, explanation.profiled_rows)
     notes = [
         f"Typical values, rules and purity come from {rows}." * bool(rows),
-        f"This section leaves out the noise ({count(explanation.noise, 'row')})." * bool(explanation.noise),
+        f"This section leaves out the noise ({counted(explanation.noise, 'row')})." * bool(explanation.noise),
     ]
     return Section(
         heading(f"The {noun(study)}s"),

@@ -1,11 +1,10 @@
 """One part of the report that fails does not cost the others."""
 
-import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec
 
-from clusterreport.errors import InputError
+from clusterreport.errors import is_fatal
 from clusterreport.progress import LOGGER
 from clusterreport.sections.blocks import code, tag
 
@@ -24,7 +23,7 @@ def guarded(what: str) -> Callable[[Callable[P, Any]], Callable[P, Any]]:
             try:
                 return build(*args, **kwargs)
             except Exception as error:
-                if isinstance(error, InputError) or os.environ.get("CLUSTERREPORT_STRICT"):
+                if is_fatal(error):
                     raise
                 text = f"Missing here: {what}, because of a fault in the program ({type(error).__name__}). "
                 remedy = ["To see the cause, run again with ", code("CLUSTERREPORT_STRICT=1"), "."]

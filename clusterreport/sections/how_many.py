@@ -4,6 +4,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from clusterreport.catalog.methods import method_name
 from clusterreport.explain.comparisons import around
 from clusterreport.figures.over_k import LINES, curves, split_diagram
 from clusterreport.methods.gap_statistic import ROWS as GAP_ROWS
@@ -24,7 +25,7 @@ from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
 from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import fixed, listing, method_name
+from clusterreport.sections.words import fixed, listing
 from clusterreport.study import Study
 
 _CURVES = {

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from typing import Any
 
-from clusterreport.catalog.methods import METHODS, NEAREST_ROW
+from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name
 from clusterreport.data.dataset import Column
+from clusterreport.data.names import counted
 from clusterreport.data.roles import FEATURE_ROLES
 from clusterreport.sections.blocks import (
     Section,
@@ -18,7 +19,7 @@ from clusterreport.sections.blocks import (
 from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import noun, sampled
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import BLANK, count, listing, method_name, percent
+from clusterreport.sections.words import BLANK, listing, percent
 from clusterreport.study import Study
 
 _ROLES = {
@@ -74,7 +75,7 @@ def _columns(study: Study) -> list[Any]:
         ),
         footnote(
             "Missing values include those of rows that were not clustered." * has_unclustered_rows,
-            f"manifest.json has the roles of {count(more, 'more column')}." if more else None,
+            f"manifest.json has the roles of {counted(more, 'more column')}." if more else None,
         ),
     ]
 
@@ -99,7 +100,7 @@ def _choices(study: Study) -> list[Any]:
         extended = f" {fitted}Other methods were fitted to the sample and extended to the remaining rows."
         choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
     if pool.space.uses_mds:
-        axes = count(pool.space.coordinates.shape[1], "axis", "axes")
+        axes = counted(pool.space.coordinates.shape[1], "axis", "axes")
         choices.append(
             (f"Methods and indexes that need coordinates use classical MDS, with {axes}.", "--metric")
         )
@@ -148,7 +149,7 @@ def _methods(study: Study) -> list[Any]:
         or paragraph("No method was run: only your own clusterings were judged."),
         footnote(
             f"Identical clusterings are merged: {len(pool.fits):,} fits gave "
-            f"{count(len(pool.fits) - twins, 'candidate')}."
+            f"{counted(len(pool.fits) - twins, 'candidate')}."
             if twins
             else None,
             _new_rows(study),

@@ -9,12 +9,14 @@ import numpy as np
 from markupsafe import Markup
 
 from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.methods import method_name
+from clusterreport.data.names import counted
 from clusterreport.explain.profiles import Numbers
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
 from clusterreport.sections.blocks import badge, join, tag
-from clusterreport.sections.words import count, grade, listing, method_name, number, span
+from clusterreport.sections.words import grade, listing, number, span
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -105,7 +107,7 @@ def mention(study: Study, name: str) -> str:
     """A candidate inside a sentence: "Ward (3 clusters)"."""
     candidate = study.pool.candidates[name]
     source = f"“{name}”" if candidate.kind == "brought" else source_name(candidate)
-    return f"{source} ({count(candidate.k, noun(study))})"
+    return f"{source} ({counted(candidate.k, noun(study))})"
 
 
 def candidate_label(study: Study, name: str) -> Markup:

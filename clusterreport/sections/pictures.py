@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from clusterreport.catalog.methods import method_name
+from clusterreport.data.names import counted
 from clusterreport.explain.trees import cut_height
 from clusterreport.figures.canvas import FULL, HALF
 from clusterreport.figures.dendrogram import dendrogram
@@ -23,7 +25,7 @@ from clusterreport.sections.blocks import (
 from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.sections.scatters import views_of_finalists
-from clusterreport.sections.words import count, fixed, method_name
+from clusterreport.sections.words import fixed
 from clusterreport.study import Study
 
 _LEAVES = 28
@@ -78,7 +80,7 @@ def _dendrograms(study: Study) -> list[Any]:
         caption = join(
             method_name(method), " ", muted(f"· cophenetic correlation {fixed(fit.details['cophenetic'])}")
         )
-        alt = f"Dendrogram of {method_name(method)} with {count(len(labels), 'leaf', 'leaves')}."
+        alt = f"Dendrogram of {method_name(method)} with {counted(len(labels), 'leaf', 'leaves')}."
         chart = picture(dendrogram(tree, labels, cut, width), alt)
         figures.append(panel(caption, tag("div", chart, cls="scroll") if is_wide else chart))
     rows = sampled(study, pool.space.n)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from clusterreport.data.names import counted
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
@@ -36,7 +37,7 @@ from clusterreport.sections.naming import (
 )
 from clusterreport.sections.scatters import overview
 from clusterreport.sections.tables import table
-from clusterreport.sections.words import BLANK, count, percent
+from clusterreport.sections.words import BLANK, percent
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
@@ -84,7 +85,7 @@ def cluster_table(study: Study) -> list[Any]:
 
 def _size(study: Study, rows: int, style: int) -> Markup:
     share = rows / len(study.data.rows)
-    return join(bar(share, percent(share), colour(style)), tag("small", count(rows, "row")))
+    return join(bar(share, percent(share), colour(style)), tag("small", counted(rows, "row")))
 
 
 def _description(study: Study, code: int) -> Markup | str:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from clusterreport.data.names import counted
 from clusterreport.sections.blocks import (
     Section,
     badge,
@@ -15,7 +16,7 @@ from clusterreport.sections.blocks import (
 )
 from clusterreport.sections.guard import guarded
 from clusterreport.sections.tables import table
-from clusterreport.sections.words import count, fixed, number, percent, sentence
+from clusterreport.sections.words import fixed, number, percent, sentence
 from clusterreport.study import Study
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ def _flows(result: "Prediction") -> list[Any]:
         hint(f"{_METRICS[result.metric]}, so lower is better."),
         table(["Approach", sentence(result.metric)[:-1], "Standard error"], rows, cls="compact"),
         footnote(
-            f"Left out: {count(len(flows) - len(rows), 'approach', 'approaches')} that did worse."
+            f"Left out: {counted(len(flows) - len(rows), 'approach', 'approaches')} that did worse."
             if not kept.all()
             else None
         ),

@@ -9,6 +9,8 @@ from clusterreport.bundle.benchmark import Benchmark
 from clusterreport.bundle.manifest import Batch, BatchEntry, Findings
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, Index
+from clusterreport.catalog.methods import method_name
+from clusterreport.data.names import counted
 from clusterreport.sections.blocks import (
     Section,
     bullets,
@@ -23,7 +25,7 @@ from clusterreport.sections.blocks import (
     title,
 )
 from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import BLANK, count, fixed, listing, method_name, percent, sentence
+from clusterreport.sections.words import BLANK, fixed, listing, percent, sentence
 
 _STRUCTURES = {"clear": "clear groups", "weak": "weak structure", "none": "no sign of groups"}
 _FEW_DATA_SETS = 10
@@ -41,7 +43,7 @@ def verdicts(batch: Batch) -> Section:
     return Section(
         title(batch.title),
         heading("Verdicts"),
-        paragraph(f"{count(len(batch.datasets), 'data set')}: {listing(tally)}."),
+        paragraph(f"{counted(len(batch.datasets), 'data set')}: {listing(tally)}."),
         hint("Each name leads to its full report.") if done else None,
         table(header, (_verdict_row(entry, findings)[: len(header)] for entry, findings in done)),
         footnote(
@@ -101,7 +103,7 @@ def methods_by_aim(results: Benchmark | None) -> Section:
             and "Mean ARI is the agreement with the known classes of its highest-ranked such clustering, and "
             "counts 0 where it found none.",
             most < _FEW_DATA_SETS
-            and sentence(f"with only {count(most, 'data set')}, the order is a rough guide"),
+            and sentence(f"with only {counted(most, 'data set')}, the order is a rough guide"),
         ),
     )
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from clusterreport.catalog.methods import method_name
+from clusterreport.data.names import counted
 from clusterreport.sections import blocks
 from clusterreport.sections.blocks import (
     Section,
@@ -30,7 +32,7 @@ from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
 from clusterreport.sections.reasons import reasons
 from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import count, fixed, grade, listing, method_name, percent
+from clusterreport.sections.words import fixed, grade, listing, percent
 from clusterreport.study import Study
 
 _MOST_BROUGHT_LISTED = 12
@@ -57,7 +59,7 @@ def _advice(study: Study) -> str:
     if study.verdict.recommended is None:
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
-    parts, source = count(best.k, noun(study)), source_name(best)
+    parts, source = counted(best.k, noun(study)), source_name(best)
     if not study.explanation.has_rivals:
         return f"Your clustering “{source}” divides it into {parts}."
     if not study.pool.fits:  # nothing was tried beyond what the user brought
@@ -75,9 +77,9 @@ def _advice(study: Study) -> str:
 def the_verdict(study: Study) -> Section:
     """Whether there are groups, which clustering to use, what its clusters are, and how sure that is."""
     data, level = study.data, study.verdict.structure
-    about = [data.name if study.options.title else None, count(data.n_rows, "row")]
+    about = [data.name if study.options.title else None, counted(data.n_rows, "row")]
     if data.preparation.metric != "precomputed":
-        about.append(f"{count(len(set(data.feature_columns)), 'column')} clustered")
+        about.append(f"{counted(len(set(data.feature_columns)), 'column')} clustered")
     return Section(
         blocks.title(
             study.options.title or f"Clusters in {data.name or 'the data'}", " · ".join(filter(None, about))

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable
 
-from clusterreport.catalog.methods import METHODS
-
 BLANK = "–"
 
 
@@ -40,10 +38,6 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
 
 
-def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
-
-
 def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
     """ "a, b and c", or "a, b and 5 more"."""
     listed = list(items)
@@ -60,10 +54,6 @@ def span(low: str, high: str) -> str:
 def grade(value: float, words: dict[float, str], otherwise: str) -> str:
     """The first word whose threshold the value reaches, as it is shown with two decimals."""
     return next((word for least, word in words.items() if round(value, 2) >= least), otherwise)
-
-
-def method_name(method: str) -> str:
-    return METHODS[method].name if method in METHODS else method
 
 
 def sentence(text: str) -> str:
