@@ -19,7 +19,8 @@ from clusterreport.ranking import eligibility as limits
 from clusterreport.ranking.calibration import calibrate
 from clusterreport.ranking.overall import aim_of, sensitivity, usable_weights
 from clusterreport.ranking.stability import Stability, stability
-from clusterreport.ranking.structure import Level, assess_structure
+from clusterreport.ranking.structure import Level
+from clusterreport.ranking.structure_input import assess_structure
 
 MOST_FINALISTS = 4
 UNSTABLE_ARI = 0.5
@@ -64,7 +65,7 @@ class Ranking:
             self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
 
         stage("Testing for structure")
-        self.structure = assess_structure(pool, finalists, options.seed)
+        self.structure = assess_structure(pool, options.seed)
         self.verdict = Verdict(self.structure.level, finalists[0] if finalists else None, finalists)
 
     def _score(self) -> None:

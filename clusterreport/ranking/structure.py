@@ -1,6 +1,5 @@
 """Does the table have groups at all?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -9,8 +8,6 @@ import numpy as np
 from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.threads import thread_map
-from clusterreport.indexes.external import contingency
-from clusterreport.methods.pool import Pool
 from clusterreport.ranking.null_model import Copula
 from clusterreport.ranking.rounding import CONTINUOUS_VALUES, unround
 from clusterreport.ranking.valleys import NO_VALLEY, Valley, deepest_valley, isolation, split_repeatedly
@@ -29,31 +26,28 @@ _CHANCE = "by chance"
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 
 
-class Evidence(NamedTuple):
+class Sign(NamedTuple):
     """One test. Its `z` counts standard errors, and `level` is what it shows by itself."""
 
     name: str
     z: float
     level: Level
     finding: str
+    column: str | None = None  # that holds the gap, if one does
 
 
 @dataclass
 class Structure:
     level: Level
     reason: str
-    evidence: list[Evidence]
+    evidence: list[Sign]
     rows: int
     draws: int
 
-
-def assess_structure(pool: Pool, finalists: list[str], seed: int) -> Structure:
-    data = pool.data
-    fitted = [c.labels for c in map(pool.candidates.__getitem__, finalists) if c.kind == "fitted"]
-    if data.preparation.metric in ("precomputed", "cosine", "correlation", "geco"):
-        points = pool.space.coordinates
-        return structure_of(points, np.ones(points.shape[1], dtype=bool), None, seed, fitted)
-    return structure_of(pool.space.features, data.preparation.is_numeric, data.feature_columns, seed, fitted)
+    @property
+    def gap_column(self) -> str | None:
+        """The column with the deepest gap between two peaks, if any has one."""
+        return next((sign.column for sign in self.evidence if sign.column), None)
 
 
 def structure_of(
@@ -61,7 +55,6 @@ def structure_of(
     is_numeric: np.ndarray,
     sources: list[str] | None,
     seed: int,
-    finalists: Sequence[np.ndarray] = (),
 ) -> Structure:
     """`sources` names the column that each feature comes from; categories are indicators or codes."""
     if len(features) < _FEWEST_ROWS:
@@ -73,7 +66,7 @@ def structure_of(
         )
     rows = random_rows(len(features), ROWS, seed)
     evidence = _against_null(*_variables(features[rows], is_numeric, sources), seed)
-    evidence.append(_gap_in_a_column(features, is_numeric, sources, finalists, seed))
+    evidence.append(_gap_in_a_column(features, is_numeric, sources, seed))
     strongest = _strongest(evidence)
     finding = f"The rows clump no more than {_CHANCE}." if strongest.level == "none" else strongest.finding
     reason = finding.replace(f"than {_CHANCE}.", f"than in {_NULL}.")
@@ -84,15 +77,14 @@ def _gap_in_a_column(
     features: np.ndarray,
     is_numeric: np.ndarray,
     sources: list[str] | None,
-    finalists: Sequence[np.ndarray],
     seed: int,
-) -> Evidence:
+) -> Sign:
     """The null model keeps each column's values, so it cannot see this kind of gap."""
     name, rng = "Gap in one column", generator(seed)
     valleys = {j: _column_valley(features[:, j], rng) for j in np.flatnonzero(is_numeric)}
     chance = 0.3 * np.log10(max(1, len(valleys)))  # the deepest of many is deeper by luck
     found = [
-        Evidence(name, max((v.z for v in valleys.values()), default=0.0), "none", "No column has two peaks.")
+        Sign(name, max((v.z for v in valleys.values()), default=0.0), "none", "No column has two peaks.")
     ]
     for j, valley in valleys.items():
         if (level := _level(valley.z - chance, weak=3.1, clear=3.4)) == "none":
@@ -102,9 +94,7 @@ def _gap_in_a_column(
         between = "next to no rows" if valley.floor < 0.05 else f"only {valley.floor:.0%} as many rows"
         column = f"The column {sources[j]}" if sources else "One main axis of the data"
         finding = f"{column} has two separate peaks, with {between} between them"
-        if finalists and not any(_follows(labels, features[:, j] > valley.at) for labels in finalists):
-            level, finding = "weak", f"{finding}, but the other columns outweigh that gap"
-        found.append(Evidence(name, valley.z, level, f"{finding}."))
+        found.append(Sign(name, valley.z, level, f"{finding}.", sources[j] if sources else None))
     return _strongest(found)
 
 
@@ -115,12 +105,6 @@ def _column_valley(column: np.ndarray, rng: np.random.Generator) -> Valley:
         return NO_VALLEY
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     return deepest_valley(unround(column, rng), in_peaks=(counts < _HEAP * beside)[inverse])
-
-
-def _follows(labels: np.ndarray, side: np.ndarray) -> bool:
-    """Whether knowing the cluster at least halves the errors in guessing a row's side of a gap."""
-    table = contingency(labels + 1, side.astype(int))
-    return bool(2 * table.min(axis=1).sum() <= table.sum(axis=0).min())
 
 
 def _variables(
@@ -146,7 +130,7 @@ def _components(points: np.ndarray) -> np.ndarray:
     return rotated[:, spreads > 1e-9 * spreads[0]]
 
 
-def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed: int) -> list[Evidence]:
+def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed: int) -> list[Sign]:
     if not (blocks := numbers + categories):
         return []
     # The copula needs an order, so each category takes its mean on the first principal component.
@@ -182,7 +166,7 @@ def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed:
         ("Tighter than chance", z[2:].max(), 2.75, np.inf, "The rows clump"),
     ]
     return [
-        Evidence(
+        Sign(
             name,
             float(score),
             level := _level(score, weak=weak, clear=clear),
@@ -192,7 +176,7 @@ def _against_null(numbers: list[np.ndarray], categories: list[np.ndarray], seed:
     ]
 
 
-def _strongest(evidence: list[Evidence]) -> Evidence:
+def _strongest(evidence: list[Sign]) -> Sign:
     return max(evidence, key=lambda test: (test.level == "clear", test.level == "weak", test.z))
 
 
