@@ -22,8 +22,8 @@ from clusterreport.indexes.clusterings import attach_noise
 
 def measure(table):
     study = cr.analyze(table.drop(columns="label"))
-    truth, space = table["label"].to_numpy()[study.data.rows], Space(study.data.features)
-    attached = {name: attach_noise(space, study.pool.codes(name)) for name in study.scores.index}
+    truth, space = table["label"].to_numpy()[study.data.rows], Space(study.pool.view.features)
+    attached = {name: attach_noise(space, study.pool.candidates[name].codes) for name in study.scores.index}
     ari = pd.Series(
         {name: adjusted_rand_score(truth[truth > 0], codes[truth > 0]) for name, codes in attached.items()}
     )

@@ -187,11 +187,12 @@ class Options(BaseModel):
     def _check_together(self) -> None:
         if self.weights and not any(self.weights.values()):
             raise InputError("All --weights are 0. Give at least one index a weight above 0.")
-        if "tree" in self.methods and self.target is None:
-            raise InputError("The method 'tree' needs an outcome. Name its column with --target.")
-        if self.metric == "geco" and self.region_distances is None:
+        for method in self.methods:
+            if METHODS[method].is_supervised and self.target is None:
+                raise InputError(f"The method '{method}' needs an outcome. Name its column with --target.")
+        if METRICS[self.metric].needs_regions and self.region_distances is None:
             raise InputError(
-                "The metric 'geco' needs distances between regions. Give --region-distances FILE."
+                f"The metric '{self.metric}' needs distances between regions. Give --region-distances FILE."
             )
 
 

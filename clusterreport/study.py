@@ -70,7 +70,7 @@ class Study:
                 raise unknown_name("candidate", name, merged)
             name = merged[name]
         with self._computing():
-            codes = self.pool.codes(name)
+            codes = self.pool.candidates[name].codes
         names = self.pool.candidates[name].cluster_names
         return pd.Series(label_values(codes, names, self.data.rows, self.data.n_rows), self._index, name=name)
 
@@ -86,7 +86,7 @@ class Study:
         if self.verdict.recommended is None:
             return None
         with self._computing():
-            return Model.of(self.pool, self.verdict.recommended)
+            return Model.of(self.pool.candidates[self.verdict.recommended])
 
     def assign(self, new_rows: Any) -> pd.DataFrame:
         """Each new row's recommended `cluster`, and whether it is `far` from every cluster."""

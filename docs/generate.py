@@ -88,7 +88,7 @@ TABLES = {
     "index differences": lambda: differences(INDEXES),
     "methods": methods,
     "method differences": lambda: differences(METHODS),
-    "metrics": lambda: table(["Key", "Meaning"], [[f"`{key}`", text] for key, text in METRICS.items()]),
+    "metrics": lambda: table(["Key", "Meaning"], [[f"`{m.key}`", m.description] for m in METRICS.values()]),
     "aims": aims,
     "questions": questions,
     "options": options,

@@ -41,7 +41,7 @@ def test_penguins(penguins_study):
 def test_scores_are_those_of_score_on_the_prepared_features(penguins_study):
     study, keys = penguins_study, ["silhouette", "density", "dbcv", "normality"]
     labels = study.labels[study.verdict.finalists].dropna()
-    expected = cr.score(study.data.features, labels, indexes=keys)
+    expected = cr.score(study.pool.view.features, labels, indexes=keys)
     np.testing.assert_allclose(study.scores.loc[labels.columns, keys], expected)
 
 

@@ -13,6 +13,7 @@ class Aim:
     purpose: str
     weights: dict[str, float]
     scale: Scale
+    offers_finalist: bool = True  # whether its winner is shown as an alternative under other aims
 
 
 # fmt: off
@@ -30,7 +31,8 @@ _ALL = (
         {"normality": 2, "within_distance": 1, "parsimony": 0.5}, "all_k"),
     Aim("hennig2013", "the weighted mean of Hennig's 2013 slides",
         {"within_distance": 1, "separation": 1, "entropy": 0.8, "evenness": 0.5, "gap": 0.5,
-         "min_separation": 0.5, "density": 0.5, "gamma": 0.5, "normality": 0.5, "uniformity": 0.5}, "raw"),
+         "min_separation": 0.5, "density": 0.5, "gamma": 0.5, "normality": 0.5, "uniformity": 0.5}, "raw",
+        offers_finalist=False),
 )
 # fmt: on
 

@@ -17,6 +17,13 @@ class Method:
     fits_all_rows: bool = False  # rather than the sample
     default_up_to: float = inf  # the most coordinates for which it runs unasked
     difference: str = ""  # from the source, where there is one
+    diagnostics: str = ""  # a function that adds details to its fits, from the sample's space
+    in_flows: bool = False  # whether the predictive flow tries it
+
+    @property
+    def is_supervised(self) -> bool:
+        """It sees the target, so its clusterings are scored but never recommended."""
+        return self.needs == "target"
 
 
 NEAREST_ROW = "the cluster of the nearest clustered row, as an approximation"
@@ -26,7 +33,8 @@ _CUT = "Cut by merge order, so that ties and inversions still give k clusters."
 _ALL = (
     Method("kmeans", "k-means", "methods.centroid:kmeans", "coordinates",
            "Minimises the squared distances to the cluster means.", "the nearest centroid",
-           "MacQueen (1967)", fits_all_rows=True),
+           "MacQueen (1967)", fits_all_rows=True, diagnostics="methods.gap_statistic:add_gap_statistic",
+           in_flows=True),
     Method("pam", "PAM", "methods.centroid:pam", "dissimilarities",
            "Minimises the dissimilarities to one real row per cluster, its medoid.", "the nearest medoid",
            "Kaufman and Rousseeuw (1990)", difference="Uses the FasterPAM search of Schubert and Rousseeuw."),
@@ -54,7 +62,7 @@ _ALL = (
            "the leaf it reaches through the splits", "Boley (1998)", fits_all_rows=True),
     Method("gmm", "Gaussian mixture", "methods.mixture:gmm", "coordinates",
            "Fits bell-shaped clouds; BIC chooses spherical, diagonal, shared or free covariances.",
-           "the most probable component", "Abbey (2019)",
+           "the most probable component", "Abbey (2019)", in_flows=True,
            difference="Starts from k-means, plain and sphered; has four of mclust's covariance forms."),
     Method("spectral", "Spectral", "methods.spectral:spectral", "dissimilarities",
            "Cuts the graph of nearest neighbours where it is thinnest.", NEAREST_ROW, "von Luxburg (2007)",
@@ -67,13 +75,17 @@ _ALL = (
            "Azzalini and Torelli (2007)", default_up_to=3),
     Method("tree", "Tree rules", "methods.divisive:tree", "target",
            "Takes the leaves of a shallow decision tree on the target; never the recommendation.",
-           "the leaf its rules give", "Abbey (2019)"),
+           "the leaf its rules give", "Abbey (2019)", in_flows=True),
 )
 # fmt: on
 
 METHODS = {method.key: method for method in _ALL}
 
 
-def method_name(method: str) -> str:
+def method_of(key: str) -> Method:
     """A user's own clusterer is not listed, and goes by its key."""
-    return METHODS[method].name if method in METHODS else method
+    return METHODS.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "")
+
+
+def method_name(key: str) -> str:
+    return method_of(key).name

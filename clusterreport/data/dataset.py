@@ -1,15 +1,16 @@
-"""From a table to everything that a study needs: roles, features, labels, and the reasons for each."""
+"""From a table to everything that a study needs: roles, typed columns, labels, and the reasons for each."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from clusterreport.catalog.metrics import SET_METRICS
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.brought import attach_vectors, join_labels, side_options
 from clusterreport.data.cautions import cautions
-from clusterreport.data.encoders import OTHER, RARE_LEVEL, CategoryEncoder, NumberEncoder
+from clusterreport.data.encoders import OTHER, RARE_LEVEL, CategoryEncoder
 from clusterreport.data.labeling import Labeling, encode_clusters
 from clusterreport.data.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.data.names import counted, find, listed, suggests
@@ -36,7 +37,7 @@ MIN_ROWS = 3
 _MOST_LEVELS_SHOWN = 20
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """`rows` are the input rows that are clustered. All else aligns with them, but `ids` covers every row."""
 
@@ -45,18 +46,48 @@ class Dataset:
     n_rows: int
     rows: np.ndarray
     columns: list[Column]
+    variables: dict[str, Variable]  # the columns that are clustered, typed
+    matrix: np.ndarray | None  # in their place, given dissimilarities
     values: pd.DataFrame  # the columns that may describe clusters, in their own units
-    features: np.ndarray  # what the metric sees
-    feature_names: list[str]
-    feature_columns: list[str]
     ids: pd.Series | None
     brought: dict[str, Labeling]
     truths: dict[str, Labeling]
     target: pd.Series | None
-    preparation: Preparation
-    space_note: str
+    preparation: Preparation  # the one that the options ask for, and that `columns` and `warnings` speak of
     notes: list[Note]
     warnings: list[Note]
+
+    def prepare(self, scale: str, columns: Iterable[str] | None = None) -> Preparation:
+        """Another preparation under the same metric, of all clustered columns or of some."""
+        variables = self.variables if columns is None else {name: self.variables[name] for name in columns}
+        asked = {encoder.name: encoder for encoder in self.preparation.encoders}
+        fitted = Preparation.fit(variables, self.preparation.metric, scale)
+        # Categories do not depend on the scale, and their encoders know the file's value labels.
+        encoders = [
+            asked[each.name] if isinstance(each, CategoryEncoder) else each for each in fitted.encoders
+        ]
+        return replace(self.preparation, scale=scale, encoders=encoders)
+
+    def encode(self, preparation: Preparation | None = None, rows: np.ndarray | None = None) -> np.ndarray:
+        """The features of all clustered rows, or of some in any order."""
+        if self.matrix is not None:
+            return self.matrix if rows is None else self.matrix[rows]
+        preparation = preparation or self.preparation
+        if rows is None:
+            return preparation.encode(self.variables, len(self.rows))
+        return preparation.encode({name: each.take(rows) for name, each in self.variables.items()}, len(rows))
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.preparation.feature_names
+
+    @property
+    def feature_columns(self) -> list[str]:
+        return self.preparation.feature_columns
+
+    @property
+    def space_note(self) -> str:
+        return self.preparation.note
 
 
 def load(source: Any, options: Options) -> Dataset:
@@ -83,7 +114,7 @@ def build(table: Table, options: Options) -> Dataset:
         )
     table, joined = join_labels(table, options)
     asked = Requests(table.frame.columns, options, joined)
-    if options.metric == "precomputed":
+    if METRICS[options.metric].is_given:
         return _from_matrix(table, options, asked)
     if not options.use and looks_like_matrix(table.frame.drop(columns=list(asked.roles))):
         raise InputError(
@@ -108,8 +139,7 @@ def _from_columns(roles: Roles) -> Dataset:
             "Choose fuller columns with --use."
         )
     variables = {name: take(roles.variables[name], rows) for name in names}
-    plain = options.metric != "euclidean" or roles.named("labels")
-    scale = "standard" if options.scale == "auto" and plain else options.scale
+    scale = "standard" if options.scale == "auto" and options.metric != "euclidean" else options.scale
     preparation = Preparation.fit(variables, options.metric, scale)
     columns = {column.name: column for column in roles.columns}
     for encoder in preparation.encoders:
@@ -117,14 +147,13 @@ def _from_columns(roles: Roles) -> Dataset:
         columns[encoder.name].treatment = encoder.describe(options.metric, scale, missing)
         if isinstance(encoder, CategoryEncoder):
             encoder.value_labels = roles.table.value_labels.get(encoder.name, {})
-    if options.metric == "geco":
+    if METRICS[options.metric].needs_regions:
         preparation.region_distances = _region_distances(preparation.feature_columns, options)
-    features = preparation.encode(variables, len(rows))
     if left_out := len(roles.table.frame) - len(rows):
         text = f"{counted(left_out, 'row')} with over half of the values missing got no cluster."
         roles.warnings.append(Note(text, "--use"))
-    roles.warnings += cautions(variables, features, preparation)
-    return _assemble(roles, rows, features, preparation)
+    roles.warnings += cautions(variables, preparation.encode(variables, len(rows)), preparation)
+    return _assemble(roles, rows, preparation)
 
 
 def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
@@ -144,13 +173,16 @@ def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
     # The matrix's own column names are IDs, so one entry stands for them all.
     reason = f"A matrix with {len(names):,} rows and columns"
     roles.columns.append(Column("dissimilarities", "numeric", reason, "--metric", "As given"))
-    preparation = Preparation("precomputed", "none", [], row_digests=digests(names))
-    return _assemble(roles, np.arange(len(frame)), matrix, preparation)
+    preparation = Preparation(options.metric, "none", [], row_digests=digests(names))
+    return _assemble(roles, np.arange(len(frame)), preparation, matrix)
 
 
-def _assemble(roles: Roles, rows: np.ndarray, features: np.ndarray, preparation: Preparation) -> Dataset:
+def _assemble(
+    roles: Roles, rows: np.ndarray, preparation: Preparation, matrix: np.ndarray | None = None
+) -> Dataset:
     table = roles.table
-    kept = {name: take(variable, rows) for name, variable in roles.variables.items()}
+    # Copies, since rows are encoded later, when the caller's own array may have changed.
+    kept = {name: variable.take(rows) for name, variable in roles.variables.items()}
     shown = {
         column.name: to_pandas(
             _pooled(kept[column.name]) if column.role == "categorical" else kept[column.name]
@@ -165,10 +197,9 @@ def _assemble(roles: Roles, rows: np.ndarray, features: np.ndarray, preparation:
         n_rows=len(table.frame),
         rows=rows,
         columns=roles.columns,
-        values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows))),
-        features=features,
-        feature_names=preparation.feature_names,
-        feature_columns=preparation.feature_columns,
+        variables={encoder.name: kept[encoder.name] for encoder in preparation.encoders},
+        matrix=matrix,
+        values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows)), copy=False),
         ids=table.frame[ids[0]].convert_dtypes() if ids else None,
         brought={
             name: encode_clusters(to_pandas(kept[name]), roles.options.noise_label)
@@ -177,7 +208,6 @@ def _assemble(roles: Roles, rows: np.ndarray, features: np.ndarray, preparation:
         truths={name: cast(Labeling, kept[name]) for name in _given_first(roles, "truth")},
         target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
         preparation=preparation,
-        space_note=_space_note(preparation),
         notes=[note for note in table.notes if not note.is_warning] + roles.notes,
         warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
     )
@@ -209,19 +239,3 @@ def _region_distances(regions: list[str], options: Options) -> np.ndarray:
         )
     places = [names.index(str(find(region, names))) for region in regions]
     return dissimilarities(table.frame[names])[np.ix_(places, places)]
-
-
-def _space_note(preparation: Preparation) -> str:
-    metric, encoders = preparation.metric, preparation.encoders
-    if metric == "precomputed":
-        return "Clusters are found and judged on the dissimilarities as given."
-    numbers = [encoder for encoder in encoders if isinstance(encoder, NumberEncoder)]
-    untouched = preparation.scale == "none" or metric == "hamming"
-    how = "divided by range" if metric == "gower" else "as given" if untouched else "standardised"
-    if logged := sum(encoder.log_unit is not None for encoder in numbers):
-        how += f", {logged:,} on a log scale"
-    parts = [f"{counted(len(numbers), 'numeric column')} ({how})"] if numbers else []
-    if others := len(encoders) - len(numbers):
-        parts.append(counted(others, "yes/no column" if metric in SET_METRICS else "categorical column"))
-    name = metric if metric in ("cosine", "correlation", "geco") else metric.capitalize()
-    return f"Clusters are found and judged by {name} distance on {' and '.join(parts)}."

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.limits import MAX_CELLS
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.matrix import distances_to_training_rows
-from clusterreport.data.names import distinct_names, find, fold, listed
+from clusterreport.data.names import counted, distinct_names, find, fold, listed
 from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
 from clusterreport.data.variables import (
     Variable,
@@ -49,6 +50,27 @@ class Preparation:
         return cls(metric, scale, encoders)
 
     @property
+    def is_matrix(self) -> bool:
+        """Whether the features are given dissimilarities, and not columns."""
+        return METRICS[self.metric].is_given
+
+    @property
+    def note(self) -> str:
+        """The space in one sentence."""
+        if self.is_matrix:
+            return "Clusters are found and judged on the dissimilarities as given."
+        metric = METRICS[self.metric]
+        numbers = [encoder for encoder in self.encoders if isinstance(encoder, NumberEncoder)]
+        untouched = self.scale == "none" or metric.key == "hamming"
+        how = "divided by range" if metric.key == "gower" else "as given" if untouched else "standardised"
+        if logged := sum(encoder.log_unit is not None for encoder in numbers):
+            how += f", {logged:,} on a log scale"
+        parts = [f"{counted(len(numbers), 'numeric column')} ({how})"] if numbers else []
+        if others := len(self.encoders) - len(numbers):
+            parts.append(counted(others, "yes/no column" if metric.of_sets else "categorical column"))
+        return f"Clusters are found and judged by {metric.name} distance on {' and '.join(parts)}."
+
+    @property
     def feature_names(self) -> list[str]:
         return [name for encoder in self.encoders for name in encoder.feature_names]
 
@@ -80,7 +102,7 @@ class Preparation:
     def transform(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The features of the new rows that have at least half of the columns, and those rows' positions."""
         frame = frame.set_axis(distinct_names(frame.columns)[0], axis="columns")
-        if self.metric == "precomputed":
+        if self.is_matrix:
             return distances_to_training_rows(frame, self.row_digests), np.arange(len(frame))
         sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.encoders}
         unnamed = [f"x{place + 1}" for place in range(len(sources))]

@@ -68,7 +68,7 @@ class Explanation:
 
     def _describe(self) -> None:
         data, k = self._data, self.featured.k
-        codes = self._pool.codes(self.featured.name)
+        codes = self.featured.codes
         self.sizes = np.bincount(codes[codes != NOISE], minlength=k)
         self.noise = int((codes == NOISE).sum())
         self.crossings = {

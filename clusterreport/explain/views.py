@@ -50,12 +50,15 @@ class Views:
 
     def loadings(self, name: str) -> list[pd.Series]:
         """For each axis, the features by falling strength; of a categorical column, its strongest level."""
-        data, features = self._pool.data, self._pool.space.features
-        if data.preparation.metric == "precomputed":
+        preparation, features = self._pool.view.preparation, self._pool.space.features
+        if preparation.is_matrix:
             return []
         # Codes of three or more categories have no order to correlate with.
-        ordered = data.preparation.is_numeric | (np.nanmax(features, axis=0) <= 1)
-        names, sources = np.array(data.feature_names)[ordered], np.array(data.feature_columns)[ordered]
+        ordered = preparation.is_numeric | (np.nanmax(features, axis=0) <= 1)
+        names, sources = (
+            np.array(preparation.feature_names)[ordered],
+            np.array(preparation.feature_columns)[ordered],
+        )
         axes = []
         for values in loadings(features[:, ordered], self.canonical[name].scores).T:
             order = np.argsort(-np.abs(values) - 1e-6 * values, kind="stable")

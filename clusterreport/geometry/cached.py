@@ -22,7 +22,9 @@ class cached(Generic[Value]):
             return self  # type: ignore[return-value]
         name, state = self.compute.__name__, vars(instance)
         with state.setdefault(f"_{name}_lock", RLock()):
-            if name not in state:
-                state[name] = self.compute(instance)
-            state.pop(f"_{name}_lock", None)
+            try:
+                if name not in state:
+                    state[name] = self.compute(instance)
+            finally:
+                state.pop(f"_{name}_lock", None)  # a lock cannot be pickled
         return state[name]

@@ -7,23 +7,23 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
-from clusterreport.catalog.metrics import METRICS, SET_METRICS
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.metrics import Metric
-from clusterreport.geometry.sample import metric_of
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.view import metric_of
 
 
 def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
     if metric not in METRICS:
         raise unknown_name("metric", metric, METRICS)
     frame = _as_frame(X)
-    if metric == "precomputed":
+    if METRICS[metric].is_given:
         return Space(_checked_matrix(frame), Metric(metric))
-    if metric in ("gower", "hamming"):
+    if METRICS[metric].codes_categories:
         return _mixed_space(frame, metric)
     features = _numbers(frame)
-    if metric in SET_METRICS and not np.isin(features, (0, 1)).all():
+    if METRICS[metric].of_sets and not np.isin(features, (0, 1)).all():
         raise InputError(f"The metric '{metric}' needs 0/1 or True/False values. Pass X > 0 for presence.")
     if len(features) == features.shape[1] > 2 and features.any() and not features.diagonal().any():  # noqa: SIM102
         if np.allclose(features, features.T, atol=0):
@@ -32,7 +32,7 @@ def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
                 "one, pass metric='precomputed'; if its columns are measurements, swap two of them."
             )
     regions = None
-    if metric == "geco":
+    if METRICS[metric].needs_regions:
         if region_distances is None or np.shape(region_distances) != (features.shape[1],) * 2:
             raise InputError(
                 "The metric 'geco' needs region_distances=, with a row and a column per column of X."

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.errors import InputError
 from clusterreport.geometry import kernels
 
@@ -19,6 +20,10 @@ class Metric:
     name: str = "euclidean"
     is_numeric: np.ndarray | None = None
     region_distances: np.ndarray | None = None
+
+    @property
+    def is_given(self) -> bool:
+        return METRICS[self.name].is_given
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """One row for each row of `a`, one column for each row of `b`."""

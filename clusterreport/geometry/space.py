@@ -48,9 +48,8 @@ class Space:
 
     def subset(self, rows: np.ndarray) -> "Space":
         """Some of the rows, as a space of their own."""
-        precomputed = self.metric.name == "precomputed"
-        part = Space(self.between(rows, rows) if precomputed else self.features[rows], self.metric)
-        if "matrix" in vars(self) and not precomputed:
+        part = Space(self.between(rows, rows) if self.metric.is_given else self.features[rows], self.metric)
+        if "matrix" in vars(self) and not self.metric.is_given:
             part.matrix = self.between(rows, rows)
         if self.uses_mds and "coordinates" in vars(self):
             part.coordinates = self.coordinates[rows]
@@ -62,7 +61,7 @@ class Space:
 
     def to(self, features: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         """Dissimilarities from other rows, given by their features, to `rows` of this space."""
-        if self.metric.name == "precomputed":
+        if self.metric.is_given:
             return features.take(self.rows[rows], axis=1)
         return self.metric.between(features, self._all_features if rows is ALL else self.features[rows])
 
@@ -97,7 +96,7 @@ class Space:
     def matrix(self) -> np.ndarray:
         if self.n > MAX_MATRIX_ROWS:
             raise Undefined(f"it needs all dissimilarities in memory, so at most {MAX_MATRIX_ROWS:,} rows")
-        if self.metric.name == "precomputed" and np.array_equal(self.rows, range(self.features.shape[1])):
+        if self.metric.is_given and np.array_equal(self.rows, range(self.features.shape[1])):
             return self.features
         if not self.uses_mds or self.metric.name == "geco":
             return self.to(self.features)

@@ -10,7 +10,8 @@ from clusterreport.catalog.indexes import INDEXES
 from clusterreport.data.labeling import encode_classes, encode_clusters
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.given import space_as_given
-from clusterreport.geometry.sample import draw_sample, space_of
+from clusterreport.geometry.sample import draw_sample
+from clusterreport.geometry.view import View
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.options import Options
 
@@ -71,7 +72,7 @@ def score_dataset(data: "Dataset", options: Options) -> pd.DataFrame:
         for group in (data.brought, data.truths)
     )
     keys = _keys(None, has_truth=bool(truths))
-    return _with_reasons(score_clusterings(space_of(data, rows), brought, keys, options, truths))
+    return _with_reasons(score_clusterings(View.as_asked(data, rows).space, brought, keys, options, truths))
 
 
 def _with_reasons(scores: Scores) -> pd.DataFrame:

@@ -6,10 +6,16 @@ from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.methods.centroid import kmeans_centres
+from clusterreport.methods.fit import Fit
 
 ROWS = 500
 _REFERENCES = 10
 _STARTS = 2
+
+
+def add_gap_statistic(fits: list[Fit], points: np.ndarray, ks: list[int], seed: int) -> None:
+    for fit, gap, error in zip(fits, *gap_statistic(points, ks, seed), strict=True):
+        fit.details |= {"gap_statistic": gap, "gap_error": error}
 
 
 def gap_statistic(points: np.ndarray, ks: list[int], seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -10,10 +10,10 @@ from clusterreport.data.labeling import NOISE, label_text, label_values
 from clusterreport.data.preparation import Preparation
 from clusterreport.errors import InputError
 from clusterreport.geometry.metrics import euclidean
-from clusterreport.geometry.sample import metric_of
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import chunks
-from clusterreport.methods.pool import Pool
+from clusterreport.geometry.view import metric_of
+from clusterreport.methods.pool import Candidate
 from clusterreport.methods.rules import Fitted, Rule
 
 # A row is far if it lies this many times farther out than all but a hundredth of the training rows.
@@ -36,29 +36,27 @@ class Model:
     fitted: Fitted | None = None  # not stored
 
     @classmethod
-    def of(cls, pool: Pool, name: str) -> "Model":
-        candidate, space = pool.candidates[name], pool.space
+    def of(cls, candidate: Candidate) -> "Model":
+        view, space = candidate.view, candidate.view.space
         if candidate.rule.needs_rows:
             gaps = space.neighbours(1)[1][candidate.labels != NOISE, 0]
             step = space.matrix.min(where=space.matrix > 0, initial=np.inf)
             reach = np.array([_FAR_FROM_ROWS * max(np.quantile(gaps, _USUAL_SHARE), step)])
-            centres, rows = None, pool.data.rows[pool.sample]
+            centres, rows = None, view.data.rows[view.sample]
         else:
-            codes, rows = pool.codes(name), None
-            extents = [_extent(pool.data.features[codes == code]) for code in range(candidate.k)]
+            codes, rows = candidate.codes, None
+            extents = [_extent(view.features[codes == code]) for code in range(candidate.k)]
             centres, reach = map(np.array, zip(*extents, strict=True))
-        fitted = Fitted(space, candidate.labels)
-        agreement = pool.self_agreement(name)
         return cls(
-            name,
+            candidate.name,
             candidate.cluster_names,
-            pool.data.preparation,
+            view.preparation,
             candidate.rule,
             reach,
             centres,
             rows,
-            agreement,
-            fitted,
+            candidate.self_agreement(),
+            candidate.fitted,
         )
 
     @property

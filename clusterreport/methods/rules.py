@@ -24,6 +24,7 @@ class Fitted(NamedTuple):
 class Rule:
     kind: ClassVar[str]
     needs_rows: ClassVar[bool] = False
+    extends_sample: ClassVar[bool] = False  # whether it, and not the nearest row, places unsampled rows
 
     def assign(self, features: np.ndarray, fitted: Fitted | None = None) -> np.ndarray:
         """The code of each row's cluster. `fitted` must be given if `needs_rows`."""
@@ -72,6 +73,7 @@ class Splits(Rule):
     """All rows start in leaf 0. Split j moves those of leaf `parents[j]` past its plane to leaf j + 1."""
 
     kind = "splits"
+    extends_sample = True
     parents: np.ndarray
     normals: np.ndarray
     offsets: np.ndarray
@@ -95,6 +97,7 @@ class Mixture(Rule):
     """The most probable Gaussian. `roots` are Cholesky factors of the precisions, or their diagonals."""
 
     kind = "mixture"
+    extends_sample = True
     weights: np.ndarray
     means: np.ndarray
     roots: np.ndarray
@@ -121,6 +124,7 @@ class Medoids(Rule):
     """The nearest medoid. Medoids are rows of the data, so only their positions are kept."""
 
     kind = "medoids"
+    extends_sample = True
     needs_rows = True
     rows: np.ndarray
 

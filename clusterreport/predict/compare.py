@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.brought import join_labels
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
@@ -29,7 +31,7 @@ MOST_HOLDOUT_ROWS = 10_000
 _FEWEST_TRAINING_ROWS = 30
 _FEWEST_HOLDOUT_ROWS = 8
 _MOST_CLASSES = 50
-_METHODS = ("kmeans", "gmm", "tree")
+_METHODS = [key for key, method in METHODS.items() if method.in_flows]
 _MOST_KS = 4
 
 
@@ -43,7 +45,7 @@ def split(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
 def predict(table: Table, options: Options) -> Prediction:
     """Compare flows that predict `options.target`, and report the chosen one on untouched rows."""
     target = matching([str(options.target)], table.frame.columns)[0]
-    if options.metric == "precomputed":
+    if METRICS[options.metric].is_given:
         return Prediction(target, "A dissimilarity matrix has no columns to predict from.")
     try:
         return _study(table, target, options)

@@ -13,6 +13,7 @@ from clusterreport.data.table import Table
 from clusterreport.errors import InputError, Undefined
 from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.view import View
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.rules import Centroids
 from clusterreport.options import Options
@@ -46,8 +47,8 @@ class Training:
     """Everything that is learnt from `table`, whose rows all have a target `y`."""
 
     def __init__(self, table: Table, y: np.ndarray, outcome: Outcome, options: Options) -> None:
-        data = build(table, options)
-        self.preparation, self.features, self.y = data.preparation, data.features, y[data.rows]
+        view = View.as_asked(build(table, options))
+        self.preparation, self.features, self.y = view.preparation, view.features, y[view.data.rows]
         self._seed = options.seed
         # A penalty needs comparable columns, also where the clusters are sought in the original units.
         spread = self.features.std(axis=0)

@@ -41,7 +41,7 @@ def eligibility(pool: Pool, scored: Clusterings, options: Options) -> Eligibilit
 
     result, only_small, small_groups = Eligibility(), [], set()
     for candidate, first in zip(pool.candidates.values(), scored.first_ids, strict=True):
-        sizes, least = pool.sizes(candidate.name), _smallest(n, candidate.k)
+        sizes, least = candidate.estimated_sizes, _smallest(n, candidate.k)
         codes = present_codes(candidate.labels)
         ids = first + np.arange(len(codes))
         distinct = past_a_gap[ids] | (aloof[ids] & (sizes[codes] >= least))

@@ -65,7 +65,7 @@ class Ranking:
             self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
 
         stage("Testing for structure")
-        self.structure = assess_structure(pool, options.seed)
+        self.structure = assess_structure(pool.view, options.seed)
         self.verdict = Verdict(self.structure.level, finalists[0] if finalists else None, finalists)
 
     def _score(self) -> None:

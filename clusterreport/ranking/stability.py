@@ -11,6 +11,7 @@ from clusterreport.errors import Undefined
 from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.view import View
 from clusterreport.indexes.external import agreement, contingency
 from clusterreport.methods.fit import Task
 from clusterreport.methods.pool import Candidate, Pool
@@ -27,19 +28,19 @@ class Stability:
 
 def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stability]:
     """For those of `names` that have a method. Candidates that one run of a method yields share it."""
-    runs: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
+    runs: dict[tuple[View, str, str], list[Candidate]] = defaultdict(list)
     for candidate in (pool.candidates[name] for name in names):
         if candidate.fitter is not None:
-            runs[candidate.method, repr(candidate.settings)].append(candidate)
+            runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
     size = max(2, round(SHARE * pool.space.n))
 
     def refit(draw: int) -> dict[str, np.ndarray]:
         rows = np.sort(generator(seed, draw).permutation(pool.space.n)[:size])
-        space = pool.space.subset(rows)
+        spaces = {view: view.space.subset(rows) for view in {key[0] for key in runs}}
         return {
             candidate.name: _compare(candidate, rows, labels)
-            for run in runs.values()
-            for candidate, labels in zip(run, _refit(pool, run, space, rows, seed + draw + 1), strict=True)
+            for (view, *_), run in runs.items()
+            for candidate, labels in zip(run, _refit(run, spaces[view], rows, seed + draw + 1), strict=True)
         }
 
     draws = thread_map(refit, range(REFITS)) if runs else [{}]
@@ -50,11 +51,11 @@ def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stabilit
     return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
 
 
-def _refit(pool: Pool, run: list[Candidate], space: Space, rows: np.ndarray, seed: int) -> list[np.ndarray]:
-    first, target = run[0], pool.data.target
+def _refit(run: list[Candidate], space: Space, rows: np.ndarray, seed: int) -> list[np.ndarray]:
+    first, target = run[0], run[0].view.data.target
     assert first.fitter is not None
     ks = sorted({min(candidate.k, space.n) for candidate in run})
-    outcome = None if target is None else target.iloc[pool.sample[rows]]
+    outcome = None if target is None else target.iloc[first.view.sample[rows]]
     try:
         fits = first.fitter(Task(first.method, space, ks, seed, outcome, like=first.settings))
     except Undefined:  # such as a single mode: the clusters have dissolved

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from clusterreport.methods.pool import Pool
+from clusterreport.catalog.metrics import METRICS
+from clusterreport.geometry.view import View
 from clusterreport.ranking.structure import Structure, structure_of
 
 
-def assess_structure(pool: Pool, seed: int) -> Structure:
+def assess_structure(view: View, seed: int) -> Structure:
     """The verdict on the data alone: no candidate plays a part."""
-    data = pool.data
-    if data.preparation.metric in ("precomputed", "cosine", "correlation", "geco"):
-        points = pool.space.coordinates
+    preparation = view.preparation
+    if not METRICS[preparation.metric].by_column:
+        points = view.space.coordinates
         return structure_of(points, np.ones(points.shape[1], dtype=bool), None, seed)
-    return structure_of(pool.space.features, data.preparation.is_numeric, data.feature_columns, seed)
+    return structure_of(view.space.features, preparation.is_numeric, preparation.feature_columns, seed)

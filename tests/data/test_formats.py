@@ -56,7 +56,7 @@ def test_value_labels_mark_codes_only_if_they_cover_every_value(blobs, load, tmp
     pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
     data = load(tmp_path / "a.sav")
     assert data.feature_names == ["a", "b", "q1 = bus", "q1 = car", "q1 = foot", "q2"]
-    np.testing.assert_array_equal(data.preparation.transform(frame)[0], data.features)
+    np.testing.assert_array_equal(data.preparation.transform(frame)[0], data.encode())
 
 
 def test_arrays_rows_and_sparse_matrices(read):
@@ -104,7 +104,7 @@ def test_the_users_array_is_neither_written_to_nor_shared(options, rng, load):
     points[0, 0], points[1, 1] = np.nan, np.inf
     points.flags.writeable = False
     data = load(points, **options)
-    assert not np.shares_memory(data.features, points)
+    assert not np.shares_memory(data.encode(), points)
     assert np.isinf(points[1, 1]) and np.isnan(data.values.iloc[1, 1])
 
 

@@ -33,7 +33,7 @@ SAVED_AS = {
 
 @pytest.mark.parametrize("how", SAVED_AS)
 def test_matrix_files(how, matrix, saved, load):
-    np.testing.assert_allclose(load(saved(SAVED_AS[how](matrix)), metric="precomputed").features, matrix)
+    np.testing.assert_allclose(load(saved(SAVED_AS[how](matrix)), metric="precomputed").encode(), matrix)
 
 
 @pytest.mark.parametrize("how", ["named", "header only", "bare", "numbered", "lower triangle"])
@@ -88,4 +88,4 @@ def test_region_distances_follow_the_columns(example_data, load):
     data = load(snails, metric="geco", region_distances=path)
     expected = pd.read_csv(path, index_col=0).loc[snails.columns, snails.columns]
     np.testing.assert_array_equal(data.preparation.region_distances, expected)
-    np.testing.assert_array_equal(data.features, snails)
+    np.testing.assert_array_equal(data.encode(), snails)

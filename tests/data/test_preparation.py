@@ -20,25 +20,30 @@ def wards_agreement(features, truth):
 
 @pytest.mark.parametrize(("shift", "factor"), [(0, 1), (1e9, 1), (0, 1e-200), (0, 1e200)])
 def test_z_scores_use_n_minus_one_at_any_magnitude(shift, factor, blobs, load):
-    np.testing.assert_allclose(load(blobs * factor + shift).features, zscore(blobs, ddof=1), atol=1e-6)
+    np.testing.assert_allclose(load(blobs * factor + shift).encode(), zscore(blobs, ddof=1), atol=1e-6)
 
 
 def test_scale_none_is_as_given(blobs, load):
     frame = blobs.assign(two=[0, 10] * 30)
-    np.testing.assert_array_equal(load(frame, scale="none").features, frame)
+    np.testing.assert_array_equal(load(frame, scale="none").encode(), frame)
 
 
 def test_a_long_tail_gets_a_log_that_does_not_depend_on_units(rng, load):
     spend = rng.lognormal(size=400) * (rng.random(400) < 0.8)
     expected = zscore(np.log1p(spend / np.median(spend[spend > 0])), ddof=1)
     for unit in (1, 1000):
-        np.testing.assert_allclose(load(spend * unit).features[:, 0], expected)
+        np.testing.assert_allclose(load(spend * unit).encode()[:, 0], expected)
 
 
-@pytest.mark.parametrize("options", [{"scale": "standard"}, {"metric": "cosine"}, {"labels": "mine"}])
-def test_plain_z_scores_on_request_with_other_metrics_and_with_brought_labels(options, rng, load):
+@pytest.mark.parametrize("options", [{"scale": "standard"}, {"metric": "cosine"}])
+def test_plain_z_scores_on_request_and_with_other_metrics(options, rng, load):
     frame = pd.DataFrame({"spend": rng.lognormal(0, 2, 200), "mine": [1, 2] * 100})
-    np.testing.assert_allclose(load(frame, **options).features[:, 0], zscore(frame.spend, ddof=1))
+    np.testing.assert_allclose(load(frame, **options).encode()[:, 0], zscore(frame.spend, ddof=1))
+
+
+def test_bringing_labels_leaves_the_preparation_alone(rng, load):
+    frame = pd.DataFrame({"spend": rng.lognormal(0, 2, 200), "mine": [1, 2] * 100})
+    assert load(frame, labels="mine").preparation == load(frame[["spend"]]).preparation
 
 
 @pytest.mark.parametrize("share", [0.02, 0.05, 0.15])
@@ -47,13 +52,13 @@ def test_a_detached_minority_is_neither_logged_nor_clipped_at_any_offset(share, 
     for n in (200, 1000, 5000):
         values = rng.normal(size=(n, 5)) + distance * (np.arange(n) < share * n)[:, None]
         values += np.array([0, 1, 5, 100, -50]) - values.min(axis=0)
-        np.testing.assert_allclose(load(values).features, zscore(values, ddof=1), atol=1e-9)
+        np.testing.assert_allclose(load(values).encode(), zscore(values, ddof=1), atol=1e-9)
 
 
 def test_a_wild_value_is_pulled_in_but_a_wilder_new_one_stays_far(rng, load):
     ages = np.append(rng.normal(40, 5, 300), 999)
     data = load(pd.DataFrame({"age": ages}))
-    assert data.features[-1, 0] == pytest.approx(data.features[:-1].max())
+    assert data.encode()[-1, 0] == pytest.approx(data.encode()[:-1].max())
     assert data.values.age.iloc[-1] == 999
     assert data.preparation.transform(pd.DataFrame({"age": [5000]}))[0][0, 0] > 100
     assert "999 in 'age'" in data.warnings[0].text and "1 value in 'age'" in data.warnings[1].text
@@ -61,13 +66,13 @@ def test_a_wild_value_is_pulled_in_but_a_wilder_new_one_stays_far(rng, load):
 
 def test_penguins_species_show_in_the_default_space(penguins_csv, load):
     data = load(penguins_csv)
-    assert wards_agreement(data.features, data.truths["species"].codes) > 0.95
+    assert wards_agreement(data.encode(), data.truths["species"].codes) > 0.95
 
 
 @pytest.mark.parametrize(("metric", "name"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
 def test_different_categories_lie_one_apart(metric, name, load):
     for levels in ("ab", "abc"):
-        features = load(pd.DataFrame({"kind": list(levels) * 4}), metric=metric).features
+        features = load(pd.DataFrame({"kind": list(levels) * 4}), metric=metric).encode()
         np.testing.assert_allclose(pdist(features[: len(levels)], name), 1)
 
 
@@ -75,7 +80,7 @@ def test_rare_levels_are_pooled_with_unseen_ones(load):
     data = load(pd.DataFrame({"kind": ["a"] * 60 + ["b"] * 38 + ["c", "d"]}))
     assert data.feature_names == ["kind = a", "kind = b", "kind = (other)"]
     np.testing.assert_array_equal(
-        data.preparation.transform(pd.DataFrame({"kind": ["z"]}))[0], data.features[-1:]
+        data.preparation.transform(pd.DataFrame({"kind": ["z"]}))[0], data.encode()[-1:]
     )
 
 
@@ -89,7 +94,7 @@ def test_missing_values_get_medians_and_shares_and_thin_rows_are_left_out(load):
     )
     data = load(frame, scale="none")
     assert list(data.rows) == [0, 1, 2, 3, 5] and data.n_rows == 6
-    assert (data.features[3, 0], data.features[1, 2]) == (25, 0.25)
+    assert (data.encode()[3, 0], data.encode()[1, 2]) == (25, 0.25)
     assert [column.missing for column in data.columns] == [2, 1, 1]
     assert ["infinite" in data.warnings[0].text, "1 row" in data.warnings[1].text] == [True, True]
 
@@ -104,14 +109,14 @@ def test_gower_scales_by_range_and_keeps_gaps(load):
         }
     )
     data = load(frame, metric="gower")
-    np.testing.assert_array_equal(data.features, [[0, 0, 0], [0.5, 0.5, 1], [1, 1, 0], [0.25, np.nan, 2]])
+    np.testing.assert_array_equal(data.encode(), [[0, 0, 0], [0.5, 0.5, 1], [1, 1, 0], [0.25, np.nan, 2]])
     assert list(data.preparation.is_numeric) == [True, True, False]
 
 
 def test_set_metrics_take_zeros_and_ones_as_they_are(load):
     frame = pd.DataFrame({"all": 1, "none": 0, "one": [1] + [0] * 29, "said": ["yes", "no"] * 15})
     expected = frame.assign(said=[1, 0] * 15)
-    np.testing.assert_array_equal(load(frame, metric="jaccard").features, expected)
+    np.testing.assert_array_equal(load(frame, metric="jaccard").encode(), expected)
     with pytest.raises(InputError, match="needs columns of 0 and 1"):
         load(frame.assign(count=[0, 1, 2] * 10), metric="jaccard")
 
@@ -128,7 +133,7 @@ def test_a_stored_preparation_repeats_the_training_features(metric, shop, load):
     stored = Preparation.from_dict(json.loads(json.dumps(data.preparation.to_dict(), allow_nan=False)))
     disguised = shop.iloc[:, ::-1].assign(extra="x", town=shop.town.str.upper()).rename(columns=str.title)
     features, rows = stored.transform(disguised)
-    np.testing.assert_array_equal(features, data.features)
+    np.testing.assert_array_equal(features, data.encode())
     np.testing.assert_array_equal(rows, data.rows)
 
 
@@ -138,7 +143,7 @@ def test_a_single_new_row_is_read_by_the_training_types(blobs, load, read, saved
     row = read(saved("a,b,month,land,member\nn/a,007,1,NA,TRUE\n")).frame
     features, _ = data.preparation.transform(row)
     expected = (np.array([blobs.a.median(), 7]) - blobs.mean()) / blobs.std()
-    np.testing.assert_allclose(features[0], [*expected, *data.features[0, 2:]])
+    np.testing.assert_allclose(features[0], [*expected, *data.encode()[0, 2:]])
 
 
 def test_unusable_new_rows(shop, load):
@@ -152,6 +157,6 @@ def test_unusable_new_rows(shop, load):
 
 def test_an_array_of_new_rows_is_taken_in_the_order_of_the_clustered_columns(blobs, load, read):
     data = load(blobs)
-    np.testing.assert_array_equal(data.preparation.transform(read(blobs.to_numpy()).frame)[0], data.features)
+    np.testing.assert_array_equal(data.preparation.transform(read(blobs.to_numpy()).frame)[0], data.encode())
     with pytest.raises(InputError, match="lack 'a' and 'b'"):
         data.preparation.transform(read(np.ones((2, 3))).frame)

@@ -112,7 +112,7 @@ def test_numeric_reads_other_cells_as_missing_in_new_rows_too(blobs, saved, load
     data = load(path, numeric="dose")
     assert data.columns[-1].missing == 21 and "21 cells" in data.warnings[0].text
     again = read_new_rows(path, Options(numeric="dose"), path.name).frame
-    np.testing.assert_array_equal(data.preparation.transform(again)[0], data.features)
+    np.testing.assert_array_equal(data.preparation.transform(again)[0], data.encode())
 
 
 def test_a_word_among_a_few_different_numbers_makes_categories(blobs, load):

@@ -1,0 +1,56 @@
+"""One way of seeing a data set: a preparation, and the space that it puts the rows in."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clusterreport.geometry.cached import cached
+from clusterreport.geometry.metrics import Metric
+from clusterreport.geometry.space import Space
+
+if TYPE_CHECKING:
+    from clusterreport.data.dataset import Dataset
+    from clusterreport.data.preparation import Preparation
+
+
+def metric_of(preparation: "Preparation") -> Metric:
+    return Metric(preparation.metric, preparation.is_numeric, preparation.region_distances)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Making one costs nothing: rows are encoded when they are first needed."""
+
+    key: str
+    title: str  # a few words for the report
+    data: "Dataset"
+    preparation: "Preparation"
+    sample: np.ndarray  # the positions in `data.rows` that pairwise work uses, in any order
+
+    @classmethod
+    def as_asked(cls, data: "Dataset", sample: np.ndarray | None = None) -> "View":
+        """In the preparation that the options ask for. Without a sample, all rows take part."""
+        sample = np.arange(len(data.rows)) if sample is None else sample
+        return cls("prepared", "all columns, as prepared", data, data.preparation, sample)
+
+    @property
+    def is_sampled(self) -> bool:
+        return len(self.sample) < len(self.data.rows)
+
+    @cached
+    def features(self) -> np.ndarray:
+        """Of all clustered rows, in the table's order."""
+        return self.data.encode(self.preparation)
+
+    @cached
+    def space(self) -> Space:
+        """Of the sample, in the sample's order."""
+        is_whole = not self.is_sampled and bool((np.diff(self.sample) > 0).all())
+        features = self.features if is_whole else self.data.encode(self.preparation, self.sample)
+        return Space(features, metric_of(self.preparation), self.sample)
+
+    @cached
+    def nearest_sampled(self) -> np.ndarray:
+        """For each clustered row, the position in the sample of the nearest sampled row."""
+        return self.space.nearest(self.features)[0]
