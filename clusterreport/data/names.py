@@ -48,9 +48,14 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=MAX_COLUMNS)
 def suggests(name: str) -> frozenset[str]:
     """The kinds of column that this name is typical of: "CustomerID" gives "id"."""
+    plain = words(name)
+    return frozenset(kind for kind, pattern in _KINDS.items() if pattern.fullmatch(plain))
+
+
+def words(name: str) -> str:
+    """A name as plain words: "CustomerID" and "customer_id" give "customer id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    words = " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
-    return frozenset(kind for kind, pattern in _KINDS.items() if pattern.fullmatch(words))
+    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
 
 
 def is_sas_extra(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5 or $1,234.50 or (12) or 45%."""
+"""Numbers as people write them: 1.234,5 or $1,234.50 or (12) or 45% or 17K."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clusterreport.data.units import usual_spelling
 from clusterreport.errors import InputError
 
 # In lower case. The first set means "missing" anywhere; the second only among numbers.
@@ -16,13 +17,30 @@ BLANKS = frozenset(
 )
 _NO_NUMBER = pa.array([*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"])
 
+# What spreadsheets show for a failed formula, in any language: #VALEUR!, #¿NOMBRE?, #Н/Д, Err:502.
+_ERROR = (
+    r"^(#[¡¿]?\p{Lu}[\p{Lu}\d/._ ]*[!?]|#\p{Lu}[/.]\p{Lu}\.?|#(NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ)"
+    r"|#{3,}|Err:\d{3})$"
+)
+EXACT_INTEGERS = 2**53  # from here on, a float cannot hold every whole number
+
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
-_UNIT = r"%|[mck]m|[mk]?g|ml|lbs?|°[CF]?| [\pL°][\pL/²³]{0,5}"
+_UNIT = r"%|[mck]m|[mk]?g|ml|lbs?|°[CF]?| [\pL°][\pL/²³]{0,5}| minutes| seconds"
+_POWERS = {
+    "e3": ("k", "K", "thousand", "Tsd"),
+    "e6": ("M", "MM", "mn", "Mn", "mln", "million", "Million", "Mio"),
+    "e9": ("B", "bn", "Bn", "billion", "Billion", "Mrd"),
+}
+_MONEY_POWERS = {"m": "e6", "b": "e9", "T": "e12"}  # without a currency, 3 m is a length
+_EXPONENTS = {word: power for power, words in _POWERS.items() for word in words} | _MONEY_POWERS
 _NUMBER = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>[-+−–(]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
-    rf"(?P<trailing>-?)(?: ?(?P<after>{_CURRENCY})|(?P<unit> %|{_UNIT}))?(?P<close>\)?)$"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))(?:[,.][-–]{1,2})??"
+    rf"(?P<trailing>-?)(?:(?:(?P<power> ?(?:{'|'.join(_EXPONENTS)}))\.?)?(?: ?(?P<after>{_CURRENCY}))?"
+    rf"|(?P<unit> %|{_UNIT}))(?P<close>\)?)$"
 )
+_FORTRAN = r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$"
+_CODE = r"^\d+[BbT]$"  # seat 12B is no billion, unless other cells are numbers
 _AMBIGUOUS = r"^[1-9]\d{0,2}[.,]\d{3}$"
 _GLANCE = 200
 
@@ -38,9 +56,27 @@ def flags(mask: pa.Array) -> np.ndarray:
     return mask.fill_null(False).to_numpy(zero_copy_only=False)
 
 
+def like(text: pa.Array, pattern: str) -> np.ndarray:
+    """The cells in which the pattern is found."""
+    return flags(pc.match_substring_regex(text, pattern))
+
+
 def no_number(text: pa.Array) -> np.ndarray:
     """The cells that stand for a missing number."""
-    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), _NO_NUMBER))
+    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), _NO_NUMBER)) | _is_error(text)
+
+
+def without_errors(text: pa.Array) -> pa.Array:
+    """With a spreadsheet's error values as missing."""
+    is_error = _is_error(text)
+    return pc.if_else(is_error, None, text) if is_error.any() else text
+
+
+def _is_error(text: pa.Array) -> np.ndarray:
+    found = flags(pc.or_(pc.starts_with(text, "#"), pc.starts_with(text, "Err:"))).copy()
+    if found.any():
+        found[found] = like(text.filter(found), _ERROR)
+    return found
 
 
 def _parts(text: pa.Array) -> pa.StructArray:
@@ -48,13 +84,14 @@ def _parts(text: pa.Array) -> pa.StructArray:
         full_width = pc.match_substring_regex(text, "[０-９]")
         text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
         text = pc.replace_substring_regex(text, r"\pZ+", " ")
+    text = pc.replace_substring_regex(text, _FORTRAN, r"\1e\2")
     return pc.extract_regex(pc.replace_substring(text, "  ", " "), _NUMBER)
 
 
 def looks_numeric(text: pa.Array) -> np.ndarray:
     """The cells that are a number under either decimal mark."""
     found = flags(pc.match_substring_regex(text, r"^-?\d+[.,]?\d*$")).copy()
-    others = flags(pc.match_substring_regex(text, r"[\d０-９]|^.?[iI]nf")) & ~found
+    others = flags(pc.match_substring_regex(text, r"[\d０-９]|^.?[iI]nf")) & ~found & ~like(text, _CODE)
     if others.any():
         digits = pc.struct_field(_parts(text.filter(others)), "digits")
         found[others] = flags(pc.match_substring_regex(digits, f"{_grammar('.')}|{_grammar(',')}"))
@@ -109,25 +146,52 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     parts = _parts(text)
     digits = pc.struct_field(parts, "digits")
     valid = flags(pc.match_substring_regex(digits, _grammar(mark)))
-    bare = pc.replace_substring_regex(
-        pc.if_else(valid, digits, None), "[,'’ ]" if mark == "." else "[.'’ ]", ""
-    )
-    values = pc.replace_substring(bare, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
 
     def joined(*fields: str) -> pa.Array:
         pieces = [pc.struct_field(parts, name) for name in fields]
         return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*pieces, pa.scalar("", text.type)))
 
+    currencies = _mapped(joined("before", "after"), usual_spelling)
+    currency = _commonest(currencies.filter(pc.not_equal(currencies, "")))
+    powers = pc.struct_field(parts, "power")
+    as_units = _units_among(powers, missing, is_money=bool(currency))
+    exponents = _mapped(powers, lambda word: "" if word in as_units else _EXPONENTS.get(word.strip(), ""))
+    units = pc.if_else(pc.is_in(powers, pa.array(as_units, text.type)), joined("power"), joined("unit"))
+    units = _mapped(units, usual_spelling)
+    valid = valid & ~(like(digits, "[eEiI]") & like(exponents, "e"))
+
+    bare = pc.replace_substring_regex(
+        pc.if_else(valid, digits, None), "[,'’ ]" if mark == "." else "[.'’ ]", ""
+    )
+    bare = pc.binary_join_element_wise(
+        pc.replace_substring(bare, ",", "."), exponents, pa.scalar("", text.type)
+    )
+    values = bare.cast(pa.float64()).to_numpy(zero_copy_only=False)
     signs = joined("open", "sign", "inner", "trailing", "close")
     negative = flags(pc.is_in(signs, pa.array(["-", "−", "–", "()"])))
     valid = valid & (negative | flags(pc.is_in(signs, pa.array(["", "+"]))))
-    currencies, units = joined("before", "after"), joined("unit")
-    currency = _commonest(currencies.filter(pc.not_equal(currencies, "")))
     unit = _commonest(units.filter(valid & (values != 0)))
     valid &= flags(pc.is_in(currencies, pa.array(["", currency])))
     valid &= flags(pc.equal(units, unit)) | (values == 0)
     values = np.where(valid, np.where(negative, -values, values), np.nan)
     return Parsed(values, ~valid & ~missing, currency or unit)
+
+
+def _units_among(powers: pa.Array, missing: np.ndarray, *, is_money: bool) -> list[str]:
+    """The suffixes that are units here: 3 m, or 300 K throughout a column."""
+    found = powers.filter(~missing).drop_null().unique().to_pylist()
+    if is_money:
+        return []
+    if found in ([" K"], [" M"], [" B"]):
+        return found
+    has_thousands = any(word.strip() in _POWERS["e3"] for word in found)
+    return [] if has_thousands else [word for word in found if word.strip() in _MONEY_POWERS]
+
+
+def _mapped(text: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """For text with few different values."""
+    coded = text.dictionary_encode()
+    return pa.array(map(change, coded.dictionary.to_pylist()), text.type).take(coded.indices)
 
 
 def _commonest(text: pa.Array) -> str:

@@ -1,15 +1,15 @@
 """The facts about one column from which its role follows. Each is computed only if it is asked for."""
 
+import re
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clusterreport.data.labeling import Labeling
-from clusterreport.data.names import suggests
-from clusterreport.data.numbers import flags, no_number
+from clusterreport.data.names import suggests, words
+from clusterreport.data.numbers import like, no_number
 from clusterreport.data.tails import count_distinct
 from clusterreport.data.variables import as_categories, as_numbers, as_text, is_number, level_counts
 
@@ -22,6 +22,20 @@ _DAY = (
     rf"|{_MONTH}[- ](?:\d\d?\w*,? )?(?:\d\d){{1,2}}"
 )
 _DATE = rf"(?i)^(?:(?:[a-z]+,? )?(?:{_DAY})(?:[ t,:]+{_TIME})?|{_TIME})$"
+# Numbers under these names are dates if they all lie where dates do.
+_DATE_WORD = re.compile(
+    r"\b(dates?|(order|start|end|hire|ship|join|invoice)date|dt|datum|\w+datum|fecha|dato|datetime|timestamp|ts|time|day|week|month|period|when"
+    r"|since|until|dob|birth\w*|born|sign ?up|start|end|begin|due|expir\w+|first|last|visit"
+    r"|(creat|updat|modifi|join|register|hir|open|clos|enroll|subscrib|order|shipp|deliver|purchas|start|end)ed"
+    r"|\w+ed (at|on))\b"
+)
+_DATE_RANGES = (
+    (25_569, 55_000),  # a spreadsheet's days, from 1970 to 2050
+    (6e8, 2.5e9),  # Unix seconds, from 1989 to 2049
+    (6e11, 2.5e12),  # and milliseconds
+)
+_BIRTH_WORD = re.compile(r"\b(dob|birth ?(day|date)|date of birth|born)\b")
+_RANK_NAME = re.compile(r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz|")
 _MOST_LEVELS_READ = 10_000
 _GLANCE = 200
 
@@ -68,7 +82,7 @@ class Profile:
         return first.filter(~no_number(first))[:_GLANCE]
 
     def _share_like(self, pattern: str) -> float:
-        return flags(pc.match_substring_regex(self._first, pattern)).sum() / max(1, len(self._first))
+        return like(self._first, pattern).sum() / max(1, len(self._first))
 
     @cached_property
     def has_digits(self) -> bool:
@@ -101,11 +115,45 @@ class Profile:
 
     @property
     def is_date(self) -> bool:
-        if self.cells.dtype.kind in "mM":
+        if self.cells.dtype.kind == "M":
             return True
         if self.is_number:
-            return "date" in suggests(self.name) and self.ordered[0] > 10_000
+            return self._counts_time
         return self.has_digits and self._share_like(_DATE) >= 0.8
+
+    @property
+    def _counts_time(self) -> bool:
+        """Whether these numbers are dates that lost their format, such as 45123 or 20230716."""
+        name, low, high = words(self.name), self.ordered[0], self.ordered[-1]
+        if re.search(
+            r"\bto date\b|\b(amount|price|cost|value|salary|income|pay|sales|revenue|balance)\b", name
+        ):
+            return False
+        if (
+            "date" in suggests(self.name)
+            and low > 10_000
+            or _BIRTH_WORD.search(name)
+            and 3_000 < high < 55_000
+        ):
+            return True
+        if low >= 1900_01_01 and high <= 2099_12_31 and self.is_whole and self.distinct > 10:
+            month, day = np.divmod(self.ordered % 10_000, 100)
+            return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+        return bool(_DATE_WORD.search(name)) and any(
+            start <= low and high <= end for start, end in _DATE_RANGES
+        )
+
+    @property
+    def is_rank(self) -> bool:
+        """Whether it numbers the rows by their place in a list, with ties: 1, 2, 2, 3 or 1, 2, 2, 4."""
+        if not self.is_number or self.distinct < max(10, self.present / 2) or self.ordered[0] < 1:
+            return False
+        ranks = self.numbers[self.numbers == self.numbers]
+        steps = np.diff(ranks)
+        if _RANK_NAME.fullmatch(words(self.name)) and self.is_whole:
+            return bool(self.ordered[-1] <= len(self.cells) or ranks[0] == 1 and (steps >= 0).all())
+        is_next = (steps == 1) | (ranks[1:] == np.arange(2, len(ranks) + 1))
+        return bool(ranks[0] == 1 and self.distinct >= 20 and (is_next | (steps == 0)).all())
 
     @property
     def top_share(self) -> float:

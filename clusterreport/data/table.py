@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from io import IOBase
+from functools import cached_property
 from itertools import compress
 from os import PathLike
 from pathlib import Path
@@ -12,15 +12,25 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from clusterreport.data.reading import cells, delimited, formats
+from clusterreport.data.labeling import label_text
+from clusterreport.data.names import listed
+from clusterreport.data.reading import cells
 from clusterreport.data.reading.body import drop_means, drop_sums, trim
-from clusterreport.data.reading.grid import Grid, Note, check_size
+from clusterreport.data.reading.declared import Declared, attach, attached, declare
+from clusterreport.data.reading.durations import days_in_column
+from clusterreport.data.reading.formats import reader_for
+from clusterreport.data.reading.frames import as_frame
+from clusterreport.data.reading.grid import Grid, Note
 from clusterreport.data.reading.header import take_header
-from clusterreport.data.variables import as_text
+from clusterreport.data.reading.stored import Stored
+from clusterreport.data.reading.surveys import bookkeeping
+from clusterreport.data.units import DAYS, usual_spelling
+from clusterreport.data.variables import as_text, is_number
 from clusterreport.errors import InputError
+from clusterreport.files import hash_file, parts
 from clusterreport.options import Options
 
-__all__ = ["Note", "Table", "column_names", "read_new_rows", "read_table"]
+__all__ = ["Declared", "Note", "Table", "column_names", "read_new_rows", "read_table"]
 
 READING = ("sheet", "encoding", "delimiter", "decimal", "header")
 _PREVIEW_ROWS = 300
@@ -35,11 +45,19 @@ class Table:
     sha256: str = ""
     notes: list[Note] = field(default_factory=list)
     decimal: str = "."
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    declared: dict[str, Declared] = field(default_factory=dict)
     lines: np.ndarray | None = None  # where each row stands in its file
     line_word: str = "row"
     index: pd.Index | None = None  # a DataFrame's own, with which results should align
     taken_from: tuple[np.ndarray, int] | None = None
+
+    def about(self, name: str) -> Declared:
+        """What the source says about this column: its label, level of measurement, unit and so on."""
+        return self.declared.get(name, Declared())
+
+    @cached_property
+    def value_labels(self) -> dict[str, dict[str, str]]:
+        return {name: each.value_labels for name, each in self.declared.items() if each.value_labels}
 
     def place(self, row: int) -> str:
         """Where the user finds this row: "line 12"."""
@@ -62,8 +80,8 @@ def read_table(source: Any, options: Options, *, keep_empty: bool = False) -> Ta
     With `keep_empty`, a row of empty fields is always a case.
     """
     if not isinstance(source, str | PathLike):
-        frame = _as_frame(source, options)
-        table = _typed(formats.Stored(frame), options)
+        frame = as_frame(source, options)
+        table = _typed(Stored(frame), options)
         return replace(table, sha256=_hash_frame(frame), index=frame.index)
     path = Path(source).expanduser()
     content = _read_file(path, options, None)
@@ -74,8 +92,7 @@ def read_table(source: Any, options: Options, *, keep_empty: bool = False) -> Ta
     pa.default_memory_pool().release_unused()
     if not len(table.frame):
         raise InputError(f"{path.name} has column names but no rows of data. Export it again with its rows.")
-    with path.open("rb") as file:
-        return replace(table, name=path.name, sha256=hashlib.file_digest(file, "sha256").hexdigest())
+    return replace(table, name=path.absolute().name, sha256=hash_file(path))
 
 
 def read_new_rows(source: Any, options: Options, original: str | None, **reading: Any) -> Table:
@@ -93,32 +110,12 @@ def read_new_rows(source: Any, options: Options, original: str | None, **reading
 def column_names(source: Any, options: Options) -> list[str]:
     """The names that `read_table` would give, from the first rows alone."""
     if not isinstance(source, str | PathLike):
-        return list(cells.with_plain_axes(_as_frame(source, options), []).columns)
+        return list(cells.with_plain_axes(as_frame(source, options), []).columns)
     content = _read_file(Path(source).expanduser(), options, _PREVIEW_ROWS)
     if isinstance(content, Grid):
         take_header(content, options.header)
         return cells.usable_names(content.header, [])
     return list(cells.with_plain_axes(content.frame, []).columns)
-
-
-def _as_frame(source: Any, options: Options) -> pd.DataFrame:
-    shape = np.shape(source) if hasattr(source, "shape") else None
-    if shape and len(shape) <= 2:
-        check_size("The table", shape[0], shape[1] if len(shape) == 2 else 1, options)
-    if isinstance(source, pd.DataFrame):
-        return source
-    if isinstance(source, IOBase):
-        raise InputError("The data cannot be an open file. Pass its path, or read it into a DataFrame first.")
-    try:
-        frame = pd.DataFrame(source.toarray() if hasattr(source, "toarray") else source)
-    except (TypeError, ValueError):
-        given = f"an array of shape {shape}" if shape else f"this {type(source).__name__}"
-        raise InputError(
-            f"The data cannot be {given}. Pass a file's path, a DataFrame, or an array with one row per case."
-        ) from None
-    if isinstance(frame.columns, pd.RangeIndex):
-        frame.columns = [f"x{place + 1}" for place in frame.columns]
-    return frame
 
 
 def _hash_frame(frame: pd.DataFrame) -> str:
@@ -131,26 +128,35 @@ def _hash_frame(frame: pd.DataFrame) -> str:
     return digest.hexdigest()
 
 
-def _read_file(path: Path, options: Options, rows: int | None) -> Grid | formats.Stored:
-    if not path.is_file():
-        fault = "not a regular file" if path.exists() else "not there"
-        raise InputError(f"'{path}' is {fault}. Give the path of a data file.")
+def _read_file(path: Path, options: Options, rows: int | None) -> Grid | Stored:
     try:
-        return (formats.reader_for(path) or delimited.read)(path, options, rows)
+        if parts(path):
+            return reader_for(path)(path, options, rows)
     except OSError as error:
         raise InputError(f"{path.name} cannot be opened: {error.strerror}. Check its permissions.") from None
+    fault = "not a regular file or a folder of Parquet files" if path.exists() else "not there"
+    raise InputError(f"'{path}' is {fault}. Give the path of a data file.")
 
 
-def _typed(stored: formats.Stored, options: Options) -> Table:
-    table = Table(stored.frame, notes=stored.notes, value_labels=stored.value_labels)
-    table.frame = cells.with_plain_axes(stored.frame, table.notes)
-    text = cells.text_columns(table.frame, options)
-    typed, table.decimal = cells.typed(text, options, table.place, table.notes, points_usual=True)
-    if typed:
-        table.frame = pd.DataFrame(
-            {name: typed.get(name, column) for name, column in table.frame.items()}, copy=False
+def _typed(stored: Stored, options: Options) -> Table:
+    table = Table(stored.frame, notes=stored.notes, declared=stored.declared or attached(stored.frame))
+    frame = cells.with_plain_axes(stored.frame, table.notes)
+    durations = {}
+    for name, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            declare(table.declared, name, level="ordinal", order=list(map(label_text, dtype.categories)))
+        elif dtype.kind in "mO" and (days := days_in_column(frame[name])) is not None:
+            frame[name], durations[name] = days, DAYS
+    if durations:
+        table.notes.append(Note(f"Durations were read as days in {listed(list(durations))}."))
+    text = cells.text_columns(frame, options)
+    typed = cells.typed(text, options, table.place, table.notes, points_usual=True)
+    if typed.columns:
+        frame = pd.DataFrame(
+            {name: typed.columns.get(name, column) for name, column in frame.items()}, copy=False
         )
-    return table
+    table.frame, table.decimal = frame, typed.decimal
+    return _described(table, durations | typed.units)
 
 
 def _from_grid(grid: Grid, options: Options, keep_empty: bool) -> Table:
@@ -161,9 +167,28 @@ def _from_grid(grid: Grid, options: Options, keep_empty: bool) -> Table:
     while True:  # a totals row shows only in numbers, and its label can keep a column from being numbers
         table = Table(pd.DataFrame(), notes=list(grid.notes), lines=grid.lines, line_word=grid.line_word)
         text = dict(zip(names, grid.columns, strict=False))
-        typed, table.decimal = cells.typed(
+        typed = cells.typed(
             text, options, table.place, table.notes, points_usual=grid.points_usual, stored_numbers=stored
         )
-        table.frame = pd.DataFrame(typed, copy=False)
+        table.frame, table.decimal = pd.DataFrame(typed.columns, copy=False), typed.decimal
         if not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):
-            return table
+            break
+    for name, label in zip(names, grid.labels, strict=False):
+        if label not in ("", name):
+            declare(table.declared, name, label=" ".join(label.split()))
+    units = {
+        name: usual_spelling(unit)
+        for name, unit in zip(names, grid.units, strict=False)
+        if unit.strip("-") and is_number(table.frame[name])
+    }
+    return _described(table, units | typed.units)
+
+
+def _described(table: Table, units: dict[str, str]) -> Table:
+    """Add what is known of any table's columns, whatever its source."""
+    for name, unit in units.items():
+        declare(table.declared, name, unit=unit)
+    for name in bookkeeping(table.frame.columns):
+        declare(table.declared, name, is_bookkeeping=True)
+    attach(table.frame, table.declared)
+    return table

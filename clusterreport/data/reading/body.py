@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from clusterreport.data.names import counted, fold, suggests
 from clusterreport.data.numbers import flags
+from clusterreport.data.reading.glance import COLUMNS_SEEN, ROWS_SEEN, Glance
 from clusterreport.data.reading.grid import Grid, Note
-from clusterreport.data.reading.view import COLUMNS_SEEN, ROWS_SEEN, View
 from clusterreport.data.variables import as_numbers
 from clusterreport.errors import InputError
 
@@ -61,26 +61,31 @@ def _drop_footer(grid: Grid, keep_empty: bool) -> None:
     rows = np.arange(len(grid.lines))[-ROWS_SEEN:]
     if len(rows) < 3:
         return
-    view, filled, fields, lines = View(grid, rows), grid.filled()[rows], grid.fields[rows], grid.lines[rows]
-    numeric = view.number.sum(axis=0) > view.word.sum(axis=0)
+    glance, filled, fields, lines = (
+        Glance(grid, rows),
+        grid.filled()[rows],
+        grid.fields[rows],
+        grid.lines[rows],
+    )
+    numeric = glance.number.sum(axis=0) > glance.word.sum(axis=0)
     has_summary = numeric.any() and any(
-        _SUMMARY.fullmatch(view.first_cell(row)) for row in range(len(rows))[-8:]
+        _SUMMARY.fullmatch(glance.first_cell(row)) for row in range(len(rows))[-8:]
     )
 
     def is_footer(row: int) -> bool:
-        if not (cell := view.first_cell(row)):
+        if not (cell := glance.first_cell(row)):
             return not (filled[row] or keep_empty)
-        column = list(view.text[row]).index(cell)
+        column = list(glance.text[row]).index(cell)
         if has_summary and (_SUMMARY.fullmatch(cell) or _BESIDE_SUMMARY.fullmatch(cell)):
-            return sum(fold(other) == fold(cell) for other in view.text[:, column]) == 1
+            return sum(fold(other) == fold(cell) for other in glance.text[:, column]) == 1
         is_short = fields[row] < np.median(fields)
-        is_text = view.word[row, column] or view.number[row, column] and not numeric[column]
-        if not is_text or view.recurs(row).any() or filled[row] > np.median(filled) / 2 and not is_short:
+        is_text = glance.word[row, column] or glance.number[row, column] and not numeric[column]
+        if not is_text or glance.recurs(row).any() or filled[row] > np.median(filled) / 2 and not is_short:
             return False
         is_remark = ": " in f"{cell} " or numeric[column] or lines[row] > lines[row - 1] + 1
-        if view.number[row, numeric].any():
+        if glance.number[row, numeric].any():
             return bool(is_remark and (filled[row] <= 2 or is_short))
-        most_words = max(len(other.split()) for other in view.text[: len(rows) // 2, column])
+        most_words = max(len(other.split()) for other in glance.text[: len(rows) // 2, column])
         return bool(is_remark or is_short or not cell[0].isalnum() or len(cell.split()) > most_words + 1)
 
     end = len(rows)

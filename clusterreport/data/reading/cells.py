@@ -1,19 +1,37 @@
 """Usable names for columns, and numbers for text that holds numbers."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from clusterreport.data.names import ROW_NAMES, counted, distinct_names, find, listed, matching, suggests
-from clusterreport.data.numbers import decimal_mark, is_padded, mostly_numbers, parse_numbers
+from clusterreport.data.numbers import (
+    EXACT_INTEGERS,
+    decimal_mark,
+    is_padded,
+    mostly_numbers,
+    parse_numbers,
+    without_errors,
+)
+from clusterreport.data.reading.durations import days_in_text
 from clusterreport.data.reading.grid import Note
+from clusterreport.data.units import DAYS
 from clusterreport.data.variables import as_text
 from clusterreport.options import Options
 
-_EXACT_INTEGERS = 2**53
+
+@dataclass
+class Typed:
+    """Columns as numbers or text, the decimal mark of them all, and the units that numbers had."""
+
+    columns: dict[str, Any]
+    decimal: str
+    units: dict[str, str]
 
 
 def usable_names(header: Iterable[object], notes: list[Note]) -> list[str]:
@@ -54,16 +72,18 @@ def typed(
     *,
     points_usual: bool,
     stored_numbers: Collection[str] = (),
-) -> tuple[dict[str, Any], str]:
-    """Each column as numbers if all of it reads so, else as text; and the decimal mark of the whole table."""
+) -> Typed:
+    """Each column as numbers if all of it reads so, else as text."""
     as_typed = [*options.ignore, *options.categorical, *filter(None, [options.id])]
     left = set(matching(as_typed, list(columns), strict=False))
     left -= {find(options.target or "", list(columns))} - set(options.categorical)
     forced = set(matching(options.numeric, list(columns), strict=False))
+    found = {name: days_in_text(name, text) for name, text in columns.items() if name not in left}
+    durations = {name: days for name, days in found.items() if days is not None}
     numeric = {
-        name: text
-        for name, text in columns.items()
-        if name not in left and (name in forced or mostly_numbers(text))
+        name: columns[name]
+        for name in found
+        if name not in durations and (name in forced or mostly_numbers(columns[name]))
     }
     written = {name: text for name, text in numeric.items() if name not in stored_numbers}
     mark = options.decimal or decimal_mark(written, place, points_usual=points_usual)
@@ -71,37 +91,47 @@ def typed(
         notes.append(Note("Numbers were read with a decimal comma.", "--decimal"))
 
     result: dict[str, Any] = {}
-    with_units = []
+    units: dict[str, str] = {}
     for name, text in columns.items():
+        if name in durations:
+            result[name], units[name] = durations[name], DAYS
+            continue
         if name in numeric:
             parsed = parse_numbers(text, mark if name in written else ".")
             if name in forced:
-                result[name] = parsed.values
+                result[name], units[name] = parsed.values, parsed.unit
                 if strays := int(parsed.stray.sum()):
                     fault = f"'{name}' has {counted(strays, 'cell')} with something other than a number"
                     notes.append(Note(f"{fault}, read as missing.", "--numeric", is_warning=True))
                 continue
             if not parsed.stray.any() and (values := _narrowed(name, parsed.values, text)) is not None:
-                result[name] = values
-                with_units += [f"{name} ({parsed.unit})"] if parsed.unit else []
+                result[name], units[name] = values, parsed.unit
                 continue
-        result[name] = pd.array(text, dtype="str")
-    if with_units:
+        result[name] = pd.array(text if name in left else without_errors(text), dtype="str")
+    units = {name: unit for name, unit in units.items() if unit}
+    if with_units := [f"{name} ({unit})" for name, unit in units.items()]:
         notes.append(
             Note(f"Numbers were read without their sign or unit in {listed(with_units)}.", "--categorical")
         )
-    return result, mark
+    return Typed(result, mark, units)
 
 
-def _narrowed(name: str, values: np.ndarray, text: pa.Array) -> np.ndarray | None:
+def _narrowed(name: str, values: np.ndarray, text: pa.Array) -> Any:
     """Integers where all are whole. None for codes that would lose digits as numbers: 007, or a long ID."""
-    if (np.rint(values) != values)[values == values].any():
+    is_given = values == values
+    if (np.rint(values) != values)[is_given].any():
         return values
-    too_long = bool((np.abs(values) >= _EXACT_INTEGERS).any())
-    if (
-        is_padded(text)
-        or too_long
-        and (len(text.unique()) > len(pd.unique(values)) or "id" in suggests(name))
-    ):
+    if is_padded(text):
         return None
-    return values if too_long or np.isnan(values).any() else values.astype(np.int64)
+    if not (np.abs(values) >= EXACT_INTEGERS).any():
+        return values.astype(np.int64) if is_given.all() else values
+    if "id" in suggests(name) or len(text.unique()) > len(pd.unique(values)):
+        return None
+    digits = pc.if_else(is_given, text, None)
+    try:
+        return pd.array(digits.cast(pa.int64()), dtype="Int64")
+    except pa.ArrowInvalid:  # longer still, or written as 1e20
+        # Measurements this large differ in length, and identifiers do not.
+        lengths = pc.min_max(pc.utf8_length(digits)).as_py()
+        is_code = pc.all(pc.utf8_is_decimal(digits)).as_py() and lengths["max"] - lengths["min"] <= 1
+        return None if is_code or "serial" in suggests(name) else values

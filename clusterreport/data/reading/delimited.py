@@ -1,5 +1,6 @@
 """CSV and its relatives, plain or compressed: their size, encoding and dialect."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -22,7 +23,18 @@ from clusterreport.options import Options
 # In order of preference when they fit equally well: a comma can be a decimal mark, a space part of a name.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " "}
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# With cp1250, cp1251 or cp1253 among these, the detector garbles small cp1252 files.
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1254", "cp932", "cp949", "gb18030")
+_COMMON_ENCODINGS = {
+    "utf-8": "any script",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+}
 _BLOCK = 2**22
 _HEAD_LINES = 100
 
@@ -36,12 +48,27 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
             f"{path.name} is a damaged or cut-off gzip file. Copy or compress it again."
         ) from None
     except UnicodeError as error:
+        tried = options.encoding or getattr(error, "encoding", "utf-8")
         raise InputError(
-            f"{path.name} is not valid {getattr(error, 'encoding', options.encoding)} text throughout. "
-            "Name its encoding with --encoding, such as cp1252, or save it as UTF-8."
+            f"{path.name} is not valid {tried} text throughout. {encoding_advice(tried)}"
         ) from None
     except csv.Error as error:
         raise InputError(f"{path.name} cannot be split into fields: {error}. Check its quotes.") from None
+
+
+def known_encoding(given: str) -> str:
+    """Python's own name for the encoding in --encoding."""
+    try:
+        "a".encode(given)
+    except LookupError:
+        raise InputError(f"There is no --encoding '{given}'. Try utf-8 or cp1252.") from None
+    return codecs.lookup(given).name
+
+
+def encoding_advice(tried: str) -> str:
+    """The remedy for text that could not be read as `tried`."""
+    others = [f"{name} ({use})" for name, use in _COMMON_ENCODINGS.items() if name != known_encoding(tried)]
+    return f"Save it as UTF-8, or name its encoding with --encoding, such as {', '.join(others)}."
 
 
 def _read(path: Path, options: Options, rows: int | None) -> Grid:
@@ -56,7 +83,12 @@ def _read(path: Path, options: Options, rows: int | None) -> Grid:
     read_as = (
         f"The file was read as {encoding.upper().replace('-SIG', '').replace('WINDOWS', 'Windows')} text"
     )
-    grid.notes.append(Note(f"{read_as}, with {between} between its fields.", "--encoding, --delimiter"))
+    said = f"{read_as}, with {between} between its fields."
+    if not options.encoding and known_encoding(encoding) not in _UNICODE:
+        said += (
+            " If letters look wrong, name another, such as cp1250 (Central European) or cp1251 (Cyrillic)."
+        )
+    grid.notes.append(Note(said, "--encoding, --delimiter"))
     return grid
 
 
@@ -97,11 +129,7 @@ def _rough_width(lines: list[bytes]) -> int:
 
 def _encoding(path: Path, options: Options, size: int) -> str:
     if options.encoding:
-        try:
-            "a".encode(options.encoding)
-        except LookupError:
-            raise InputError(f"There is no --encoding '{options.encoding}'. Try utf-8 or cp1252.") from None
-        return options.encoding
+        return known_encoding(options.encoding)
     with _open(path) as file:
         content = file.read(size)
     if encoding := chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clusterreport.catalog.limits import MAX_CELLS, MAX_COLUMNS, MAX_MATRIX_ROWS, MAX_ROWS
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.numbers import flags
 from clusterreport.data.variables import trimmed
 from clusterreport.errors import InputError
@@ -39,6 +40,8 @@ class Grid:
     ends_abruptly: bool = False  # no line end follows the last row
     stored_numbers: list[bool] = field(default_factory=list)  # per column: a sheet holds them as numbers
     header: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # per column, if the header has a row of question texts
+    units: list[str] = field(default_factory=list)  # per column, if it has a row of units
     notes: list[Note] = field(default_factory=list)
 
     def row(self, row: int) -> list[str]:
@@ -77,6 +80,8 @@ class Grid:
     def keep_columns(self, places: list[int]) -> None:
         self.columns, self.header = [self.columns[i] for i in places], [self.header[i] for i in places]
         self.stored_numbers = [self.stored_numbers[i] for i in places if self.stored_numbers]
+        self.labels = [self.labels[i] for i in places if self.labels]
+        self.units = [self.units[i] for i in places if self.units]
 
     def skip(self, rows: Sequence[int] | np.ndarray, what: str) -> None:
         """Drop rows that are not data, and say so."""
@@ -92,7 +97,7 @@ def to_columns(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
 
 def check_size(source: str, rows: int, columns: int, options: Options) -> None:
     """Refuse a table that is past a limit. The counts may be those reached so far."""
-    if options.metric == "precomputed":
+    if METRICS[options.metric].is_given:
         if max(rows, columns - _BESIDE_MATRIX) > MAX_MATRIX_ROWS:
             raise InputError(
                 f"{source} is past the limit of {MAX_MATRIX_ROWS:,} rows and columns for a dissimilarity "

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.names import counted, suggests
+from clusterreport.data.reading.glance import ROWS_SEEN, Glance
 from clusterreport.data.reading.grid import Grid, Note
-from clusterreport.data.reading.view import ROWS_SEEN, View
+from clusterreport.data.reading.surveys import survey_header
 from clusterreport.errors import InputError
 
 _UNIT = re.compile(r"(?i)[(\[].*[)\]]|units?:?|[-%$€£]|°\w?|[mckµ]?[mgls]|min|h|days|years|usd|eur|count")
@@ -22,15 +23,25 @@ def take_header(grid: Grid, given: int | None) -> None:
         raise InputError(f"{grid.source} has no column names in {grid.line_word} {given}. Check --header.")
     if not len(rows):
         raise InputError(f"{grid.source} is empty. Export the data again.")
-    view = View(grid, rows)
-    top, has_names = _top_of_table(view, filled[rows]) if given is None else (0, given > 0)
+    if given != 0 and (survey := survey_header([grid.row(row) for row in rows[:3]])):
+        grid.header, grid.labels = survey.names, survey.labels
+        grid.notes.append(
+            Note(f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}.")
+        )
+        grid.keep(np.arange(rows[survey.height - 1] + 1, len(grid.lines)))
+        return
+    glance = Glance(grid, rows)
+    top, has_names = _top_of_table(glance, filled[rows]) if given is None else (0, given > 0)
     if above := int(np.count_nonzero(filled[: rows[top]])):
         grid.notes.append(Note(f"Skipped {counted(above, grid.line_word)} above the table.", "--header"))
 
     if has_names:
         start = top + 1
-        while start < len(rows) - 1 and _describes_columns(view, start):
+        while start < len(rows) - 1 and _describes_columns(glance, start):
             start += 1
+        for row in range(top + 1, start):
+            if _is_units(glance, row):
+                grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
         if start > top + 1:
             grid.notes.append(Note(f"Skipped units or descriptions: {grid.place(rows[top + 1 : start])}."))
         grid.header = _names(grid, rows[top], rows[start:])
@@ -48,75 +59,92 @@ def _is_triangle(filled: np.ndarray) -> bool:
     return len(filled) > 2 and bool((np.diff(filled) == 1).all())
 
 
-def _top_of_table(view: View, filled: np.ndarray) -> tuple[int, bool]:
-    """The table's first row in the view, and whether it holds names."""
-    if _is_triangle(filled) and not view.word[0].any():
+def _top_of_table(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
+    """The table's first row in the glance, and whether it holds names."""
+    if _is_triangle(filled) and not glance.word[0].any():
         return 0, False
     is_wide = filled > np.median(filled[len(filled) // 2 :]) / 2
-    is_detail = np.array([view.first_cell(row).endswith(":") for row in range(len(filled))])  # "Year:", 2024
-    has_numbers = (view.numbers > view.words) & ~is_detail
+    is_detail = np.array(
+        [glance.first_cell(row).endswith(":") for row in range(len(filled))]
+    )  # "Year:", 2024
+    has_numbers = (glance.numbers > glance.words) & ~is_detail
     if not (is_wide & has_numbers).any():
-        return _top_without_numbers(view, filled)
+        return _top_without_numbers(glance, filled)
     data = int((is_wide & has_numbers).argmax())
 
-    worded = np.flatnonzero(is_wide & (view.words > 0)).tolist()
+    worded = np.flatnonzero(is_wide & (glance.words > 0)).tolist()
     if above := [row for row in worded if row < data]:
-        return _likeliest_names(view, above), True
+        return _likeliest_names(glance, above), True
     for row in worded:  # under export details that are as wide as the table and hold numbers
-        if row < _MOST_DETAIL_ROWS and view.word[row].all() and not view.recurs(row).any():
+        if row < _MOST_DETAIL_ROWS and glance.word[row].all() and not glance.recurs(row).any():
             return row, True
-    if _names_by_number(view, data):
+    if data and _names_beside_row_numbers(glance, data - 1):
+        return data - 1, True
+    if _names_by_number(glance, data):
         return data, True
     return int(has_numbers.argmax()), False
 
 
-def _top_without_numbers(view: View, filled: np.ndarray) -> tuple[int, bool]:
+def _top_without_numbers(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
     """Names are not repeated as values, though a whole header can be, where files were joined."""
     top = int((filled >= 0.8 * filled.max()).argmax())
-    same = view.text[top + 1 :] == view.text[top]
+    same = glance.text[top + 1 :] == glance.text[top]
+    is_blank = glance.text[top + 1 :] == ""
+    is_tick_box = (same | is_blank).all(axis=0) & is_blank.any(axis=0)  # its name, or nothing
+    same &= ~is_tick_box
     in_part = same.shape[1] == 1 or (same.any(axis=1) != same.all(axis=1)).any()
     return top, not (in_part and same.any(axis=0).mean() > 0.5)
 
 
-def _likeliest_names(view: View, rows: list[int]) -> int:
+def _names_beside_row_numbers(glance: Glance, row: int) -> bool:
+    """Whether the only numbers are the unnamed first columns, in which pandas and R number the rows."""
+    unnamed = int(glance.numeric.sum())
+    cells, below = glance.text[row], glance.text[row + 1 :]
+    if any(cells[:unnamed]) or not (glance.numeric[:unnamed].all() and all(cells[unnamed:])):
+        return False
+    is_index = len(set(map(tuple, below[:, :unnamed]))) == len(below) and all(map(str.isdecimal, below[:, 0]))
+    return is_index or not glance.recurs(row).any()
+
+
+def _likeliest_names(glance: Glance, rows: list[int]) -> int:
     """Among equals, the first; but the last in a narrow table, where a title is easily as wide."""
 
     def merit(row: int) -> tuple[bool, bool, int, int]:
-        cells = view.text[row]
+        cells = glance.text[row]
         return (
-            not _is_units(view, row),
+            not _is_units(glance, row),
             not cells[0].startswith("# "),
-            view.words[row],
+            glance.words[row],
             len(set(cells) - {""}),
         )
 
-    return max(rows if view.text.shape[1] > 3 else reversed(rows), key=merit)
+    return max(rows if glance.text.shape[1] > 3 else reversed(rows), key=merit)
 
 
-def _describes_columns(view: View, row: int) -> bool:
-    return not view.numbers[row] and (view.words[row] > 1 or _is_units(view, row))
+def _describes_columns(glance: Glance, row: int) -> bool:
+    return not glance.numbers[row] and (glance.words[row] > 1 or _is_units(glance, row))
 
 
-def _is_units(view: View, row: int) -> bool:
-    cells = [cell for cell in view.text[row, view.numeric] if cell]
-    if set(cells) == {"-"} and view.word[row].any():  # a case whose numbers are missing
+def _is_units(glance: Glance, row: int) -> bool:
+    cells = [cell for cell in glance.text[row, glance.numeric] if cell]
+    if set(cells) == {"-"} and glance.word[row].any():  # a case whose numbers are missing
         return False
     return row > 0 and len(cells) > 0 and all(_UNIT.fullmatch(cell) for cell in cells)
 
 
-def _names_by_number(view: View, row: int) -> bool:
+def _names_by_number(glance: Glance, row: int) -> bool:
     """Whether a row with numbers where numbers belong names the columns, as years or doses do."""
-    cells, below = view.text[row], view.text[row + 1 :]
+    cells, below = glance.text[row], glance.text[row + 1 :]
     has_row_names = not cells[0] and all(below[:, 0]) and all(cells[1:])
-    if view.words[row] or has_row_names:
+    if glance.words[row] or has_row_names:
         return True
-    if len(set(cells)) < len(cells) or view.recurs(row).any() or not all(cells):
+    if len(set(cells)) < len(cells) or glance.recurs(row).any() or not all(cells):
         return False
-    for column in np.flatnonzero(view.word[row]):
+    for column in np.flatnonzero(glance.word[row]):
         if suggests(cells[column]) or len(set(below[:, column])) < len(below) / 10:
             return True
     numbers = (
-        pd.DataFrame(view.text[row:, view.numeric]).apply(pd.to_numeric, errors="coerce").to_numpy(float)
+        pd.DataFrame(glance.text[row:, glance.numeric]).apply(pd.to_numeric, errors="coerce").to_numpy(float)
     )
     if len(below) and np.isnan(numbers[0]).all() and not np.isnan(numbers[1]).any():  # "5 mg" above 0.3
         return True
