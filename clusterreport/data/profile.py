@@ -34,6 +34,7 @@ _DATE_RANGES = (
     (6e8, 2.5e9),  # Unix seconds, from 1989 to 2049
     (6e11, 2.5e12),  # and milliseconds
 )
+_MONEY_WORD = re.compile(r"\b(amount|price|cost|value|salary|income|pay|sales|revenue|balance|spend)\b")
 _BIRTH_WORD = re.compile(r"\b(dob|birth ?(day|date)|date of birth|born)\b")
 _RANK_NAME = re.compile(r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz|")
 _MOST_LEVELS_READ = 10_000
@@ -125,16 +126,11 @@ class Profile:
     def _counts_time(self) -> bool:
         """Whether these numbers are dates that lost their format, such as 45123 or 20230716."""
         name, low, high = words(self.name), self.ordered[0], self.ordered[-1]
-        if re.search(
-            r"\bto date\b|\b(amount|price|cost|value|salary|income|pay|sales|revenue|balance)\b", name
-        ):
+        if "date" in suggests(self.name) and low > 10_000:
+            return not name.endswith("to date")
+        if _MONEY_WORD.search(name):
             return False
-        if (
-            "date" in suggests(self.name)
-            and low > 10_000
-            or _BIRTH_WORD.search(name)
-            and 3_000 < high < 55_000
-        ):
+        if _BIRTH_WORD.search(name) and 3_000 < high < 55_000:
             return True
         if low >= 1900_01_01 and high <= 2099_12_31 and self.is_whole and self.distinct > 10:
             month, day = np.divmod(self.ordered % 10_000, 100)

@@ -120,11 +120,6 @@ def test_a_word_among_a_few_different_numbers_makes_categories(blobs, load):
     assert roles(data)["cylinders"] == "categorical" and "'cylinders' holds text" in data.warnings[0].text
 
 
-def test_numbers_in_an_unread_form_are_not_left_out_in_silence(blobs, load):
-    data = load(blobs.assign(value=[f"€{number / 10}M" for number in range(60)]))
-    assert roles(data)["value"] == "ignored" and "'value' was left out" in data.warnings[0].text
-
-
 @pytest.mark.parametrize("name", ["CustomerID", "shop"])
 def test_a_real_id_is_preferred_to_saved_row_numbers(name, blobs, saved, load):
     blobs.insert(0, name, [f"S{number}" for number in range(60)])

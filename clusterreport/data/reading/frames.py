@@ -21,7 +21,7 @@ def as_frame(source: Any, options: Options) -> pd.DataFrame:
         check_size("The table", shape[0], shape[1] if len(shape) == 2 else 1, options)
     source = as_pandas(source)
     if isinstance(source, pd.DataFrame):
-        check_size("The table", *source.shape, options)
+        check_size("The table", len(source), source.shape[1], options)
         return source
     if isinstance(source, IOBase):
         raise InputError("The data cannot be an open file. Pass its path, or read it into a DataFrame first.")
