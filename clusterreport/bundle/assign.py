@@ -15,7 +15,6 @@ from clusterreport.bundle.manifest import (
     MANIFEST,
     MODEL,
     Manifest,
-    hash_file,
     read_manifest,
     read_model,
 )
@@ -23,6 +22,7 @@ from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_
 from clusterreport.data.names import find
 from clusterreport.data.table import read_new_rows, read_table
 from clusterreport.errors import InputError
+from clusterreport.files import hash_file
 from clusterreport.methods.model import Model
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from clusterreport.bundle.config import place_in_bundle
-from clusterreport.bundle.manifest import MANIFEST, Input, hash_file, read_manifest
+from clusterreport.bundle.manifest import MANIFEST, Input, read_manifest
 from clusterreport.errors import InputError
+from clusterreport.files import hash_file, parts
 from clusterreport.options import Options, flag
 
 _DEEPEST = 2  # levels of subfolders searched
@@ -28,8 +29,8 @@ def find_file(
     )
     places = chain([bundle / place_in_bundle(role, name)], nearby) if given is None else [Path(given)]
     changed = None
-    for place in filter(Path.is_file, places):
-        if os.access(place, os.R_OK) and hash_file(place) == wanted.sha256:
+    for place in (place for place in places if os.access(place, os.R_OK) and parts(place)):
+        if hash_file(place) == wanted.sha256:
             return place
         changed = changed or place
     remedy = (

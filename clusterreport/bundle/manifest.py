@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from clusterreport.errors import InputError
+from clusterreport.files import hash_file
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -140,8 +141,3 @@ def unedited_files(record: Path) -> set[str]:
 def digest(value: object) -> str:
     """The SHA-256 of JSON values."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def hash_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

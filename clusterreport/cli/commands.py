@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,8 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     for note in [dataset.space_note, *(warning.text for warning in dataset.warnings)]:
         tell(note)
     if csv:
+        if isinstance(sys.stdout, TextIOWrapper):  # on Windows, redirected text would be in a local code page
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
         write_csv(scores.rename_axis("candidate").reset_index(), sys.stdout)
     else:
         show("\n".join(score_lines(scores)))

@@ -8,9 +8,10 @@ import pandas as pd
 
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.data.reading.frames import as_pandas
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.metrics import Metric
-from clusterreport.geometry.space import Space
+from clusterreport.geometry.space import Space, in_float_range
 from clusterreport.geometry.view import metric_of
 
 
@@ -19,10 +20,10 @@ def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
         raise unknown_name("metric", metric, METRICS)
     frame = _as_frame(X)
     if METRICS[metric].is_given:
-        return Space(_checked_matrix(frame), Metric(metric))
+        return Space(in_float_range(_checked_matrix(frame)), Metric(metric))
     if METRICS[metric].codes_categories:
         return _mixed_space(frame, metric)
-    features = _numbers(frame)
+    features = in_float_range(_numbers(frame))
     if METRICS[metric].of_sets and not np.isin(features, (0, 1)).all():
         raise InputError(f"The metric '{metric}' needs 0/1 or True/False values. Pass X > 0 for presence.")
     if len(features) == features.shape[1] > 2 and features.any() and not features.diagonal().any():  # noqa: SIM102
@@ -46,6 +47,7 @@ def _as_frame(X: Any) -> pd.DataFrame:
         raise InputError(
             "X must be an array or a DataFrame. For a file, use cr.analyze or `clusterreport score`."
         )
+    X = as_pandas(X)
     try:
         frame = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X, copy=False)
     except (TypeError, ValueError) as error:

@@ -5,10 +5,12 @@ Each releases the GIL, and callers spread them over threads. Inner loops run ove
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
 
 # Infinity must keep its meaning, so these are the fast-math flags without "ninf" and "nnan".
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
@@ -21,11 +23,22 @@ def plain(array: np.ndarray) -> np.ndarray:
     return np.require(array, np.float64, ["C", "W"])
 
 
+class _RepairingCache(FunctionCache):
+    """A crash or a full disk can leave a damaged file in the cache, on which numba would fail ever after."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling can raise anything
+            self.flush()
+            return None
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
-        return njit(**_OPTIONS)(function)
+    compiled: Any = njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache folder can be written
+        compiled._cache = _RepairingCache(function)  # as cache=True does
+    return compiled
 
 
 @kernel

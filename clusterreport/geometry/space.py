@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
-from clusterreport.errors import Undefined
+from clusterreport.errors import InputError, Undefined
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.kernels import plain
 from clusterreport.geometry.mds import classical_mds
@@ -17,6 +17,7 @@ from clusterreport.geometry.threads import chunks, thread_map
 TIE = 1e-9
 # Up to this many rows, dissimilarities are stored; beyond, they are streamed in linear memory.
 STORED_ROWS = 6000
+_SQUARABLE = 1e140  # sums of squares of larger numbers overflow, and those of their inverses vanish
 _CHUNK_CELLS = 500_000
 _USUAL_NEIGHBOURS = 10  # one search then serves every index and method
 
@@ -31,6 +32,19 @@ class PairSummary(NamedTuple):
     largest: float
     mean: float
     variance: float
+
+
+def in_float_range(features: np.ndarray) -> np.ndarray:
+    """Unscaled features, unless they are too large or too small for arithmetic."""
+    low, high = np.fmin.reduce(features), np.fmax.reduce(features)
+    largest = np.fmax.reduce(np.fmax(-low, high))
+    size = largest if largest > _SQUARABLE else np.fmax.reduce(high - low)
+    if size > _SQUARABLE or 0 < size < 1 / _SQUARABLE:
+        raise InputError(
+            f"The values are of the order of {size:.0e}, and their squares cannot be computed. "
+            "Divide them all by that number."
+        )
+    return features
 
 
 class Space:

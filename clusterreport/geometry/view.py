@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.metrics import Metric
-from clusterreport.geometry.space import Space
+from clusterreport.geometry.space import Space, in_float_range
 
 if TYPE_CHECKING:
     from clusterreport.data.dataset import Dataset
@@ -48,7 +48,7 @@ class View:
         """Of the sample, in the sample's order."""
         is_whole = not self.is_sampled and bool((np.diff(self.sample) > 0).all())
         features = self.features if is_whole else self.data.encode(self.preparation, self.sample)
-        return Space(features, metric_of(self.preparation), self.sample)
+        return Space(in_float_range(features), metric_of(self.preparation), self.sample)
 
     @cached
     def nearest_sampled(self) -> np.ndarray:

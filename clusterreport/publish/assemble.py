@@ -19,11 +19,11 @@ from clusterreport.bundle.manifest import (
     Findings,
     Input,
     Manifest,
-    hash_file,
     write_record,
 )
 from clusterreport.data.dataset import check_columns
 from clusterreport.data.table import read_table
+from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
 from clusterreport.progress import stage
 from clusterreport.publish.failure import RunFailed
@@ -47,7 +47,7 @@ def assemble(
     """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role."""
     template = read_template(inputs.get("notebook", NOTEBOOKS / "report.ipynb"))
     # The kernel checks too, but answers later. A custom template may add the columns that options name.
-    if options.notebook is None and "data" in inputs and inputs["data"].stat().st_size < _QUICK_TO_READ:
+    if options.notebook is None and "data" in inputs and size_of(inputs["data"]) < _QUICK_TO_READ:
         check_columns(inputs["data"], options)
     if options.include_data and "data" not in inputs:
         inputs = {"data": _as_file(source, options, scratch), **inputs}
@@ -73,7 +73,8 @@ def assemble(
         side_files["notebook"] = Input(name=TEMPLATE, sha256=hash_file(files[TEMPLATE]))
         notes += [f"The notebook warned: {text}"] if (text := "".join(execution.stderr).strip()) else []
     included = data_files if options.include_data else {}
-    files |= {place_in_bundle(role, path.name): path for role, path in included.items()}
+    for role, path in included.items():
+        files |= placed(path, place_in_bundle(role, path.name))
 
     manifest = Manifest(
         **dict(findings),
@@ -83,7 +84,7 @@ def assemble(
         files={name: hash_file(path) for name, path in files.items()},
     )
     for role, path in included.items():
-        if manifest.files[place_in_bundle(role, path.name)] != manifest.inputs[role].sha256:
+        if hash_file(path) != manifest.inputs[role].sha256:
             raise RunFailed(f"'{path.name}' changed during the run. Run again.")
     write_record(scratch / MANIFEST, {"format": manifest.format, **manifest.model_dump()})
     return files | {MANIFEST: scratch / MANIFEST}, notes

@@ -14,12 +14,12 @@ from clusterreport.bundle.manifest import (
     BatchEntry,
     Input,
     Manifest,
-    hash_file,
     read_batch,
     read_manifest,
     write_record,
 )
 from clusterreport.errors import InputError
+from clusterreport.files import hash_file, size_of
 from clusterreport.geometry.threads import available_jobs
 from clusterreport.progress import stage
 from clusterreport.publish.failure import keeping_failed_notebook
@@ -47,7 +47,11 @@ def run_batch(
         if manifest := _finished(job):
             record(Outcome(job, manifest, skipped=True))
     # The largest go first, so that no core waits long for the last one.
-    jobs = sorted((job for job in plan.jobs if job.folder not in outcomes), key=_size, reverse=True)
+    jobs = sorted(
+        (job for job in plan.jobs if job.folder not in outcomes),
+        key=lambda job: size_of(job.source),
+        reverse=True,
+    )
     if scheduler is None or not jobs:
         running = run_locally(jobs, plan.options.jobs or available_jobs())
     else:
@@ -82,10 +86,6 @@ def _finished(job: Job) -> Manifest | None:
     data = Input(name=job.source.name, sha256=hashes.pop("data"))
     is_whole = all((job.folder / name).is_file() for name in manifest.files)
     return manifest if is_whole and manifest.fingerprint == fingerprint(job.options, data, hashes) else None
-
-
-def _size(job: Job) -> int:
-    return job.source.stat().st_size if job.source.is_file() else 0
 
 
 def _write_summary(plan: Plan, outcomes: list[Outcome], kernel: Kernel) -> list[str]:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -27,6 +28,7 @@ _COMMAND = [
     "{connection_file}",
     "--HistoryManager.enabled=False",
     "--InteractiveShellApp.ignore_cwd=True",
+    "--IPKernelApp.log_level=ERROR",  # so that a warning, as about TCP, is never taken for a cause of death
 ]
 
 
@@ -71,6 +73,8 @@ class Kernel:
         if self._manager is not None and self._process(self._manager).poll() is None:
             return self._manager
         self.stop()
+        # On Windows zmq adds a thread to the default event loop, which works, and warns that it does.
+        warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
         uses_ipc = sys.platform != "win32"  # runs that start together would race for TCP ports
         too_long = uses_ipc and len(os.fsencode(tempfile.gettempdir())) > _LONGEST_SOCKET_FOLDER
         with uninterrupted():

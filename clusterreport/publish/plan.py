@@ -1,5 +1,6 @@
 """Which data sets a batch covers, with which options, and where each bundle goes."""
 
+import glob
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, count
@@ -34,6 +35,7 @@ class Plan:
 
 def make_plan(sources: list[Path], config: Mapping[str, Any], flags: Mapping[str, Any]) -> Plan:
     """From weakest to strongest: `config`, the list's defaults, a data set's own options, and `flags`."""
+    sources = [path for source in sources for path in _expanded(source)]
     if not any(source.suffix.lower() in _YAML for source in sources):
         defaults: dict[str, Any] = {}
         entries = [{"data": source} for source in dict.fromkeys(sources)]
@@ -56,6 +58,15 @@ def make_plan(sources: list[Path], config: Mapping[str, Any], flags: Mapping[str
             raise InputError(f"{entry['data']}: {error}" if own else str(error)) from None
         jobs.append(Job(entry["data"], folder / name, options))
     return Plan(folder, whole, jobs)
+
+
+def _expanded(source: Path) -> list[Path]:
+    """The files that a pattern such as data/*.csv means. Windows' shells leave this to the program."""
+    if source.exists() or not set(str(source)) & set("*?["):
+        return [source]
+    if found := sorted(glob.glob(str(source.expanduser()), recursive=True)):
+        return [Path(name) for name in found]
+    raise InputError(f"No file matches '{source}'. Check the folder and the pattern.")
 
 
 def _read_list(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:

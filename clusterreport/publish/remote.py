@@ -11,6 +11,7 @@ from typing import Any
 from clusterreport.bundle.config import place_in_bundle
 from clusterreport.bundle.folder import check_bundle_target
 from clusterreport.errors import InputError
+from clusterreport.files import placed
 from clusterreport.options import Options
 from clusterreport.progress import stage
 from clusterreport.publish.failure import RunFailed, explain, keeping_failed_notebook
@@ -63,7 +64,11 @@ def _submit(client: Any, job: Job, cores: int) -> Any:
     check_bundle_target(job.folder)
     inputs = input_files(job.source, job.options)
     places = {role: place_in_bundle(role, path.name) for role, path in inputs.items()}
-    contents = {places[role]: path.read_bytes() for role, path in inputs.items()}
+    contents = {
+        name: file.read_bytes()
+        for role, path in inputs.items()
+        for name, file in placed(path, places[role]).items()
+    }
     options = job.options.model_copy(update={"jobs": cores, "out": None})
     # As a partial, so that Dask does not look for its own keys and tasks among the arguments.
     task = partial(_build_on_worker, places, contents, options)
@@ -77,8 +82,8 @@ def _build_on_worker(
     places: dict[str, str], contents: dict[str, bytes], options: Options
 ) -> tuple[dict[str, bytes], list[str]]:
     with TemporaryDirectory(prefix="clusterreport-") as scratch, Kernel(Path(scratch)) as kernel:
-        files = _unpack(contents, Path(scratch, "inputs"))
-        paths = {role: str(files[place]) for role, place in places.items()}
+        _unpack(contents, Path(scratch, "inputs"))
+        paths = {role: str(Path(scratch, "inputs", place)) for role, place in places.items()}
         source = Path(paths.pop("data"))
         built = build(source, options.model_copy(update=paths), kernel, Path(scratch))
         return {name: path.read_bytes() for name, path in built.files.items()}, built.notes

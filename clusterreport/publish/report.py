@@ -11,6 +11,7 @@ from clusterreport.bundle.folder import check_bundle_target, install
 from clusterreport.bundle.manifest import MANIFEST, Manifest, read_manifest
 from clusterreport.bundle.signals import interruptible
 from clusterreport.errors import InputError
+from clusterreport.files import parts
 from clusterreport.options import Options, flag
 from clusterreport.progress import LOGGER, stage
 from clusterreport.publish.failure import keeping_failed_notebook
@@ -94,7 +95,7 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
 
 
 def deliver(built: Built, folder: Path, inputs: dict[str, Path]) -> Published:
-    notes = install(built.files, folder, keep=inputs.values())
+    notes = install(built.files, folder, keep=[file for path in inputs.values() for file in parts(path)])
     return Published(folder, read_manifest(built.files[MANIFEST].parent), built.notes + notes)
 
 
@@ -102,8 +103,8 @@ def input_files(source: Any, options: Options) -> dict[str, Path]:
     """The absolute path of each file that a run reads, by role."""
     files = ({"data": source} if isinstance(source, Path) else {}) | side_files(options)
     for role, path in files.items():
-        if not path.expanduser().is_file():
-            problem = "is not a file" if path.exists() else "does not exist"
+        if not parts(path.expanduser()):
+            problem = "is not a file or a folder of Parquet files" if path.exists() else "does not exist"
             raise InputError(
                 f"'{path}' {problem}. Check the path{'' if role == 'data' else f' of {flag(role)}'}."
             )
