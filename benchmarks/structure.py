@@ -1,18 +1,18 @@
 """How often the structure test calls generated tables clear, weak or without structure.
 
-python benchmarks/structure.py [--seeds 100] [--first-seed 100]
+python benchmarks/structure.py [--seeds 100] [--first-seed 1000]
 
-Tables with groups get a whole study, for a fifth of the seeds. Those without get the test alone, which is
-quicker and the harder case, since finalists can only lower a verdict from clear to weak.
+Kinds with groups get half of the seeds. The last column is how often another seed for the test changes the
+verdict, on a fifth of the tables.
 """
 
 import argparse
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import synthetic
 
-import clusterreport as cr
 from clusterreport.data.dataset import load
 from clusterreport.geometry.threads import reproducible_threads
 from clusterreport.options import Options
@@ -26,13 +26,52 @@ def apart_in_one_column(seed):
     return points
 
 
-def test_alone(table):
+def latent_classes(seed):
+    """2 to 5 classes on 6 to 30 items of 2 to 4 levels. An answer is its class's own in 40 to 85% of cases,
+    and otherwise random."""
+    rng = np.random.default_rng(seed)
+    n, k, p = round(200 * 10 ** rng.uniform()), rng.integers(2, 6), rng.integers(6, 31)
+    levels = rng.integers(2, 5)
+    classes = rng.choice(k, n, p=rng.dirichlet(np.full(k, 8)))
+    own = rng.integers(levels, size=(k, p))[classes]
+    answers = np.where(
+        rng.uniform(size=(n, p)) < rng.uniform(0.4, 0.85), own, rng.integers(levels, size=(n, p))
+    )
+    return pd.DataFrame(np.array(list("abcd"))[answers]).add_prefix("x")
+
+
+def small_group(seed):
+    """20 to 150 of 5,000 to 50,000 rows lie 9 to 14 standard deviations away."""
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(round(5000 * 10 ** rng.uniform()), rng.integers(2, 21)))
+    direction = rng.normal(size=points.shape[1])
+    points[: rng.integers(20, 151)] += rng.uniform(9, 14) * direction / np.linalg.norm(direction)
+    return points
+
+
+def unlabelled(kind, seed):
+    return synthetic.grouped(kind, seed).drop(columns="label")
+
+
+WITHOUT_GROUPS = {kind: partial(synthetic.structureless, kind) for kind in synthetic.STRUCTURELESS}
+WITH_GROUPS = {
+    "apart in one of five columns": apart_in_one_column,
+    "rings": partial(unlabelled, "rings"),
+    "touching": partial(unlabelled, "touching"),
+    "latent classes": latent_classes,
+    "small group": small_group,
+}
+
+
+def level(table, seed=0):
     data = load(table, Options())
-    return structure_of(data.features, data.preparation.is_numeric, data.feature_columns, 0).level
+    return structure_of(data.encode(), data.preparation.is_numeric, data.feature_columns, seed).level
 
 
-def show(kind, levels):
-    shares = pd.Series(levels).value_counts(normalize=True).reindex(["clear", "weak", "none"], fill_value=0)
+def show(kind, make, seeds):
+    levels = np.array([level(make(seed)) for seed in seeds])
+    changed = levels[::5] != [level(make(seed), 1) for seed in seeds[::5]]
+    shares = [np.mean(levels == each) for each in ("clear", "weak", "none")] + [changed.mean()]
     print(f"| {kind} | " + " | ".join(f"{share:.0%}" for share in shares) + " |", flush=True)
 
 
@@ -41,19 +80,12 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=1000)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
-    print("| Table | Clear | Weak | None |")
+    print("| Table | Clear | Weak | None | Changed by the seed |")
     with reproducible_threads(None):
-        for kind in synthetic.STRUCTURELESS:
-            show(kind, [test_alone(synthetic.structureless(kind, seed)) for seed in seeds])
-    show(
-        "apart in one of five columns",
-        [cr.analyze(apart_in_one_column(s)).verdict.structure for s in seeds[::5]],
-    )
-    for kind in ("rings", "touching"):
-        show(
-            kind,
-            [cr.analyze(synthetic.grouped(kind, s), truth="label").verdict.structure for s in seeds[::5]],
-        )
+        for kind, make in WITHOUT_GROUPS.items():
+            show(kind, make, seeds)
+        for kind, make in WITH_GROUPS.items():
+            show(kind, make, seeds[::2])

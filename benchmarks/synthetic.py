@@ -144,22 +144,77 @@ def _blob_with_categories(rng, n, p):
     return numbers.assign(**{f"c{j}": rng.choice(names, n) for j, names in enumerate(levels)})
 
 
+def _repeated_rows(rng, n, p):
+    """Each row 2 to 12 times on average, evenly or not; measurements, whole numbers or many ratings."""
+    times = rng.integers(2, 13)
+    rows = _correlated(rng, max(30, n // times), p + 8)
+    rows = [rows[:, :p].round(2), (50 + 12 * rows[:, :p]).round(), _ratings(rows)][rng.integers(3)]
+    return rows.repeat(rng.choice([np.full(len(rows), times), rng.geometric(1 / times, len(rows))]), axis=0)
+
+
+def _repeated_entities(rng, n, p):
+    """A panel with no ID: 40 or more entities, each measured 2 to 15 times with a little noise or drift."""
+    times = rng.integers(2, 16)
+    entities = _correlated(rng, max(40, n // times), p)
+    counts = rng.choice([np.full(len(entities), times), rng.integers(1, 2 * times, len(entities))])
+    change = rng.normal(size=(counts.sum(), p))
+    if rng.uniform() < 0.5:
+        years = np.concatenate([np.linspace(-1.5, 1.5, count) for count in counts])
+        change = 0.3 * change + years[:, None] * rng.normal(size=entities.shape).repeat(counts, axis=0)
+    rows = entities.repeat(counts, axis=0) + change * 10 ** rng.uniform(-2, -1)
+    return np.exp(rows) if rng.uniform() < 0.3 else rows
+
+
+def _ratios(rng, n, p):
+    """Shares of up to 24 trials, whose number is the same for most rows or for few."""
+    most, columns = rng.integers(4, 25), rng.integers(1, p + 1)
+    full = rng.uniform(size=(n, 1)) < rng.choice([0, 0.6, 0.9])
+    trials = np.where(full, most, rng.integers(rng.integers(1, most), most + 1, (n, 1)))
+    table = _correlated(rng, n, p)
+    chances = 1 / (1 + np.exp(rng.uniform(-2, 2) - rng.uniform(0.2, 1.2) * table[:, :columns]))
+    table[:, :columns] = rng.binomial(trials, chances) / trials
+    return table
+
+
+def _floors_and_ceilings(rng, n, p):
+    table = np.clip(_correlated(rng, n, p), rng.uniform(-2.5, -0.3, p), rng.uniform(0.3, 2.5, p))
+    return np.round(table * rng.choice([4, 10, 1000]))
+
+
+def _outliers(rng, n, p):
+    table, count = rng.normal(size=(n, p)), rng.integers(1, 4 + n // 100)
+    table[:count] *= rng.uniform(4, 15, (count, 1))
+    return table
+
+
+def _ratings(values):
+    return np.clip(np.round(3.3 + 1.2 * values), 1, 5)
+
+
 STRUCTURELESS = {
     "uniform": lambda rng, n, p: rng.uniform(size=(n, p)),
     "Gaussian": lambda rng, n, p: rng.normal(size=(n, p)),
     "correlated Gaussian": _correlated,
     "correlated log-normal": lambda rng, n, p: np.exp(_correlated(rng, n, p)),
     "rounded": lambda rng, n, p: np.round(_correlated(rng, n, p) * rng.uniform(1, 4)),
-    "1-5 ratings": lambda rng, n, p: np.clip(np.round(3.3 + 1.2 * _correlated(rng, n, p)), 1, 5),
+    "1-5 ratings": lambda rng, n, p: _ratings(_correlated(rng, n, p)),
     "zero-inflated": lambda rng, n, p: (
         rng.lognormal(3, rng.uniform(0.2, 1), (n, p)) * (rng.uniform(size=(n, p)) > rng.uniform(0.2, 0.7))
     ),
     "blob with categories": _blob_with_categories,
+    "repeated rows": _repeated_rows,
+    "repeated entities": _repeated_entities,
+    "ratios of small counts": _ratios,
+    "floors and ceilings": _floors_and_ceilings,
+    "independent yes/no items": lambda rng, n, p: rng.uniform(size=(n, 3 * p)) < rng.uniform(0.1, 0.9, 3 * p),
+    "yes/no items on a continuum": lambda rng, n, p: _correlated(rng, n, 3 * p) > rng.uniform(-1, 1, 3 * p),
+    "heavy tails": lambda rng, n, p: _correlated(rng, n, p) / np.sqrt(rng.chisquare(3, (n, 1))),
+    "a few outliers": _outliers,
 }
 
 
 def structureless(kind, seed):
-    """200 to 2,000 rows and 2 to 10 columns."""
+    """200 to 2,000 rows and 2 to 10 columns, or three times as many yes/no items."""
     rng = np.random.default_rng([seed, list(STRUCTURELESS).index(kind)])
     n, p = round(200 * 10 ** rng.uniform()), rng.integers(2, 11)
     return pd.DataFrame(STRUCTURELESS[kind](rng, n, p)).add_prefix("x")

@@ -12,7 +12,7 @@ from clusterreport.ranking.structure import structure_of
 
 def level(table):
     data = load(table, Options())
-    return structure_of(data.features, data.preparation.is_numeric, data.feature_columns, 0).level
+    return structure_of(data.encode(), data.preparation.is_numeric, data.feature_columns, 0).level
 
 
 def correlated(rng, n=300, p=4):
