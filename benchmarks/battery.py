@@ -27,11 +27,11 @@ def measure(table):
     ari = pd.Series(
         {name: adjusted_rand_score(truth[truth > 0], codes[truth > 0]) for name, codes in attached.items()}
     )
-    scores, verdict, ranking = study.scores, study.verdict, study.ranking
+    scores, verdict, choice = study.scores, study.verdict, study.choice
 
     def winner_on(scale):
-        values = ranking.values(replace(ranking.aim, scale=scale))
-        return (values.loc[ranking.eligible, ranking.weights.index] @ ranking.weights).idxmax()
+        values = study.evidence.values(replace(choice.aim, scale=scale))
+        return (values.loc[choice.eligible, choice.weights.index] @ choice.weights).idxmax()
 
     return {
         "structure": verdict.structure,

@@ -1,8 +1,5 @@
 """The one result object."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +9,15 @@ from clusterreport.data.dataset import attach_vectors, build
 from clusterreport.data.labeling import label_values
 from clusterreport.data.table import Table, read_new_rows, read_table
 from clusterreport.errors import InputError, unknown_name
-from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.geometry.threads import computing
 from clusterreport.methods.build import build_pool
 from clusterreport.methods.model import Model
 from clusterreport.options import Options
 from clusterreport.progress import stage
-from clusterreport.ranking.ranking import Ranking
+from clusterreport.ranking.choice import choose
+from clusterreport.ranking.evidence import Evidence
+from clusterreport.ranking.overall import aim_of
+from clusterreport.ranking.ranking import Ranking, Verdict
 
 if TYPE_CHECKING:
     from clusterreport.explain import Explanation
@@ -40,12 +40,14 @@ class Study:
         self.options = options
         self._table = table if options.target else None
         self._index = table.index
-        with self._computing():
+        with computing(self.options.jobs):
             stage("Preparing the columns")
             self.data = build(table, options)
             self.pool = build_pool(self.data, options)
-            self.ranking = Ranking(self.pool, options)
-        self.verdict = self.ranking.verdict
+        self.evidence = Evidence(self.pool, options)
+        self.choice = choose(self.evidence, aim_of(options))
+        self.ranking = Ranking(self.evidence, self.choice)
+        self.verdict = Verdict(self.evidence.structure.level, self.choice.recommended, self.choice.finalists)
         self.scores: pd.DataFrame = self.ranking.scores
         self.undefined = self.ranking.undefined
 
@@ -54,14 +56,6 @@ class Study:
         stage("Reading the data")
         return cls(read_table(source, options), options)
 
-    @contextmanager
-    def _computing(self) -> Iterator[None]:
-        from sklearn.exceptions import ConvergenceWarning
-
-        with reproducible_threads(self.options.jobs), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # a poor fit shows in its scores
-            yield
-
     def labels_of(self, name: str) -> pd.Series:
         """One candidate's cluster for each input row: -1 for noise, and blank for a row that was left out."""
         if name not in self.pool.candidates:
@@ -69,7 +63,7 @@ class Study:
             if name not in merged:
                 raise unknown_name("candidate", name, merged)
             name = merged[name]
-        with self._computing():
+        with computing(self.options.jobs):
             codes = self.pool.candidates[name].codes
         names = self.pool.candidates[name].cluster_names
         return pd.Series(label_values(codes, names, self.data.rows, self.data.n_rows), self._index, name=name)
@@ -77,7 +71,7 @@ class Study:
     @cached_property
     def labels(self) -> pd.DataFrame:
         """One column per candidate, best first, and one row per input row."""
-        with self._computing():
+        with computing(self.options.jobs):
             return pd.DataFrame({name: self.labels_of(name).array for name in self.scores.index}, self._index)
 
     @cached_property
@@ -85,7 +79,7 @@ class Study:
         """The recommended clustering's rule for new rows."""
         if self.verdict.recommended is None:
             return None
-        with self._computing():
+        with computing(self.options.jobs):
             return Model.of(self.pool.candidates[self.verdict.recommended])
 
     def assign(self, new_rows: Any) -> pd.DataFrame:
@@ -100,10 +94,11 @@ class Study:
 
     @cached_property
     def explanation(self) -> "Explanation":
-        from clusterreport.explain import Explanation
+        from clusterreport.explain import Description, Explanation
 
-        with self._computing():
-            return Explanation(self.data, self.pool, self.ranking, self.options)
+        ranked = [self.pool.candidates[name] for name in self.scores.index]
+        best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
+        return Explanation(self.ranking, Description(self.pool, best, self.options))
 
     @cached_property
     def prediction(self) -> "Prediction | None":
@@ -113,7 +108,7 @@ class Study:
         from clusterreport.predict import predict
 
         stage("Comparing predictive flows")
-        with self._computing():
+        with computing(self.options.jobs):
             return predict(self._table, self.options)
 
     def __repr__(self) -> str:

@@ -25,10 +25,10 @@ def method_records(study: "Study") -> dict[str, MethodRecord]:
     for name, candidate in pool.candidates.items():
         if candidate.kind == "brought":
             found[name].append(name)
-    same_k = ranking.calibration.same_k.drop(columns="parsimony")  # which is k itself
+    same_k = study.evidence.calibration.same_k.drop(columns="parsimony")  # which is k itself
     records = {}
     for method, names in found.items():
-        eligible = [name for name in ranking.eligible if name in names]
+        eligible = [name for name in study.choice.eligible if name in names]
         records[method] = MethodRecord(
             aims=_numbers(ranking.by_aim.loc[eligible, list(AIMS)].max()),
             profile=_numbers(same_k.reindex(names).mean()),

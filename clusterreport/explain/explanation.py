@@ -1,33 +1,23 @@
-"""What the report says about one study."""
+"""One candidate among its rivals."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import NOISE
 from clusterreport.explain import comparisons
-from clusterreport.explain.histograms import Histogram, histogram
+from clusterreport.explain.description import Description, telling
 from clusterreport.explain.overlap import Splits, matching_styles, refinement, splits
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
-from clusterreport.explain.rules import Rule, find_rule
-from clusterreport.explain.traits import naming_traits, surrounds, traits_of
+from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.trees import Treetop, treetop
 from clusterreport.explain.views import Views
-from clusterreport.geometry.chance import random_rows
 from clusterreport.indexes.external import agreement
-from clusterreport.methods.pool import Pool
-from clusterreport.options import Options
-from clusterreport.progress import stage
+from clusterreport.ranking import policy
 from clusterreport.ranking.ranking import Ranking
 
-_FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
-_PROFILED_CELLS = 4_000_000
 _MOST_LEVELS = 7
-_TELLING_STRENGTH = 0.15
-_STABLE_OVERLAP = 0.75
 
 
 class Finer(NamedTuple):
@@ -40,57 +30,34 @@ class Finer(NamedTuple):
 
 
 class Explanation:
-    """Describes the `featured` candidate and pictures all those `shown`.
+    """Sets the `featured` candidate, which is the described one, among its rivals.
 
-    They are the recommendation and the finalists or, if nothing is eligible, the candidate that scores best.
+    It is `shown` first, and then the other finalists.
     """
 
-    def __init__(self, data: Dataset, pool: Pool, ranking: Ranking, options: Options):
-        stage("Describing the clusters")
-        self._data, self._pool, self._ranking, self._seed = data, pool, ranking, options.seed
-        candidates = [pool.candidates[name] for name in ranking.scores.index]
-        self.contenders = [c.name for c in candidates if c.competes]
-        fallback = self.contenders or [c.name for c in candidates if c.kind != "truth"]
-        self.shown = [pool.candidates[name] for name in ranking.verdict.finalists or fallback[:1]]
-        self.featured = self.shown[0]
+    def __init__(self, ranking: Ranking, description: Description):
+        self._ranking, self._evidence, self._choice = ranking, ranking.evidence, ranking.choice
+        self._pool = pool = ranking.evidence.pool
+        self._description = description
+        self.featured = description.candidate
+        self.contenders = [name for name in self._choice.overall.index if pool.candidates[name].competes]
+        rivals = [pool.candidates[name] for name in self._choice.finalists if name != self.featured.name]
+        self.shown = [self.featured, *rivals][: policy.MOST_FINALISTS]
         self.has_rivals = len(self.contenders) > 1 or bool(pool.fits)
         self.styles = {
             c.name: matching_styles(self.featured.labels, self.featured.k, c.labels, c.k) for c in self.shown
         }
         # Those that would lead, but dissolved when they were refitted.
         self.passed_over = [
-            name
-            for name in self.contenders
-            if name in ranking.dissolved and ranking.overall[name] > ranking.overall[self.featured.name]
+            name for name, fault in self._choice.passed_over.items() if fault.kind == "unstable"
         ]
-        self.views = Views(pool, self.shown, options)
-        self._describe()
+        self.views = Views(pool, self.shown, self._evidence.options)
 
-    def _describe(self) -> None:
-        data, k = self._data, self.featured.k
-        codes = self.featured.codes
-        self.sizes = np.bincount(codes[codes != NOISE], minlength=k)
-        self.noise = int((codes == NOISE).sum())
-        self.crossings = {
-            name: comparisons.cross(codes, truth)
-            for name, truth in data.truths.items()
-            if name in self._pool.candidates
-        }
-        most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1]))
-        rows = random_rows(len(codes), min(most, _MOST_PROFILED_ROWS), self._seed)
-        self.profiled_rows = len(rows)
-        self.profiles = Profiles(data.values.iloc[rows], codes[rows], k, set(data.feature_columns))
-        self.traits = [traits_of(self.profiles, code) for code in range(k)]
-        self.other_traits = [traits_of(self.profiles, code, of_features=False) for code in range(k)]
-        self.naming_traits = naming_traits(self.traits)
-
-    @cached_property
-    def surrounds(self) -> np.ndarray:
-        return surrounds(self._pool.space.coordinates, self.featured.labels, self.featured.k)
-
-    @cached_property
-    def rules(self) -> list[Rule | None]:
-        return [find_rule(self.profiles, code) for code in range(self.featured.k)]
+    def __getattr__(self, name: str) -> Any:
+        """What the sections read, until they read the description themselves."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._description, name)
 
     @cached_property
     def over_k(self) -> dict[str, pd.DataFrame]:
@@ -104,23 +71,14 @@ class Explanation:
             if not parts or stability is None:
                 continue
             overlap = stability.jaccard[np.concatenate(list(parts.values()))].min()
-            if overlap >= _STABLE_OVERLAP:
+            if overlap >= policy.STABLE_OVERLAP:
                 inside = np.isin(candidate.labels, parts[min(parts)])
-                values = self._data.values.iloc[self._pool.sample[inside]]
-                profiles = Profiles(values, candidate.labels[inside], candidate.k, self.profiles.features)
-                return Finer(candidate.name, parts, overlap, _telling(profiles)[:2])
+                values = self._pool.data.values.iloc[self._pool.sample[inside]]
+                profiles = Profiles(
+                    values, candidate.labels[inside], candidate.k, self._description.profiles.features
+                )
+                return Finer(candidate.name, parts, overlap, telling(profiles)[:2])
         return None
-
-    def histograms(self, most: int) -> dict[str, Histogram]:
-        """Of the clustered numeric columns that differ most, without clusters that are too small to show."""
-        profiles = self.profiles
-        shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS_SHOWN
-        numeric = [column for column in _telling(profiles) if column not in profiles.categorical]
-        found = {
-            column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k)
-            for column in numeric[:most]
-        }
-        return {column: result for column, result in found.items() if result}
 
     def agreement(self, a: str, b: str) -> float:
         """The ARI of two candidates, on the sampled rows that neither calls noise."""
@@ -129,15 +87,15 @@ class Explanation:
 
     def against(self, name: str, rival: str) -> tuple[list[str], list[str]]:
         """The weighted indexes on which one candidate beats another, and those on which it trails."""
-        values = self._ranking.values(self._ranking.aim)[self._ranking.weights.index]
+        values = self._evidence.values(self._choice.aim)[self._choice.weights.index]
         return self._sides(values.loc[name] - values.loc[rival])
 
     def against_typical(self, name: str) -> tuple[list[str], list[str]]:
-        return self._sides(self._ranking.calibrated.loc[name])
+        return self._sides(self._evidence.calibration.all_k.loc[name])
 
     def _sides(self, differences: pd.Series) -> tuple[list[str], list[str]]:
         """Each side has its most telling index first."""
-        leads = (differences * self._ranking.weights).dropna().sort_values(ascending=False)
+        leads = (differences * self._choice.weights).dropna().sort_values(ascending=False)
         least = 0.1 * leads.abs().max()
         return list(leads.index[leads > least]), list(leads.index[leads < -least][::-1])
 
@@ -152,9 +110,3 @@ class Explanation:
         names = self.over_k["candidate"][method].dropna()
         ks = comparisons.around(list(names.index), self.featured.k, _MOST_LEVELS)
         return ks, splits([self._pool.candidates[names[k]].labels for k in ks], self.featured.labels)
-
-
-def _telling(profiles: Profiles) -> list[str]:
-    """The clustered columns in which the clusters really differ, most of all first."""
-    strength = profiles.strength
-    return [column for column in strength.index[strength >= _TELLING_STRENGTH] if column in profiles.features]

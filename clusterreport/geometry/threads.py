@@ -1,6 +1,7 @@
 """Spread independent tasks over cores, with results that do not depend on how many there are."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -34,6 +35,16 @@ def reproducible_threads(jobs: int | None) -> Iterator[None]:
     finally:
         _jobs.reset(jobs_token)
         _libraries.reset(libraries_token)
+
+
+@contextmanager
+def computing(jobs: int | None) -> Iterator[None]:
+    """The setting of all of a study's work, whenever it is done."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    with reproducible_threads(jobs), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # a poor fit shows in its scores
+        yield
 
 
 def thread_map(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -9,9 +9,9 @@ import pandas as pd
 from clusterreport.catalog.aims import AIMS, QUESTIONS, Aim
 from clusterreport.geometry.chance import generator
 from clusterreport.options import Options
+from clusterreport.ranking.policy import SHAKE
 
 _TRIALS = 1000
-SHAKE = 2.0  # each weight moves by up to this factor
 
 
 def aim_of(options: Options) -> Aim:

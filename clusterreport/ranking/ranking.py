@@ -1,30 +1,17 @@
-"""Score the candidates, rank them under the aim, and reach the verdict."""
+"""A choice and its evidence, laid out as tables."""
 
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from clusterreport.catalog.aims import AIMS, Aim
-from clusterreport.catalog.indexes import INDEXES
-from clusterreport.errors import InputError
-from clusterreport.indexes import details
-from clusterreport.indexes.clusterings import Clusterings
-from clusterreport.indexes.external import agreement
-from clusterreport.indexes.table import score_clusterings
-from clusterreport.methods.pool import Pool
-from clusterreport.options import Options
-from clusterreport.progress import stage
-from clusterreport.ranking import eligibility as limits
-from clusterreport.ranking.calibration import calibrate
-from clusterreport.ranking.overall import aim_of, sensitivity, usable_weights
-from clusterreport.ranking.stability import Stability, stability
+from clusterreport.geometry.cached import cached
+from clusterreport.ranking import wording
+from clusterreport.ranking.choice import Choice, scores_by_aim, winners
+from clusterreport.ranking.evidence import Evidence
+from clusterreport.ranking.overall import Sensitivity, sensitivity
+from clusterreport.ranking.stability import Stability
 from clusterreport.ranking.structure import Level
-from clusterreport.ranking.structure_input import assess_structure
-
-MOST_FINALISTS = 4
-UNSTABLE_ARI = 0.5
-SAME_ARI = 0.8  # clusterings that agree more than this do not really differ
 
 
 @dataclass(frozen=True)
@@ -34,161 +21,82 @@ class Verdict:
     finalists: list[str]
 
 
+@dataclass(frozen=True, eq=False)
 class Ranking:
-    """Everything that is computed from a pool's candidates in order to choose among them."""
+    """How the candidates compare under one choice. It decides nothing."""
 
-    def __init__(self, pool: Pool, options: Options):
-        self.pool, self.options = pool, options
-        self.aim = aim_of(options)
-        self._score()
-        found = limits.eligibility(pool, self._batch, options)
-        self.ineligible, self.notes = found.ineligible, found.notes
-        self.eligible = [name for name in pool.candidates if name not in self.ineligible]
-
-        stage("Calibrating against random clusterings")
-        labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
-        pooled = [name for name, c in pool.candidates.items() if c.competes]
-        self.calibration = calibrate(pool.space, labels, pooled, self.eligible or pooled, options)
-        self.calibrated = self.calibration.all_k
-
-        self.stability: dict[str, Stability] = {}
-        if "stability" in self.aim.weights:
-            self._add_stability(list(pool.candidates))
-        finalists = self._shortlist()
-        # Only once: without structure, most candidates dissolve, and refitting them all would take long.
-        self.dissolved = self._unstable(finalists)
-        if self.dissolved:
-            self.ineligible |= self.dissolved
-            self.eligible = [name for name in pool.candidates if name not in self.ineligible]
-            finalists = self._shortlist()
-        for key in (key for key in self.aim.weights if key not in self.weights):
-            self.notes.append(f"{INDEXES[key].name} is undefined for some candidates, so it counts for none.")
-
-        stage("Testing for structure")
-        self.structure = assess_structure(pool.view, options.seed)
-        self.verdict = Verdict(self.structure.level, finalists[0] if finalists else None, finalists)
-
-    def _score(self) -> None:
-        stage("Scoring the candidates")
-        pool, options = self.pool, self.options
-        labels = {name: candidate.labels for name, candidate in pool.candidates.items()}
-        truths = {name: truth.codes[pool.sample] for name, truth in pool.data.truths.items()}
-        scores = score_clusterings(pool.space, labels, list(INDEXES), options, truths)
-        self.scores, self.undefined = scores.table, scores.undefined
-        self.scores["k"] = [candidate.k for candidate in pool.candidates.values()]
-        self.scores.insert(0, "method", [candidate.method for candidate in pool.candidates.values()])
-        batch = scores.batch
-        if batch is None or len(batch.k) < len(labels):
-            batch = Clusterings(pool.space, np.array(list(labels.values())), options)
-        self._batch = batch
-        for name, candidate in pool.candidates.items():
-            if candidate.fitter is not None:
-                self.undefined[name, "stability"] = (
-                    "it is measured for finalists only, unless it has a weight"
-                )
-
-    def _add_stability(self, names: list[str]) -> None:
-        if not self.stability:
-            stage("Refitting on subsamples")
-        for name, result in stability(self.pool, names, self.options.seed).items():
-            self.stability[name] = result
-            self.scores.loc[name, "stability"] = result.ari
-            del self.undefined[name, "stability"]
-
-    def values(self, aim: Aim) -> pd.DataFrame:
-        """The profile indexes on the aim's scale."""
-        if aim.scale == "raw":
-            return self.scores
-        return getattr(self.calibration, aim.scale).assign(stability=self.scores["stability"])
-
-    def _rank(self) -> None:
-        aims = AIMS | {self.aim.key: self.aim}
-        weights = {key: usable_weights(aim, self.values(aim), self.eligible) for key, aim in aims.items()}
-        self.by_aim = pd.DataFrame({key: self.values(aims[key])[w.index] @ w for key, w in weights.items()})
-        self.weights = weights[self.aim.key]
-        if self.weights.empty:
-            raise InputError(
-                f"No index that has a weight ({', '.join(self.aim.weights)}) is defined for all these "
-                "clusterings. Give others a weight with --weights."
-            )
-        self.winners = {key: self._best_first(key)[0] for key in aims} if self.eligible else {}
-        self.eligible = self._best_first(self.aim.key)
-        self.scores["overall"] = self.by_aim[self.aim.key]
-        rest = self.scores["overall"].drop(self.eligible).sort_values(ascending=False, kind="stable")
-        self.scores = self.scores.loc[[*self.eligible, *rest.index]]
-        self.overall = self.scores["overall"]
-        for name in self.overall.index[self.overall.isna()]:
-            self.undefined[name, "overall"] = (
-                "an index of the aim is undefined, or a cluster is too rare to calibrate"
-            )
-        self.sensitivity = (
-            sensitivity(self.values(self.aim).loc[self.eligible], self.weights, self.options.seed)
-            if self.eligible
-            else None
-        )
-
-    def _best_first(self, aim: str) -> list[str]:
-        return list(
-            self.by_aim.loc[self.eligible, aim].round(12).sort_values(ascending=False, kind="stable").index
-        )
-
-    def _shortlist(self) -> list[str]:
-        self._rank()
-        finalists = self._finalists()
-        self._add_stability([name for name in finalists if name not in self.stability])
-        return finalists
-
-    def _unstable(self, finalists: list[str]) -> dict[str, str]:
-        """Finalists that dissolve when refitted, with the reason; none unless another holds up."""
-        agreements = self.scores.loc[finalists, "stability"]
-        if not (agreements >= UNSTABLE_ARI).any():
-            return {}
-        return {
-            name: f"refits agree with it only at {ari:.2f}"
-            for name, ari in agreements[agreements < UNSTABLE_ARI].items()
-        }
-
-    def _finalists(self) -> list[str]:
-        """The best, the runner-up, and then the winners under other aims, as far as they really differ."""
-        labels = dict(zip(self.pool.candidates, self._batch.labels, strict=True))
-        winners = {name for key, name in self.winners.items() if key != "hennig2013"}
-        finalists: list[str] = []
-        for names, most in [
-            (self.eligible, 2),
-            ([name for name in self.eligible if name in winners], MOST_FINALISTS),
-            (self.eligible, MOST_FINALISTS),
-        ]:
-            for name in names:
-                if len(finalists) < most and all(
-                    agreement(labels[name], labels[f]) < SAME_ARI for f in finalists
-                ):
-                    finalists.append(name)
-        return sorted(finalists, key=self.eligible.index)
+    evidence: Evidence
+    choice: Choice
 
     @property
-    def rule(self) -> str:
-        """How the recommendation is chosen, in three sentences."""
-        measures = ", ".join(
-            f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in self.weights.items()
-        )
-        calibrated = f"is first set against {self.calibration.draws:,} random clusterings of the same rows"
-        filled = self.aim.scale != "raw" and self.calibration.steps_filled
-        steps = "without credit for the gaps between ratings, counts or categories, " * filled
-        refits = " among those not passed over for dissolving when refitted" * bool(self.dissolved)
-        scale = "runs from 0 to 1" if self.aim.scale == "raw" else calibrated
-        return (
-            "A clustering qualifies if it has no tiny cluster and none with over "
-            f"{limits.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
-            f"most {limits.MOST_NOISE:.0%} noise. "
-            f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}, "
-            f"{steps}and the highest mean wins{refits}."
-        )
+    def stability(self) -> dict[str, Stability]:
+        """Of the candidates that the choice looked at."""
+        return self.evidence.stability(self.choice.refitted)
+
+    @cached
+    def scores(self) -> pd.DataFrame:
+        """A row per candidate, best first: `method`, `k`, every index and `overall`."""
+        overall, agreements = self.choice.overall, self.evidence.refit_agreements(self.stability)
+        return self.evidence.scores.assign(stability=agreements, overall=overall).loc[overall.index]
+
+    @cached
+    def undefined(self) -> dict[tuple[str, str], str]:
+        """The reason for each NaN in `scores`, by (candidate, key)."""
+        reasons, overall = dict(self.evidence.undefined), self.choice.overall
+        for name, candidate in self.evidence.pool.candidates.items():
+            if candidate.fitter is not None:
+                reasons[name, "stability"] = "it is measured for finalists only, unless it has a weight"
+        for name in self.stability:
+            del reasons[name, "stability"]
+        for name in overall.index[overall.isna()]:
+            reasons[name, "overall"] = (
+                "an index of the aim is undefined, or a cluster is too rare to calibrate"
+            )
+        return reasons
+
+    @property
+    def _eligible(self) -> list[str]:
+        """In the pool's order, so that ties under other aims do not depend on this one."""
+        return [name for name in self.evidence.eligible if name not in self.choice.faults]
+
+    @cached
+    def by_aim(self) -> pd.DataFrame:
+        """Every candidate's overall score under each aim."""
+        return scores_by_aim(self.evidence, self.choice.aim, self._eligible)
+
+    @property
+    def winners(self) -> dict[str, str]:
+        """The best eligible candidate under each aim."""
+        return winners(self.by_aim, self._eligible)
+
+    @cached
+    def sensitivity(self) -> Sensitivity | None:
+        """How much the recommendation depends on the weights."""
+        choice = self.choice
+        if not choice.eligible:
+            return None
+        values = self.evidence.values(choice.aim).loc[choice.eligible]
+        return sensitivity(values, choice.weights, self.evidence.options.seed)
 
     def rows(self, name: str) -> pd.DataFrame:
-        """For each row of the sample: its cluster, silhouette, border flag and nearest other cluster."""
-        return details.by_row(self._batch, list(self.pool.candidates).index(name))
+        return self.evidence.by_row(name)
 
     def clusters(self, name: str) -> pd.DataFrame:
-        """For each cluster: its sampled rows, silhouette, border share, separation, gap and diameter."""
-        table = details.by_cluster(self._batch, list(self.pool.candidates).index(name))
-        return table.reindex(range(self.pool.candidates[name].k))
+        return self.evidence.by_cluster(name)
+
+    def __getattr__(self, name: str) -> Any:
+        """What the sections read, until they read the choice and the evidence themselves."""
+        match name:
+            case "aim" | "eligible" | "weights" | "overall":
+                return getattr(self.choice, name)
+            case "structure" | "calibration":
+                return getattr(self.evidence, name)
+            case "calibrated":
+                return self.evidence.calibration.all_k
+            case "ineligible":
+                return {name: wording.fault_text(fault) for name, fault in self.choice.faults.items()}
+            case "notes":
+                return wording.notes(self.evidence, self.choice)
+            case "rule":
+                return wording.rule_text(self.evidence, self.choice)
+        raise AttributeError(name)

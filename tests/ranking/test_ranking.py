@@ -11,6 +11,7 @@ import clusterreport as cr
 from clusterreport.catalog.aims import AIMS
 from clusterreport.ranking.calibration import GENERATORS, random_clustering
 from clusterreport.ranking.overall import sensitivity
+from clusterreport.ranking.wording import fault_text, notes
 
 
 def cloud(n, seed=0):
@@ -47,16 +48,16 @@ def geyser(geyser_csv):
 def test_the_slides_ranking_of_geyser(geyser):
     assert (geyser.scores.index[0], geyser.scores.index[-1]) == ("pdf3", "single")
     assert geyser.scores.loc["pdf3", "overall"] == pytest.approx(0.624, abs=0.02)
-    assert list(geyser.ranking.ineligible) == ["single"]
+    assert list(geyser.choice.faults) == ["single"]
     assert geyser.ranking.winners["balanced"] == "pdf3"
 
 
 def test_calibration_keeps_order_and_gives_no_spread_a_zero(geyser):
-    z = geyser.ranking.calibrated
+    z = geyser.evidence.calibration.all_k
     assert z["separation"].corr(geyser.scores["separation"]) == pytest.approx(1)
     assert np.ptp(z["separation"]) > 10 * np.ptp(geyser.scores["separation"])
     assert (z["coverage"] == 0).all()
-    assert (geyser.ranking.calibration.same_k["parsimony"] == 0).all()
+    assert (geyser.evidence.calibration.same_k["parsimony"] == 0).all()
 
 
 def test_finalists_really_differ(penguins_study):
@@ -89,15 +90,15 @@ def test_answers_become_weights_and_stability_is_then_measured_for_all():
     study = cr.analyze(
         cloud(80), methods="kmeans,ward", k="2-5", answers={"repeatable": 2, "no_gaps": 1}, weights="gap=3"
     )
-    assert study.ranking.aim.weights == {"stability": 2, "gap": 3, "widest_gap": 0.5}
+    assert study.choice.aim.weights == {"stability": 2, "gap": 3, "widest_gap": 0.5}
     assert study.scores["stability"].between(0, 1).all()
 
 
 def test_an_index_undefined_for_one_candidate_counts_for_none():
     X = cloud(60)
     study = cr.analyze(X, labels={"mine": X[:, 0] > 0}, methods="kmeans", k=3, weights="stability=1,gamma=1")
-    assert dict(study.ranking.weights) == {"gamma": 1}
-    assert any("Stability is undefined" in note for note in study.ranking.notes)
+    assert dict(study.choice.weights) == {"gamma": 1}
+    assert any("Stability is undefined" in note for note in notes(study.evidence, study.choice))
     with pytest.raises(cr.InputError, match="weight"):
         cr.analyze(X, labels={"mine": X[:, 0] > 0}, weights="stability=1")
 
@@ -112,7 +113,7 @@ def test_stability_tells_groups_from_slices():
 
 def test_a_finalist_that_dissolves_when_refitted_is_passed_over():
     study = cr.analyze(cloud(150) * [1.5, 1], methods="kmeans,complete", k="2-4", scale="none")
-    dissolved = [name for name, reason in study.ranking.ineligible.items() if "refits" in reason]
+    dissolved = [name for name, fault in study.choice.faults.items() if fault.kind == "unstable"]
     assert dissolved
     assert (study.scores.loc[dissolved, "stability"] < 0.5).all()
     assert not set(dissolved) & set(study.verdict.finalists)
@@ -128,7 +129,7 @@ def test_an_outlier_against_the_rest_is_never_recommended():
     study = cr.analyze(np.r_[cloud(200), [[30, 30]]], methods="single", k=2, scale="standard")
     assert study.verdict.recommended is None
     assert study.verdict.finalists == []
-    assert "99%" in study.ranking.ineligible["single-2"]
+    assert "99%" in fault_text(study.choice.faults["single-2"])
     with pytest.raises(cr.InputError, match="No clustering was recommended"):
         study.assign(cloud(2))
 
@@ -137,7 +138,7 @@ def test_an_outlier_against_the_rest_is_never_recommended():
 def test_a_small_distinct_group_is_allowed_or_pointed_out(rows, allowed):
     study = cr.analyze(np.r_[cloud(700), cloud(rows) / 3 + 12], methods="single", k=2, scale="standard")
     assert ("single-2" in study.verdict.finalists) == allowed
-    assert any("(4 rows)" in note for note in study.ranking.notes) != allowed
+    assert any("(4 rows)" in note for note in notes(study.evidence, study.choice)) != allowed
 
 
 @pytest.mark.parametrize(
