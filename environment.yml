@@ -14,6 +14,7 @@ dependencies:
   - pyarrow>=20
   - scikit-learn>=1.7
   - scipy>=1.17.1
+  - seaborn-base>=0.13.2
   - pip
   # clusterreport itself, with its remaining dependencies from pyproject.toml
   - pip:

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import wraps
+from html import escape
 from io import StringIO
 from typing import Any, ParamSpec, TypeVar
 
@@ -69,15 +70,19 @@ def canvas(
     return figure, figure.add_axes(box)
 
 
+def _printable(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
 def shorten(text: str, most: int) -> str:
     """One line of at most `most` characters. The end stays, since long names often differ only there."""
-    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    text = _printable(text)
     tail = (most - 1) // 3
     return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[len(text) - tail :]}"
 
 
 @styled
-def to_svg(figure: Figure) -> str:
+def to_svg(figure: Figure, alt: str) -> str:
     """Text stays text, so the page's fonts draw it, in any script.
 
     Give an artist a translucent colour rather than an `alpha`, which makes the PDF fall back on a bitmap.
@@ -88,7 +93,8 @@ def to_svg(figure: Figure) -> str:
         figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     svg = stream.getvalue()
     svg = _ELEMENT.sub(_trimmed, svg[svg.index("<svg") :])
-    return svg.replace("<svg", '<svg font-family="Inter, system-ui, sans-serif"', 1)
+    start = f'<svg class="chart" role="img" aria-label="{escape(_printable(alt))}"'
+    return svg.replace("<svg", f'{start} font-family="Inter, system-ui, sans-serif"', 1)
 
 
 def _trimmed(element: re.Match[str]) -> str:

@@ -9,6 +9,16 @@ _COLOURS = (
     *("#d55e00", "#332288", "#999933", "#882255", "#4d4d4d"),
 )
 _MARKERS = (("o", "●"), ("^", "▲"), ("s", "■"), ("D", "◆"), ("v", "▼"), ("*", "★"), ("<", "◀"))
+# A heatmap's shades are no cluster's colours, so that a cell is not taken for one.
+HIGH_SHADE, LOW_SHADE = "purple", "grey"
+_HIGH, _LOW, _BLANK = (184, 160, 226), (186, 182, 174), 250
+
+
+def heat(strength: float) -> str:
+    """The shade of a heatmap's cell, for a strength from -1 to 1."""
+    weight = min(abs(strength), 1)
+    full = _HIGH if strength > 0 else _LOW
+    return "#" + "".join(f"{round(_BLANK + (channel - _BLANK) * weight):02x}" for channel in full)
 
 
 def colour(style: int) -> str:

@@ -12,7 +12,7 @@ import plutoprint
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import Fit, NameObject, TextStringObject
 
-from clusterreport.publish.html import headings
+from clusterreport.publish.html import Page
 
 # Internal links need a base. Nothing is ever fetched from it.
 _BASE_URL = "https://report.invalid/"
@@ -52,17 +52,17 @@ def _fallback_faces() -> str:
     return "".join(f"@font-face {{{face}; src: url(data:font/ttf;base64,{fonts[face]})}}" for face in fonts)
 
 
-def to_pdf(html: str, path: Path) -> list[str]:
+def to_pdf(page: Page, path: Path) -> list[str]:
     """Write the PDF, and return warnings about anything that it could not show properly."""
     warnings = []
-    html = _MARKUP_OR_LONG_WORD.sub(_breakable, html)
+    html = _MARKUP_OR_LONG_WORD.sub(_breakable, page.html)
     book = _typeset(html)
     if book.get_document_width() > book.get_viewport_width() + 1:
         book = _typeset(html, _SQUEEZE)
         warnings.append("An output is wider than the page. The PDF wraps it; the HTML has it as it is.")
     reader = PdfReader(_pdf(book))
     writer = PdfWriter(reader, incremental=True)
-    _add_bookmarks(writer, reader, html)
+    _add_bookmarks(writer, reader, page)
     _make_links_relative(writer)
     writer.write(path)
     return warnings + _missing_glyphs(html)
@@ -86,10 +86,10 @@ def _pdf(book: plutoprint.Book) -> BytesIO:
     return stream
 
 
-def _add_bookmarks(writer: PdfWriter, reader: PdfReader, html: str) -> None:
+def _add_bookmarks(writer: PdfWriter, reader: PdfReader, page: Page) -> None:
     destinations = reader.named_destinations
     section = None
-    for heading in headings(html):
+    for heading in page.headings:
         if (place := destinations.get(heading.anchor)) is not None:
             item = writer.add_outline_item(
                 title=heading.text,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from clusterreport.publish.html import to_html
+from clusterreport.publish.html import Page, to_page
 from clusterreport.publish.pdf import to_pdf
 
 _ONE_AT_A_TIME = threading.Lock()  # Dask runs tasks in threads, and the PDF engine shares its font cache
@@ -20,9 +20,9 @@ def render(
     nbformat.write(notebook, paths["ipynb"])
     warnings = []
     with _ONE_AT_A_TIME:
-        html = to_html(notebook, title) if formats else ""
+        page = to_page(notebook, title) if formats else Page("")
         if "html" in paths:
-            paths["html"].write_text(html, encoding="utf-8")
+            paths["html"].write_text(page.html, encoding="utf-8")
         if "pdf" in paths:
-            warnings = to_pdf(html, paths["pdf"])
+            warnings = to_pdf(page, paths["pdf"])
     return {path.name: path for path in paths.values()}, warnings

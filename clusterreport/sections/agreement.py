@@ -1,28 +1,32 @@
 """How far the clusterings agree with each other and with known classes."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from clusterreport.data.names import counted
-from clusterreport.explain.comparisons import best_candidates
-from clusterreport.sections.blocks import (
-    Section,
-    badge,
-    bar,
+from clusterreport.exhibits.blocks import (
+    Heading,
     footnote,
-    heading,
     hint,
-    join,
     panel,
     panels,
-    strong,
 )
-from clusterreport.sections.guard import guarded
+from clusterreport.exhibits.formats import (
+    as_count,
+    as_score,
+    as_share,
+    fixed,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import badge, join, strong
+from clusterreport.explain.comparisons import best_candidates
+from clusterreport.figures.palette import heat
 from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
-from clusterreport.sections.tables import shaded, table
-from clusterreport.sections.words import fixed, percent
 from clusterreport.study import Study
 
 _MOST_COMPARED = 10
@@ -35,22 +39,30 @@ _EXTERNAL = ("ari", "nmi", "purity", "pair_precision", "pair_recall", "misclassi
 
 def the_agreement(study: Study) -> Section:
     """Nothing, if there is only one clustering and no truth."""
-    body = [_between_clusterings(study)]
+    return Section(
+        Heading("Agreement"),
+        of=study,
+        clusterings=_between_clusterings,
+        known_classes=_with_classes,
+        qualities=_aspects,
+    )
+
+
+def _with_classes(study: Study) -> list[Any]:
     truths = list(study.data.truths)
-    for position, truth in enumerate(truths[:_MOST_TRUTHS]):
-        suffix = f":{truth}" if position else ""
-        body += [
-            heading(f"With the known classes in {truth}", 3),
+    body: list[Any] = [
+        [
+            Heading(f"With the known classes in {truth}", 3),
             _crossing(study, truth),
-            _indexes(study, suffix),
+            _indexes(study, f":{truth}" if position else ""),
         ]
+        for position, truth in enumerate(truths[:_MOST_TRUTHS])
+    ]
     if more := len(truths[_MOST_TRUTHS:]):
         body.append(
             footnote(f"scores.csv has the indexes for {counted(more, 'further column')} of known classes.")
         )
-    if truths:
-        body.append(_aspects(study, truths[0]))
-    return Section(heading("Agreement"), body) if any(body) else Section()
+    return body
 
 
 def _compared(study: Study) -> list[str]:
@@ -66,21 +78,22 @@ def _between_clusterings(study: Study) -> list[Any]:
         return []
     has_noise = any((study.pool.candidates[name].labels < 0).any() for name in names)
     letters = [chr(ord("A") + position) for position in range(len(names))]
-    rows = []
+    rows: list[list[Any]] = []
     for letter, name in zip(letters, names, strict=True):
-        values = [np.nan if other == name else study.explanation.agreement(name, other) for other in names]
+        agreements = {other: study.explanation.agreement(name, other) for other in names if other != name}
         cells = [
-            shaded("" if other == name else fixed(ari), ari) for other, ari in zip(names, values, strict=True)
+            Cell(shade=0) if other == name else Cell(as_score(agreements[other]), shade=agreements[other])
+            for other in names
         ]
         rows.append([join(strong(letter), "\u2002", candidate_label(study, name)), *cells])
     return [
-        heading("Between the leading clusterings", 3),
+        Heading("Between the leading clusterings", 3),
         hint(
             "The adjusted Rand index (ARI) is 1 when two clusterings group the rows alike, and 0 when they "
             "agree only by chance."
         ),
-        table(["Clustering", *letters], rows, cls="compact"),
-        footnote("Each comparison leaves out the rows that either calls noise." * has_noise),
+        table(["Clustering", *letters], rows, density="compact"),
+        footnote("Each comparison leaves out the rows that either calls noise." if has_noise else None),
     ]
 
 
@@ -94,14 +107,14 @@ def _crossing(study: Study, truth: str) -> list[Any]:
     rows: list[list[Any]] = [
         [
             cluster_label(study, code),
-            *(shaded(f"{counts[c]:,}" if counts[c] else "", shares[c]) for c in shown),
+            *(Cell(as_count(counts[c]) if counts[c] else "", shade=shares[c]) for c in shown),
         ]
         for code, (counts, shares) in enumerate(zip(crossing.counts, crossing.shares, strict=True))
     ]
     precision = np.where(crossing.recall > 0, crossing.precision, np.nan)
     rows += [
-        ["Precision", *map(percent, precision[shown])],
-        ["Recall", *map(percent, crossing.recall[shown])],
+        ["Precision", *map(as_share, precision[shown])],
+        ["Recall", *map(as_share, crossing.recall[shown])],
     ]
     names, classes = study.data.truths[truth].names, np.count_nonzero(totals)
     return [
@@ -109,7 +122,7 @@ def _crossing(study: Study, truth: str) -> list[Any]:
             f"The classes played no part in finding or ranking the {what}s. Each cell counts rows. In a "
             f"good match, each {what} holds one class and each class lies in one {what}."
         ),
-        table([what.capitalize(), *(names[c] for c in shown)], rows, cls="compact"),
+        table([what.capitalize(), *(names[c] for c in shown)], rows, density="compact"),
         footnote(
             f"Suppose that each {what} predicts its most frequent class. Precision is how often predicting a "
             "class is right, and recall is how much of the class is found.",
@@ -126,7 +139,7 @@ def _indexes(study: Study, suffix: str) -> list[Any]:
     brought = [name for name in _compared(study) if study.pool.candidates[name].kind == "brought"]
     names = list(dict.fromkeys([*(c.name for c in study.explanation.shown), *brought, *closest]))
     columns = [key + suffix for key in _EXTERNAL]
-    rows = [
+    rows: list[list[Any]] = [
         [
             join(candidate_label(study, name), badge("closest of all") if name in closest else None),
             *cells,
@@ -136,13 +149,16 @@ def _indexes(study: Study, suffix: str) -> list[Any]:
     header = [key.upper() if len(key) <= 3 else index_name(key) for key in _EXTERNAL]
     return [
         hint("The finalists against the classes. ARI is 1 for a perfect match and 0 for chance."),
-        table(["Clustering", *header], rows, cls="compact"),
+        table(["Clustering", *header], rows, density="compact"),
         score_notes(columns, "The appendix defines each index."),
     ]
 
 
 @guarded("which qualities go with the known classes")
-def _aspects(study: Study, truth: str) -> list[Any]:
+def _aspects(study: Study) -> list[Any]:
+    if not study.data.truths:
+        return []
+    truth = next(iter(study.data.truths))
     correlations = study.explanation.aspects_with_ari("ari")
     if correlations.empty:
         return []
@@ -158,19 +174,22 @@ def _aspects(study: Study, truth: str) -> list[Any]:
             table(
                 ["Index", "Rank correlation with ARI"],
                 [
-                    [index_name(key), bar(abs(r), fixed(r, sign="+"), "" if r > 0 else "#d98a3d")]
+                    [
+                        index_name(key),
+                        Cell(as_score(r, signed=True), bar=Bar(abs(r), heat(math.copysign(1, r)))),
+                    ]
                     for key, r in side[:_ASPECTS_LISTED].items()
                 ],
-                cls="compact",
+                density="compact",
             ),
         )
         for caption, side in sides.items()
         if len(side)
     ]
     return [
-        heading(f"Which qualities go with matching {truth}", 3),
+        Heading(f"Which qualities go with matching {truth}", 3),
         hint(
-            f"Over the {len(contenders):,} clusterings compared. ",
+            f"Over the {len(contenders):,} clusterings compared.",
             "To find such classes in similar data, give weight to the qualities that go with a close match."
             if closest >= _FAIR_MATCH
             else f"None matches well (the highest ARI is {fixed(closest)}), so this says little.",

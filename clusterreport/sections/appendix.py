@@ -3,31 +3,29 @@
 import platform
 from collections import defaultdict
 from importlib.metadata import version
-from itertools import zip_longest
 from typing import Any
 
 from clusterreport import __version__
 from clusterreport.catalog.indexes import INDEXES, PROFILE
 from clusterreport.data.names import counted
-from clusterreport.sections.blocks import (
-    Section,
-    code,
+from clusterreport.exhibits.blocks import (
+    Heading,
     footnote,
-    heading,
     hint,
-    join,
-    muted,
-    strong,
 )
-from clusterreport.sections.guard import guarded
+from clusterreport.exhibits.formats import (
+    as_score,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Cell, table
+from clusterreport.exhibits.text import code, join, muted, strong
 from clusterreport.sections.naming import index_name
 from clusterreport.sections.scoreboard import score_notes, score_rows
-from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import fixed, listing, sentence
+from clusterreport.sections.words import listing, sentence
 from clusterreport.study import Study
 
 _MOST_CANDIDATES = 120
-_NARROW, _LONG = 8, 30  # columns and rows
 _PACKAGES = (
     "numpy",
     "scipy",
@@ -42,40 +40,50 @@ _PACKAGES = (
 
 
 def the_appendix(study: Study) -> Section:
-    keys = [key for key in INDEXES if key in study.scores]
-    packages = ", ".join(f"{name}\u00a0{version(name)}" for name in _PACKAGES)
     return Section(
-        heading("Appendix"),
-        _definitions(keys),
-        _all_scores(study, keys),
-        _undefined(study),
-        heading("Versions", 3),
+        Heading("Appendix"),
+        of=study,
+        definitions=_definitions,
+        all_scores=_all_scores,
+        undefined=_undefined,
+        versions=_versions,
+    )
+
+
+def _keys(study: Study) -> list[str]:
+    return [key for key in INDEXES if key in study.scores]
+
+
+def _versions(study: Study) -> list[Any]:
+    packages = ", ".join(f"{name}\u00a0{version(name)}" for name in _PACKAGES)
+    return [
+        Heading("Versions", 3),
         footnote(
             f"clusterreport {__version__} on Python {platform.python_version()}, with {packages}.",
             join("The data’s SHA-256 starts with ", code(study.data.sha256[:16]), "."),
         ),
-    )
+    ]
 
 
-def _definitions(keys: list[str]) -> list[Any]:
-    rows = [
+def _definitions(study: Study) -> list[Any]:
+    rows: list[list[Any]] = [
         [
-            Cell(index_name(key), "nowrap"),
-            Cell(code(key), "nowrap"),
-            join(INDEXES[key].reading, " A reconstruction." * (INDEXES[key].needs == "graph")),
+            Cell(index_name(key), fit="nowrap"),
+            Cell(code(key), fit="nowrap"),
+            join(INDEXES[key].reading, " A reconstruction." if INDEXES[key].needs == "graph" else None),
             muted(INDEXES[key].source),
         ]
-        for key in keys
+        for key in _keys(study)
     ]
     return [
-        heading("What the indexes measure", 3),
-        table(["Index", "Key", "Reading", "Source"], rows, cls="compact"),
+        Heading("What the indexes measure", 3),
+        table(["Index", "Key", "Reading", "Source"], rows, density="compact"),
     ]
 
 
 @guarded("the scores of every candidate")
-def _all_scores(study: Study, keys: list[str]) -> list[Any]:
-    names = list(study.scores.index[:_MOST_CANDIDATES])
+def _all_scores(study: Study) -> list[Any]:
+    keys, names = _keys(study), list(study.scores.index[:_MOST_CANDIDATES])
     left_out = len(study.scores) - len(names)
     labels = [
         Cell(
@@ -87,31 +95,31 @@ def _all_scores(study: Study, keys: list[str]) -> list[Any]:
         )
         for name in names
     ]
-    overall = [fixed(value, 3) for value in study.scores["overall"][names]]
+    overall = [as_score(value, 3) for value in study.scores["overall"][names]]
     profile = [key for key in keys if key in PROFILE]
     others = [key for key in keys if key not in PROFILE]
 
     def scores(columns: list[str], with_overall: bool) -> list[Any]:
-        rows = [
-            [label, *[total] * with_overall, *cells]
+        rows: list[list[Any]] = [
+            [label, *([total] if with_overall else []), *cells]
             for label, total, cells in zip(labels, overall, score_rows(study, names, columns), strict=True)
         ]
-        header = ["Candidate", *["Overall"] * with_overall, *(index_name(key, short=True) for key in columns)]
-        if len(columns) <= _NARROW and len(rows) > _LONG:  # the second half goes beside the first
-            half = -(-len(rows) // 2)
-            pairs = zip_longest(rows[:half], rows[half:], fillvalue=[""] * len(header))
-            header, rows = header * 2, [[*left, *right] for left, right in pairs]
-        return [table(header, rows, cls="dense"), score_notes(columns)]
+        header = [
+            "Candidate",
+            *(["Overall"] if with_overall else []),
+            *(index_name(key, short=True) for key in columns),
+        ]
+        return [table(header, rows, density="dense"), score_notes(columns)]
 
     return [
-        heading("Quality profile of every candidate", 3),
+        Heading("Quality profile of every candidate", 3),
         hint(
             "Raw values, under the names in scores.csv. Eligible candidates come first, from the best down. "
             "Finalists are bold, and grey candidates are not eligible.",
-            f" Only scores.csv has the last {counted(left_out, 'candidate')}." if left_out else None,
+            f"Only scores.csv has the last {counted(left_out, 'candidate')}." if left_out else None,
         ),
         scores(profile, True),
-        heading("Other indexes of every candidate", 3),
+        Heading("Other indexes of every candidate", 3),
         scores(others, False),
     ]
 
@@ -129,8 +137,8 @@ def _undefined(study: Study) -> list[Any]:
     ]
     return (
         [
-            heading("Why some values are missing", 3),
-            table(["Index", "Reason", "Candidates"], rows, cls="compact"),
+            Heading("Why some values are missing", 3),
+            table(["Index", "Reason", "Candidates"], rows, density="compact"),
         ]
         if rows
         else []

@@ -3,16 +3,26 @@
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from clusterreport.data.names import counted
+from clusterreport.exhibits.blocks import (
+    Heading,
+    Panel,
+    footnote,
+    hint,
+    panel,
+    panels,
+)
+from clusterreport.exhibits.formats import (
+    as_count,
+    percent,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import join, muted
 from clusterreport.explain.profiles import Categories
 from clusterreport.figures.palette import colour
-from clusterreport.sections.blocks import footnote, heading, hint, join, muted, panel, panels, tag
-from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import cluster_legend, noun
-from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import percent
 from clusterreport.study import Study
 
 _MOST_SPREADS = 4
@@ -34,39 +44,28 @@ def category_spreads(study: Study) -> list[Any]:
     ]
     more = len(columns) - len(summaries)
     rest = f"{', '.join(others)}{f'; {more:,} less telling columns are left out' if more else ''}."
-    first, *later = panels(spreads, 3 if len(spreads) == 3 else 2)
     return [
-        heading(f"How categories spread over the {what}s", 3),
+        Heading(f"How categories spread over the {what}s", 3),
         hint(
             f"Each bar shares out one value’s rows among the {what}s. Purity is the share of rows that have "
             f"their {what}’s most common value; in brackets is what it would be without {what}s."
         ),
-        join(cluster_legend(study), first),
-        later,
+        cluster_legend(study),
+        panels(spreads, 3 if len(spreads) == 3 else 2),
         footnote(f"Purity of the other categorical columns: {rest}" if others else None),
     ]
 
 
-def _spread(column: str, summary: Categories) -> Markup:
+def _spread(column: str, summary: Categories) -> Panel:
     totals = summary.counts.sum(axis=0)
     levels = [level for level in np.argsort(-totals, kind="stable") if totals[level]]
-    rows = []
+    rows: list[list[Any]] = []
     for level in levels[:_MOST_LEVELS]:
-        parts = (
-            tag("span", style=f"width:{100 * n / totals[level]:.1f}%;background:{colour(code)}")
-            for code, n in enumerate(summary.counts[:, level])
-            if n
-        )
-        rows.append(
-            [
-                summary.levels[level],
-                Cell(tag("span", parts, cls="stack"), "text fill"),
-                f"{totals[level]:,.0f}",
-            ]
-        )
+        parts = (Bar(n / totals[level], colour(code)) for code, n in enumerate(summary.counts[:, level]) if n)
+        rows.append([summary.levels[level], Cell(stack=tuple(parts)), as_count(totals[level])])
     rarer = len(levels) - len(rows)
     return panel(
         join(column, " ", muted(f"· purity {percent(summary.purity)} ({percent(summary.chance_purity)})")),
-        table(["Value", "", "Rows"], rows, cls="compact"),
+        table(["Value", Cell(width=50), "Rows"], rows, density="compact"),
         footnote(f"And {counted(rarer, 'rarer value')}." if rarer else None),
     )

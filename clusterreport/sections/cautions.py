@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.catalog.methods import METHODS, method_name
-from clusterreport.sections.blocks import bullets, code, heading, join
+from clusterreport.exhibits.blocks import (
+    Heading,
+    bullets,
+)
+from clusterreport.exhibits.text import code, join
 from clusterreport.sections.naming import firmness, noun, sampled
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
@@ -12,7 +16,7 @@ from clusterreport.study import Study
 
 def cautions(study: Study) -> list[Any]:
     items = [*_about_the_result(study), *(note.text for note in study.data.warnings), *_about_the_run(study)]
-    return [heading("Keep in mind", 3), bullets(items)] if items else []
+    return [Heading("Keep in mind", 3), bullets(items)] if items else []
 
 
 def _about_the_result(study: Study) -> Iterator[Any]:

@@ -4,28 +4,30 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from clusterreport.data.names import counted
+from clusterreport.exhibits.blocks import (
+    Heading,
+    footnote,
+    hint,
+    paragraph,
+)
+from clusterreport.exhibits.formats import (
+    Number,
+    as_count,
+    as_score,
+    as_share,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import Span, Text, join, muted
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
 from clusterreport.explain.rules import Condition, Rule
-from clusterreport.sections.blocks import (
-    Section,
-    bar,
-    footnote,
-    heading,
-    hint,
-    join,
-    muted,
-    paragraph,
-    tag,
-)
+from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.categories import category_spreads
-from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import cluster_label, measure, middle_half, noun, sampled, short_name
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
-from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import BLANK, fixed, number, percent
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14
@@ -38,21 +40,26 @@ def the_clusters(study: Study) -> Section:
     explanation = study.explanation
     rows = sampled(study, explanation.profiled_rows)
     notes = [
-        f"Typical values, rules and purity come from {rows}." * bool(rows),
-        f"This section leaves out the noise ({counted(explanation.noise, 'row')})." * bool(explanation.noise),
+        f"Typical values, rules and purity come from {rows}." if rows else None,
+        f"This section leaves out the noise ({counted(explanation.noise, 'row')})."
+        if explanation.noise
+        else None,
     ]
     return Section(
-        heading(f"The {noun(study)}s"),
-        paragraph(" ".join(filter(None, notes))) if any(notes) and explanation.profiles.features else None,
-        _profile(study) if len(explanation.profiles.strength) else None,
-        _rules(study) if explanation.profiles.features else _geometry(study),
-        category_spreads(study),
+        Heading(f"The {noun(study)}s"),
+        paragraph(join(notes, between=" ")) if any(notes) and explanation.profiles.features else None,
+        of=study,
+        typical_values=_profile,
+        rules=_rules if explanation.profiles.features else _geometry,
+        categories=category_spreads,
     )
 
 
 @guarded("the typical values")
 def _profile(study: Study) -> list[Any]:
     profiles, what = study.explanation.profiles, noun(study)
+    if profiles.strength.empty:
+        return []
     k = profiles.k
     is_tall = k > MOST_CLUSTERS_LISTED
     columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
@@ -66,27 +73,29 @@ def _profile(study: Study) -> list[Any]:
             [
                 _column_name(profiles, column),
                 *(_typical(profiles, column, code, with_ranges) for code in range(k + 1)),
-                bar(strength, percent(strength)) if with_ranges else Cell(percent(strength), "heat"),
+                Cell(as_share(strength), bar=Bar(strength))
+                if with_ranges
+                else Cell(as_share(strength), shade=0),
             ]
         )
     if is_tall:
         grid = [list(row) for row in zip(*grid, strict=True)]
         grid[0][0] = what.capitalize()
     elif with_ranges:
-        grid[0][1:-1] = [Cell(name, style=f"width:{min(17, 66 / (k + 1)):.0f}%") for name in grid[0][1:-1]]
+        grid[0][1:-1] = [Cell(name, width=min(17, 66 // (k + 1))) for name in grid[0][1:-1]]
     total = len(profiles.strength)
     return [
-        heading("Typical values", 3),
+        Heading("Typical values", 3),
         hint(
-            "Blue is higher or more common than in the other rows, orange lower. The most telling column "
-            "is first."
+            f"{HIGH_SHADE.capitalize()} is higher or more common than in the other rows, {LOW_SHADE} lower.",
+            "The most telling column is first.",
         ),
-        table(grid[0], grid[1:], cls="" if with_ranges else "compact"),
+        table(grid[0], grid[1:], density="" if with_ranges else "compact"),
         footnote(
             f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
             if total > len(columns)
             else None,
-            f"Numbers are medians{', with the range of the middle half below' * with_ranges}."
+            f"Numbers are medians{', with the range of the middle half below' if with_ranges else ''}."
             if not set(columns) <= profiles.categorical
             else None,
             "Categories show the share of the value named, or of the most common one."
@@ -108,10 +117,10 @@ def _shown_columns(study: Study, most: int) -> list[str]:
     return [column for column in by_strength if column in kept]
 
 
-def _column_name(profiles: Profiles, column: str) -> Markup:
+def _column_name(profiles: Profiles, column: str) -> Cell:
     levels = profiles.categories(column).levels if column in profiles.categorical else []
     name = f"{column} = {levels[1]}" if len(levels) == 2 else column
-    return join(name, None if column in profiles.features else tag("small", "not clustered"))
+    return Cell(name, "" if column in profiles.features else "not clustered")
 
 
 def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Cell:
@@ -120,17 +129,17 @@ def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Ce
     if column not in profiles.categorical:
         numbers = profiles.numbers(column)
         median, middle = measure(numbers, numbers.quartiles[code, 1]), middle_half(numbers, code)
-        content = join(median, tag("small", middle) if with_range and middle != median else None)
-        return shaded(content, numbers.lean[code] * profiles.contrast[code] if is_cluster else np.nan)
+        lean = numbers.lean[code] * profiles.contrast[code] if is_cluster else np.nan
+        return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=lean)
     summary = profiles.categories(column)
-    if np.isnan(summary.shares[code]).all():
-        return Cell(BLANK, "heat")
+    shares = summary.shares[code]
+    if np.isnan(shares).all():
+        return Cell(as_share(np.nan), shade=np.nan)
+    level = 1 if len(summary.levels) == 2 else summary.highest(shares)
+    lean = summary.lean[code, level] * profiles.contrast[code] if is_cluster else np.nan
     if len(summary.levels) == 2:
-        level, content = 1, join(percent(summary.shares[code, 1]))
-    else:
-        level = summary.highest(summary.shares[code])
-        content = join(summary.levels[level], tag("small", percent(summary.shares[code, level])))
-    return shaded(content, summary.lean[code, level] * profiles.contrast[code] if is_cluster else np.nan)
+        return Cell(as_share(shares[level]), shade=lean)
+    return Cell(summary.levels[level], as_share(shares[level]), shade=lean)
 
 
 @guarded("the rules of thumb")
@@ -139,23 +148,29 @@ def _rules(study: Study) -> list[Any]:
     if not any(explanation.rules):
         return []
     is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.verdict.recommended
-    rows = []
+    rows: list[list[Any]] = []
     for code, rule in enumerate(explanation.rules):
         text = _conditions(study, rule) if rule else muted("No short rule fits")
-        name = tag("small", short_name(study, code)) if is_first_listing else None
-        accuracy = [percent(rule.recall), percent(rule.precision)] if rule else [BLANK, BLANK]
-        rows.append([cluster_label(study, code), join(text, name), f"{explanation.sizes[code]:,}", *accuracy])
+        name = short_name(study, code) if is_first_listing else ""
+        accuracy = map(as_share, (rule.recall, rule.precision) if rule else (np.nan, np.nan))
+        rows.append(
+            [cluster_label(study, code), Cell(text, name), as_count(explanation.sizes[code]), *accuracy]
+        )
     return [
-        heading("Rules of thumb", 3),
+        Heading("Rules of thumb", 3),
         hint(
             f"“Finds” is the share of the {what} that meets the rule; “right” is the share of rows meeting "
             f"it that are in the {what}."
         ),
-        table([what.capitalize(), "Rule", "Rows", "Finds", "Right"], rows, cls="compact" * is_first_listing),
+        table(
+            [what.capitalize(), "Rule", "Rows", "Finds", "Right"],
+            rows,
+            density="compact" if is_first_listing else "",
+        ),
     ]
 
 
-def _conditions(study: Study, rule: Rule) -> Markup:
+def _conditions(study: Study, rule: Rule) -> Span:
     """Two bounds on one column are written as one range."""
     texts = []
     for column, group in groupby(rule.conditions, key=lambda condition: condition.column):
@@ -164,10 +179,10 @@ def _conditions(study: Study, rule: Rule) -> Markup:
             texts.append(f"{tests[0][1]}\u00a0< {column} ≤\u00a0{tests[1][1]}")
         else:
             texts += [f"{column} {relation}\u00a0{value}" for relation, value in tests]
-    return Markup(" {} ").format(muted("and")).join(texts)
+    return join(texts, between=muted(" and "))
 
 
-def _threshold(study: Study, condition: Condition) -> str:
+def _threshold(study: Study, condition: Condition) -> Text:
     if isinstance(condition.value, str):
         return condition.value
     return measure(study.explanation.profiles.numbers(condition.column), condition.value, digits=15)
@@ -177,12 +192,12 @@ def _threshold(study: Study, condition: Condition) -> str:
 def _geometry(study: Study) -> list[Any]:
     """With only dissimilarities, clusters can be described only by those."""
     explanation = study.explanation
-    rows = [
+    rows: list[list[Text]] = [
         [
             cluster_label(study, code),
-            f"{size:,}",
-            fixed(c.silhouette),
-            *map(number, (c.diameter, c.gap, c.separation)),
+            as_count(size),
+            as_score(c.silhouette),
+            *map(Number, (c.diameter, c.gap, c.separation)),
         ]
         for code, (size, c) in enumerate(
             zip(

@@ -2,30 +2,31 @@
 
 from typing import Any
 
-from markupsafe import Markup
-
 from clusterreport.catalog.methods import method_name
+from clusterreport.exhibits.blocks import (
+    Chart,
+    Heading,
+    Key,
+    Legend,
+    Panel,
+    footnote,
+    hint,
+    panel,
+    panels,
+)
+from clusterreport.exhibits.formats import (
+    as_score,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Cell, table
+from clusterreport.exhibits.text import Text, muted, strong
 from clusterreport.explain.comparisons import around
 from clusterreport.figures.over_k import LINES, curves, split_diagram
 from clusterreport.methods.gap_statistic import ROWS as GAP_ROWS
-from clusterreport.sections.blocks import (
-    Section,
-    footnote,
-    heading,
-    hint,
-    join,
-    muted,
-    panel,
-    panels,
-    picture,
-    strong,
-    tag,
-)
-from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
-from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import fixed, listing
+from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CURVES = {
@@ -43,9 +44,13 @@ _MOST_KS = 12
 
 def how_many_clusters(study: Study) -> Section:
     """The tests for structure, scores over k, and how clusters split as k grows."""
-    has_range = bool(study.pool.fits) and len(study.pool.ks) > 1
-    body = [_evidence(study), [_grid(study), _curves(study), _splits(study)] if has_range else []]
-    return Section(heading("How many clusters"), body) if any(body) else Section()
+    return Section(
+        Heading("How many clusters"), of=study, tests=_evidence, scores=_grid, guides=_curves, splits=_splits
+    )
+
+
+def _has_range(study: Study) -> bool:
+    return bool(study.pool.fits) and len(study.pool.ks) > 1
 
 
 @guarded("the tests for groups")
@@ -53,17 +58,17 @@ def _evidence(study: Study) -> list[Any]:
     structure = study.ranking.structure
     if not structure.evidence:
         return []
-    rows = [
+    rows: list[list[Text]] = [
         [
             test.name,
             test.finding,
-            fixed(test.z, 1),
+            as_score(test.z, 1),
             muted("None") if test.level == "none" else strong(test.level.capitalize()),
         ]
         for test in structure.evidence
     ]
     return [
-        heading("Are there groups at all?", 3),
+        Heading("Are there groups at all?", 3),
         hint(
             "Every method returns clusters, even from noise, so the data itself is tested. The strongest "
             "sign decides."
@@ -80,6 +85,8 @@ def _evidence(study: Study) -> list[Any]:
 
 @guarded("the scores by number of clusters")
 def _grid(study: Study) -> list[Any]:
+    if not _has_range(study):
+        return []
     explanation, ranking = study.explanation, study.ranking
     names = explanation.over_k["candidate"]
     is_eligible = names.isin(ranking.eligible)
@@ -91,21 +98,25 @@ def _grid(study: Study) -> list[Any]:
 
     def cell(name: Any) -> Cell:
         if name not in standing:
-            return Cell("×" * isinstance(name, str), "heat faint")
-        text = fixed(ranking.overall[name], 3 if ranking.aim.scale == "raw" else 2)
+            return Cell("×" if isinstance(name, str) else "", shade=0, emphasis="faint")
+        score = as_score(ranking.overall[name], 3 if ranking.aim.scale == "raw" else 2)
         if name == study.verdict.recommended:
-            return Cell(text, "heat best chosen")
-        return shaded(text, standing[name] ** 3)
+            return Cell(score, shade=0, emphasis="chosen")
+        return Cell(score, shade=standing[name] ** 3)
 
-    rows = [[method_name(m), *map(cell, names.loc[ks, m])] for m in names if is_eligible.loc[ks, m].any()]
+    rows: list[list[Any]] = [
+        [method_name(m), *map(cell, names.loc[ks, m])] for m in names if is_eligible.loc[ks, m].any()
+    ]
     without = [method_name(method) for method in names if not is_eligible[method].any()]
     return [
-        heading("Overall score by method and number of clusters", 3),
+        Heading("Overall score by method and number of clusters", 3),
         hint("Darker is better, and white type marks the recommendation. × is not eligible."),
-        table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, cls="compact"),
+        table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, density="compact"),
         footnote(
-            f"These are {len(ks)} of the {len(every_k)} values of k tried." * (len(ks) < len(every_k)),
-            f"{listing(without, 12)} gave no eligible clustering." * bool(without),
+            f"These are {len(ks)} of the {len(every_k)} values of k tried."
+            if len(ks) < len(every_k)
+            else None,
+            f"{listing(without, 12)} gave no eligible clustering." if without else None,
         ),
     ]
 
@@ -123,48 +134,49 @@ def _leading_methods(study: Study) -> list[str]:
 
 @guarded("the curves over the number of clusters")
 def _curves(study: Study) -> list[Any]:
+    if not _has_range(study):
+        return []
     explanation = study.explanation
     methods = _leading_methods(study)
     lines = dict(zip(methods, LINES, strict=False))
-    figures: list[Markup] = []
+    figures: list[Panel] = []
     for key, (name, reading) in _CURVES.items():
         values = explanation.over_k[key]
         values = values.loc[:, values.count() > 1].dropna(how="all")
         if not values.empty and len(figures) < _MOST_CURVES:
             alt = f"{name} from {values.index[0]} to {values.index[-1]} clusters. {reading}."
-            chart = picture(curves(values, lines, explanation.featured.k), alt)
-            figures.append(panel(join(name, tag("small", reading)), chart))
+            chart = Chart(curves(values, lines, explanation.featured.k), alt)
+            figures.append(panel(name, chart, note=reading))
     if not figures:
         return []
-    keys = [(method_name(method), f"2px {dashes} {shade}") for method, (shade, dashes) in lines.items()]
-    keys += [("Other methods", "1px solid #c3cad2")] * (len(methods) > len(lines))
-    legend = tag(
-        "div", (tag("span", tag("i", style=f"border-top:{line}"), name) for name, line in keys), cls="legend"
-    )
-    first, *later = panels(figures, 3)
+    keys = [Key(method_name(method), f"2px {dashes} {shade}") for method, (shade, dashes) in lines.items()]
+    if len(methods) > len(lines):
+        keys.append(Key("Other methods", "1px solid #c3cad2"))
     gap_rows = sampled(study, min(GAP_ROWS, len(study.pool.sample))) if "kmeans" in methods else ""
     return [
-        heading("Classic guides to the number of clusters", 3),
+        Heading("Classic guides to the number of clusters", 3),
         hint(
             "These often disagree, and they do not decide the ranking. The pale band marks k = "
             f"{explanation.featured.k}."
         ),
-        join(legend, first),
-        later,
+        Legend(keys),
+        panels(figures, 3),
         footnote(CENTROID_NOTE, f"The gap statistic uses {gap_rows}." if gap_rows else None),
     ]
 
 
 @guarded("how clusters split")
 def _splits(study: Study) -> list[Any]:
+    if not _has_range(study):
+        return []
     method = next((method for method in _leading_methods(study) if method != "hdbscan"), None)
     if method is None:
         return []
     ks, splits = study.explanation.splits(method)
     alt = f"How the clusters of {method_name(method)} split from k = {ks[0]} to k = {ks[-1]}."
-    chart = picture(split_diagram(splits, ks, study.explanation.featured.k), alt)
+    chart = Chart(split_diagram(splits, ks, study.explanation.featured.k), alt)
     return [
-        heading("How clusters split as k grows", 3),
+        Heading("How clusters split as k grows", 3),
         hint("Each bar is a cluster, and ribbons follow its rows. Where they tangle, the borders move."),
         panels([panel(method_name(method), cluster_legend(study), chart)], 1),
     ]

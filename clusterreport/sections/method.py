@@ -1,5 +1,6 @@
 """What was done with the data: every automatic choice, with its reason and the flag that changes it."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -7,19 +8,21 @@ from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name
 from clusterreport.data.dataset import Column
 from clusterreport.data.names import counted
 from clusterreport.data.roles import FEATURE_ROLES
-from clusterreport.sections.blocks import (
-    Section,
-    code,
+from clusterreport.exhibits.blocks import (
+    Heading,
     footnote,
-    heading,
-    join,
     paragraph,
-    strong,
 )
-from clusterreport.sections.guard import guarded
+from clusterreport.exhibits.formats import (
+    as_count,
+    percent,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Cell, table
+from clusterreport.exhibits.text import code, join, strong
 from clusterreport.sections.naming import noun, sampled
-from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import BLANK, listing, percent
+from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _ROLES = {
@@ -37,11 +40,12 @@ _MOST_LINES = 40
 def data_and_method(study: Study) -> Section:
     """Column roles, choices made in reading and sampling, and the methods that ran or did not."""
     return Section(
-        heading("Data and method"),
+        Heading("Data and method"),
         paragraph(study.data.space_note),
-        _columns(study),
-        _choices(study),
-        _methods(study),
+        of=study,
+        columns=_columns,
+        choices=_choices,
+        methods=_methods,
     )
 
 
@@ -53,13 +57,13 @@ def _columns(study: Study) -> list[Any]:
     # If not all fit, columns with a role of their own come first, and then the largest groups.
     kept = set(sorted(alike, key=lambda key: (key[0] in FEATURE_ROLES, -len(alike[key])))[:_MOST_LINES])
     more = sum(len(columns) for key, columns in alike.items() if key not in kept)
-    rows = [
+    rows: list[list[Any]] = [
         [
             _names([column.name for column in columns]),
             _ROLES[role],
-            Cell(reason, "text"),
+            reason,
             treatment,
-            f"{missing:,}" if (missing := sum(column.missing for column in columns)) else BLANK,
+            as_count(sum(column.missing for column in columns) or math.nan),
             _flag(flag),
         ]
         for (role, reason, treatment, flag), columns in alike.items()
@@ -67,14 +71,14 @@ def _columns(study: Study) -> list[Any]:
     ]
     has_unclustered_rows = len(study.data.rows) < study.data.n_rows
     return [
-        heading("Columns", 3),
+        Heading("Columns", 3),
         table(
-            [Cell("Column", style="width:26%"), "Role", "Why", "Treatment", "Missing", "Change with"],
+            [Cell("Column", width=26), "Role", "Why", "Treatment", "Missing", "Change with"],
             rows,
-            cls="compact",
+            density="compact",
         ),
         footnote(
-            "Missing values include those of rows that were not clustered." * has_unclustered_rows,
+            "Missing values include those of rows that were not clustered." if has_unclustered_rows else None,
             f"manifest.json has the roles of {counted(more, 'more column')}." if more else None,
         ),
     ]
@@ -85,7 +89,7 @@ def _names(names: list[str]) -> str:
 
 
 def _flag(flag: str | None) -> Cell:
-    return Cell(code(flag) if flag else "", "nowrap")
+    return Cell(code(flag) if flag else "", fit="nowrap")
 
 
 @guarded("the other choices")
@@ -116,11 +120,11 @@ def _choices(study: Study) -> list[Any]:
         choices.append((f"For scoring, each row that a clustering calls noise {fate}.", "--noise"))
     choices.append((f"Every random choice used the seed {options.seed}.", "--seed"))
     return [
-        heading("Other choices", 3),
+        Heading("Other choices", 3),
         table(
             ["Choice", "Change with"],
-            [[Cell(text, "text"), _flag(flag)] for text, flag in choices],
-            cls="compact",
+            [[text, _flag(flag)] for text, flag in choices],
+            density="compact",
         ),
     ]
 
@@ -131,9 +135,9 @@ def _methods(study: Study) -> list[Any]:
     outcomes = {fit.method: "" for fit in pool.fits}
     outcomes |= {method: f"No result: {cause}." for method, cause in pool.failures.items()}
     outcomes |= {method: f"Skipped: {cause}." for method, cause in pool.skipped.items()}
-    rows = [
+    rows: list[list[Any]] = [
         [
-            Cell(method_name(method), "nowrap"),
+            Cell(method_name(method), fit="nowrap"),
             join(
                 METHODS[method].description if method in METHODS else "Your own clusterer.",
                 " ",
@@ -144,8 +148,8 @@ def _methods(study: Study) -> list[Any]:
     ]
     twins = len(pool.fits) - sum(c.kind in ("fitted", "supervised") for c in pool.candidates.values())
     return [
-        heading("Methods", 3),
-        table(["Method", "What it does"], rows, cls="compact")
+        Heading("Methods", 3),
+        table(["Method", "What it does"], rows, density="compact")
         or paragraph("No method was run: only your own clusterings were judged."),
         footnote(
             f"Identical clusterings are merged: {len(pool.fits):,} fits gave "

@@ -6,17 +6,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from markupsafe import Markup
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
+from clusterreport.exhibits.blocks import (
+    Key,
+    Legend,
+)
+from clusterreport.exhibits.formats import (
+    Format,
+    Number,
+)
+from clusterreport.exhibits.text import Span, Text, badge, join
 from clusterreport.explain.profiles import Numbers
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
-from clusterreport.sections.blocks import badge, join, tag
-from clusterreport.sections.words import grade, listing, number, span
+from clusterreport.sections.words import grade, listing, span
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -28,21 +35,21 @@ def noun(study: Study) -> str:
     return "slice" if study.verdict.structure == "none" else "cluster"
 
 
-def mark(style: int) -> Markup:
-    return tag("span", glyph(style), cls="mark", style=f"color:{colour(style)}")
+def mark(style: int) -> Span:
+    return Span((glyph(style),), "mark", colour=colour(style))
 
 
-def cluster_label(study: Study, code: int) -> Markup:
+def cluster_label(study: Study, code: int) -> Span:
     """A featured cluster's marker and number, or the name that the user gave it."""
     return join(mark(code), "\u00a0", study.explanation.featured.cluster_names[code])
 
 
-def legend(names: Sequence[str], styles: Iterable[int]) -> Markup | None:
-    entries = (tag("span", mark(style), "\u00a0", name) for name, style in zip(names, styles, strict=True))
-    return tag("div", entries, cls="legend") if len(names) <= _MOST_IN_A_LEGEND else None
+def legend(names: Sequence[str], styles: Iterable[int]) -> Legend | None:
+    keys = [Key(join(mark(style), "\u00a0", name)) for name, style in zip(names, styles, strict=True)]
+    return Legend(keys) if len(names) <= _MOST_IN_A_LEGEND else None
 
 
-def cluster_legend(study: Study) -> Markup | None:
+def cluster_legend(study: Study) -> Legend | None:
     featured = study.explanation.featured
     return legend(featured.cluster_names, range(featured.k))
 
@@ -59,7 +66,9 @@ def short_name(study: Study, code: int) -> str:
         return "No column stands out"
     groups: dict[str, list[str]] = defaultdict(list)
     for trait in traits:
-        groups[_adjective(trait)].append(trait.column + f" = {trait.level}" * (trait.kind == "level"))
+        groups[_adjective(trait)].append(
+            f"{trait.column} = {trait.level}" if trait.kind == "level" else trait.column
+        )
     name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
     # A capital would change a column's name.
     return name[0].upper() + name[1:] if _adjective(traits[0]) else name
@@ -78,20 +87,22 @@ def _place_among_others(study: Study, code: int) -> str:
         clusters_named(study, np.flatnonzero(row)) for row in (surrounds[code], surrounds.T[code])
     )
     if inner:
-        return f"Surrounds {inner}" + f", inside {outer}" * bool(outer)
+        return f"Surrounds {inner}, inside {outer}" if outer else f"Surrounds {inner}"
     return f"Core, inside {outer}" if outer else ""
 
 
 def clusters_named(study: Study, codes: Iterable[int]) -> str:
     """Such as "clusters 1 and 3"."""
     names = [study.explanation.featured.cluster_names[code] for code in codes]
-    return f"{noun(study)}{'s' * (len(names) > 1)} {listing(names, 4)}" if names else ""
+    return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
 
 
-def measure(column: Numbers, value: float, digits: int | None = None) -> str:
+def measure(column: Numbers, value: float, digits: int | None = None) -> Number:
     """A value of one of the data's columns."""
-    text = number(value, digits) if digits else number(round(float(value), column.decimals), column.digits)
-    return text.replace(",", "") if column.could_be_years else text
+    decimals = None if digits else column.decimals
+    return Number(
+        value, Format("significant", digits or column.digits, decimals, grouped=not column.could_be_years)
+    )
 
 
 def source_name(candidate: Candidate) -> str:
@@ -110,7 +121,7 @@ def mention(study: Study, name: str) -> str:
     return f"{source} ({counted(candidate.k, noun(study))})"
 
 
-def candidate_label(study: Study, name: str) -> Markup:
+def candidate_label(study: Study, name: str) -> Span:
     """A candidate's title, and its standing."""
     standing = "finalist" if name in study.verdict.finalists else ""
     standing = "recommended" if name == study.verdict.recommended else standing
@@ -134,7 +145,7 @@ def firmness(overlap: float) -> str:
     return grade(overlap, {0.85: "High", 0.75: "Fair", 0.6: "Doubtful"}, "Low")
 
 
-def middle_half(column: Numbers, code: int) -> str:
+def middle_half(column: Numbers, code: int) -> Text:
     return span(*(measure(column, value) for value in column.quartiles[code, [0, 2]]))
 
 

@@ -6,26 +6,26 @@ import numpy as np
 
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
+from clusterreport.exhibits.blocks import (
+    Chart,
+    Heading,
+    footnote,
+    hint,
+    panel,
+    panels,
+)
+from clusterreport.exhibits.formats import (
+    fixed,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.text import join, muted
 from clusterreport.explain.trees import cut_height
 from clusterreport.figures.canvas import FULL, HALF
 from clusterreport.figures.dendrogram import dendrogram
 from clusterreport.figures.rows import silhouettes
-from clusterreport.sections.blocks import (
-    Section,
-    footnote,
-    heading,
-    hint,
-    join,
-    muted,
-    panel,
-    panels,
-    picture,
-    tag,
-)
-from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
-from clusterreport.sections.scatters import views_of_finalists
-from clusterreport.sections.words import fixed
+from clusterreport.sections.scatters import canonical_plots, maps
 from clusterreport.study import Study
 
 _LEAVES = 28
@@ -37,18 +37,21 @@ def the_pictures(study: Study) -> Section:
     explanation = study.explanation
     rows = sampled(study, len(explanation.views.plotted))
     has_noise = any((candidate.labels < 0).any() for candidate in explanation.shown)
-    notes = [
-        f"A {noun(study)} keeps its colour and marker in the finalists that have one like it, but each "
-        "finalist has its own numbers." * (len(explanation.shown) > 1),
-        f"The points are {rows}." * bool(rows),
-        "Grey crosses are rows that fit no cluster." * has_noise,
-    ]
     return Section(
-        heading("Pictures"),
-        hint(" ".join(filter(None, notes))) if any(notes) else None,
-        views_of_finalists(study),
-        _dendrograms(study),
-        _silhouettes(study),
+        Heading("Pictures"),
+        hint(
+            f"A {noun(study)} keeps its colour and marker in the finalists that have one like it, but each "
+            "finalist has its own numbers."
+            if len(explanation.shown) > 1
+            else None,
+            f"The points are {rows}." if rows else None,
+            "Grey crosses are rows that fit no cluster." if has_noise else None,
+        ),
+        of=study,
+        canonical=canonical_plots,
+        tsne=maps,
+        dendrograms=_dendrograms,
+        silhouettes=_silhouettes,
     )
 
 
@@ -81,14 +84,13 @@ def _dendrograms(study: Study) -> list[Any]:
             method_name(method), " ", muted(f"· cophenetic correlation {fixed(fit.details['cophenetic'])}")
         )
         alt = f"Dendrogram of {method_name(method)} with {counted(len(labels), 'leaf', 'leaves')}."
-        chart = picture(dendrogram(tree, labels, cut, width), alt)
-        figures.append(panel(caption, tag("div", chart, cls="scroll") if is_wide else chart))
+        figures.append(panel(caption, Chart(dendrogram(tree, labels, cut, width), alt, is_wide)))
     rows = sampled(study, pool.space.n)
     return [
-        heading("Dendrograms", 3),
+        Heading("Dendrograms", 3),
         hint(
             "Similar rows join low down, so a long upright marks a distinct group.",
-            f" A dashed line cuts the tree into {k} parts." * has_cut,
+            f"A dashed line cuts the tree into {k} parts." if has_cut else None,
         ),
         panels(figures, 1 if is_wide else 2),
         footnote(
@@ -111,12 +113,12 @@ def _silhouettes(study: Study) -> list[Any]:
     alt = f"Silhouette plot of {title_of(study, best.name)}, with a mean of {fixed(mean)}."
     rows = sampled(study, len(values))
     return [
-        heading("Silhouette plot", 3),
+        Heading("Silhouette plot", 3),
         hint(
             f"One sliver per row: near 1 it sits deep in its {noun(study)}, near 0 on a border, and below 0 "
             f"nearer to another. The dashed line is the mean, {fixed(mean)}."
         ),
-        panels([panel(candidate_label(study, best.name), picture(figure, alt))], 1),
+        panels([panel(candidate_label(study, best.name), Chart(figure, alt))], 1),
         footnote(
             "The silhouette favours round clusters: a long or curved one can score low yet stand apart.",
             f"It is computed on {rows}." if rows else None,

@@ -6,25 +6,29 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
-from clusterreport.data.names import counted
+from clusterreport.exhibits.blocks import (
+    Chart,
+    Heading,
+    footnote,
+    hint,
+    panel,
+    panels,
+)
+from clusterreport.exhibits.formats import (
+    BLANK,
+    Number,
+    as_count,
+    as_share,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import Text, join, muted, strong
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.palette import colour
-from clusterreport.sections import blocks
-from clusterreport.sections.blocks import (
-    bar,
-    footnote,
-    heading,
-    join,
-    muted,
-    strong,
-    tag,
-)
-from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import (
     cluster_label,
     cluster_legend,
@@ -36,8 +40,6 @@ from clusterreport.sections.naming import (
     short_name,
 )
 from clusterreport.sections.scatters import overview
-from clusterreport.sections.tables import table
-from clusterreport.sections.words import BLANK, percent
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
@@ -46,6 +48,8 @@ _MOST_CLUSTERS_IN_FULL = 6
 
 def cluster_table(study: Study) -> list[Any]:
     """The largest clusters, each with its name, description, size and stability."""
+    if not study.verdict.recommended:
+        return []
     explanation = study.explanation
     best, what = explanation.featured, noun(study)
     listed = sorted(np.argsort(-explanation.sizes, kind="stable")[:MOST_CLUSTERS_LISTED])
@@ -53,24 +57,24 @@ def cluster_table(study: Study) -> list[Any]:
     has_columns = bool(explanation.profiles.features)
     rows: list[list[Any]] = []
     for code in listed:
-        row = [
+        row: list[Any] = [
             strong(cluster_label(study, code)),
-            join(strong(short_name(study, code)), tag("small", _description(study, code))),
+            Cell(strong(short_name(study, code)), _description(study, code)),
             _size(study, explanation.sizes[code], code),
         ]
         if stability:
             overlap = stability.jaccard[code]
-            row.append(join(firmness(overlap), tag("small", f"{percent(overlap)}\u00a0overlap")))
+            row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
         rows.append(row)
     header = [what.capitalize(), "What sets it apart", "Size", "Stability"][: len(rows[0])]
     if noise := explanation.noise:
-        text = join(strong("Noise"), tag("small", f"Rows that fit no {what}; labels.csv gives them −1."))
+        text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
         rows.append([mark(-1), text, _size(study, noise, -1), BLANK][: len(header)])
     if not has_columns and not noise:
         header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
     return [
-        table(header, rows, cls="cards"),
+        table(header, rows, density="cards"),
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
             "Values are medians." if any(trait.kind in ("high", "low") for trait in traits) else None,
@@ -83,21 +87,23 @@ def cluster_table(study: Study) -> list[Any]:
     ]
 
 
-def _size(study: Study, rows: int, style: int) -> Markup:
+def _size(study: Study, rows: int, style: int) -> Cell:
     share = rows / len(study.data.rows)
-    return join(bar(share, percent(share), colour(style)), tag("small", counted(rows, "row")))
+    return Cell(
+        as_share(share), join(as_count(rows), " row" if rows == 1 else " rows"), bar=Bar(share, colour(style))
+    )
 
 
-def _description(study: Study, code: int) -> Markup | str:
+def _description(study: Study, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
     explanation = study.explanation
     if explanation.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
         return "Too few rows to give typical values without revealing a row."
-    write: Callable[[float], str]
+    write: Callable[[float], Number]
     texts, label = [], "others\u00a0"
     for trait in _listed_traits(study, code):
         if trait.kind == "level":
-            name, write = f"{trait.column}\u00a0=\u00a0{trait.level} in", percent
+            name, write = f"{trait.column}\u00a0=\u00a0{trait.level} in", as_share
         else:
             numbers = explanation.profiles.numbers(trait.column)
             name, write = trait.column, partial(measure, numbers)
@@ -106,7 +112,7 @@ def _description(study: Study, code: int) -> Markup | str:
         if not (trait.is_spread or math.isnan(trait.others)):
             others, label = f"\u00a0({label}{write(trait.others)})", ""
         texts.append(join(name, "\u00a0", strong(value), others))
-    return Markup(" · ").join(texts)
+    return join(texts, between=" · ")
 
 
 def _listed_traits(study: Study, code: int) -> list[Trait]:
@@ -128,17 +134,18 @@ def at_a_glance(study: Study) -> list[Any]:
     found = explanation.histograms(3)
     if not found:
         view = overview(study)
-        return [heading("At a glance", 3), view] if view else []
+        return [Heading("At a glance", 3), view] if view else []
     per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
     figures = [
-        blocks.panel(
+        panel(
             join(column, muted(" · log scale") if histogram.is_log else None),
-            blocks.picture(stacked_histogram(histogram, width), f"Histogram of {column}, by {what}."),
+            Chart(stacked_histogram(histogram, width), f"Histogram of {column}, by {what}."),
         )
         for column, histogram in found.items()
     ]
     return [
-        heading("At a glance", 3),
-        blocks.hint(f"How many rows have each value, coloured by {what}, in the columns that differ most."),
-        join(cluster_legend(study), blocks.panels(figures, per_row)),
+        Heading("At a glance", 3),
+        hint(f"How many rows have each value, coloured by {what}, in the columns that differ most."),
+        cluster_legend(study),
+        panels(figures, per_row),
     ]

@@ -3,20 +3,25 @@
 from typing import TYPE_CHECKING, Any
 
 from clusterreport.data.names import counted
-from clusterreport.sections.blocks import (
-    Section,
-    badge,
+from clusterreport.exhibits.blocks import (
+    Heading,
     bullets,
     footnote,
-    heading,
     hint,
-    join,
     paragraph,
-    strong,
 )
-from clusterreport.sections.guard import guarded
-from clusterreport.sections.tables import table
-from clusterreport.sections.words import fixed, number, percent, sentence
+from clusterreport.exhibits.formats import (
+    Number,
+    as_count,
+    as_score,
+    fixed,
+    percent,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import table
+from clusterreport.exhibits.text import Text, badge, join, strong
+from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
 if TYPE_CHECKING:
@@ -31,13 +36,14 @@ _METRICS = {
 
 def the_prediction(study: Study) -> Section:
     """Nothing, without a target."""
-    return Section(heading("Prediction"), _prediction(study)) if study.options.target else Section()
+    return Section(Heading("Prediction"), of=study, results=_prediction)
 
 
 @guarded("the prediction")
 def _prediction(study: Study) -> list[Any]:
     result = study.prediction
-    assert result is not None
+    if result is None:
+        return []
     if result.reason:
         return [paragraph(finding(result))]
     profiles = study.explanation.profiles
@@ -73,10 +79,12 @@ def finding(result: "Prediction") -> str:
     return f"Clusters seemed to help to predict {result.target}, but unseen rows do not confirm it."
 
 
-def _loss(value: float, beside: float) -> str:
+def _loss(value: float, beside: float) -> Number:
     """With the decimals that suit `beside`, so that a column lines up."""
     return (
-        fixed(value, 0 if beside >= 1000 else 1 if beside >= 100 else 3) if beside >= 0.05 else number(value)
+        as_score(value, 0 if beside >= 1000 else 1 if beside >= 100 else 3)
+        if beside >= 0.05
+        else Number(value)
     )
 
 
@@ -84,7 +92,7 @@ def _flows(result: "Prediction") -> list[Any]:
     flows = result.flows
     kept = flows.index.isin([*flows.index[:_MOST_FLOWS], result.chosen]) | (flows["method"] == "global")
     best = flows["loss"].min()
-    rows = [
+    rows: list[list[Text]] = [
         [
             join(strong(title), badge("chosen")) if title == result.chosen else title,
             _loss(flow.loss, best),
@@ -93,9 +101,9 @@ def _flows(result: "Prediction") -> list[Any]:
         for title, flow in flows[kept].iterrows()
     ]
     return [
-        heading("Cross-validation", 3),
+        Heading("Cross-validation", 3),
         hint(f"{_METRICS[result.metric]}, so lower is better."),
-        table(["Approach", sentence(result.metric)[:-1], "Standard error"], rows, cls="compact"),
+        table(["Approach", sentence(result.metric)[:-1], "Standard error"], rows, density="compact"),
         footnote(
             f"Left out: {counted(len(flows) - len(rows), 'approach', 'approaches')} that did worse."
             if not kept.all()
@@ -108,9 +116,9 @@ def _holdout(result: "Prediction", most_common: float | None) -> list[Any]:
     """`most_common` is the share of the target's most frequent class."""
     best = result.flows["loss"].min()
 
-    def row(name: str, estimate: "Estimate") -> list[str]:
+    def row(name: str, estimate: "Estimate") -> list[Text]:
         value, low, high = (_loss(v, best) for v in (estimate.value, estimate.low, estimate.high))
-        return [name, value, f"{low} to {high}"]
+        return [name, value, join(low, " to ", high)]
 
     estimates = {
         result.chosen: result.holdout,
@@ -121,30 +129,30 @@ def _holdout(result: "Prediction", most_common: float | None) -> list[Any]:
     rows = [row(name, estimate) for name, estimate in estimates.items() if estimate]
     accuracy, explained = result.accuracy, result.r_squared
     return [
-        heading("On the rows set aside", 3),
+        Heading("On the rows set aside", 3),
         hint(
             "These rows played no part in any choice.",
-            f" The chosen approach gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
+            f"The chosen approach gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
             f"{percent(accuracy.high)})."
             if accuracy
             else None,
-            f" Always guessing the most common value is right for {percent(most_common)} of the table."
+            f"Always guessing the most common value is right for {percent(most_common)} of the table."
             if accuracy and most_common
             else None,
-            f" The chosen approach has an R² of {fixed(explained)} on them."
+            f"The chosen approach has an R² of {fixed(explained)} on them."
             if explained is not None
             else None,
         ),
-        table(["Approach", sentence(result.metric)[:-1], "95% interval"], rows, cls="compact"),
+        table(["Approach", sentence(result.metric)[:-1], "95% interval"], rows, density="compact"),
     ]
 
 
 def _clusters(result: "Prediction") -> list[Any]:
-    rows = [
+    rows: list[list[Text]] = [
         [
             str(name),
-            f"{c.train_rows:,}",
-            f"{c.holdout_rows:,}",
+            as_count(c.train_rows),
+            as_count(c.holdout_rows),
             c.outcome,
             "Its own" if c.own_model else "Shared",
             *(_loss(loss, result.flows["loss"].min()) for loss in (c.loss, c.global_loss)),
@@ -160,7 +168,7 @@ def _clusters(result: "Prediction") -> list[Any]:
         sentence(result.metric)[:-1],
     ]
     return [
-        heading("The chosen approach’s groups", 3),
+        Heading("The chosen approach’s groups", 3),
         hint("They were found on the training rows alone, and are not the clusters of the other sections."),
-        table([*header, "With one model"], rows, cls="compact"),
+        table([*header, "With one model"], rows, density="compact"),
     ]

@@ -5,29 +5,34 @@ from typing import Any
 
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, PROFILE
-from clusterreport.figures.radar import radar
-from clusterreport.ranking.overall import SHAKE
-from clusterreport.sections.blocks import (
-    Section,
-    bar,
-    code,
+from clusterreport.exhibits.blocks import (
+    Chart,
+    Heading,
     footnote,
-    heading,
     hint,
-    join,
-    muted,
     panel,
     panels,
     paragraph,
-    picture,
-    strong,
-    tag,
 )
-from clusterreport.sections.guard import guarded
+from clusterreport.exhibits.formats import (
+    BLANK,
+    Format,
+    Number,
+    as_score,
+    as_share,
+    fixed,
+    percent,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import Text, code, join, muted, strong
+from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
+from clusterreport.figures.radar import radar
+from clusterreport.ranking.overall import SHAKE
 from clusterreport.sections.naming import candidate_label, index_name, mention, sampled, title_of
 from clusterreport.sections.scoreboard import score_notes, score_rows
-from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import BLANK, fixed, number, percent, sentence
+from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
 # Shown beside the weighted indexes, so that every side of quality appears.
@@ -45,12 +50,13 @@ _FARTHEST_FACTOR = 10
 def quality_profiles(study: Study) -> Section:
     """Why the recommendation wins, and what would change that."""
     return Section(
-        heading("Quality profiles"),
+        Heading("Quality profiles"),
         paragraph(study.ranking.rule),
-        _leaderboard(study),
-        _radars(study),
-        _winners(study),
-        _sensitivity(study),
+        of=study,
+        leaderboard=_leaderboard,
+        radars=_radars,
+        winners=_winners,
+        weights=_sensitivity,
     )
 
 
@@ -76,44 +82,38 @@ def _leaderboard(study: Study) -> list[Any]:
     keys = _aspects(study, 8)
     overall = study.scores["overall"]
     low, high = overall[ranking.eligible or names].min(), overall[names].max()
-    rows = []
+    rows: list[list[Any]] = []
     for name, cells in zip(names, score_rows(study, names, keys, shade=True), strict=True):
         fault = ranking.ineligible.get(name)
         share = 0 if math.isnan(overall[name]) else (overall[name] - low) / (high - low) if high > low else 1
         label = candidate_label(study, name)
         rows.append(
             [
-                join(
+                Cell(
                     strong(label) if name in study.verdict.finalists else label,
-                    tag("small", f"Not eligible: {fault}") if fault else None,
+                    f"Not eligible: {fault}" if fault else "",
                 ),
-                bar(share, fixed(overall[name], 3), "#a3abb5" if fault else ""),
+                Cell(as_score(overall[name], 3), bar=Bar(share, "#a3abb5" if fault else "")),
                 *cells,
             ]
         )
     header = [
-        Cell(
-            join(
-                index_name(key, short=len(keys) > 9),
-                tag("small", percent(ranking.weights.get(key, math.nan))),
-            ),
-            "tight",
-        )
+        Cell(index_name(key, short=len(keys) > 9), as_share(ranking.weights.get(key, math.nan)), fit="tight")
         for key in keys
     ]
     calibrated = sampled(study, ranking.calibration.rows)
     scale = "these values" if ranking.aim.scale == "raw" else "the calibrated values, so 0 is typical"
     return [
-        heading("Leaderboard", 3),
+        Heading("Leaderboard", 3),
         hint(
-            "Higher is better, and each index runs from 0 to 1. Blue beats a typical clustering of these "
-            "rows; orange trails it."
+            "Higher is better, and each index runs from 0 to 1.",
+            f"{HIGH_SHADE.capitalize()} beats a typical clustering of these rows; {LOW_SHADE} trails it.",
         ),
         table(
-            [Cell("Clustering", "wide"), join("Overall", tag("small", "Weights:")), *header],
+            [Cell("Clustering", fit="wide"), Cell("Overall", "Weights:"), *header],
             rows,
             groups=["", "", *(INDEXES[key].aim for key in keys)],
-            cls="compact",
+            density="compact",
         ),
         score_notes(
             keys,
@@ -148,15 +148,15 @@ def _radars(study: Study) -> list[Any]:
         )
         figures.append(
             panel(
-                candidate_label(study, name), picture(radar(spokes, scores.to_numpy(), reference, reach), alt)
+                candidate_label(study, name), Chart(radar(spokes, scores.to_numpy(), reference, reach), alt)
             )
         )
     calibration = study.ranking.calibration
     return [
-        heading("Strengths and weaknesses", 3),
+        Heading("Strengths and weaknesses", 3),
         hint(
-            "Further out is better. The grey core is a typical clustering",
-            ", and the dashed outline is the recommendation." if len(shown) > 1 else ".",
+            "Further out is better. The grey core is a typical clustering.",
+            "The dashed outline is the recommendation." if len(shown) > 1 else None,
         ),
         panels(figures),
         footnote(
@@ -172,20 +172,19 @@ def _winners(study: Study) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
     if best is None or len(ranking.eligible) < 2:
         return []
-    rows = []
+    rows: list[list[Any]] = []
     for key, winner in ranking.winners.items():
         aim = AIMS.get(key, ranking.aim)
         name = strong(key) if key == ranking.aim.key else key
-        agreement = fixed(study.explanation.agreement(winner, best))
+        agreement = as_score(study.explanation.agreement(winner, best))
         rows.append([name, sentence(aim.purpose)[:-1], title_of(study, winner), agreement])
     return [
-        heading("The winner under each aim", 3),
+        Heading("The winner under each aim", 3),
         hint(
-            "No clustering is best for every purpose. If another aim is closer to yours, run again with ",
-            code("--aim"),
-            ".",
+            "No clustering is best for every purpose.",
+            join("If another aim is closer to yours, run again with ", code("--aim"), "."),
         ),
-        table(["Aim", "Looks for", "Winner", "Agreement"], rows, cls="compact"),
+        table(["Aim", "Looks for", "Winner", "Agreement"], rows, density="compact"),
         footnote(
             "Agreement is the adjusted Rand index with the recommendation: 1 is identical, 0 is unrelated."
         ),
@@ -209,27 +208,27 @@ def _sensitivity(study: Study) -> list[Any]:
             f"agreement with the recommendation is {fixed(study.explanation.agreement(rival, best))}."
         )
 
-    def past(factor: float, winner: str) -> Cell:
+    def past(factor: float, winner: str) -> Text:
         if not 1 / _FARTHEST_FACTOR <= factor <= _FARTHEST_FACTOR:
-            return Cell(muted(BLANK), "text")
-        times = number(factor, 2 if abs(factor - 1) > 0.1 else 3)
-        return Cell(join(f"×\u00a0{times}", muted(f": {title_of(study, winner)}")), "text")
+            return muted(BLANK)
+        times = Number(factor, Format(digits=2 if abs(factor - 1) > 0.1 else 3))
+        return join("×\u00a0", times, muted(f": {title_of(study, winner)}"))
 
     limits = ranking.sensitivity.limits
     near = limits[(limits["low"] >= 1 / _FARTHEST_FACTOR) | (limits["high"] <= _FARTHEST_FACTOR)]
-    rows = [
-        [index_name(key), percent(ranking.weights[key]), past(row.low, row.below), past(row.high, row.above)]
+    rows: list[list[Text]] = [
+        [index_name(key), as_share(ranking.weights[key]), past(row.low, row.below), past(row.high, row.above)]
         for key, row in near.iterrows()
     ]
     firm = f"change of one weight by up to a factor of {_FARTHEST_FACTOR} gives another winner."
     return [
-        heading("How much the weights matter", 3),
+        Heading("How much the weights matter", 3),
         paragraph(
             text,
             " The table shows how far one weight alone can move, and which clustering then wins."
             if rows
             else f" No {firm}",
         ),
-        table(["Index", "Weight", "If lowered past", "If raised past"], rows, cls="compact"),
+        table(["Index", "Weight", "If lowered past", "If raised past"], rows, density="compact"),
         footnote(f"No other {firm}" if rows else None),
     ]

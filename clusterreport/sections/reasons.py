@@ -2,13 +2,19 @@
 
 from typing import Any
 
-from markupsafe import Markup
-
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.sections.blocks import code, paragraph, strong
-from clusterreport.sections.guard import guarded
+from clusterreport.exhibits.blocks import (
+    Paragraph,
+    paragraph,
+)
+from clusterreport.exhibits.formats import (
+    fixed,
+    percent,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.text import code, strong
 from clusterreport.sections.naming import clusters_named, mention
-from clusterreport.sections.words import fixed, listing, percent
+from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5
@@ -30,11 +36,11 @@ def reasons(study: Study) -> list[Any]:
     return [why, _runner_up(study), _finer(study), _closer_match(study)]
 
 
-def _on_its_own(study: Study) -> Markup:
+def _on_its_own(study: Study) -> Paragraph:
     """With no rival, random clusterings are the yardstick."""
     name = study.explanation.featured.name
     strengths, weaknesses = map(_in_plain_words, study.explanation.against_typical(name))
-    sides = [f"better on {strengths}" * bool(strengths), f"worse on {weaknesses}" * bool(weaknesses)]
+    sides = [strengths and f"better on {strengths}", weaknesses and f"worse on {weaknesses}"]
     return paragraph(
         strong("How good it is. "),
         f"It scores {_score(study, name)} ({_scale(study)}). Against random clusterings of the same rows, "
@@ -70,7 +76,7 @@ def _why(study: Study) -> str:
     return text
 
 
-def _runner_up(study: Study) -> Markup | None:
+def _runner_up(study: Study) -> Paragraph | None:
     if len(study.verdict.finalists) < 2:
         return None
     best, second = study.verdict.finalists[:2]
@@ -85,7 +91,7 @@ def _runner_up(study: Study) -> Markup | None:
 
 
 @guarded("the search for finer clusters")
-def _finer(study: Study) -> Markup | None:
+def _finer(study: Study) -> Paragraph | None:
     finer = study.explanation.finer() if study.verdict.structure != "none" else None
     if finer is None:
         return None
@@ -95,11 +101,11 @@ def _finer(study: Study) -> Markup | None:
         strong("For more detail. "),
         f"{mention(study, finer.name)}, also in labels.csv, keeps these borders and splits {listing(cuts, 3)}"
         f". The parts come back in refits (at least {percent(finer.overlap)} overlap), but may touch.",
-        f" {whose} differ most in {listing(finer.columns)}." * bool(finer.columns),
+        f" {whose} differ most in {listing(finer.columns)}." if finer.columns else None,
     )
 
 
-def _closer_match(study: Study) -> Markup | None:
+def _closer_match(study: Study) -> Paragraph | None:
     """The known classes may be in the data although the recommendation is not them."""
     if not study.data.truths:
         return None

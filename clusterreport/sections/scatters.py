@@ -4,33 +4,30 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
-from clusterreport.figures.rows import scatter
-from clusterreport.geometry.chance import generator
-from clusterreport.sections.blocks import (
+from clusterreport.exhibits.blocks import (
+    Chart,
+    Heading,
+    Panels,
+    Paragraph,
     footnote,
-    heading,
     hint,
-    join,
     panel,
     panels,
-    picture,
-    strong,
-    tag,
 )
-from clusterreport.sections.guard import guarded
+from clusterreport.exhibits.formats import (
+    fixed,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.text import strong
+from clusterreport.figures.rows import scatter
+from clusterreport.geometry.chance import generator
 from clusterreport.sections.naming import candidate_label, legend, noun, sampled, title_of
-from clusterreport.sections.words import fixed
 from clusterreport.study import Study
 
 _LOADINGS_LINE = 56  # characters
 _LONGEST_LABEL = 6  # longer names would hide the points, so they go in a legend
 _CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
-
-
-def views_of_finalists(study: Study) -> list[Any]:
-    return [_canonical_plots(study), _maps(study)] if len(study.explanation.shown) > 1 else _two_views(study)
 
 
 def overview(study: Study) -> list[Any]:
@@ -44,46 +41,49 @@ def overview(study: Study) -> list[Any]:
         points, text = views.tsne.points, "placed near the rows that resemble it (a t-SNE map)"
     rows = sampled(study, len(views.plotted))
     return [
-        hint(f"Each point is a row, {text}.", f" They are {rows}." * bool(rows)),
-        tag("div", tag("figure", _scatter(study, best.name, points, "Map")), cls="panels of-2 centred"),
+        hint(f"Each point is a row, {text}.", f"They are {rows}." if rows else None),
+        Panels([panel("", _scatter(study, best.name, points, "Map"))], is_centred=True),
     ]
 
 
-def _scatter(study: Study, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()) -> Markup:
+def _scatter(study: Study, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()) -> list[Any]:
     explanation, candidate = study.explanation, study.pool.candidates[name]
     codes, styles = candidate.labels[explanation.views.plotted], explanation.styles[name]
     alt = f"{kind} of {len(codes):,} rows, coloured by {title_of(study, name)}."
     names = candidate.cluster_names
     if max(map(len, names)) > _LONGEST_LABEL:
-        return join(picture(scatter(points, codes, styles, (), axes), alt), legend(names, styles))
-    return picture(scatter(points, codes, styles, names, axes), alt)
+        return [Chart(scatter(points, codes, styles, (), axes), alt), legend(names, styles)]
+    return [Chart(scatter(points, codes, styles, names, axes), alt)]
 
 
-@guarded("the two views")
+def _shares_a_row(study: Study) -> bool:
+    """With one finalist, its canonical plot and its map stand side by side."""
+    return len(study.explanation.shown) == 1 and bool(study.explanation.views.canonical)
+
+
 def _two_views(study: Study) -> list[Any]:
-    """With one finalist, its canonical plot and its map share a row."""
     name = study.explanation.featured.name
-    if name not in study.explanation.views.canonical:
-        return _maps(study)
     both = [
         panel("Canonical discriminant plot", _canonical(study, name)),
         panel("t-SNE map", _map(study, name)),
     ]
     return [
-        heading("Two views", 3),
-        hint(_CANONICAL_HINT, " ", _map_hint(study)),
+        Heading("Two views", 3),
+        hint(_CANONICAL_HINT, _map_hint(study)),
         panels(both),
         _canonical_notes(study),
     ]
 
 
 @guarded("the t-SNE map")
-def _maps(study: Study) -> list[Any]:
-    maps = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.explanation.shown)
-    return [heading("t-SNE map", 3), hint(_map_hint(study)), panels(maps)]
+def maps(study: Study) -> list[Any]:
+    if _shares_a_row(study):
+        return []
+    figures = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.explanation.shown)
+    return [Heading("t-SNE map", 3), hint(_map_hint(study)), panels(figures)]
 
 
-def _map(study: Study, name: str) -> Markup:
+def _map(study: Study, name: str) -> list[Any]:
     return _scatter(study, name, study.explanation.views.tsne.points, "t-SNE map")
 
 
@@ -96,19 +96,21 @@ def _map_hint(study: Study) -> str:
 
 
 @guarded("the canonical discriminant plots")
-def _canonical_plots(study: Study) -> list[Any]:
+def canonical_plots(study: Study) -> list[Any]:
+    if _shares_a_row(study):
+        return _two_views(study)
     names = study.explanation.views.canonical
     if not names:
         return []
     return [
-        heading("Canonical discriminant plots", 3),
+        Heading("Canonical discriminant plots", 3),
         hint(_CANONICAL_HINT),
         panels(panel(candidate_label(study, name), _canonical(study, name)) for name in names),
         _canonical_notes(study),
     ]
 
 
-def _canonical(study: Study, name: str) -> Markup:
+def _canonical(study: Study, name: str) -> list[Any]:
     views = study.explanation.views
     result = views.canonical[name]
     points = result.scores[views.plotted]
@@ -118,15 +120,15 @@ def _canonical(study: Study, name: str) -> Markup:
         axes.append("Random, to spread the rows out")
     axes.append("Main direction of what is left")
     lines = []
-    for direction, loadings in zip(("Across: ", "Up: "), views.loadings(name), strict=False):
+    for direction, loadings in zip(("Across:", "Up:"), views.loadings(name), strict=False):
         listed = [f"{feature}\u00a0({fixed(r, sign='+')})" for feature, r in loadings.iloc[:3].items()]
         if listed:
             fits = len(", ".join(listed)) <= _LOADINGS_LINE
-            lines.append(tag("div", strong(direction), ", ".join(listed if fits else listed[:2])))
-    return join(_scatter(study, name, points, "Canonical discriminant plot", axes[:2]), footnote(lines))
+            lines.append(footnote(strong(direction), ", ".join(listed if fits else listed[:2])))
+    return [_scatter(study, name, points, "Canonical discriminant plot", axes[:2]), lines]
 
 
-def _canonical_notes(study: Study) -> Markup | None:
+def _canonical_notes(study: Study) -> Paragraph | None:
     views, space = study.explanation.views, study.pool.space
     wilks_lambda = next(iter(views.canonical.values())).wilks_lambda
     return footnote(

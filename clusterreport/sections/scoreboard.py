@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 
-from markupsafe import Markup
-
 from clusterreport.catalog.indexes import INDEXES, Index
+from clusterreport.exhibits.blocks import (
+    Paragraph,
+    footnote,
+)
+from clusterreport.exhibits.formats import (
+    Format,
+    Number,
+)
+from clusterreport.exhibits.tables import Cell
 from clusterreport.explain.comparisons import best_candidates
-from clusterreport.sections.blocks import footnote
-from clusterreport.sections.tables import Cell, shaded
-from clusterreport.sections.words import fixed, listing, number
+from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 # The calibrated score at which a cell is shaded fully.
@@ -29,21 +34,26 @@ def score_rows(
         largest, large = sizes.max(), sizes.quantile(0.95)  # a stray value must not cost the rest decimals
         decimals = 0 if large >= 1000 else 1 if large >= 100 else 3 if shade and largest < 0.3 else 2
         is_extreme = index.has_units and not 1 <= largest < 1e6
-        texts = [number(value) if is_extreme else fixed(value, decimals) for value in values]
-        shown = dict(zip(names, texts, strict=True))
+        form = Format() if is_extreme else Format("fixed", decimals)
+        shown = {name: form.write(value) for name, value in values.items()}
         best_texts = {shown[name] for name in best}  # values that look equal are marked alike
         tied = [name for name in contenders.index if shown[name] in best_texts]
-        is_rare = len(tied) <= max(1, len(contenders) / 2)
-        marks = ["best" if is_rare and name in tied else "" for name in names]
+        marked = tied if len(tied) <= max(1, len(contenders) / 2) else []
+        shades = {}
         if shade:
-            z = study.ranking.calibrated.reindex(index=names, columns=[column])[column] / _FULL_SHADE
-            cells.append(list(map(shaded, texts, z, marks)))
-        else:
-            cells.append(list(map(Cell, texts, marks)))
+            shades = dict(
+                study.ranking.calibrated.reindex(index=names, columns=[column])[column] / _FULL_SHADE
+            )
+        cells.append(
+            [
+                Cell(Number(value, form), shade=shades.get(name), emphasis="best" if name in marked else "")
+                for name, value in values.items()
+            ]
+        )
     return [list(row) for row in zip(*cells, strict=True)]
 
 
-def score_notes(columns: Sequence[str], *more: str | None) -> Markup | None:
+def score_notes(columns: Sequence[str], *more: str | None) -> Paragraph | None:
     """The small print that these indexes need."""
     indexes = [_index(column) for column in columns]
     lower = [index.name for index in indexes if not index.higher_is_better]

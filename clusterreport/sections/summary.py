@@ -1,6 +1,8 @@
 """What the cells of a batch's summary display."""
 
+import math
 from collections import Counter
+from collections.abc import Iterator
 from urllib.parse import quote
 
 import pandas as pd
@@ -11,21 +13,24 @@ from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
-from clusterreport.sections.blocks import (
-    Section,
+from clusterreport.exhibits.blocks import (
+    Heading,
+    Title,
     bullets,
     footnote,
-    heading,
     hint,
-    join,
-    link,
-    muted,
     paragraph,
-    strong,
-    title,
 )
-from clusterreport.sections.tables import Cell, shaded, table
-from clusterreport.sections.words import BLANK, fixed, listing, percent, sentence
+from clusterreport.exhibits.formats import (
+    as_count,
+    as_score,
+    as_share,
+)
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Cell, Table, table
+from clusterreport.exhibits.text import Text, join, link, muted, strong
+from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
+from clusterreport.sections.words import listing, sentence
 
 _STRUCTURES = {"clear": "clear groups", "weak": "weak structure", "none": "no sign of groups"}
 _FEW_DATA_SETS = 10
@@ -39,10 +44,10 @@ def verdicts(batch: Batch) -> Section:
     tally = [f"{levels[level]:,} with {words}" for level, words in _STRUCTURES.items() if levels[level]]
     tally += [f"{len(failed):,} without a report"] if failed else []
     has_truth = any(findings.ari is not None for _, findings in done)
-    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", *["ARI"] * has_truth]
+    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", *(["ARI"] if has_truth else [])]
     return Section(
-        title(batch.title),
-        heading("Verdicts"),
+        Title(batch.title),
+        Heading("Verdicts"),
         paragraph(f"{counted(len(batch.datasets), 'data set')}: {listing(tally)}."),
         hint("Each name leads to its full report.") if done else None,
         table(header, (_verdict_row(entry, findings)[: len(header)] for entry, findings in done)),
@@ -51,7 +56,7 @@ def verdicts(batch: Batch) -> Section:
             has_truth
             and "ARI is the recommendation’s match with the known classes: 1 is perfect, 0 is chance.",
         ),
-        heading("Without a report", 3) if failed else None,
+        Heading("Without a report", 3) if failed else None,
         bullets(join(strong(entry.folder), ": ", entry.error) for entry in failed),
     )
 
@@ -59,12 +64,12 @@ def verdicts(batch: Batch) -> Section:
 def _verdict_row(entry: BatchEntry, findings: Findings) -> list:
     structure = findings.verdict.structure.capitalize()
     return [
-        Cell(link(entry.folder, quote(f"{entry.folder}/{entry.report}")), "text"),
-        f"{findings.rows:,}",
-        f"{sum(role in ('numeric', 'categorical') for role in findings.columns.values()):,}",
+        link(entry.folder, quote(f"{entry.folder}/{entry.report}")),
+        as_count(findings.rows),
+        as_count(sum(role in ("numeric", "categorical") for role in findings.columns.values())),
         strong(structure) if findings.verdict.structure == "clear" else structure,
-        Cell(findings.recommended_title or muted("None is eligible"), "text"),
-        BLANK if findings.ari is None else fixed(findings.ari),
+        findings.recommended_title or muted("None is eligible"),
+        as_score(math.nan if findings.ari is None else findings.ari),
     ]
 
 
@@ -73,19 +78,19 @@ def methods_by_aim(results: Benchmark | None) -> Section:
     if results is None or results.aims.empty:
         return Section()
     has_truth = results.ari.notna().any()
-    header = ["Method", "Eligible", *results.aims.columns, *["Mean ARI"] * int(has_truth)]
-    rows = (
+    header = ["Method", "Eligible", *results.aims.columns, *(["Mean ARI"] if has_truth else [])]
+    rows: Iterator[list[Cell | Text]] = (
         [
-            Cell(method_name(method), "text nowrap"),
+            Cell(method_name(method), fit="nowrap"),
             f"{results.eligible[method]:,}/{results.datasets[method]:,}",
             *(_standing(share, results.wins.loc[method, aim]) for aim, share in shares.items()),
-            BLANK if pd.isna(results.ari[method]) else fixed(results.ari[method]),
+            as_score(results.ari[method]),
         ][: len(header)]
         for method, shares in results.aims.iterrows()
     )
     most = results.datasets.max()
     return Section(
-        heading("Which method suits which aim"),
+        Heading("Which method suits which aim"),
         paragraph("No method is best for every purpose. On these data sets, the strongest for each aim is:"),
         bullets(
             join(strong(aim), f" ({AIMS[aim].purpose}): {_leaders(results.aims[aim])}.")
@@ -95,7 +100,7 @@ def methods_by_aim(results: Benchmark | None) -> Section:
             "The share of the other methods that a method’s best eligible clustering beats, averaged over "
             "the data sets; 50% is middling. In brackets, how often it came first or tied for first."
         ),
-        table(header, rows, cls="compact"),
+        table(header, rows, density="compact"),
         footnote(
             "Eligible counts the data sets on which the method found a clustering fit to recommend, out of "
             "those on which it ran. On the others it comes last.",
@@ -116,33 +121,33 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
     aims = list(dict.fromkeys(index.aim for index in indexes))
     halves = aims[: len(aims) // 2], aims[len(aims) // 2 :]  # one table would be split in mid-aim
     return Section(
-        heading("What each method is good at"),
+        Heading("What each method is good at"),
         hint(
             "The same standing for each aspect of quality (Hennig 2013). Every clustering of a method "
             "counts, eligible or not, calibrated against others with as many clusters. "
-            "Blue is a strength, orange a weakness."
+            f"{HIGH_SHADE.capitalize()} is a strength, {LOW_SHADE} a weakness."
         ),
         (
             _aspect_table(results, [index for index in indexes if index.aim in half])
             for half in halves
             if half
         ),
-        heading("The aspects", 3),
-        table(["Aspect", "Reading"], ([index.name, index.reading] for index in indexes), cls="compact"),
+        Heading("The aspects", 3),
+        table(["Aspect", "Reading"], ([index.name, index.reading] for index in indexes), density="compact"),
     )
 
 
-def _aspect_table(results: Benchmark, indexes: list[Index]) -> list:
-    rows = (
-        [Cell(method_name(method), "text nowrap"), *(_standing(shares[index.key]) for index in indexes)]
+def _aspect_table(results: Benchmark, indexes: list[Index]) -> Table | None:
+    rows: Iterator[list[Cell | Text]] = (
+        [Cell(method_name(method), fit="nowrap"), *(_standing(shares[index.key]) for index in indexes)]
         for method, shares in results.profile.iterrows()
     )
     header = ["Method", *(index.name for index in indexes)]
-    return table(header, rows, groups=["", *(index.aim for index in indexes)], cls="compact")
+    return table(header, rows, groups=["", *(index.aim for index in indexes)], density="compact")
 
 
 def _standing(share: float, wins: int = 0) -> Cell:
-    return shaded(percent(share) + (f"\N{NO-BREAK SPACE}({wins})" if wins else ""), 2 * share - 1)
+    return Cell(join(as_share(share), f"\u00a0({wins})") if wins else as_share(share), shade=2 * share - 1)
 
 
 def _leaders(shares: pd.Series) -> str:

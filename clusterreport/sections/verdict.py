@@ -4,22 +4,29 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from markupsafe import Markup
-
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
-from clusterreport.sections import blocks
-from clusterreport.sections.blocks import (
-    Section,
+from clusterreport.exhibits.blocks import (
+    Answer,
+    Fact,
+    Facts,
+    Heading,
+    Paragraph,
+    Title,
     footnote,
-    heading,
-    muted,
+    hint,
     paragraph,
-    strong,
-    tag,
 )
+from clusterreport.exhibits.formats import (
+    as_score,
+    fixed,
+    percent,
+)
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import table
+from clusterreport.exhibits.text import code, join, muted, strong
 from clusterreport.sections.cautions import cautions
-from clusterreport.sections.guard import guarded
 from clusterreport.sections.naming import (
     candidate_label,
     firmness,
@@ -31,8 +38,7 @@ from clusterreport.sections.naming import (
 from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
 from clusterreport.sections.reasons import reasons
-from clusterreport.sections.tables import Cell, table
-from clusterreport.sections.words import fixed, grade, listing, percent
+from clusterreport.sections.words import grade, listing
 from clusterreport.study import Study
 
 _MOST_BROUGHT_LISTED = 12
@@ -76,46 +82,47 @@ def _advice(study: Study) -> str:
 
 def the_verdict(study: Study) -> Section:
     """Whether there are groups, which clustering to use, what its clusters are, and how sure that is."""
-    data, level = study.data, study.verdict.structure
+    data = study.data
     about = [data.name if study.options.title else None, counted(data.n_rows, "row")]
     if data.preparation.metric != "precomputed":
         about.append(f"{counted(len(set(data.feature_columns)), 'column')} clustered")
     return Section(
-        blocks.title(
+        Title(
             study.options.title or f"Clusters in {data.name or 'the data'}", " · ".join(filter(None, about))
         ),
-        heading("Verdict"),
-        tag(
-            "div",
-            tag("p", _finding(study), Markup("<br>"), _advice(study), cls="headline"),
-            paragraph(study.ranking.structure.reason, _caveat(study)),
-            cls=f"answer {level}",
-        ),
-        _recommendation(study) if study.verdict.recommended else _no_recommendation(study),
-        _prediction(study),
-        _brought(study),
-        cautions(study),
-        at_a_glance(study),
+        Heading("Verdict"),
+        of=study,
+        answer=_answer,
+        clusters=cluster_table,
+        reasons=_reasons,
+        prediction=_prediction,
+        your_clusterings=_brought,
+        cautions=cautions,
+        at_a_glance=at_a_glance,
     )
 
 
-def _caveat(study: Study) -> str:
+def _answer(study: Study) -> list[Any]:
+    reason = join(study.ranking.structure.reason, _caveat(study), between=" ")
+    return [
+        Answer([_finding(study), _advice(study)], reason, study.verdict.structure),
+        Facts([Fact(*fact) for fact in _facts(study)]) if study.verdict.recommended else None,
+    ]
+
+
+def _caveat(study: Study) -> list[str]:
     structure = study.ranking.structure
     if structure.level != "none":
-        return " The clusters may shade into each other." * (structure.level == "weak")
-    few = f" With only {structure.rows} rows, faint groups could go unseen."
-    return (
-        few * (bool(structure.evidence) and structure.rows < _FEW_ROWS)
-        + " Treat any slices, even stable ones, as a convenience and not as groups that exist."
-    )
-
-
-def _recommendation(study: Study) -> list[Any]:
+        return ["The clusters may shade into each other."] if structure.level == "weak" else []
+    is_small = structure.evidence and structure.rows < _FEW_ROWS
     return [
-        tag("div", (tag("div", muted(a), strong(b), muted(c)) for a, b, c in _facts(study)), cls="facts"),
-        cluster_table(study),
-        reasons(study),
+        f"With only {structure.rows} rows, faint groups could go unseen." if is_small else "",
+        "Treat any slices, even stable ones, as a convenience and not as groups that exist.",
     ]
+
+
+def _reasons(study: Study) -> list[Any]:
+    return reasons(study) if study.verdict.recommended else _no_recommendation(study)
 
 
 def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
@@ -138,7 +145,7 @@ def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
 
 
 @guarded("the prediction")
-def _prediction(study: Study) -> Markup | None:
+def _prediction(study: Study) -> Paragraph | None:
     return paragraph(strong("Prediction. "), finding(study.prediction)) if study.prediction else None
 
 
@@ -152,9 +159,9 @@ def _no_recommendation(study: Study) -> list[Any]:
         ),
         paragraph(
             "Try other columns (",
-            blocks.code("--use"),
+            code("--use"),
             ") or methods (",
-            blocks.code("--methods"),
+            code("--methods"),
             "). A few unusual rows can also be the cause.",
         ),
     ]
@@ -173,22 +180,21 @@ def _brought(study: Study) -> list[Any]:
     rows = [
         [
             candidate_label(study, name),
-            fixed(scores.at[name, "overall"], 3),
-            fixed(scores.at[name, "silhouette"]),
-            fixed(study.explanation.agreement(name, best)),
-            Cell(
-                muted(f"Not eligible: {fault}") if (fault := study.ranking.ineligible.get(name)) else "",
-                "text",
-            ),
+            as_score(scores.at[name, "overall"], 3),
+            as_score(scores.at[name, "silhouette"]),
+            as_score(study.explanation.agreement(name, best)),
+            muted(f"Not eligible: {fault}") if (fault := study.ranking.ineligible.get(name)) else "",
         ]
         for name in names[:_MOST_BROUGHT_LISTED]
     ]
     more = len(names) - len(rows)
     return [
-        heading("Your clusterings", 3),
-        blocks.hint(space),
+        Heading("Your clusterings", 3),
+        hint(space),
         table(
-            ["Clustering", "Overall score", "Silhouette", "Agreement with the best", ""], rows, cls="compact"
+            ["Clustering", "Overall score", "Silhouette", "Agreement with the best", ""],
+            rows,
+            density="compact",
         ),
         footnote(f"The appendix has {more:,} more." if more else None),
     ]

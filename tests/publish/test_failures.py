@@ -120,7 +120,7 @@ def test_eight_runs_at_once_all_succeed_even_into_the_same_folders(launch, folde
 
 def test_a_missing_part_of_the_report_is_named_in_the_terminal(folder, cli, write_template, monkeypatch):
     monkeypatch.delenv("CLUSTERREPORT_STRICT")
-    part = "from clusterreport.sections.guard import guarded\nguarded('the map')(lambda: 1 / 0)()"
+    part = "from clusterreport.exhibits.guard import guarded\nguarded('the map')(lambda: 1 / 0)()"
     template = write_template(folder / "mine.ipynb", part)
     done = cli("run", "data.csv", "--methods", "ward", "--k", 3, "--notebook", template, "--formats", "html")
     assert done.status == 0

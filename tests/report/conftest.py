@@ -8,21 +8,29 @@ from nbformat.v4 import new_code_cell, new_output
 import clusterreport as cr
 from clusterreport import sections
 from clusterreport.assets import NOTEBOOKS
-from clusterreport.publish.html import to_html
+from clusterreport.publish.html import to_page
+
+
+def displayed(content):
+    """The output of a cell that ends in `content`."""
+    data, metadata = content._repr_mimebundle_()
+    return new_output("display_data", data=data, metadata=metadata)
 
 
 class Page:
-    """The report notebook's sections for one study, run without a kernel."""
+    """The report notebook's cells for one study, run without a kernel."""
 
     def __init__(self, study):
         self.study = study
-        notebook = nbformat.read(NOTEBOOKS / "report.ipynb", 4)
-        for position, cell in enumerate(notebook.cells):
-            if cell.source.startswith("sections."):
-                shown = eval(cell.source, {"sections": sections, "study": study})._repr_html_()
-                output = new_output("display_data", data={"text/html": shown})
-                notebook.cells[position] = new_code_cell(cell.source, outputs=[output])
-        self.html = to_html(notebook, study.options.title or "A report")
+        self.notebook = nbformat.read(NOTEBOOKS / "report.ipynb", 4)
+        names = {"sections": sections, "study": study}
+        for cell in self.notebook.cells:
+            if cell.cell_type == "code" and not cell.metadata.get("tags"):
+                statements, _, last = cell.source.rpartition("\n")
+                exec(statements, names)
+                cell.outputs = [displayed(eval(last, names))]
+        self.page = to_page(self.notebook, study.options.title or "A report")
+        self.html = self.page.html
         self.main = BeautifulSoup(self.html, "html.parser").main
         self.text = self.main.get_text(" ").replace("\u00a0", " ")
         self.words = " ".join(self.text.split())
@@ -32,6 +40,11 @@ class Page:
         """The rows of the first table under a heading, as lists of cells."""
         table = self.main.find(["h2", "h3"], string=heading).find_next("table")
         return [row.find_all(["td", "th"]) for row in table.find_all("tr")]
+
+
+@pytest.fixture(scope="session")
+def cell_of():
+    return lambda content: new_code_cell(outputs=[displayed(content)])
 
 
 @pytest.fixture(scope="session")

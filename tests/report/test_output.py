@@ -15,13 +15,14 @@ from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from pypdf import PdfReader
 
+from clusterreport.exhibits.blocks import Chart, Heading, bullets, hint, panel, panels, paragraph
+from clusterreport.exhibits.section import Section
 from clusterreport.explain.histograms import histogram
 from clusterreport.figures.canvas import THIRD
 from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.rows import scatter, silhouettes
-from clusterreport.publish.html import headings, to_html
+from clusterreport.publish.html import Page, to_page
 from clusterreport.publish.pdf import to_pdf
-from clusterreport.sections.blocks import Section, bullets, heading, hint, panel, panels, paragraph, picture
 
 WIDE_TABLE = pd.DataFrame(
     np.arange(1000, 1090).reshape(3, 30),
@@ -35,11 +36,11 @@ def shown(mime, content):
 
 
 def html_of(*cells):
-    return to_html(new_notebook(cells=list(cells)), "A title")
+    return to_page(new_notebook(cells=list(cells)), "A title").html
 
 
-def printed(html, folder):
-    warnings = to_pdf(html, folder / "report.pdf")
+def printed(html, folder, headings=()):
+    warnings = to_pdf(Page(html, headings), folder / "report.pdf")
     return PdfReader(folder / "report.pdf"), warnings
 
 
@@ -73,7 +74,9 @@ def own_html():
 
 @pytest.fixture(scope="module")
 def penguins_pdf(penguins_page, tmp_path_factory):
-    reader, warnings = printed(penguins_page.html, tmp_path_factory.mktemp("pdf"))
+    reader, warnings = printed(
+        penguins_page.html, tmp_path_factory.mktemp("pdf"), penguins_page.page.headings
+    )
     assert warnings == []
     return reader, [page.extract_text() for page in reader.pages]
 
@@ -107,7 +110,7 @@ def test_pages_make_no_request_and_do_not_overflow(
 
 
 @pytest.fixture(scope="module")
-def crowded_html():
+def crowded_html(cell_of):
     """Small clusters with long names at the edges and on top of each other, and long numbers."""
     rng, codes = np.random.default_rng(0), np.repeat(range(20), 3)
     names = [f"WW{code:04}" for code in range(20)]
@@ -121,8 +124,8 @@ def crowded_html():
     many = np.arange(500) % 50
     figures.append(silhouettes(rng.uniform(size=500), many, np.arange(50), [str(n) for n in range(50)], 0.5))
     figures.append(stacked_histogram(histogram(np.linspace(0, 100_400, 500), many % 2, 2), THIRD))
-    section = Section(panels([panel("", picture(figure, "A crowded figure")) for figure in figures]))
-    return html_of(new_code_cell(outputs=[shown("text/html", section._repr_html_())]))
+    section = Section(panels([panel("", Chart(figure, "A crowded figure")) for figure in figures]))
+    return html_of(cell_of(section))
 
 
 def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_page, crowded_html):
@@ -162,7 +165,7 @@ def test_pdf_has_page_numbers_and_a_bookmark_for_every_heading(penguins_page, pe
     assert 10 <= len(pages) <= 17
     assert all(f"{number}of{len(pages)}" in letters(text) for number, text in enumerate(pages, start=1))
     bookmarks = [item for entry in reader.outline for item in (entry if isinstance(entry, list) else [entry])]
-    assert [item.title for item in bookmarks] == [each.text for each in headings(penguins_page.html)]
+    assert [item.title for item in bookmarks] == [each.text for each in penguins_page.page.headings]
     for item in bookmarks:
         assert letters(item.title) in letters(pages[reader.get_destination_page_number(item)])
     assert "Recommended" in pages[0] and "Runner-up" in pages[0]
@@ -191,20 +194,20 @@ def test_a_heading_is_never_left_at_the_foot_of_a_page(rows, tmp_path):
         assert any("lead-in" in text and "cell1" in text for text in pages)
 
 
-def test_a_heading_or_hint_shares_a_box_with_what_it_introduces():
-    text = paragraph("Words. " * 30)
+def test_a_heading_or_hint_shares_a_box_with_what_it_introduces(cell_of):
+    text = paragraph("Words. " * 40)
     section = Section(
-        heading("End", 3),
+        Heading("End", 3),
         text,
-        heading("Next"),
-        heading("Part", 3),
+        Heading("Next"),
+        Heading("Part", 3),
         text,
         bullets(["First"]),
         hint("Read so."),
         bullets(["Second"]),
     )
-    html = html_of(new_code_cell(outputs=[shown("text/html", section._repr_html_())]))
-    boxes = BeautifulSoup(html, "html.parser").select(".keep")
+    html = html_of(cell_of(section))
+    boxes = BeautifulSoup(html, "html.parser").select(".keep")[1:]  # after the title
     assert [[child.name for child in box] for box in boxes] == [
         ["h3", "p"],
         ["h2", "h3", "p", "ul"],
@@ -248,8 +251,8 @@ def test_without_system_fonts_text_shows_and_missing_glyphs_are_named(tmp_path):
     (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     (tmp_path / "page.html").write_text(html_of(new_markdown_cell("Plain `code` Բարեւ 日")), encoding="utf-8")
     script = (
-        "from clusterreport.publish.pdf import to_pdf;"
-        "print(to_pdf(open('page.html', encoding='utf-8').read(), 'page.pdf'))"
+        "from clusterreport.publish.pdf import Page, to_pdf;"
+        "print(to_pdf(Page(open('page.html', encoding='utf-8').read()), 'page.pdf'))"
     )
     environment = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf"), "PYTHONUTF8": "1"}
     run = subprocess.run(

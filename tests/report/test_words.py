@@ -2,8 +2,11 @@ import math
 
 import pytest
 
-from clusterreport.sections.tables import split_columns, table
-from clusterreport.sections.words import fixed, grade, listing, number, percent
+from clusterreport.exhibits.fitting import split_columns
+from clusterreport.exhibits.formats import as_share, fixed, number, percent
+from clusterreport.exhibits.html import render
+from clusterreport.exhibits.tables import table
+from clusterreport.sections.words import grade, listing
 
 
 @pytest.mark.parametrize(
@@ -41,4 +44,9 @@ def test_a_grade_agrees_with_the_figure_beside_it():
 
 
 def test_a_bounded_percentage_lines_up_with_the_others():
-    assert table(["Rule", "Finds"], [["a", ">99%"], ["b", "<1%"]])[0].count('class="number"') == 3
+    assert (
+        render(table(["Rule", "Finds"], [["a", as_share(0.999)], ["b", as_share(0.001)]])).count(
+            'class="number"'
+        )
+        == 3
+    )

@@ -5,8 +5,9 @@ from functools import wraps
 from typing import Any, ParamSpec
 
 from clusterreport.errors import is_fatal
+from clusterreport.exhibits.blocks import Paragraph
+from clusterreport.exhibits.text import code, join
 from clusterreport.progress import LOGGER
-from clusterreport.sections.blocks import code, tag
 
 P = ParamSpec("P")
 
@@ -28,7 +29,7 @@ def guarded(what: str) -> Callable[[Callable[P, Any]], Callable[P, Any]]:
                 text = f"Missing here: {what}, because of a fault in the program ({type(error).__name__}). "
                 remedy = ["To see the cause, run again with ", code("CLUSTERREPORT_STRICT=1"), "."]
                 LOGGER.warning("The report lacks %s, because of a fault in the program: %r", what, error)
-                return tag("div", text, remedy, cls="failed")
+                return Paragraph(join(text, remedy), "failed")
 
         return wrapper
 

@@ -1,0 +1,102 @@
+"""Tables that fit the page: one that is too wide is split, and a long narrow one is set in two halves."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+
+from clusterreport.exhibits.tables import Cell, Table
+
+MOST_LINES_KEPT_TOGETHER = 18
+# Widths are counted in characters of table text.
+_PAGE_WIDTH = 112
+_PAGE_WIDTH_BY_DENSITY = {"compact": 130, "dense": 185}
+_PADDING = 2
+_WRAPS_AT = 22
+_BAR_WIDTH = 9
+_LETTERS_PER_LINE = 100
+_NARROW, _LONG = 9, 30  # columns and rows
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A table no wider than the page. A column's kind is "heat", "number" or ""."""
+
+    header: list[Cell]
+    rows: list[list[Cell]]
+    kinds: list[str]
+    bands: list[tuple[str, int]]  # each group's name and number of columns
+    density: str
+
+    @property
+    def lines(self) -> int:
+        """A rough height."""
+        return 1 + sum(
+            row_lines((str(cell.content) for cell in row), any(cell.note for cell in row))
+            for row in self.rows
+        )
+
+
+def fit(table: Table) -> list[Fitted]:
+    """Every part repeats the first column."""
+    header, rows = table.header, table.rows
+    kinds = ["", *(_kind(column) for column in list(zip(*rows, strict=True))[1:])]
+    if table.density == "dense" and len(header) <= _NARROW and len(rows) > _LONG:
+        half = -(-len(rows) // 2)
+        pairs = zip_longest(rows[:half], rows[half:], fillvalue=[Cell()] * len(header))
+        header, kinds, rows = header * 2, kinds * 2, [[*left, *right] for left, right in pairs]
+    widths = [
+        column_width([_text(top)], map(_text, cells), wraps=c > 0 and kinds[c] != "number")
+        + (_BAR_WIDTH if cells[0].bar else 0)
+        for c, (top, *cells) in enumerate(zip(header, *rows, strict=True))
+    ]
+    return [
+        Fitted(
+            [header[c] for c in part],
+            [[row[c] for c in part] for row in rows],
+            [kinds[c] for c in part],
+            [(name, len(list(run))) for name, run in groupby(table.groups[c] for c in part if table.groups)],
+            table.density,
+        )
+        for part in split_columns(widths, 1, _PAGE_WIDTH_BY_DENSITY.get(table.density, _PAGE_WIDTH))
+    ]
+
+
+def row_lines(texts: Iterable[str], has_note: bool = False) -> int:
+    """A row with small print or much text has two lines."""
+    return 2 if has_note or sum(map(len, texts)) > _LETTERS_PER_LINE else 1
+
+
+def _text(cell: Cell) -> str:
+    return f"{cell.content} {cell.note}".strip()
+
+
+def _kind(cells: Sequence[Cell]) -> str:
+    if any(cell.shade is not None for cell in cells):
+        return "heat"
+    filled = [cell for cell in cells if cell.content]
+    return "number" if filled and all(cell.format and not cell.bar for cell in filled) else ""
+
+
+def column_width(headers: Iterable[str], texts: Iterable[str], *, wraps: bool = False) -> int:
+    """The room that a column needs. Headers and long texts always wrap."""
+    widest = max([*map(_longest_word, headers), *map(_longest_word if wraps else len, texts), 1])
+    return min(widest, _WRAPS_AT) + _PADDING
+
+
+def split_columns(widths: Sequence[int], fixed: int, page: int = _PAGE_WIDTH) -> list[list[int]]:
+    """The columns of each part of a table, in as few and as even parts as fit the page."""
+    room, needed = max(page - sum(widths[:fixed]), _WRAPS_AT + _PADDING), sum(widths[fixed:])
+    target = needed / -(-needed // room) if needed else 0
+    parts: list[list[int]] = [[]]
+    used = 0
+    for column in range(fixed, len(widths)):
+        if used + widths[column] > room or used >= target:
+            parts.append([])
+            used = 0
+        parts[-1].append(column)
+        used += widths[column]
+    return [[*range(fixed), *part] for part in parts]
+
+
+def _longest_word(text: str) -> int:
+    return max(map(len, text.split(" ")))

@@ -1,0 +1,105 @@
+"""Blocks as HTML, through the partials, with the facts that a page's layout needs."""
+
+import math
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from clusterreport.assets import TEMPLATES
+from clusterreport.exhibits.blocks import Block, Bullets, Chart, Heading, Paragraph
+from clusterreport.exhibits.fitting import Fitted, fit
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Table
+from clusterreport.exhibits.text import Span
+from clusterreport.figures.palette import heat
+
+_METADATA_KEY = "clusterreport"
+_BREAK = "<!-- block -->"
+_EMBEDDED_CHART = re.compile(r'<img class="chart" alt="[^"]*" src="data:image/svg\+xml;base64,([^"]*)">')
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The HTML of something that a page may break before, and what it is."""
+
+    html: str
+    kind: str = ""  # a block's partial, or a paragraph's role
+    lines: int = 0  # a rough height, of tables and lists
+    letters: int = 0  # of a paragraph
+    level: int = 0  # of a heading
+    text: str = ""  # of a heading
+    anchor: str = ""  # of a heading, once it is on a page
+
+
+def render(block: Block | Fitted) -> Markup:
+    """One block as HTML."""
+    if isinstance(block, Table):
+        return Markup("").join(map(render, fit(block)))
+    return Markup(_PARTIALS.get_template(f"{_partial(block)}.html.j2").render(block=block))
+
+
+def as_output(blocks: Iterable[Block]) -> tuple[str, dict[str, Any]]:
+    """The HTML of a cell's output, and the metadata from which `pieces_of` gives its pieces back."""
+    facts = [asdict(piece) for piece in _pieces(blocks)]
+    parts = [piece.pop("html") for piece in facts]
+    # The last two classes stop Jupyter from reading "$5 to $9" as a formula.
+    html = _BREAK.join(['<div class="cr tex2jax_ignore mathjax_ignore">', *parts, "</div>"]) if parts else ""
+    return html, {_METADATA_KEY: [{key: value for key, value in piece.items() if value} for piece in facts]}
+
+
+def pieces_of(output: dict[str, Any]) -> list[Piece] | None:
+    """The pieces of an output that `as_output` made, for a page. None for any other output."""
+    facts = output.get("metadata", {}).get(_METADATA_KEY)
+    if facts is None:
+        return None
+    parts = output["data"]["text/html"].split(_BREAK)[1:-1]
+    return [Piece(_unpack_charts(html), **each) for html, each in zip(parts, facts, strict=True)]
+
+
+def _unpack_charts(html: str) -> str:
+    """Jupyter shows an untrusted notebook's SVG only as an image, in which it cannot use a page's fonts."""
+    return _EMBEDDED_CHART.sub(lambda image: b64decode(image[1]).decode(), html)
+
+
+def _pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
+    for block in blocks:
+        match block:
+            case Table():
+                yield from (Piece(str(render(part)), "table", part.lines) for part in fit(block))
+            case Heading(text, level):
+                yield Piece(str(render(block)), "heading", level=level, text=text)
+            case Paragraph(text, role):
+                yield Piece(str(render(block)), role, letters=len(str(text)))
+            case Bullets(items):
+                yield Piece(str(render(block)), "bullets", 2 * len(items))
+            case _:
+                yield Piece(str(render(block)), _partial(block))
+
+
+def _partial(block: Block | Fitted) -> str:
+    return "table" if isinstance(block, Fitted) else type(block).__name__.lower()
+
+
+@guarded("a figure")
+def _drawn(chart: Chart) -> str:
+    from clusterreport.figures.canvas import to_svg
+
+    return b64encode(to_svg(chart.figure, chart.alt).encode()).decode()
+
+
+_PARTIALS = Environment(
+    loader=PackageLoader(__package__, "partials"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+)
+_PARTIALS.filters.update(render=render, drawn=_drawn, heat=heat)
+_PARTIALS.tests.update(span=lambda text: isinstance(text, Span), finite=math.isfinite)
+_PARTIALS.globals["css"] = lambda: Markup((TEMPLATES / "blocks.css").read_text(encoding="utf-8"))

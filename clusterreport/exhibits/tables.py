@@ -1,0 +1,107 @@
+"""Tables whose cells keep their unrounded values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from clusterreport.exhibits.formats import Format, Number
+from clusterreport.exhibits.text import Span, Text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Density = Literal["", "cards", "compact", "dense"]
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A length from 0 to 1. Without a colour it has the report's own."""
+
+    share: float
+    colour: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A value, and how it is shown.
+
+    Attributes
+    ----------
+    content : str, Number or Span
+    note : str, Number or Span
+        Small print under the content.
+    shade : float, optional
+        From -1 to 1 in a heatmap. NaN is a heatmap's cell without a shade.
+    bar : Bar, optional
+        Drawn before the content.
+    stack : tuple of Bar
+        Parts of a whole, drawn in place of the content.
+    emphasis : {"", "best", "chosen", "faint"}
+    fit : {"", "nowrap", "wide", "tight"}
+    width : int, optional
+        Of a header's column, in percent of the table.
+    """
+
+    content: Text = ""
+    note: Text = ""
+    shade: float | None = None
+    bar: Bar | None = None
+    stack: tuple[Bar, ...] = ()
+    emphasis: Literal["", "best", "chosen", "faint"] = ""
+    fit: Literal["", "nowrap", "wide", "tight"] = ""
+    width: int | None = None
+
+    @property
+    def value(self) -> float | str | None:
+        """The unrounded number, or the plain text without clusters' marks. None if the cell is empty."""
+        return (
+            self.content.value if isinstance(self.content, Number) else _plain(self.content).strip() or None
+        )
+
+    @property
+    def format(self) -> Format | None:
+        return self.content.format if isinstance(self.content, Number) else None
+
+
+def _plain(text: Text) -> str:
+    if isinstance(text, Span) and text.style != "badge":
+        return "" if text.style == "mark" else "".join(map(_plain, text.parts))
+    return str(text).replace("\u00a0", " ")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the rows. `groups`, if any, names a band over each column."""
+
+    header: list[Cell]
+    rows: list[list[Cell]]
+    groups: Sequence[str] = ()
+    density: Density = ""
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """The unrounded values, indexed by the first column."""
+        return self._frame([[cell.value for cell in row[1:]] for row in self.rows])
+
+    @property
+    def formats(self) -> "pd.DataFrame":
+        """The `Format` of each number in `frame`, and None for text."""
+        return self._frame([[cell.format for cell in row[1:]] for row in self.rows])
+
+    def _frame(self, body: list[list]) -> "pd.DataFrame":
+        import pandas as pd
+
+        first, *columns = (cell.value or "" for cell in self.header)
+        return pd.DataFrame(body, pd.Index([row[0].value for row in self.rows], name=first), columns)
+
+
+def table(
+    header: Sequence[Cell | Text],
+    rows: Iterable[Sequence[Cell | Text]],
+    *,
+    groups: Sequence[str] = (),
+    density: Density = "",
+) -> Table | None:
+    """Nothing, if there are no rows."""
+    head, *body = ([c if isinstance(c, Cell) else Cell(c) for c in row] for row in [header, *rows])
+    return Table(head, body, groups, density) if body else None
