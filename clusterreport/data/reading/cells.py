@@ -129,7 +129,7 @@ def _narrowed(name: str, values: np.ndarray, text: pa.Array) -> Any:
         return None
     digits = pc.if_else(is_given, text, None)
     try:
-        return pd.array(digits.cast(pa.int64()), dtype="Int64")
+        return pd.arrays.IntegerArray(digits.cast(pa.int64()).fill_null(0).to_numpy().copy(), ~is_given)
     except pa.ArrowInvalid:  # longer still, or written as 1e20
         # Measurements this large differ in length, and identifiers do not.
         lengths = pc.min_max(pc.utf8_length(digits)).as_py()
