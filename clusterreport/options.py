@@ -28,6 +28,15 @@ def _as_weights(value: Any) -> Any:
     return {name.strip(): weight if equals else 1 for name, equals, weight in pairs}
 
 
+def _as_codes(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(name): _as_codes(_as_list(codes)) for name, codes in value.items()}
+    if value is None:
+        return None
+    codes = [str(code).strip() for code in _as_list(value)]
+    return [] if codes == ["[]"] else codes
+
+
 def _as_ks(value: Any) -> list[int]:
     ks: set[int] = set()
     for part in value if isinstance(value, range) else _as_list(value):
@@ -96,6 +105,10 @@ class Options(BaseModel):
     id: str | None = Field(default=None, description="The column that identifies rows.")
     categorical: Names = Field(default=[], description="Treat these columns as categories.")
     numeric: Names = Field(default=[], description="Treat these columns as numbers.")
+    missing: Annotated[list[str] | dict[str, list[str]] | None, BeforeValidator(_as_codes)] = Field(
+        default=None,
+        description="Codes that mean no value, as --missing=-999,99; [] for none. Default: the evident ones.",
+    )
 
     # Space
     scale: Literal["auto", "standard", "none"] = Field(

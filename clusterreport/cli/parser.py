@@ -41,6 +41,7 @@ _VALUE_NAMES = {
     "DIR": "out",
     "COL": "target id",
     "COL,...": "labels truth use ignore categorical numeric",
+    "CODE,...": "missing",
     "NAME,...": "methods formats",
     "INDEX=W,...": "weights",
     "N": "sample header density_neighbours shape_neighbour seed jobs",
@@ -196,5 +197,5 @@ def _settings(name: str) -> dict[str, Any]:
     if annotation is bool:
         return {**settings, "action": argparse.BooleanOptionalAction}
     choices = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else "X"
-    action = _Accumulate if get_origin(annotation) in (list, dict) else "store"
+    action = _Accumulate if get_origin(annotation) in (list, dict) or name == "missing" else "store"
     return {**settings, "action": action, "metavar": _METAVARS.get(name, choices)}

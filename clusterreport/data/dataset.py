@@ -10,11 +10,13 @@ import pandas as pd
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.brought import attach_vectors, join_labels, side_options
 from clusterreport.data.cautions import cautions
-from clusterreport.data.encoders import OTHER, RARE_LEVEL, CategoryEncoder
+from clusterreport.data.encoders import RARE_LEVEL, CategoryEncoder
 from clusterreport.data.labeling import Labeling, encode_clusters
 from clusterreport.data.matrix import digests, dissimilarities, looks_like_matrix
-from clusterreport.data.names import counted, find, listed, suggests
+from clusterreport.data.names import counted, find, listed, matching, suggests
 from clusterreport.data.preparation import Preparation
+from clusterreport.data.privacy import rare_pooled
+from clusterreport.data.repeats import find_copies, one_row_each
 from clusterreport.data.requests import Requests
 from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
 from clusterreport.data.table import Note, Table, column_names, read_table
@@ -23,7 +25,6 @@ from clusterreport.data.variables import (
     is_missing,
     is_number,
     level_counts,
-    renamed,
     take,
     to_pandas,
     usable_rows,
@@ -56,12 +57,16 @@ class Dataset:
     preparation: Preparation  # the one that the options ask for, and that `columns` and `warnings` speak of
     notes: list[Note]
     warnings: list[Note]
+    # A code for each row, from 0, shared by the rows of one country, patient or the like, or by exact copies.
+    entities: np.ndarray | None = None
 
     def prepare(self, scale: str, columns: Iterable[str] | None = None) -> Preparation:
         """Another preparation under the same metric, of all clustered columns or of some."""
         variables = self.variables if columns is None else {name: self.variables[name] for name in columns}
         asked = {encoder.name: encoder for encoder in self.preparation.encoders}
-        fitted = Preparation.fit(variables, self.preparation.metric, scale)
+        fitted = Preparation.fit(
+            variables, self.preparation.metric, scale, _cases(self.entities, self.variables)
+        )
         # Categories do not depend on the scale, and their encoders know the file's value labels.
         encoders = [
             asked[each.name] if isinstance(each, CategoryEncoder) else each for each in fitted.encoders
@@ -103,6 +108,8 @@ def check_columns(source: Any, options: Options) -> None:
     if options.region_distances:
         column_names(options.region_distances, side_options(options))
     Requests(list(dict.fromkeys(columns)), options)
+    if isinstance(options.missing, dict):
+        matching(options.missing, columns)
 
 
 def build(table: Table, options: Options) -> Dataset:
@@ -140,20 +147,29 @@ def _from_columns(roles: Roles) -> Dataset:
         )
     variables = {name: take(roles.variables[name], rows) for name in names}
     scale = "standard" if options.scale == "auto" and options.metric != "euclidean" else options.scale
-    preparation = Preparation.fit(variables, options.metric, scale)
+    copies = find_copies([variables[name] for name in sorted(names)])
+    entities = np.unique(roles.entities.codes[rows], return_inverse=True)[1] if roles.entities else copies
+    preparation = Preparation.fit(variables, options.metric, scale, _cases(entities, variables))
+    preparation.missing_codes = roles.codes.for_new_rows(names)
     columns = {column.name: column for column in roles.columns}
     for encoder in preparation.encoders:
         missing = int(is_missing(variables[encoder.name]).sum())
         columns[encoder.name].treatment = encoder.describe(options.metric, scale, missing)
         if isinstance(encoder, CategoryEncoder):
             encoder.value_labels = roles.table.value_labels.get(encoder.name, {})
+            encoder.as_typed = encoder.name in roles.asked.categorical
     if METRICS[options.metric].needs_regions:
         preparation.region_distances = _region_distances(preparation.feature_columns, options)
     if left_out := len(roles.table.frame) - len(rows):
         text = f"{counted(left_out, 'row')} with over half of the values missing got no cluster."
         roles.warnings.append(Note(text, "--use"))
-    roles.warnings += cautions(variables, preparation.encode(variables, len(rows)), preparation)
-    return _assemble(roles, rows, preparation)
+    preparation.check_size(len(rows))
+    roles.warnings += cautions(variables, preparation, None if roles.entities else copies)
+    return replace(_assemble(roles, rows, preparation), entities=entities)
+
+
+def _cases(entities: np.ndarray | None, variables: dict[str, Variable]) -> np.ndarray | None:
+    return None if entities is None else one_row_each(entities, variables.values())
 
 
 def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
@@ -184,9 +200,7 @@ def _assemble(
     # Copies, since rows are encoded later, when the caller's own array may have changed.
     kept = {name: variable.take(rows) for name, variable in roles.variables.items()}
     shown = {
-        column.name: to_pandas(
-            _pooled(kept[column.name]) if column.role == "categorical" else kept[column.name]
-        )
+        column.name: to_pandas(_pooled(kept[column.name], is_feature=column.role == "categorical"))
         for column in roles.columns
         if column.describes and preparation.encoders
     }
@@ -218,15 +232,12 @@ def _given_first(roles: Roles, role: str) -> list[str]:
     return list(dict.fromkeys(given + roles.named(role)))
 
 
-def _pooled(categories: Variable) -> Variable:
-    """A long list of rare levels says nothing about clusters, and may hold names or remarks."""
-    if not isinstance(categories, Labeling) or len(categories.names) <= _MOST_LEVELS_SHOWN:
+def _pooled(categories: Variable, *, is_feature: bool) -> Variable:
+    """A category of very few rows could identify them, and a long list of rare ones says nothing."""
+    if not isinstance(categories, Labeling):
         return categories
-    counts = level_counts(categories)
-    common = counts >= max(2, RARE_LEVEL * counts.sum())
-    return renamed(
-        categories, [n if keep else OTHER for n, keep in zip(categories.names, common, strict=True)]
-    )
+    is_long = is_feature and len(categories.names) > _MOST_LEVELS_SHOWN
+    return rare_pooled(categories, RARE_LEVEL * level_counts(categories).sum() if is_long else 0)
 
 
 def _region_distances(regions: list[str], options: Options) -> np.ndarray:

@@ -1,18 +1,26 @@
 """How one column becomes features. An encoder holds a few fitted numbers, all of JSON types."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from clusterreport.catalog.metrics import SET_METRICS
+from clusterreport.catalog.metrics import METRICS, SET_METRICS
 from clusterreport.data import tails
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.names import counted
-from clusterreport.data.variables import level_counts, spelling
+from clusterreport.data.privacy import (
+    FEWEST_ROWS,
+    OTHER,
+    is_telling,
+    pooled_median,
+    pooled_value,
+    rare_name,
+    rows_with,
+)
+from clusterreport.data.variables import LARGEST, level_counts, spelling
 
 RARE_LEVEL = 0.02
-OTHER = "(other)"
-CODED_METRICS = ("gower", "hamming")
+_MOST_POOLED = 0.1  # of the rows, in categories that are pooled only for having few rows
 
 
 @dataclass
@@ -24,37 +32,57 @@ class NumberEncoder:
     centre: float = 0.0
     spread: float = 1.0
     log_unit: float | None = None
-    wild: list[list[float]] = field(default_factory=list)  # each: the last ordinary value, the wildest
+    # Ranges whose values are pulled in to the first bound. Format 1 closed them at the wildest value.
+    wild: list[list[float]] = field(default_factory=list)
     clipped: int = 0
+    is_private: bool = False  # its numbers come from too few rows to be stored
+    unit: str = ""
 
     @classmethod
-    def fit(cls, name: str, values: np.ndarray, metric: str, scale: str) -> "NumberEncoder":
-        ordered = np.sort(values)
-        ordered = ordered[: ordered.searchsorted(np.nan)]
-        if not len(ordered):
-            ordered = np.zeros(1)
+    def fit(
+        cls, name: str, values: np.ndarray, metric: str, scale: str, cases: np.ndarray | None = None
+    ) -> "NumberEncoder":
+        """Where rows repeat, the shape of the tails is judged on those at `cases`."""
+        ordered = _ordered(values)
         if metric == "gower":
-            return cls(name, centre=float(ordered[0]), spread=float(ordered[-1] - ordered[0]) or 1.0)
-        encoder = cls(name, fill=tails.median(ordered))
+            low, high = float(ordered[0]), float(ordered[-1])
+            is_private = min(rows_with(ordered, low), rows_with(ordered, high)) < FEWEST_ROWS
+            return cls(name, centre=low, spread=high - low or 1.0, is_private=is_private)
+        is_private = is_telling(ordered)
+        encoder = cls(name, (tails.median if is_private else pooled_median)(ordered), is_private=is_private)
         if metric == "hamming":
             encoder.fill = float(ordered[len(ordered) // 2])
+            encoder.is_private = rows_with(ordered, encoder.fill) < FEWEST_ROWS
         elif scale != "none":
-            if scale == "auto":
-                encoder._fit_tails(ordered)
+            if scale == "auto" and not encoder.is_private:
+                encoder._fit_tails(ordered, ordered if cases is None else _ordered(values[cases]))
             encoder.centre, sd = tails.mean_and_sd(encoder._tame(ordered))
             encoder.spread = sd if ordered[0] < ordered[-1] and sd else 1.0
         return encoder
 
-    def _fit_tails(self, ordered: np.ndarray) -> None:
-        self.log_unit = tails.log_unit(ordered)
-        first, last = tails.ordinary_range(self._tame(ordered))
-        self.clipped = len(ordered) - (last - first + 1)
-        ends = [(ordered[first], ordered[0]), (ordered[last], ordered[-1])]
-        self.wild = [[float(ordinary), float(wildest)] for ordinary, wildest in ends if ordinary != wildest]
+    def _fit_tails(self, ordered: np.ndarray, of_cases: np.ndarray) -> None:
+        if tails.has_long_tail(of_cases):
+            self.log_unit = pooled_median(tails.positive_part(ordered))
+        tamed = self._tame(ordered)
+        low, high = tails.fences(tamed if of_cases is ordered else self._tame(of_cases))
+        first, end = tamed.searchsorted(low), tamed.searchsorted(high, "right")
+        ordinary = ordered[first:end]
+        self.clipped = len(ordered) - len(ordinary)
+        if first > 0:
+            self.wild.append([pooled_value(ordinary, 0), -LARGEST])
+        if end < len(ordered):
+            self.wild.append([pooled_value(ordinary, len(ordinary) - 1), LARGEST])
+
+    def public(self) -> "NumberEncoder":
+        """What may be stored."""
+        return NumberEncoder(self.name, is_private=True, unit=self.unit) if self.is_private else self
+
+    def keeping_wild(self) -> "NumberEncoder":
+        """One that leaves wild values where they are, so that their rows can be found far."""
+        return replace(self, wild=[ends for ends in self.wild if abs(ends[1]) < LARGEST])
 
     def _tame(self, values: np.ndarray) -> np.ndarray:
         for ordinary, wildest in self.wild:
-            # A new row that is wilder still keeps its excess, so that it can be flagged as far.
             values = values - np.clip(values, min(ordinary, wildest), max(ordinary, wildest)) + ordinary
         if self.log_unit is None:
             return values
@@ -76,10 +104,16 @@ class NumberEncoder:
         if self.log_unit is not None:
             steps = ["log scale, because of its long tail, then standardised"]
         if self.clipped:
-            steps.append(f"{counted(self.clipped, 'wild value')} pulled in to the nearest ordinary one")
+            steps.append(f"{counted(self.clipped, 'wild value')} pulled in to the edge of the others")
         if missing:
             steps.append(f"{counted(missing, 'missing value')} filled with the median")
         return "; ".join(steps).capitalize()
+
+
+def _ordered(values: np.ndarray) -> np.ndarray:
+    ordered = np.sort(values)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    return ordered if len(ordered) else np.zeros(1)
 
 
 @dataclass
@@ -91,6 +125,8 @@ class CategoryEncoder:
     shares: list[float]
     metric: str
     value_labels: dict[str, str] = field(default_factory=dict)
+    rare: list[int] = field(default_factory=list)  # the levels whose names are neither shown nor stored
+    as_typed: bool = False  # whether spellings were kept apart
 
     @classmethod
     def fit(cls, name: str, values: Labeling, metric: str) -> "CategoryEncoder":
@@ -99,16 +135,41 @@ class CategoryEncoder:
         if metric in SET_METRICS and set(values.names) <= {"0", "1"}:
             present = float(shares[-1]) if "1" in values.names else 0.0
             return cls(name, ["0", "1"], [1 - present, present], metric)
-        rare = (shares < RARE_LEVEL) & (counts > 0) & (metric not in CODED_METRICS + SET_METRICS)
-        pooled = [float(shares[rare].sum())] if rare.sum() > 1 else []
-        kept = np.flatnonzero((counts > 0) & ~(rare & bool(pooled)))
-        return cls(name, [values.names[code] for code in kept], shares[kept].tolist() + pooled, metric)
+        pooled = np.zeros(len(counts), dtype=bool)
+        if not (METRICS[metric].codes_categories or METRICS[metric].of_sets):
+            few, rare = (counts > 0) & (counts < FEWEST_ROWS), (counts > 0) & (shares < RARE_LEVEL)
+            if (few | rare).sum() == 1 or shares[few].sum() <= _MOST_POOLED:
+                rare |= few
+            pooled = rare if rare.sum() > 1 else rare & few
+        kept = np.flatnonzero((counts > 0) & ~pooled)
+        return cls(
+            name,
+            [values.names[code] for code in kept],
+            shares[kept].tolist() + ([float(shares[pooled].sum())] if pooled.any() else []),
+            metric,
+            rare=np.flatnonzero(counts[kept] < FEWEST_ROWS).tolist(),
+        )
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.rare)
+
+    @property
+    def shown_levels(self) -> list[str]:
+        stand_ins = {code: rare_name(number) for number, code in enumerate(self.rare, 1)}
+        return [stand_ins.get(code, level) for code, level in enumerate(self.levels)]
+
+    def public(self) -> "CategoryEncoder":
+        """What may be stored."""
+        shown = self.shown_levels
+        labels = {code: label for code, label in self.value_labels.items() if label in shown}
+        return replace(self, levels=shown, value_labels=labels)
 
     @property
     def feature_names(self) -> list[str]:
-        if self.metric in CODED_METRICS:
+        if METRICS[self.metric].codes_categories:
             return [self.name]
-        names = [f"{self.name} = {level}" for level in [*self.levels, OTHER][: len(self.shares)]]
+        names = [f"{self.name} = {level}" for level in [*self.shown_levels, OTHER][: len(self.shares)]]
         return names[1:] if len(names) == 2 else names
 
     def encode(self, values: Labeling) -> np.ndarray:
@@ -124,7 +185,7 @@ class CategoryEncoder:
         """A row for each level, then one for any other level, then one for a missing value."""
         count, width = len(self.levels), len(self.shares)
         commonest = int(np.argmax(self.shares or [0]))
-        if self.metric in CODED_METRICS:
+        if METRICS[self.metric].codes_categories:
             return np.append(np.arange(count + 1.0), np.nan if self.metric == "gower" else commonest)[:, None]
         table = np.vstack([np.eye(count + 1, width), self.shares])
         if self.metric in SET_METRICS:
@@ -139,10 +200,10 @@ class CategoryEncoder:
     def describe(self, metric: str, scale: str, missing: int) -> str:
         single = len(self.feature_names) == 1
         steps = ["one yes/no indicator" if single else f"{len(self.shares)} yes/no indicators"]
-        if metric in CODED_METRICS:
+        if METRICS[metric].codes_categories:
             steps = ["compared as same or different"]
         if len(self.shares) > len(self.levels):
-            steps.append(f"categories under {RARE_LEVEL:.0%} of the rows pooled")
+            steps.append("rare categories pooled")
         if missing:
             filling = (
                 "the commonest value" if metric in ("hamming", *SET_METRICS) else "the categories' shares"

@@ -22,6 +22,10 @@ _CODED = (
     "|industry|marital|marital status|occupation|origin|province|race|region|religion|sector|segment|sex|site"
     "|state|store|type|zone"
 )
+_ENTITIES = (
+    "account|animal|client|company|country|county|customer|employee|firm|hospital|household|nation|participant"
+    "|patient|person|player|province|respondent|school|state|station|store|student|subj|subject|ticker|user"
+)
 _ROW = r"row ?names?|unnamed 0( \d)?"
 _PATTERNS = {
     "id": rf"(.* )?(id|uuid|guid)|id .*|({_COUNTED}) ?(id|no|nr|num|number|key)|{_ROW}|seqn",
@@ -33,6 +37,8 @@ _PATTERNS = {
     "class": r"class|label|species|cluster|segment",
     "outcome": r"target|y|churn|response|outcome",
     "date": r"(.* )?(date|datetime|timestamp)|date .*",
+    "entity": rf"({_ENTITIES})( name| code)?|iso ?\d?",
+    "time": r"(.* )?(year|yr|wave|visit|time|timepoint|period|month|quarter|week|day|round|session|trial)",
     "prose": r"(.* )?(comments?|notes?|text|description|remarks?|feedback|review|message|address)",
     "place": r"(.* )?(continent|country|iso|market|region|territory)( .*)?",
 }

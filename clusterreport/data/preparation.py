@@ -1,7 +1,7 @@
 """The fitted preparation: one object that turns the training rows, and any new rows, into features."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,11 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.matrix import distances_to_training_rows
+from clusterreport.data.missing import without_codes
 from clusterreport.data.names import counted, distinct_names, find, fold, listed
 from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
+from clusterreport.data.profile import Profile
+from clusterreport.data.table import Table
 from clusterreport.data.variables import (
     Variable,
     as_categories,
@@ -23,6 +26,7 @@ from clusterreport.data.variables import (
     renamed,
     take,
     usable_rows,
+    with_labels,
 )
 from clusterreport.errors import InputError
 
@@ -38,13 +42,17 @@ class Preparation:
     encoders: list[Encoder]
     region_distances: np.ndarray | None = None
     row_digests: list[str] = field(default_factory=list)  # precomputed: the matrix's columns, unnamed
+    missing_codes: dict[str, list[str]] = field(default_factory=dict)  # by column
 
     @classmethod
-    def fit(cls, variables: Mapping[str, Variable], metric: str, scale: str) -> "Preparation":
+    def fit(
+        cls, variables: Mapping[str, Variable], metric: str, scale: str, cases: np.ndarray | None = None
+    ) -> "Preparation":
+        """`cases` has the position of one row for each case, if rows repeat."""
         encoders: list[Encoder] = [
             CategoryEncoder.fit(name, values, metric)
             if isinstance(values, Labeling)
-            else NumberEncoder.fit(name, values, metric, scale)
+            else NumberEncoder.fit(name, values, metric, scale, cases)
             for name, values in variables.items()
         ]
         return cls(metric, scale, encoders)
@@ -84,15 +92,18 @@ class Preparation:
         numeric = [isinstance(each, NumberEncoder) for each in self.encoders for _ in each.feature_names]
         return np.array(numeric, dtype=bool)
 
-    def encode(self, variables: Mapping[str, Any], n_rows: int) -> np.ndarray:
-        """The features of variables that are typed as the fitted ones were."""
+    def check_size(self, n_rows: int) -> None:
         width = len(self.feature_columns)
         if n_rows * width > MAX_CELLS:
             raise InputError(
                 f"The categories expand to {width:,} features for {n_rows:,} rows, past the limit of "
                 f"{MAX_CELLS:,} cells. Leave columns out with --ignore, or use fewer rows."
             )
-        features, start = np.empty((n_rows, width)), 0
+
+    def encode(self, variables: Mapping[str, Any], n_rows: int) -> np.ndarray:
+        """The features of variables that are typed as the fitted ones were."""
+        self.check_size(n_rows)
+        features, start = np.empty((n_rows, len(self.feature_columns))), 0
         for encoder in self.encoders:
             block = encoder.encode(variables[encoder.name])
             features[:, start : start + block.shape[1]] = block
@@ -115,9 +126,50 @@ class Preparation:
                 f"The new rows lack {listed(absent)}, which the clusters were built on. "
                 "Add each as a column; leave a cell empty where its value is unknown."
             )
-        variables = {each.name: _read_like(each, frame[sources[each.name]]) for each in self.encoders}
+        variables = {
+            each.name: _read_like(each, self._cells(each, frame[sources[each.name]]))
+            for each in self.encoders
+        }
         rows = usable_rows(list(variables.values()))
         return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
+
+    def _cells(self, encoder: Encoder, column: pd.Series, decimal: str | None = None) -> pd.Series:
+        return without_codes(column, self.missing_codes.get(encoder.name, []), decimal)
+
+    def keeping_wild(self) -> "Preparation":
+        """One that leaves wild values where they are."""
+        kept = [each.keeping_wild() if isinstance(each, NumberEncoder) else each for each in self.encoders]
+        return replace(self, encoders=kept)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it holds a value or category that comes from too few rows to be stored."""
+        return any(encoder.is_private for encoder in self.encoders)
+
+    def public(self) -> "Preparation":
+        """Without what is private. `restored` undoes this."""
+        return replace(self, encoders=[encoder.public() for encoder in self.encoders])
+
+    def restored(self, training: Table, rows: np.ndarray) -> tuple["Preparation", dict[str, Variable]]:
+        """The whole preparation and the variables, given the table and the rows that it was fitted on."""
+        encoders, variables = [], {}
+        for encoder in self.encoders:
+            name = encoder.name
+            cells = self._cells(encoder, training.frame[name], training.decimal)
+            if isinstance(encoder, NumberEncoder):
+                variables[name] = numbers = _read_like(encoder, cells).take(rows)
+                if encoder.is_private:
+                    fitted = NumberEncoder.fit(name, np.asarray(numbers), self.metric, self.scale)
+                    encoder = replace(fitted, unit=encoder.unit)
+            else:
+                labels = training.value_labels.get(name, {})
+                found = Profile(name, cells, as_typed=encoder.as_typed).categories
+                variables[name] = categories = with_labels(found, labels).take(rows)
+                if encoder.is_private:
+                    levels = CategoryEncoder.fit(name, categories, self.metric).levels
+                    encoder = replace(encoder, levels=levels, value_labels=labels)
+            encoders.append(encoder)
+        return replace(self, encoders=encoders), variables
 
     def to_dict(self) -> dict[str, Any]:
         regions = None if self.region_distances is None else self.region_distances.tolist()
@@ -129,7 +181,14 @@ class Preparation:
             (CategoryEncoder if "levels" in each else NumberEncoder)(**each) for each in stored["encoders"]
         ]
         regions = None if stored["region_distances"] is None else np.array(stored["region_distances"])
-        return cls(stored["metric"], stored["scale"], encoders, regions, stored["row_digests"])
+        return cls(
+            stored["metric"],
+            stored["scale"],
+            encoders,
+            regions,
+            stored["row_digests"],
+            stored.get("missing_codes", {}),
+        )
 
 
 def _read_like(encoder: Encoder, column: pd.Series) -> Variable:

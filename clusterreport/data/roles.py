@@ -1,6 +1,6 @@
 """What each column is for: the user's word first, then what its name and values suggest."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,17 +9,21 @@ import pyarrow.compute as pc
 
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data.encoders import RARE_LEVEL
+from clusterreport.data.missing import MissingCodes
 from clusterreport.data.names import counted, is_sas_extra, listed, suggests
 from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
 from clusterreport.data.profile import Profile
+from clusterreport.data.repeats import FEWEST_ENTITIES, Entities, find_entities
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
-from clusterreport.data.variables import Variable, is_row_number, level_counts, renamed
+from clusterreport.data.variables import Variable, is_row_number, level_counts, with_labels
+from clusterreport.data.worth import has_two_heaps, rare_columns_with_groups, restatements
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
 FEATURE_ROLES = ("numeric", "categorical")
 _MOST_MISSING = 0.4
+_MOST_MISSING_WITH_GROUPS = 0.75
 _MOST_ONE_VALUE = 0.95
 _MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 
@@ -37,27 +41,47 @@ class Column:
     describes: bool = False
 
 
-@dataclass
 class Roles:
     """Every column's role, with the cells of those that are used."""
 
-    table: Table
-    options: Options
-    asked: Requests
-    columns: list[Column] = field(default_factory=list)
-    variables: dict[str, Variable] = field(default_factory=dict)
-    notes: list[Note] = field(default_factory=list)
-    warnings: list[Note] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        for name, cells in self.table.frame.items():
-            profile = self._profile(name, cells)
-            column = self._given(profile) or self._set_aside(profile) or self._feature(profile)
-            column.missing = profile.missing
-            if column.role != "ignored" and column.role != "id" or column.describes:
-                self._keep(column, profile)
-            self.columns.append(column)
+    def __init__(self, table: Table, options: Options, asked: Requests) -> None:
+        self.table, self.options, self.asked = table, options, asked
+        self.columns: list[Column] = []
+        self.variables: dict[str, Variable] = {}
+        self.notes: list[Note] = []
+        self.warnings: list[Note] = []
+        self.codes = MissingCodes(table, options)
+        self._faults: list[str] = []
+        self._keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
+        self._times: dict[str, pd.Series] = {}
+        self._thin: list[Column] = []  # measurements that are mostly missing or mostly one value
+        for name, cells in table.frame.items():
+            self._add(self._profile(name, cells))
+        if self._faults:
+            raise InputError(
+                f"{' '.join(self._faults)} Correct the file, name such a column in --numeric to read these "
+                "cells as missing, or name it in --categorical or --ignore."
+            )
         self._choose_id()
+        self.entities = self._find_entities()
+        self._keep_rare_groups()
+        self._count_measurements_once()
+        self._report()
+
+    def _add(self, profile: Profile) -> None:
+        name = profile.name
+        column = self._given(profile) or self._names_rows(profile)
+        if column is None or column.role in ("truth", "target"):
+            is_measured = column is None or column.role == "target"
+            guess = is_measured and profile.is_number and self._why_categorical(profile) is None
+            if (cells := self.codes.emptied(profile, guess=guess)) is not profile.cells:
+                profile = self._profile(name, cells)
+        column = column or self._set_aside(profile) or self._feature(profile)
+        column.missing = profile.missing
+        if column.role != "ignored" and column.role != "id" or column.describes:
+            self._keep(column, profile)
+        self._note_if_key_or_time(column, profile)
+        self.columns.append(column)
 
     @cached_property
     def _first_column(self) -> str | None:
@@ -84,12 +108,19 @@ class Roles:
             raise InputError(f"{flag} names '{name}', which is empty. Choose a column that has values.")
         return Column(name, role, self.asked.reasons.get(name, f"Named in {flag}"), flag)
 
+    def _names_rows(self, profile: Profile) -> Column | None:
+        return (
+            self._identifier(profile) if profile.present and profile.name not in self.asked.insisted else None
+        )
+
     def _set_aside(self, profile: Profile) -> Column | None:
         name, asked = profile.name, self.asked
         if not profile.present:
             return Column(name, "ignored", "Empty")
         if name not in asked.insisted:
-            if column := self._identifier(profile) or self._guessed_truth(profile):
+            if self.table.about(name).is_bookkeeping:
+                return Column(name, "ignored", "Recorded by the survey tool", profile.flag)
+            if column := self._guessed_truth(profile):
                 return column
             if is_sas_extra(name):
                 return Column(name, "ignored", "Written by SAS about its own clustering", "--numeric")
@@ -111,6 +142,8 @@ class Roles:
             return None
         if "id" in hints and (profile.distinct > min(_MOST_CODES["id"], profile.present / 2)):
             reason = "The names of the rows" if "row" in hints else "Its name marks an identifier"
+        elif profile.is_rank:
+            reason = "A rank or row number"
         elif not profile.is_unique or profile.is_date:
             return None
         elif "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
@@ -142,14 +175,24 @@ class Roles:
         name, share_missing = profile.name, profile.missing / len(profile.cells)
         if profile.is_date:
             return Column(name, "ignored", "Dates or times", profile.flag)
+        is_prose = not profile.is_number and (
+            profile.is_prose or profile.distinct > max(3, profile.present / 2)
+        )
         if share_missing > _MOST_MISSING:
-            return Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
+            may_stay = profile.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
+            if may_stay and not self._why_categorical(profile) and has_two_heaps(profile.ordered):
+                text = (
+                    f"'{name}' is missing in {share_missing:.0%} of the rows, but was clustered, as its "
+                    "values fall into groups. The clusters of rows without it are less sure."
+                )
+                self.warnings.append(Note(text, "--ignore"))
+                return None
+            column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
+            self._thin += [] if is_prose or "prose" in suggests(name) else [column]
+            return column
         if not profile.is_number:
             self._refuse_strays(profile)
-            if profile.is_prose or profile.distinct > max(3, profile.present / 2):
-                if profile.is_number_like:
-                    text = f"'{name}' was left out, as numbers such as 1.2K or 3M are not read."
-                    self.warnings.append(Note(f"{text} To cluster on it, save it as plain numbers."))
+            if is_prose:
                 return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
         if self._why_categorical(profile) and profile.distinct > 1 / RARE_LEVEL:
             shares = level_counts(profile.categories) / profile.present
@@ -157,7 +200,8 @@ class Roles:
                 return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
         if self.options.metric == "euclidean" and profile.top_share >= _MOST_ONE_VALUE:
             reason = f"One value in {min(profile.top_share, 0.99):.0%} of the rows"
-            return Column(name, "ignored", reason, profile.flag, describes=True)
+            self._thin.append(Column(name, "ignored", reason, profile.flag, describes=True))
+            return self._thin[-1]
         return None
 
     def _refuse_strays(self, profile: Profile) -> None:
@@ -177,11 +221,9 @@ class Roles:
         else:
             row, name = int(parsed.stray.argmax()), profile.name
             mark = "comma" if self.table.decimal == "," else "point"
-            raise InputError(
+            self._faults.append(
                 f"Column '{name}' holds numbers (with a decimal {mark}), but {self.table.place(row)} has "
-                f"'{profile.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all). "
-                "Correct the file, name the column in --numeric to read such cells as missing, "
-                "or name it in --categorical or --ignore."
+                f"'{profile.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all)."
             )
 
     def _why_categorical(self, profile: Profile) -> str | None:
@@ -226,17 +268,87 @@ class Roles:
         if column.role not in ("truth", "labels") and not self._why_categorical(profile):
             self.variables[name] = profile.numbers
         else:
-            labels = self.table.value_labels.get(name, {})
-            found = profile.categories
-            self.variables[name] = (
-                renamed(found, [labels.get(n, n) for n in found.names]) if labels else found
-            )
+            self.variables[name] = with_labels(profile.categories, self.table.value_labels.get(name, {}))
         if profile.infinite:
             text = f"'{name}' has {counted(profile.infinite, 'infinite value')}, read as missing."
             self.warnings.append(Note(text))
         if profile.respelt:
-            text = f"In '{name}', other spellings of a category were merged with the commonest"
-            self.notes.append(Note(f"{text}: {listed(profile.respelt, 3)}.", "--categorical"))
+            text = f"In '{name}', {counted(len(profile.respelt), 'other spelling')} of a category"
+            self.notes.append(Note(f"{text} joined the commonest one.", "--categorical"))
+
+    def _note_if_key_or_time(self, column: Column, profile: Profile) -> None:
+        name, hints = profile.name, suggests(profile.name)
+        is_free = name not in self.asked.roles and column.role not in ("truth", "labels")
+        if not (is_free or column.role == "id") or not 2 <= profile.distinct < 0.95 * profile.present:
+            return
+        if profile.is_date or "time" in hints:
+            self._times[name] = profile.cells
+        elif profile.distinct >= FEWEST_ENTITIES and name not in self.asked.insisted:
+            is_named = column.role == "id" or hints & {"id", "entity"} and profile.is_whole
+            if is_named or not (profile.is_number or profile.is_prose or "code" in hints):
+                self._keys[name] = (
+                    profile.cells if profile.is_number else pd.Series(profile.text, dtype="str")
+                )
+
+    def _find_entities(self) -> Entities | None:
+        """Neither what names an entity nor when it was measured is a measurement of it."""
+        measured = {name: self.variables[name] for name in self.named(*FEATURE_ROLES)}
+        given = next(iter(self.asked.with_role("id")), None)
+        if not (entities := find_entities(self._keys, self._times, measured, given)):
+            return None
+        for column in self.columns:
+            if column.role not in FEATURE_ROLES or column.name in self.asked.insisted:
+                continue
+            if column.name == entities.key:
+                self._leave_out(column, "Names what was measured several times", describes=False)
+            elif column.name in entities.times:
+                self._leave_out(column, f"Says when each '{entities.key}' was measured", describes=True)
+        text = (
+            f"Rows repeat: the {len(entities.codes):,} rows describe {entities.codes.max() + 1:,} different "
+            f"values of '{entities.key}'. Each counts once in judging whether there are groups, while the "
+            "clusters and their sizes are of rows."
+        )
+        self.warnings.append(Note(text))
+        return entities
+
+    def _leave_out(self, column: Column, reason: str, *, describes: bool) -> None:
+        column.flag = "--numeric" if column.role == "numeric" else "--categorical"
+        column.role, column.reason, column.describes = "ignored", reason, describes
+        column.treatment = _TREATMENTS["ignored"] if describes else "Not used"
+
+    def _keep_rare_groups(self) -> None:
+        rare = {column.name: column for column in self._thin if column.describes}
+        for name in rare_columns_with_groups({name: self.variables[name] for name in rare}):
+            rare[name].role = "numeric" if isinstance(self.variables[name], np.ndarray) else "categorical"
+            rare[name].reason, rare[name].flag = (
+                "Mostly one value, but the other rows form a group",
+                "--ignore",
+            )
+
+    def _count_measurements_once(self) -> None:
+        if self.options.scale != "auto" or self.options.metric != "euclidean":
+            return
+        numeric = {column.name: column for column in self.columns if column.role == "numeric"}
+        for name, original in restatements(
+            {name: np.asarray(self.variables[name]) for name in numeric}
+        ).items():
+            if name not in self.asked.insisted:
+                self._leave_out(numeric[name], f"The same as '{original}', but for its unit", describes=True)
+                self._thin.append(numeric[name])
+
+    def _report(self) -> None:
+        """Say which codes were read as missing, and name each measurement that was left out."""
+        used = self.named(*FEATURE_ROLES, "truth", "target")
+        self.warnings += self.codes.report(used, guessed=True)
+        self.notes += self.codes.report(used, guessed=False)
+        if left_out := [column for column in self._thin if column.role == "ignored"]:
+            shown = [f"'{each.name}' ({each.reason[0].lower()}{each.reason[1:]})" for each in left_out[:5]]
+            if others := [column.name for column in left_out[5:]]:
+                shown.append(f"for such reasons also {listed(others, 15)}")
+            remedy = "To keep one, name it in --numeric or --categorical."
+            self.warnings.append(
+                Note(f"Left out of the clustering: {'; '.join(shown)}. {remedy}", "--numeric")
+            )
 
     def _choose_id(self) -> None:
         """One column names the rows: the one asked for, else the first whose name says so, else the first.

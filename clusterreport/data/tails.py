@@ -3,6 +3,7 @@
 import numpy as np
 
 _FEWEST_ROWS = 20
+_SMALLEST_GROUP = 10
 _GROUP_SHARES = np.geomspace(0.01, 0.4, 17)
 _VALLEYS = np.array([[0.45], [0.55], [0.65]])  # shares of the way from the bulk to the group
 
@@ -31,18 +32,20 @@ def _skew(values: np.ndarray) -> float:
     return float((scores * scores * scores).sum()) / len(values)
 
 
-def log_unit(ordered: np.ndarray) -> float | None:
-    """The median nonzero value, if the column has a long continuous tail that log1p(x / it) should tame.
+def has_long_tail(ordered: np.ndarray) -> bool:
+    """Whether the column has a long continuous tail that a log should tame.
 
     A detached minority causes skew too, and a log would erase it. So the skew must remain without the
     top sixth of the values, and the tail must have no second peak.
     """
     if ordered[0] < 0 or count_distinct(ordered) <= 10 or _skew(ordered) <= 1:
-        return None
-    positive = ordered[ordered.searchsorted(0, side="right") :]
-    if _skew(positive[: len(positive) * 5 // 6]) <= 0 or _has_detached_group(positive):
-        return None
-    return median(positive)
+        return False
+    positive = positive_part(ordered)
+    return _skew(positive[: len(positive) * 5 // 6]) > 0 and not _has_detached_group(positive)
+
+
+def positive_part(ordered: np.ndarray) -> np.ndarray:
+    return ordered[ordered.searchsorted(0, side="right") :]
 
 
 def _has_detached_group(ordered: np.ndarray) -> bool:
@@ -63,16 +66,30 @@ def _has_detached_group(ordered: np.ndarray) -> bool:
     return bool((beyond_chance & beyond_rounding & (peak >= 2 * valley) & (peak >= 0.008 * n)).any())
 
 
-def ordinary_range(ordered: np.ndarray) -> tuple[int, int]:
-    """The positions of the first and last values that are not wild.
+def fences(ordered: np.ndarray) -> tuple[float, float]:
+    """The bounds beyond which a value is wild.
 
-    Wild values are too few to be a group, and lie over 3 standard deviations beyond all the others.
+    Wild values are few, lie over 3 standard deviations beyond all the others, and do not form a group.
     """
     n = len(ordered)
-    few = max(1, min(9, n // 200), n // 1000)
+    few = max(1, min(_SMALLEST_GROUP - 1, n // 200), n // 1000)
     core = ordered[few:-few]
     if n < _FEWEST_ROWS or core[0] == core[-1]:
-        return 0, n - 1
+        return -np.inf, np.inf
     margin = 3 * mean_and_sd(core)[1]
-    first, end = ordered.searchsorted(core[0] - margin), ordered.searchsorted(core[-1] + margin, "right")
-    return int(first), int(end) - 1
+    return -_fence(-ordered[:few][::-1], -core[0], margin), _fence(ordered[-few:], core[-1], margin)
+
+
+def _fence(outermost: np.ndarray, edge: float, margin: float) -> float:
+    """The upper fence. It lies beyond any bunch of values that has an empty stretch before it."""
+    fence = edge + margin
+    if len(outermost) < _SMALLEST_GROUP or outermost[-1] <= fence:
+        return float(fence)
+    values = np.append(edge, outermost)
+    spans = values[_SMALLEST_GROUP:] - values[1 : len(values) - _SMALLEST_GROUP + 1]
+    for first in np.flatnonzero(np.diff(values)[: len(spans)] > spans / 2):
+        bunch = values[first + 1 :]
+        lower, upper = np.quantile(bunch, [0.25, 0.75])
+        if bunch[0] - values[first] > (upper - lower) / 2 and lower - edge > 2 * (upper - lower):
+            fence = max(fence, upper + max(margin, 3 * (upper - lower)))
+    return float(fence)

@@ -14,7 +14,7 @@ from clusterreport.data.numbers import BLANKS
 # Numbers with NaN for missing, or categories with the code -1 for missing.
 Variable = np.ndarray | Labeling
 
-_LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
+LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
 
 
 def is_number(column: pd.Series) -> bool:
@@ -29,7 +29,7 @@ def is_row_number(column: pd.Series) -> bool:
 def as_numbers(column: pd.Series) -> np.ndarray:
     """A numeric column as float64, with infinities as missing. It may share the column's memory."""
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)
-    infinite = np.abs(values) > _LARGEST
+    infinite = np.abs(values) > LARGEST
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
@@ -80,6 +80,11 @@ def renamed(categories: Labeling, names: list[str]) -> Labeling:
     """Give each level a new name. Levels of one name merge, and "" is missing."""
     levels = encode_classes(names)
     return Labeling(np.append(levels.codes, NOISE)[categories.codes], levels.names)
+
+
+def with_labels(categories: Labeling, value_labels: dict[str, str]) -> Labeling:
+    """Under the names that the file gives to its codes."""
+    return renamed(categories, [value_labels.get(name, name) for name in categories.names])
 
 
 def level_counts(categories: Labeling) -> np.ndarray:

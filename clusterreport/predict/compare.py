@@ -10,6 +10,7 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.brought import join_labels
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
+from clusterreport.data.missing import declared_codes
 from clusterreport.data.names import counted, matching
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.requests import Requests
@@ -60,7 +61,10 @@ def _study(table: Table, target: str, options: Options) -> Prediction:
     flow_options = options.model_copy(update={"metric": "euclidean", "labels": labels, "labels_file": None})
 
     train, holdout = split(len(table.frame), options.seed)
-    outcome, reader = _outcome(replace(table, frame=table.frame[[target]]).take(train), target, options)
+    declared = declared_codes(options, table.frame.columns).get(target)
+    outcome, reader = _outcome(
+        replace(table, frame=table.frame[[target]]).take(train), target, options, declared
+    )
     (train, y), (holdout, y_holdout) = (_known(table, rows, reader) for rows in (train, holdout))
     n_known = len(train) + len(holdout)
     if len(train) < _FEWEST_TRAINING_ROWS or len(holdout) < _FEWEST_HOLDOUT_ROWS:
@@ -107,15 +111,18 @@ def _study(table: Table, target: str, options: Options) -> Prediction:
     return judge(prediction, training, chosen, features, y_holdout, options.seed)
 
 
-def _outcome(training: Table, target: str, options: Options) -> tuple[Outcome, Preparation]:
+def _outcome(
+    training: Table, target: str, options: Options, declared: list[str] | None
+) -> tuple[Outcome, Preparation]:
     """The kind of target, as the training rows show it, and what reads it as numbers or class codes."""
     forced = {
         kind: matching(getattr(options, kind), [target], strict=False) for kind in ("numeric", "categorical")
     }
-    alone = Options.parse({"target": target} | forced)
-    values = Roles(training, alone, Requests([target], alone)).variables[target]
+    alone = Options.parse({"target": target, "missing": declared} | forced)
+    roles = Roles(training, alone, Requests([target], alone))
+    values, missing = roles.variables[target], roles.codes.for_new_rows([target])
     if not isinstance(values, Labeling):
-        return Numbers(), Preparation("gower", "none", [NumberEncoder(target)])
+        return Numbers(), Preparation("gower", "none", [NumberEncoder(target)], missing_codes=missing)
     if len(values.names) > _MOST_CLASSES:
         raise InputError(
             f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "
@@ -123,7 +130,7 @@ def _outcome(training: Table, target: str, options: Options) -> tuple[Outcome, P
         )
     codes = CategoryEncoder.fit(target, values, "gower")
     codes.value_labels = training.value_labels.get(target, {})
-    return Classes(codes.levels), Preparation("gower", "none", [codes])
+    return Classes(codes.levels), Preparation("gower", "none", [codes], missing_codes=missing)
 
 
 def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndarray, np.ndarray]:

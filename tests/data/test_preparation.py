@@ -31,8 +31,8 @@ def test_scale_none_is_as_given(blobs, load):
 def test_a_long_tail_gets_a_log_that_does_not_depend_on_units(rng, load):
     spend = rng.lognormal(size=400) * (rng.random(400) < 0.8)
     expected = zscore(np.log1p(spend / np.median(spend[spend > 0])), ddof=1)
-    for unit in (1, 1000):
-        np.testing.assert_allclose(load(spend * unit).encode()[:, 0], expected)
+    np.testing.assert_allclose(load(spend).encode()[:, 0], expected, atol=0.01)
+    np.testing.assert_allclose(load(spend * 1000).encode(), load(spend).encode())
 
 
 @pytest.mark.parametrize("options", [{"scale": "standard"}, {"metric": "cosine"}])
@@ -55,13 +55,29 @@ def test_a_detached_minority_is_neither_logged_nor_clipped_at_any_offset(share, 
         np.testing.assert_allclose(load(values).encode(), zscore(values, ddof=1), atol=1e-9)
 
 
-def test_a_wild_value_is_pulled_in_but_a_wilder_new_one_stays_far(rng, load):
-    ages = np.append(rng.normal(40, 5, 300), 999)
-    data = load(pd.DataFrame({"age": ages}))
+def test_a_wild_value_is_pulled_in_but_its_row_can_be_found_far(rng, load):
+    frame = pd.DataFrame({"age": np.append(rng.normal(40, 5, 300), 640)})
+    data = load(frame)
     assert data.encode()[-1, 0] == pytest.approx(data.encode()[:-1].max())
-    assert data.values.age.iloc[-1] == 999
-    assert data.preparation.transform(pd.DataFrame({"age": [5000]}))[0][0, 0] > 100
-    assert "999 in 'age'" in data.warnings[0].text and "1 value in 'age'" in data.warnings[1].text
+    assert data.values.age.iloc[-1] == 640
+    assert data.preparation.keeping_wild().transform(frame)[0][-1, 0] > 100
+    assert "1 value in 'age'" in data.warnings[0].text
+
+
+@pytest.mark.parametrize(("n", "size"), [(30_000, 12), (30_000, 25), (200_000, 50)])
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_bunch_of_far_values_is_a_group_and_a_value_beyond_it_is_wild(n, size, side, rng, load):
+    values = rng.normal(size=n) + 12 * (np.arange(n) < size)
+    values[-1] = 500
+    data = load(side * values)
+    assert data.preparation.encoders[0].clipped == 1
+    assert (side * data.encode()[:size, 0]).min() > 7
+
+
+def test_scattered_far_values_are_wild_however_many(rng, load):
+    values = rng.normal(size=30_000)
+    values[:25] = np.geomspace(10, 1e6, 25)
+    assert load(values).encode().max() < 6
 
 
 def test_penguins_species_show_in_the_default_space(penguins_csv, load):
@@ -123,8 +139,9 @@ def test_set_metrics_take_zeros_and_ones_as_they_are(load):
 
 def test_warnings_about_duplicates_and_near_identical_columns(blobs, load):
     assert load(blobs.assign(b=blobs.b.to_numpy()[::-1] % 1)).warnings == []
-    duplicates, twins = load(pd.concat([blobs, blobs[:3]]).assign(inches=lambda f: f.a / 2.54)).warnings
-    assert "3 of the 63 rows" in duplicates.text and "'a' and 'inches'" in twins.text
+    near = blobs.assign(again=blobs.a + np.random.default_rng(1).normal(0, 0.3, 60))
+    duplicates, twins = load(pd.concat([near, near[:3]])).warnings
+    assert "3 of the 63 rows" in duplicates.text and "'a' and 'again'" in twins.text
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "gower", "hamming"])
@@ -142,7 +159,7 @@ def test_a_single_new_row_is_read_by_the_training_types(blobs, load, read, saved
     data = load(frame)
     row = read(saved("a,b,month,land,member\nn/a,007,1,NA,TRUE\n")).frame
     features, _ = data.preparation.transform(row)
-    expected = (np.array([blobs.a.median(), 7]) - blobs.mean()) / blobs.std()
+    expected = (np.array([data.preparation.encoders[0].fill, 7]) - blobs.mean()) / blobs.std()
     np.testing.assert_allclose(features[0], [*expected, *data.encode()[0, 2:]])
 
 

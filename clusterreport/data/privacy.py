@@ -1,0 +1,52 @@
+"""What may be passed on: nothing that comes from fewer than `FEWEST_ROWS` rows."""
+
+import numpy as np
+
+from clusterreport.data.labeling import Labeling
+from clusterreport.data.variables import level_counts, renamed
+
+FEWEST_ROWS = 5
+OTHER = "(other)"
+
+
+def rows_with(ordered: np.ndarray, value: float) -> int:
+    return int(ordered.searchsorted(value, "right") - ordered.searchsorted(value))
+
+
+def pooled_value(ordered: np.ndarray, position: int) -> float:
+    """A stand-in for one sorted value: itself if enough rows share it, else its mean with its neighbours.
+
+    The neighbours are the closest together, so that the mean does not fall into a gap between groups.
+    """
+    if rows_with(ordered, ordered[position]) >= FEWEST_ROWS:
+        return float(ordered[position])
+    near = ordered[max(0, position - FEWEST_ROWS + 1) : position + FEWEST_ROWS]
+    windows = np.lib.stride_tricks.sliding_window_view(near, min(FEWEST_ROWS, len(near)))
+    widths = np.ptp(windows, axis=1)
+    # Widths that are equal but for rounding must give the same choice in any unit.
+    return float(windows[np.argmax(widths <= widths.min() * (1 + 1e-9))].mean())
+
+
+def pooled_median(ordered: np.ndarray) -> float:
+    return pooled_value(ordered, (len(ordered) - 1) // 2)
+
+
+def is_telling(ordered: np.ndarray) -> bool:
+    """Whether even the mean of these values rests on too few rows, since all others share one value."""
+    if len(ordered) < FEWEST_ROWS:
+        return True
+    sharing = rows_with(ordered, ordered[len(ordered) // 2])
+    return sharing > 1 and 0 < len(ordered) - sharing < FEWEST_ROWS
+
+
+def rare_name(number: int) -> str:
+    return f"(rare {number})"
+
+
+def rare_pooled(categories: Labeling, fewest: float = FEWEST_ROWS) -> Labeling:
+    """With all categories that fewer rows hold as one."""
+    common = level_counts(categories) >= max(fewest, FEWEST_ROWS)
+    if common.all():
+        return categories
+    names = [name if keep else OTHER for name, keep in zip(categories.names, common, strict=True)]
+    return renamed(categories, names)

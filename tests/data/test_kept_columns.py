@@ -1,0 +1,66 @@
+"""Columns that are mostly one value, mostly missing, or another column over again."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.cluster import KMeans
+
+N = 400
+FEW = np.arange(N) < 16
+
+
+@pytest.fixture
+def noise(rng):
+    return pd.DataFrame(rng.normal(size=(N, 2)), columns=["a", "b"])
+
+
+@pytest.mark.parametrize(("usual", "far"), [(0, 9000), (0, -9000), (10_000, 1000)])
+def test_a_column_of_one_value_is_kept_for_the_group_in_its_other_rows(usual, far, noise, rng, load):
+    data = load(noise.assign(claims=np.where(FEW, rng.normal(far, 400, N), usual)))
+    assert data.feature_names == ["a", "b", "claims"] and data.warnings == []
+    assert np.abs(data.encode()[FEW, 2] - data.encode()[-1, 2]).min() > 4
+
+
+def test_the_rare_group_is_found(noise, rng, load):
+    frame = noise.assign(claims=FEW * rng.normal(9000, 400, N), count=FEW * rng.integers(8, 12, N))
+    labels = KMeans(2, n_init=10, random_state=0).fit_predict(load(frame).encode())
+    assert sorted(np.bincount(labels)) == [16, 384]
+
+
+def test_rare_flags_count_if_the_same_rows_have_them(noise, load):
+    data = load(noise.assign(late=FEW, fined=np.where(FEW, "yes", "no"), moved=FEW[::-1]))
+    assert set(data.feature_columns) == {"a", "b", "late", "fined"}
+    assert "'moved' (one value in 96% of the rows)" in data.warnings[0].text
+
+
+def test_a_gappy_column_is_kept_if_it_falls_into_groups_and_named_either_way(noise, rng, load):
+    gaps = np.where(rng.random(N) < 0.5, np.nan, 0)
+    split = rng.normal(size=N) + 8 * (np.arange(N) % 2)
+    data = load(
+        noise.assign(split=split + gaps, even=rng.random(N) + gaps, tail=rng.lognormal(size=N) + gaps)
+    )
+    assert data.feature_names == ["a", "b", "split"]
+    assert "'split' is missing" in data.warnings[0].text
+    assert "'even' (missing in" in data.warnings[1].text and "'tail' (missing in" in data.warnings[1].text
+
+
+def test_a_measurement_in_two_units_counts_once(noise, load):
+    frame = noise.assign(celsius=(20 + 6 * noise.pop("a")).round(2))
+    frame = frame.assign(fahrenheit=(frame.celsius * 1.8 + 32).round(1))
+    data = load(frame)
+    assert data.feature_names == ["b", "celsius"] and "fahrenheit" in data.values
+    assert "'fahrenheit' (the same as 'celsius'" in data.warnings[0].text
+    for options in ({"numeric": "fahrenheit"}, {"scale": "standard"}):
+        assert "fahrenheit" in load(frame, **options).feature_names
+
+
+def test_columns_that_agree_only_through_groups_or_hold_thin_stripes_both_count(noise, rng, load):
+    assert len(load(noise + 200 * (np.arange(N) % 2)[:, None]).feature_names) == 2
+    assert len(load(noise.assign(b=noise.a + 0.02 * (np.arange(N) % 2))).feature_names) == 2
+
+
+def test_one_message_lists_every_column_with_stray_cells(noise, load):
+    frame = noise.round(3).astype(str)
+    frame.loc[3, "a"], frame.loc[8, "b"] = "oops", "<0.5"
+    with pytest.raises(ValueError, match="row 4 has 'oops'.*row 9 has '<0.5'"):
+        load(frame)
