@@ -1,26 +1,34 @@
 """What each cluster is like, column by column, in original units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.data.encoders import OTHER
+from clusterreport.explain.discretion import FEWEST_ROWS, discreet
+from clusterreport.explain.scales import Scale, scale_of
 from clusterreport.indexes.external import agreement, contingency
 
-# The median of fewer rows would come close to showing one of them.
-FEWEST_ROWS_SHOWN = 5
+FEWEST_ROWS_SHOWN = FEWEST_ROWS
+_FAINT_STRENGTH = 0.05
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """A numeric column. Each array has one entry per cluster; `quartiles` has a last one for all rows."""
+    """A numeric column. Each array has one entry per cluster; `quartiles` has a last one for all rows.
+
+    The quartiles are rounded where they would show one row's value.
+    """
 
     quartiles: np.ndarray
     lean: np.ndarray
+    ordered: np.ndarray  # every known value
 
     @property
     def could_be_years(self) -> bool:
@@ -55,6 +63,14 @@ class Categories:
     def highest(self, by_level: np.ndarray) -> int:
         """The level with the highest value. Pooled rare levels come last, since they describe nothing."""
         return int(np.where(np.array(self.levels) == OTHER, -np.inf, np.nan_to_num(by_level)).argmax())
+
+
+class Typical(NamedTuple):
+    """A median or, with a `level`, the share of that level."""
+
+    value: float
+    lean: float
+    level: str | None = None
 
 
 class Profiles:
@@ -92,11 +108,14 @@ class Profiles:
         values = self.values[column].to_numpy()
         known = ~np.isnan(values)
         groups = [values[known & (self.codes == code)] for code in range(self.k)] + [values[known]]
+        ordered = np.sort(values[known])
         quartiles = [
-            np.quantile(group, [0.25, 0.5, 0.75]) if len(group) >= FEWEST_ROWS_SHOWN else [np.nan] * 3
+            [discreet(value, ordered) for value in np.quantile(group, [0.25, 0.5, 0.75])]
+            if len(group) >= FEWEST_ROWS_SHOWN
+            else [np.nan] * 3
             for group in groups
         ]
-        return Numbers(np.array(quartiles), self.lean[column].to_numpy())
+        return Numbers(np.array(quartiles), self.lean[column].to_numpy(), ordered)
 
     def _categories(self, column: str) -> Categories:
         counts = self._counts(column)
@@ -112,6 +131,31 @@ class Profiles:
             purity=counts.max(axis=1).sum() / known,
             chance_purity=total.max() / known,
         )
+
+    def typical(self, column: str, code: int) -> Typical:
+        """The code after the last cluster's stands for all rows. Of two levels, the second is given."""
+        contrast, own = (self.contrast[code], code) if code < self.k else (np.nan, 0)
+        if column not in self.categorical:
+            numbers = self.numbers(column)
+            return Typical(numbers.quartiles[code, 1], numbers.lean[own] * contrast)
+        summary = self.categories(column)
+        level = 1 if len(summary.levels) == 2 else summary.highest(summary.shares[code])
+        return Typical(
+            summary.shares[code, level], summary.lean[own, level] * contrast, summary.levels[level]
+        )
+
+    def scales(self, most: int, columns: Sequence[str] = ()) -> dict[str, Scale]:
+        """Of the numeric columns that can be drawn: those given, or the most telling of those clustered."""
+        found: dict[str, Scale] = {}
+        for column in columns or [name for name in self.strength.index if name in self.features]:
+            is_idle = not columns and len(found) >= 2 and self.strength[column] < _FAINT_STRENGTH
+            if len(found) == most or is_idle:
+                break
+            if column not in self.categorical and (
+                scale := scale_of(self.values[column].to_numpy(), self.codes)
+            ):
+                found[column] = scale
+        return found
 
     def restated_column(self) -> str | None:
         """The one clustered column that gives these clusters by itself, if there is one."""

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from clusterreport.data.encoders import OTHER
+from clusterreport.explain.discretion import discreet, reach
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
 from clusterreport.explain.traits import traits_of
 
@@ -57,7 +58,9 @@ def find_rule(profiles: Profiles, code: int) -> Rule | None:
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
     matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
     hits = (matches & (profiles.codes == code)).sum()
-    return Rule(chosen, hits / profiles.sizes[code], hits / matches.sum())
+    return (
+        Rule(chosen, hits / profiles.sizes[code], hits / matches.sum()) if hits >= FEWEST_ROWS_SHOWN else None
+    )
 
 
 def _as_array(profiles: Profiles, column: str) -> np.ndarray:
@@ -70,6 +73,12 @@ def _holds(condition: Condition, values: np.ndarray, profiles: Profiles) -> np.n
         is_level = values == profiles.categories(condition.column).levels.index(condition.value)
         return is_level if condition.relation == "=" else ~is_level & (values >= 0)
     return values <= condition.value if condition.relation == "≤" else values > condition.value
+
+
+def _roundings(value: float, finest: float) -> list[float]:
+    """From one significant digit up. Past the second, none is finer than `finest`, lest it point at a row."""
+    first = 10.0 ** np.floor(np.log10(abs(value) or 1))
+    return [float(f"{value:.{n}g}") for n in range(1, 17) if n <= 2 or first / 10 ** (n - 1) >= finest]
 
 
 class _Search:
@@ -118,13 +127,13 @@ class _Search:
         score, best = max(options, key=lambda option: option[0])
         if isinstance(best.value, str):
             return best
-        is_whole = not (_as_array(self.profiles, best.column) % 1 > 0).any()
-        for digits in range(1, 17):
-            value = float(f"{best.value:.{digits}g}")
+        ordered = self.profiles.numbers(best.column).ordered
+        is_whole = not (ordered % 1 > 0).any()
+        for value in [*_roundings(best.value, reach(best.value, ordered)), discreet(best.value, ordered)]:
             rounded = Condition(best.column, best.relation, value // 1 if is_whole else value)
             if self.f1([*chosen, rounded]) >= score - _ROUNDING_LOSS:
-                return rounded
-        return best
+                break
+        return rounded
 
     def _best_cuts(self, column: str, matches: np.ndarray) -> list[tuple[float, Condition]]:
         order = self.orders[column][matches[self.orders[column]]]

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from clusterreport.explain.discretion import discreet
 from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
 
 _MARKED, _FAINT = 0.3, 0.1
@@ -14,6 +16,14 @@ _MOST_TRAITS = 4
 _DISCOUNT = 0.6
 # The mean of the directions from a centre to rows all around it is shorter than this.
 _ALL_AROUND = 0.3
+
+
+class Tail(NamedTuple):
+    """The shares of a cluster and of the other rows that lie on one side of the cluster's median."""
+
+    relation: Literal[">", "≥", "<", "≤"]
+    share: float
+    others: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Trait:
     others: float
     level: str = ""
     degree: Literal["slightly", "", "very"] = ""
+    tail: Tail | None = None  # shows a difference that equal medians hide
 
     @property
     def gist(self) -> tuple[str, str, str]:
@@ -68,11 +79,29 @@ def _trait(profiles: Profiles, column: str, code: int) -> Trait:
         others = np.nan if is_withheld else (rest == summary.levels[level]).mean()
         return Trait(column, "level", summary.shares[code, level], others, summary.levels[level])
     lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
-    median, others = profiles.numbers(column).quartiles[code, 1], np.nan if is_withheld else rest.median()
+    numbers = profiles.numbers(column)
+    median = numbers.quartiles[code, 1]
+    others = np.nan if is_withheld else discreet(rest.median(), numbers.ordered)
     if abs(lean) < min(_MARKED, abs(tightness)):
         return Trait(column, "middle" if tightness > 0 else "extreme", median, others)
     kind: Literal["high", "low"] = "high" if lean > 0 else "low"
-    return Trait(column, kind, median, others, degree="slightly" if abs(lean) < _MARKED else "")
+    tail = _tail(profiles.values[column][profiles.codes == code].dropna(), rest, median, is_high=lean > 0)
+    return Trait(column, kind, median, others, degree="slightly" if abs(lean) < _MARKED else "", tail=tail)
+
+
+def _tail(own: pd.Series, rest: pd.Series, median: float, *, is_high: bool) -> Tail:
+    """With or without the median itself, whichever shows more."""
+    if is_high:
+        tails = [
+            Tail(">", own.gt(median).mean(), rest.gt(median).mean()),
+            Tail("≥", own.ge(median).mean(), rest.ge(median).mean()),
+        ]
+    else:
+        tails = [
+            Tail("<", own.lt(median).mean(), rest.lt(median).mean()),
+            Tail("≤", own.le(median).mean(), rest.le(median).mean()),
+        ]
+    return max(tails, key=lambda tail: tail.share - tail.others)
 
 
 def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:

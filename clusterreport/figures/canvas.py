@@ -2,10 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from html import escape
-from io import StringIO
+from io import BytesIO, StringIO
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib
@@ -19,6 +20,7 @@ R = TypeVar("R")
 
 # Widths in points, which are the sizes in print.
 FULL, HALF, THIRD = 504, 244, 160
+LETTER = 4.4  # the room to allow for one
 
 _STYLE: Any = {
     **matplotlib.rcParamsDefault,
@@ -44,8 +46,10 @@ _STYLE: Any = {
 }
 del _STYLE["backend"]
 
-# A marker repeats its style at every point, and every element has an id and a list of fonts.
+# Every element has an id and a list of fonts, and a marker repeats its style at every point.
 _SURPLUS = re.compile(r' id="[a-z0-9.]+(?:_[a-z]+)?_\d+"|font-family: [^;"]*;? ?', re.IGNORECASE)
+_MARKERS = re.compile(r'<use [^>]*?( style="[^"]*")/>(?:\s*<use [^>]*?\1/>)+')
+_INDENT = re.compile(r"\n +(?=<)")
 _ELEMENT = re.compile(r"<[^>]+>")
 _LONG_DECIMAL = re.compile(r"(\.\d\d)\d+")
 
@@ -61,13 +65,37 @@ def styled(draw: Callable[P, R]) -> Callable[P, R]:
     return wrapper
 
 
+class ReportFigure(Figure):
+    """A Figure that keeps the report's style when it is saved, and shows in Jupyter without pyplot."""
+
+    @styled
+    def draw(self, renderer: Any) -> None:
+        super().draw(renderer)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        stream = BytesIO()
+        with _without_glyph_warnings():
+            self.savefig(stream, format="png", dpi=216)
+        return stream.getvalue(), {"width": round(108 * self.get_figwidth())}
+
+
+def blank(width: float, height: float) -> Figure:
+    """A figure without axes, in points."""
+    return ReportFigure((width / 72, height / 72), dpi=144, facecolor="white")
+
+
+def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    """Axes at a fixed place, in points from the top left. Fixed places spare a second drawing."""
+    across, down = figure.get_size_inches() * 72
+    return figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
+
+
 def canvas(
     width: float, height: float, *, left: float = 2, bottom: float = 2, right: float = 2, top: float = 2
 ) -> tuple[Figure, Axes]:
-    """A figure with one axes inside fixed margins, all in points. Fixed margins spare a second drawing."""
-    figure = Figure((width / 72, height / 72), dpi=144, frameon=False)
-    box = (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
-    return figure, figure.add_axes(box)
+    """A figure with one axes inside fixed margins, all in points."""
+    figure = blank(width, height)
+    return figure, add_axes(figure, left, top, width - left - right, height - top - bottom)
 
 
 def _printable(text: str) -> str:
@@ -88,13 +116,20 @@ def to_svg(figure: Figure, alt: str) -> str:
     Give an artist a translucent colour rather than an `alpha`, which makes the PDF fall back on a bitmap.
     """
     stream = StringIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with _without_glyph_warnings():
         figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     svg = stream.getvalue()
     svg = _ELEMENT.sub(_trimmed, svg[svg.index("<svg") :])
+    svg = _MARKERS.sub(lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>", _INDENT.sub("", svg))
     start = f'<svg class="chart" role="img" aria-label="{escape(_printable(alt))}"'
     return svg.replace("<svg", f'{start} font-family="Inter, system-ui, sans-serif"', 1)
+
+
+@contextmanager
+def _without_glyph_warnings() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 def _trimmed(element: re.Match[str]) -> str:

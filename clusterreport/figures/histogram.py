@@ -2,10 +2,11 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from clusterreport.explain.histograms import Histogram
 from clusterreport.figures.canvas import canvas, styled
+from clusterreport.figures.marks import number_ticks, tick_text
 from clusterreport.figures.palette import colour
 
 
@@ -21,16 +22,9 @@ def stacked_histogram(histogram: Histogram, width: float) -> Figure:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if edges[-1] < 100 * edges[0] else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())
+        axes.xaxis.set_major_formatter(lambda value, _: tick_text(value, edges[-1]))
     else:
-        is_whole = bool(np.all(edges % 1 == 0.5))
-        axes.xaxis.set_major_locator(
-            MaxNLocator(
-                5 if edges[-1] < 1e5 else 3 if edges[-1] < 1e9 else 2, steps=[1, 2, 5, 10], integer=is_whole
-            )
-        )
-    axes.xaxis.set_major_formatter(
-        lambda value, _: f"{value:{',' if edges[-1] > 3000 else ''}.14g}".replace("-", "−")
-    )
+        number_ticks(axes.xaxis, edges[0], edges[-1], is_whole=bool(np.all(edges % 1 == 0.5)))
     axes.set(xlim=(edges[0], edges[-1]), ylim=(0, tops.max()), yticks=[])
     axes.tick_params(length=2, width=0.6, pad=2)
     axes.spines["left"].set_visible(False)

@@ -11,7 +11,7 @@ _COLOURS = (
 _MARKERS = (("o", "●"), ("^", "▲"), ("s", "■"), ("D", "◆"), ("v", "▼"), ("*", "★"), ("<", "◀"))
 # A heatmap's shades are no cluster's colours, so that a cell is not taken for one.
 HIGH_SHADE, LOW_SHADE = "purple", "grey"
-_HIGH, _LOW, _BLANK = (184, 160, 226), (186, 182, 174), 250
+_HIGH, _LOW, _BLANK = (184, 160, 226), (192, 192, 190), 250
 
 
 def heat(strength: float) -> str:

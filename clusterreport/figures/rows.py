@@ -8,9 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clusterreport.figures.canvas import FULL, HALF, canvas, shorten, styled
-from clusterreport.figures.palette import GRID, INK, colour, marker
+from clusterreport.figures.marks import add_legend, legend_height, points_style
+from clusterreport.figures.palette import GRID, INK, colour
 
 _MOST_NAMED = 20
+_LONGEST_LABEL = 6  # longer names would hide the points, so they go in a legend
 _LABEL_BOX = {"boxstyle": "round,pad=0.22", "facecolor": "white", "linewidth": 0.8}
 _LABEL_FONT = {"ha": "center", "va": "center", "weight": "bold", "size": 7}
 
@@ -23,20 +25,17 @@ def scatter(
     names: Sequence[str],
     axis_names: Sequence[str] = (),
 ) -> Figure:
-    """Rows by cluster, with any `names` written on them. Axes without names mean nothing, and are hidden."""
-    figure, axes = canvas(HALF, 154, left=28, bottom=24, top=5) if axis_names else canvas(HALF, 142)
+    """Rows by cluster, with any `names` on them or below. Axes without names mean nothing, and are hidden."""
+    has_legend = max(map(len, names), default=0) > _LONGEST_LABEL
+    foot = legend_height(names, HALF) if has_legend else 0
+    if axis_names:
+        figure, axes = canvas(HALF, 154 + foot, left=28, bottom=24 + foot, top=5)
+    else:
+        figure, axes = canvas(HALF, 142 + foot, bottom=2 + foot)
     size = float(np.clip(52 / np.sqrt(len(points)), 2.1, 5))
     for code in np.unique(codes):
-        style = styles[code] if code >= 0 else -1
-        shape = marker(style)
         axes.plot(
-            *points[codes == code].T,
-            linestyle="",
-            marker=shape,
-            markersize=size * {"*": 1.5, "s": 0.88, "D": 0.8, "o": 1}.get(shape, 1.1),
-            markeredgewidth=0.6 if code < 0 else 0,
-            color=(colour(style), 0.8),
-            clip_on=False,
+            *points[codes == code].T, **points_style(styles[code] if code >= 0 else -1, size), clip_on=False
         )
     axes.margins(0.06)
     if axis_names:
@@ -49,7 +48,9 @@ def scatter(
         axes.spines[:].set(visible=True, color=GRID)
         axes.set_aspect("equal", adjustable="datalim")
         axes.apply_aspect()
-    if len(names) <= _MOST_NAMED:
+    if has_legend:
+        add_legend(figure, names, styles)
+    elif len(names) <= _MOST_NAMED:
         _name_clusters(axes, points, codes, styles, names)
     return figure
 

@@ -23,7 +23,7 @@ def test_every_row_is_counted_once_in_its_own_bin(values, is_log):
 
 
 def test_rounded_values_make_no_false_teeth():
-    counts = histogram(np.tile(np.arange(40.0), 4), np.zeros(160, dtype=int), 1).counts[0]
+    counts = histogram(np.tile(np.arange(40.0), 5), np.zeros(200, dtype=int), 1).counts[0]
     assert len(set(counts[:-1])) == 1
 
 
