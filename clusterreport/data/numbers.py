@@ -24,8 +24,15 @@ _ERROR = (
 )
 EXACT_INTEGERS = 2**53  # from here on, a float cannot hold every whole number
 
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
-_UNIT = r"%|[mck]m|[mk]?g|ml|lbs?|°[CF]?| [\pL°][\pL/²³]{0,5}| minutes| seconds"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|INR|SEK|NOK|DKK|PLN|CZK|HUF|CNY|BRL|MXN|ZAR"
+    r"|kr\.?|Rs\.?|zł|Kč|руб\.?|円|元)"
+)
+# After a space any short word is a unit. Without one only these are, since 12A or 90s is a code.
+_UNIT = (
+    r"(?:[%‰]|[mck]m|[mk]?g|ml|lbs?|oz|ft|°[CF]?|ms|sec|min|hrs?|h|[kM]Wh?|hp|cc|mph|kcal|[kKMGT]B|[kMG]?Hz"
+    r"|km/h|m[2²³]| m2| sq\.? ?ft| [%‰]| minutes| seconds| [\pL°][\pL/²³]{0,5})"
+)
 _POWERS = {
     "e3": ("k", "K", "thousand", "Tsd"),
     "e6": ("M", "MM", "mn", "Mn", "mln", "million", "Million", "Mio"),
@@ -37,7 +44,7 @@ _NUMBER = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>[-+−–(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?|(?i:inf|infinity))(?:[,.][-–]{1,2})??"
     rf"(?P<trailing>-?)(?:(?:(?P<power> ?(?:{'|'.join(_EXPONENTS)}))\.?)?(?: ?(?P<after>{_CURRENCY}))?"
-    rf"|(?P<unit> %|{_UNIT}))(?P<close>\)?)$"
+    rf"|(?P<unit>{_UNIT}))(?P<close>\)?)$"
 )
 _FORTRAN = r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$"
 _CODE = r"^\d+[BbT]$"  # seat 12B is no billion, unless other cells are numbers
@@ -84,7 +91,8 @@ def _parts(text: pa.Array) -> pa.StructArray:
         full_width = pc.match_substring_regex(text, "[０-９]")
         text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
         text = pc.replace_substring_regex(text, r"\pZ+", " ")
-    text = pc.replace_substring_regex(text, _FORTRAN, r"\1e\2")
+    if like(text, "[dD]").any():
+        text = pc.replace_substring_regex(text, _FORTRAN, r"\1e\2")
     return pc.extract_regex(pc.replace_substring(text, "  ", " "), _NUMBER)
 
 
@@ -143,7 +151,8 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     if (values := plain_numbers(pc.if_else(missing, None, text), mark)) is not None:
         return Parsed(values, np.zeros(len(text), dtype=bool))
 
-    parts = _parts(text)
+    coded = text.dictionary_encode()  # the pattern is slow, and values often repeat
+    parts = _parts(coded.dictionary).take(coded.indices)
     digits = pc.struct_field(parts, "digits")
     valid = flags(pc.match_substring_regex(digits, _grammar(mark)))
 

@@ -254,6 +254,7 @@ def test_other_frames_give_what_pandas_gives(convert, blobs, load):
         town=["Köln", "Bath", None] * 20,
         size=pd.Categorical(["S", "L"] * 30),
         basket=[[n, n + 1] for n in range(60)],
+        tags=[["new"], ["old", "big"]] * 30,
         when=pd.date_range("2024-01-01", periods=60),
     )
     found, expected = load(convert(frame)), load(frame)

@@ -69,6 +69,8 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
     for place, column in enumerate(table.columns):
         if pa.types.is_string_view(column.type):
             table = table.set_column(place, table.column_names[place], column.cast(pa.large_string()))
+        elif pa.types.is_nested(column.type) and "_view" in str(column.type):
+            table = table.set_column(place, table.column_names[place], pa.array(column.to_pylist()))
     frame = table.to_pandas(split_blocks=True, use_threads=False)
     for name in exact.keys() & set(frame.columns):
         frame[name] = exact[name].array
