@@ -90,11 +90,6 @@ class Profile:
         return self._share_like(r"\d") > 0
 
     @property
-    def is_number_like(self) -> bool:
-        """Whether this text holds measurements such as 1.2K or 12,-."""
-        return self._share_like(r"^\D{0,2}\d[\d.,]*(?: ?[kKmMB]|,-)$") >= 0.8
-
-    @property
     def is_unique(self) -> bool:
         """Nearly so: a few repeated or missing IDs do not make them something else."""
         return self.distinct >= 0.95 * len(self.cells)

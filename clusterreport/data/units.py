@@ -1,4 +1,6 @@
-"""Units and currencies, each in one spelling."""
+"""Units and currencies: one spelling for each, and the same one in training and new rows."""
+
+from clusterreport.errors import InputError
 
 DAYS = "days"
 
@@ -29,3 +31,17 @@ _USUAL = {other: usual for usual, others in _SPELLINGS.items() for other in othe
 
 def usual_spelling(unit: str) -> str:
     return _USUAL.get(unit, unit)
+
+
+def check_unit(column: str, trained: str, given: str) -> None:
+    """Refuse new rows in another unit. Bare numbers, on either side, are taken to be in the other's."""
+    if trained and given and trained != given:
+        raise InputError(
+            f"Column '{column}' is in {given} in the new rows, but the clusters were built on {trained}. "
+            f"Convert it to {trained}."
+        )
+    if not trained and given in ("K", "M", "B", "m"):
+        raise InputError(
+            f"Column '{column}' ends in {given} in the new rows, which could be a unit or a multiple, and "
+            "had no unit in training. Write it as plain numbers."
+        )
