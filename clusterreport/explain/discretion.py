@@ -6,7 +6,8 @@ from itertools import count, islice
 
 import numpy as np
 
-FEWEST_ROWS = 5
+from clusterreport.data.privacy import FEWEST_ROWS, rows_with
+
 _STEPS_TRIED = 4
 
 
@@ -24,13 +25,13 @@ def discreet(value: float, ordered: np.ndarray) -> float:
     """
     if not math.isfinite(value):
         return value
-    above = min(ordered.searchsorted(value), len(ordered) - 1)
-    below = max(ordered.searchsorted(value, "right") - 1, 0)
+    above = min(int(ordered.searchsorted(value)), len(ordered) - 1)
+    below = max(int(ordered.searchsorted(value, "right")) - 1, 0)
     if not (reach(ordered[above], ordered) or reach(ordered[below], ordered)):
         return float(value)
     steps = islice(_round_steps(reach(value, ordered)), _STEPS_TRIED)
     options = [float(f"{round(value / step) * step:.15g}") for step in steps]
-    is_one_rows = above == below and ordered[above] == value
+    is_one_rows = rows_with(ordered, value) == 1
     # A value that several steps leave as it is cannot be told from a rounded one.
     return next((option for option in options if not (is_one_rows and option == value)), options[0])
 
