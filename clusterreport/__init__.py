@@ -6,15 +6,22 @@ from typing import TYPE_CHECKING, Any
 from clusterreport.errors import InputError
 
 if TYPE_CHECKING:
+    from clusterreport.clustering import Clustering
     from clusterreport.indexes.score import score
     from clusterreport.publish.report import report
     from clusterreport.study import Study, analyze
 
-__all__ = ["InputError", "Study", "analyze", "report", "score"]
+__all__ = ["Clustering", "InputError", "Study", "analyze", "report", "score"]
 __version__ = "0.1.0"
 
 # Imported on first use, so that the command line starts without the numerical libraries.
-_HOMES = {"score": "indexes.score", "analyze": "study", "Study": "study", "report": "publish.report"}
+_HOMES = {
+    "score": "indexes.score",
+    "analyze": "study",
+    "Study": "study",
+    "Clustering": "clustering",
+    "report": "publish.report",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """The one options model behind flags, YAML, notebook parameters and the docs."""
 
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from os import PathLike, fspath
@@ -37,6 +38,33 @@ def _as_codes(value: Any) -> Any:
     return [] if codes == ["[]"] else codes
 
 
+def _as_names(value: Any) -> dict[str, str]:
+    """A name may hold commas: in text, a new pair starts only where an equals sign follows."""
+    if isinstance(value, str):
+        parts = re.split(r",(?=[^,=]*=)", value.strip(" ,")) if value.strip(" ,") else []
+        pairs = [part.partition("=")[::2] for part in parts]
+    elif hasattr(value, "items"):
+        pairs = list(value.items())
+    elif value:
+        raise InputError("--names must say which cluster gets which name, as 1=Loyal,2=Lapsed.")
+    else:
+        pairs = []
+    names: dict[str, str] = {}
+    for key, given in pairs:
+        cluster = str(key).strip()
+        name = " ".join(str(given).split()) if isinstance(given, str | Integral) else ""
+        if not name:
+            raise InputError(f"--names has no name for '{cluster}'. Write pairs such as 1=Loyal,2=Lapsed.")
+        if cluster in names:
+            raise InputError(f"--names names cluster {cluster} twice. Give it one name.")
+        if name in names.values():
+            raise InputError(f"--names gives the name '{name}' twice. Give each cluster its own.")
+        if name == "-1":
+            raise InputError(f"Cluster {cluster} cannot be called -1, which marks noise. Give another name.")
+        names[cluster] = name
+    return names
+
+
 def _as_ks(value: Any) -> list[int]:
     ks: set[int] = set()
     for part in value if isinstance(value, range) else _as_list(value):
@@ -68,6 +96,10 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
     "formats": ("format", ("html", "pdf")),
 }
 
+# These change nothing in a study, and these nothing in its candidates.
+OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
+CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "names")
+
 
 class Options(BaseModel):
     """Every option. Build one with `Options.parse`, which turns mistakes into one plain message."""
@@ -94,6 +126,15 @@ class Options(BaseModel):
     aim: str = Field(default="balanced", description="What a good clustering means here.")
     weights: Weights = Field(default={}, description="Your own aim, as separation=2,entropy=1.")
     answers: Weights = Field(default={}, description="Answers to the questionnaire, which become weights.")
+
+    # What to keep
+    choose: str | None = Field(
+        default=None,
+        description="The candidate to describe, save and assign with, as ward-4. Default: the best.",
+    )
+    names: Annotated[dict[str, str], BeforeValidator(_as_names)] = Field(
+        default={}, description="Names for the chosen clusters, as 1=Loyal,2=Lapsed."
+    )
 
     # Columns
     truth: Names = Field(

@@ -1,115 +1,256 @@
-"""The one result object."""
+"""The result of an analysis, from which any other choice among its candidates is one call away."""
 
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from clusterreport.data.dataset import attach_vectors, build
-from clusterreport.data.labeling import label_values
-from clusterreport.data.table import Table, read_new_rows, read_table
-from clusterreport.errors import InputError, unknown_name
+from clusterreport.clustering import Clustering
+from clusterreport.data.dataset import attach_vectors
+from clusterreport.errors import InputError
+from clusterreport.explain import Description, Explanation
 from clusterreport.geometry.threads import computing
-from clusterreport.methods.build import build_pool
+from clusterreport.groundwork import Groundwork
 from clusterreport.methods.model import Model
-from clusterreport.options import Options
-from clusterreport.progress import stage
-from clusterreport.ranking.choice import choose
-from clusterreport.ranking.evidence import Evidence
+from clusterreport.methods.naming import find_candidate, with_names
+from clusterreport.methods.pool import Pool
+from clusterreport.option_help import lists_options
+from clusterreport.options import OUTPUT_OPTIONS, Options
+from clusterreport.ranking.choice import Choice, choose
 from clusterreport.ranking.overall import aim_of
 from clusterreport.ranking.ranking import Ranking, Verdict
 
 if TYPE_CHECKING:
-    from clusterreport.explain import Explanation
+    from clusterreport.plots import StudyPlots
     from clusterreport.predict import Prediction
 
 
+@lists_options(name for name in Options.model_fields if name not in OUTPUT_OPTIONS)
 def analyze(data: Any, **options: Any) -> "Study":
-    """Cluster a file, DataFrame or array in many ways, and judge the results. Options are as in the CLI.
+    """Cluster a table in many ways, and judge the results.
 
-    `methods` may include scikit-learn clusterers; `labels`, `truth` and `target` may be vectors.
+    Parameters
+    ----------
+    data : path, DataFrame or array
+        One row per case. It is never written to.
+    **options
+        Those of the command line, listed below. `methods` may include scikit-learn clusterers, and
+        `labels`, `truth` and `target` may be vectors.
+
+    Returns
+    -------
+    Study
+
+    Raises
+    ------
+    InputError
+        For bad data or options. The message names the remedy.
+
+    Examples
+    --------
+    >>> study = cr.analyze("penguins.csv", k=range(2, 6), ignore="year")
+    >>> study.chosen.profile()
     """
     data, options = attach_vectors(data, options)
-    return Study.run(data, Options.parse(options))
+    parsed = Options.parse(options)
+    return Study(Groundwork.lay(data, parsed), parsed)
 
 
 class Study:
-    """A table, its candidate clusterings, their scores and the verdict."""
+    """A table's candidate clusterings, their scores, and one choice among them. Get one from `analyze`.
 
-    def __init__(self, table: Table, options: Options):
-        self.options = options
-        self._table = table if options.target else None
-        self._index = table.index
-        with computing(self.options.jobs):
-            stage("Preparing the columns")
-            self.data = build(table, options)
-            self.pool = build_pool(self.data, options)
-        self.evidence = Evidence(self.pool, options)
-        self.choice = choose(self.evidence, aim_of(options))
-        self.ranking = Ranking(self.evidence, self.choice)
+    ``study[name]`` is any candidate as a `Clustering`, and iterating gives their names, best first.
+    A study never changes. It shows its verdict in Jupyter, and can be pickled with its data.
+
+    Attributes
+    ----------
+    verdict : Verdict
+        How clear the `structure` is, the `recommended` candidate and the `finalists`.
+    chosen : Clustering or None
+        The recommendation, unless you chose another; None if there is neither.
+    scores : pandas.DataFrame
+        A row per candidate, best first: `method`, `k`, every index and `overall`.
+    undefined : dict
+        The reason for each NaN in `scores`, by (candidate, key).
+    ranking : Ranking
+        Offers ``rows(name)`` and ``clusters(name)``: the indexes of single rows and clusters.
+    pool : Pool
+        ``pool.candidates[name].found_by`` lists the fits that gave the same partition.
+    options : Options
+        Those with which `analyze` would make this study.
+
+    Examples
+    --------
+    >>> study = cr.analyze(penguins)
+    >>> study["ward-4"].sizes
+    >>> mine = study.choose("ward-4", names={1: "Gentoo"})
+    >>> cr.report(mine, out="reports/penguins")
+    """
+
+    def __init__(self, groundwork: Groundwork, options: Options, choice: Choice | None = None):
+        self.groundwork, self.options, self.evidence = groundwork, options, groundwork.evidence
+        pool = self.evidence.pool
+        wanted = None if options.choose is None else find_candidate(pool, options.choose).name
+        self.choice = choice or choose(self.evidence, aim_of(options))
+        chosen = wanted or self.choice.recommended
+        self.data, self.pool = pool.data, _named(pool, chosen, options.names)
+        self.ranking = Ranking(self.evidence, self.choice, self.pool, groundwork.index)
         self.verdict = Verdict(self.evidence.structure.level, self.choice.recommended, self.choice.finalists)
-        self.scores: pd.DataFrame = self.ranking.scores
-        self.undefined = self.ranking.undefined
+        self.scores, self.undefined = self.ranking.scores, self.ranking.undefined
+        self._clusterings = {name: Clustering(groundwork, self.ranking, name) for name in self.scores.index}
+        self.chosen = None if chosen is None else self._clusterings[chosen]
 
-    @classmethod
-    def run(cls, source: Any, options: Options) -> "Study":
-        stage("Reading the data")
-        return cls(read_table(source, options), options)
+    def __getitem__(self, name: str) -> Clustering:
+        return self._clusterings[find_candidate(self.pool, name).name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._clusterings)
+
+    def __contains__(self, name: object) -> bool:
+        return any(name in candidate.found_by for candidate in self.pool.candidates.values())
+
+    def choose(
+        self,
+        name: str | None = None,
+        *,
+        names: Mapping[Any, str] | str | None = None,
+        aim: str | None = None,
+        weights: Mapping[str, float] | str | None = None,
+        answers: Mapping[str, float] | None = None,
+    ) -> "Study":
+        """Settle on another candidate, name its clusters, or rank the candidates under another aim.
+
+        No candidate is fitted again, and this study stays as it is. A new aim may bring new finalists,
+        whose stability is then measured.
+
+        Parameters
+        ----------
+        name : str, optional
+            The candidate to describe, save and assign with. Default: the present one or, with a new aim,
+            its recommendation.
+        names : mapping, optional
+            New names for the chosen clusters, by their number or present name. Earlier names stay as long
+            as the candidate does; ``{}`` removes them.
+        aim, weights, answers : optional
+            What a good clustering means, as in `analyze`. Giving one replaces all three.
+
+        Returns
+        -------
+        Study
+
+        Examples
+        --------
+        >>> mine = study.choose("ward-4", names={1: "Loyal", 2: "Lapsed"})
+        >>> study.choose(aim="compact").chosen
+        """
+        values: dict[str, Any] = dict(self.options) | {"names": None}
+        aims = {"aim": aim, "weights": weights, "answers": answers}
+        keeps_aim = all(value is None for value in aims.values())
+        if not keeps_aim:
+            values |= aims | {"choose": None}
+        if name is not None:
+            values["choose"] = name
+        plain = Study(self.groundwork, Options.parse(values), self.choice if keeps_aim else None)
+        is_same = plain.chosen and self.chosen and plain.chosen.name == self.chosen.name
+        earlier = self.options.names if is_same else {}
+        if names is not None:
+            numbers = {present: number for number, present in earlier.items()}
+            given = Options.parse({"names": names}).names
+            earlier = earlier | {numbers.get(key, key): new for key, new in given.items()} if given else {}
+        return Study(self.groundwork, Options.parse(values | {"names": earlier}), plain.choice)
 
     def labels_of(self, name: str) -> pd.Series:
-        """One candidate's cluster for each input row: -1 for noise, and blank for a row that was left out."""
-        if name not in self.pool.candidates:
-            merged = {twin: c.name for c in self.pool.candidates.values() for twin in c.found_by}
-            if name not in merged:
-                raise unknown_name("candidate", name, merged)
-            name = merged[name]
-        with computing(self.options.jobs):
-            codes = self.pool.candidates[name].codes
-        names = self.pool.candidates[name].cluster_names
-        return pd.Series(label_values(codes, names, self.data.rows, self.data.n_rows), self._index, name=name)
+        """One column of `labels`, which is quicker on a large table.
+
+        Parameters
+        ----------
+        name : str
+            A candidate.
+
+        Returns
+        -------
+        pandas.Series
+            The same as ``study[name].labels``.
+        """
+        return self[name].labels
 
     @cached_property
     def labels(self) -> pd.DataFrame:
-        """One column per candidate, best first, and one row per input row."""
+        """A column per candidate, best first, and a row per input row, on the data's own index."""
         with computing(self.options.jobs):
-            return pd.DataFrame({name: self.labels_of(name).array for name in self.scores.index}, self._index)
-
-    @cached_property
-    def model(self) -> Model | None:
-        """The recommended clustering's rule for new rows."""
-        if self.verdict.recommended is None:
-            return None
-        with computing(self.options.jobs):
-            return Model.of(self.pool.candidates[self.verdict.recommended])
+            return pd.DataFrame({name: self[name].labels.array for name in self}, self.groundwork.index)
 
     def assign(self, new_rows: Any) -> pd.DataFrame:
-        """Each new row's recommended `cluster`, and whether it is `far` from every cluster."""
-        if self.model is None:
+        """Put new rows into the chosen clusters, as ``study.chosen.assign`` does.
+
+        Parameters
+        ----------
+        new_rows : path, DataFrame or array
+            Rows with the columns that were clustered.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each row's `cluster`, and whether it is `far` from every cluster.
+        """
+        if self.chosen is None:
             raise InputError(
-                "No clustering was recommended, so there is none to assign to. Try other options."
+                "No clustering was recommended, so there is none to assign to. Try other options, or take "
+                "one anyway with study.choose(name)."
             )
-        table = read_new_rows(new_rows, self.options, self.data.name)
-        assigned = self.model.assign(table.frame)
-        return assigned if table.index is None else assigned.set_axis(table.index)
+        return self.chosen.assign(new_rows)
 
-    @cached_property
-    def explanation(self) -> "Explanation":
-        from clusterreport.explain import Description, Explanation
+    @property
+    def plot(self) -> "StudyPlots":
+        """Figures that compare the candidates: `radar`, `dendrogram` and `over_k`."""
+        from clusterreport.plots import StudyPlots
 
-        ranked = [self.pool.candidates[name] for name in self.scores.index]
-        best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
-        return Explanation(self.ranking, Description(self.pool, best, self.options))
+        return StudyPlots(self.explanation)
 
-    @cached_property
+    @property
     def prediction(self) -> "Prediction | None":
         """With a target: whether clusters help to predict it. A study of its own, on training rows only."""
-        if self._table is None:
-            return None
-        from clusterreport.predict import predict
+        return self.groundwork.prediction
 
-        stage("Comparing predictive flows")
-        with computing(self.options.jobs):
-            return predict(self._table, self.options)
+    @property
+    def model(self) -> Model | None:
+        """The chosen clustering's rule for new rows."""
+        return None if self.chosen is None else self.chosen.model
+
+    @property
+    def overrules(self) -> bool:
+        """Whether the chosen clustering is another than the recommendation."""
+        return self.chosen is not None and self.chosen.name != self.verdict.recommended
+
+    @property
+    def explanation(self) -> Explanation:
+        """For the report's sections: the chosen clustering or, without one, the best, among its rivals."""
+        ranked = (self.pool.candidates[name] for name in self)
+        best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
+        return (self.chosen or self[best.name]).explanation
+
+    @property
+    def description(self) -> Description:
+        """For the report's sections: the clusters that `explanation` is about."""
+        return self.explanation.description
 
     def __repr__(self) -> str:
-        return f"<Study of {self.data.n_rows:,} rows, {len(self.scores)} candidates: {self.verdict}>"
+        chosen = f", {self.chosen.name} chosen" if self.chosen and self.overrules else ""
+        return f"<Study of {self.data.n_rows:,} rows, {len(self.scores)} candidates{chosen}: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        from clusterreport.sections.verdict import in_short
+
+        return in_short(self)._repr_html_()
+
+
+def _named(pool: Pool, chosen: str | None, names: Mapping[str, str]) -> Pool:
+    if chosen is not None:
+        return with_names(pool, pool.candidates[chosen], names)
+    if names:
+        raise InputError(
+            "No clustering can be recommended, so --names has none to name. Pick one with --choose, or "
+            "leave --names out to see why."
+        )
+    return pool

@@ -8,7 +8,8 @@ from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.cli.parser import CONFIG_ONLY, default_text, describe, option_groups
+from clusterreport.cli.parser import CONFIG_ONLY, option_groups
+from clusterreport.option_help import default_text, describe
 from clusterreport.options import flag
 
 DOCS = Path(__file__).parent

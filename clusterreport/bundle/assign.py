@@ -1,4 +1,4 @@
-"""Put the rows of a new file into a bundle's recommended clusters. Nothing is fitted again."""
+"""Put the rows of a new file into a bundle's chosen clusters. Nothing is fitted again."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -68,7 +68,8 @@ def _model(bundle: Path) -> Model:
     stored = read_model(bundle)
     if stored is None:
         raise InputError(
-            "This report recommends no clustering, so there is none to assign to. Its verdict says why."
+            "This report recommends no clustering, so there is none to assign to. Its verdict says why. "
+            "To take one anyway, run again with --choose."
         )
     try:
         return Model.from_dict(stored)

@@ -98,8 +98,13 @@ def resolve_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def override(base: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
-    """Merge option values. An aim in `stronger` also replaces the weights or answers in `base`."""
+    """Merge option values. An aim in `stronger` also replaces the weights or answers in `base`.
+
+    Names in `base` go with the candidate that it chose, if `stronger` chooses another.
+    """
     replaced = _WAYS_TO_SET_THE_AIM if any(stronger.get(name) for name in _WAYS_TO_SET_THE_AIM) else set()
+    if base.get("choose") and stronger.get("choose") not in (None, base["choose"]):
+        replaced = replaced | {"names"}
     return {**{name: value for name, value in base.items() if name not in replaced}, **stronger}
 
 
@@ -111,6 +116,7 @@ def _as_typed(node: yaml.Node) -> yaml.Node:
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"'{key.value}' comes again", problem_mark=key.start_mark)
             seen.add(str(key.value))
+            _as_typed(key)
             if key.value != "estimators":
                 _as_typed(value)
     elif isinstance(node, yaml.SequenceNode):

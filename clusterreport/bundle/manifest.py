@@ -3,9 +3,9 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
@@ -20,10 +20,16 @@ TEMPLATE = "template.ipynb"
 BATCH = "batch.json"
 
 
-class Verdict(BaseModel):
+class VerdictRecord(BaseModel):
     structure: str
     recommended: str | None
     finalists: list[str]
+    chosen: str | None  # the clustering in `cluster` of labels.csv, and in model.json
+
+    @model_validator(mode="before")
+    @classmethod
+    def _format_1_keeps_the_recommendation(cls, fields: Any) -> Any:
+        return {"chosen": fields.get("recommended")} | fields if isinstance(fields, dict) else fields
 
 
 class Input(BaseModel):
@@ -44,7 +50,7 @@ class MethodRecord(BaseModel):
 class Findings(BaseModel):
     """The part of the manifest that comes from the study."""
 
-    verdict: Verdict
+    verdict: VerdictRecord
     headline: str
     recommended_title: str | None
     ari: float | None  # of the recommended clustering, with the first truth

@@ -3,6 +3,7 @@
 import json
 import platform
 import re
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from clusterreport import __version__
 from clusterreport.bundle.benchmark import method_records, truth_agreement
-from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, Verdict
+from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, VerdictRecord
 from clusterreport.bundle.tables import row_keys, side_by_side, write_csv
 from clusterreport.study import Study
 
@@ -27,7 +28,7 @@ def findings(study: Study, headline: str) -> Findings:
     verdict, data = study.verdict, study.data
     recommended = verdict.recommended
     return Findings(
-        verdict=Verdict(structure=verdict.structure, recommended=recommended, finalists=verdict.finalists),
+        verdict=VerdictRecord(**asdict(verdict), chosen=study.chosen.name if study.chosen else None),
         headline=headline,
         recommended_title=None if recommended is None else study.pool.candidates[recommended].title,
         ari=truth_agreement(study, recommended),
@@ -40,13 +41,12 @@ def findings(study: Study, headline: str) -> Findings:
 
 
 def _labels(study: Study) -> pd.DataFrame:
-    verdict, data = study.verdict, study.data
-    if verdict.recommended is None:
-        cluster = pd.Series("", index=range(data.n_rows))
-    else:
-        cluster = study.labels_of(verdict.recommended)
-    finalists = [study.labels_of(name).rename(name) for name in verdict.finalists]
-    return side_by_side(row_keys(data.ids, data.n_rows), [cluster.rename("cluster"), *finalists])
+    """Only `cluster` bears the user's names, so the chosen candidate's own column gives their numbers."""
+    data, chosen, numbered = study.data, study.chosen, study.choose(names={})
+    cluster = pd.Series("", index=range(data.n_rows)) if chosen is None else chosen.labels
+    names = dict.fromkeys(study.verdict.finalists + ([chosen.name] if chosen else []))
+    columns = [cluster.rename("cluster"), *(numbered[name].labels for name in names)]
+    return side_by_side(row_keys(data.ids, data.n_rows), columns)
 
 
 def _versions() -> dict[str, str]:

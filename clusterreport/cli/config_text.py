@@ -8,8 +8,9 @@ from typing import Any
 
 from clusterreport.bundle.config import side_files, to_yaml
 from clusterreport.catalog.aims import AIMS, QUESTIONS
-from clusterreport.cli.parser import default_text, describe, option_groups
+from clusterreport.cli.parser import option_groups
 from clusterreport.data.dataset import Dataset
+from clusterreport.option_help import default_text, describe
 from clusterreport.options import Options
 
 _WIDTH = 100

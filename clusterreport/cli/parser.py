@@ -5,16 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from clusterreport import __version__
-from clusterreport.catalog.aims import AIMS
-from clusterreport.catalog.methods import METHODS
-from clusterreport.catalog.metrics import METRICS
 from clusterreport.errors import InputError, unknown_name
-from clusterreport.options import Options, flag
+from clusterreport.option_help import default_text, describe
+from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
 
 # A group of options starts at the one named here and runs to the next, in the model's order.
 _GROUP_STARTS = {
     "k": "what to try",
     "aim": "what is good",
+    "choose": "what to keep",
     "truth": "columns",
     "scale": "space",
     "sheet": "reading",
@@ -22,19 +21,7 @@ _GROUP_STARTS = {
     "out": "output",
 }
 CONFIG_ONLY = {"estimators", "answers"}
-_NOT_FOR_SCORE = {
-    "k",
-    "methods",
-    "aim",
-    "weights",
-    "out",
-    "title",
-    "formats",
-    "include_data",
-    "show_ids",
-    "notebook",
-}
-_CATALOGS: dict[str, Iterable[str]] = {"methods": METHODS, "aim": AIMS, "metric": METRICS}
+_NOT_FOR_SCORE = {"k", "methods", *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
 _VALUE_NAMES = {
     "K": "k",
     "FILE": "labels_file region_distances notebook",
@@ -43,9 +30,10 @@ _VALUE_NAMES = {
     "COL,...": "labels truth use ignore categorical numeric",
     "CODE,...": "missing",
     "NAME,...": "methods formats",
+    "N=NAME,...": "names",
     "INDEX=W,...": "weights",
     "N": "sample header density_neighbours shape_neighbour seed jobs",
-    "NAME": "aim metric sheet encoding",
+    "NAME": "aim choose metric sheet encoding",
     "TEXT": "title noise_label",
 }
 _METAVARS = {name: value for value, names in _VALUE_NAMES.items() for name in names.split()}
@@ -59,22 +47,6 @@ def option_groups() -> dict[str, list[str]]:
             members = groups[_GROUP_STARTS[name]] = []
         members.append(name)
     return groups
-
-
-def describe(name: str) -> str:
-    """An option's description with its choices."""
-    choices = f" Choices: {', '.join(_CATALOGS[name])}." if name in _CATALOGS else ""
-    return f"{Options.model_fields[name].description}{choices}"
-
-
-def default_text(name: str) -> str:
-    """An option's default as one would type it; empty if it has none to show."""
-    default = Options.model_fields[name].default
-    if name == "k":
-        return f"{default[0]}-{default[-1]}"
-    if isinstance(default, list | dict):
-        return ",".join(default)
-    return "" if default is None or default is False else str(default)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -164,9 +136,7 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
     reproduce = command(
         "reproduce", "BUNDLE [options]", "Run a bundle again; exit 0 only if the results agree."
     )
-    assign = command(
-        "assign", "BUNDLE NEW --out FILE [options]", "Put new rows into the recommended clusters."
-    )
+    assign = command("assign", "BUNDLE NEW --out FILE [options]", "Put new rows into the chosen clusters.")
     for each in (reproduce, assign):
         each.add_argument("bundle", metavar="BUNDLE", help="The folder that `run` wrote.")
         each.add_argument(

@@ -1,6 +1,7 @@
 """What the clusters of one candidate are like."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,10 @@ class Description:
     pool: Pool
     candidate: Candidate
     options: Options
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What was computed is quick to compute again, and is not pickled."""
+        return Description, (self.pool, self.candidate, self.options)
 
     @cached
     def codes(self) -> np.ndarray:

@@ -1,21 +1,23 @@
 """One candidate among its rivals."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.data.labeling import NOISE
 from clusterreport.explain import comparisons
+from clusterreport.explain.canonical import Canonical
 from clusterreport.explain.description import Description, telling
 from clusterreport.explain.overlap import Splits, matching_styles, refinement, splits
 from clusterreport.explain.profiles import Profiles
+from clusterreport.explain.projections import Projections
 from clusterreport.explain.trees import Treetop, treetop
-from clusterreport.explain.views import Views
 from clusterreport.indexes.external import agreement
 from clusterreport.ranking import policy
 from clusterreport.ranking.ranking import Ranking
+from clusterreport.ranking.stability import Stability
 
 _MOST_LEVELS = 7
 
@@ -35,13 +37,13 @@ class Explanation:
     It is `shown` first, and then the other finalists.
     """
 
-    def __init__(self, ranking: Ranking, description: Description):
-        self._ranking, self._evidence, self._choice = ranking, ranking.evidence, ranking.choice
-        self._pool = pool = ranking.evidence.pool
-        self._description = description
+    def __init__(self, ranking: Ranking, description: Description, projections: Projections):
+        self.ranking, self.evidence, self.choice = ranking, ranking.evidence, ranking.choice
+        self.pool = pool = ranking.pool
+        self.description, self.projections = description, projections
         self.featured = description.candidate
-        self.contenders = [name for name in self._choice.overall.index if pool.candidates[name].competes]
-        rivals = [pool.candidates[name] for name in self._choice.finalists if name != self.featured.name]
+        self.contenders = [name for name in self.choice.overall.index if pool.candidates[name].competes]
+        rivals = [pool.candidates[name] for name in self.choice.finalists if name != self.featured.name]
         self.shown = [self.featured, *rivals][: policy.MOST_FINALISTS]
         self.has_rivals = len(self.contenders) > 1 or bool(pool.fits)
         self.styles = {
@@ -49,64 +51,67 @@ class Explanation:
         }
         # Those that would lead, but dissolved when they were refitted.
         self.passed_over = [
-            name for name, fault in self._choice.passed_over.items() if fault.kind == "unstable"
+            name for name, fault in self.choice.passed_over.items() if fault.kind == "unstable"
         ]
-        self.views = Views(pool, self.shown, self._evidence.options)
 
-    def __getattr__(self, name: str) -> Any:
-        """What the sections read, until they read the description themselves."""
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._description, name)
+    @property
+    def stability(self) -> Stability | None:
+        """Of the featured candidate, if it has a method to refit."""
+        return self.evidence.stability([self.featured.name]).get(self.featured.name)
+
+    @cached_property
+    def canonical(self) -> dict[str, Canonical]:
+        """For each shown candidate that has an axis."""
+        return self.projections.canonical(self.shown)
 
     @cached_property
     def over_k(self) -> dict[str, pd.DataFrame]:
-        return comparisons.over_k(self._pool, self._ranking.scores)
+        return comparisons.over_k(self.pool, self.ranking.scores)
 
     def finer(self) -> Finer | None:
         """The coarsest finalist that keeps the featured borders and adds others that survive refitting."""
         for candidate in sorted(self.shown[1:], key=lambda candidate: candidate.k):
             parts = refinement(self.featured.labels, candidate.labels)
-            stability = self._ranking.stability.get(candidate.name)
+            stability = self.ranking.stability.get(candidate.name)
             if not parts or stability is None:
                 continue
             overlap = stability.jaccard[np.concatenate(list(parts.values()))].min()
             if overlap >= policy.STABLE_OVERLAP:
                 inside = np.isin(candidate.labels, parts[min(parts)])
-                values = self._pool.data.values.iloc[self._pool.sample[inside]]
+                values = self.pool.data.values.iloc[self.pool.sample[inside]]
                 profiles = Profiles(
-                    values, candidate.labels[inside], candidate.k, self._description.profiles.features
+                    values, candidate.labels[inside], candidate.k, self.description.profiles.features
                 )
                 return Finer(candidate.name, parts, overlap, telling(profiles)[:2])
         return None
 
     def agreement(self, a: str, b: str) -> float:
         """The ARI of two candidates, on the sampled rows that neither calls noise."""
-        first, second = self._pool.candidates[a].labels, self._pool.candidates[b].labels
+        first, second = self.pool.candidates[a].labels, self.pool.candidates[b].labels
         return agreement(first, second) if ((first != NOISE) & (second != NOISE)).sum() > 1 else np.nan
 
     def against(self, name: str, rival: str) -> tuple[list[str], list[str]]:
         """The weighted indexes on which one candidate beats another, and those on which it trails."""
-        values = self._evidence.values(self._choice.aim)[self._choice.weights.index]
+        values = self.evidence.values(self.choice.aim)[self.choice.weights.index]
         return self._sides(values.loc[name] - values.loc[rival])
 
     def against_typical(self, name: str) -> tuple[list[str], list[str]]:
-        return self._sides(self._evidence.calibration.all_k.loc[name])
+        return self._sides(self.evidence.calibration.all_k.loc[name])
 
     def _sides(self, differences: pd.Series) -> tuple[list[str], list[str]]:
         """Each side has its most telling index first."""
-        leads = (differences * self._choice.weights).dropna().sort_values(ascending=False)
+        leads = (differences * self.choice.weights).dropna().sort_values(ascending=False)
         least = 0.1 * leads.abs().max()
         return list(leads.index[leads > least]), list(leads.index[leads < -least][::-1])
 
     def aspects_with_ari(self, column: str) -> pd.Series:
-        return comparisons.aspects_with_ari(self._ranking.scores.loc[self.contenders], column)
+        return comparisons.aspects_with_ari(self.ranking.scores.loc[self.contenders], column)
 
     def treetop(self, method: str, most_leaves: int) -> Treetop:
-        return treetop(self._pool.trees[method], self.featured.labels, most_leaves)
+        return treetop(self.pool.trees[method], self.featured.labels, most_leaves)
 
     def splits(self, method: str) -> tuple[list[int], Splits]:
         """How one method's clusters split at the values of k around the featured one."""
         names = self.over_k["candidate"][method].dropna()
         ks = comparisons.around(list(names.index), self.featured.k, _MOST_LEVELS)
-        return ks, splits([self._pool.candidates[names[k]].labels for k in ks], self.featured.labels)
+        return ks, splits([self.pool.candidates[names[k]].labels for k in ks], self.featured.labels)

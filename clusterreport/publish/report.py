@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clusterreport.bundle.config import side_files
 from clusterreport.bundle.folder import check_bundle_target, install
@@ -12,10 +12,14 @@ from clusterreport.bundle.manifest import MANIFEST, Manifest, read_manifest
 from clusterreport.bundle.signals import interruptible
 from clusterreport.errors import InputError
 from clusterreport.files import parts
-from clusterreport.options import Options, flag
+from clusterreport.option_help import lists_options
+from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
 from clusterreport.progress import LOGGER, stage
 from clusterreport.publish.failure import keeping_failed_notebook
 from clusterreport.publish.kernel import Kernel
+
+if TYPE_CHECKING:
+    from clusterreport.study import Study
 
 REPORTS = Path("reports")
 _PRELOAD = ("clusterreport.study", "clusterreport.bundle.results")
@@ -36,15 +40,38 @@ class Published:
     notes: list[str]
 
 
+@lists_options(OUTPUT_OPTIONS[1:])
 def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> Path:
-    """Write the whole bundle for a file, DataFrame or array, and return its folder.
+    """Write the whole bundle: the report, its notebook, the labels, the scores and the model.
 
-    Options are those of `analyze`. `out` defaults to reports/<name of the file>.
+    Parameters
+    ----------
+    data : Study, path, DataFrame or array
+        A study gives the same bundle as the command with its options, choice and names. The bundle's
+        notebook runs the analysis again, so the study's input files must be unchanged.
+    out : path, optional
+        The bundle's folder. Default: reports/<name of the file>.
+    **options
+        Those listed below and, unless `data` is a study, those of `analyze`.
+
+    Returns
+    -------
+    pathlib.Path
+        The bundle's folder.
+
+    Examples
+    --------
+    >>> cr.report("penguins.csv", k="2-5", formats="html")
+    >>> cr.report(study.choose("ward-4", names={1: "Loyal"}), out="reports/segments")
     """
     with interruptible(), Kernel() as kernel:
         kernel.start(*_PRELOAD)
         from clusterreport.data.dataset import attach_vectors
+        from clusterreport.study import Study
 
+        if isinstance(data, Study):
+            data, options = _as_command(data, options)
+            out = out or options["out"]
         if isinstance(data, str | os.PathLike):
             data = Path(data)
             out = out or REPORTS / stem(data)
@@ -53,6 +80,20 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     for note in published.notes:
         LOGGER.warning("%s", note)
     return published.folder
+
+
+def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The data and options that make this study."""
+    side_files = {role: path for role, (path, _) in study.groundwork.side_files.items()}
+    values = dict(study.options) | side_files
+    for name in given:
+        if name in Options.model_fields and name not in (*OUTPUT_OPTIONS, "jobs"):
+            raise InputError(
+                f"A study is reported as it is, so '{name}' cannot be given here. Pass it to "
+                f"{'study.choose' if name in CHOICE_OPTIONS else 'cr.analyze'} first."
+            )
+    study.groundwork.check_inputs()
+    return study.groundwork.source, values | given
 
 
 def _recordable(options: Options) -> Options:

@@ -1,12 +1,13 @@
 """A choice and its evidence, laid out as tables."""
 
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.cached import cached
-from clusterreport.ranking import wording
+from clusterreport.methods.naming import as_labels, cluster_index, find_candidate
+from clusterreport.methods.pool import Pool
 from clusterreport.ranking.choice import Choice, scores_by_aim, winners
 from clusterreport.ranking.evidence import Evidence
 from clusterreport.ranking.overall import Sensitivity, sensitivity
@@ -16,6 +17,18 @@ from clusterreport.ranking.structure import Level
 
 @dataclass(frozen=True)
 class Verdict:
+    """The answer in short.
+
+    Attributes
+    ----------
+    structure : {"clear", "weak", "none"}
+        How strongly the data shows groups.
+    recommended : str or None
+        The best candidate under the aim; None only if no candidate is eligible.
+    finalists : list of str
+        The recommendation, and then the best candidates that really differ from it.
+    """
+
     structure: Level
     recommended: str | None
     finalists: list[str]
@@ -27,6 +40,8 @@ class Ranking:
 
     evidence: Evidence
     choice: Choice
+    pool: Pool  # the evidence's, with any names that the user gave to clusters
+    index: pd.Index  # of the input rows
 
     @property
     def stability(self) -> dict[str, Stability]:
@@ -79,24 +94,39 @@ class Ranking:
         return sensitivity(values, choice.weights, self.evidence.options.seed)
 
     def rows(self, name: str) -> pd.DataFrame:
-        return self.evidence.by_row(name)
+        """How well each sampled row sits in its cluster.
+
+        Parameters
+        ----------
+        name : str
+            A candidate.
+
+        Returns
+        -------
+        pandas.DataFrame
+            On the data's own index: the row's `cluster`, its `silhouette`, whether it is a `border` row,
+            and its distance to the `nearest_other` cluster. Noise is measured in the nearest cluster.
+        """
+        pool = self.pool
+        candidate = find_candidate(pool, name)
+        table = self.evidence.by_row(candidate.name).assign(
+            cluster=as_labels(candidate, candidate.labels).array
+        )
+        return table.set_axis(self.index[pool.data.rows[pool.sample]]).iloc[np.argsort(pool.sample)]
 
     def clusters(self, name: str) -> pd.DataFrame:
-        return self.evidence.by_cluster(name)
+        """How well each cluster holds together and stands apart.
 
-    def __getattr__(self, name: str) -> Any:
-        """What the sections read, until they read the choice and the evidence themselves."""
-        match name:
-            case "aim" | "eligible" | "weights" | "overall":
-                return getattr(self.choice, name)
-            case "structure" | "calibration":
-                return getattr(self.evidence, name)
-            case "calibrated":
-                return self.evidence.calibration.all_k
-            case "ineligible":
-                return {name: wording.fault_text(fault) for name, fault in self.choice.faults.items()}
-            case "notes":
-                return wording.notes(self.evidence, self.choice)
-            case "rule":
-                return wording.rule_text(self.evidence, self.choice)
-        raise AttributeError(name)
+        Parameters
+        ----------
+        name : str
+            A candidate.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per cluster, numbered or named as in `labels`: its sampled `rows`, `silhouette`,
+            `border_share`, `separation`, `gap` and `diameter`.
+        """
+        candidate = find_candidate(self.pool, name)
+        return self.evidence.by_cluster(candidate.name).set_axis(cluster_index(candidate))

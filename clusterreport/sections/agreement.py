@@ -99,7 +99,7 @@ def _between_clusterings(study: Study) -> list[Any]:
 
 @guarded("the counts by known class")
 def _crossing(study: Study, truth: str) -> list[Any]:
-    crossing, what = study.explanation.crossings.get(truth), noun(study)
+    crossing, what = study.description.crossings.get(truth), noun(study)
     if crossing is None or not crossing.counts.size:
         return []
     totals = crossing.counts.sum(axis=0)

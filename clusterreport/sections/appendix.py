@@ -90,7 +90,7 @@ def _all_scores(study: Study) -> list[Any]:
             strong(name)
             if name in study.verdict.finalists
             else muted(name)
-            if name in study.ranking.ineligible
+            if name in study.choice.faults
             else name
         )
         for name in names

@@ -32,7 +32,7 @@ _MOST_PURITIES = 120
 
 @guarded("the spread of categories")
 def category_spreads(study: Study) -> list[Any]:
-    profiles, what = study.explanation.profiles, noun(study)
+    profiles, what = study.description.profiles, noun(study)
     columns = [column for column in profiles.strength.index if column in profiles.categorical]
     if not columns:
         return []

@@ -9,6 +9,7 @@ from clusterreport.exhibits.blocks import (
     bullets,
 )
 from clusterreport.exhibits.text import code, join
+from clusterreport.ranking.wording import notes
 from clusterreport.sections.naming import firmness, noun, sampled
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
@@ -20,18 +21,18 @@ def cautions(study: Study) -> list[Any]:
 
 
 def _about_the_result(study: Study) -> Iterator[Any]:
-    ranking, best, what = study.ranking, study.explanation.featured, noun(study)
-    if column := study.explanation.profiles.restated_column():
+    best, what = study.explanation.featured, noun(study)
+    if column := study.description.profiles.restated_column():
         text = f"These {what}s only restate the column {column}. To look for other groups, leave it out"
         yield join(text, " (", code("--ignore"), ").")
-    if ranking.aim.scale != "raw" and study.scores.at[best.name, "overall"] < 0:
+    if study.choice.aim.scale != "raw" and study.scores.at[best.name, "overall"] < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
-    if (stability := ranking.stability.get(best.name)) and firmness(stability.ari) == "Low":
+    if (stability := study.explanation.stability) and firmness(stability.ari) == "Low":
         yield f"Refitting changes these {what}s a lot, so another sample would be divided differently."
     ks = study.pool.ks
     if best.kind == "fitted" and len(ks) > 1 and best.k == ks[-1] == study.options.k[-1] and what != "slice":
         yield join(f"{best.k} is the most clusters that were tried; more may fit better (", code("--k"), ").")
-    yield from ranking.notes
+    yield from notes(study.evidence, study.choice)
 
 
 def _about_the_run(study: Study) -> Iterator[str]:
@@ -40,7 +41,7 @@ def _about_the_run(study: Study) -> Iterator[str]:
         yield f"Scores, stability and agreement come from {sample}. Sizes count all rows."
     if pool.space.uses_mds:
         yield (
-            f"{study.data.space_note} Methods, indexes and pictures that need coordinates use an "
+            f"{study.pool.view.preparation.note} Methods, indexes and pictures that need coordinates use an "
             "approximation of those (classical multidimensional scaling, MDS)."
         )
     if failed := [method_name(m) for m in pool.failures if m in study.options.methods or m not in METHODS]:

@@ -37,27 +37,26 @@ _MOST_CLUSTERS_WITH_RANGES = 6
 
 def the_clusters(study: Study) -> Section:
     """The featured clustering in the data's own columns and units."""
-    explanation = study.explanation
-    rows = sampled(study, explanation.profiled_rows)
+    rows = sampled(study, study.description.profiled_rows)
     notes = [
         f"Typical values, rules and purity come from {rows}." if rows else None,
-        f"This section leaves out the noise ({counted(explanation.noise, 'row')})."
-        if explanation.noise
+        f"This section leaves out the noise ({counted(study.description.noise, 'row')})."
+        if study.description.noise
         else None,
     ]
     return Section(
         Heading(f"The {noun(study)}s"),
-        paragraph(join(notes, between=" ")) if any(notes) and explanation.profiles.features else None,
+        paragraph(join(notes, between=" ")) if any(notes) and study.description.profiles.features else None,
         of=study,
         typical_values=_profile,
-        rules=_rules if explanation.profiles.features else _geometry,
+        rules=_rules if study.description.profiles.features else _geometry,
         categories=category_spreads,
     )
 
 
 @guarded("the typical values")
 def _profile(study: Study) -> list[Any]:
-    profiles, what = study.explanation.profiles, noun(study)
+    profiles, what = study.description.profiles, noun(study)
     if profiles.strength.empty:
         return []
     k = profiles.k
@@ -110,9 +109,8 @@ def _profile(study: Study) -> list[Any]:
 
 
 def _shown_columns(study: Study, most: int) -> list[str]:
-    explanation = study.explanation
-    by_strength = list(explanation.profiles.strength.index)
-    naming = {trait.column for traits in explanation.naming_traits for trait in traits}
+    by_strength = list(study.description.profiles.strength.index)
+    naming = {trait.column for traits in study.description.naming_traits for trait in traits}
     kept = set(sorted(by_strength, key=lambda column: column not in naming)[:most])
     return [column for column in by_strength if column in kept]
 
@@ -145,16 +143,16 @@ def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Ce
 @guarded("the rules of thumb")
 def _rules(study: Study) -> list[Any]:
     explanation, what = study.explanation, noun(study)
-    if not any(explanation.rules):
+    if not any(study.description.rules):
         return []
-    is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.verdict.recommended
+    is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.chosen
     rows: list[list[Any]] = []
-    for code, rule in enumerate(explanation.rules):
+    for code, rule in enumerate(study.description.rules):
         text = _conditions(study, rule) if rule else muted("No short rule fits")
         name = short_name(study, code) if is_first_listing else ""
         accuracy = map(as_share, (rule.recall, rule.precision) if rule else (np.nan, np.nan))
         rows.append(
-            [cluster_label(study, code), Cell(text, name), as_count(explanation.sizes[code]), *accuracy]
+            [cluster_label(study, code), Cell(text, name), as_count(study.description.sizes[code]), *accuracy]
         )
     return [
         Heading("Rules of thumb", 3),
@@ -185,7 +183,7 @@ def _conditions(study: Study, rule: Rule) -> Span:
 def _threshold(study: Study, condition: Condition) -> Text:
     if isinstance(condition.value, str):
         return condition.value
-    return measure(study.explanation.profiles.numbers(condition.column), condition.value, digits=15)
+    return measure(study.description.profiles.numbers(condition.column), condition.value, digits=15)
 
 
 @guarded("the clusters’ sizes and distances")
@@ -201,7 +199,9 @@ def _geometry(study: Study) -> list[Any]:
         ]
         for code, (size, c) in enumerate(
             zip(
-                explanation.sizes, study.ranking.clusters(explanation.featured.name).itertuples(), strict=True
+                study.description.sizes,
+                study.evidence.by_cluster(explanation.featured.name).itertuples(),
+                strict=True,
             )
         )
     ]

@@ -22,8 +22,9 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Text, muted, strong
 from clusterreport.explain.comparisons import around
-from clusterreport.figures.over_k import LINES, curves, split_diagram
+from clusterreport.figures.over_k import curves, split_diagram
 from clusterreport.methods.gap_statistic import ROWS as GAP_ROWS
+from clusterreport.plots import parts
 from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
 from clusterreport.sections.words import listing
@@ -55,7 +56,7 @@ def _has_range(study: Study) -> bool:
 
 @guarded("the tests for groups")
 def _evidence(study: Study) -> list[Any]:
-    structure = study.ranking.structure
+    structure = study.evidence.structure
     if not structure.evidence:
         return []
     rows: list[list[Text]] = [
@@ -87,19 +88,19 @@ def _evidence(study: Study) -> list[Any]:
 def _grid(study: Study) -> list[Any]:
     if not _has_range(study):
         return []
-    explanation, ranking = study.explanation, study.ranking
+    explanation = study.explanation
     names = explanation.over_k["candidate"]
-    is_eligible = names.isin(ranking.eligible)
+    is_eligible = names.isin(study.choice.eligible)
     if not is_eligible.any(axis=None):
         return []
     every_k = [k for k in names.index if k in study.pool.ks or is_eligible.loc[k].any()]
     ks = around(every_k, explanation.featured.k, _MOST_KS)
-    standing = ranking.overall[ranking.eligible].rank(pct=True)
+    standing = study.choice.overall[study.choice.eligible].rank(pct=True)
 
     def cell(name: Any) -> Cell:
         if name not in standing:
             return Cell("×" if isinstance(name, str) else "", shade=0, emphasis="faint")
-        score = as_score(ranking.overall[name], 3 if ranking.aim.scale == "raw" else 2)
+        score = as_score(study.choice.overall[name], 3 if study.choice.aim.scale == "raw" else 2)
         if name == study.verdict.recommended:
             return Cell(score, shade=0, emphasis="chosen")
         return Cell(score, shade=standing[name] ** 3)
@@ -121,28 +122,16 @@ def _grid(study: Study) -> list[Any]:
     ]
 
 
-def _leading_methods(study: Study) -> list[str]:
-    """Methods with a curve over k: the finalists' first, then the ones that most people know."""
-    names = study.explanation.over_k["candidate"]
-    finalists = [
-        method for c in study.explanation.shown for method in names if (names[method] == c.name).any()
-    ]
-    first = [c.method for c in study.explanation.shown]
-    ordered = dict.fromkeys([*first[:1], *finalists[:1], "kmeans", "ward", "gmm", *first, *names])
-    return [method for method in ordered if method in names and names[method].count() > 1]
-
-
 @guarded("the curves over the number of clusters")
 def _curves(study: Study) -> list[Any]:
     if not _has_range(study):
         return []
     explanation = study.explanation
-    methods = _leading_methods(study)
-    lines = dict(zip(methods, LINES, strict=False))
+    methods = parts.leading_methods(study.explanation)
+    lines = parts.method_lines(explanation)
     figures: list[Panel] = []
     for key, (name, reading) in _CURVES.items():
-        values = explanation.over_k[key]
-        values = values.loc[:, values.count() > 1].dropna(how="all")
+        values = parts.curve_values(explanation, key)
         if not values.empty and len(figures) < _MOST_CURVES:
             alt = f"{name} from {values.index[0]} to {values.index[-1]} clusters. {reading}."
             chart = Chart(curves(values, lines, explanation.featured.k), alt)
@@ -152,7 +141,8 @@ def _curves(study: Study) -> list[Any]:
     keys = [Key(method_name(method), f"2px {dashes} {shade}") for method, (shade, dashes) in lines.items()]
     if len(methods) > len(lines):
         keys.append(Key("Other methods", "1px solid #c3cad2"))
-    gap_rows = sampled(study, min(GAP_ROWS, len(study.pool.sample))) if "kmeans" in methods else ""
+    has_gap = not parts.curve_values(explanation, "gap_statistic").empty
+    gap_rows = sampled(study, min(GAP_ROWS, len(study.pool.sample))) if has_gap else ""
     return [
         Heading("Classic guides to the number of clusters", 3),
         hint(
@@ -169,7 +159,9 @@ def _curves(study: Study) -> list[Any]:
 def _splits(study: Study) -> list[Any]:
     if not _has_range(study):
         return []
-    method = next((method for method in _leading_methods(study) if method != "hdbscan"), None)
+    method = next(
+        (method for method in parts.leading_methods(study.explanation) if method != "hdbscan"), None
+    )
     if method is None:
         return []
     ks, splits = study.explanation.splits(method)

@@ -41,7 +41,7 @@ def data_and_method(study: Study) -> Section:
     """Column roles, choices made in reading and sampling, and the methods that ran or did not."""
     return Section(
         Heading("Data and method"),
-        paragraph(study.data.space_note),
+        paragraph(study.pool.view.preparation.note),
         of=study,
         columns=_columns,
         choices=_choices,

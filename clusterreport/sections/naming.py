@@ -23,6 +23,7 @@ from clusterreport.explain.profiles import Numbers
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
+from clusterreport.ranking.wording import fault_text
 from clusterreport.sections.words import grade, listing, span
 from clusterreport.study import Study
 
@@ -56,8 +57,8 @@ def cluster_legend(study: Study) -> Legend | None:
 
 def short_name(study: Study, code: int) -> str:
     """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
-    traits = study.explanation.naming_traits[code]
-    if not study.explanation.profiles.features:
+    traits = study.description.naming_traits[code]
+    if not study.description.profiles.features:
         return ""
     is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
     if is_vague and (place := _place_among_others(study, code)):
@@ -82,7 +83,7 @@ def _adjective(trait: Trait) -> str:
 
 def _place_among_others(study: Study, code: int) -> str:
     """For rings and shells, which no single column describes."""
-    surrounds = study.explanation.surrounds
+    surrounds = study.description.surrounds
     inner, outer = (
         clusters_named(study, np.flatnonzero(row)) for row in (surrounds[code], surrounds.T[code])
     )
@@ -125,7 +126,13 @@ def candidate_label(study: Study, name: str) -> Span:
     """A candidate's title, and its standing."""
     standing = "finalist" if name in study.verdict.finalists else ""
     standing = "recommended" if name == study.verdict.recommended else standing
+    standing = "chosen" if study.overrules and name == study.explanation.featured.name else standing
     return join(title_of(study, name), badge(standing) if standing and study.explanation.has_rivals else None)
+
+
+def objection(study: Study, name: str) -> str:
+    """Why a candidate cannot be recommended, as a clause; nothing if it can."""
+    return fault_text(study.choice.faults[name]) if name in study.choice.faults else ""
 
 
 def index_name(key: str, *, short: bool = False) -> str:

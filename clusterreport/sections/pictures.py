@@ -20,22 +20,17 @@ from clusterreport.exhibits.formats import (
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.text import join, muted
-from clusterreport.explain.trees import cut_height
 from clusterreport.figures.canvas import FULL, HALF
-from clusterreport.figures.dendrogram import dendrogram
-from clusterreport.figures.rows import silhouettes
+from clusterreport.plots import parts
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.sections.scatters import canonical_plots, maps
 from clusterreport.study import Study
-
-_LEAVES = 28
-_LEAVES_WHEN_WIDE = 64
 
 
 def the_pictures(study: Study) -> Section:
     """Canonical plots and one t-SNE map for each finalist, dendrograms, and the silhouette plot."""
     explanation = study.explanation
-    rows = sampled(study, len(explanation.views.plotted))
+    rows = sampled(study, len(explanation.projections.plotted))
     has_noise = any((candidate.labels < 0).any() for candidate in explanation.shown)
     return Section(
         Heading("Pictures"),
@@ -58,33 +53,25 @@ def the_pictures(study: Study) -> Section:
 @guarded("the dendrograms")
 def _dendrograms(study: Study) -> list[Any]:
     explanation, pool = study.explanation, study.pool
-    names = [candidate.name for candidate in explanation.shown]
-    finalists = [fit.method for name in names for fit in pool.fits if fit.candidate == name]
-    methods = [m for m in dict.fromkeys([*finalists, "ward", "average", *pool.trees]) if m in pool.trees][:2]
+    methods = parts.tree_methods(explanation)[:2]
     if not methods:
         return []
-    ids = study.data.ids if study.options.show_ids else None
+    with_ids = study.options.show_ids and study.data.ids is not None
     k = explanation.featured.k
-    is_wide = ids is not None or len(methods) == 1 or k > _LEAVES / 2
-    leaves, width = (_LEAVES_WHEN_WIDE, FULL) if is_wide else (_LEAVES, HALF)
+    is_wide = with_ids or len(methods) == 1 or k > parts.LEAVES / 2
+    leaves, width = (parts.LEAVES_WHEN_WIDE, FULL) if is_wide else (parts.LEAVES, HALF)
     is_cut_short = pool.space.n > leaves
-    has_cut = 1 < k < min(leaves, pool.space.n)
+    has_cut = parts.shows_cut(explanation, leaves)
     figures = []
     for method in methods:
-        tree = explanation.treetop(method, leaves)
-        labels = [f"{size:,}" if is_cut_short else "" for size in tree.sizes]
-        if ids is not None:
-            labels = [
-                f"({size:,})" if row is None else str(ids.iloc[study.data.rows[pool.sample[row]]])
-                for size, row in zip(tree.sizes, tree.rows, strict=True)
-            ]
-        cut = cut_height(pool.trees[method], k) if has_cut else None
+        figure = parts.tree_figure(explanation, method, leaves, width, with_ids=with_ids)
         fit = next(fit for fit in pool.fits if fit.method == method)
         caption = join(
             method_name(method), " ", muted(f"· cophenetic correlation {fixed(fit.details['cophenetic'])}")
         )
-        alt = f"Dendrogram of {method_name(method)} with {counted(len(labels), 'leaf', 'leaves')}."
-        figures.append(panel(caption, Chart(dendrogram(tree, labels, cut, width), alt, is_wide)))
+        drawn = counted(min(leaves, pool.space.n), "leaf", "leaves")
+        alt = f"Dendrogram of {method_name(method)} with {drawn}."
+        figures.append(panel(caption, Chart(figure, alt, is_wide)))
     rows = sampled(study, pool.space.n)
     return [
         Heading("Dendrograms", 3),
@@ -108,10 +95,9 @@ def _silhouettes(study: Study) -> list[Any]:
     mean = study.scores.at[best.name, "silhouette"]
     if np.isnan(mean):
         return []
-    values = study.ranking.rows(best.name)["silhouette"].to_numpy()
-    figure = silhouettes(values, best.labels, study.explanation.styles[best.name], best.cluster_names, mean)
+    figure = parts.silhouette_figure(study.explanation)
     alt = f"Silhouette plot of {title_of(study, best.name)}, with a mean of {fixed(mean)}."
-    rows = sampled(study, len(values))
+    rows = sampled(study, study.pool.space.n)
     return [
         Heading("Silhouette plot", 3),
         hint(

@@ -48,26 +48,26 @@ _MOST_CLUSTERS_IN_FULL = 6
 
 def cluster_table(study: Study) -> list[Any]:
     """The largest clusters, each with its name, description, size and stability."""
-    if not study.verdict.recommended:
+    if not study.chosen:
         return []
     explanation = study.explanation
     best, what = explanation.featured, noun(study)
-    listed = sorted(np.argsort(-explanation.sizes, kind="stable")[:MOST_CLUSTERS_LISTED])
-    stability = study.ranking.stability.get(best.name)
-    has_columns = bool(explanation.profiles.features)
+    listed = sorted(np.argsort(-study.description.sizes, kind="stable")[:MOST_CLUSTERS_LISTED])
+    stability = study.explanation.stability
+    has_columns = bool(study.description.profiles.features)
     rows: list[list[Any]] = []
     for code in listed:
         row: list[Any] = [
             strong(cluster_label(study, code)),
             Cell(strong(short_name(study, code)), _description(study, code)),
-            _size(study, explanation.sizes[code], code),
+            _size(study, study.description.sizes[code], code),
         ]
         if stability:
             overlap = stability.jaccard[code]
             row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
         rows.append(row)
     header = [what.capitalize(), "What sets it apart", "Size", "Stability"][: len(rows[0])]
-    if noise := explanation.noise:
+    if noise := study.description.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
         rows.append([mark(-1), text, _size(study, noise, -1), BLANK][: len(header)])
     if not has_columns and not noise:
@@ -96,8 +96,7 @@ def _size(study: Study, rows: int, style: int) -> Cell:
 
 def _description(study: Study, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
-    explanation = study.explanation
-    if explanation.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
+    if study.description.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
         return "Too few rows to give typical values without revealing a row."
     write: Callable[[float], Number]
     texts, label = [], "others\u00a0"
@@ -105,7 +104,7 @@ def _description(study: Study, code: int) -> Text:
         if trait.kind == "level":
             name, write = f"{trait.column}\u00a0=\u00a0{trait.level} in", as_share
         else:
-            numbers = explanation.profiles.numbers(trait.column)
+            numbers = study.description.profiles.numbers(trait.column)
             name, write = trait.column, partial(measure, numbers)
         value = middle_half(numbers, code) if trait.is_spread else write(trait.value)
         others = ""
@@ -117,8 +116,11 @@ def _description(study: Study, code: int) -> Text:
 
 def _listed_traits(study: Study, code: int) -> list[Trait]:
     explanation = study.explanation
-    own = {trait.column: trait for trait in explanation.naming_traits[code] + explanation.traits[code]}
-    unclustered = explanation.other_traits[code][:1]
+    own = {
+        trait.column: trait
+        for trait in study.description.naming_traits[code] + study.description.traits[code]
+    }
+    unclustered = study.description.other_traits[code][:1]
     most = 3 if unclustered or explanation.featured.k > _MOST_CLUSTERS_IN_FULL else None
     traits = [*own.values()][:most] + unclustered
     return [trait for trait in traits if not math.isnan(trait.value)]
@@ -131,7 +133,7 @@ def at_a_glance(study: Study) -> list[Any]:
     best = explanation.featured
     if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
         return []
-    found = explanation.histograms(3)
+    found = study.description.histograms(3)
     if not found:
         view = overview(study)
         return [Heading("At a glance", 3), view] if view else []

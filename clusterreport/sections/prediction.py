@@ -46,7 +46,7 @@ def _prediction(study: Study) -> list[Any]:
         return []
     if result.reason:
         return [paragraph(finding(result))]
-    profiles = study.explanation.profiles
+    profiles = study.description.profiles
     is_class = result.target in profiles.categorical
     return [
         paragraph(

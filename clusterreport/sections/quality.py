@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from clusterreport.catalog.aims import AIMS
-from clusterreport.catalog.indexes import INDEXES, PROFILE
+from clusterreport.catalog.indexes import INDEXES
 from clusterreport.exhibits.blocks import (
     Chart,
     Heading,
@@ -29,18 +29,15 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, code, join, muted, strong
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.figures.radar import radar
-from clusterreport.ranking.overall import SHAKE
-from clusterreport.sections.naming import candidate_label, index_name, mention, sampled, title_of
+from clusterreport.plots import parts
+from clusterreport.ranking.policy import SHAKE
+from clusterreport.ranking.wording import rule_text
+from clusterreport.sections.naming import candidate_label, index_name, mention, objection, sampled, title_of
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
 # Shown beside the weighted indexes, so that every side of quality appears.
-_USUAL = (
-    *("within_distance", "separation", "density", "normality", "entropy"),
-    *("gamma", "gap", "evenness", "centroid_fit", "min_separation"),
-)
-_MOST_REACH = 4
 _LEADERS = 10
 _MOST_BROUGHT = 16
 _NOTABLE_WINS = 0.05
@@ -51,7 +48,7 @@ def quality_profiles(study: Study) -> Section:
     """Why the recommendation wins, and what would change that."""
     return Section(
         Heading("Quality profiles"),
-        paragraph(study.ranking.rule),
+        paragraph(rule_text(study.evidence, study.choice)),
         of=study,
         leaderboard=_leaderboard,
         radars=_radars,
@@ -60,16 +57,9 @@ def quality_profiles(study: Study) -> Section:
     )
 
 
-def _aspects(study: Study, least: int) -> list[str]:
-    weighted = list(study.ranking.weights.index)
-    defined = [key for key in _USUAL if study.scores.loc[study.explanation.contenders, key].notna().any()]
-    chosen = list(dict.fromkeys(weighted + defined))[: max(least, len(weighted))]
-    return [key for key in PROFILE if key in chosen]
-
-
 @guarded("the leaderboard")
 def _leaderboard(study: Study) -> list[Any]:
-    ranking, candidates = study.ranking, study.pool.candidates
+    candidates = study.pool.candidates
     order = list(study.scores.index)
     wanted = {
         *study.explanation.contenders[:_LEADERS],
@@ -79,12 +69,12 @@ def _leaderboard(study: Study) -> list[Any]:
     for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
         wanted.update([name for name in order if candidates[name].kind == kind][:most])
     names = [name for name in order if name in wanted]
-    keys = _aspects(study, 8)
+    keys = parts.aspects(study.explanation, 8)
     overall = study.scores["overall"]
-    low, high = overall[ranking.eligible or names].min(), overall[names].max()
+    low, high = overall[study.choice.eligible or names].min(), overall[names].max()
     rows: list[list[Any]] = []
     for name, cells in zip(names, score_rows(study, names, keys, shade=True), strict=True):
-        fault = ranking.ineligible.get(name)
+        fault = objection(study, name)
         share = 0 if math.isnan(overall[name]) else (overall[name] - low) / (high - low) if high > low else 1
         label = candidate_label(study, name)
         rows.append(
@@ -98,11 +88,15 @@ def _leaderboard(study: Study) -> list[Any]:
             ]
         )
     header = [
-        Cell(index_name(key, short=len(keys) > 9), as_share(ranking.weights.get(key, math.nan)), fit="tight")
+        Cell(
+            index_name(key, short=len(keys) > 9),
+            as_share(study.choice.weights.get(key, math.nan)),
+            fit="tight",
+        )
         for key in keys
     ]
-    calibrated = sampled(study, ranking.calibration.rows)
-    scale = "these values" if ranking.aim.scale == "raw" else "the calibrated values, so 0 is typical"
+    calibrated = sampled(study, study.evidence.calibration.rows)
+    scale = "these values" if study.choice.aim.scale == "raw" else "the calibrated values, so 0 is typical"
     return [
         Heading("Leaderboard", 3),
         hint(
@@ -133,12 +127,11 @@ def _leaderboard(study: Study) -> list[Any]:
 @guarded("the radar charts")
 def _radars(study: Study) -> list[Any]:
     shown = [candidate.name for candidate in study.explanation.shown]
-    z = study.ranking.calibrated
-    z = z.loc[shown, [key for key in _aspects(study, 10) if key in z]].dropna(axis=1)
-    if z.shape[1] < 3:
+    z = parts.radar_values(study.explanation, shown)
+    if z.shape[1] < parts.FEWEST_SPOKES:
         return []
     spokes = [index_name(key) for key in z]
-    reach = min(max(math.ceil(2 * z.max(axis=None)) / 2, 0.5), _MOST_REACH)
+    reach = parts.radar_reach(z)
     figures = []
     for name, scores in z.iterrows():
         reference = None if name == shown[0] else z.iloc[0].to_numpy()
@@ -151,12 +144,12 @@ def _radars(study: Study) -> list[Any]:
                 candidate_label(study, name), Chart(radar(spokes, scores.to_numpy(), reference, reach), alt)
             )
         )
-    calibration = study.ranking.calibration
+    calibration = study.evidence.calibration
     return [
         Heading("Strengths and weaknesses", 3),
         hint(
             "Further out is better. The grey core is a typical clustering.",
-            "The dashed outline is the recommendation." if len(shown) > 1 else None,
+            f"The dashed outline is {title_of(study, shown[0])}." if len(shown) > 1 else None,
         ),
         panels(figures),
         footnote(
@@ -170,12 +163,12 @@ def _radars(study: Study) -> list[Any]:
 @guarded("the winner under each aim")
 def _winners(study: Study) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
-    if best is None or len(ranking.eligible) < 2:
+    if best is None or len(study.choice.eligible) < 2:
         return []
     rows: list[list[Any]] = []
     for key, winner in ranking.winners.items():
-        aim = AIMS.get(key, ranking.aim)
-        name = strong(key) if key == ranking.aim.key else key
+        aim = AIMS.get(key, study.choice.aim)
+        name = strong(key) if key == study.choice.aim.key else key
         agreement = as_score(study.explanation.agreement(winner, best))
         rows.append([name, sentence(aim.purpose)[:-1], title_of(study, winner), agreement])
     return [
@@ -194,7 +187,12 @@ def _winners(study: Study) -> list[Any]:
 @guarded("how much the weights matter")
 def _sensitivity(study: Study) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
-    if best is None or ranking.sensitivity is None or len(ranking.eligible) < 2 or len(ranking.weights) < 2:
+    if (
+        best is None
+        or ranking.sensitivity is None
+        or len(study.choice.eligible) < 2
+        or len(study.choice.weights) < 2
+    ):
         return []
     wins = ranking.sensitivity.wins
     text = (
@@ -217,7 +215,12 @@ def _sensitivity(study: Study) -> list[Any]:
     limits = ranking.sensitivity.limits
     near = limits[(limits["low"] >= 1 / _FARTHEST_FACTOR) | (limits["high"] <= _FARTHEST_FACTOR)]
     rows: list[list[Text]] = [
-        [index_name(key), as_share(ranking.weights[key]), past(row.low, row.below), past(row.high, row.above)]
+        [
+            index_name(key),
+            as_share(study.choice.weights[key]),
+            past(row.low, row.below),
+            past(row.high, row.above),
+        ]
         for key, row in near.iterrows()
     ]
     firm = f"change of one weight by up to a factor of {_FARTHEST_FACTOR} gives another winner."

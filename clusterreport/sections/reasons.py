@@ -13,7 +13,7 @@ from clusterreport.exhibits.formats import (
 )
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import code, strong
-from clusterreport.sections.naming import clusters_named, mention
+from clusterreport.sections.naming import clusters_named, mention, objection
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
@@ -32,19 +32,40 @@ _PLAIN = {
 def reasons(study: Study) -> list[Any]:
     if not study.explanation.has_rivals:
         return [_on_its_own(study)]
+    if study.overrules:
+        return [_against_the_recommendation(study), _finer(study), _closer_match(study)]
     why = paragraph(strong("Why this one. "), _why(study))
     return [why, _runner_up(study), _finer(study), _closer_match(study)]
+
+
+def _against_the_recommendation(study: Study) -> Paragraph:
+    chosen, best = study.explanation.featured.name, study.verdict.recommended
+    text = f"{mention(study, chosen)} was chosen by the analyst."
+    if fault := objection(study, chosen):
+        text += f" It could not be recommended, because {fault}."
+    if best is None:
+        return paragraph(strong("Why this one. "), text, " Nor could any other clustering that was tried.")
+    return paragraph(
+        strong("Why this one. "),
+        f"{text} The recommendation is {mention(study, best)}, which scores {_score(study, best)} against "
+        f"{_score(study, chosen)} ({_scale(study)}). Beside it, the chosen one is "
+        f"{_sides(*study.explanation.against(chosen, best)) or 'much the same on every measure'}.",
+    )
+
+
+def _sides(better: list[str], worse: list[str]) -> str:
+    sides = {"better": better, "worse": worse}
+    return ", but ".join(f"{side} on {_in_plain_words(keys)}" for side, keys in sides.items() if keys)
 
 
 def _on_its_own(study: Study) -> Paragraph:
     """With no rival, random clusterings are the yardstick."""
     name = study.explanation.featured.name
-    strengths, weaknesses = map(_in_plain_words, study.explanation.against_typical(name))
-    sides = [strengths and f"better on {strengths}", weaknesses and f"worse on {weaknesses}"]
+    sides = _sides(*study.explanation.against_typical(name))
     return paragraph(
         strong("How good it is. "),
         f"It scores {_score(study, name)} ({_scale(study)}). Against random clusterings of the same rows, "
-        f"it is {', but '.join(filter(None, sides)) or 'neither better nor worse'}. To give it rivals, use ",
+        f"it is {sides or 'neither better nor worse'}. To give it rivals, use ",
         code("--methods"),
         ".",
     )
@@ -55,7 +76,7 @@ def _score(study: Study, name: str) -> str:
 
 
 def _scale(study: Study) -> str:
-    return "out of\u00a01" if study.ranking.aim.scale == "raw" else "0\u00a0is typical"
+    return "out of\u00a01" if study.choice.aim.scale == "raw" else "0\u00a0is typical"
 
 
 def _in_plain_words(keys: list[str]) -> str:
@@ -63,8 +84,7 @@ def _in_plain_words(keys: list[str]) -> str:
 
 
 def _why(study: Study) -> str:
-    ranking = study.ranking
-    aim, eligible = ranking.aim, len(ranking.eligible)
+    aim, eligible = study.choice.aim, len(study.choice.eligible)
     wanted = "by your own weights" if aim.key == "custom" else f"for the aim “{aim.key}”: {aim.purpose}"
     if eligible == 1:
         text = f"It is the only eligible clustering. It was scored {wanted}."
@@ -72,7 +92,7 @@ def _why(study: Study) -> str:
         text = f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
     if passed_over := study.explanation.passed_over:
         name = passed_over[0]
-        text += f" One that scores higher, {mention(study, name)}, is out because {ranking.ineligible[name]}."
+        text += f" One that scores higher, {mention(study, name)}, is out because {objection(study, name)}."
     return text
 
 
@@ -85,8 +105,8 @@ def _runner_up(study: Study) -> Paragraph | None:
         f"The best clustering that really differs is {mention(study, second)}. It scores "
         f"{_score(study, second)} against {_score(study, best)} ({_scale(study)})"
     )
-    gains, losses = map(_in_plain_words, study.explanation.against(second, best))
-    trade = f": {f'better on {gains}, but ' if gains else ''}worse on {losses}." if losses else "."
+    gains, losses = study.explanation.against(second, best)
+    trade = f": {_sides(gains, losses)}." if losses else "."
     return paragraph(strong("Runner-up. "), text, trade)
 
 
@@ -109,7 +129,7 @@ def _closer_match(study: Study) -> Paragraph | None:
     """The known classes may be in the data although the recommendation is not them."""
     if not study.data.truths:
         return None
-    matches = study.scores.loc[study.ranking.eligible, "ari"].dropna()
+    matches = study.scores.loc[study.choice.eligible, "ari"].dropna()
     own = matches.get(study.explanation.featured.name, 1)
     if not matches.max() >= max(own + _CLOSER_BY, _FAIR_MATCH):
         return None

@@ -20,26 +20,24 @@ from clusterreport.exhibits.formats import (
 )
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import strong
-from clusterreport.figures.rows import scatter
-from clusterreport.geometry.chance import generator
-from clusterreport.sections.naming import candidate_label, legend, noun, sampled, title_of
+from clusterreport.plots import parts
+from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.study import Study
 
 _LOADINGS_LINE = 56  # characters
-_LONGEST_LABEL = 6  # longer names would hide the points, so they go in a legend
 _CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
 
 
 def overview(study: Study) -> list[Any]:
     """The featured clustering in one picture: the rows as they lie if they are flat, else the t-SNE map."""
-    views, best = study.explanation.views, study.explanation.featured
-    if views.points.shape[1] == 2:
-        points, text = views.points[views.plotted], "placed by its two coordinates"
+    projections, best = study.explanation.projections, study.explanation.featured
+    if projections.points.shape[1] == 2:
+        points, text = projections.points[projections.plotted], "placed by its two coordinates"
     elif study.verdict.structure == "none":
         return []  # the map's islands would contradict the verdict
     else:
-        points, text = views.tsne.points, "placed near the rows that resemble it (a t-SNE map)"
-    rows = sampled(study, len(views.plotted))
+        points, text = projections.tsne.points, "placed near the rows that resemble it (a t-SNE map)"
+    rows = sampled(study, len(projections.plotted))
     return [
         hint(f"Each point is a row, {text}.", f"They are {rows}." if rows else None),
         Panels([panel("", _scatter(study, best.name, points, "Map"))], is_centred=True),
@@ -47,18 +45,13 @@ def overview(study: Study) -> list[Any]:
 
 
 def _scatter(study: Study, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()) -> list[Any]:
-    explanation, candidate = study.explanation, study.pool.candidates[name]
-    codes, styles = candidate.labels[explanation.views.plotted], explanation.styles[name]
-    alt = f"{kind} of {len(codes):,} rows, coloured by {title_of(study, name)}."
-    names = candidate.cluster_names
-    if max(map(len, names)) > _LONGEST_LABEL:
-        return [Chart(scatter(points, codes, styles, (), axes), alt), legend(names, styles)]
-    return [Chart(scatter(points, codes, styles, names, axes), alt)]
+    alt = f"{kind} of {len(points):,} rows, coloured by {title_of(study, name)}."
+    return [Chart(parts.rows_figure(study.explanation, name, points, axes), alt)]
 
 
 def _shares_a_row(study: Study) -> bool:
     """With one finalist, its canonical plot and its map stand side by side."""
-    return len(study.explanation.shown) == 1 and bool(study.explanation.views.canonical)
+    return len(study.explanation.shown) == 1 and bool(study.explanation.canonical)
 
 
 def _two_views(study: Study) -> list[Any]:
@@ -84,12 +77,13 @@ def maps(study: Study) -> list[Any]:
 
 
 def _map(study: Study, name: str) -> list[Any]:
-    return _scatter(study, name, study.explanation.views.tsne.points, "t-SNE map")
+    return _scatter(study, name, study.explanation.projections.tsne.points, "t-SNE map")
 
 
 def _map_hint(study: Study) -> str:
+    perplexity = study.explanation.projections.tsne.perplexity
     return (
-        f"The map (perplexity {study.explanation.views.tsne.perplexity}) is made without any clustering and "
+        f"The map (perplexity {perplexity}) is made without any clustering and "
         "keeps similar rows together. It makes islands even out of noise, and their sizes and distances "
         "mean little."
     )
@@ -99,7 +93,7 @@ def _map_hint(study: Study) -> str:
 def canonical_plots(study: Study) -> list[Any]:
     if _shares_a_row(study):
         return _two_views(study)
-    names = study.explanation.views.canonical
+    names = study.explanation.canonical
     if not names:
         return []
     return [
@@ -111,36 +105,31 @@ def canonical_plots(study: Study) -> list[Any]:
 
 
 def _canonical(study: Study, name: str) -> list[Any]:
-    views = study.explanation.views
-    result = views.canonical[name]
-    points = result.scores[views.plotted]
-    axes = [f"Axis {i} (r = {fixed(r)})" for i, r in enumerate(result.correlations[:2], start=1)]
-    if points.shape[1] == 1:
-        points = np.column_stack([points, generator(0).uniform(size=len(points))])
-        axes.append("Random, to spread the rows out")
-    axes.append("Main direction of what is left")
+    projections = study.explanation.projections
+    result = study.explanation.canonical[name]
+    points, axes = parts.canonical_points(study.explanation, name)
     lines = []
-    for direction, loadings in zip(("Across:", "Up:"), views.loadings(name), strict=False):
+    for direction, loadings in zip(("Across:", "Up:"), projections.loadings(result), strict=False):
         listed = [f"{feature}\u00a0({fixed(r, sign='+')})" for feature, r in loadings.iloc[:3].items()]
         if listed:
             fits = len(", ".join(listed)) <= _LOADINGS_LINE
             lines.append(footnote(strong(direction), ", ".join(listed if fits else listed[:2])))
-    return [_scatter(study, name, points, "Canonical discriminant plot", axes[:2]), lines]
+    return [_scatter(study, name, points, "Canonical discriminant plot", axes), lines]
 
 
 def _canonical_notes(study: Study) -> Paragraph | None:
-    views, space = study.explanation.views, study.pool.space
-    wilks_lambda = next(iter(views.canonical.values())).wilks_lambda
+    projections, space = study.explanation.projections, study.pool.space
+    wilks_lambda = next(iter(study.explanation.canonical.values())).wilks_lambda
     return footnote(
         f"r is the canonical correlation of an axis with the {noun(study)}s.",
         f"Wilks’ lambda is {fixed(wilks_lambda, 3)} in the first plot: 0 if the means lie far apart, and 1 "
         "if they coincide. Clustering itself makes it small, so it is no test.",
         "Under a plot are its loadings: the columns that correlate most with each axis."
-        if study.explanation.profiles.features
+        if study.description.profiles.features
         else None,
         "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
         "With this many coordinates any clusters would look separate, so the plot uses only the "
-        f"{views.points.shape[1]} leading principal components."
-        if views.points.shape[1] < space.coordinates.shape[1]
+        f"{projections.points.shape[1]} leading principal components."
+        if projections.points.shape[1] < space.coordinates.shape[1]
         else None,
     )

@@ -42,7 +42,7 @@ def score_rows(
         shades = {}
         if shade:
             shades = dict(
-                study.ranking.calibrated.reindex(index=names, columns=[column])[column] / _FULL_SHADE
+                study.evidence.calibration.all_k.reindex(index=names, columns=[column])[column] / _FULL_SHADE
             )
         cells.append(
             [

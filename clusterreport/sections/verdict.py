@@ -23,7 +23,7 @@ from clusterreport.exhibits.formats import (
     percent,
 )
 from clusterreport.exhibits.guard import guarded
-from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.section import Exhibit, Section, stylesheet
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import code, join, muted, strong
 from clusterreport.sections.cautions import cautions
@@ -32,6 +32,7 @@ from clusterreport.sections.naming import (
     firmness,
     mention,
     noun,
+    objection,
     source_name,
     title_of,
 )
@@ -56,12 +57,16 @@ def headline(study: Study) -> str:
 
 
 def _finding(study: Study) -> str:
-    if study.verdict.structure == "none" and not study.ranking.structure.evidence:
+    if study.verdict.structure == "none" and not study.evidence.structure.evidence:
         return "The data is too small to show natural groups."
     return _FINDINGS[study.verdict.structure]
 
 
 def _advice(study: Study) -> str:
+    if study.overrules:
+        chosen = study.explanation.featured
+        parts = counted(chosen.k, noun(study))
+        return f"The analyst chose to divide it into {parts} ({source_name(chosen)})."
     if study.verdict.recommended is None:
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
@@ -84,8 +89,8 @@ def the_verdict(study: Study) -> Section:
     """Whether there are groups, which clustering to use, what its clusters are, and how sure that is."""
     data = study.data
     about = [data.name if study.options.title else None, counted(data.n_rows, "row")]
-    if data.preparation.metric != "precomputed":
-        about.append(f"{counted(len(set(data.feature_columns)), 'column')} clustered")
+    if data.variables:
+        about.append(f"{counted(len(data.variables), 'column')} clustered")
     return Section(
         Title(
             study.options.title or f"Clusters in {data.name or 'the data'}", " · ".join(filter(None, about))
@@ -102,16 +107,32 @@ def the_verdict(study: Study) -> Section:
     )
 
 
+def in_short(study: Study) -> Exhibit:
+    """What a study shows of itself in Jupyter: the answer, the clusters and the finalists' names."""
+    verdict = the_verdict(study)
+    rows: list[list[Any]] = [
+        [code(name), candidate_label(study, name), as_score(study.scores.at[name, "overall"], 3)]
+        for name in dict.fromkeys([study.explanation.featured.name, *study.verdict.finalists])
+    ]
+    return Exhibit(
+        stylesheet().blocks,
+        [verdict[name].blocks for name in ("answer", "clusters", "reasons", "cautions")],
+        Heading("Candidates", 3),
+        table(["Name", "Clustering", "Overall score"], rows, density="compact"),
+        footnote(join(code("study[name]"), " opens one, and ", code("study.scores"), " lists all.")),
+    )
+
+
 def _answer(study: Study) -> list[Any]:
-    reason = join(study.ranking.structure.reason, _caveat(study), between=" ")
+    reason = join(study.evidence.structure.reason, _caveat(study), between=" ")
     return [
         Answer([_finding(study), _advice(study)], reason, study.verdict.structure),
-        Facts([Fact(*fact) for fact in _facts(study)]) if study.verdict.recommended else None,
+        Facts([Fact(*fact) for fact in _facts(study)]) if study.chosen else None,
     ]
 
 
 def _caveat(study: Study) -> list[str]:
-    structure = study.ranking.structure
+    structure = study.evidence.structure
     if structure.level != "none":
         return ["The clusters may shade into each other."] if structure.level == "weak" else []
     is_small = structure.evidence and structure.rows < _FEW_ROWS
@@ -122,7 +143,7 @@ def _caveat(study: Study) -> list[str]:
 
 
 def _reasons(study: Study) -> list[Any]:
-    return reasons(study) if study.verdict.recommended else _no_recommendation(study)
+    return reasons(study) if study.chosen else _no_recommendation(study)
 
 
 def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
@@ -132,10 +153,14 @@ def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
     compared = len(study.explanation.contenders)
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "No other was tried"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
-    yield "Recommended" if study.explanation.has_rivals else "Judged", title_of(study, best.name), found
-    if stability := ranking.stability.get(best.name):
+    role = "Recommended" if study.explanation.has_rivals else "Judged"
+    yield "Chosen" if study.overrules else role, title_of(study, best.name), found
+    if stability := study.explanation.stability:
         yield "Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}"
-    if ranking.sensitivity and len(ranking.eligible) > 1:
+    if study.overrules and (recommended := study.verdict.recommended):
+        agreement = fixed(study.explanation.agreement(recommended, best.name))
+        yield "Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}"
+    elif ranking.sensitivity and len(study.choice.eligible) > 1:
         wins = ranking.sensitivity.wins.get(best.name, 0)
         lead = grade(wins, {0.8: "Firm", 0.5: "Moderate"}, "Narrow")
         yield "Lead over the others", lead, f"First in {percent(wins)} of trials with other weights"
@@ -155,7 +180,7 @@ def _no_recommendation(study: Study) -> list[Any]:
         paragraph(
             "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
             f"rows are left as noise. The one that scores best is {mention(study, name)}, but "
-            f"{study.ranking.ineligible[name]}. The following pages describe it only to show what was found."
+            f"{objection(study, name)}. The following pages describe it only to show what was found."
         ),
         paragraph(
             "Try other columns (",
@@ -172,7 +197,8 @@ def _brought(study: Study) -> list[Any]:
     names = [name for name in study.scores.index if study.pool.candidates[name].kind == "brought"]
     if not names:
         return []
-    space = f"{study.data.space_note} A clustering made on other columns or scales is at a disadvantage."
+    note = study.pool.view.preparation.note
+    space = f"{note} A clustering made on other columns or scales is at a disadvantage."
     if not study.explanation.has_rivals:
         return [paragraph(space)]
     best, scores = study.explanation.featured.name, study.scores
@@ -183,7 +209,7 @@ def _brought(study: Study) -> list[Any]:
             as_score(scores.at[name, "overall"], 3),
             as_score(scores.at[name, "silhouette"]),
             as_score(study.explanation.agreement(name, best)),
-            muted(f"Not eligible: {fault}") if (fault := study.ranking.ineligible.get(name)) else "",
+            muted(f"Not eligible: {fault}") if (fault := objection(study, name)) else "",
         ]
         for name in names[:_MOST_BROUGHT_LISTED]
     ]
@@ -192,7 +218,13 @@ def _brought(study: Study) -> list[Any]:
         Heading("Your clusterings", 3),
         hint(space),
         table(
-            ["Clustering", "Overall score", "Silhouette", "Agreement with the best", ""],
+            [
+                "Clustering",
+                "Overall score",
+                "Silhouette",
+                "Agreement with the chosen" if study.overrules else "Agreement with the best",
+                "",
+            ],
             rows,
             density="compact",
         ),

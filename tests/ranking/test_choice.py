@@ -24,7 +24,10 @@ def test_a_choice_does_not_depend_on_earlier_ones(pool):
     used, fresh = Evidence(pool, OPTIONS), Evidence(pool, OPTIONS)
     choose(used, AIMS["separated"])
     used.stability(pool.candidates)
-    first, second = (Ranking(evidence, choose(evidence, AIMS["compact"])) for evidence in (used, fresh))
+    first, second = (
+        Ranking(evidence, choose(evidence, AIMS["compact"]), pool, pd.RangeIndex(121))
+        for evidence in (used, fresh)
+    )
     pd.testing.assert_frame_equal(first.scores, second.scores)
     assert (first.choice.finalists, first.undefined) == (second.choice.finalists, second.undefined)
 

@@ -1,4 +1,4 @@
-"""The rows in two dimensions. Each view is computed on first use, so one that fails costs no other."""
+"""The rows in two dimensions. Each projection is computed on first use, so one that fails costs no other."""
 
 from functools import cached_property
 
@@ -17,27 +17,26 @@ from clusterreport.progress import stage
 _PLOTTED_ROWS = 1000
 
 
-class Views:
+class Projections:
     """`plotted` holds the positions, in the sample, of the rows that are drawn."""
 
-    def __init__(self, pool: Pool, shown: list[Candidate], options: Options):
-        self._pool, self._shown, self._options = pool, shown, options
+    def __init__(self, pool: Pool, options: Options):
+        self._pool, self._options = pool, options
         self.plotted = random_rows(pool.space.n, _PLOTTED_ROWS, options.seed)
 
     @cached_property
     def points(self) -> np.ndarray:
-        """The coordinates that all views start from."""
+        """The coordinates that all projections start from."""
         with reproducible_threads(self._options.jobs):
             return leading_directions(self._pool.space.coordinates, self._options.seed)
 
-    @cached_property
-    def canonical(self) -> dict[str, Canonical]:
-        """For each shown candidate that has an axis."""
+    def canonical(self, candidates: list[Candidate]) -> dict[str, Canonical]:
+        """For each of these that has an axis, turned to resemble the first."""
         found: dict[str, Canonical] = {}
         with reproducible_threads(self._options.jobs):
-            for c in self._shown:
+            for c in candidates:
                 if len(present_codes(c.labels)) > 1:
-                    found[c.name] = canonical_analysis(self.points, c.labels, found.get(self._shown[0].name))
+                    found[c.name] = canonical_analysis(self.points, c.labels, found.get(candidates[0].name))
         return {name: result for name, result in found.items() if len(result.correlations)}
 
     @cached_property
@@ -48,7 +47,7 @@ class Views:
             part = space if len(self.plotted) == space.n else space.subset(self.plotted)
             return tsne(part, self.points[self.plotted], self._options.seed)
 
-    def loadings(self, name: str) -> list[pd.Series]:
+    def loadings(self, canonical: Canonical) -> list[pd.Series]:
         """For each axis, the features by falling strength; of a categorical column, its strongest level."""
         preparation, features = self._pool.view.preparation, self._pool.space.features
         if preparation.is_matrix:
@@ -60,7 +59,7 @@ class Views:
             np.array(preparation.feature_columns)[ordered],
         )
         axes = []
-        for values in loadings(features[:, ordered], self.canonical[name].scores).T:
+        for values in loadings(features[:, ordered], canonical.scores).T:
             order = np.argsort(-np.abs(values) - 1e-6 * values, kind="stable")
             order = order[~pd.Index(sources[order]).duplicated()]
             axes.append(pd.Series(values[order], names[order]))

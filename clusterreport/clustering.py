@@ -1,0 +1,151 @@
+"""One candidate clustering, as its user sees it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.data.labeling import label_values
+from clusterreport.data.table import read_new_rows
+from clusterreport.explain import Description, Explanation, tables
+from clusterreport.geometry.threads import computing
+from clusterreport.groundwork import Groundwork
+from clusterreport.methods.memberships import memberships
+from clusterreport.methods.model import Model
+from clusterreport.methods.naming import cluster_index
+from clusterreport.ranking.ranking import Ranking
+
+if TYPE_CHECKING:
+    from clusterreport.plots import ClusteringPlots
+
+
+class Clustering:
+    """One way of dividing the rows. Get one as ``study[name]`` or ``study.chosen``.
+
+    Every table numbers or names the clusters as `labels` does.
+
+    Attributes
+    ----------
+    name : str
+        The candidate's name in ``study.scores``, such as "ward-4".
+    title : str
+        What the report calls it, such as "Ward, 4 clusters".
+    k : int
+        The number of clusters.
+
+    Examples
+    --------
+    >>> ward = cr.analyze(penguins)["ward-4"]
+    >>> penguins["segment"] = ward.labels
+    >>> ward.profile()
+    >>> ward.plot.canonical()
+    """
+
+    def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str):
+        self._groundwork, self._ranking = groundwork, ranking
+        self._candidate, self._options = ranking.pool.candidates[name], groundwork.evidence.options
+        self._description = Description(ranking.pool, self._candidate, self._options)
+        self.name, self.title, self.k = name, self._candidate.title, self._candidate.k
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each row's cluster, on the data's own index: -1 for noise, blank for a row with too few values."""
+        data = self._ranking.pool.data
+        values = label_values(self._description.codes, self._candidate.cluster_names, data.rows, data.n_rows)
+        return pd.Series(values, self._groundwork.index, name=self.name)
+
+    @property
+    def sizes(self) -> pd.Series:
+        """The rows in each cluster. Noise is in none."""
+        return pd.Series(self._description.sizes, cluster_index(self._candidate), name="rows")
+
+    def profile(self) -> pd.DataFrame:
+        """What each cluster is like, in the data's own units.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per cluster, and the most telling column first. A numeric column gives its median, and a
+            categorical one the share of each level, as "island = Biscoe". As in the report, a sample of at
+            most 50,000 rows stands for a large table.
+        """
+        return tables.profile(self._description.profiles).set_axis(cluster_index(self._candidate))
+
+    def rules(self) -> pd.DataFrame:
+        """A rule of thumb for each cluster, of at most three conditions.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per cluster: the `rule` as text, the share of the cluster that it finds (`recall`), and the
+            share of the rows it finds that are in the cluster (`precision`). Blank where no rule fits.
+        """
+        return tables.rules(self._description.rules).set_axis(cluster_index(self._candidate))
+
+    def stability(self) -> pd.DataFrame:
+        """How well each cluster comes back when its method is refitted on subsamples.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per cluster: its `rows`, and its mean `jaccard` overlap with its best match. From 0.75 a
+            cluster counts as stable. Your own labels have no method to refit, so theirs is NaN.
+        """
+        found = self._groundwork.evidence.stability([self.name]).get(self.name)
+        return self.sizes.to_frame().assign(jaccard=np.nan if found is None else found.jaccard)
+
+    def memberships(self) -> pd.DataFrame:
+        """How much each row belongs to each cluster.
+
+        Returns
+        -------
+        pandas.DataFrame
+            On the data's own index, with a column per cluster: the probabilities if a mixture found this
+            clustering, and else 1 or 0. Noise has only 0, and a row with too few values only NaN.
+        """
+        pool = self._ranking.pool
+        table = np.full((pool.data.n_rows, self.k), np.nan)
+        with computing(self._options.jobs):
+            table[pool.data.rows] = memberships(pool, self._candidate)
+        return pd.DataFrame(table, self._groundwork.index, cluster_index(self._candidate), copy=False)
+
+    def assign(self, new_rows: Any) -> pd.DataFrame:
+        """Put new rows into these clusters. Nothing is fitted again.
+
+        Parameters
+        ----------
+        new_rows : path, DataFrame or array
+            Rows with the columns that were clustered.
+
+        Returns
+        -------
+        pandas.DataFrame
+            On the new rows' own index: each row's `cluster`, and whether it is `far` from every cluster.
+            Both are blank for a row with too few values.
+        """
+        table = read_new_rows(new_rows, self._options, self._ranking.pool.data.name)
+        with computing(self._options.jobs):
+            assigned = self.model.assign(table.frame)
+        return assigned if table.index is None else assigned.set_axis(table.index)
+
+    @property
+    def plot(self) -> "ClusteringPlots":
+        """Its figures: `profile`, `distributions`, `pairs`, `canonical`, `tsne` and `silhouette`."""
+        from clusterreport.plots import ClusteringPlots
+
+        return ClusteringPlots(self.explanation)
+
+    @cached_property
+    def model(self) -> Model:
+        """The rule for new rows, as a bundle stores it."""
+        with computing(self._options.jobs):
+            return Model.of(self._candidate)
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        """The statistics behind the report's sections, with this clustering as their subject."""
+        return Explanation(self._ranking, self._description, self._groundwork.projections)
+
+    def __repr__(self) -> str:
+        return f"<Clustering {self.name}: {self.title}>"

@@ -1,0 +1,88 @@
+"""The part of a study that no aim, choice or name changes."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from clusterreport.data.dataset import build
+from clusterreport.data.table import Table, read_table
+from clusterreport.errors import InputError
+from clusterreport.explain.projections import Projections
+from clusterreport.files import hash_file, parts
+from clusterreport.geometry.cached import cached
+from clusterreport.geometry.threads import computing
+from clusterreport.methods.build import build_pool
+from clusterreport.options import Options
+from clusterreport.progress import stage
+from clusterreport.ranking.evidence import Evidence
+
+if TYPE_CHECKING:
+    from clusterreport.predict import Prediction
+
+_SIDE_FILES = ("labels_file", "region_distances")
+
+
+@dataclass(frozen=True, eq=False)
+class Groundwork:
+    """All studies that are chosen from one analysis share this, so nothing in it is computed twice."""
+
+    source: Any  # an absolute path, or the data itself
+    side_files: dict[str, tuple[Path, str]]  # by option: the absolute path and the hash
+    index: pd.Index  # of the input rows: a DataFrame's own, or their positions
+    evidence: Evidence
+    table: Table | None  # kept only to predict a target
+
+    @classmethod
+    def lay(cls, source: Any, options: Options) -> "Groundwork":
+        """Read the data, and fit every candidate."""
+        stage("Reading the data")
+        table = read_table(source, options)
+        with computing(options.jobs):
+            stage("Preparing the columns")
+            pool = build_pool(build(table, options), options)
+        if isinstance(source, str | PathLike):
+            source = _absolute(source)
+        elif isinstance(source, pd.DataFrame):
+            source = source.copy(deep=False)  # copy-on-write shields it from later edits
+        paths = {role: _absolute(path) for role in _SIDE_FILES if (path := getattr(options, role))}
+        return cls(
+            source,
+            {role: (path, hash_file(path)) for role, path in paths.items() if parts(path)},
+            pd.RangeIndex(len(table.frame)) if table.index is None else table.index,
+            Evidence(pool, options),
+            table if options.target else None,
+        )
+
+    @cached
+    def projections(self) -> Projections:
+        return Projections(self.evidence.pool, self.evidence.options)
+
+    @cached
+    def prediction(self) -> "Prediction | None":
+        if self.table is None:
+            return None
+        from clusterreport.predict import predict
+
+        stage("Comparing predictive flows")
+        with computing(self.evidence.options.jobs):
+            return predict(self.table, self.evidence.options)
+
+    def check_inputs(self) -> None:
+        """Refuse to go on if an input is no longer what was analysed."""
+        sha256, files = self.evidence.pool.data.sha256, list(self.side_files.values())
+        if isinstance(self.source, Path):
+            files.append((self.source, sha256))
+        elif read_table(self.source, self.evidence.options).sha256 != sha256:
+            raise InputError("The data has changed since this study was made. Analyze it again.")
+        for path, sha256 in files:
+            if not parts(path) or hash_file(path) != sha256:
+                raise InputError(
+                    f"'{path}' has changed or gone since the analysis. Restore it, or analyze it again."
+                )
+
+
+def _absolute(path: str | PathLike) -> Path:
+    return Path(path).expanduser().absolute()
