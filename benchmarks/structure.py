@@ -15,8 +15,9 @@ import synthetic
 
 from clusterreport.data.dataset import load
 from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.geometry.view import View
 from clusterreport.options import Options
-from clusterreport.ranking.structure import structure_of
+from clusterreport.ranking.structure_input import assess_structure
 
 
 def apart_in_one_column(seed):
@@ -64,8 +65,7 @@ WITH_GROUPS = {
 
 
 def level(table, seed=0):
-    data = load(table, Options())
-    return structure_of(data.encode(), data.preparation.is_numeric, data.feature_columns, seed).level
+    return assess_structure(View.as_asked(load(table, Options())), seed).level
 
 
 def show(kind, make, seeds):

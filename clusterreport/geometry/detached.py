@@ -147,7 +147,7 @@ def _grow(points: np.ndarray, members: np.ndarray, sample: np.ndarray) -> _Outli
     near = np.sort(away[away <= _FARTHEST])
     counts = near.searchsorted(_MOAT_STARTS + _MOAT_WIDTH) - near.searchsorted(_MOAT_STARTS)
     beyond = np.r_[_MOAT_STARTS[-1], near[near > _MOAT_STARTS[-1]], _FARTHEST]
-    stretches = np.diff(beyond)[beyond[:-1] <= _MOAT_STARTS[counts.argmin()] + _MOAT_WIDTH]
+    stretches = np.diff(beyond)[beyond[:-1] <= _FARTHEST - _MOAT_WIDTH]
     edge = beyond[stretches.argmax()]  # where the widest empty stretch begins
     return _Outline(np.flatnonzero(away <= edge), int(counts.min()))
 

@@ -4,20 +4,7 @@ import numpy as np
 
 from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
-
-CONTINUOUS_VALUES = 12
-
-
-def unround(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread tied values over their rounding interval, which ends before any real gap begins."""
-    values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
-    gaps = np.diff(values)
-    if not len(gaps):
-        return column
-    widths = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
-    if len(gaps) > 2:  # an end value has one neighbour, which may lie across a real gap
-        widths[0], widths[-1] = min(gaps[0], 2 * gaps[1]), min(gaps[-1], 2 * gaps[-2])
-    return column + np.where(counts > 1, widths, 0)[inverse] * rng.uniform(-0.5, 0.5, len(column))
+from clusterreport.geometry.valleys import CONTINUOUS_VALUES, unround
 
 
 def without_steps(space: Space, seed: int) -> Space:

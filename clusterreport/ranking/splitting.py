@@ -1,4 +1,4 @@
-"""Three measures of how much a cloud of rows falls apart."""
+"""Measures of how much a cloud of rows falls apart."""
 
 from typing import NamedTuple
 
@@ -6,70 +6,69 @@ import numpy as np
 
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import spanning_tree
+from clusterreport.geometry.valleys import deepest_valley
 from clusterreport.methods.divisive import Plane, divide, plane_between, principal_plane, scatter
 
-# A valley's window is at least a fair part of the spread, so that digit preference makes none.
-_WIDTHS = (0.35, 0.5, 0.7, 1.0, 1.4)
-_STEPS = 4  # per width
-_DEEP = 0.4  # the most that a valley holds, as a share of the lower peak
+_SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold more
+_MOST_OF_ONE_COLUMN = 0.3  # of the squared distance between centres; more, and a valley is only its step
+_STRAY = 1.7  # times the radius that holds three rows in four
 _MOST_PARTS = 10
 _LLOYD_STEPS = 8
 _CORE_NEIGHBOUR = 5
 
 
-class Valley(NamedTuple):
-    z: float  # how many standard errors the count in the valley lies below the lower peak's
-    floor: float  # the count in the valley as a share of the lower peak's
-    at: float
-
-
-NO_VALLEY = Valley(0.0, 1.0, 0.0)
-
-
-def deepest_valley(values: np.ndarray, in_peaks: np.ndarray | None = None) -> Valley:
-    """Compare windows of equal width. With one mode, none holds fewer values than a window on each side.
-
-    Values that are not `in_peaks` can fill a valley, but make no peak.
-    """
-    least, spread = values.min(), values.std()
-    best, window = NO_VALLEY, np.ones(_STEPS)
-    for width in _WIDTHS if spread > 0 else ():
-        steps = ((values - least) / (width * spread) * _STEPS).astype(int)
-        lows = np.convolve(np.bincount(steps), window)[_STEPS:-_STEPS]
-        counts = np.convolve(np.bincount(steps, in_peaks), window)
-        before, after = np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
-        peaks = np.minimum(before[: -2 * _STEPS], after[2 * _STEPS :])
-        z = np.where(lows <= _DEEP * peaks, (peaks - lows) / np.sqrt(np.maximum(1, peaks + lows)), 0)
-        if len(z) and z.max() > best.z:
-            step = z.argmax()
-            at = least + ((step + 1) / _STEPS + 0.5) * width * spread
-            best = Valley(float(z[step]), float(lows[step] / peaks[step]), float(at))
-    return best
-
-
 class Splitting(NamedTuple):
     valley: float  # the largest z of a valley across any split
+    midway: float  # the rows about midway between the first two centres
+    dip: float  # how many standard errors fewer they are than the rows about either centre
     log_errors: np.ndarray  # the log of the share of variance left after 1, 2, ... splits
 
 
 def split_repeatedly(points: np.ndarray) -> Splitting:
     """Search over k by bisecting k-means, and look for a valley across each split."""
-    valleys, gains = [0.0], []
+    points = _without_strays(points)
+    valleys, gains, middles = [0.0], [], []
 
     def two_means(part: np.ndarray) -> Plane:
         normal, offset = principal_plane(part)
+        total, count = np.ones(len(part)) @ part, 0
         for _ in range(_LLOYD_STEPS):
             beyond = part @ normal > offset
-            if beyond.all() or not beyond.any():
+            previous, count = count, np.count_nonzero(beyond)
+            if count in (0, len(part)):
                 return normal, offset
-            normal, offset = plane_between(~beyond @ part / (~beyond).sum(), beyond @ part / beyond.sum())
-        valleys.append(deepest_valley(part @ normal).z)
-        gains.append(normal @ normal * beyond.sum() * (~beyond).mean())
+            sums = beyond @ part
+            normal, offset = plane_between((total - sums) / (len(part) - count), sums / count)
+            if count == previous:
+                break
+        along = part @ normal
+        valleys.append(deepest_valley(along).z)
+        if not middles:
+            midway, dip = _middle((along - offset) / (normal @ normal))
+            is_shared = (normal**2).max() <= _MOST_OF_ONE_COLUMN * (normal @ normal)
+            middles.append((midway, dip if is_shared else 0.0))
+        gains.append(normal @ normal * count * (1 - count / len(part)))
         return normal, offset
 
     divide(points, _MOST_PARTS, two_means)
     explained = np.cumsum(np.pad(gains, (0, _MOST_PARTS))[: _MOST_PARTS - 1]) / scatter(points)
-    return Splitting(max(valleys), np.log(np.maximum(1 - explained, 1e-6)))
+    midway, dip = middles[0] if middles else (0.0, 0.0)
+    return Splitting(max(valleys), midway, dip, np.log(np.maximum(1 - explained, 1e-6)))
+
+
+def _without_strays(points: np.ndarray) -> np.ndarray:
+    """A few far rows would draw the splits to themselves."""
+    radii = np.linalg.norm(points - points.mean(axis=0), axis=1)
+    bulk, nearly_all = np.quantile(radii, [0.75, 0.96])
+    kept = points[radii <= max(_STRAY * bulk, nearly_all)]
+    return kept if scatter(kept) > 0 else points
+
+
+def _middle(along: np.ndarray) -> tuple[float, float]:
+    """The centres lie at -0.5 and 0.5. Soft windows see a valley even among a few steps."""
+    first, midway, second = np.exp(-0.5 * ((along - [[-0.5], [0], [0.5]]) / _SOFT_WINDOW) ** 2).sum(axis=1)
+    peak = min(first, second)
+    return midway, (peak - midway) / np.sqrt(max(1, 0.7 * (peak + midway))) if midway <= _DIP * peak else 0.0
 
 
 def isolation(points: np.ndarray) -> float:

@@ -1,0 +1,94 @@
+"""Signs of groups from comparing the rows with draws of the null model."""
+
+from functools import partial
+
+import numpy as np
+
+from clusterreport.geometry.chance import generator
+from clusterreport.geometry.components import principal_components
+from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.valleys import unround
+from clusterreport.ranking.null_model import Copula
+from clusterreport.ranking.signs import Level, Sign, level_of, strongest
+from clusterreport.ranking.splitting import isolation, split_repeatedly
+
+CHANCE = "by chance"
+_DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the verdict in no doubt
+_DOUBT = 1.3  # standard errors of a z, which come from the few draws
+_HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
+# The name, the claim, and the z from which the sign is weak and clear.
+_TESTS = [
+    ("Valley between groups", "Between groups, the rows thin out", 3, 3.5),
+    ("Separate dense regions", "Dense regions stand apart", 3.5, 4.5),
+    ("Tighter than chance", "The rows clump", 2.75, np.inf),
+]
+
+
+def against_null(
+    numbers: list[np.ndarray], categories: list[np.ndarray], known: list[Sign], seed: int
+) -> tuple[list[Sign], int]:
+    """The signs, and how many draws they took. With strong `known` signs, few draws settle the verdict.
+
+    Each variable is a block of coordinates: one for a number, and indicators for a category.
+    """
+    if not numbers + categories:
+        return [], 0
+    rng = generator(seed)
+    copula = Copula.fit(np.column_stack(numbers + _orders(numbers, categories)), rng)
+    blocks = [unround(block[:, 0], rng)[:, None] for block in numbers] + categories
+    has_few_categories = 0 < len(categories) <= len(numbers)
+    # Categories make gaps of their own, which would hide real ones, so they count only where they prevail.
+    judged = len(numbers) if has_few_categories else None
+
+    def measure(draw: int, with_isolation: bool) -> np.ndarray:
+        """Draw 0 is the data itself."""
+        table = blocks
+        if draw:
+            rows = copula.draw(generator(seed, draw)).T
+            table = [block[each] for block, each in zip(blocks, rows, strict=True)]
+        points = np.hstack(table)
+        whole = split_repeatedly(points)
+        part = split_repeatedly(points[:, :judged]) if judged else whole
+        apart = isolation(points[:, :judged]) if with_isolation else np.nan
+        return np.r_[part.valley, part.dip, -2 * np.sqrt(part.midway), apart, -whole.log_errors]
+
+    def verdict(z: np.ndarray) -> Level:
+        return strongest(_signs(z) + known).level
+
+    measured: list[np.ndarray] = []
+    with_isolation = True  # the slowest measure, so it is dropped as soon as it cannot matter
+    for draws in _DRAWS:
+        task = partial(measure, with_isolation=with_isolation)
+        measured += thread_map(task, range(len(measured), draws + 1))
+        z = _excess(measured[0], np.array(measured[1:]))
+        doubt = _DOUBT * np.sqrt((1 + np.maximum(z, 3) ** 2 / 2) / (draws - 1))
+        with_isolation &= _signs(z + doubt)[1].level != "none"
+        if verdict(z - doubt) == verdict(z + doubt):
+            break
+    return _signs(z), draws
+
+
+def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.ndarray]:
+    """The copula needs an order, so each category takes its mean on the first principal component."""
+    if not categories:
+        return []
+    axis = principal_components(np.hstack(numbers + categories))[0][:, 0]
+    return [each @ (axis @ each / each.sum(axis=0) + 1e-9 * np.arange(each.shape[1])) for each in categories]
+
+
+def _excess(observed: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """The z of each test."""
+    # The floors keep a null that happens to vary little from making a small excess look sure.
+    floors = np.r_[0.6, 1, 0.8, 0.06, np.full(len(observed) - 4, 0.012)]
+    spreads = np.maximum(np.nanstd(drawn, axis=0, ddof=1), floors)
+    valley, _, midway, apart, *tight = (observed - np.nanmean(drawn, axis=0)) / spreads
+    # A valley must be there, and not only be deeper than in the draws.
+    return np.array([max(min(valley, observed[0]), min(midway, observed[1])), apart, max(tight)])
+
+
+def _signs(z: np.ndarray) -> list[Sign]:
+    signs = []
+    for (name, claim, weak, clear), score in zip(_TESTS, z.tolist(), strict=True):
+        level = level_of(score, weak=weak, clear=clear)
+        signs.append(Sign(name, score, level, f"{claim} {_HOW[level]} {CHANCE}."))
+    return signs

@@ -1,0 +1,51 @@
+"""Rows that are near-copies of each other, as when an entity was measured several times but is not named."""
+
+import numpy as np
+
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.valleys import CONTINUOUS_VALUES
+from clusterreport.ranking.null_model import Copula
+
+_FEWEST_CLUMPS, _MOST_COPIES = 25, 50  # fewer or larger clumps are groups
+_PROBES = 150
+_LEAST_JUMP = 1.5  # from the distance to a row's last copy to that to the next row
+_RARE_JUMP = 30  # such a jump comes by chance once in this many rows of a plane
+_WIDEST = 0.25  # a clump's diameter, for each unit of the usual distance between rows
+_LEAST_SHARE = 0.25  # of the rows, beyond those that seem to have copies by chance
+
+
+def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The positions of one row from each tight little clump if the table is made of many, and else of all."""
+    everything = np.arange(len(points))
+    points = points[:, np.ptp(points, axis=0) > 0]
+    if len(points) < 2 * _FEWEST_CLUMPS or points.shape[1] < 2:
+        return everything
+    probes = rng.permutation(len(points))[:_PROBES]
+    diameters = _clump_diameters(points, probes)
+    needed = _LEAST_SHARE * len(probes)
+    if len(diameters) < needed or all(len(np.unique(each)) < CONTINUOUS_VALUES for each in points.T):
+        return everything
+    drawn = np.take_along_axis(points, Copula.fit(points, rng).draw(rng), axis=0)
+    if len(diameters) - len(_clump_diameters(drawn, probes)) < needed:
+        return everything
+    space, reach = Space(points), 1.3 * np.quantile(diameters, 0.9)
+    kept = np.ones(len(points), dtype=bool)
+    for row in rng.permutation(len(points)):
+        if kept[row]:
+            kept &= space.to(points[[row]])[0] > reach
+            kept[row] = True
+    return np.flatnonzero(kept) if kept.sum() >= _FEWEST_CLUMPS else everything
+
+
+def _clump_diameters(points: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """For the probes whose nearest few rows are far nearer than the next, how far those reach."""
+    most = min(_MOST_COPIES, 2 * len(points) // _FEWEST_CLUMPS)
+    distances = Space(points).to(points[probes])
+    nearest = np.sort(np.partition(distances, most, axis=1)[:, : most + 1], axis=1)
+    inner, outer = nearest[:, 1:-1], nearest[:, 2:]
+    jumps = np.maximum(_LEAST_JUMP, _RARE_JUMP ** (0.5 / np.arange(1, most)))
+    if points.shape[1] > 2:
+        jumps = np.minimum(jumps, 3)
+    is_edge = (outer > jumps * inner) & (inner <= _WIDEST * distances.mean())
+    sharpest = np.where(is_edge, inner / np.where(is_edge, outer, 1), np.inf).argmin(axis=1)
+    return inner[np.arange(len(probes)), sharpest][is_edge.any(axis=1)]
