@@ -15,6 +15,7 @@ from clusterreport.ranking.splitting import isolation, split_repeatedly
 CHANCE = "by chance"
 _DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the verdict in no doubt
 _DOUBT = 1.3  # standard errors of a z, which come from the few draws
+_COARSE = 0.15  # a variable has steps or a heap if this share of the rows have one value
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 # The name, the claim, and the z from which the sign is weak and clear.
 _TESTS = [
@@ -36,6 +37,9 @@ def against_null(
     rng = generator(seed)
     copula = Copula.fit(np.column_stack(numbers + _orders(numbers, categories)), rng)
     blocks = [unround(block[:, 0], rng)[:, None] for block in numbers] + categories
+    stepped = np.concatenate(
+        [np.full(each.shape[1], j * _is_coarse(each)) for j, each in enumerate(numbers + categories, 1)]
+    )
     has_few_categories = 0 < len(categories) <= len(numbers)
     # Categories make gaps of their own, which would hide real ones, so they count only where they prevail.
     judged = len(numbers) if has_few_categories else None
@@ -47,10 +51,12 @@ def against_null(
             rows = copula.draw(generator(seed, draw)).T
             table = [block[each] for block, each in zip(blocks, rows, strict=True)]
         points = np.hstack(table)
-        whole = split_repeatedly(points)
-        part = split_repeatedly(points[:, :judged]) if judged else whole
+        whole = split_repeatedly(points, stepped)
+        part = split_repeatedly(points[:, :judged], stepped[:judged]) if judged else whole
         apart = isolation(points[:, :judged]) if with_isolation else np.nan
-        return np.r_[part.valley, part.dip, -2 * np.sqrt(part.midway), apart, -whole.log_errors]
+        return np.r_[
+            part.real_valley, part.dip, part.valley, -2 * np.sqrt(part.midway), apart, -whole.log_errors
+        ]
 
     def verdict(z: np.ndarray) -> Level:
         return strongest(_signs(z) + known).level
@@ -68,6 +74,10 @@ def against_null(
     return _signs(z), draws
 
 
+def _is_coarse(block: np.ndarray) -> bool:
+    return bool(np.unique(block, return_counts=True)[1].max() >= _COARSE * len(block))
+
+
 def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.ndarray]:
     """The copula needs an order, so each category takes its mean on the first principal component."""
     if not categories:
@@ -78,12 +88,13 @@ def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.
 
 def _excess(observed: np.ndarray, drawn: np.ndarray) -> np.ndarray:
     """The z of each test."""
+    (real_valley, dip), observed, drawn = observed[:2], observed[2:], drawn[:, 2:]
     # The floors keep a null that happens to vary little from making a small excess look sure.
-    floors = np.r_[0.6, 1, 0.8, 0.06, np.full(len(observed) - 4, 0.012)]
+    floors = np.r_[0.6, 0.8, 0.06, np.full(len(observed) - 3, 0.012)]
     spreads = np.maximum(np.nanstd(drawn, axis=0, ddof=1), floors)
-    valley, _, midway, apart, *tight = (observed - np.nanmean(drawn, axis=0)) / spreads
+    valley, midway, apart, *tight = (observed - np.nanmean(drawn, axis=0)) / spreads
     # A valley must be there, and not only be deeper than in the draws.
-    return np.array([max(min(valley, observed[0]), min(midway, observed[1])), apart, max(tight)])
+    return np.array([max(min(valley, real_valley), min(midway, dip)), apart, max(tight)])
 
 
 def _signs(z: np.ndarray) -> list[Sign]:

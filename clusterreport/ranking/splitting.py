@@ -10,7 +10,8 @@ from clusterreport.geometry.valleys import deepest_valley
 from clusterreport.methods.divisive import Plane, divide, plane_between, principal_plane, scatter
 
 _SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold more
-_MOST_OF_ONE_COLUMN = 0.3  # of the squared distance between centres; more, and a valley is only its step
+# The share of the squared distance between two centres that one coarse variable may hold.
+_MOST_OF_A_STEP, _MOST_OF_A_STEP_IN_A_DIP = 0.6, 0.3
 _STRAY = 1.7  # times the radius that holds three rows in four
 _MOST_PARTS = 10
 _LLOYD_STEPS = 8
@@ -19,15 +20,19 @@ _CORE_NEIGHBOUR = 5
 
 class Splitting(NamedTuple):
     valley: float  # the largest z of a valley across any split
+    real_valley: float  # the same, without splits that follow the steps of one variable
     midway: float  # the rows about midway between the first two centres
     dip: float  # how many standard errors fewer they are than the rows about either centre
     log_errors: np.ndarray  # the log of the share of variance left after 1, 2, ... splits
 
 
-def split_repeatedly(points: np.ndarray) -> Splitting:
-    """Search over k by bisecting k-means, and look for a valley across each split."""
+def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
+    """Search over k by bisecting k-means, and look for a valley across each split.
+
+    `stepped` numbers, from 1, the coarse variable that each column belongs to; other columns have 0.
+    """
     points = _without_strays(points)
-    valleys, gains, middles = [0.0], [], []
+    valleys, real_valleys, gains, middles = [0.0], [0.0], [], []
 
     def two_means(part: np.ndarray) -> Plane:
         normal, offset = principal_plane(part)
@@ -41,19 +46,21 @@ def split_repeatedly(points: np.ndarray) -> Splitting:
             normal, offset = plane_between((total - sums) / (len(part) - count), sums / count)
             if count == previous:
                 break
-        along = part @ normal
+        along, square = part @ normal, normal @ normal
+        one_step = np.bincount(stepped, normal**2)[1:].max(initial=0) / square
         valleys.append(deepest_valley(along).z)
+        if one_step <= _MOST_OF_A_STEP:
+            real_valleys.append(valleys[-1])
         if not middles:
-            midway, dip = _middle((along - offset) / (normal @ normal))
-            is_shared = (normal**2).max() <= _MOST_OF_ONE_COLUMN * (normal @ normal)
-            middles.append((midway, dip if is_shared else 0.0))
-        gains.append(normal @ normal * count * (1 - count / len(part)))
+            midway, dip = _middle((along - offset) / square)
+            middles.append((midway, dip if one_step <= _MOST_OF_A_STEP_IN_A_DIP else 0.0))
+        gains.append(square * count * (1 - count / len(part)))
         return normal, offset
 
     divide(points, _MOST_PARTS, two_means)
     explained = np.cumsum(np.pad(gains, (0, _MOST_PARTS))[: _MOST_PARTS - 1]) / scatter(points)
     midway, dip = middles[0] if middles else (0.0, 0.0)
-    return Splitting(max(valleys), midway, dip, np.log(np.maximum(1 - explained, 1e-6)))
+    return Splitting(max(valleys), max(real_valleys), midway, dip, np.log(np.maximum(1 - explained, 1e-6)))
 
 
 def _without_strays(points: np.ndarray) -> np.ndarray:

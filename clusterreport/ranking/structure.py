@@ -69,9 +69,7 @@ def structure_of(
         return _verdict(*_signs(features, sample, is_numeric, sources, seed))
     signs, rows, draws = _signs(sample[kept], sample[kept], is_numeric, sources, seed)
     if (copies := len(sample) / len(kept)) >= _GROUP_OR_COPIES:
-        finding = (
-            f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
-        )
+        finding = f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
         signs.append(Sign("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
     structure = _verdict(signs, rows, draws)
     if copies < _GROUP_OR_COPIES:
