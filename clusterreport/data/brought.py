@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clusterreport.data.alignment import aligned, is_in_order
 from clusterreport.data.labeling import label_text
+from clusterreport.data.memberships import as_columns, soft_clusterings
 from clusterreport.data.names import SAS_CLUSTER, counted, find, is_sas_extra, matching, suggests
+from clusterreport.data.reading.frames import as_pandas
 from clusterreport.data.table import READING, Note, Table, read_table
 from clusterreport.data.variables import as_text, is_number, is_row_number
 from clusterreport.errors import InputError
@@ -22,13 +26,14 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
     given = {role: _vectors(role, values.get(role)) for role in ("labels", "truth", "target")}
     if not any(given.values()):
         return source, values
+    source = source if isinstance(source, PathLike) else as_pandas(source)
     reading = {name: values.pop(name, None) for name in READING}
     kept = {name: values.get(name) for name in ("id", "ignore", "numeric", "categorical", "metric")}
     frame = read_table(source, Options.parse(reading | {k: v for k, v in kept.items() if v != "geco"})).frame
     for role, vectors in given.items():
         names = []
         for name, vector in vectors.items():
-            cells = _aligned(name, vector, source, len(frame))
+            cells = _cells(name, as_pandas(vector), source, len(frame))
             # A column of the table passed as a vector must not stay a feature under its own name.
             while name in frame and not _keys(frame[name]).equals(_keys(cells)):
                 name += " (given)"
@@ -44,6 +49,7 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
 def _vectors(role: str, given: Any) -> dict[str, Any]:
     if given is None or isinstance(given, str):
         return {}
+    given = as_columns(as_pandas(given))
     if isinstance(given, Mapping | pd.DataFrame):
         return {str(name): vector for name, vector in given.items()}
     is_text = isinstance(given, list | tuple | pd.Index) and all(isinstance(name, str) for name in given)
@@ -53,15 +59,19 @@ def _vectors(role: str, given: Any) -> dict[str, Any]:
     return {name if isinstance(name, str) else role: given}
 
 
-def _aligned(name: str, vector: Any, source: Any, n_rows: int) -> pd.Series:
+def _cells(name: str, vector: Any, source: Any, n_rows: int) -> pd.Series:
+    vector = aligned(name, vector, source)
     if np.ndim(vector) != 1 or len(vector) != n_rows:
         raise InputError(
             f"'{name}' needs one value for each of the {n_rows:,} rows, but has shape {np.shape(vector)}. "
             "Pass several vectors as a dict."
         )
-    if isinstance(vector, pd.Series) and isinstance(source, pd.DataFrame) and vector.index.is_unique:
-        reordered = not isinstance(vector.index, pd.RangeIndex) and source.index.isin(vector.index).all()
-        vector = vector.reindex(source.index) if reordered else vector
+    # The file may have been saved before the vector was sorted, or after.
+    if isinstance(source, str | PathLike) and isinstance(vector, pd.Series) and not is_in_order(vector.index):
+        raise InputError(
+            f"'{name}' was sorted or shuffled, so it is unclear which row of the file each value belongs to. "
+            "Pass its .sort_index() or, if it is in the file's order, its .to_numpy()."
+        )
     return pd.Series(vector).reset_index(drop=True)
 
 
@@ -153,6 +163,8 @@ def _label_columns(table: Table, other: Table, options: Options, key: tuple[str,
         return not is_number(cells) or bool((cells.dropna() % 1 == 0).all())
 
     found = [name for name in columns if is_clustering(name)]
+    new = {name: other.frame[name] for name in columns if not find(name, table.frame.columns)}
+    found = list(dict.fromkeys(found + [name for each in soft_clusterings(new).values() for name in each]))
     found = [name for name in found if not find(name, table.frame.columns)] or found
     if not found:
         raise InputError(f"No column of {other.name} looks like cluster labels. Name one with --labels.")

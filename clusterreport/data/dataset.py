@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from clusterreport.data.cautions import cautions
 from clusterreport.data.encoders import RARE_LEVEL, CategoryEncoder
 from clusterreport.data.labeling import Labeling, encode_clusters
 from clusterreport.data.matrix import digests, dissimilarities, looks_like_matrix
+from clusterreport.data.memberships import hardened
 from clusterreport.data.names import counted, find, listed, matching, suggests
 from clusterreport.data.preparation import Preparation
-from clusterreport.data.privacy import rare_pooled
+from clusterreport.data.privacy import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.data.repeats import find_copies, one_row_each
 from clusterreport.data.requests import Requests
 from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
@@ -63,15 +64,16 @@ class Dataset:
     def prepare(self, scale: str, columns: Iterable[str] | None = None) -> Preparation:
         """Another preparation under the same metric, of all clustered columns or of some."""
         variables = self.variables if columns is None else {name: self.variables[name] for name in columns}
-        asked = {encoder.name: encoder for encoder in self.preparation.encoders}
-        fitted = Preparation.fit(
-            variables, self.preparation.metric, scale, _cases(self.entities, self.variables)
-        )
-        # Categories do not depend on the scale, and their encoders know the file's value labels.
+        asked: dict[str, Any] = {encoder.name: encoder for encoder in self.preparation.encoders}
+        cases = _cases(self.entities, self.variables)
+        fitted = Preparation.fit(variables, self.preparation.metric, scale, cases)
+        # Categories do not depend on the scale, and the encoders know the file's value labels and units.
         encoders = [
-            asked[each.name] if isinstance(each, CategoryEncoder) else each for each in fitted.encoders
+            asked[each.name] if isinstance(each, CategoryEncoder) else asked[each.name].refitted(each)
+            for each in fitted.encoders
         ]
-        return replace(self.preparation, scale=scale, encoders=encoders)
+        in_order = [name for name in self.preparation.array_columns if name in variables]
+        return replace(self.preparation, scale=scale, encoders=encoders, array_columns=in_order)
 
     def encode(self, preparation: Preparation | None = None, rows: np.ndarray | None = None) -> np.ndarray:
         """The features of all clustered rows, or of some in any order."""
@@ -158,6 +160,8 @@ def _from_columns(roles: Roles) -> Dataset:
         if isinstance(encoder, CategoryEncoder):
             encoder.value_labels = roles.table.value_labels.get(encoder.name, {})
             encoder.as_typed = encoder.name in roles.asked.categorical
+        else:
+            encoder.unit = roles.table.about(encoder.name).unit
     if METRICS[options.metric].needs_regions:
         preparation.region_distances = _region_distances(preparation.feature_columns, options)
     if left_out := len(roles.table.frame) - len(rows):
@@ -215,16 +219,33 @@ def _assemble(
         matrix=matrix,
         values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows)), copy=False),
         ids=table.frame[ids[0]].convert_dtypes() if ids else None,
-        brought={
-            name: encode_clusters(to_pandas(kept[name]), roles.options.noise_label)
-            for name in roles.named("labels")
+        brought=_brought(roles, rows),
+        truths={
+            name: rare_unnamed(classes)
+            for name in _given_first(roles, "truth")
+            if isinstance(classes := kept[name], Labeling)
         },
-        truths={name: cast(Labeling, kept[name]) for name in _given_first(roles, "truth")},
         target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
         preparation=preparation,
         notes=[note for note in table.notes if not note.is_warning] + roles.notes,
         warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
     )
+
+
+def _brought(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
+    columns = {column.name: column for column in roles.columns if column.role == "labels"}
+    clusterings = hardened({name: roles.table.frame[name] for name in columns})
+    for name in columns.keys() - clusterings.keys():
+        columns[name].treatment = "Memberships of one clustering; each row is in the cluster of its largest"
+    brought = {}
+    for name, labels in clusterings.items():
+        labels = to_pandas(roles.variables[name].take(rows)) if name in columns else labels[rows]
+        given = encode_clusters(labels, roles.options.noise_label)
+        brought[name] = rare_unnamed(given)
+        if brought[name].names != given.names:
+            text = f"In '{name}', clusters of under {FEWEST_ROWS} rows are called (rare 1) and so on"
+            roles.notes.append(Note(f"{text}, as their names could identify those rows."))
+    return brought
 
 
 def _given_first(roles: Roles, role: str) -> list[str]:

@@ -36,7 +36,8 @@ class NumberEncoder:
     wild: list[list[float]] = field(default_factory=list)
     clipped: int = 0
     is_private: bool = False  # its numbers come from too few rows to be stored
-    unit: str = ""
+    unit: str | None = None  # "" for bare numbers; None where it was not recorded
+    weight: float = 1.0  # of its feature, applied last
 
     @classmethod
     def fit(
@@ -75,7 +76,11 @@ class NumberEncoder:
 
     def public(self) -> "NumberEncoder":
         """What may be stored."""
-        return NumberEncoder(self.name, is_private=True, unit=self.unit) if self.is_private else self
+        return self.refitted(NumberEncoder(self.name, is_private=True)) if self.is_private else self
+
+    def refitted(self, other: "NumberEncoder") -> "NumberEncoder":
+        """With the fitted numbers of another."""
+        return replace(other, unit=self.unit, weight=self.weight)
 
     def keeping_wild(self) -> "NumberEncoder":
         """One that leaves wild values where they are, so that their rows can be found far."""
@@ -95,7 +100,7 @@ class NumberEncoder:
     def encode(self, values: np.ndarray) -> np.ndarray:
         if self.fill is not None:
             values = np.where(np.isnan(values), self.fill, values)
-        return ((self._tame(values) - self.centre) / self.spread)[:, None]
+        return ((self._tame(values) - self.centre) / (self.spread / self.weight))[:, None]
 
     def describe(self, metric: str, scale: str, missing: int) -> str:
         if metric == "gower":

@@ -16,7 +16,8 @@ from clusterreport.data.missing import without_codes
 from clusterreport.data.names import counted, distinct_names, find, fold, listed
 from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
 from clusterreport.data.profile import Profile
-from clusterreport.data.table import Table
+from clusterreport.data.reading.declared import Declared, attached
+from clusterreport.data.units import check_unit
 from clusterreport.data.variables import (
     Variable,
     as_categories,
@@ -31,6 +32,8 @@ from clusterreport.data.variables import (
 from clusterreport.errors import InputError
 
 Encoder = NumberEncoder | CategoryEncoder
+_CELLS_AT_ONCE = 2**22
+_ARRAYS = ("region_distances", "projection")
 
 
 @dataclass
@@ -43,6 +46,8 @@ class Preparation:
     region_distances: np.ndarray | None = None
     row_digests: list[str] = field(default_factory=list)  # precomputed: the matrix's columns, unnamed
     missing_codes: dict[str, list[str]] = field(default_factory=dict)  # by column
+    projection: np.ndarray | None = None  # from the encoders' features to components, which take their place
+    array_columns: list[str] = field(default_factory=list)  # in the table's order, if the encoders are not
 
     @classmethod
     def fit(
@@ -78,17 +83,32 @@ class Preparation:
             parts.append(counted(others, "yes/no column" if metric.of_sets else "categorical column"))
         return f"Clusters are found and judged by {metric.name} distance on {' and '.join(parts)}."
 
+    def in_fixed_order(self) -> "Preparation":
+        """With the columns ordered by what was fitted, so that the table's order changes no feature."""
+        ordered = replace(self, encoders=sorted(self.encoders, key=_fitted_numbers))
+        ordered.array_columns = self.array_columns or [encoder.name for encoder in self.encoders]
+        if self.region_distances is not None:
+            places = [self.feature_names.index(name) for name in ordered.feature_names]
+            ordered.region_distances = self.region_distances[np.ix_(places, places)]
+        return ordered
+
     @property
     def feature_names(self) -> list[str]:
+        if self.projection is not None:
+            return [f"component {number + 1}" for number in range(self.projection.shape[1])]
         return [name for encoder in self.encoders for name in encoder.feature_names]
 
     @property
     def feature_columns(self) -> list[str]:
+        if self.projection is not None:
+            return self.feature_names
         return [encoder.name for encoder in self.encoders for _ in encoder.feature_names]
 
     @property
     def is_numeric(self) -> np.ndarray:
         """For each feature: False for indicators and category codes."""
+        if self.projection is not None:
+            return np.ones(self.projection.shape[1], dtype=bool)
         numeric = [isinstance(each, NumberEncoder) for each in self.encoders for _ in each.feature_names]
         return np.array(numeric, dtype=bool)
 
@@ -103,6 +123,13 @@ class Preparation:
     def encode(self, variables: Mapping[str, Any], n_rows: int) -> np.ndarray:
         """The features of variables that are typed as the fitted ones were."""
         self.check_size(n_rows)
+        if self.projection is not None:
+            plain, step = replace(self, projection=None), max(1, _CELLS_AT_ONCE // len(self.projection))
+            components = np.empty((n_rows, self.projection.shape[1]))
+            for rows in np.split(np.arange(n_rows), range(step, n_rows, step)):
+                part = {each.name: variables[each.name].take(rows) for each in self.encoders}
+                components[rows] = plain.encode(part, len(rows)) @ self.projection
+            return components
         features, start = np.empty((n_rows, len(self.feature_columns))), 0
         for encoder in self.encoders:
             block = encoder.encode(variables[encoder.name])
@@ -112,26 +139,38 @@ class Preparation:
 
     def transform(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The features of the new rows that have at least half of the columns, and those rows' positions."""
-        frame = frame.set_axis(distinct_names(frame.columns)[0], axis="columns")
         if self.is_matrix:
-            return distances_to_training_rows(frame, self.row_digests), np.arange(len(frame))
+            return self.features(frame), np.arange(len(frame))
+        variables = self._read(frame)
+        rows = usable_rows(list(variables.values()))
+        return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
+
+    def features(self, frame: pd.DataFrame) -> np.ndarray:
+        """Of all these rows, however many values they lack."""
+        if self.is_matrix:
+            return distances_to_training_rows(_named(frame), self.row_digests)
+        return self.encode(self._read(frame), len(frame))
+
+    def _read(self, frame: pd.DataFrame) -> dict[str, Variable]:
+        units = {name: declared.unit for name, declared in attached(frame).items()}
+        frame = _named(frame)
         sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.encoders}
-        unnamed = [f"x{place + 1}" for place in range(len(sources))]
-        if list(frame.columns) == unnamed and not any(
-            sources.values()
-        ):  # an array: take its columns in order
-            sources = dict(zip(sources, unnamed, strict=True))
+        in_order = self.array_columns or list(sources)
+        unnamed = [f"x{place + 1}" for place in range(len(in_order))]
+        if list(frame.columns) == unnamed and not any(sources.values()):  # an array
+            sources = dict(zip(in_order, unnamed, strict=True))
         if absent := [name for name, source in sources.items() if source is None]:
             raise InputError(
                 f"The new rows lack {listed(absent)}, which the clusters were built on. "
                 "Add each as a column; leave a cell empty where its value is unknown."
             )
-        variables = {
+        for each in self.encoders:
+            if isinstance(each, NumberEncoder) and each.unit is not None:
+                check_unit(each.name, each.unit, units.get(str(sources[each.name]), ""))
+        return {
             each.name: _read_like(each, self._cells(each, frame[sources[each.name]]))
             for each in self.encoders
         }
-        rows = usable_rows(list(variables.values()))
-        return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
 
     def _cells(self, encoder: Encoder, column: pd.Series, decimal: str | None = None) -> pd.Series:
         return without_codes(column, self.missing_codes.get(encoder.name, []), decimal)
@@ -139,7 +178,7 @@ class Preparation:
     def keeping_wild(self) -> "Preparation":
         """One that leaves wild values where they are."""
         kept = [each.keeping_wild() if isinstance(each, NumberEncoder) else each for each in self.encoders]
-        return replace(self, encoders=kept)
+        return self if kept == self.encoders else replace(self, encoders=kept)
 
     @property
     def is_private(self) -> bool:
@@ -150,45 +189,45 @@ class Preparation:
         """Without what is private. `restored` undoes this."""
         return replace(self, encoders=[encoder.public() for encoder in self.encoders])
 
-    def restored(self, training: Table, rows: np.ndarray) -> tuple["Preparation", dict[str, Variable]]:
-        """The whole preparation and the variables, given the table and the rows that it was fitted on."""
-        encoders, variables = [], {}
-        for encoder in self.encoders:
-            name = encoder.name
-            cells = self._cells(encoder, training.frame[name], training.decimal)
-            if isinstance(encoder, NumberEncoder):
-                variables[name] = numbers = _read_like(encoder, cells).take(rows)
-                if encoder.is_private:
-                    fitted = NumberEncoder.fit(name, np.asarray(numbers), self.metric, self.scale)
-                    encoder = replace(fitted, unit=encoder.unit)
-            else:
-                labels = training.value_labels.get(name, {})
-                found = Profile(name, cells, as_typed=encoder.as_typed).categories
-                variables[name] = categories = with_labels(found, labels).take(rows)
-                if encoder.is_private:
-                    levels = CategoryEncoder.fit(name, categories, self.metric).levels
-                    encoder = replace(encoder, levels=levels, value_labels=labels)
-            encoders.append(encoder)
-        return replace(self, encoders=encoders), variables
+    def restored(self, training: pd.DataFrame, rows: np.ndarray) -> "Preparation":
+        """The whole preparation again, given the table and the rows that it was fitted on."""
+        encoders = [
+            self._refitted(each, training, rows) if each.is_private else each for each in self.encoders
+        ]
+        return replace(self, encoders=encoders)
+
+    def _refitted(self, encoder: Encoder, training: pd.DataFrame, rows: np.ndarray) -> Encoder:
+        name = encoder.name
+        cells = self._cells(encoder, training[name], ".")
+        if isinstance(encoder, NumberEncoder):
+            numbers = np.asarray(_read_like(encoder, cells))[rows]
+            return encoder.refitted(NumberEncoder.fit(name, numbers, self.metric, self.scale))
+        labels = attached(training).get(name, Declared()).value_labels
+        categories = with_labels(Profile(name, cells, as_typed=encoder.as_typed).categories, labels)
+        levels = CategoryEncoder.fit(name, categories.take(rows), self.metric).levels
+        return replace(encoder, levels=levels, value_labels=labels)
 
     def to_dict(self) -> dict[str, Any]:
-        regions = None if self.region_distances is None else self.region_distances.tolist()
-        return asdict(self) | {"region_distances": regions}
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        return asdict(self) | {name: None if each is None else each.tolist() for name, each in arrays.items()}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Preparation":
         encoders = [
             (CategoryEncoder if "levels" in each else NumberEncoder)(**each) for each in stored["encoders"]
         ]
-        regions = None if stored["region_distances"] is None else np.array(stored["region_distances"])
-        return cls(
-            stored["metric"],
-            stored["scale"],
-            encoders,
-            regions,
-            stored["row_digests"],
-            stored.get("missing_codes", {}),
-        )
+        arrays = {name: np.array(stored[name]) for name in _ARRAYS if stored.get(name) is not None}
+        return cls(**{**stored, **arrays, "encoders": encoders})
+
+
+def _fitted_numbers(encoder: Encoder) -> tuple[bool, list[float], str]:
+    if isinstance(encoder, CategoryEncoder):
+        return True, encoder.shares, encoder.name
+    return False, [encoder.centre, encoder.spread, encoder.fill or 0.0], encoder.name
+
+
+def _named(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(distinct_names(frame.columns)[0], axis="columns")
 
 
 def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
@@ -208,4 +247,6 @@ def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
             f"Column '{encoder.name}' must hold numbers, but new row {row + 1:,} has '{text[row]}'. "
             "Correct that cell or empty it."
         )
+    if encoder.unit is not None:
+        check_unit(encoder.name, encoder.unit, parsed.unit)
     return as_numbers(pd.Series(parsed.values))

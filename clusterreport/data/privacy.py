@@ -1,5 +1,7 @@
 """What may be passed on: nothing that comes from fewer than `FEWEST_ROWS` rows."""
 
+import re
+
 import numpy as np
 
 from clusterreport.data.labeling import Labeling
@@ -7,6 +9,7 @@ from clusterreport.data.variables import level_counts, renamed
 
 FEWEST_ROWS = 5
 OTHER = "(other)"
+_NUMBERING = re.compile(r"(?i)-?\d{1,3}|[a-z]\d{0,3}|(cluster|class|group|segment)[ _-]?\d{1,3}")
 
 
 def rows_with(ordered: np.ndarray, value: float) -> int:
@@ -41,6 +44,16 @@ def is_telling(ordered: np.ndarray) -> bool:
 
 def rare_name(number: int) -> str:
     return f"(rare {number})"
+
+
+def rare_unnamed(groups: Labeling) -> Labeling:
+    """The same clusters or classes. One of too few rows loses its name, unless that only numbers it."""
+    counts = level_counts(groups)
+    names = list(groups.names)
+    rare = [code for code in np.flatnonzero(counts < FEWEST_ROWS) if not _NUMBERING.fullmatch(names[code])]
+    for number, code in enumerate(rare, 1):
+        names[code] = rare_name(number)
+    return Labeling(groups.codes, tuple(names))
 
 
 def rare_pooled(categories: Labeling, fewest: float = FEWEST_ROWS) -> Labeling:

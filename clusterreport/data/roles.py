@@ -265,7 +265,10 @@ class Roles:
         column.treatment = _TREATMENTS.get(column.role, "")
         if column.role == "target":
             self._refuse_strays(profile)
-        if column.role not in ("truth", "labels") and not self._why_categorical(profile):
+        if column.role == "truth" and self._is_measured(profile):
+            column.treatment = "A measurement, so its typical values describe the clusters"
+            self.variables[name] = profile.numbers
+        elif column.role not in ("truth", "labels") and not self._why_categorical(profile):
             self.variables[name] = profile.numbers
         else:
             self.variables[name] = with_labels(profile.categories, self.table.value_labels.get(name, {}))
@@ -275,6 +278,15 @@ class Roles:
         if profile.respelt:
             text = f"In '{name}', {counted(len(profile.respelt), 'other spelling')} of a category"
             self.notes.append(Note(f"{text} joined the commonest one.", "--categorical"))
+
+    def _is_measured(self, profile: Profile) -> bool:
+        """Whether these numbers are amounts, such as incomes, and so cannot be classes."""
+        if profile.distinct <= 10 or self._why_categorical(profile) or "class" in suggests(profile.name):
+            return False
+        if profile.name in self.asked.numeric or not profile.is_whole:
+            return True
+        is_numbering = -1 <= profile.ordered[0] <= 1 and profile.ordered[-1] <= 2 * profile.distinct
+        return profile.distinct > 20 and not is_numbering
 
     def _note_if_key_or_time(self, column: Column, profile: Profile) -> None:
         name, hints = profile.name, suggests(profile.name)

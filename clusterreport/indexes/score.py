@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES
+from clusterreport.data.alignment import aligned
 from clusterreport.data.labeling import encode_classes, encode_clusters
+from clusterreport.data.memberships import as_columns, hardened
+from clusterreport.data.reading.frames import as_pandas
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.given import space_as_given
 from clusterreport.geometry.sample import draw_sample
@@ -37,8 +40,9 @@ def score(
 
     `X` is taken as given, with no scaling; under `metric="precomputed"` it is a square matrix.
     `labels` and `truth` are each one vector, a dict of name -> vector, or a DataFrame, matched to the rows
-    of `X` by position. `indexes` defaults to all that apply. `noise` is "attach" or "drop". `graph` is a
-    symmetric matrix of weights for RWI and VIN, and `region_distances` is the matrix that geco needs.
+    of `X` by index if both are of pandas, else by position. Columns of memberships that add up to 1 are one
+    clustering. `indexes` defaults to all that apply. `noise` is "attach" or "drop". `graph` is a symmetric
+    matrix of weights for RWI and VIN, and `region_distances` is the matrix that geco needs.
     Other options are noise_label, border_share, density_neighbours, shape_neighbour and standardiser.
 
     An undefined value is NaN, and `result.attrs["undefined"][clustering][key]` gives the reason.
@@ -50,9 +54,9 @@ def score(
     space = space_as_given(X, metric, region_distances)
     clusterings = {
         name: encode_clusters(values, settings.noise_label).codes
-        for name, values in _named(labels, "labels", space.n).items()
+        for name, values in hardened(_named(labels, "labels", X, space.n)).items()
     }
-    truths = {} if truth is None else _named(truth, "truth", space.n)
+    truths = {} if truth is None else _named(truth, "truth", X, space.n)
     classes = {name: encode_classes(values).codes for name, values in truths.items()}
     if graph is not None:
         from clusterreport.geometry.graph import checked_graph
@@ -96,7 +100,8 @@ def _keys(indexes: Iterable[str] | str | None, *, has_truth: bool) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def _named(vectors: Any, default_name: str, n: int) -> dict[Any, Any]:
+def _named(vectors: Any, default_name: str, X: Any, n: int) -> dict[Any, Any]:
+    vectors = as_columns(as_pandas(vectors))
     if isinstance(vectors, pd.DataFrame) and not vectors.columns.is_unique:
         raise InputError(f"Two columns of {default_name} have the same name. Rename one.")
     if isinstance(vectors, Mapping | pd.DataFrame):
@@ -106,6 +111,7 @@ def _named(vectors: Any, default_name: str, n: int) -> dict[Any, Any]:
         named = {default_name if name is None else name: vectors}
     if not named:
         raise InputError(f"{default_name} is empty. Pass a vector with one value per row, or a dict of them.")
+    named = {name: aligned(name, as_pandas(values), X) for name, values in named.items()}
     for name, values in named.items():
         count = 1 if np.isscalar(values) or values is None else len(values)
         if count != n:

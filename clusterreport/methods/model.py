@@ -1,25 +1,30 @@
-"""One clustering as a rule for new rows, with the preparation that it was fitted after."""
+"""One clustering as a rule for new rows, with the preparation that it was fitted after.
 
-from dataclasses import dataclass
+Nothing that comes from too few rows is stored. A model that needs such a value rebuilds it from the data.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.labeling import NOISE, label_text, label_values
+from clusterreport.data.labeling import NOISE, encode_classes, label_values
 from clusterreport.data.preparation import Preparation
+from clusterreport.data.privacy import FEWEST_ROWS, pooled_value
 from clusterreport.errors import InputError
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import chunks
 from clusterreport.geometry.view import metric_of
 from clusterreport.methods.pool import Candidate
-from clusterreport.methods.rules import Fitted, Rule
+from clusterreport.methods.rules import Centroids, Fitted, NearestRow, Rule
 
 # A row is far if it lies this many times farther out than all but a hundredth of the training rows.
 _FAR_FROM_CENTRE = 1.5
 _FAR_FROM_ROWS = 2.0
 _USUAL_SHARE = 0.99
+_ARRAYS = ("reach", "centres", "fitted_rows", "unclustered_rows")
 
 
 @dataclass(eq=False)
@@ -28,101 +33,158 @@ class Model:
     cluster_names: tuple[str, ...]
     preparation: Preparation
     rule: Rule
-    # A row is far beyond `reach` of every cluster's centre or, if the rule needs rows, of every such row.
-    reach: np.ndarray
-    centres: np.ndarray | None
-    fitted_rows: np.ndarray | None  # positions in the training table
     self_agreement: float
+    # A row is far beyond `reach` of every cluster's centre or, if the rule needs rows, of every such row.
+    reach: np.ndarray | None = None
+    centres: np.ndarray | None = None
+    fitted_rows: np.ndarray | None = None  # positions in the training table
+    unclustered_rows: np.ndarray | None = None  # likewise; only where something is rebuilt
+    # Where one cluster is tiny no centre is stored, as the others and the overall mean would give it away.
+    has_private_centres: bool = False
     fitted: Fitted | None = None  # not stored
 
     @classmethod
     def of(cls, candidate: Candidate) -> "Model":
-        view, space = candidate.view, candidate.view.space
-        if candidate.rule.needs_rows:
-            gaps = space.neighbours(1)[1][candidate.labels != NOISE, 0]
-            step = space.matrix.min(where=space.matrix > 0, initial=np.inf)
-            reach = np.array([_FAR_FROM_ROWS * max(np.quantile(gaps, _USUAL_SHARE), step)])
-            centres, rows = None, view.data.rows[view.sample]
+        view, data, rule, fitted = candidate.view, candidate.view.data, candidate.rule, candidate.fitted
+        model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, 0.0)
+        sample = view.sample
+        if not rule.needs_rows and _rests_on_few_rows(candidate):
+            if isinstance(rule, Centroids):
+                model.has_private_centres = True
+            else:
+                model.rule, sample = NearestRow(), _with_tiny_clusters(sample, candidate.codes)
+                space = Space(data.encode(view.preparation, sample), fitted.space.metric, sample)
+                fitted = Fitted(space, candidate.codes[sample])
+        if model.rule.needs_rows:
+            model.reach, model.fitted_rows, model.fitted = _reach_of_rows(fitted), data.rows[sample], fitted
         else:
-            codes, rows = candidate.codes, None
-            extents = [_extent(view.features[codes == code]) for code in range(candidate.k)]
-            centres, reach = map(np.array, zip(*extents, strict=True))
-        return cls(
-            candidate.name,
-            candidate.cluster_names,
-            view.preparation,
-            candidate.rule,
-            reach,
-            centres,
-            rows,
-            candidate.self_agreement(),
-            candidate.fitted,
-        )
+            model = model._with_centres(view.features, candidate.codes)
+        if model._rebuilds:
+            model.unclustered_rows = np.setdiff1d(np.arange(data.n_rows), data.rows, assume_unique=True)
+        agrees = model.rule.assign(view.space.features, fitted) == candidate.labels
+        return replace(model, self_agreement=float(agrees[candidate.labels != NOISE].mean()))
+
+    def _with_centres(self, features: np.ndarray, codes: np.ndarray) -> "Model":
+        extents = [_extent(features[codes == code]) for code in range(len(self.cluster_names))]
+        centres, reach = map(np.array, zip(*extents, strict=True))
+        rule = self.rule
+        if self.has_private_centres and isinstance(rule, Centroids):
+            rule = replace(rule, centres=centres)
+        return replace(self, rule=rule, centres=centres, reach=reach)
+
+    @property
+    def _rebuilds(self) -> bool:
+        return self.has_private_centres or self.preparation.is_private
 
     @property
     def needs_training_rows(self) -> bool:
-        return self.rule.needs_rows
+        """Whether, once stored, it needs the training table in order to assign."""
+        return self.rule.needs_rows or self._rebuilds
+
+    def _restored(self, training: pd.DataFrame, clusters: Any) -> "Model":
+        """A stored model, made whole from the table that it was fitted on and that table's clusters."""
+        n = len(training)
+        if n != len(clusters) or self.fitted_rows is not None and n <= self.fitted_rows.max():
+            raise InputError(
+                "The training data and labels.csv do not match the model. Restore the originals."
+            )
+        labels = encode_classes(clusters)
+        code_of = {name: code for code, name in enumerate(self.cluster_names)}
+        codes = np.array([*(code_of.get(name, NOISE) for name in labels.names), NOISE])[labels.codes]
+        rows = np.setdiff1d(np.arange(n), [] if self.unclustered_rows is None else self.unclustered_rows)
+        preparation = self.preparation.restored(training, rows)
+        model = replace(self, preparation=preparation)
+        if self.has_private_centres:
+            return model._with_centres(preparation.features(training.iloc[rows]), codes[rows])
+        if self.fitted_rows is not None:
+            features = preparation.features(training.iloc[self.fitted_rows])
+            space = Space(features, metric_of(preparation), self.fitted_rows)
+            model.fitted = Fitted(space, codes[self.fitted_rows])
+        return model
 
     def assign(self, frame: pd.DataFrame, training: tuple[pd.DataFrame, Any] | None = None) -> pd.DataFrame:
         """`cluster` and `far` for each row; both are blank for a row with too few values.
 
         A stored model that `needs_training_rows` takes the training table and its clusters as `training`.
         """
-        fitted = self._refind(*training) if training is not None and self.needs_training_rows else self.fitted
+        if training is not None and self.needs_training_rows:
+            return self._restored(*training).assign(frame)
         features, usable = self.preparation.transform(frame)
+        codes = self.rule.assign(features, self.fitted)
+        if (as_they_are := self.preparation.keeping_wild()) is not self.preparation:
+            features = as_they_are.transform(frame)[0]
         far = pd.array(np.full(len(frame), None), dtype="boolean")
-        far[usable] = self._is_far(features, fitted)
-        clusters = label_values(self.rule.assign(features, fitted), self.cluster_names, usable, len(frame))
+        far[usable] = self._is_far(features)
+        clusters = label_values(codes, self.cluster_names, usable, len(frame))
         return pd.DataFrame({"cluster": clusters, "far": far}, index=frame.index)
 
-    def _is_far(self, features: np.ndarray, fitted: Fitted | None) -> np.ndarray:
+    def _is_far(self, features: np.ndarray) -> np.ndarray:
+        assert self.reach is not None
         if self.centres is None:
-            assert fitted is not None
-            return fitted.space.nearest(features, np.flatnonzero(fitted.labels != NOISE))[1] > self.reach[0]
+            assert self.fitted is not None
+            clustered = np.flatnonzero(self.fitted.labels != NOISE)
+            return self.fitted.space.nearest(features, clustered)[1] > self.reach[0]
         far = np.empty(len(features), dtype=bool)
         for part in chunks(len(features), 10_000):
             far[part] = (euclidean(self.centres, features[part]) > self.reach[:, None]).all(axis=0)
         return far
 
-    def _refind(self, frame: pd.DataFrame, clusters: Any) -> Fitted:
-        assert self.fitted_rows is not None
-        if len(frame) != len(clusters) or len(frame) <= self.fitted_rows.max():
-            raise InputError(
-                "The training data and labels.csv do not match the model. Restore the originals."
-            )
-        features, _ = self.preparation.transform(frame.iloc[self.fitted_rows])
-        code_of = {name: code for code, name in enumerate(self.cluster_names)}
-        labels = pd.Series(clusters).iloc[self.fitted_rows]
-        codes = np.array([code_of.get(label_text(label), NOISE) for label in labels])
-        return Fitted(Space(features, metric_of(self.preparation), self.fitted_rows), codes)
-
     def to_dict(self) -> dict[str, Any]:
-        arrays = {"reach": self.reach, "centres": self.centres, "fitted_rows": self.fitted_rows}
+        arrays, rule = {name: getattr(self, name) for name in _ARRAYS}, self.rule.to_dict()
+        if self.has_private_centres:
+            arrays, rule = arrays | {"centres": None, "reach": None}, rule | {"centres": None}
         return {
             "candidate": self.candidate,
             "cluster_names": list(self.cluster_names),
             "self_agreement": self.self_agreement,
-            "preparation": self.preparation.to_dict(),
-            "rule": self.rule.to_dict(),
+            "needs_data": self.needs_training_rows,
+            "preparation": self.preparation.public().to_dict(),
+            "rule": rule,
+            "has_private_centres": self.has_private_centres,
         } | {name: None if array is None else array.tolist() for name, array in arrays.items()}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Model":
-        centres, rows = (
-            None if stored[name] is None else np.array(stored[name]) for name in ("centres", "fitted_rows")
-        )
+        stored = {"unclustered_rows": None, "has_private_centres": False} | stored  # absent in format 1
+        arrays: dict[str, Any] = {
+            name: np.array(stored[name]) for name in _ARRAYS if stored[name] is not None
+        }
         return cls(
             stored["candidate"],
             tuple(stored["cluster_names"]),
             Preparation.from_dict(stored["preparation"]),
             Rule.from_dict(stored["rule"]),
-            np.array(stored["reach"]),
-            centres,
-            rows,
             stored["self_agreement"],
+            has_private_centres=stored["has_private_centres"],
+            **arrays,
         )
+
+
+def _rests_on_few_rows(candidate: Candidate) -> bool:
+    """Whether a cluster, or the noise, is tiny. A tree's cuts always lie between two rows."""
+    fitted_on = candidate.labels if candidate.all_labels is None else candidate.all_labels
+    sizes = np.bincount(fitted_on + 1)
+    return candidate.kind == "supervised" or bool(((sizes > 0) & (sizes < FEWEST_ROWS)).any())
+
+
+def _with_tiny_clusters(sample: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The sample, and the rows of clusters that it could have missed."""
+    tiny = np.flatnonzero(np.bincount(codes + 1)[codes + 1] < FEWEST_ROWS)
+    return np.append(sample, np.setdiff1d(tiny, sample))
+
+
+def _usual(distances: np.ndarray) -> float:
+    return pooled_value(np.sort(distances), round(_USUAL_SHARE * (len(distances) - 1)))
+
+
+def _reach_of_rows(fitted: Fitted) -> np.ndarray:
+    space = fitted.space
+    gaps = space.neighbours(1)[1][fitted.labels != NOISE, 0]
+    step = space.matrix.min(where=space.matrix > 0, initial=np.inf)  # where rows repeat, most gaps are 0
+    reach = _FAR_FROM_ROWS * max(_usual(gaps), step)
+    return np.array([float(f"{reach:.2g}")])  # too coarse to be any two rows' distance
 
 
 def _extent(points: np.ndarray) -> tuple[np.ndarray, float]:
     centre = points.mean(axis=0)
-    return centre, _FAR_FROM_CENTRE * float(np.quantile(euclidean(points, centre[None]), _USUAL_SHARE))
+    return centre, _FAR_FROM_CENTRE * _usual(euclidean(points, centre[None])[:, 0])
