@@ -82,7 +82,7 @@ def _training(bundle: Path, manifest: Manifest, data: str | None) -> tuple[pd.Da
         source = find_data(bundle, manifest.data, data)
     except InputError as error:
         raise InputError(
-            f"This clustering's rule compares new rows with the original ones. {error}"
+            f"This clustering's rule needs the original rows, which a bundle does not give away. {error}"
         ) from None
     clusters = read_csv(bundle / LABELS)
     if hash_file(bundle / LABELS) != manifest.files[LABELS]:

@@ -56,13 +56,13 @@ def test_the_terminal_names_stages_then_the_verdict_and_the_path(run):
     assert str(Path("reports/shops/report.html")) in run.done.stdout
 
 
-def test_the_files_are_those_of_format_1(run, contents):
+def test_the_files_are_those_of_format_2(run, contents):
     files = contents(run.bundle)
     manifest = json.loads(files.pop("manifest.json"))
     reports = {"report.html", "report.pdf", "report.ipynb"}
     assert files.keys() == reports | {"scores.csv", "labels.csv", "model.json", "config.yaml"}
     assert manifest["files"] == {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    assert manifest["format"] == 1
+    assert manifest["format"] == 2
     assert manifest["data"]["sha256"] == hashlib.sha256((run.inputs / "shops.csv").read_bytes()).hexdigest()
     assert manifest["versions"]["pandas"] == pd.__version__
     assert list(manifest["columns"].values()) == ["id", "numeric", "numeric", "ignored", "ignored", "labels"]
