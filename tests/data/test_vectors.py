@@ -108,7 +108,9 @@ def test_two_soft_clusterings_and_an_array_of_memberships(soft, blobs):
         blobs, {"z": soft.to_numpy().argmax(axis=1), "w": soft.z1 > 0.5}, indexes="silhouette"
     )
     pd.testing.assert_frame_equal(cr.score(blobs, both, indexes="silhouette"), expected)
-    assert cr.score(blobs, soft.to_numpy(), indexes="silhouette").iat[0, 0] == pytest.approx(expected.iat[0, 0])
+    assert cr.score(blobs, soft.to_numpy(), indexes="silhouette").iat[0, 0] == pytest.approx(
+        expected.iat[0, 0]
+    )
 
 
 def test_some_of_the_memberships_are_refused(soft, blobs, load):
