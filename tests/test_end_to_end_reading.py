@@ -67,7 +67,9 @@ def test_a_bundle_keeps_long_ids_and_units(people, tmp_path, capsys):
 def test_a_rank_with_ties_is_not_a_measurement(method, name, is_sorted):
     points = pd.Series(np.random.default_rng(0).integers(0, 150, 100) / 2)
     points = points.sort_values(ignore_index=True) if is_sorted else points
-    frame = pd.DataFrame({"points": points, "wins": points * 2, name: points.rank(method=method)})
+    frame = pd.DataFrame(
+        {"points": points, "wins": np.resize([3, 9, 4, 7], 100), name: points.rank(method=method)}
+    )
     assert load(frame, Options()).feature_names == ["points", "wins"]
 
 
