@@ -1,11 +1,14 @@
 """Any candidate as a Clustering, and choosing and naming one."""
 
 import inspect
+import io
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
 
@@ -36,6 +39,11 @@ def study(table):
 @pytest.fixture(scope="module")
 def mine(study):
     return study.choose("average-4", names=NAMES)
+
+
+def texts(figure):
+    figure.savefig(io.BytesIO(), format="svg")
+    return [text.get_text() for text in figure.findobj(Text)]
 
 
 def test_the_recommendation_is_chosen_at_first(study, table):
@@ -185,7 +193,31 @@ def test_every_section_describes_the_chosen_clustering(mine):
         name: getattr(sections, name)(mine)._repr_html_() for name in dir(sections) if name != "stylesheet"
     }
     assert not [name for name, html in pages.items() if "<b>Loyal" in html]
-    assert "&lt;b&gt;Loyal" in pages["the_clusters"] and "&lt;b&gt;Loyal" in pages["the_pictures"]
+    assert "&lt;b&gt;Loyal" in pages["the_clusters"]
+    assert NAMES[1] in texts(sections.the_pictures(mine)["canonical"].figure)
+
+
+@pytest.mark.parametrize("plot", ["profile", "distributions", "pairs", "canonical", "tsne", "silhouette"])
+def test_each_plot_is_a_figure_with_the_names(plot, mine):
+    figure = getattr(mine.chosen.plot, plot)()
+    assert isinstance(figure, Figure) and "007" in texts(figure)
+
+
+def test_plots_of_the_study(mine, study):
+    assert {mine.chosen.title, study.chosen.title} <= set(texts(mine.plot.radar()))
+    assert {"Dendrogram: Ward", NAMES[1]} <= set(texts(mine.plot.dendrogram("ward")))
+    curves = [list(line.get_ydata()) for line in study.plot.over_k("silhouette").axes[0].lines]
+    assert [study.scores.at[study[f"ward-{k}"].name, "silhouette"] for k in (2, 3, 4)] in curves
+
+
+def test_a_plot_that_does_not_apply_says_why(table):
+    study = cr.analyze(table, methods="kmeans", k=3)
+    with pytest.raises(cr.InputError, match="builds a tree"):
+        study.plot.dendrogram()
+    with pytest.raises(cr.InputError, match="Give k a range"):
+        study.plot.over_k()
+    with pytest.raises(cr.InputError, match="no column 'z'"):
+        study.chosen.plot.distributions("z")
 
 
 def test_a_used_study_can_be_pickled(mine, table):

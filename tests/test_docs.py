@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted([*ROOT.glob("docs/*.md"), ROOT / "examples" / "README.md"])
+RELEASED = sorted(ROOT.glob("tests/released/*.md"))  # the examples of released manuals: never edit them
 
 
 def blocks(page, language):
@@ -20,15 +21,19 @@ def blocks(page, language):
     )
 
 
+def examples():
+    """Today's, and those of released manuals. An example that today's manual still has runs only there."""
+    for language in ("sh", "python"):
+        yield from ((page, language) for page in MANUAL if blocks(page, language))
+        today = "\n".join(blocks(page, language) for page in MANUAL)
+        yield from ((page, language) for page in RELEASED if blocks(page, language) not in today)
+
+
 def name(value):
     return getattr(value, "stem", value)
 
 
-@pytest.mark.parametrize(
-    ("page", "language"),
-    [(page, lang) for page in MANUAL for lang in ("sh", "python") if blocks(page, lang)],
-    ids=name,
-)
+@pytest.mark.parametrize(("page", "language"), list(examples()), ids=name)
 def test_examples_run(page, language, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     command = ["bash", "-euc"] if language == "sh" else [sys.executable, "-c"]
