@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from clusterreport.data.labeling import NOISE
+from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.explain.comparisons import Crossing, cross
 from clusterreport.explain.histograms import Histogram, histogram
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import Rule, find_rule
 from clusterreport.explain.traits import Trait, naming_traits, surrounds, traits_of
 from clusterreport.geometry.cached import cached
@@ -64,7 +65,7 @@ class Description:
 
     @property
     def profiled_rows(self) -> int:
-        return len(self.profiles.codes)
+        return self.profiles.rows_with_noise
 
     @cached
     def traits(self) -> list[list[Trait]]:
@@ -91,7 +92,7 @@ class Description:
     def histograms(self, most: int) -> dict[str, Histogram]:
         """Of the clustered numeric columns that differ most, without clusters that are too small to show."""
         profiles = self.profiles
-        shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS_SHOWN
+        shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS
         numeric = [column for column in telling(profiles) if column not in profiles.categorical]
         found = {
             column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k)

@@ -49,10 +49,6 @@ class Explanation:
         self.styles = {
             c.name: matching_styles(self.featured.labels, self.featured.k, c.labels, c.k) for c in self.shown
         }
-        # Those that would lead, but dissolved when they were refitted.
-        self.passed_over = [
-            name for name, fault in self.choice.passed_over.items() if fault.kind == "unstable"
-        ]
 
     @property
     def stability(self) -> Stability | None:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.encoders import OTHER
-from clusterreport.explain.discretion import FEWEST_ROWS, discreet
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.explain.discretion import discreet
 from clusterreport.explain.scales import Scale, scale_of
 from clusterreport.indexes.external import agreement, contingency
 
-FEWEST_ROWS_SHOWN = FEWEST_ROWS
 _FAINT_STRENGTH = 0.05
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
@@ -84,10 +84,11 @@ class Profiles:
 
     def __init__(self, values: pd.DataFrame, codes: np.ndarray, k: int, features: set[str]):
         self.values, self.codes, self.k = values[codes >= 0], codes[codes >= 0], k
-        self.features = features
+        self.features, self.rows_with_noise = features, len(codes)
         self.sizes = np.bincount(self.codes, minlength=k)
         # A cluster of nearly all rows is the norm, however much the few others differ from it.
         self.contrast = np.minimum(1, 4 * (1 - _shares(self.sizes)))
+        self.contrast[np.minimum(self.sizes, len(self.codes) - self.sizes) < FEWEST_ROWS] = np.nan
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
         numeric = self.values.select_dtypes("number")
         self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k)
@@ -111,7 +112,7 @@ class Profiles:
         ordered = np.sort(values[known])
         quartiles = [
             [discreet(value, ordered) for value in np.quantile(group, [0.25, 0.5, 0.75])]
-            if len(group) >= FEWEST_ROWS_SHOWN
+            if len(group) >= FEWEST_ROWS
             else [np.nan] * 3
             for group in groups
         ]
@@ -121,7 +122,7 @@ class Profiles:
         counts = self._counts(column)
         total = counts.sum(axis=0)
         shares = _shares(np.vstack([counts, total]))
-        shares[np.append(counts.sum(axis=1), total.sum()) < FEWEST_ROWS_SHOWN] = np.nan
+        shares[np.append(counts.sum(axis=1), total.sum()) < FEWEST_ROWS] = np.nan
         known = max(total.sum(), 1)
         return Categories(
             levels=list(self.values[column].cat.categories) or [""],
@@ -200,7 +201,7 @@ def _rank_statistics(
         strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
     # Where one value prevails, a narrow cluster merely has that value.
     has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
-    tightness[(counts < FEWEST_ROWS_SHOWN) | has_heap] = 0
+    tightness[(counts < FEWEST_ROWS) | has_heap] = 0
     return (
         pd.DataFrame(lean, columns=numeric.columns),
         pd.DataFrame(tightness, columns=numeric.columns),

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from clusterreport.data.encoders import OTHER
+from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.explain.discretion import discreet, reach
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.traits import traits_of
 
 _MOST_CONDITIONS = 3
@@ -37,7 +38,7 @@ class Rule:
 
 def find_rule(profiles: Profiles, code: int) -> Rule | None:
     """Greedy search for the best F1. Recall and precision are counted on all the profiled rows."""
-    if not FEWEST_ROWS_SHOWN <= profiles.sizes[code] < len(profiles.codes):
+    if min(profiles.sizes[code], len(profiles.codes) - profiles.sizes[code]) < FEWEST_ROWS:
         return None
     search = _Search(profiles, code)
     chosen: list[Condition] = []
@@ -58,9 +59,7 @@ def find_rule(profiles: Profiles, code: int) -> Rule | None:
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
     matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
     hits = (matches & (profiles.codes == code)).sum()
-    return (
-        Rule(chosen, hits / profiles.sizes[code], hits / matches.sum()) if hits >= FEWEST_ROWS_SHOWN else None
-    )
+    return Rule(chosen, hits / profiles.sizes[code], hits / matches.sum()) if hits >= FEWEST_ROWS else None
 
 
 def _as_array(profiles: Profiles, column: str) -> np.ndarray:

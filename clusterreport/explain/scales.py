@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterreport.explain.discretion import FEWEST_ROWS, inner_range
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.explain.discretion import inner_range
 
 _TRIMMED = 0.01
 # A column whose upper half is this many times as long as its lower half has a long tail.

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.explain.discretion import discreet
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.profiles import Profiles
 
 _MARKED, _FAINT = 0.3, 0.1
 _MOST_TRAITS = 4
@@ -54,8 +55,11 @@ class Trait:
 
 
 def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> list[Trait]:
-    """What most sets a cluster apart, among the clustered columns or among the others."""
-    if not profiles.sizes[code]:
+    """What most sets a cluster apart, among the clustered columns or among the others.
+
+    Nothing, if the cluster or the rest has so few rows that a trait would tell of them.
+    """
+    if min(profiles.sizes[code], len(profiles.codes) - profiles.sizes[code]) < FEWEST_ROWS:
         return []
     tightness = profiles.tightness.iloc[code].abs()
     scores = np.maximum(profiles.lean.iloc[code].abs(), _DISCOUNT * tightness).dropna().to_dict()
@@ -72,7 +76,7 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
 
 def _trait(profiles: Profiles, column: str, code: int) -> Trait:
     rest = profiles.values[column][profiles.codes != code].dropna()
-    is_withheld = len(rest) < FEWEST_ROWS_SHOWN
+    is_withheld = len(rest) < FEWEST_ROWS
     if column in profiles.categorical:
         summary = profiles.categories(column)
         level = summary.highest(summary.lean[code])
@@ -142,7 +146,7 @@ def _grade_namesakes(names: list[list[Trait]]) -> None:
 def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
     """Whether one cluster (row) lies all around another (column), with no third in between."""
     around = np.zeros((k, k), dtype=bool)
-    members = {code: codes == code for code in range(k) if (codes == code).sum() >= FEWEST_ROWS_SHOWN}
+    members = {code: codes == code for code in range(k) if (codes == code).sum() >= FEWEST_ROWS}
     for inner, inside in members.items():
         offsets = points - points[inside].mean(axis=0)
         radii = np.linalg.norm(offsets, axis=1)

@@ -9,8 +9,8 @@ from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.errors import InputError, unknown_name
-from clusterreport.explain.discretion import FEWEST_ROWS
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.scales import Scale
 from clusterreport.figures.canvas import FULL, HALF, LETTER, add_axes, blank, canvas, shorten, styled

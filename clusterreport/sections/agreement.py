@@ -6,19 +6,9 @@ from typing import Any
 import numpy as np
 
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Heading,
-    footnote,
-    hint,
-    panel,
-    panels,
-)
-from clusterreport.exhibits.formats import (
-    as_count,
-    as_score,
-    as_share,
-    fixed,
-)
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Heading, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
@@ -103,11 +93,15 @@ def _crossing(study: Study, truth: str) -> list[Any]:
     if crossing is None or not crossing.counts.size:
         return []
     totals = crossing.counts.sum(axis=0)
-    shown = [c for c in sorted(np.argsort(-totals, kind="stable")[:_MOST_CLASSES]) if totals[c]]
+    shown = [
+        c for c in sorted(np.argsort(-totals, kind="stable")[:_MOST_CLASSES]) if totals[c] >= FEWEST_ROWS
+    ]
+    if not shown:
+        return []
     rows: list[list[Any]] = [
         [
             cluster_label(study, code),
-            *(Cell(as_count(counts[c]) if counts[c] else "", shade=shares[c]) for c in shown),
+            *(_count(counts[c] if counts.sum() >= FEWEST_ROWS else 0, shares[c]) for c in shown),
         ]
         for code, (counts, shares) in enumerate(zip(crossing.counts, crossing.shares, strict=True))
     ]
@@ -127,10 +121,19 @@ def _crossing(study: Study, truth: str) -> list[Any]:
             f"Suppose that each {what} predicts its most frequent class. Precision is how often predicting a "
             "class is right, and recall is how much of the class is found.",
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
+            f"A {what} with fewer than {FEWEST_ROWS} such rows is left blank."
+            if (crossing.counts.sum(axis=1) < FEWEST_ROWS).any()
+            else None,
             f"Left out: {counted(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
             f"Noise is left out too ({counted(crossing.noise, 'row')})." if crossing.noise else None,
         ),
     ]
+
+
+def _count(rows: int, share: float) -> Cell:
+    if rows >= FEWEST_ROWS:
+        return Cell(as_count(rows), shade=share)
+    return Cell(f"<{FEWEST_ROWS}" if rows else "", shade=0)
 
 
 @guarded("the agreement with the known classes")
@@ -160,10 +163,9 @@ def _aspects(study: Study) -> list[Any]:
         return []
     truth = next(iter(study.data.truths))
     correlations = study.explanation.aspects_with_ari("ari")
-    if correlations.empty:
-        return []
     contenders = study.explanation.contenders
-    closest = study.scores.loc[contenders, "ari"].max()
+    if correlations.empty or not study.scores.loc[contenders, "ari"].max() >= _FAIR_MATCH:
+        return []
     sides = {
         "Go with a close match": correlations[correlations > 0],
         "Go against it": correlations[correlations < 0][::-1],
@@ -190,9 +192,7 @@ def _aspects(study: Study) -> list[Any]:
         Heading(f"Which qualities go with matching {truth}", 3),
         hint(
             f"Over the {len(contenders):,} clusterings compared.",
-            "To find such classes in similar data, give weight to the qualities that go with a close match."
-            if closest >= _FAIR_MATCH
-            else f"None matches well (the highest ARI is {fixed(closest)}), so this says little.",
+            "To find such classes in similar data, give weight to the qualities that go with a close match.",
         ),
         panels(halves),
     ]

@@ -8,14 +8,8 @@ from typing import Any
 from clusterreport import __version__
 from clusterreport.catalog.indexes import INDEXES, PROFILE
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Heading,
-    footnote,
-    hint,
-)
-from clusterreport.exhibits.formats import (
-    as_score,
-)
+from clusterreport.exhibits.blocks import Heading, footnote, hint
+from clusterreport.exhibits.formats import as_score
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
@@ -36,6 +30,7 @@ _PACKAGES = (
     "kmedoids",
     "openTSNE",
     "matplotlib",
+    "seaborn",
 )
 
 

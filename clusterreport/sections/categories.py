@@ -5,18 +5,9 @@ from typing import Any
 import numpy as np
 
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Heading,
-    Panel,
-    footnote,
-    hint,
-    panel,
-    panels,
-)
-from clusterreport.exhibits.formats import (
-    as_count,
-    percent,
-)
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Heading, Panel, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import as_count, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import join, muted
@@ -42,6 +33,10 @@ def category_spreads(study: Study) -> list[Any]:
         f"{column} {percent(summary.purity)}\u00a0({percent(summary.chance_purity)})"
         for column, summary in list(summaries.items())[_MOST_SPREADS:]
     ]
+    has_gaps = any(
+        ((summaries[column].counts > 0) & (summaries[column].counts < FEWEST_ROWS)).any()
+        for column in columns[:_MOST_SPREADS]
+    )
     more = len(columns) - len(summaries)
     rest = f"{', '.join(others)}{f'; {more:,} less telling columns are left out' if more else ''}."
     return [
@@ -52,16 +47,23 @@ def category_spreads(study: Study) -> list[Any]:
         ),
         cluster_legend(study),
         panels(spreads, 3 if len(spreads) == 3 else 2),
-        footnote(f"Purity of the other categorical columns: {rest}" if others else None),
+        footnote(
+            f"A bar leaves out any {what} with fewer than {FEWEST_ROWS} of its rows." if has_gaps else None,
+            f"Purity of the other categorical columns: {rest}" if others else None,
+        ),
     ]
 
 
 def _spread(column: str, summary: Categories) -> Panel:
     totals = summary.counts.sum(axis=0)
-    levels = [level for level in np.argsort(-totals, kind="stable") if totals[level]]
+    levels = [level for level in np.argsort(-totals, kind="stable") if totals[level] >= FEWEST_ROWS]
     rows: list[list[Any]] = []
     for level in levels[:_MOST_LEVELS]:
-        parts = (Bar(n / totals[level], colour(code)) for code, n in enumerate(summary.counts[:, level]) if n)
+        parts = (
+            Bar(n / totals[level], colour(code))
+            for code, n in enumerate(summary.counts[:, level])
+            if n >= FEWEST_ROWS
+        )
         rows.append([summary.levels[level], Cell(stack=tuple(parts)), as_count(totals[level])])
     rarer = len(levels) - len(rows)
     return panel(

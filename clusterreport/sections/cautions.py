@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.catalog.methods import METHODS, method_name
-from clusterreport.exhibits.blocks import (
-    Heading,
-    bullets,
-)
+from clusterreport.exhibits.blocks import Heading, bullets
 from clusterreport.exhibits.text import code, join
 from clusterreport.ranking.wording import notes
 from clusterreport.sections.naming import firmness, noun, sampled
@@ -28,9 +25,10 @@ def _about_the_result(study: Study) -> Iterator[Any]:
     if study.choice.aim.scale != "raw" and study.scores.at[best.name, "overall"] < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
     if (stability := study.explanation.stability) and firmness(stability.ari) == "Low":
-        yield f"Refitting changes these {what}s a lot, so another sample would be divided differently."
+        yield f"Refitting changes these {what}s a lot, so another sample may be divided differently."
     ks = study.pool.ks
-    if best.kind == "fitted" and len(ks) > 1 and best.k == ks[-1] == study.options.k[-1] and what != "slice":
+    is_at_the_limit = best.kind == "fitted" and len(ks) > 1 and best.k == ks[-1] == study.options.k[-1]
+    if is_at_the_limit and what != "slice" and not study.overrules:
         yield join(f"{best.k} is the most clusters that were tried; more may fit better (", code("--k"), ").")
     yield from notes(study.evidence, study.choice)
 
@@ -41,8 +39,8 @@ def _about_the_run(study: Study) -> Iterator[str]:
         yield f"Scores, stability and agreement come from {sample}. Sizes count all rows."
     if pool.space.uses_mds:
         yield (
-            f"{study.pool.view.preparation.note} Methods, indexes and pictures that need coordinates use an "
-            "approximation of those (classical multidimensional scaling, MDS)."
+            "Methods, indexes and pictures that need coordinates use an approximation of the distances "
+            "between the rows (classical multidimensional scaling, MDS)."
         )
     if failed := [method_name(m) for m in pool.failures if m in study.options.methods or m not in METHODS]:
         yield f"{listing(failed)} gave no result; the reason is under “Data and method”."

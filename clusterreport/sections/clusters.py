@@ -6,28 +6,28 @@ from typing import Any
 import numpy as np
 
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Heading,
-    footnote,
-    hint,
-    paragraph,
-)
-from clusterreport.exhibits.formats import (
-    Number,
-    as_count,
-    as_score,
-    as_share,
-)
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
+from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN, Profiles
+from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import Condition, Rule
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.categories import category_spreads
-from clusterreport.sections.naming import cluster_label, measure, middle_half, noun, sampled, short_name
+from clusterreport.sections.naming import (
+    cluster_label,
+    is_too_few,
+    measure,
+    middle_half,
+    noun,
+    sampled,
+    short_name,
+)
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.spreads import distributions, pairs
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14
@@ -50,6 +50,8 @@ def the_clusters(study: Study) -> Section:
         of=study,
         typical_values=_profile,
         rules=_rules if study.description.profiles.features else _geometry,
+        distributions=distributions,
+        pairs=pairs,
         categories=category_spreads,
     )
 
@@ -94,15 +96,16 @@ def _profile(study: Study) -> list[Any]:
             f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
             if total > len(columns)
             else None,
-            f"Numbers are medians{', with the range of the middle half below' if with_ranges else ''}."
+            f"Numbers are medians{', with the range of the middle half below' if with_ranges else ''}, "
+            "and are rounded so that none shows one row’s value."
             if not set(columns) <= profiles.categorical
             else None,
             "Categories show the share of the value named, or of the most common one."
             if profiles.categorical & set(columns)
             else None,
             f"Difference is the share of a column’s variation that lies between {what}s.",
-            f"Values of fewer than {FEWEST_ROWS_SHOWN} rows are withheld."
-            if profiles.sizes.min() < FEWEST_ROWS_SHOWN
+            f"Values of fewer than {FEWEST_ROWS} rows are withheld."
+            if profiles.sizes.min() < FEWEST_ROWS
             else None,
         ),
     ]
@@ -123,21 +126,14 @@ def _column_name(profiles: Profiles, column: str) -> Cell:
 
 def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Cell:
     """The code after the last cluster's stands for all rows."""
-    is_cluster = code < profiles.k
-    if column not in profiles.categorical:
+    value, lean, level = profiles.typical(column, code)
+    if level is None:
         numbers = profiles.numbers(column)
-        median, middle = measure(numbers, numbers.quartiles[code, 1]), middle_half(numbers, code)
-        lean = numbers.lean[code] * profiles.contrast[code] if is_cluster else np.nan
+        median, middle = measure(numbers, value), middle_half(numbers, code)
         return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=lean)
-    summary = profiles.categories(column)
-    shares = summary.shares[code]
-    if np.isnan(shares).all():
-        return Cell(as_share(np.nan), shade=np.nan)
-    level = 1 if len(summary.levels) == 2 else summary.highest(shares)
-    lean = summary.lean[code, level] * profiles.contrast[code] if is_cluster else np.nan
-    if len(summary.levels) == 2:
-        return Cell(as_share(shares[level]), shade=lean)
-    return Cell(summary.levels[level], as_share(shares[level]), shade=lean)
+    if np.isnan(value) or len(profiles.categories(column).levels) == 2:
+        return Cell(as_share(value), shade=lean)
+    return Cell(level, as_share(value), shade=lean)
 
 
 @guarded("the rules of thumb")
@@ -148,7 +144,11 @@ def _rules(study: Study) -> list[Any]:
     is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.chosen
     rows: list[list[Any]] = []
     for code, rule in enumerate(study.description.rules):
-        text = _conditions(study, rule) if rule else muted("No short rule fits")
+        text = (
+            _conditions(study, rule)
+            if rule
+            else muted("Too few rows" if is_too_few(study, code) else "No short rule fits")
+        )
         name = short_name(study, code) if is_first_listing else ""
         accuracy = map(as_share, (rule.recall, rule.precision) if rule else (np.nan, np.nan))
         rows.append(
@@ -195,7 +195,7 @@ def _geometry(study: Study) -> list[Any]:
             cluster_label(study, code),
             as_count(size),
             as_score(c.silhouette),
-            *map(Number, (c.diameter, c.gap, c.separation)),
+            *(_rough(np.nan if size < FEWEST_ROWS else value) for value in (c.diameter, c.gap, c.separation)),
         ]
         for code, (size, c) in enumerate(
             zip(
@@ -222,3 +222,8 @@ def _geometry(study: Study) -> list[Any]:
         table(header, rows),
         footnote(f"All but the sizes come from {sample}." if sample else None),
     ]
+
+
+def _rough(distance: float) -> Number:
+    """It lies between just two rows, so only two digits of it are kept."""
+    return Number(float(f"{distance:.2g}"))

@@ -3,20 +3,8 @@
 from typing import Any
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.exhibits.blocks import (
-    Chart,
-    Heading,
-    Key,
-    Legend,
-    Panel,
-    footnote,
-    hint,
-    panel,
-    panels,
-)
-from clusterreport.exhibits.formats import (
-    as_score,
-)
+from clusterreport.exhibits.blocks import Chart, Heading, Key, Legend, Panel, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import as_score
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table

@@ -8,15 +8,8 @@ from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name
 from clusterreport.data.dataset import Column
 from clusterreport.data.names import counted
 from clusterreport.data.roles import FEATURE_ROLES
-from clusterreport.exhibits.blocks import (
-    Heading,
-    footnote,
-    paragraph,
-)
-from clusterreport.exhibits.formats import (
-    as_count,
-    percent,
-)
+from clusterreport.exhibits.blocks import Heading, footnote, paragraph
+from clusterreport.exhibits.formats import as_count, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
@@ -165,7 +158,7 @@ def _new_rows(study: Study) -> str | None:
     if study.model is None:
         return None
     best = study.explanation.featured
-    if best.method not in METHODS or best.rule.kind == "nearest_row":
+    if best.method not in METHODS or study.model.rule.kind == "nearest_row":
         return f"A new row goes to {NEAREST_ROW}."
     return (
         f"A new row goes to {METHODS[best.method].new_rows}. This rule gives "

@@ -10,14 +10,9 @@ import numpy as np
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Key,
-    Legend,
-)
-from clusterreport.exhibits.formats import (
-    Format,
-    Number,
-)
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Key, Legend
+from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.text import Span, Text, badge, join
 from clusterreport.explain.profiles import Numbers
 from clusterreport.explain.traits import Trait
@@ -29,6 +24,28 @@ from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
 _MOST_IN_A_LEGEND = 20
+_SHORT_NAMES = {
+    **{key: key.upper() for key in ("sse", "ccc", "ari", "nmi", "ami", "mi", "vi", "rwi", "vin")},
+    "within_distance": "Within dist.",
+    "diameter": "Diam.",
+    "centroid_fit": "Centr. fit",
+    "separation": "Separ.",
+    "min_separation": "Least separ.",
+    "centroid_separation": "Centr. separ.",
+    "density": "Dens.",
+    "evenness": "Even.",
+    "normality": "Norm.",
+    "uniformity": "Unif.",
+    "parsimony": "Pars.",
+    "coverage": "Cover.",
+    "stability": "Stab.",
+    "silhouette": "Silh.",
+    "calinski_harabasz": "Calin.-Harab.",
+    "davies_bouldin": "Davies-Boul.",
+    "misclassification": "Miscl.",
+    "pair_precision": "Pair prec.",
+    "class_precision": "Class prec.",
+}
 
 
 def noun(study: Study) -> str:
@@ -58,8 +75,13 @@ def cluster_legend(study: Study) -> Legend | None:
 def short_name(study: Study, code: int) -> str:
     """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
     traits = study.description.naming_traits[code]
-    if not study.description.profiles.features:
+    profiles = study.description.profiles
+    if not profiles.features:
         return ""
+    if is_too_few(study, code):
+        return "Too few rows to describe"
+    if len(profiles.codes) - profiles.sizes[code] < FEWEST_ROWS:
+        return "All rows" if profiles.k == 1 and not study.description.noise else "The bulk of the rows"
     is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
     if is_vague and (place := _place_among_others(study, code)):
         return place
@@ -73,6 +95,11 @@ def short_name(study: Study, code: int) -> str:
     name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
     # A capital would change a column's name.
     return name[0].upper() + name[1:] if _adjective(traits[0]) else name
+
+
+def is_too_few(study: Study, code: int) -> bool:
+    """Whether describing a featured cluster would tell of its single rows."""
+    return bool(study.description.profiles.sizes[code] < FEWEST_ROWS)
 
 
 def _adjective(trait: Trait) -> str:
@@ -138,10 +165,7 @@ def objection(study: Study, name: str) -> str:
 def index_name(key: str, *, short: bool = False) -> str:
     """A dagger marks an index that favours centroid methods."""
     index = INDEXES[key]
-    name = index.name
-    if short:
-        is_acronym = len(key) <= 4 and index.family != "profile" and key != name.lower()
-        name = key.upper() if is_acronym else re.sub(r"(\w{4}[^aeiou\W]?)\w{3,}", r"\1.", name)
+    name = _SHORT_NAMES.get(key, index.name) if short else index.name
     return name + ("" if index.across_methods else "†")
 
 

@@ -6,17 +6,8 @@ import numpy as np
 
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Chart,
-    Heading,
-    footnote,
-    hint,
-    panel,
-    panels,
-)
-from clusterreport.exhibits.formats import (
-    fixed,
-)
+from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.text import join, muted

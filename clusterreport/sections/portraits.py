@@ -1,30 +1,16 @@
 """The featured clusters in brief, for page one."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from clusterreport.exhibits.blocks import (
-    Chart,
-    Heading,
-    footnote,
-    hint,
-    panel,
-    panels,
-)
-from clusterreport.exhibits.formats import (
-    BLANK,
-    Number,
-    as_count,
-    as_share,
-)
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import Number, as_count, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, join, muted, strong
-from clusterreport.explain.profiles import FEWEST_ROWS_SHOWN
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.histogram import stacked_histogram
@@ -33,12 +19,14 @@ from clusterreport.sections.naming import (
     cluster_label,
     cluster_legend,
     firmness,
+    is_too_few,
     mark,
     measure,
     middle_half,
     noun,
     short_name,
 )
+from clusterreport.sections.outcomes import outcomes
 from clusterreport.sections.scatters import overview
 from clusterreport.study import Study
 
@@ -55,6 +43,7 @@ def cluster_table(study: Study) -> list[Any]:
     listed = sorted(np.argsort(-study.description.sizes, kind="stable")[:MOST_CLUSTERS_LISTED])
     stability = study.explanation.stability
     has_columns = bool(study.description.profiles.features)
+    held_out = outcomes(study)
     rows: list[list[Any]] = []
     for code in listed:
         row: list[Any] = [
@@ -65,11 +54,12 @@ def cluster_table(study: Study) -> list[Any]:
         if stability:
             overlap = stability.jaccard[code]
             row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
-        rows.append(row)
-    header = [what.capitalize(), "What sets it apart", "Size", "Stability"][: len(rows[0])]
+        rows.append([*row, *(outcome.by_cluster[code] for outcome in held_out)])
+    header = [what.capitalize(), "What sets it apart", "Size", *(["Stability"] if stability else [])]
+    header += [outcome.label for outcome in held_out]
     if noise := study.description.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
-        rows.append([mark(-1), text, _size(study, noise, -1), BLANK][: len(header)])
+        rows.append([mark(-1), text, _size(study, noise, -1), *[""] * (len(header) - 3)])
     if not has_columns and not noise:
         header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
@@ -82,7 +72,9 @@ def cluster_table(study: Study) -> list[Any]:
             if any(trait.is_spread for trait in traits)
             else None,
             f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
-            "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones.",
+            "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
+            if stability or study.explanation.has_rivals or study.data.truths
+            else None,
         ),
     ]
 
@@ -96,32 +88,43 @@ def _size(study: Study, rows: int, style: int) -> Cell:
 
 def _description(study: Study, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
-    if study.description.profiles.sizes[code] < FEWEST_ROWS_SHOWN:
-        return "Too few rows to give typical values without revealing a row."
-    write: Callable[[float], Number]
+    if is_too_few(study, code):
+        return f"Values of fewer than {FEWEST_ROWS} rows are withheld."
     texts, label = [], "others\u00a0"
     for trait in _listed_traits(study, code):
-        if trait.kind == "level":
-            name, write = f"{trait.column}\u00a0=\u00a0{trait.level} in", as_share
-        else:
-            numbers = study.description.profiles.numbers(trait.column)
-            name, write = trait.column, partial(measure, numbers)
-        value = middle_half(numbers, code) if trait.is_spread else write(trait.value)
-        others = ""
-        if not (trait.is_spread or math.isnan(trait.others)):
-            others, label = f"\u00a0({label}{write(trait.others)})", ""
-        texts.append(join(name, "\u00a0", strong(value), others))
+        subject, own, others = _in_figures(study, code, trait)
+        if others and str(others) == str(own):
+            continue
+        texts.append(join(subject, "\u00a0", strong(own), others and join(f"\u00a0({label}", others, ")")))
+        label = "" if others else label
     return join(texts, between=" · ")
 
 
+def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Number | None]:
+    """What is measured, the cluster's value, and that of the other rows if it adds anything."""
+    if trait.kind == "level":
+        subject, own, others = (
+            f"{trait.column}\u00a0=\u00a0{trait.level} in",
+            as_share(trait.value),
+            as_share(trait.others),
+        )
+    else:
+        numbers = study.description.profiles.numbers(trait.column)
+        if trait.is_spread:
+            return trait.column, middle_half(numbers, code), None
+        subject, own, others = trait.column, measure(numbers, trait.value), measure(numbers, trait.others)
+        if str(own) == str(others) and trait.tail:
+            cut = measure(numbers, trait.value, digits=15)
+            subject = f"{trait.column}\u00a0{trait.tail.relation}\u00a0{cut} in"
+            own, others = as_share(trait.tail.share), as_share(trait.tail.others)
+    return subject, own, None if math.isnan(others.value) else others
+
+
 def _listed_traits(study: Study, code: int) -> list[Trait]:
-    explanation = study.explanation
-    own = {
-        trait.column: trait
-        for trait in study.description.naming_traits[code] + study.description.traits[code]
-    }
-    unclustered = study.description.other_traits[code][:1]
-    most = 3 if unclustered or explanation.featured.k > _MOST_CLUSTERS_IN_FULL else None
+    description, tabled = study.description, {outcome.column for outcome in outcomes(study)}
+    own = {trait.column: trait for trait in description.naming_traits[code] + description.traits[code]}
+    unclustered = [trait for trait in description.other_traits[code] if trait.column not in tabled][:1]
+    most = 3 if unclustered or description.candidate.k > _MOST_CLUSTERS_IN_FULL else None
     traits = [*own.values()][:most] + unclustered
     return [trait for trait in traits if not math.isnan(trait.value)]
 

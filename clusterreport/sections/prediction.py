@@ -3,20 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Heading,
-    bullets,
-    footnote,
-    hint,
-    paragraph,
-)
-from clusterreport.exhibits.formats import (
-    Number,
-    as_count,
-    as_score,
-    fixed,
-    percent,
-)
+from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
+from clusterreport.exhibits.formats import Number, as_count, as_score, fixed, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import table

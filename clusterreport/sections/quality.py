@@ -5,24 +5,8 @@ from typing import Any
 
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.exhibits.blocks import (
-    Chart,
-    Heading,
-    footnote,
-    hint,
-    panel,
-    panels,
-    paragraph,
-)
-from clusterreport.exhibits.formats import (
-    BLANK,
-    Format,
-    Number,
-    as_score,
-    as_share,
-    fixed,
-    percent,
-)
+from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels, paragraph
+from clusterreport.exhibits.formats import BLANK, Format, Number, as_score, as_share, fixed, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
@@ -33,6 +17,7 @@ from clusterreport.plots import parts
 from clusterreport.ranking.policy import SHAKE
 from clusterreport.ranking.wording import rule_text
 from clusterreport.sections.naming import candidate_label, index_name, mention, objection, sampled, title_of
+from clusterreport.sections.reasons import passed_over
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
@@ -64,7 +49,7 @@ def _leaderboard(study: Study) -> list[Any]:
     wanted = {
         *study.explanation.contenders[:_LEADERS],
         *study.verdict.finalists,
-        *study.explanation.passed_over[:3],
+        *passed_over(study)[:3],
     }
     for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
         wanted.update([name for name in order if candidates[name].kind == kind][:most])

@@ -3,14 +3,8 @@
 from typing import Any
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.exhibits.blocks import (
-    Paragraph,
-    paragraph,
-)
-from clusterreport.exhibits.formats import (
-    fixed,
-    percent,
-)
+from clusterreport.exhibits.blocks import Paragraph, paragraph
+from clusterreport.exhibits.formats import fixed, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import code, strong
 from clusterreport.sections.naming import clusters_named, mention, objection
@@ -18,6 +12,14 @@ from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5
+_MOST_PASSED_OVER = 2
+_FAULTS = {
+    "small": "a tiny cluster",
+    "dominant": "one cluster with nearly all rows",
+    "noise": "too much noise",
+    "unstable": "dissolving in refits",
+    "other_k": "another number of clusters",
+}
 _PLAIN = {
     **dict.fromkeys(("within_distance", "diameter", "centroid_fit", "medoid_fit"), "tightness"),
     **dict.fromkeys(("separation", "min_separation", "centroid_separation"), "separation"),
@@ -30,12 +32,12 @@ _PLAIN = {
 
 
 def reasons(study: Study) -> list[Any]:
-    if not study.explanation.has_rivals:
+    if len(study.explanation.contenders) < 2 and not study.overrules:
         return [_on_its_own(study)]
     if study.overrules:
         return [_against_the_recommendation(study), _finer(study), _closer_match(study)]
     why = paragraph(strong("Why this one. "), _why(study))
-    return [why, _runner_up(study), _finer(study), _closer_match(study)]
+    return [why, _higher_scores(study), _runner_up(study), _finer(study), _closer_match(study)]
 
 
 def _against_the_recommendation(study: Study) -> Paragraph:
@@ -49,19 +51,48 @@ def _against_the_recommendation(study: Study) -> Paragraph:
         strong("Why this one. "),
         f"{text} The recommendation is {mention(study, best)}, which scores {_score(study, best)} against "
         f"{_score(study, chosen)} ({_scale(study)}). Beside it, the chosen one is "
-        f"{_sides(*study.explanation.against(chosen, best)) or 'much the same on every measure'}.",
+        f"{trade_off(*study.explanation.against(chosen, best)) or 'much the same on every measure'}.",
     )
 
 
-def _sides(better: list[str], worse: list[str]) -> str:
-    sides = {"better": better, "worse": worse}
-    return ", but ".join(f"{side} on {_in_plain_words(keys)}" for side, keys in sides.items() if keys)
+def trade_off(better: list[str], worse: list[str]) -> str:
+    """Indexes as qualities in plain words. A quality that they put on both sides is left out."""
+    gains, losses = (
+        [*dict.fromkeys(_PLAIN.get(key, INDEXES[key].name.lower()) for key in keys)]
+        for keys in (better, worse)
+    )
+    sides = {
+        "better": [quality for quality in gains if quality not in losses],
+        "worse": [quality for quality in losses if quality not in gains],
+    }
+    return ", but ".join(
+        f"{side} on {listing(qualities[:2])}" for side, qualities in sides.items() if qualities
+    )
+
+
+def passed_over(study: Study) -> list[str]:
+    """The contenders that score higher than the recommendation, with the user's own first."""
+    higher = [name for name in study.choice.passed_over if name in study.explanation.contenders]
+    return sorted(higher, key=lambda name: study.pool.candidates[name].kind != "brought")
+
+
+def _higher_scores(study: Study) -> Paragraph | None:
+    names = passed_over(study)
+    if not names:
+        return None
+    first, *others = names[:_MOST_PASSED_OVER]
+    texts = [f"{mention(study, first)} scores higher, but {objection(study, first)}."]
+    texts += [f"So does {mention(study, name)}, but {objection(study, name)}." for name in others]
+    if rest := names[_MOST_PASSED_OVER:]:
+        causes = dict.fromkeys(_FAULTS.get(study.choice.faults[name].kind, "another limit") for name in rest)
+        texts.append(f"Also out, for {listing(causes, last='or')}: {listing(rest, 6)}.")
+    return paragraph(strong("Passed over. "), " ".join(texts))
 
 
 def _on_its_own(study: Study) -> Paragraph:
     """With no rival, random clusterings are the yardstick."""
     name = study.explanation.featured.name
-    sides = _sides(*study.explanation.against_typical(name))
+    sides = trade_off(*study.explanation.against_typical(name))
     return paragraph(
         strong("How good it is. "),
         f"It scores {_score(study, name)} ({_scale(study)}). Against random clusterings of the same rows, "
@@ -79,21 +110,12 @@ def _scale(study: Study) -> str:
     return "out of\u00a01" if study.choice.aim.scale == "raw" else "0\u00a0is typical"
 
 
-def _in_plain_words(keys: list[str]) -> str:
-    return listing([*dict.fromkeys(_PLAIN.get(key, INDEXES[key].name.lower()) for key in keys)][:2])
-
-
 def _why(study: Study) -> str:
     aim, eligible = study.choice.aim, len(study.choice.eligible)
     wanted = "by your own weights" if aim.key == "custom" else f"for the aim “{aim.key}”: {aim.purpose}"
     if eligible == 1:
-        text = f"It is the only eligible clustering. It was scored {wanted}."
-    else:
-        text = f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
-    if passed_over := study.explanation.passed_over:
-        name = passed_over[0]
-        text += f" One that scores higher, {mention(study, name)}, is out because {objection(study, name)}."
-    return text
+        return f"It is the only eligible clustering. It was scored {wanted}."
+    return f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
 
 
 def _runner_up(study: Study) -> Paragraph | None:
@@ -105,9 +127,8 @@ def _runner_up(study: Study) -> Paragraph | None:
         f"The best clustering that really differs is {mention(study, second)}. It scores "
         f"{_score(study, second)} against {_score(study, best)} ({_scale(study)})"
     )
-    gains, losses = study.explanation.against(second, best)
-    trade = f": {_sides(gains, losses)}." if losses else "."
-    return paragraph(strong("Runner-up. "), text, trade)
+    trade = trade_off(*study.explanation.against(second, best))
+    return paragraph(strong("Runner-up. "), text, f": {trade}." if trade else ".")
 
 
 @guarded("the search for finer clusters")
@@ -116,11 +137,12 @@ def _finer(study: Study) -> Paragraph | None:
     if finer is None:
         return None
     cuts = [f"{clusters_named(study, [home])} into {len(parts)}" for home, parts in finer.parts.items()]
+    overlap = "full" if finer.overlap == 1 else f"at least {percent(min(finer.overlap, 0.99))}"
     whose = "They" if len(cuts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
     return paragraph(
         strong("For more detail. "),
         f"{mention(study, finer.name)}, also in labels.csv, keeps these borders and splits {listing(cuts, 3)}"
-        f". The parts come back in refits (at least {percent(finer.overlap)} overlap), but may touch.",
+        f". The parts come back in refits ({overlap} overlap), but may touch.",
         f" {whose} differ most in {listing(finer.columns)}." if finer.columns else None,
     )
 

@@ -5,19 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.exhibits.blocks import (
-    Chart,
-    Heading,
-    Panels,
-    Paragraph,
-    footnote,
-    hint,
-    panel,
-    panels,
-)
-from clusterreport.exhibits.formats import (
-    fixed,
-)
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import strong
 from clusterreport.plots import parts

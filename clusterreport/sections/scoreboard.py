@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 
 from clusterreport.catalog.indexes import INDEXES, Index
-from clusterreport.exhibits.blocks import (
-    Paragraph,
-    footnote,
-)
-from clusterreport.exhibits.formats import (
-    Format,
-    Number,
-)
+from clusterreport.exhibits.blocks import Paragraph, footnote
+from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.tables import Cell
 from clusterreport.explain.comparisons import best_candidates
 from clusterreport.sections.words import listing

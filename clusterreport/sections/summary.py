@@ -13,19 +13,8 @@ from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
-from clusterreport.exhibits.blocks import (
-    Heading,
-    Title,
-    bullets,
-    footnote,
-    hint,
-    paragraph,
-)
-from clusterreport.exhibits.formats import (
-    as_count,
-    as_score,
-    as_share,
-)
+from clusterreport.exhibits.blocks import Heading, Title, bullets, footnote, hint, paragraph
+from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, Table, table
 from clusterreport.exhibits.text import Text, join, link, muted, strong
@@ -84,8 +73,8 @@ def methods_by_aim(results: Benchmark | None) -> Section:
             Cell(method_name(method), fit="nowrap"),
             f"{results.eligible[method]:,}/{results.datasets[method]:,}",
             *(_standing(share, results.wins.loc[method, aim]) for aim, share in shares.items()),
-            as_score(results.ari[method]),
-        ][: len(header)]
+            *([as_score(results.ari[method])] if has_truth else []),
+        ]
         for method, shares in results.aims.iterrows()
     )
     most = results.datasets.max()

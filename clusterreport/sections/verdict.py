@@ -17,11 +17,7 @@ from clusterreport.exhibits.blocks import (
     hint,
     paragraph,
 )
-from clusterreport.exhibits.formats import (
-    as_score,
-    fixed,
-    percent,
-)
+from clusterreport.exhibits.formats import as_score, fixed, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Exhibit, Section, stylesheet
 from clusterreport.exhibits.tables import table
@@ -36,9 +32,10 @@ from clusterreport.sections.naming import (
     source_name,
     title_of,
 )
+from clusterreport.sections.outcomes import PARTIAL_MATCH, as_fact, match_with, outcomes
 from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
-from clusterreport.sections.reasons import reasons
+from clusterreport.sections.reasons import passed_over, reasons
 from clusterreport.sections.words import grade, listing
 from clusterreport.study import Study
 
@@ -67,16 +64,22 @@ def _advice(study: Study) -> str:
         chosen = study.explanation.featured
         parts = counted(chosen.k, noun(study))
         return f"The analyst chose to divide it into {parts} ({source_name(chosen)})."
+    is_alone = len(study.explanation.contenders) < 2
     if study.verdict.recommended is None:
+        if is_alone:
+            return "The one clustering that was tried cannot be recommended."
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
     parts, source = counted(best.k, noun(study)), source_name(best)
     if not study.explanation.has_rivals:
         return f"Your clustering “{source}” divides it into {parts}."
+    if is_alone:
+        return f"The one clustering that was tried divides it into {parts} ({source})."
+    standing = "is recommended" if passed_over(study) else "scores best"
     if not study.pool.fits:  # nothing was tried beyond what the user brought
-        return f"Of your clusterings, {mention(study, best.name)} scores best."
+        return f"Of your clusterings, {mention(study, best.name)} {standing}."
     if study.pool.ks == [best.k] and best.kind == "fitted" and study.verdict.structure != "none":
-        return f"For the {parts} asked for, {source} scores best."
+        return f"For the {parts} asked for, {source} {standing}."
     opening = {
         "clear": "It is best described by",
         "weak": "It is most usefully divided into",
@@ -127,7 +130,7 @@ def _answer(study: Study) -> list[Any]:
     reason = join(study.evidence.structure.reason, _caveat(study), between=" ")
     return [
         Answer([_finding(study), _advice(study)], reason, study.verdict.structure),
-        Facts([Fact(*fact) for fact in _facts(study)]) if study.chosen else None,
+        Facts(list(_facts(study))) if study.chosen else None,
     ]
 
 
@@ -146,7 +149,7 @@ def _reasons(study: Study) -> list[Any]:
     return reasons(study) if study.chosen else _no_recommendation(study)
 
 
-def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
+def _facts(study: Study) -> Iterator[Fact]:
     best, ranking = study.explanation.featured, study.ranking
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
     twins.pop(source_name(best), None)
@@ -154,19 +157,28 @@ def _facts(study: Study) -> Iterator[tuple[str, str, str]]:
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "No other was tried"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
     role = "Recommended" if study.explanation.has_rivals else "Judged"
-    yield "Chosen" if study.overrules else role, title_of(study, best.name), found
+    yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.explanation.stability:
-        yield "Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}"
+        yield Fact("Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}")
     if study.overrules and (recommended := study.verdict.recommended):
         agreement = fixed(study.explanation.agreement(recommended, best.name))
-        yield "Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}"
+        yield Fact("Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}")
     elif ranking.sensitivity and len(study.choice.eligible) > 1:
         wins = ranking.sensitivity.wins.get(best.name, 0)
         lead = grade(wins, {0.8: "Firm", 0.5: "Moderate"}, "Narrow")
-        yield "Lead over the others", lead, f"First in {percent(wins)} of trials with other weights"
-    if study.data.truths and not math.isnan(ari := study.scores.at[best.name, "ari"]):
-        match = grade(ari, {0.8: "Close", 0.4: "Partial", 0.1: "Slight"}, "None")
-        yield f"Match with {next(iter(study.data.truths))}", match, f"Agreement: {fixed(ari)}"
+        yield Fact("Lead over the others", lead, f"First in {percent(wins)} of trials with other weights")
+    yield from _held_out(study)
+
+
+def _held_out(study: Study) -> Iterator[Fact]:
+    """The match with known classes or, where the clusters do not stand for them, how an outcome varies."""
+    truth = next(iter(study.data.truths), "")
+    ari, found = match_with(study, truth), outcomes(study)
+    if found and not ari >= PARTIAL_MATCH:
+        yield as_fact(study, found[0])
+    elif not math.isnan(ari):
+        match = grade(ari, {0.8: "Close", PARTIAL_MATCH: "Partial", 0.1: "Slight"}, "Little or none")
+        yield Fact(f"Match with {truth}", match, f"Agreement: {fixed(ari)}")
 
 
 @guarded("the prediction")
@@ -176,10 +188,11 @@ def _prediction(study: Study) -> Paragraph | None:
 
 def _no_recommendation(study: Study) -> list[Any]:
     name = study.explanation.featured.name
+    which = "that scores best" if len(study.explanation.contenders) > 1 else "that was tried"
     return [
         paragraph(
             "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
-            f"rows are left as noise. The one that scores best is {mention(study, name)}, but "
+            f"rows are left as noise. The one {which} is {mention(study, name)}, but "
             f"{objection(study, name)}. The following pages describe it only to show what was found."
         ),
         paragraph(
@@ -222,7 +235,7 @@ def _brought(study: Study) -> list[Any]:
                 "Clustering",
                 "Overall score",
                 "Silhouette",
-                "Agreement with the chosen" if study.overrules else "Agreement with the best",
+                "Agreement with the chosen" if study.overrules else "Agreement with the recommended",
                 "",
             ],
             rows,

@@ -58,8 +58,7 @@ def test_a_tiny_cluster_shows_no_value_of_its_rows():
     profiles = profiles_of(frame, [0] * 20 + [1])
     assert np.isnan(profiles.numbers("x").quartiles[1]).all()
     assert np.isnan(profiles.categories("kind").shares[1]).all()
-    assert [(trait.kind, np.isnan(trait.value)) for trait in traits_of(profiles, 1)] == [("high", True)]
-    assert find_rule(profiles, 1) is None
+    assert [(traits_of(profiles, code), find_rule(profiles, code)) for code in (0, 1)] == [([], None)] * 2
 
 
 @pytest.mark.parametrize("code", range(3))

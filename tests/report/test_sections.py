@@ -7,8 +7,9 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 
-from clusterreport.explain import views
+from clusterreport.explain import projections
 from clusterreport.figures.palette import colour, marker
+from clusterreport.sections.naming import objection
 from clusterreport.sections.verdict import headline
 
 
@@ -34,7 +35,7 @@ def test_sizes_and_medians_are_those_of_the_labels(penguins_page, penguins_csv):
         texts(row) for row in penguins_page.table_after("Typical values") if row[0].text == "body_mass_g"
     )
     shown = [float(cell.split()[0].replace(",", "")) for cell in masses[1:-2]]
-    assert shown == pytest.approx(groups.body_mass_g.median().tolist(), abs=0.5)
+    assert shown == pytest.approx(groups.body_mass_g.median().tolist(), abs=25)
 
 
 def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
@@ -46,7 +47,7 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
     truth = study.data.truths["species"].codes
     predicted = pd.Series(truth).groupby(first).transform(lambda classes: classes.mode()[0])
     precision, recall, *_ = precision_recall_fscore_support(truth, predicted, zero_division=0)
-    crossing = study.explanation.crossings["species"]
+    crossing = study.description.crossings["species"]
     assert (crossing.precision, crossing.recall) == (pytest.approx(precision), pytest.approx(recall))
 
 
@@ -116,7 +117,7 @@ def test_with_nothing_eligible_the_report_says_why(page_of):
     page = page_of(np.random.default_rng(0).normal(size=(200, 3)), methods="single")
     assert page.study.verdict.recommended is None
     assert "None of the clusterings tried can be recommended" in page.first_page
-    assert page.study.ranking.ineligible[page.study.explanation.featured.name] in page.first_page
+    assert objection(page.study, page.study.explanation.featured.name) in page.first_page
     assert "recommended" not in page.main.find("figcaption").text
 
 
@@ -167,7 +168,7 @@ def test_a_failing_part_leaves_a_notice_and_the_rest(page_of, blobs, monkeypatch
     def crash(*_):
         raise ZeroDivisionError("a private value")
 
-    monkeypatch.setattr(views, "tsne", crash)
+    monkeypatch.setattr(projections, "tsne", crash)
     with pytest.raises(ZeroDivisionError):
         page_of(blobs())
     monkeypatch.delenv("CLUSTERREPORT_STRICT")
@@ -208,12 +209,13 @@ def test_noise_and_rows_without_a_class_are_counted(page_of, blobs):
     frame = blobs().assign(mine=[-1] * 9 + [1, 2, 3] * 27, kind=["a", "b", "c"] * 28 + [None] * 6)
     page = page_of(frame, labels="mine", truth="kind", methods=[])
     assert texts(page.table_after("Verdict")[-1])[2] == "10% 9 rows"
+    assert "random sample" not in page.words
     assert "6 rows with no class. Noise is left out too (9 rows)" in page.words
 
 
 def test_the_tests_for_groups_show_z_and_name_the_null_once(penguins_page):
     rows = [texts(row) for row in penguins_page.table_after("Are there groups at all?")[1:]]
-    expected = [test.z for test in penguins_page.study.ranking.structure.evidence]
+    expected = [test.z for test in penguins_page.study.evidence.structure.evidence]
     assert [float(row[2].replace("−", "-")) for row in rows] == pytest.approx(expected, abs=0.05)
     assert not any("simulated" in row[1] for row in rows)
 

@@ -1,0 +1,64 @@
+"""How the most telling numeric columns spread in each cluster, one by one and in pairs."""
+
+from typing import Any
+
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, footnote, hint, panel
+from clusterreport.exhibits.guard import guarded
+from clusterreport.explain.scales import Scale
+from clusterreport.figures import columns
+from clusterreport.sections.naming import noun
+from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.words import listing
+from clusterreport.study import Study
+
+_FEWEST_DRAWN = 30
+
+
+def _scales(study: Study, most: int) -> dict[str, Scale]:
+    profiles = study.description.profiles
+    return (
+        profiles.scales(most)
+        if profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= _FEWEST_DRAWN
+        else {}
+    )
+
+
+@guarded("the distributions")
+def distributions(study: Study) -> list[Any]:
+    scales, what = _scales(study, columns.MOST_DISTRIBUTIONS), noun(study)
+    if not scales:
+        return []
+    figure = columns.distributions(study.description.profiles, study.explanation.featured.cluster_names)
+    return [
+        Heading("Distributions", 3),
+        hint(
+            f"A shape is thickest where most of the {what}’s rows lie, and the dot is their median.",
+            "The most extreme values are left out.",
+        ),
+        Panels([panel("", Chart(figure, f"Violin plots of {listing(scales)}, by {what}.", is_wide=True))], 1),
+    ]
+
+
+@guarded("the pair plot")
+def pairs(study: Study) -> list[Any]:
+    scales, what = _scales(study, columns.MOST_PAIRED), noun(study)
+    if len(scales) < 2:
+        return []
+    profiles, is_wide = study.description.profiles, len(scales) > 2
+    figure = columns.pairs(profiles, study.explanation.featured.cluster_names)
+    chart = Chart(figure, f"Pair plot of {listing(scales)}, coloured by {what}.", is_wide)
+    return [
+        Heading("Pairs of columns", 3),
+        hint(
+            f"Each point is a row. {what.capitalize()}s that overlap in each column may still part in a pair."
+        ),
+        Panels([panel("", chart)], 1 if is_wide else 2, is_centred=True),
+        footnote(
+            f"About {columns.PAIRED_ROWS} rows are drawn, chosen at random in each {what}."
+            if len(profiles.codes) > columns.PAIRED_ROWS
+            else None,
+            "Where a column has few values, the points are spread around them."
+            if any(scale.step for scale in scales.values())
+            else None,
+        ),
+    ]
