@@ -76,11 +76,11 @@ def template(file: str = "template.ipynb") -> bool:
 def batch(sources: list[str], scheduler: str | None = None, config: str | None = None, **flags: Any) -> bool:
     from clusterreport.publish.batch import run_batch
     from clusterreport.publish.plan import make_plan
-    from clusterreport.publish.workers import Outcome
+    from clusterreport.publish.workers import JobResult
 
     plan = make_plan([Path(source) for source in sources], _values(config), flags)
 
-    def announce(outcome: Outcome) -> None:
+    def announce(outcome: JobResult) -> None:
         job = outcome.job
         if outcome.manifest is None:
             tell(f"{job.source} failed: {outcome.error}")

@@ -14,22 +14,22 @@ from clusterreport.figures.palette import colour, marker
 _PAD, _TITLE, _KEY_WIDTH, _KEY_HEIGHT, _LETTER = 8, 16, 38, 12, 4.5
 _LONGEST_KEY, _LONGEST_TITLE = 30, 80
 
-Key = tuple[str, Line2D]
+LegendEntry = tuple[str, Line2D]
 
 
-def cluster_keys(names: Sequence[str], styles: Sequence[int] | np.ndarray) -> list[Key]:
+def cluster_keys(names: Sequence[str], styles: Sequence[int] | np.ndarray) -> list[LegendEntry]:
     return [
         (name, Line2D([], [], linestyle="", marker=marker(style), color=colour(style), markersize=4.5))
         for name, style in zip(names, styles, strict=True)
     ]
 
 
-def line_key(name: str, shade: str, dashes: Any = "solid") -> Key:
+def line_key(name: str, shade: str, dashes: Any = "solid") -> LegendEntry:
     return name, Line2D([], [], color=shade, linestyle=dashes, linewidth=1.1)
 
 
 @styled
-def alone(figure: Figure, title: str, keys: Sequence[Key] = (), zoom: float = 1) -> Figure:
+def alone(figure: Figure, title: str, keys: Sequence[LegendEntry] = (), zoom: float = 1) -> Figure:
     """Enlarge a figure of the report by `zoom`, and add room for a title above and a legend beside it."""
     inner = figure.get_size_inches() * 72 * zoom
     labels = [shorten(label, _LONGEST_KEY) for label, _ in keys]

@@ -22,7 +22,7 @@ from clusterreport.geometry.threads import thread_map
 from clusterreport.options import Options
 from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
 from clusterreport.predict.holdout import judge
-from clusterreport.predict.outcomes import Classes, Numbers, Outcome
+from clusterreport.predict.outcomes import Amounts, Classes, Outcome
 from clusterreport.predict.result import Prediction
 
 FOLDS = 5
@@ -122,7 +122,7 @@ def _outcome(
     roles = Roles(training, alone, Requests([target], alone))
     values, missing = roles.variables[target], roles.codes.for_new_rows([target])
     if not isinstance(values, Labeling):
-        return Numbers(), Preparation("gower", "none", [NumberEncoder(target)], missing_codes=missing)
+        return Amounts(), Preparation("gower", "none", [NumberEncoder(target)], missing_codes=missing)
     if len(values.names) > _MOST_CLASSES:
         raise InputError(
             f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "

@@ -14,12 +14,12 @@ _LOGISTIC_PENALTIES = (100.0, 10.0, 1.0, 0.1, 0.01)
 _INNER_FOLDS = 3
 
 
-class Numbers:
+class Amounts:
     """Ridge regression. Every model chooses its penalty by leave-one-out error on its own rows."""
 
     metric, model = "RMSE", "ridge regression"
 
-    def tuned(self, points: np.ndarray, y: np.ndarray) -> "Numbers":
+    def tuned(self, points: np.ndarray, y: np.ndarray) -> "Amounts":
         return self
 
     def baseline(self, y: np.ndarray) -> Predictor:
@@ -93,4 +93,4 @@ class Classes:
         return f"{self.names[counts.argmax()]} ({counts.max() / len(y):.0%})"
 
 
-Outcome = Numbers | Classes
+Outcome = Amounts | Classes

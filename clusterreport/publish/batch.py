@@ -27,17 +27,17 @@ from clusterreport.publish.kernel import Kernel
 from clusterreport.publish.plan import SUMMARY_FILES, Job, Plan
 from clusterreport.publish.remote import run_on_dask
 from clusterreport.publish.report import input_files
-from clusterreport.publish.workers import Outcome, run_locally
+from clusterreport.publish.workers import JobResult, run_locally
 
 
 def run_batch(
-    plan: Plan, scheduler: str | None, announce: Callable[[Outcome], None]
-) -> tuple[list[Outcome], list[str]]:
+    plan: Plan, scheduler: str | None, announce: Callable[[JobResult], None]
+) -> tuple[list[JobResult], list[str]]:
     """The outcomes in the plan's order, and notes on the summary. `announce` gets each as it comes."""
     _check_folder(plan.folder)
-    outcomes: dict[Path, Outcome] = {}
+    outcomes: dict[Path, JobResult] = {}
 
-    def record(outcome: Outcome) -> None:
+    def record(outcome: JobResult) -> None:
         outcomes[outcome.job.folder] = outcome
         announce(outcome)
         stage(f"{len(outcomes)} of {len(plan.jobs)} data sets done")
@@ -45,7 +45,7 @@ def run_batch(
     stage("Starting")
     for job in plan.jobs:
         if manifest := _finished(job):
-            record(Outcome(job, manifest, skipped=True))
+            record(JobResult(job, manifest, skipped=True))
     # The largest go first, so that no core waits long for the last one.
     jobs = sorted(
         (job for job in plan.jobs if job.folder not in outcomes),
@@ -88,7 +88,7 @@ def _finished(job: Job) -> Manifest | None:
     return manifest if is_whole and manifest.fingerprint == fingerprint(job.options, data, hashes) else None
 
 
-def _write_summary(plan: Plan, outcomes: list[Outcome], kernel: Kernel) -> list[str]:
+def _write_summary(plan: Plan, outcomes: list[JobResult], kernel: Kernel) -> list[str]:
     from clusterreport.publish.notebook import execute, make_portable, read_template
     from clusterreport.publish.render import render
 
@@ -107,7 +107,7 @@ def _write_summary(plan: Plan, outcomes: list[Outcome], kernel: Kernel) -> list[
         return notes + install(files | {BATCH: scratch / BATCH}, plan.folder, record=BATCH)
 
 
-def _entry(outcome: Outcome) -> BatchEntry:
+def _entry(outcome: JobResult) -> BatchEntry:
     job, manifest = outcome.job, outcome.manifest
     entry = BatchEntry(folder=job.folder.name, file=job.source.name, findings=manifest)
     if manifest is not None:

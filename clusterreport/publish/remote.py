@@ -18,12 +18,12 @@ from clusterreport.publish.failure import RunFailed, explain, keeping_failed_not
 from clusterreport.publish.kernel import Kernel
 from clusterreport.publish.plan import Job
 from clusterreport.publish.report import Built, Published, build, deliver, input_files
-from clusterreport.publish.workers import Outcome, attempt
+from clusterreport.publish.workers import JobResult, attempt
 
 _CONNECT_SECONDS = 10
 
 
-def run_on_dask(jobs: list[Job], address: str, cores: int) -> Generator[Outcome, None, None]:
+def run_on_dask(jobs: list[Job], address: str, cores: int) -> Generator[JobResult, None, None]:
     """Outcomes as they come. Each task uses `cores` cores; Dask runs it again if its worker dies."""
     with _connect(address) as client:
         from distributed import as_completed
@@ -40,7 +40,7 @@ def run_on_dask(jobs: list[Job], address: str, cores: int) -> Generator[Outcome,
                 try:
                     running[_submit(client, job, cores)] = job
                 except (InputError, OSError) as error:
-                    yield Outcome(job, None, explain(error))
+                    yield JobResult(job, None, explain(error))
             else:
                 future = next(as_completed(running, loop=client.loop))
                 job = running.pop(future)

@@ -18,7 +18,7 @@ from clusterreport.publish.report import Published, publish
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     job: Job
     manifest: Manifest | None
     error: str | None = None
@@ -26,16 +26,16 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
 
 
-def attempt(job: Job, work: Callable[[], Published]) -> Outcome:
+def attempt(job: Job, work: Callable[[], Published]) -> JobResult:
     """Whatever goes wrong with one data set must not stop the others."""
     try:
         published = work()
     except Exception as error:
-        return Outcome(job, None, explain(error))
-    return Outcome(job, published.manifest, notes=published.notes)
+        return JobResult(job, None, explain(error))
+    return JobResult(job, published.manifest, notes=published.notes)
 
 
-def run_locally(jobs: list[Job], cores: int) -> Generator[Outcome, None, None]:
+def run_locally(jobs: list[Job], cores: int) -> Generator[JobResult, None, None]:
     """Outcomes as they come. Closing the generator stops all workers."""
     context = multiprocessing.get_context("spawn")  # forking after OpenMP deadlocks
     slots = min(cores, len(jobs))
@@ -57,7 +57,9 @@ def run_locally(jobs: list[Job], cores: int) -> Generator[Outcome, None, None]:
             try:
                 outcome = pipe.recv()
             except (EOFError, OSError):
-                outcome = Outcome(job, None, "Its worker process died. If memory ran out, try fewer --jobs.")
+                outcome = JobResult(
+                    job, None, "Its worker process died. If memory ran out, try fewer --jobs."
+                )
             else:
                 with suppress(OSError):  # a worker that has just died is replaced above
                     if waiting:
