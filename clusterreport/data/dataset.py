@@ -19,6 +19,7 @@ from clusterreport.data.preparation import Preparation
 from clusterreport.data.privacy import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.data.repeats import find_copies, one_row_each
 from clusterreport.data.requests import Requests
+from clusterreport.data.review import review
 from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
 from clusterreport.data.table import Note, Table, column_names, read_table
 from clusterreport.data.variables import (
@@ -134,6 +135,7 @@ def build(table: Table, options: Options) -> Dataset:
 
 
 def _from_columns(roles: Roles) -> Dataset:
+    repeated = review(roles)
     options, names = roles.options, roles.named(*FEATURE_ROLES)
     if not names:
         reasons = "; ".join(f"'{each.name}': {each.reason.lower()}" for each in roles.columns[:6])
@@ -150,7 +152,7 @@ def _from_columns(roles: Roles) -> Dataset:
     variables = {name: take(roles.variables[name], rows) for name in names}
     scale = "standard" if options.scale == "auto" and options.metric != "euclidean" else options.scale
     copies = find_copies([variables[name] for name in sorted(names)])
-    entities = np.unique(roles.entities.codes[rows], return_inverse=True)[1] if roles.entities else copies
+    entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
     preparation = Preparation.fit(variables, options.metric, scale, _cases(entities, variables))
     preparation.missing_codes = roles.codes.for_new_rows(names)
     columns = {column.name: column for column in roles.columns}
@@ -168,7 +170,7 @@ def _from_columns(roles: Roles) -> Dataset:
         text = f"{counted(left_out, 'row')} with over half of the values missing got no cluster."
         roles.warnings.append(Note(text, "--use"))
     preparation.check_size(len(rows))
-    roles.warnings += cautions(variables, preparation, None if roles.entities else copies)
+    roles.warnings += cautions(variables, preparation, None if repeated else copies)
     return replace(_assemble(roles, rows, preparation), entities=entities)
 
 

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data.encoders import RARE_LEVEL
 from clusterreport.data.missing import MissingCodes
-from clusterreport.data.names import counted, is_sas_extra, listed, suggests
+from clusterreport.data.names import counted, is_sas_extra, suggests
 from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
 from clusterreport.data.profile import Profile
-from clusterreport.data.repeats import FEWEST_ENTITIES, Entities, find_entities
+from clusterreport.data.repeats import FEWEST_ENTITIES
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
 from clusterreport.data.variables import Variable, is_row_number, level_counts, with_labels
-from clusterreport.data.worth import has_two_heaps, rare_columns_with_groups, restatements
+from clusterreport.data.worth import has_two_heaps
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -52,9 +52,9 @@ class Roles:
         self.warnings: list[Note] = []
         self.codes = MissingCodes(table, options)
         self._faults: list[str] = []
-        self._keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
-        self._times: dict[str, pd.Series] = {}
-        self._thin: list[Column] = []  # measurements that are mostly missing or mostly one value
+        self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
+        self.times: dict[str, pd.Series] = {}
+        self.thin: list[Column] = []  # measurements that are mostly missing or mostly one value
         for name, cells in table.frame.items():
             self._add(self._profile(name, cells))
         if self._faults:
@@ -63,10 +63,6 @@ class Roles:
                 "cells as missing, or name it in --categorical or --ignore."
             )
         self._choose_id()
-        self.entities = self._find_entities()
-        self._keep_rare_groups()
-        self._count_measurements_once()
-        self._report()
 
     def _add(self, profile: Profile) -> None:
         name = profile.name
@@ -188,7 +184,7 @@ class Roles:
                 self.warnings.append(Note(text, "--ignore"))
                 return None
             column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
-            self._thin += [] if is_prose or "prose" in suggests(name) else [column]
+            self.thin += [] if is_prose or "prose" in suggests(name) else [column]
             return column
         if not profile.is_number:
             self._refuse_strays(profile)
@@ -200,8 +196,8 @@ class Roles:
                 return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
         if self.options.metric == "euclidean" and profile.top_share >= _MOST_ONE_VALUE:
             reason = f"One value in {min(profile.top_share, 0.99):.0%} of the rows"
-            self._thin.append(Column(name, "ignored", reason, profile.flag, describes=True))
-            return self._thin[-1]
+            self.thin.append(Column(name, "ignored", reason, profile.flag, describes=True))
+            return self.thin[-1]
         return None
 
     def _refuse_strays(self, profile: Profile) -> None:
@@ -262,7 +258,7 @@ class Roles:
     def _keep(self, column: Column, profile: Profile) -> None:
         name = column.name
         column.describes = column.role != "labels"
-        column.treatment = _TREATMENTS.get(column.role, "")
+        column.treatment = TREATMENTS.get(column.role, "")
         if column.role == "target":
             self._refuse_strays(profile)
         if column.role == "truth" and self._is_measured(profile):
@@ -294,73 +290,11 @@ class Roles:
         if not (is_free or column.role == "id") or not 2 <= profile.distinct < 0.95 * profile.present:
             return
         if profile.is_date or "time" in hints:
-            self._times[name] = profile.cells
+            self.times[name] = profile.cells
         elif profile.distinct >= FEWEST_ENTITIES and name not in self.asked.insisted:
             is_named = column.role == "id" or hints & {"id", "entity"} and profile.is_whole
             if is_named or not (profile.is_number or profile.is_prose or "code" in hints):
-                self._keys[name] = (
-                    profile.cells if profile.is_number else pd.Series(profile.text, dtype="str")
-                )
-
-    def _find_entities(self) -> Entities | None:
-        """Neither what names an entity nor when it was measured is a measurement of it."""
-        measured = {name: self.variables[name] for name in self.named(*FEATURE_ROLES)}
-        given = next(iter(self.asked.with_role("id")), None)
-        if not (entities := find_entities(self._keys, self._times, measured, given)):
-            return None
-        for column in self.columns:
-            if column.role not in FEATURE_ROLES or column.name in self.asked.insisted:
-                continue
-            if column.name == entities.key:
-                self._leave_out(column, "Names what was measured several times", describes=False)
-            elif column.name in entities.times:
-                self._leave_out(column, f"Says when each '{entities.key}' was measured", describes=True)
-        text = (
-            f"Rows repeat: the {len(entities.codes):,} rows describe {entities.codes.max() + 1:,} different "
-            f"values of '{entities.key}'. Each counts once in judging whether there are groups, while the "
-            "clusters and their sizes are of rows."
-        )
-        self.warnings.append(Note(text))
-        return entities
-
-    def _leave_out(self, column: Column, reason: str, *, describes: bool) -> None:
-        column.flag = "--numeric" if column.role == "numeric" else "--categorical"
-        column.role, column.reason, column.describes = "ignored", reason, describes
-        column.treatment = _TREATMENTS["ignored"] if describes else "Not used"
-
-    def _keep_rare_groups(self) -> None:
-        rare = {column.name: column for column in self._thin if column.describes}
-        for name in rare_columns_with_groups({name: self.variables[name] for name in rare}):
-            rare[name].role = "numeric" if isinstance(self.variables[name], np.ndarray) else "categorical"
-            rare[name].reason, rare[name].flag = (
-                "Mostly one value, but the other rows form a group",
-                "--ignore",
-            )
-
-    def _count_measurements_once(self) -> None:
-        if self.options.scale != "auto" or self.options.metric != "euclidean":
-            return
-        numeric = {column.name: column for column in self.columns if column.role == "numeric"}
-        for name, original in restatements(
-            {name: np.asarray(self.variables[name]) for name in numeric}
-        ).items():
-            if name not in self.asked.insisted:
-                self._leave_out(numeric[name], f"The same as '{original}', but for its unit", describes=True)
-                self._thin.append(numeric[name])
-
-    def _report(self) -> None:
-        """Say which codes were read as missing, and name each measurement that was left out."""
-        used = self.named(*FEATURE_ROLES, "truth", "target")
-        self.warnings += self.codes.report(used, guessed=True)
-        self.notes += self.codes.report(used, guessed=False)
-        if left_out := [column for column in self._thin if column.role == "ignored"]:
-            shown = [f"'{each.name}' ({each.reason[0].lower()}{each.reason[1:]})" for each in left_out[:5]]
-            if others := [column.name for column in left_out[5:]]:
-                shown.append(f"for such reasons also {listed(others, 15)}")
-            remedy = "To keep one, name it in --numeric or --categorical."
-            self.warnings.append(
-                Note(f"Left out of the clustering: {'; '.join(shown)}. {remedy}", "--numeric")
-            )
+                self.keys[name] = profile.cells if profile.is_number else pd.Series(profile.text, dtype="str")
 
     def _choose_id(self) -> None:
         """One column names the rows: the one asked for, else the first whose name says so, else the first.
@@ -382,7 +316,7 @@ class Roles:
             column.role = "ignored"
 
 
-_TREATMENTS = {
+TREATMENTS = {
     "truth": "Compared with the clusters, never clustered on",
     "target": "Predicted, never clustered on",
     "labels": "Judged as a clustering",

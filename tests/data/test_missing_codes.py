@@ -149,3 +149,11 @@ def test_a_target_loses_its_codes(rng):
     frame = planted("ages", [-999], 30, rng).assign(more=rng.normal(size=N))
     prediction = cr.analyze(frame, target="v", methods="kmeans", k=2).prediction
     assert prediction.n_train + prediction.n_holdout == N - 30
+
+
+def test_a_preparation_of_format_1_guesses_no_code_and_keeps_its_wild_range():
+    encoder = {"name": "v", "fill": 3.0, "centre": 0.0, "spread": 1.0, "log_unit": None, "clipped": 1}
+    stored = {"metric": "euclidean", "scale": "auto", "region_distances": None, "row_digests": []}
+    preparation = Preparation.from_dict(stored | {"encoders": [encoder | {"wild": [[5.0, 99.0]]}]})
+    new = pd.DataFrame({"v": [-999, 4, 50, 99, 120, None]})
+    assert preparation.keeping_wild().features(new)[:, 0].tolist() == [-999, 4, 5, 5, 26, 3]

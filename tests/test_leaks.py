@@ -1,0 +1,209 @@
+"""Values and categories that fewer than five rows hold are planted in random tables, then sought."""
+
+import json
+import re
+from base64 import b64decode
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from pypdf import PdfReader
+
+import clusterreport as cr
+from clusterreport import sections
+from clusterreport.bundle.results import findings, write_results
+from clusterreport.bundle.tables import read_csv
+from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.metrics import METRICS
+from clusterreport.data.table import read_table
+from clusterreport.methods.model import Model
+from clusterreport.sections.verdict import headline
+
+MARK = "PLANTED"
+MEASURED = ["age", "pay", "spend"]
+
+
+def planted_table(seed, n=61):
+    """Two groups, and one to three rows far from both. Every measurement is unique."""
+    rng = np.random.default_rng(seed)
+    group, few = np.arange(n) % 2, 1 + seed % 3
+    frame = pd.DataFrame(
+        {
+            "age": rng.normal(35 + 25 * group, 3),
+            "pay": rng.normal(3000 + 2000 * group, 200),
+            "spend": rng.lognormal(3, 1, n),
+            "town": rng.choice(["Bath", "York", "Hull"], n),
+            "flag": "no",
+            "species": np.where(group, "cat", "dog"),
+            "note": [f"{MARK} remark {row}" for row in range(n)],
+        }
+    )
+    frame.loc[: few - 1, MEASURED] = rng.uniform(1.23e6, 1.27e6, (few, 3)) * [3, 5, 7]
+    frame.loc[: few - 1, ["town", "species"]] = f"{MARK}a"
+    frame.loc[7, ["town", "flag"]] = f"{MARK}b"
+    frame.loc[8:9, "town"] = [f"{MARK}c", f"{MARK.lower()}C."]
+    frame.loc[11:12, "age"] = np.nan
+    return frame
+
+
+def as_input(frame, metric, folder):
+    """The table in the form that a metric takes, with the options for it."""
+    options = {"metric": metric}
+    if METRICS[metric].is_given:
+        points = frame[MEASURED].fillna(40).to_numpy()
+        matrix = pd.DataFrame(np.abs(points[:, None] - points).sum(axis=2)).add_prefix("row ")
+        return matrix.assign(species=frame.species), options | {"truth": "species"}
+    if METRICS[metric].of_sets:
+        frame = frame.assign(**{name: (frame[name] > frame[name].median()).astype(int) for name in MEASURED})
+    if METRICS[metric].needs_regions:
+        frame, options["region_distances"] = frame.drop(columns="town"), folder / "regions.csv"
+        names = [*MEASURED, "flag"]
+        pd.DataFrame(1 - np.eye(4), columns=names).to_csv(options["region_distances"], index=False)
+    return frame, options
+
+
+def numbers_in(stored):
+    if isinstance(stored, dict | list):
+        return [
+            x for each in (stored.values() if isinstance(stored, dict) else stored) for x in numbers_in(each)
+        ]
+    return [stored] if isinstance(stored, float) else []
+
+
+def assert_text_is_clean(text, frame, where):
+    """No planted word, and no number that a far row's value could have been rounded to."""
+    assert not re.findall(f"(?i).{{0,40}}{MARK}.{{0,20}}", text), where
+    far = frame[MEASURED].to_numpy()[frame[MEASURED].to_numpy() > 1e6]
+    for found in re.finditer(r"(?<![\w.])(\d[\d,]*(?:\.\d+)?(?:e\+?\d\d?)?)(\s?M)?(?!\w)", text):
+        value = float(found[1].replace(",", "")) * (1e6 if found[2] else 1)
+        assert not np.isclose(value, far, rtol=0.004).any(), (
+            where,
+            text[found.start() - 60 : found.end() + 20],
+        )
+
+
+def assert_model_is_clean(stored, study, table):
+    """Neither a cell nor a row's feature is stored, unless five rows share it."""
+    prepared = study.model.preparation.features(read_table(table, study.options).frame)
+    prepared = prepared[table.notna().all(axis=1)]  # other rows hold the stored stand-in
+    if not study.model.preparation.is_matrix:
+        prepared = prepared[:, study.model.preparation.is_numeric]
+    columns = [*table.select_dtypes("float").to_numpy().T, *prepared.T]
+    counted = [np.unique(each[each % 1 > 0], return_counts=True) for each in columns]
+    secrets = np.concatenate([values[counts < 5] for values, counts in counted])
+    for number in numbers_in(stored):
+        assert not np.isclose(number, secrets, rtol=1e-11, atol=0).any(), number
+
+
+def check_results(study, table, frame, folder):
+    """The files hold nothing planted, yet the stored model assigns exactly as the study does."""
+    write_results(study, folder)
+    (folder / "findings.json").write_text(findings(study, headline(study)).model_dump_json(exclude={"data"}))
+    for name in ("model.json", "labels.csv", "findings.json"):
+        assert_text_is_clean((folder / name).read_text().replace(",", " ,"), frame, name)
+    stored = json.loads((folder / "model.json").read_text())
+    assert_model_is_clean(stored, study, table)
+    training = read_table(table, study.options).frame
+    numbers = training.select_dtypes("float").columns
+    new = pd.concat([training, training.assign(**(training[numbers] * 1.3))], ignore_index=True)
+    clusters = read_csv(folder / "labels.csv")["cluster"]
+    assigned = Model.from_dict(stored).assign(new, (training, clusters) if stored["needs_data"] else None)
+    pd.testing.assert_frame_equal(assigned, study.model.assign(new))
+    return stored
+
+
+def each_choice(study):
+    """The study with each candidate chosen in turn, whether or not it could be recommended."""
+    names = [name for name, candidate in study.pool.candidates.items() if candidate.kind != "truth"]
+    return [study.choose(name) for name in names]
+
+
+@pytest.mark.parametrize(("seed", "metric"), list(enumerate(METRICS)))
+def test_results_hold_nothing_planted_for_any_method_and_metric(seed, metric, tmp_path):
+    frame = planted_table(seed)
+    table, options = as_input(frame, metric, tmp_path)
+    methods = [key for key, method in METHODS.items() if not method.is_supervised]
+    study = cr.analyze(table, methods=methods, k=3, **options)
+    assert len({fit.method for fit in study.pool.fits}) > len(methods) / 2
+    for chosen in each_choice(study):
+        check_results(chosen, table, frame, tmp_path)
+
+
+@pytest.mark.parametrize(("seed", "scale"), [(3, "standard"), (1, "none")])
+def test_a_rule_with_a_tiny_cluster_asks_for_the_data(seed, scale, tmp_path):
+    frame = planted_table(seed).drop(columns="town")
+    for chosen in each_choice(cr.analyze(frame, methods=list(METHODS), k=3, scale=scale, target="spend")):
+        stored = check_results(chosen, frame, frame, tmp_path)
+        assert stored["needs_data"] or chosen.chosen.sizes.min() >= 5
+
+
+def test_a_wild_value_and_rare_categories_leave_centroids_free_of_the_data(tmp_path):
+    frame = planted_table(0, n=301)
+    study = cr.analyze(frame, methods="kmeans", k=2)
+    assert not check_results(study, frame, frame, tmp_path)["needs_data"]
+    assert study.assign(frame[:2]).far.tolist() == [True, False]
+
+
+def test_value_labels_of_rare_codes_are_rebuilt_from_the_file(tmp_path):
+    import pyreadstat
+
+    frame = planted_table(0)[MEASURED].assign(kind=[3.0, *[1.0, 2.0] * 30])
+    labels = {"kind": {1: "one", 2: "two", 3: f"{MARK}a", 4: f"{MARK}b"}}
+    pyreadstat.write_sav(frame, str(path := tmp_path / "rows.sav"), variable_value_labels=labels)
+    for metric in ("euclidean", "gower"):
+        study = cr.analyze(path, methods="kmeans", k=2, metric=metric).choose("kmeans-2")
+        write_results(study, tmp_path)
+        assert MARK not in (text := (tmp_path / "model.json").read_text())
+        training = read_table(path, study.options).frame, read_csv(tmp_path / "labels.csv")["cluster"]
+        new = frame.assign(kind=frame.kind.map(labels["kind"]))
+        assert Model.from_dict(json.loads(text)).assign(new, training).equals(study.assign(frame))
+
+
+def shown_text(html):
+    """The words of a page, in its charts and their descriptions too."""
+    html += "".join(b64decode(chart).decode() for chart in re.findall(r"svg\+xml;base64,([\w+/=]+)", html))
+    page = BeautifulSoup(html, "html.parser")
+    for hidden in page(["style", "script"]):
+        hidden.decompose()
+    labels = [tag.get(name, "") for tag in page(True) for name in ("aria-label", "title", "alt")]
+    return " | ".join([page.get_text(" | "), *labels])
+
+
+@pytest.mark.parametrize(
+    ("seed", "options"),
+    [
+        (0, {"choose": "kmeans-3", "scale": "standard"}),
+        (1, {"metric": "gower", "methods": "average", "choose": "average-3"}),
+        (2, {"labels": "species", "choose": "species", "truth": "town,pay"}),
+        (3, {"target": "town", "scale": "none"}),
+        (4, {"target": "pay", "metric": "manhattan"}),
+    ],
+)
+def test_pages_show_nothing_planted(seed, options):
+    frame = planted_table(seed)
+    study = cr.analyze(frame, **{"methods": "kmeans", "k": 3} | options)
+    for name in set(sections.__all__) - {"stylesheet"}:
+        shown, _ = getattr(sections, name)(study)._repr_mimebundle_()
+        assert_text_is_clean(shown_text(shown.get("text/html", "")), frame, name)
+
+
+def test_no_file_of_a_whole_bundle_holds_anything_planted(tmp_path):
+    frame = planted_table(0)
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    options = {"methods": "kmeans", "k": 3, "scale": "standard", "choose": "kmeans-3"}
+    bundle = cr.report(tmp_path / "rows.csv", out=tmp_path / "out", **options)
+    assert {".pdf", ".html", ".ipynb"} < {path.suffix for path in bundle.iterdir()}
+    for path in bundle.iterdir():
+        if path.suffix == ".pdf":
+            text = "".join(page.extract_text() for page in PdfReader(path).pages)
+        elif path.suffix == ".ipynb":
+            outputs = [
+                each for cell in json.loads(path.read_text())["cells"] for each in cell.get("outputs", [])
+            ]
+            text = "".join("".join(part) for each in outputs for part in each.get("data", {}).values())
+        else:
+            text = path.read_text()
+        if path.suffix in (".html", ".ipynb"):
+            text = shown_text(text)
+        assert_text_is_clean(text.replace(",", " ,") if path.suffix == ".csv" else text, frame, path.name)
