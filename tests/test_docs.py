@@ -16,17 +16,15 @@ RELEASED = sorted(ROOT.glob("tests/released/*.md"))  # the examples of released 
 
 
 def blocks(page, language):
-    return "\n".join(
-        re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
-    )
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 def examples():
-    """Today's, and those of released manuals. An example that today's manual still has runs only there."""
+    """Today's pages, and each released page that has an example which today's manual lacks."""
     for language in ("sh", "python"):
+        today = {block for page in MANUAL for block in blocks(page, language)}
         yield from ((page, language) for page in MANUAL if blocks(page, language))
-        today = "\n".join(blocks(page, language) for page in MANUAL)
-        yield from ((page, language) for page in RELEASED if blocks(page, language) not in today)
+        yield from ((page, language) for page in RELEASED if not today.issuperset(blocks(page, language)))
 
 
 def name(value):
@@ -38,9 +36,8 @@ def test_examples_run(page, language, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     command = ["bash", "-euc"] if language == "sh" else [sys.executable, "-c"]
     env = os.environ | {"PATH": str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]}
-    done = subprocess.run(
-        [*command, blocks(page, language)], cwd=tmp_path, env=env, capture_output=True, text=True
-    )
+    script = "\n".join(blocks(page, language))
+    done = subprocess.run([*command, script], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
