@@ -106,8 +106,16 @@ def find_copies(variables: list[Variable]) -> np.ndarray | None:
     for each, weight in zip(_hashes(variable.take(firsts) for variable in variables), weights, strict=True):
         nearly += len(firsts) - len(pd.unique(total[firsts] - each * weight))
         if 2 * nearly >= repeated:
-            return None
+            return _stacked(codes, sizes)
     return codes if repeated >= max(2, 0.005 * len(firsts)) else None
+
+
+def _stacked(codes: np.ndarray, sizes: np.ndarray) -> np.ndarray | None:
+    """If every count is a multiple of one number, the whole table was repeated: a code for each original."""
+    times = np.gcd.reduce(sizes)
+    if times == 1 or len(sizes) < _FEWEST_WITHOUT_TIME:
+        return None
+    return np.argsort(np.argsort(codes, kind="stable")) // times
 
 
 def one_row_each(codes: np.ndarray, variables: Iterable[Variable]) -> np.ndarray:

@@ -16,6 +16,7 @@ CHANCE = "by chance"
 _DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the verdict in no doubt
 _DOUBT = 1.3  # standard errors of a z, which come from the few draws
 _COARSE = 0.15  # a variable has steps or a heap if this share of the rows have one value
+_EMPTY = 0.04  # midway rows as a share of those at a centre; a continuum leaves far more
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 # The name, the claim, and the z from which the sign is weak and clear.
 _TESTS = [
@@ -55,7 +56,7 @@ def against_null(
         part = split_repeatedly(points[:, :judged], stepped[:judged]) if judged else whole
         apart = isolation(points[:, :judged]) if with_isolation else np.nan
         return np.r_[
-            part.real_valley, part.dip, part.valley, -2 * np.sqrt(part.midway), apart, -whole.log_errors
+            part.real_valley, *part.dip, part.valley, -2 * np.sqrt(part.midway), apart, -whole.log_errors
         ]
 
     def verdict(z: np.ndarray) -> Level:
@@ -88,11 +89,13 @@ def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.
 
 def _excess(observed: np.ndarray, drawn: np.ndarray) -> np.ndarray:
     """The z of each test."""
-    (real_valley, dip), observed, drawn = observed[:2], observed[2:], drawn[:, 2:]
+    (real_valley, dip, floor), observed, drawn = observed[:3], observed[3:], drawn[:, 3:]
     # The floors keep a null that happens to vary little from making a small excess look sure.
     floors = np.r_[0.6, 0.8, 0.06, np.full(len(observed) - 3, 0.012)]
     spreads = np.maximum(np.nanstd(drawn, axis=0, ddof=1), floors)
     valley, midway, apart, *tight = (observed - np.nanmean(drawn, axis=0)) / spreads
+    if floor <= _EMPTY:  # draws can copy two sharp classes, by correlations of nearly 1
+        midway = np.inf
     # A valley must be there, and not only be deeper than in the draws.
     return np.array([max(min(valley, real_valley), min(midway, dip)), apart, max(tight)])
 

@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from clusterreport.data.labeling import present_codes
+from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.connectedness import is_border
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
 from clusterreport.ranking import policy
+
+_STEP_ROWS = 200
 
 FaultKind = Literal["truth", "supervised", "one_cluster", "noise", "dominant", "other_k", "small", "unstable"]
 
@@ -37,7 +40,8 @@ def eligibility(pool: Pool, scored: Clusterings, options: Options) -> Eligibilit
     separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
     past_a_gap = separations > scored.gaps
     aloof = scored.cluster_sums(is_border(scored)) <= policy.MOST_BORDER_ROWS * scored.sizes
-    striking = separations > np.maximum(policy.APART_BEYOND_CHANCE * scored.gaps, pool.space.pairs.mean / 2)
+    gaps = np.maximum(scored.gaps, _usual_step(pool.space))  # equal rows have no gaps of their own
+    striking = separations > np.maximum(policy.APART_BEYOND_CHANCE * gaps, pool.space.pairs.mean / 2)
     striking &= scored.sizes >= policy.FEWEST_ROWS_OF_A_GROUP
 
     faults, small_groups = {}, set()
@@ -68,6 +72,12 @@ def eligibility(pool: Pool, scored: Clusterings, options: Options) -> Eligibilit
         bool(pardoned),
         _outermost_sizes(small_groups, n / pool.space.n),
     )
+
+
+def _usual_step(space: Space) -> float:
+    """The median distance from a row to the nearest that differs from it."""
+    distances = space.between(np.arange(0, space.n, 1 + space.n // _STEP_ROWS))
+    return float(np.median(distances.min(axis=1, where=distances > 0, initial=np.inf)))
 
 
 def _smallest(n: int, k: int) -> int:

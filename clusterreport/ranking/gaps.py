@@ -12,7 +12,7 @@ from clusterreport.ranking.signs import Level, Sign, level_of, strongest
 
 _CLEAR_FLOOR = 0.3  # one column alone must have a deep valley
 _ONE_COLUMN = 0.8  # the share of a group's squared shift from which one column holds its gap
-_FEWEST_ITEMS = 3
+_FEWEST_ITEMS, _FEWEST_CARRIERS = 3, 5
 _LEAST_ASSOCIATION = 1.12  # times the most that chance gives, so that many rows make no trifle count
 
 
@@ -66,7 +66,11 @@ def association(indicators: list[np.ndarray]) -> Sign | None:
     # Two columns that say the same, such as town and region, are no pattern.
     parts = np.sort(np.add.reduceat((scores[:, 0] @ scaled) ** 2, np.cumsum([0, *levels[:-1]])))
     test = "Categories go together"
-    if z < 3 or spreads[0] ** 2 < _LEAST_ASSOCIATION * root**2 or parts[-2:].sum() > 0.85 * parts.sum():
+    carriers = (scores[:, 0] ** 2).sum() ** 2 / (
+        scores[:, 0] ** 4
+    ).sum()  # in effect, the rows in the pattern
+    is_strong = z >= 3 and spreads[0] ** 2 >= _LEAST_ASSOCIATION * root**2
+    if not is_strong or parts[-2:].sum() > 0.85 * parts.sum() or carriers < _FEWEST_CARRIERS:
         return Sign(test, z, "none", "No pattern runs through three or more categorical columns.")
     finding = "The categories go together, as they would either in classes or along a continuum."
     return Sign(test, z, "weak", finding)

@@ -7,11 +7,11 @@ from clusterreport.geometry.valleys import CONTINUOUS_VALUES
 from clusterreport.ranking.null_model import Copula
 
 _FEWEST_CLUMPS, _MOST_COPIES = 25, 50  # fewer or larger clumps are groups
-_PROBES = 150
+_PROBES = 200
 _LEAST_JUMP = 1.5  # from the distance to a row's last copy to that to the next row
 _RARE_JUMP = 30  # such a jump comes by chance once in this many rows of a plane
 _WIDEST = 0.25  # a clump's diameter, for each unit of the usual distance between rows
-_LEAST_SHARE = 0.25  # of the rows, beyond those that seem to have copies by chance
+_LEAST_SHARE = 0.17  # of the rows, beyond those that seem to have copies by chance
 
 
 def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -21,12 +21,14 @@ def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndar
     if len(points) < 2 * _FEWEST_CLUMPS or points.shape[1] < 2:
         return everything
     probes = rng.permutation(len(points))[:_PROBES]
-    diameters = _clump_diameters(points, probes)
+    diameters, sizes = _clumps(points, probes)
     needed = _LEAST_SHARE * len(probes)
     if len(diameters) < needed or all(len(np.unique(each)) < CONTINUOUS_VALUES for each in points.T):
         return everything
+    if len(points) * np.mean(1 / sizes) < _FEWEST_CLUMPS:
+        return everything
     drawn = np.take_along_axis(points, Copula.fit(points, rng).draw(rng), axis=0)
-    if len(diameters) - len(_clump_diameters(drawn, probes)) < needed:
+    if len(diameters) - len(_clumps(drawn, probes)[0]) < needed:
         return everything
     space, reach = Space(points), 1.3 * np.quantile(diameters, 0.9)
     kept = np.ones(len(points), dtype=bool)
@@ -34,11 +36,11 @@ def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndar
         if kept[row]:
             kept &= space.to(points[[row]])[0] > reach
             kept[row] = True
-    return np.flatnonzero(kept) if kept.sum() >= _FEWEST_CLUMPS else everything
+    return np.flatnonzero(kept) if 2 * kept.sum() >= _FEWEST_CLUMPS else everything
 
 
-def _clump_diameters(points: np.ndarray, probes: np.ndarray) -> np.ndarray:
-    """For the probes whose nearest few rows are far nearer than the next, how far those reach."""
+def _clumps(points: np.ndarray, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The diameter and rows of the clump of each probe whose nearest rows are far nearer than the next."""
     most = min(_MOST_COPIES, 2 * len(points) // _FEWEST_CLUMPS)
     distances = Space(points).to(points[probes])
     nearest = np.sort(np.partition(distances, most, axis=1)[:, : most + 1], axis=1)
@@ -48,4 +50,5 @@ def _clump_diameters(points: np.ndarray, probes: np.ndarray) -> np.ndarray:
         jumps = np.minimum(jumps, 3)
     is_edge = (outer > jumps * inner) & (inner <= _WIDEST * distances.mean())
     sharpest = np.where(is_edge, inner / np.where(is_edge, outer, 1), np.inf).argmin(axis=1)
-    return inner[np.arange(len(probes)), sharpest][is_edge.any(axis=1)]
+    found = np.flatnonzero(is_edge.any(axis=1))
+    return inner[found, sharpest[found]], sharpest[found] + 2

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, polygamma
 
 _MATCHING_ROUNDS = 4
 _MATCHING_ROWS = 4000
+_UNSQUEEZE = 1.5  # normal scores pull in the far rows, and so understate how scales vary
 
 
 @dataclass
@@ -16,6 +17,7 @@ class Copula:
 
     orders: np.ndarray  # n x p: the data's rows, sorted by each column
     root: np.ndarray  # of the latent correlation matrix
+    row_spread: float  # the standard deviation of the log of each row's own scale
 
     @classmethod
     def fit(cls, columns: np.ndarray, rng: np.random.Generator) -> "Copula":
@@ -30,14 +32,26 @@ class Copula:
         for _ in range(_MATCHING_ROUNDS):
             drawn = np.take_along_axis(quantiles, _ranks(noise @ _root(latent)), axis=0)
             latent = np.clip(latent + wanted - _correlations(drawn), -1, 1)
-        return cls(orders, _root(latent))
+        return cls(orders, _root(latent), _row_spread(columns, scores, wanted))
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """For each cell of a new table, the row of the data that it takes its value from."""
         noise = rng.normal(size=self.orders.shape)
+        noise *= np.exp(self.row_spread * rng.normal(size=(len(noise), 1)))
         if len(noise) > 2 * noise.shape[1]:  # the data's correlations already hold their sampling error
             noise = np.linalg.qr(noise - noise.mean(axis=0))[0]
         return np.take_along_axis(self.orders, _ranks(noise @ self.root), axis=0)
+
+
+def _row_spread(columns: np.ndarray, scores: np.ndarray, correlations: np.ndarray) -> float:
+    """With heavy tails, a row that is far out in one column tends to be so in all."""
+    fine = np.array([len(np.unique(column)) > len(column) / 4 for column in columns.T])
+    values, vectors = np.linalg.eigh(correlations[np.ix_(fine, fine)])
+    if (used := values > 0.01).sum() < 2:
+        return 0.0
+    squares = ((scores[:, fine] @ vectors[:, used]) ** 2 / values[used]).sum(axis=1)
+    excess = np.log(squares + 1e-3).var() - polygamma(1, used.sum() / 2)
+    return float(_UNSQUEEZE * np.sqrt(max(0, excess)) / 2)
 
 
 def _normal_scores(column: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import spanning_tree
-from clusterreport.geometry.valleys import deepest_valley
+from clusterreport.geometry.valleys import NO_VALLEY, Valley, deepest_valley
 from clusterreport.methods.divisive import Plane, divide, plane_between, principal_plane, scatter
 
 _SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold more
@@ -22,7 +22,7 @@ class Splitting(NamedTuple):
     valley: float  # the largest z of a valley across any split
     real_valley: float  # the same, without splits that follow the steps of one variable
     midway: float  # the rows about midway between the first two centres
-    dip: float  # how many standard errors fewer they are than the rows about either centre
+    dip: Valley  # those rows against the rows about either centre
     log_errors: np.ndarray  # the log of the share of variance left after 1, 2, ... splits
 
 
@@ -53,13 +53,13 @@ def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
             real_valleys.append(valleys[-1])
         if not middles:
             midway, dip = _middle((along - offset) / square)
-            middles.append((midway, dip if one_step <= _MOST_OF_A_STEP_IN_A_DIP else 0.0))
+            middles.append((midway, dip if one_step <= _MOST_OF_A_STEP_IN_A_DIP else NO_VALLEY))
         gains.append(square * count * (1 - count / len(part)))
         return normal, offset
 
     divide(points, _MOST_PARTS, two_means)
     explained = np.cumsum(np.pad(gains, (0, _MOST_PARTS))[: _MOST_PARTS - 1]) / scatter(points)
-    midway, dip = middles[0] if middles else (0.0, 0.0)
+    midway, dip = middles[0] if middles else (0.0, NO_VALLEY)
     return Splitting(max(valleys), max(real_valleys), midway, dip, np.log(np.maximum(1 - explained, 1e-6)))
 
 
@@ -71,11 +71,13 @@ def _without_strays(points: np.ndarray) -> np.ndarray:
     return kept if scatter(kept) > 0 else points
 
 
-def _middle(along: np.ndarray) -> tuple[float, float]:
+def _middle(along: np.ndarray) -> tuple[float, Valley]:
     """The centres lie at -0.5 and 0.5. Soft windows see a valley even among a few steps."""
     first, midway, second = np.exp(-0.5 * ((along - [[-0.5], [0], [0.5]]) / _SOFT_WINDOW) ** 2).sum(axis=1)
     peak = min(first, second)
-    return midway, (peak - midway) / np.sqrt(max(1, 0.7 * (peak + midway))) if midway <= _DIP * peak else 0.0
+    if midway >= _DIP * peak:
+        return midway, NO_VALLEY
+    return midway, Valley((peak - midway) / np.sqrt(max(1, 0.7 * (peak + midway))), midway / peak)
 
 
 def isolation(points: np.ndarray) -> float:

@@ -19,6 +19,7 @@ _SIMULATED_ROWS = 1000
 FEWEST_ROWS = 20
 _MOST_COLUMNS = 60
 _COMPONENTS = 20
+_SPARSE = 0.8
 _GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
 _NULL = "simulated tables with the same columns and correlations but no groups"
 
@@ -90,7 +91,6 @@ def _signs(
     names = [sources[j] if sources else None for j in np.flatnonzero(is_numeric)]
     simulated = sample[random_rows(len(sample), _SIMULATED_ROWS, seed)]
     numbers, categories = _variables(simulated, is_numeric, sources)
-    categories_prevail = len(categories) >= len(numbers)
     columns, axes = sample[:, is_numeric], np.empty((len(sample), 0))
     if len(numbers) + len(categories) > min(_MOST_COLUMNS, max(_COMPONENTS, len(simulated) // 3)):
         axes = _components(simulated[:, is_numeric]) if numbers else axes
@@ -100,7 +100,7 @@ def _signs(
     found = [
         strongest(gaps),
         small_group(features if is_numeric.all() else features[:, is_numeric], names, seed),
-        association(_variables(sample, is_numeric, sources)[1]) if categories_prevail else None,
+        association(_items(sample, is_numeric, sources)),
     ]
     known = [sign for sign in found if sign]
     signs, draws = against_null(numbers, categories, known, seed)
@@ -118,6 +118,15 @@ def _variables(
         source, own = sources[j] if sources else "", np.unique(features[:, j], return_inverse=True)[1]
         codes[source] = np.unique(codes.get(source, 0) * len(features) + own, return_inverse=True)[1]
     return numbers, [(code[:, None] == np.arange(code.max() + 1)) / np.sqrt(2) for code in codes.values()]
+
+
+def _items(features: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None) -> list[np.ndarray]:
+    """Indicators of the categories, if they prevail. A number with one usual value is a yes or no."""
+    numbers, items = _variables(features, is_numeric, sources)
+    variables = len(numbers) + len(items)
+    usual = (block == np.median(block) for block in numbers)
+    items += [np.hstack([each, ~each]) for each in usual if each.mean() >= _SPARSE]
+    return items if 2 * len(items) >= variables else []
 
 
 def _few_columns(points: np.ndarray) -> np.ndarray:
