@@ -6,7 +6,7 @@ from itertools import groupby, zip_longest
 
 from clusterreport.exhibits.tables import Cell, Table
 
-MOST_LINES_KEPT_TOGETHER = 18
+MOST_LINES_KEPT_TOGETHER = 12
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
 _PAGE_WIDTH_BY_DENSITY = {"compact": 130, "dense": 185}

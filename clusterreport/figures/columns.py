@@ -23,6 +23,7 @@ PAIRED_ROWS = 400
 _LEAST_PAIRED_OF_A_CLUSTER = 15
 _ROWS_OF_A_VIOLIN = 1000
 _LONGEST_NAME = 18
+_MOST_KEYS_IN_THE_CORNER = 8
 
 
 @styled
@@ -131,8 +132,9 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
         _spread(scale, profiles.values[name].to_numpy()[rows], 0.3, rng) for name, scale in scales.items()
     ]
     size = len(scales) - 1
-    width, tall = (HALF, 130) if size == 1 else (FULL, 110 if size == 2 else 84)
-    left, foot = 46, 26 + legend_height(names, width)
+    width, tall = (HALF, 130) if size == 1 else (FULL, 100 if size == 2 else 78)
+    has_corner = size > 1 and profiles.k <= _MOST_KEYS_IN_THE_CORNER
+    left, foot = 46, 26 + (0 if has_corner else legend_height(names, width))
     wide = (width - left) / size
     figure = blank(width, size * tall + foot)
     for down, (y_name, y_scale) in enumerate(list(scales.items())[1:]):
@@ -157,9 +159,9 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             axes.grid()
             axes.tick_params(labelleft=across == 0, labelbottom=down == size - 1)
             axes.set_xlabel(_title(x_name, x_scale, wide) if down == size - 1 else "", color=INK)
-            axes.set_ylabel(_title(y_name, y_scale, tall) if across == 0 else "", color=INK, size=7)
+            axes.set_ylabel(_title(y_name, y_scale, 1.1 * tall) if across == 0 else "", color=INK, size=6.6)
             axes.yaxis.set_label_coords(-36 / (wide - 12), 0.5)
-    add_legend(figure, names, range(profiles.k))
+    add_legend(figure, names, range(profiles.k), in_corner=has_corner)
     return figure
 
 

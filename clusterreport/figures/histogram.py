@@ -12,11 +12,14 @@ from clusterreport.figures.palette import colour
 
 @styled
 def stacked_histogram(histogram: Histogram, width: float) -> Figure:
-    edges, tops = histogram.edges, histogram.counts.cumsum(axis=0)
+    edges = histogram.edges
+    # Whole steps make the bins of a log scale uneven, so area stands for rows.
+    heights = histogram.counts / (np.diff(np.log(edges)) if histogram.is_log else 1)
+    tops = heights.cumsum(axis=0)
     left, right = (max(9, 2.3 * len(f"{end:,.0f}")) for end in edges[[0, -1]])  # half a label at each end
     figure, axes = canvas(width, 88, left=min(left, 30), bottom=13, right=min(right, 30), top=6)
-    for code, (top, counts) in enumerate(zip(tops, histogram.counts, strict=True)):
-        axes.stairs(top, edges, baseline=top - counts, fill=True, color=colour(code), linewidth=0)
+    for code, (top, own) in enumerate(zip(tops, heights, strict=True)):
+        axes.stairs(top, edges, baseline=top - own, fill=True, color=colour(code), linewidth=0)
     axes.vlines(edges[1:-1], 0, np.minimum(tops[-1, 1:], tops[-1, :-1]), color="white", linewidth=0.4)
     if histogram.is_log:
         axes.set_xscale("log")

@@ -37,14 +37,17 @@ def legend_height(names: Sequence[str], width: float) -> float:
     return 4 + _LEGEND_LINE * math.ceil(len(names) / _keys_across(names, width))
 
 
-def add_legend(figure: Figure, names: Sequence[str], styles: Iterable[int]) -> None:
+def add_legend(
+    figure: Figure, names: Sequence[str], styles: Iterable[int], *, in_corner: bool = False
+) -> None:
+    """At the foot of the figure, or as a list in its upper right corner."""
     width = figure.get_figwidth() * 72
     if legend_height(names, width):
         figure.legend(
             [Line2D([], [], **points_style(style, 5)) for style in styles],
             [shorten(name, _LONGEST_KEY) for name in names],
-            loc="lower center",
-            ncols=_keys_across(names, width),
+            loc="upper right" if in_corner else "lower center",
+            ncols=1 if in_corner else _keys_across(names, width),
             fontsize=7,
             frameon=False,
             borderaxespad=0,

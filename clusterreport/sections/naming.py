@@ -122,6 +122,7 @@ def _place_among_others(study: Study, code: int) -> str:
 def clusters_named(study: Study, codes: Iterable[int]) -> str:
     """Such as "clusters 1 and 3"."""
     names = [study.explanation.featured.cluster_names[code] for code in codes]
+    names = [name if name.isdigit() else f"“{name}”" for name in names]
     return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
 
 

@@ -32,6 +32,7 @@ from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
 _MOST_CLUSTERS_IN_FULL = 6
+_SHORT_LABEL = 14
 
 
 def cluster_table(study: Study) -> list[Any]:
@@ -55,8 +56,13 @@ def cluster_table(study: Study) -> list[Any]:
             overlap = stability.jaccard[code]
             row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
         rows.append([*row, *(outcome.by_cluster[code] for outcome in held_out)])
-    header = [what.capitalize(), "What sets it apart", "Size", *(["Stability"] if stability else [])]
-    header += [outcome.label for outcome in held_out]
+    header: list[Any] = [
+        what.capitalize(),
+        "What sets it apart",
+        "Size",
+        *(["Stability"] if stability else []),
+    ]
+    header += [Cell(each.label, fit="nowrap" if len(each.label) <= _SHORT_LABEL else "") for each in held_out]
     if noise := study.description.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
         rows.append([mark(-1), text, _size(study, noise, -1), *[""] * (len(header) - 3)])
@@ -67,7 +73,7 @@ def cluster_table(study: Study) -> list[Any]:
         table(header, rows, density="cards"),
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
-            "Values are medians." if any(trait.kind in ("high", "low") for trait in traits) else None,
+            "Values are rounded medians." if any(trait.kind in ("high", "low") for trait in traits) else None,
             "A range holds the middle half of the rows."
             if any(trait.is_spread for trait in traits)
             else None,

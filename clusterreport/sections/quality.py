@@ -47,6 +47,7 @@ def _leaderboard(study: Study) -> list[Any]:
     candidates = study.pool.candidates
     order = list(study.scores.index)
     wanted = {
+        study.explanation.featured.name,
         *study.explanation.contenders[:_LEADERS],
         *study.verdict.finalists,
         *passed_over(study)[:3],

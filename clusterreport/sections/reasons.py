@@ -1,5 +1,6 @@
 """Why page one recommends this clustering, and which others deserve a look."""
 
+from collections import defaultdict
 from typing import Any
 
 from clusterreport.catalog.indexes import INDEXES
@@ -12,7 +13,7 @@ from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5
-_MOST_PASSED_OVER = 2
+_MOST_OBJECTIONS = 2
 _FAULTS = {
     "small": "a tiny cluster",
     "dominant": "one cluster with nearly all rows",
@@ -77,13 +78,21 @@ def passed_over(study: Study) -> list[str]:
 
 
 def _higher_scores(study: Study) -> Paragraph | None:
-    names = passed_over(study)
-    if not names:
+    by_objection: dict[str, list[str]] = defaultdict(list)
+    for name in passed_over(study):
+        by_objection[objection(study, name)].append(name)
+    if not by_objection:
         return None
-    first, *others = names[:_MOST_PASSED_OVER]
-    texts = [f"{mention(study, first)} scores higher, but {objection(study, first)}."]
-    texts += [f"So does {mention(study, name)}, but {objection(study, name)}." for name in others]
-    if rest := names[_MOST_PASSED_OVER:]:
+    texts, rest = [], []
+    for place, (cause, names) in enumerate(by_objection.items()):
+        if place >= _MOST_OBJECTIONS:
+            rest += names
+        elif len(names) == 1:
+            texts.append(f"{mention(study, names[0])} scores higher, but {cause}.")
+        else:
+            others = listing(names[1:], 6)
+            texts.append(f"{mention(study, names[0])} scores higher, but {cause}; likewise {others}.")
+    if rest:
         causes = dict.fromkeys(_FAULTS.get(study.choice.faults[name].kind, "another limit") for name in rest)
         texts.append(f"Also out, for {listing(causes, last='or')}: {listing(rest, 6)}.")
     return paragraph(strong("Passed over. "), " ".join(texts))
@@ -98,6 +107,7 @@ def _on_its_own(study: Study) -> Paragraph:
         f"It scores {_score(study, name)} ({_scale(study)}). Against random clusterings of the same rows, "
         f"it is {sides or 'neither better nor worse'}. To give it rivals, use ",
         code("--methods"),
+        [" or ", code("--k")] if study.pool.fits else None,
         ".",
     )
 

@@ -67,12 +67,14 @@ def _advice(study: Study) -> str:
     is_alone = len(study.explanation.contenders) < 2
     if study.verdict.recommended is None:
         if is_alone:
-            return "The one clustering that was tried cannot be recommended."
+            return "The only clustering found cannot be recommended."
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
     parts, source = counted(best.k, noun(study)), source_name(best)
     if not study.explanation.has_rivals:
         return f"Your clustering “{source}” divides it into {parts}."
+    if is_alone and len(study.pool.fits) > 1:
+        return f"Everything that was tried gives the same {parts} ({source})."
     if is_alone:
         return f"The one clustering that was tried divides it into {parts} ({source})."
     standing = "is recommended" if passed_over(study) else "scores best"
@@ -154,7 +156,7 @@ def _facts(study: Study) -> Iterator[Fact]:
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
     twins.pop(source_name(best), None)
     compared = len(study.explanation.contenders)
-    standing = f"Chosen from {compared:,} candidates" if compared > 1 else "No other was tried"
+    standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
     role = "Recommended" if study.explanation.has_rivals else "Judged"
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
@@ -188,7 +190,7 @@ def _prediction(study: Study) -> Paragraph | None:
 
 def _no_recommendation(study: Study) -> list[Any]:
     name = study.explanation.featured.name
-    which = "that scores best" if len(study.explanation.contenders) > 1 else "that was tried"
+    which = "that scores best" if len(study.explanation.contenders) > 1 else "found"
     return [
         paragraph(
             "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "

@@ -200,7 +200,8 @@ def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):
 
 def test_the_limits_of_the_range_of_k_are_stated(page_of, blobs):
     assert "3 is the most clusters that were tried" in page_of(blobs(), k="2-3").first_page
-    page = page_of(blobs(), k=3)
+    assert "gives the same 3 clusters" in page_of(blobs(), k=3).first_page
+    page = page_of(blobs().assign(mine=np.arange(90) // 30), k=3, labels="mine")
     assert "For the 3 clusters asked for" in page.first_page
     assert "Classic guides" not in page.words
 

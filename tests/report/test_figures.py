@@ -1,0 +1,78 @@
+"""The plots of the data's own columns."""
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_rgb
+
+from clusterreport.errors import InputError
+from clusterreport.explain.profiles import Profiles
+from clusterreport.figures.canvas import to_svg
+from clusterreport.figures.columns import distributions, pairs, profile
+from clusterreport.figures.palette import colour, heat
+
+NAMES = ["Many", "Some", "Three"]
+
+
+@pytest.fixture(scope="module")
+def profiles():
+    rng, codes = np.random.default_rng(0), np.repeat([0, 1, 2], [2000, 20, 3])
+    frame = pd.DataFrame(
+        {
+            "spend": rng.lognormal(3 + 3 * codes, 1.5),
+            "age": rng.normal(40 + 20 * codes, 5),
+            "rating": rng.integers(1, 4, len(codes)) + codes * 1.0,
+            "flat": 1.0,
+            "kind": pd.Categorical(np.array(["a", "b", "b"])[codes]),
+        }
+    )
+    frame.loc[0, "age"] = 999
+    return Profiles(frame, codes, 3, set(frame))
+
+
+def test_a_violins_dot_is_the_median_and_a_tiny_cluster_has_neither(profiles):
+    (axes,) = distributions(profiles, NAMES, "age").axes
+    medians = profiles.values.age.groupby(profiles.codes).median()
+    assert axes.lines[-1].get_xdata() == pytest.approx([*medians[:2], np.nan], abs=1, nan_ok=True)
+    assert len(axes.collections) == 2
+    assert axes.get_xlim()[1] < 100
+
+
+def test_a_pair_plot_draws_real_rows_and_enough_of_a_small_cluster(profiles):
+    frame = profiles.values.assign(height=profiles.values.age * 2 + 1)
+    (axes,) = pairs(Profiles(frame, profiles.codes, 3, set(frame)), NAMES, ["age", "height"]).axes
+    many, some = (np.asarray(points.get_offsets()) for points in axes.collections)
+    assert 380 <= len(many) <= 400 and len(some) >= 12
+    assert np.isin(many[:, 0], frame.age[:2000]).all()
+    assert many[:, 1] == pytest.approx(2 * many[:, 0] + 1)
+
+
+def test_the_heatmap_shows_medians_and_shares(profiles):
+    (axes,) = profile(profiles, NAMES, ["rating", "kind"]).axes
+    assert [text.get_text() for text in axes.texts] == ["2", "3", "–", "b\n0%", "b\n100%", "–"]
+
+
+@pytest.mark.parametrize("draw", [profile, distributions, pairs])
+def test_a_figure_is_light_repeatable_and_leaves_the_users_settings_alone(profiles, draw):
+    before = matplotlib.rcParams.copy()
+    svg = to_svg(draw(profiles, NAMES), "A figure")
+    assert svg == to_svg(draw(profiles, NAMES), "A figure") and len(svg) < 150_000
+    assert dict.items(matplotlib.rcParams) == dict.items(before)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [(["aeg", "spend"], "age"), (["kind", "age"], "'kind' has no range"), (["age"], "two numeric columns")],
+)
+def test_columns_that_cannot_be_drawn_get_a_message(profiles, columns, message):
+    with pytest.raises(InputError, match=message):
+        pairs(profiles, NAMES, columns)
+
+
+def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
+    def hue(name):
+        return matplotlib.colors.rgb_to_hsv(to_rgb(name))[:2]
+
+    assert hue(heat(-1))[1] < 0.05
+    assert all(abs(hue(heat(1))[0] - hue(colour(style))[0]) > 0.1 for style in range(6))
