@@ -207,3 +207,10 @@ def test_no_file_of_a_whole_bundle_holds_anything_planted(tmp_path):
         if path.suffix in (".html", ".ipynb"):
             text = shown_text(text)
         assert_text_is_clean(text.replace(",", " ,") if path.suffix == ".csv" else text, frame, path.name)
+
+
+def test_a_tiny_cluster_outside_the_sample_keeps_its_rows(tmp_path):
+    frame = planted_table(1, n=400).drop(columns="town")
+    study = cr.analyze(frame, methods="bisecting", k=3, scale="none", sample=40, choose="bisecting-3")
+    assert study.chosen.sizes.min() < 5 and check_results(study, frame, frame, tmp_path)["needs_data"]
+    assert list(study.assign(frame[:2]).cluster) == list(study.chosen.labels[:2])

@@ -177,3 +177,12 @@ def test_an_array_of_new_rows_is_taken_in_the_order_of_the_clustered_columns(blo
     np.testing.assert_array_equal(data.preparation.transform(read(blobs.to_numpy()).frame)[0], data.encode())
     with pytest.raises(InputError, match="lack 'a' and 'b'"):
         data.preparation.transform(read(np.ones((2, 3))).frame)
+
+
+def test_a_fixed_order_and_a_projection_are_stored_and_keep_the_order_of_arrays(rng, load, read):
+    frame = pd.DataFrame(rng.normal([5, 1, 3], size=(40, 3)), columns=list("abc"))
+    ordered, backward = (load(each).preparation.in_fixed_order() for each in (frame, frame.iloc[:, ::-1]))
+    np.testing.assert_array_equal(ordered.features(frame), backward.features(frame))
+    ordered.projection = axes = rng.normal(size=(3, 2))
+    stored = Preparation.from_dict(json.loads(json.dumps(ordered.to_dict())))
+    np.testing.assert_allclose(stored.features(read(frame.to_numpy()).frame), backward.features(frame) @ axes)
