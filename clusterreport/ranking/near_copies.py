@@ -11,6 +11,7 @@ _PROBES = 200
 _LEAST_JUMP = 1.5  # from the distance to a row's last copy to that to the next row
 _RARE_JUMP = 30  # such a jump comes by chance once in this many rows of a plane
 _WIDEST = 0.25  # a clump's diameter, for each unit of the usual distance between rows
+_IN_LINE = 0.85  # a cosine
 _LEAST_SHARE = 0.17  # of the rows, beyond those that seem to have copies by chance
 
 
@@ -43,12 +44,16 @@ def _clumps(points: np.ndarray, probes: np.ndarray) -> tuple[np.ndarray, np.ndar
     """The diameter and rows of the clump of each probe whose nearest rows are far nearer than the next."""
     most = min(_MOST_COPIES, 2 * len(points) // _FEWEST_CLUMPS)
     distances = Space(points).to(points[probes])
-    nearest = np.sort(np.partition(distances, most, axis=1)[:, : most + 1], axis=1)
+    rows = np.argpartition(distances, most, axis=1)[:, : most + 1]
+    rows = np.take_along_axis(rows, np.take_along_axis(distances, rows, axis=1).argsort(axis=1), axis=1)
+    nearest, offsets = np.take_along_axis(distances, rows, axis=1), points[rows] - points[probes, None]
     inner, outer = nearest[:, 1:-1], nearest[:, 2:]
     jumps = np.maximum(_LEAST_JUMP, _RARE_JUMP ** (0.5 / np.arange(1, most)))
     if points.shape[1] > 2:
         jumps = np.minimum(jumps, 3)
     is_edge = (outer > jumps * inner) & (inner <= _WIDEST * distances.mean())
+    # Along a thin curve such jumps are common, but there the next row lies in line with the last.
+    is_edge &= np.abs((offsets[:, 1:-1] * offsets[:, 2:]).sum(axis=2)) <= _IN_LINE * inner * outer
     sharpest = np.where(is_edge, inner / np.where(is_edge, outer, 1), np.inf).argmin(axis=1)
     found = np.flatnonzero(is_edge.any(axis=1))
     return inner[found, sharpest[found]], sharpest[found] + 2

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, polygamma
+from scipy.special import chdtri, ndtri
 
 _MATCHING_ROUNDS = 4
 _MATCHING_ROWS = 4000
-_UNSQUEEZE = 1.5  # normal scores pull in the far rows, and so understate how scales vary
+_INNER = np.array([0.1, 0.6])  # quantiles of the rows' distances from the centre
+_UNSQUEEZE = 3  # the inner normal scores understate how scales vary; fitted to tables with t tails
 
 
 @dataclass
@@ -50,7 +51,10 @@ def _row_spread(columns: np.ndarray, scores: np.ndarray, correlations: np.ndarra
     if (used := values > 0.01).sum() < 2:
         return 0.0
     squares = ((scores[:, fine] @ vectors[:, used]) ** 2 / values[used]).sum(axis=1)
-    excess = np.log(squares + 1e-3).var() - polygamma(1, used.sum() / 2)
+    # Only the inner rows are asked, because small groups would stretch the outer ones too.
+    span = np.ptp(np.log(np.quantile(squares, _INNER) + 1e-3))
+    expected = np.ptp(np.log(chdtri(used.sum(), 1 - _INNER)))
+    excess = (span**2 - expected**2) / np.ptp(ndtri(_INNER)) ** 2
     return float(_UNSQUEEZE * np.sqrt(max(0, excess)) / 2)
 
 

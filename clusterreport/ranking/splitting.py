@@ -13,6 +13,7 @@ _SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold 
 # The share of the squared distance between two centres that one coarse variable may hold.
 _MOST_OF_A_STEP, _MOST_OF_A_STEP_IN_A_DIP = 0.6, 0.3
 _STRAY = 1.7  # times the radius that holds three rows in four
+_COMPANY, _ALONE = 5, 0.6  # a row is alone if its fifth neighbour is this share of its radius away
 _MOST_PARTS = 10
 _LLOYD_STEPS = 8
 _CORE_NEIGHBOUR = 5
@@ -64,10 +65,14 @@ def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
 
 
 def _without_strays(points: np.ndarray) -> np.ndarray:
-    """A few far rows would draw the splits to themselves."""
+    """A few lone far rows would draw the splits to themselves."""
     radii = np.linalg.norm(points - points.mean(axis=0), axis=1)
     bulk, nearly_all = np.quantile(radii, [0.75, 0.96])
-    kept = points[radii <= max(_STRAY * bulk, nearly_all)]
+    far = np.flatnonzero(radii > max(_STRAY * bulk, nearly_all))
+    if not len(far):
+        return points
+    company = np.partition(Space(points).to(points[far]), _COMPANY, axis=1)[:, _COMPANY]
+    kept = np.delete(points, far[company > _ALONE * radii[far]], axis=0)
     return kept if scatter(kept) > 0 else points
 
 
