@@ -43,7 +43,7 @@ class NumberEncoder:
     def fit(
         cls, name: str, values: np.ndarray, metric: str, scale: str, cases: np.ndarray | None = None
     ) -> "NumberEncoder":
-        """Where rows repeat, the shape of the tails is judged on those at `cases`."""
+        """Where rows repeat, the scale "auto" is fitted to those at `cases`."""
         ordered = _ordered(values)
         if metric == "gower":
             low, high = float(ordered[0]), float(ordered[-1])
@@ -56,14 +56,18 @@ class NumberEncoder:
             encoder.is_private = rows_with(ordered, encoder.fill) < FEWEST_ROWS
         elif scale != "none":
             if scale == "auto" and not encoder.is_private:
-                encoder._fit_tails(ordered, ordered if cases is None else _ordered(values[cases]))
+                of_cases = ordered if cases is None else _ordered(values[cases])
+                if of_cases[0] == of_cases[-1] or is_telling(of_cases):
+                    of_cases = ordered
+                encoder._fit_tails(ordered, of_cases)
+                encoder.fill, ordered = pooled_median(of_cases), of_cases
             encoder.centre, sd = tails.mean_and_sd(encoder._tame(ordered))
             encoder.spread = sd if ordered[0] < ordered[-1] and sd else 1.0
         return encoder
 
     def _fit_tails(self, ordered: np.ndarray, of_cases: np.ndarray) -> None:
         if tails.has_long_tail(of_cases):
-            self.log_unit = pooled_median(tails.positive_part(ordered))
+            self.log_unit = pooled_median(tails.positive_part(of_cases))
         tamed = self._tame(ordered)
         low, high = tails.fences(tamed if of_cases is ordered else self._tame(of_cases))
         first, end = tamed.searchsorted(low), tamed.searchsorted(high, "right")

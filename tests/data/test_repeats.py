@@ -56,6 +56,7 @@ def test_copied_rows_are_prepared_like_the_distinct_ones(rng, load):
     once = countries(120, rng).drop(columns="country")
     data = load(pd.concat([once] * 10, ignore_index=True))
     assert data.entities.max() + 1 == 120 and data.preparation.encoders[0].log_unit
+    np.testing.assert_allclose(data.encode()[:120], load(once).encode())
     assert "1,080 of the 1,200 rows" in data.warnings[0].text
 
 
