@@ -18,7 +18,7 @@ _NARROW, _LONG = 9, 30  # columns and rows
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedTable:
     """A table no wider than the page. A column's kind is "heat", "number" or ""."""
 
     header: list[Cell]
@@ -36,7 +36,7 @@ class Fitted:
         )
 
 
-def fit(table: Table) -> list[Fitted]:
+def fit(table: Table) -> list[FittedTable]:
     """Every part repeats the first column."""
     header, rows = table.header, table.rows
     kinds = ["", *(_kind(column) for column in list(zip(*rows, strict=True))[1:])]
@@ -50,7 +50,7 @@ def fit(table: Table) -> list[Fitted]:
         for c, (top, *cells) in enumerate(zip(header, *rows, strict=True))
     ]
     return [
-        Fitted(
+        FittedTable(
             [header[c] for c in part],
             [[row[c] for c in part] for row in rows],
             [kinds[c] for c in part],

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from clusterreport.assets import TEMPLATES
 from clusterreport.exhibits.blocks import Block, Bullets, Chart, Heading, Paragraph
-from clusterreport.exhibits.fitting import Fitted, fit
+from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Table
 from clusterreport.exhibits.text import Span
@@ -36,7 +36,7 @@ class Piece:
     anchor: str = ""  # of a heading, once it is on a page
 
 
-def render(block: Block | Fitted) -> Markup:
+def render(block: Block | FittedTable) -> Markup:
     """One block as HTML."""
     if isinstance(block, Table):
         return Markup("").join(map(render, fit(block)))
@@ -81,8 +81,8 @@ def _pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
                 yield Piece(str(render(block)), _partial(block))
 
 
-def _partial(block: Block | Fitted) -> str:
-    return "table" if isinstance(block, Fitted) else type(block).__name__.lower()
+def _partial(block: Block | FittedTable) -> str:
+    return "table" if isinstance(block, FittedTable) else type(block).__name__.lower()
 
 
 @guarded("a figure")

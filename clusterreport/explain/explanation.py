@@ -10,7 +10,7 @@ from clusterreport.data.labeling import NOISE
 from clusterreport.explain import comparisons
 from clusterreport.explain.canonical import Canonical
 from clusterreport.explain.description import Description, telling
-from clusterreport.explain.overlap import Splits, matching_styles, refinement, splits
+from clusterreport.explain.overlap import Lineage, matching_styles, refinement, splits
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.projections import Projections
 from clusterreport.explain.trees import Treetop, treetop
@@ -106,7 +106,7 @@ class Explanation:
     def treetop(self, method: str, most_leaves: int) -> Treetop:
         return treetop(self.pool.trees[method], self.featured.labels, most_leaves)
 
-    def splits(self, method: str) -> tuple[list[int], Splits]:
+    def splits(self, method: str) -> tuple[list[int], Lineage]:
         """How one method's clusters split at the values of k around the featured one."""
         names = self.over_k["candidate"][method].dropna()
         ks = comparisons.around(list(names.index), self.featured.k, _MOST_LEVELS)

@@ -36,7 +36,7 @@ def refinement(reference: np.ndarray, codes: np.ndarray) -> dict[int, list[int]]
     return {home: own for home, own in parts.items() if len(own) > 1}
 
 
-class Flow(NamedTuple):
+class Passage(NamedTuple):
     """Rows that go from one cluster to another at the next k, and share a reference cluster.
 
     Clusters are given by their place from the top.
@@ -49,14 +49,14 @@ class Flow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Splits:
+class Lineage:
     """`sizes` has each level's clusters from the top; `flows` has one list per step between levels."""
 
     sizes: list[np.ndarray]
-    flows: list[list[Flow]]
+    flows: list[list[Passage]]
 
 
-def splits(levels: list[np.ndarray], reference: np.ndarray) -> Splits:
+def splits(levels: list[np.ndarray], reference: np.ndarray) -> Lineage:
     """Each cluster is placed near the clusters that its rows come from, so that few flows cross."""
     clustered = np.all([level >= 0 for level in levels], axis=0)
     reference = reference[clustered]
@@ -69,5 +69,5 @@ def splits(levels: list[np.ndarray], reference: np.ndarray) -> Splits:
     flows = []
     for before, after in zip(placed, placed[1:], strict=False):
         paths, counts = np.unique(np.column_stack([before, after, reference]), axis=0, return_counts=True)
-        flows.append([Flow(*flow) for flow in np.column_stack([paths, counts]).tolist()])
-    return Splits([np.bincount(codes) for codes in placed], flows)
+        flows.append([Passage(*flow) for flow in np.column_stack([paths, counts]).tolist()])
+    return Lineage([np.bincount(codes) for codes in placed], flows)

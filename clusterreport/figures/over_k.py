@@ -9,7 +9,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from clusterreport.explain.overlap import Splits
+from clusterreport.explain.overlap import Lineage
 from clusterreport.figures.canvas import FULL, THIRD, canvas, styled
 from clusterreport.figures.palette import FAINT, INK, colour
 
@@ -44,7 +44,7 @@ def curves(values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k:
 
 
 @styled
-def split_diagram(splits: Splits, ks: Sequence[int], chosen_k: int) -> Figure:
+def split_diagram(splits: Lineage, ks: Sequence[int], chosen_k: int) -> Figure:
     """A bar for each cluster at each k, joined by ribbons in the colours of the reference clusters."""
     figure, axes = canvas(FULL, min(max(135, 6 * ks[-1]), 280), bottom=15)
     total = splits.sizes[0].sum()

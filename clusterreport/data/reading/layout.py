@@ -13,7 +13,7 @@ from clusterreport.data.reading.grid import check_size
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
-Span = tuple[tuple[int, int], tuple[int, int]]  # the first and last cell, each as row and column from 0
+CellRange = tuple[tuple[int, int], tuple[int, int]]  # the first and last cell, each as row and column from 0
 
 _BLOCK = 2**22
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -26,7 +26,7 @@ class Layout:
 
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
-    merged: list[Span] = field(default_factory=list)
+    merged: list[CellRange] = field(default_factory=list)
 
 
 def members(path: Path) -> list[str]:
@@ -114,7 +114,7 @@ def _ods_layout(path: Path, sheet: str) -> Layout:
     return layout
 
 
-def _ods_merged(cells: ElementTree.Element, row: int) -> Iterator[Span]:
+def _ods_merged(cells: ElementTree.Element, row: int) -> Iterator[CellRange]:
     column = 0
     for cell in cells:
         if (height := _count(cell, "rows-spanned")) > 1:

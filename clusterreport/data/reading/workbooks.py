@@ -12,7 +12,7 @@ import pandas as pd
 from clusterreport.data.labeling import label_text
 from clusterreport.data.names import counted, find, listed
 from clusterreport.data.reading.grid import Grid, Note, check_size, to_columns
-from clusterreport.data.reading.layout import Layout, Span, check_sheet_size, layout_of, members
+from clusterreport.data.reading.layout import CellRange, Layout, check_sheet_size, layout_of, members
 from clusterreport.data.reading.stored import undamaged
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.options import Options
@@ -104,7 +104,7 @@ def _choose_sheet(sheets: Iterable[Any]) -> Any:
     return max(seen, key=lambda sheet: sheet.height * sheet.width)
 
 
-def _fill_merged(cells: list[list[Any]], start: tuple[int, int], merged: list[Span]) -> None:
+def _fill_merged(cells: list[list[Any]], start: tuple[int, int], merged: list[CellRange]) -> None:
     """A cell that is merged down a column of data shows its value for each of those rows."""
     top, left = start
     for (first, column), (last, last_column) in merged:
