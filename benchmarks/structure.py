@@ -50,6 +50,15 @@ def small_group(seed):
     return points
 
 
+def parallel_bands(seed):
+    """2 to 4 long groups in 2 to 10 columns, 5 to 8 of their own widths apart."""
+    rng = np.random.default_rng(seed)
+    n, p = round(200 * 10 ** rng.uniform()), rng.integers(2, 11)
+    points = rng.normal(size=(n, p)) * np.r_[1, 40, rng.uniform(1, 20, p - 2)]
+    points[:, 0] += rng.uniform(5, 8) * rng.integers(rng.integers(2, 5), size=n)
+    return points @ np.linalg.qr(rng.normal(size=(p, p)))[0]
+
+
 def unlabelled(kind, seed):
     return synthetic.grouped(kind, seed).drop(columns="label")
 
@@ -59,6 +68,7 @@ WITH_GROUPS = {
     "apart in one of five columns": apart_in_one_column,
     "rings": partial(unlabelled, "rings"),
     "touching": partial(unlabelled, "touching"),
+    "parallel bands": parallel_bands,
     "latent classes": latent_classes,
     "small group": small_group,
 }

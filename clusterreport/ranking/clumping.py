@@ -1,6 +1,7 @@
 """Signs of groups from comparing the rows with draws of the null model."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.valleys import unround
 from clusterreport.ranking.null_model import Copula
 from clusterreport.ranking.signs import Level, Sign, level_of, strongest
-from clusterreport.ranking.splitting import isolation, split_repeatedly
+from clusterreport.ranking.splitting import Splitting, isolation, sphered_valley, split_repeatedly
 
 CHANCE = "by chance"
 _DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the verdict in no doubt
-_DOUBT = 1.3  # standard errors of a z, which come from the few draws
+_DOUBT_BELOW, _DOUBT_ABOVE = 2.0, 1.3  # standard errors of a z; few draws mostly overstate it
 _COARSE = 0.15  # a variable has steps or a heap if this share of the rows have one value
 _EMPTY = 0.04  # midway rows as a share of those at a centre; a continuum leaves far more
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
@@ -24,6 +25,12 @@ _TESTS = [
     ("Separate dense regions", "Dense regions stand apart", 3.5, 4.5),
     ("Tighter than chance", "The rows clump", 2.75, np.inf),
 ]
+
+
+class _Measures(NamedTuple):
+    splitting: Splitting
+    sphered_valley: float
+    compared: np.ndarray  # what is set against the draws: three kinds of valley, isolation, and tightness
 
 
 def against_null(
@@ -45,7 +52,7 @@ def against_null(
     # Categories make gaps of their own, which would hide real ones, so they count only where they prevail.
     judged = len(numbers) if has_few_categories else None
 
-    def measure(draw: int, with_isolation: bool) -> np.ndarray:
+    def measure(draw: int, with_isolation: bool) -> _Measures:
         """Draw 0 is the data itself."""
         table = blocks
         if draw:
@@ -55,22 +62,23 @@ def against_null(
         whole = split_repeatedly(points, stepped)
         part = split_repeatedly(points[:, :judged], stepped[:judged]) if judged else whole
         apart = isolation(points[:, :judged]) if with_isolation else np.nan
-        return np.r_[
-            part.real_valley, *part.dip, part.valley, -2 * np.sqrt(part.midway), apart, -whole.log_errors
-        ]
+        sphered = sphered_valley(points[:, stepped == 0])
+        compared = np.r_[part.valley, sphered, -2 * np.sqrt(part.midway), apart, -whole.log_errors]
+        return _Measures(part, sphered, compared)
 
     def verdict(z: np.ndarray) -> Level:
         return strongest(_signs(z) + known).level
 
-    measured: list[np.ndarray] = []
+    measured: list[_Measures] = []
     with_isolation = True  # the slowest measure, so it is dropped as soon as it cannot matter
     for draws in _DRAWS:
         task = partial(measure, with_isolation=with_isolation)
         measured += thread_map(task, range(len(measured), draws + 1))
-        z = _excess(measured[0], np.array(measured[1:]))
-        doubt = _DOUBT * np.sqrt((1 + np.maximum(z, 3) ** 2 / 2) / (draws - 1))
-        with_isolation &= _signs(z + doubt)[1].level != "none"
-        if verdict(z - doubt) == verdict(z + doubt):
+        z = _excess(measured[0], np.array([each.compared for each in measured[1:]]))
+        error = np.sqrt((1 + np.maximum(z, 3) ** 2 / 2) / (draws - 1))
+        least, most = z - _DOUBT_BELOW * error, z + _DOUBT_ABOVE * error
+        with_isolation &= _signs(most)[1].level != "none"
+        if verdict(least) == verdict(most):
             break
     return _signs(z), draws
 
@@ -87,17 +95,18 @@ def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.
     return [each @ (axis @ each / each.sum(axis=0) + 1e-9 * np.arange(each.shape[1])) for each in categories]
 
 
-def _excess(observed: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+def _excess(observed: _Measures, drawn: np.ndarray) -> np.ndarray:
     """The z of each test."""
-    (real_valley, dip, floor), observed, drawn = observed[:3], observed[3:], drawn[:, 3:]
     # The floors keep a null that happens to vary little from making a small excess look sure.
-    floors = np.r_[0.6, 0.8, 0.06, np.full(len(observed) - 3, 0.012)]
+    floors = np.r_[0.6, 0.6, 0.8, 0.06, np.full(drawn.shape[1] - 4, 0.012)]
     spreads = np.maximum(np.nanstd(drawn, axis=0, ddof=1), floors)
-    valley, midway, apart, *tight = (observed - np.nanmean(drawn, axis=0)) / spreads
-    if floor <= _EMPTY:  # draws can copy two sharp classes, by correlations of nearly 1
+    valley, sphered, midway, apart, *tight = (observed.compared - np.nanmean(drawn, axis=0)) / spreads
+    dip = observed.splitting.dip
+    if dip.floor <= _EMPTY:  # draws can copy two sharp classes, by correlations of nearly 1
         midway = np.inf
     # A valley must be there, and not only be deeper than in the draws.
-    return np.array([max(min(valley, real_valley), min(midway, dip)), apart, max(tight)])
+    depths = [observed.splitting.real_valley, observed.sphered_valley, dip.z]
+    return np.array([np.minimum([valley, sphered, midway], depths).max(), apart, max(tight)])
 
 
 def _signs(z: np.ndarray) -> list[Sign]:

@@ -14,6 +14,7 @@ _SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold 
 _MOST_OF_A_STEP, _MOST_OF_A_STEP_IN_A_DIP = 0.6, 0.3
 _STRAY = 1.7  # times the radius that holds three rows in four
 _COMPANY, _ALONE = 5, 0.6  # a row is alone if its fifth neighbour is this share of its radius away
+_ROWS_PER_DIRECTION, _STARTS = 10, 6
 _MOST_PARTS = 10
 _LLOYD_STEPS = 8
 _CORE_NEIGHBOUR = 5
@@ -83,6 +84,32 @@ def _middle(along: np.ndarray) -> tuple[float, Valley]:
     if midway >= _DIP * peak:
         return midway, NO_VALLEY
     return midway, Valley((peak - midway) / np.sqrt(max(1, 0.7 * (peak + midway))), midway / peak)
+
+
+def sphered_valley(points: np.ndarray) -> float:
+    """The z of the deepest valley in any direction, however little the rows vary along it.
+
+    Long parallel groups differ only in such a direction. It is sought as an independent component with short
+    tails (Hyvärinen 1999), from the flattest principal axes and axes of the fourth moments.
+    """
+    n, p = points.shape
+    if p < 2 or n < _ROWS_PER_DIRECTION * p:
+        return 0.0
+    centred = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / n)
+    used = variances > 1e-8 * variances[-1]
+    sphered = centred @ (axes[:, used] / np.sqrt(variances[used]))
+
+    def flattest(directions: np.ndarray, count: int) -> np.ndarray:
+        return directions[:, np.argsort(-np.abs(sphered @ directions).mean(axis=0))[:count]]
+
+    fourth = np.linalg.eigh((sphered.T * (sphered**2).sum(axis=1)) @ sphered)[1]
+    directions = flattest(np.hstack([np.eye(len(fourth)), fourth]), _STARTS)
+    for _ in range(_LLOYD_STEPS):
+        squashed = np.tanh(sphered @ directions)
+        directions = sphered.T @ squashed - directions * (1 - squashed**2).sum(axis=0)
+        directions /= np.linalg.norm(directions, axis=0) + np.finfo(float).tiny
+    return max(deepest_valley(sphered @ direction).z for direction in flattest(directions, 2).T)
 
 
 def isolation(points: np.ndarray) -> float:

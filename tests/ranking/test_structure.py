@@ -172,6 +172,12 @@ def test_a_few_rows_apart_from_a_heap_of_zeros():
     assert level(table[:, :3]) == "weak"
 
 
+def test_long_parallel_groups_are_clear():
+    rng = np.random.default_rng(0)
+    bands = rng.normal(size=(450, 4)) * [10, 0.25, 3, 1] + [0, 2, 0, 0] * rng.integers(3, size=(450, 1))
+    assert level(bands @ np.linalg.qr(rng.normal(size=(4, 4)))[0]) == "clear"
+
+
 def test_two_groups_in_a_wide_table():
     rng = np.random.default_rng(0)
     assert level(rng.normal(size=(80, 300)) + 0.7 * rng.integers(2, size=(80, 1))) == "clear"
