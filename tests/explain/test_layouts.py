@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
-from sklearn.manifold import trustworthiness
+from scipy.spatial.distance import squareform
+from sklearn.manifold import TSNE, _t_sne, trustworthiness
+from sklearn.neighbors import kneighbors_graph
 
 from clusterreport.explain.overlap import matching_styles, refinement, splits
 from clusterreport.explain.trees import cut_height, treetop
-from clusterreport.explain.tsne import tsne
+from clusterreport.explain.tsne import affinities, gradient, tsne
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import reproducible_threads
 
@@ -23,6 +25,30 @@ def test_tsne_keeps_neighbours_and_is_the_same_for_any_jobs(blobs):
             maps.append(tsne(Space(blobs[0]), blobs[0], seed=0).points)
     assert np.array_equal(*maps)
     assert trustworthiness(blobs[0], maps[0]) > 0.95
+
+
+@pytest.mark.parametrize("unit", [1, 1e-30, 1e30])
+def test_tsne_has_the_affinities_and_gradient_of_scikit_learn(blobs, unit):
+    rows = blobs[0]
+    squares = kneighbors_graph(rows, 90, mode="distance").power(2)
+    expected = _t_sne._joint_probabilities_nn(squares, 30, verbose=0).toarray()
+    joint = affinities(Space(rows * unit), 30)
+    assert joint == pytest.approx(expected, rel=1e-3, abs=1e-9)
+
+    points = np.random.default_rng(1).normal(scale=5, size=(len(rows), 2))
+    for exaggeration in (1, 12):
+        slope = _t_sne._kl_divergence(points.ravel(), exaggeration * squareform(expected), 1, len(rows), 2)[1]
+        assert gradient(points.T.copy(), joint, exaggeration).T.ravel() == pytest.approx(slope, abs=1e-6)
+
+
+def test_tsne_ends_about_as_low_as_scikit_learn(blobs):
+    rows = blobs[0]
+    joint = squareform(affinities(Space(rows), 30)).astype(float)
+    ours, theirs = (
+        _t_sne._kl_divergence(points.ravel().astype(float), joint, 1, len(rows), 2)[0]
+        for points in (tsne(Space(rows), rows, seed=0).points, TSNE(random_state=0).fit_transform(rows))
+    )
+    assert ours < 1.1 * theirs
 
 
 @pytest.mark.parametrize("points", [np.arange(10.0)[:, None], np.repeat([[0.0, 1], [5, 5]], 5, axis=0)])
