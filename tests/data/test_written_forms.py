@@ -69,6 +69,11 @@ def test_a_spreadsheets_errors_are_missing_in_any_language(error, read, saved):
         ("gb18030", "北京 上海 广州"),
         ("cp949", "서울 부산 인천"),
         ("cp1254", "İzmir Muğla Eskişehir"),
+        ("cp1251", "Київ Львів Одеса"),
+        ("cp1251", "Самара Омск Тула"),
+        ("cp1253", "Αθήνα Πάτρα Βόλος"),
+        ("cp1252", "Almería Hà Totonicapán"),
+        ("cp1252", "m² Municipalità"),
         ("cp1252", "José"),
         ("cp1252", "Niño Tromsø"),
         ("cp1252", "Århus Cantù München"),
@@ -79,8 +84,8 @@ def test_encodings_are_found(encoding, towns, blobs, read, saved):
     assert list(read(saved(frame.to_csv(index=False).encode(encoding))).frame.town) == list(frame.town)
 
 
-@pytest.mark.parametrize(("encoding", "town"), [("cp1250", "Łódź"), ("cp1251", "Москва")])
-def test_the_advice_on_other_encodings_works(encoding, town, read, saved):
+def test_the_advice_on_other_encodings_works(read, saved):
+    encoding, town = "cp1250", "Łódź"
     path = saved(f"a,town\n1,{town}\n2,{town}\n".encode(encoding))
     assert encoding in read(path).notes[0].text
     with pytest.raises(InputError, match=f"such as cp1252.*{encoding}"):

@@ -24,8 +24,10 @@ from clusterreport.options import Options
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": " "}
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# With cp1250, cp1251 or cp1253 among these, the detector garbles small cp1252 files.
-_ENCODINGS = (*_UNICODE, "cp1252", "cp1254", "cp932", "cp949", "gb18030")
+# A few accents in cp1252 can pass for Cyrillic or Greek, but only narrowly, so those must win by a margin.
+# They pass for cp1250 as well as real cp1250 does, so that one is not listed.
+_MARGINS_OVER_CP1252 = {"cp1251": 5, "cp1253": 5}
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1254", "cp932", "cp949", "gb18030", *_MARGINS_OVER_CP1252)
 _COMMON_ENCODINGS = {
     "utf-8": "any script",
     "cp1252": "Western European",
@@ -85,9 +87,7 @@ def _read(path: Path, options: Options, rows: int | None) -> Grid:
     )
     said = f"{read_as}, with {between} between its fields."
     if not options.encoding and known_encoding(encoding) not in _UNICODE:
-        said += (
-            " If letters look wrong, name another, such as cp1250 (Central European) or cp1251 (Cyrillic)."
-        )
+        said += " If letters look wrong, name another, such as cp1250 (Central European)."
     grid.notes.append(Note(said, "--encoding, --delimiter"))
     return grid
 
@@ -132,8 +132,14 @@ def _encoding(path: Path, options: Options, size: int) -> str:
         return known_encoding(options.encoding)
     with _open(path) as file:
         content = file.read(size)
-    if encoding := chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]:
-        return encoding
+    guesses = chardet.detect_all(
+        content, ignore_threshold=True, max_bytes=len(content), include_encodings=_ENCODINGS
+    )
+    best_first = {name: guess["confidence"] for guess in guesses if (name := guess["encoding"])}
+    western = best_first.get("Windows-1252", 0)
+    for name, confidence in best_first.items():
+        if confidence >= _MARGINS_OVER_CP1252.get(known_encoding(name), 0) * western:
+            return name
     raise InputError(
         f"{path.name} holds binary data, not a table in a known format. Save it as CSV, Excel, Parquet, SAS, "
         "SPSS or Stata; if it is text after all, give --encoding."
