@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from clusterreport.bundle.signals import interruptible
 from clusterreport.cli.parser import parse
-from clusterreport.cli.terminal import tell
 from clusterreport.errors import InputError
+from clusterreport.terminal import tell
 
 DONE, FAILED, BAD_INPUT = 0, 1, 2
 

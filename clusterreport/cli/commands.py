@@ -9,9 +9,10 @@ from typing import Any
 from clusterreport.assets import NOTEBOOKS
 from clusterreport.bundle.config import override, read_config
 from clusterreport.bundle.folder import check_writable
-from clusterreport.cli.terminal import progress, show, tell
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.publish.engine import writable
+from clusterreport.terminal import percentages, progress, show, tell
 
 _QUICK_TO_SCORE = 100_000  # rows
 
@@ -40,7 +41,8 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     dataset = load(data, options)
     if dataset.brought and options.sample is None and len(dataset.rows) > _QUICK_TO_SCORE:
         tell(f"Comparing every pair of {len(dataset.rows):,} rows takes a while. --sample 20000 is quicker.")
-    scores = score_dataset(dataset, options)
+    with percentages():
+        scores = score_dataset(dataset, options)
     for note in [dataset.space_note, *(warning.text for warning in dataset.warnings)]:
         tell(note)
     if csv:
@@ -137,7 +139,7 @@ def _values(config: str | None = None, **flags: Any) -> dict[str, Any]:
 
 
 def _show_reports(label: str, stem: Path, options: Options) -> None:
-    for suffix in options.formats or ["ipynb"]:
+    for suffix in writable(options.formats) or ["ipynb"]:
         show(f"{label}: {stem}.{suffix}")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from rich.cells import cell_len, chop_cells
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.cli.terminal import printable
+from clusterreport.terminal import printable
 
 _GAP = 2
 _LONGEST_NAME = 24

@@ -141,20 +141,21 @@ def span(
     parents: np.ndarray,
     edges: np.ndarray,
     waiting: np.ndarray,
+    count: int,
+    until: int,
 ) -> float:
-    """Prim's spanning tree of `members`, which visits each pair once; returns their diameter.
+    """Prim's spanning tree of `members`, which visits each pair once; returns the largest it saw.
 
     `source` is the dissimilarity matrix if `stored`, else coordinates. With `cores`, an edge's length is
     the mutual reachability. `nearest` (all infinite) gathers each member's smallest dissimilarities in
     order, `edges` (all infinite) the edge to its parent, and `waiting` starts as 0, 1, 2, ...
+    Its first `count` are outside the tree, and the next one joined last. A call goes on until `until` are
+    outside, and another can take over from there.
     """
     last = nearest.shape[1] - 1
     diameter = 0.0
-    count = len(members) - 1
-    current = waiting[count]
-    edges[current] = 0.0
-    parents[current] = current
-    while count > 0:
+    while count > until:
+        current = waiting[count]
         row = members[current]
         shortest, chosen = np.inf, 0
         for position in range(count):
@@ -186,6 +187,7 @@ def span(
         count -= 1
         for position in range(chosen, count):  # staying in order keeps the reads sequential
             waiting[position] = waiting[position + 1]
+        waiting[count] = current
     return diameter
 
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from clusterreport.geometry import kernels
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import checkpoint
 
 _NO_CORES = np.empty(0)
+_VALUES_PER_CALL = 20_000_000  # compiled code is deaf to Ctrl-C, so it gets little at a time
 
 
 class SpanningTree(NamedTuple):
@@ -22,11 +24,22 @@ class SpanningTree(NamedTuple):
 def spanning_tree(
     space: Space, members: np.ndarray, *, neighbour: int = 1, cores: np.ndarray = _NO_CORES
 ) -> SpanningTree:
-    """With `cores`, the tree of mutual reachability; then neighbours are not sought."""
+    """With `cores`, the tree of mutual reachability; then neighbours are not sought.
+
+    Its checkpoints add up to the square of the number of members.
+    """
     stored = space.is_stored or space.uses_mds
     size = len(members)
     nearest = np.full((size, neighbour), np.inf)
     parents, edges = np.empty(size, dtype=np.intp), np.full(size, np.inf)
     source = space.matrix if stored else space.features
-    diameter = kernels.span(source, stored, members, cores, nearest, parents, edges, np.arange(size))
+    waiting = np.arange(size)
+    parents[-1], edges[-1], diameter = size - 1, 0.0, 0.0
+    steps = max(1, _VALUES_PER_CALL // (size * (1 if stored else source.shape[1])))
+    checkpoint(1)
+    for count in range(size - 1, 0, -steps):
+        until = max(0, count - steps)
+        largest = kernels.span(source, stored, members, cores, nearest, parents, edges, waiting, count, until)
+        diameter = max(diameter, largest)
+        checkpoint((count + 1) ** 2 - (until + 1) ** 2)
     return SpanningTree(parents, edges, diameter, nearest[:, -1])

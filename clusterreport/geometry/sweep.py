@@ -6,9 +6,12 @@ import numpy as np
 
 from clusterreport.geometry import kernels
 from clusterreport.geometry.space import ALL, Space
-from clusterreport.geometry.threads import chunks, thread_map
+from clusterreport.geometry.threads import checkpoint, chunks, thread_map
+from clusterreport.progress import begin_pass
 
 _LANES = 128
+_FEWEST_LANES = 8
+_VALUES_PER_CALL = 1_000_000_000  # so that Ctrl-C is heard soon on the largest tables
 _NOTHING = np.empty((0, 0))
 
 
@@ -49,6 +52,11 @@ def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, sizes: np.ndarra
         if minima:
             least[own] = np.inf
             result.nearest_other[:, rows] = np.minimum.reduceat(least, first_ids)
+        checkpoint(lanes)
 
-    thread_map(visit, chunks(space.n, _LANES))
+    width = _LANES
+    while space.is_direct and width > _FEWEST_LANES and width * space.features.size > _VALUES_PER_CALL:
+        width //= 2
+    begin_pass("summing distances", space.n)
+    thread_map(visit, chunks(space.n, width))
     return result

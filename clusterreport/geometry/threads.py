@@ -3,18 +3,23 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from threading import Event
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+from clusterreport.progress import advance
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _libraries: ContextVar[ThreadpoolController | None] = ContextVar("libraries", default=None)
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+_SECONDS_PER_WAIT = 0.1  # on Windows, Ctrl-C cannot break into a wait
 
 
 def available_jobs() -> int:
@@ -48,18 +53,40 @@ def computing(jobs: int | None) -> Iterator[None]:
 
 
 def thread_map(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`task` of each item, in order. Maps inside a task run serially."""
+    """`task` of each item, in order. Maps inside a task run serially.
+
+    After Ctrl-C or an error no further task starts, and running ones end at their next `checkpoint`.
+    """
     items = list(items)
     jobs = min(available_jobs(), len(items))
     if jobs <= 1:
         return [task(item) for item in items]
-    with ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(_libraries.get(),)) as pool:
-        return list(pool.map(task, items))
+    context, abandoned = copy_context(), Event()
+    context.run(_jobs.set, 1)
+    context.run(_abandoned.set, abandoned)
+    pool = ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(_libraries.get(),))
+    try:
+        futures = [pool.submit(context.copy().run, task, item) for item in items]
+        return [_result(future) for future in futures]
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def checkpoint(done: int = 0) -> None:
+    """A long task calls this several times a second, with the work that it did since the last call."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise KeyboardInterrupt  # which no task takes for a failure of its own
+    advance(done)
+
+
+def _result(future: Future[Result]) -> Result:
+    while not future.done():
+        wait([future], _SECONDS_PER_WAIT)
+    return future.result()
 
 
 def _start_worker(libraries: ThreadpoolController | None) -> None:
-    _jobs.set(1)
-    _libraries.set(libraries)
     if libraries is not None:
         libraries.select(user_api="openmp").limit(limits=1)  # OpenMP keeps its limit per thread
 

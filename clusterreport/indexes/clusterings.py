@@ -13,8 +13,9 @@ from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import TIE, Space
 from clusterreport.geometry.spanning import SpanningTree, spanning_tree
 from clusterreport.geometry.sweep import Sweep, sweep
-from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.threads import checkpoint, thread_map
 from clusterreport.options import Options
+from clusterreport.progress import begin_pass
 
 Result = TypeVar("Result")
 _MOST_CENTROIDS = 10_000
@@ -91,11 +92,15 @@ class Clusterings:
         return np.repeat(by_cluster, self.sizes)
 
     def map_clusters(
-        self, task: Callable[[np.ndarray], Result], members: list[np.ndarray] | None = None
+        self, task: Callable[[np.ndarray], Result], members: list[np.ndarray] | None = None, passes: int = 1
     ) -> list[Result]:
-        """`task(members)` for every cluster; once only for one that several clusterings share."""
+        """`task(members)` for every cluster; once only for one that several clusterings share.
+
+        `passes` says how often a task goes over its pairs of rows, for the display of progress.
+        """
         keys = [rows.tobytes() for rows in members or self.members]
         distinct = dict(zip(keys, members or self.members, strict=True))
+        begin_pass("searching the clusters", passes * sum(len(rows) ** 2 for rows in distinct.values()))
         run = thread_map if self.n >= _ROWS_WORTH_A_THREAD else map
         results = dict(zip(distinct, run(task, distinct.values()), strict=True))  # type: ignore[operator]
         return [results[key] for key in keys]
@@ -194,10 +199,12 @@ def attach_noise(space: Space, codes: np.ndarray) -> np.ndarray:
     clustered = np.argsort(codes, kind="stable")[len(noise) :]
     clusters, starts, sizes = np.unique(codes[clustered], return_index=True, return_counts=True)
     attached = codes.copy()
+    begin_pass("attaching noise", len(noise))
     for part in space.row_chunks(len(noise)):
         distances = space.between(noise[part], clustered)
         least = np.minimum.reduceat(distances, starts, axis=1)
         means = np.add.reduceat(distances, starts, axis=1) / sizes
         tied = least <= least.min(axis=1, keepdims=True) * (1 + TIE)
         attached[noise[part]] = clusters[np.where(tied, means, np.inf).argmin(axis=1)]
+        checkpoint(len(distances))
     return attached

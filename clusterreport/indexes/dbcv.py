@@ -8,7 +8,7 @@ from clusterreport.data.labeling import NOISE
 from clusterreport.errors import Undefined
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import spanning_tree
-from clusterreport.geometry.threads import chunks
+from clusterreport.geometry.threads import checkpoint, chunks
 from clusterreport.indexes.clusterings import Clusterings, Partial
 
 _ROWS_PER_STEP = 32
@@ -29,7 +29,7 @@ def dbcv(c: Clusterings) -> Partial:
         raise Undefined("all rows are equal")
     owners = np.repeat(np.arange(len(c.k)), c.k)
     members = [rows[c.given[owner, rows] != NOISE] for owner, rows in zip(owners, c.members, strict=True)]
-    skeletons = c.map_clusters(lambda rows: _skeleton(c.space, rows), members)
+    skeletons = c.map_clusters(lambda rows: _skeleton(c.space, rows), members, passes=2)
     values = np.full(len(c.k), np.nan)
     for i, (first, k) in enumerate(zip(c.first_ids, c.k, strict=True)):
         clusters = [skeleton for skeleton in skeletons[first : first + k] if skeleton.size > 1]
@@ -60,6 +60,7 @@ def _core_distances(space: Space, rows: np.ndarray) -> np.ndarray:
         np.divide(least, distances, out=distances, where=least < np.inf)
         means = _power(distances, p).sum(axis=1) / max(1, len(rows) - 1)
         cores[part] = np.where(least[:, 0] < np.inf, least[:, 0], 0) * means ** (-1 / p)
+        checkpoint(distances.size)
     return cores
 
 

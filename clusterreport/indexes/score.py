@@ -1,6 +1,8 @@
 """Score clusterings that the user brings."""
 
+import sys
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,10 +19,12 @@ from clusterreport.geometry.sample import draw_sample
 from clusterreport.geometry.view import View
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.options import Options
+from clusterreport.terminal import percentages
 
 if TYPE_CHECKING:
     from clusterreport.data.dataset import Dataset
 
+_ROWS_WITHOUT_PROGRESS = 10_000
 _SCORING_OPTIONS = ("noise_label", "border_share", "density_neighbours", "shape_neighbour", "standardiser")
 
 
@@ -46,6 +50,7 @@ def score(
     Other options are noise_label, border_share, density_neighbours, shape_neighbour and standardiser.
 
     An undefined value is NaN, and `result.attrs["undefined"][clustering][key]` gives the reason.
+    Above 10,000 rows, progress is shown on stderr.
     """
     for name in options.keys() - _SCORING_OPTIONS:
         raise unknown_name("option", name, _SCORING_OPTIONS)
@@ -62,7 +67,8 @@ def score(
         from clusterreport.geometry.graph import checked_graph
 
         graph = checked_graph(graph, space.n)
-    result = _with_reasons(score_clusterings(space, clusterings, keys, settings, classes, graph))
+    with percentages() if space.n > _ROWS_WITHOUT_PROGRESS and sys.stderr else nullcontext():
+        result = _with_reasons(score_clusterings(space, clusterings, keys, settings, classes, graph))
     return result.drop(columns="k")
 
 

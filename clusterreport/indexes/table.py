@@ -16,6 +16,7 @@ from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import Clusterings, Partial
 from clusterreport.indexes.external import Comparison
 from clusterreport.options import Options
+from clusterreport.progress import turn_to
 
 _NEED_MINIMA = {"separation", "min_separation", "density", "dunn", "dbcv"}
 
@@ -77,7 +78,8 @@ def score_clusterings(
     def fill(chosen: np.ndarray, rows: np.ndarray | None, keys: list[str]) -> Clusterings:
         part, codes = (space, given[chosen]) if rows is None else (space.subset(rows), given[chosen][:, rows])
         batch = Clusterings(part, codes, options, ks.max(), needs_minima=bool(_NEED_MINIMA & set(keys)))
-        for key in keys:
+        for number, key in enumerate(keys, start=1):
+            turn_to(f"Scoring {key} ({number} of {len(keys)})")
             columns[key][chosen], reasons = internal_index(batch, key)
             undefined.update({(names[chosen[i]], key): reason for i, reason in reasons.items()})
         return batch
@@ -96,6 +98,7 @@ def score_clusterings(
     for i in np.flatnonzero(ks > 0):
         comparisons = {id(classes): Comparison(labels[i], classes) for _, classes in external.values()}
         for column, (index, classes) in external.items():
+            turn_to(f"Scoring {column}")
             try:
                 columns[column][i] = _external_index(index, comparisons[id(classes)], neighbour_graph)
             except Undefined as reason:

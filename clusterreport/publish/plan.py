@@ -11,6 +11,7 @@ from clusterreport.bundle.config import as_mapping, override, read_yaml, resolve
 from clusterreport.bundle.manifest import BATCH
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.options import Options
+from clusterreport.publish.engine import check_formats
 from clusterreport.publish.report import REPORTS, stem
 
 SUMMARY_FILES = ("index.html", "index.pdf", "index.ipynb", BATCH)
@@ -47,6 +48,7 @@ def make_plan(sources: list[Path], config: Mapping[str, Any], flags: Mapping[str
         )
     defaults = override(config, defaults)
     whole = Options.parse({name: (defaults | dict(flags)).get(name) for name in (*_WHOLE_BATCH, "formats")})
+    check_formats(whole.formats)
     folder = Path(whole.out or REPORTS).expanduser()
     jobs = []
     for entry, name in zip(entries, _folder_names(entries), strict=True):

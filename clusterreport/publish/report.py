@@ -15,6 +15,7 @@ from clusterreport.files import parts
 from clusterreport.option_help import lists_options
 from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
 from clusterreport.progress import LOGGER, stage
+from clusterreport.publish.engine import check_formats
 from clusterreport.publish.failure import keeping_failed_notebook
 from clusterreport.publish.kernel import Kernel
 
@@ -120,6 +121,7 @@ def publish(source: Any, options: Options, kernel: Kernel) -> Published:
 def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built:
     """Make a bundle's files in `scratch`. The kernel stays up only if it is fit for another run."""
     inputs = input_files(source, options)
+    check_formats(options.formats)
     stage("Starting")
     kernel.start(*_PRELOAD)
     # Imported only now, so that both processes load their libraries at the same time.

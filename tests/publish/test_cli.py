@@ -12,9 +12,9 @@ import clusterreport as cr
 from clusterreport.bundle.config import read_config
 from clusterreport.catalog.aims import QUESTIONS
 from clusterreport.cli.parser import parse
-from clusterreport.cli.terminal import progress
 from clusterreport.options import Options, flag
 from clusterreport.progress import stage
+from clusterreport.terminal import progress
 
 GEYSER_LABELS = "mclust,pam,spectral,average,single,complete,kmeans,pdf3"
 

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TextIO
 
-from clusterreport.progress import LOGGER
+from clusterreport.progress import LOGGER, metering
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Input is still checked in these stages. A log omits them, so that a refusal is its only line.
 _CHECKING = ("Starting", "Reading the data", "Preparing the columns")
+_SECONDS_BETWEEN_UPDATES = 0.2
+_SECONDS_BETWEEN_LINES = 10
 
 
 def printable(text: str) -> str:
@@ -36,6 +38,17 @@ def progress() -> Iterator[None]:
         stack.callback(LOGGER.removeHandler, handler)
         stack.callback(LOGGER.setLevel, LOGGER.level)
         LOGGER.setLevel(logging.INFO)
+        yield
+
+
+@contextmanager
+def percentages() -> Iterator[None]:
+    """Show how far each long pass is: beside a spinner, or now and then on a line of its own."""
+    with ExitStack() as stack:
+        if sys.stderr.isatty():
+            stack.enter_context(metering(_spinner(stack), _SECONDS_BETWEEN_UPDATES))
+        else:
+            stack.enter_context(metering(tell, _SECONDS_BETWEEN_LINES))
         yield
 
 
