@@ -3,6 +3,7 @@
 import json
 import platform
 import re
+from contextlib import suppress
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
@@ -50,8 +51,11 @@ def _labels(study: Study) -> pd.DataFrame:
 
 
 def _versions() -> dict[str, str]:
-    """Python, this package and the packages that it requires."""
+    """Python, this package and the packages that it requires, of which the PDF engine may be absent."""
     required = [line for line in metadata.requires("clusterreport") or [] if "extra ==" not in line]
     names = [re.split(r"[^\w.-]", line)[0] for line in required]
-    ours = {"python": platform.python_version(), "clusterreport": __version__}
-    return ours | {name: metadata.version(name) for name in names}
+    versions = {"python": platform.python_version(), "clusterreport": __version__}
+    for name in names:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions

@@ -11,7 +11,7 @@ from clusterreport.bundle.config import override, read_config
 from clusterreport.bundle.folder import check_writable
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.publish.engine import writable
+from clusterreport.publish.engine import NO_ENGINE, writable
 from clusterreport.terminal import percentages, progress, show, tell
 
 _QUICK_TO_SCORE = 100_000  # rows
@@ -94,7 +94,8 @@ def batch(sources: list[str], scheduler: str | None = None, config: str | None =
             )
             show(f"{job.source} -> {job.folder} ({state})")
         for note in outcome.notes:
-            tell(f"{job.folder}: {note}")
+            if note != NO_ENGINE or writable(["pdf"]):  # else the summary says it once for all
+                tell(f"{job.folder}: {note}")
 
     with progress():
         outcomes, notes = run_batch(plan, scheduler, announce)

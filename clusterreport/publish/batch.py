@@ -22,6 +22,7 @@ from clusterreport.errors import InputError
 from clusterreport.files import hash_file, size_of
 from clusterreport.geometry.threads import available_jobs
 from clusterreport.progress import stage
+from clusterreport.publish.engine import writable
 from clusterreport.publish.failure import keeping_failed_notebook
 from clusterreport.publish.kernel import Kernel
 from clusterreport.publish.plan import SUMMARY_FILES, Job, Plan
@@ -84,7 +85,8 @@ def _finished(job: Job) -> Manifest | None:
     except (InputError, OSError):
         return None
     data = Input(name=job.source.name, sha256=hashes.pop("data"))
-    is_whole = all((job.folder / name).is_file() for name in manifest.files)
+    reports = [f"report.{suffix}" for suffix in writable(job.options.formats)]  # a PDF engine may be new
+    is_whole = all((job.folder / name).is_file() for name in [*manifest.files, *reports])
     return manifest if is_whole and manifest.fingerprint == fingerprint(job.options, data, hashes) else None
 
 

@@ -1,11 +1,13 @@
 """Where the PDF engine has no wheel."""
 
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
 import clusterreport as cr
+from clusterreport.bundle import results
 from clusterreport.bundle.manifest import read_manifest
 from clusterreport.errors import InputError
 
@@ -41,3 +43,8 @@ def test_asking_for_the_pdf_alone_is_refused_before_any_work(command, cli, folde
 def test_python_refuses_the_pdf_alone_too(folder):
     with pytest.raises(InputError, match="pip install plutoprint"):
         cr.report("data.csv", formats="pdf")
+
+
+def test_the_recorded_versions_omit_a_requirement_that_is_not_installed(monkeypatch):
+    monkeypatch.setattr(metadata, "requires", lambda _: ["numpy>=2", "absent-engine; os_name == 'other'"])
+    assert list(results._versions()) == ["python", "clusterreport", "numpy"]
