@@ -50,7 +50,7 @@ def column_valley(column: np.ndarray, rng: np.random.Generator) -> Valley:
         return deepest_valley(column)
     # The commonest values set the spacing: among twelfths, a few sevenths do not make it finer.
     commonest = np.argsort(-counts, kind="stable")
-    enough = max(3, np.cumsum(counts[commonest]).searchsorted(0.6 * len(column)) + 1)
+    enough = max(3, int(np.cumsum(counts[commonest]).searchsorted(0.6 * len(column))) + 1)
     common = np.flatnonzero(counts >= counts[commonest[enough - 1]])
     spacing = np.quantile(np.diff(values[common]), 0.25, method="lower")
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])

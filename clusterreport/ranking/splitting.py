@@ -34,14 +34,15 @@ def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
     `stepped` numbers, from 1, the coarse variable that each column belongs to; other columns have 0.
     """
     points = _without_strays(points)
-    valleys, real_valleys, gains, middles = [0.0], [0.0], [], []
+    valleys, real_valleys, gains = [0.0], [0.0], []
+    middles: list[tuple[float, Valley]] = []
 
     def two_means(part: np.ndarray) -> Plane:
         normal, offset = principal_plane(part)
         total, count = np.ones(len(part)) @ part, 0
         for _ in range(_LLOYD_STEPS):
             beyond = part @ normal > offset
-            previous, count = count, np.count_nonzero(beyond)
+            previous, count = count, int(np.count_nonzero(beyond))
             if count in (0, len(part)):
                 return normal, offset
             sums = beyond @ part

@@ -96,7 +96,7 @@ def _signs(
         axes = _components(simulated[:, is_numeric]) if numbers else axes
         numbers, categories = list(_components(np.hstack(numbers + categories)).T[:, :, None]), []
     rng = generator(seed)
-    gaps = [gap_in_a_column(each, of, rng) for each, of in [(columns, names), (axes, [None] * axes.shape[1])]]
+    gaps = [gap_in_a_column(columns, names, rng), gap_in_a_column(axes, [None] * axes.shape[1], rng)]
     found = [
         strongest(gaps),
         small_group(features if is_numeric.all() else features[:, is_numeric], names, seed),
