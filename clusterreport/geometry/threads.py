@@ -2,11 +2,12 @@
 
 import os
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from threading import Event
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -55,40 +56,73 @@ def computing(jobs: int | None) -> Iterator[None]:
 def thread_map(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`task` of each item, in order. Maps inside a task run serially.
 
-    After Ctrl-C or an error no further task starts, and running ones end at their next `checkpoint`.
+    After an error no further task starts, and the earliest item's error is raised.
     """
     items = list(items)
     jobs = min(available_jobs(), len(items))
     if jobs <= 1:
         return [task(item) for item in items]
-    context, abandoned = copy_context(), Event()
-    context.run(_jobs.set, 1)
-    context.run(_abandoned.set, abandoned)
-    pool = ThreadPoolExecutor(jobs, initializer=_start_worker, initargs=(_libraries.get(),))
+    waiting = deque(enumerate(items))
+    results: dict[int, Result] = {}
+    errors: dict[int, BaseException] = {}
+
+    def work() -> None:
+        with suppress(IndexError):  # none is waiting
+            while not errors:
+                position, item = waiting.popleft()
+                try:
+                    _stop_if_abandoned()
+                    results[position] = task(item)
+                except BaseException as error:
+                    errors[position] = error
+
+    _in_threads(work, jobs)
+    if errors:
+        raise errors[min(errors)]
+    return [results[position] for position in range(len(items))]
+
+
+def _in_threads(work: Callable[[], None], count: int) -> None:
+    """Run `work` in each of `count` threads. After Ctrl-C, each ends at its next `checkpoint`.
+
+    Ctrl-C can leave a lock of `ThreadPoolExecutor` held, and its workers then never end.
+    """
+    abandoned = Event()
+    ended: SimpleQueue[None] = SimpleQueue()
+
+    def run() -> None:
+        try:
+            _jobs.set(1)
+            _abandoned.set(abandoned)
+            if libraries := _libraries.get():
+                libraries.select(user_api="openmp").limit(limits=1)  # OpenMP keeps its limit per thread
+            work()
+        finally:
+            ended.put(None)
+
+    workers = [Thread(target=copy_context().run, args=(run,)) for _ in range(count)]
     try:
-        futures = [pool.submit(context.copy().run, task, item) for item in items]
-        return [_result(future) for future in futures]
+        for worker in workers:
+            worker.start()
+        while count:
+            with suppress(Empty):
+                ended.get(timeout=_SECONDS_PER_WAIT)
+                count -= 1
     finally:
         abandoned.set()
-        pool.shutdown(cancel_futures=True)
+        for worker in filter(Thread.is_alive, workers):
+            worker.join()
 
 
-def checkpoint(done: int = 0) -> None:
+def checkpoint(done: int) -> None:
     """A long task calls this several times a second, with the work that it did since the last call."""
-    if (abandoned := _abandoned.get()) and abandoned.is_set():
-        raise KeyboardInterrupt  # which no task takes for a failure of its own
+    _stop_if_abandoned()
     advance(done)
 
 
-def _result(future: Future[Result]) -> Result:
-    while not future.done():
-        wait([future], _SECONDS_PER_WAIT)
-    return future.result()
-
-
-def _start_worker(libraries: ThreadpoolController | None) -> None:
-    if libraries is not None:
-        libraries.select(user_api="openmp").limit(limits=1)  # OpenMP keeps its limit per thread
+def _stop_if_abandoned() -> None:
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise KeyboardInterrupt  # which no task takes for a failure of its own
 
 
 def chunks(count: int, size: int) -> list[slice]:

@@ -87,3 +87,18 @@ def test_ctrl_c_ends_each_tree_after_its_current_call(rows, jobs, monkeypatch):
     with pytest.raises(KeyboardInterrupt), threads.reproducible_threads(jobs):
         threads.thread_map(lambda part: spanning.spanning_tree(space, part), np.arange(1200).reshape(6, -1))
     assert len(calls) == jobs and threading.active_count() <= before
+
+
+def test_threads_keep_the_order_and_raise_the_earliest_error():
+    later_failed = threading.Event()
+
+    def fail(item):
+        if item == 0:
+            assert later_failed.wait(60)
+        later_failed.set()
+        raise IndexError(item)
+
+    with threads.reproducible_threads(2):
+        assert threads.thread_map(str, range(500)) == list(map(str, range(500)))
+        with pytest.raises(IndexError, match="^0$"):
+            threads.thread_map(fail, range(500))
