@@ -7,10 +7,12 @@ import numpy as np
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.errors import InputError
 from clusterreport.geometry import kernels
+from clusterreport.geometry.threads import checkpoint, chunks
 
 # From this many columns on, matrix products beat direct differences.
 WIDE = 48
 _GECO_CUTOFF = 0.1
+_ROWS_PER_BLOCK = 20_000  # so that Ctrl-C is heard soon
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,15 @@ class Metric:
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """One row for each row of `a`, one column for each row of `b`."""
+        if len(b) <= _ROWS_PER_BLOCK or (self.name == "euclidean" and b.shape[1] < WIDE):
+            return self._block(a, b)
+        result = np.empty((len(a), len(b)))
+        for part in chunks(len(b), _ROWS_PER_BLOCK):
+            result[:, part] = self._block(a, b[part])
+            checkpoint(0)
+        return result
+
+    def _block(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         match self.name:
             case "euclidean":
                 return euclidean(a, b)

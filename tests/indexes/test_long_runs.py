@@ -14,7 +14,7 @@ import pytest
 import clusterreport as cr
 from clusterreport import terminal
 from clusterreport.cli import run_command
-from clusterreport.geometry import kernels, spanning, sweep, threads
+from clusterreport.geometry import kernels, metrics, spanning, sweep, threads
 from clusterreport.geometry.space import Space
 from clusterreport.indexes import score
 from clusterreport.progress import metering
@@ -31,6 +31,15 @@ def test_shorter_calls_give_the_same_scores(rows, monkeypatch):
     monkeypatch.setattr(spanning, "_VALUES_PER_CALL", 5000)
     monkeypatch.setattr(sweep, "_VALUES_PER_CALL", 1)
     pd.testing.assert_frame_equal(cr.score(rows, labels), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["euclidean", "manhattan", "cosine", "gower"])
+def test_blocks_of_rows_give_the_same_dissimilarities(name, monkeypatch):
+    points = np.random.default_rng(0).normal(size=(50, metrics.WIDE))
+    metric = metrics.Metric(name, is_numeric=np.ones(metrics.WIDE, dtype=bool))
+    expected = metric.between(points[:9], points)
+    monkeypatch.setattr(metrics, "_ROWS_PER_BLOCK", 7)
+    assert metric.between(points[:9], points) == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
