@@ -14,7 +14,6 @@ from clusterreport.explain.projections import Projections
 from clusterreport.files import hash_file, parts
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.threads import computing
-from clusterreport.methods.build import build_pool
 from clusterreport.options import Options
 from clusterreport.progress import stage
 from clusterreport.ranking.evidence import Evidence
@@ -42,7 +41,8 @@ class Groundwork:
         table = read_table(source, options)
         with computing(options.jobs):
             stage("Preparing the columns")
-            pool = build_pool(build(table, options), options)
+            data = build(table, options)
+        evidence = Evidence.gather(data, options)
         if isinstance(source, str | PathLike):
             source = _absolute(source)
         elif isinstance(source, pd.DataFrame):
@@ -52,7 +52,7 @@ class Groundwork:
             source,
             {role: (path, hash_file(path)) for role, path in paths.items() if parts(path)},
             pd.RangeIndex(len(table.frame)) if table.index is None else table.index,
-            Evidence(pool, options),
+            evidence,
             table if options.target else None,
         )
 

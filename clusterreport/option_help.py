@@ -24,8 +24,6 @@ def describe(name: str) -> str:
 def default_text(name: str) -> str:
     """An option's default as one would type it; empty if it has none to show."""
     default = Options.model_fields[name].default
-    if name == "k":
-        return f"{default[0]}-{default[-1]}"
     if isinstance(default, list | dict):
         return ",".join(default)
     return "" if default is None or default is False else str(default)

@@ -1,5 +1,6 @@
 """The one options model behind flags, YAML, notebook parameters and the docs."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral
@@ -80,6 +81,17 @@ def _as_ks(value: Any) -> list[int]:
     return sorted(ks)
 
 
+def _as_size(value: Any) -> str:
+    text = str(value).replace(" ", "")
+    is_share = re.fullmatch(r"\d*\.?\d+%", text) and 0 < float(text[:-1]) <= 50
+    if not (is_share or re.fullmatch(r"[1-9]\d*", text)):
+        raise InputError(
+            f"--min-size cannot be '{value}'. "
+            "Give a number of rows such as 30, or a share up to 50% such as 0.5%."
+        )
+    return text
+
+
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Weights = Annotated[dict[str, Weight], BeforeValidator(_as_weights)]
@@ -107,8 +119,9 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     # What to try
-    k: Annotated[list[int], BeforeValidator(_as_ks)] = Field(
-        default=list(range(2, 11)), description="Numbers of clusters to try, as 2-10 or 3,5."
+    k: Annotated[list[int], BeforeValidator(_as_ks)] | None = Field(
+        default=None,
+        description="Numbers of clusters to try, as 2-10 or 3,5. Default: 2-10, and more on evidence.",
     )
     methods: Names = Field(default=[], description="Methods to try. Default: every one that suits the data.")
     estimators: list[Any] = Field(
@@ -123,8 +136,11 @@ class Options(BaseModel):
     )
 
     # What is good
-    aim: str = Field(default="balanced", description="What a good clustering means here.")
+    aim: str = Field(default="natural", description="What a good clustering means here.")
     weights: Weights = Field(default={}, description="Your own aim, as separation=2,entropy=1.")
+    min_size: Annotated[str, BeforeValidator(_as_size)] | None = Field(
+        default=None, description="The smallest cluster that can be recommended, as 30 or 0.5%."
+    )
     answers: Weights = Field(default={}, description="Answers to the questionnaire, which become weights.")
 
     # What to keep
@@ -237,6 +253,13 @@ class Options(BaseModel):
             raise _plain(error) from None
         options._check_together()
         return options
+
+    def smallest_cluster(self, rows: int) -> int | None:
+        """`min_size` in rows, for a table of so many."""
+        if self.min_size is None:
+            return None
+        share, is_share, _ = self.min_size.partition("%")
+        return math.ceil(round(float(share) * rows / 100, 6)) if is_share else int(share)
 
     def _check_together(self) -> None:
         if self.weights and not any(self.weights.values()):

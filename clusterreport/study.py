@@ -66,13 +66,9 @@ class Study:
     Attributes
     ----------
     verdict : Verdict
-        How clear the `structure` is, the `recommended` candidate and the `finalists`.
+        How clear the `structure` is, the `recommended` candidate, the `finalists` and the `confidence`.
     chosen : Clustering or None
         The recommendation, unless you chose another; None if there is neither.
-    scores : pandas.DataFrame
-        A row per candidate, best first: `method`, `k`, every index and `overall`.
-    undefined : dict
-        The reason for each NaN in `scores`, by (candidate, key).
     ranking : Ranking
         Offers ``rows(name)`` and ``clusters(name)``: the indexes of single rows and clusters.
     pool : Pool
@@ -96,10 +92,24 @@ class Study:
         chosen = wanted or self.choice.recommended
         self.data, self.pool = pool.data, _named(pool, chosen, options.names)
         self.ranking = Ranking(self.evidence, self.choice, self.pool, groundwork.index)
-        self.verdict = Verdict(self.evidence.structure.level, self.choice.recommended, self.choice.finalists)
-        self.scores, self.undefined = self.ranking.scores, self.ranking.undefined
-        self._clusterings = {name: Clustering(groundwork, self.ranking, name) for name in self.scores.index}
+        level, recommended = self.evidence.structure.level, self.choice.recommended
+        self.verdict = Verdict(
+            level, recommended, self.choice.finalists, self.evidence.confidence(recommended)
+        )
+        self._clusterings = {
+            name: Clustering(groundwork, self.ranking, name) for name in self.choice.overall.index
+        }
         self.chosen = None if chosen is None else self._clusterings[chosen]
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """A row per candidate, best first: `method`, `k`, every index and `overall`."""
+        return self.ranking.scores
+
+    @property
+    def undefined(self) -> dict[tuple[str, str], str]:
+        """The reason for each NaN in `scores`, by (candidate, key)."""
+        return self.ranking.undefined
 
     def __getitem__(self, name: str) -> Clustering:
         return self._clusterings[find_candidate(self.pool, name).name]
@@ -237,7 +247,8 @@ class Study:
 
     def __repr__(self) -> str:
         chosen = f", {self.chosen.name} chosen" if self.chosen and self.overrules else ""
-        return f"<Study of {self.data.n_rows:,} rows, {len(self.scores)} candidates{chosen}: {self.verdict}>"
+        rows, candidates = self.data.n_rows, len(self._clusterings)
+        return f"<Study of {rows:,} rows, {candidates} candidates{chosen}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
         from clusterreport.sections.verdict import in_short

@@ -25,6 +25,7 @@ class VerdictRecord(BaseModel):
     recommended: str | None
     finalists: list[str]
     chosen: str | None  # the clustering in `cluster` of labels.csv, and in model.json
+    confidence: str | None = None  # format 1 has none
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,6 @@
-"""Aims: what a good clustering means, as named weights on the quality profile."""
+"""Aims: what a good clustering means, mostly as named weights on the quality profile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 # Raw index values, or z-scores among random and real clusterings at the same k or over all k.
@@ -14,10 +14,15 @@ class Aim:
     weights: dict[str, float]
     scale: Scale
     offers_finalist: bool = True  # whether its winner is shown as an alternative under other aims
+    # The natural score, the mixtures' BIC or the merit of segments take the weights' place, if they exist.
+    follows: Literal["weights", "likeness", "bic", "segments"] = "weights"
 
 
 # fmt: off
 _ALL = (
+    Aim("natural", "the clustering most likely to match real groups", {}, "all_k", follows="likeness"),
+    Aim("segments", "three to eight stable segments of usable size that differ on many columns", {}, "all_k",
+        offers_finalist=False, follows="segments"),
     Aim("balanced", "groups of any shape that are tight, in one piece, and have sparse borders",
         {"density": 2, "within_distance": 1, "widest_gap": 1, "entropy": 1, "parsimony": 0.75, "gap": 0.5,
          "min_separation": 0.25}, "all_k"),
@@ -28,7 +33,7 @@ _ALL = (
     Aim("connected", "groups of any shape with no gaps inside",
         {"gap": 1, "widest_gap": 1, "density": 2, "entropy": 1, "parsimony": 0.5}, "all_k"),
     Aim("gaussian", "groups that each look like one bell-shaped cloud",
-        {"normality": 2, "within_distance": 1, "parsimony": 0.5}, "all_k"),
+        {"normality": 2, "within_distance": 1, "parsimony": 0.5}, "all_k", follows="bic"),
     Aim("hennig2013", "the weighted mean of Hennig's 2013 slides",
         {"within_distance": 1, "separation": 1, "entropy": 0.8, "evenness": 0.5, "gap": 0.5,
          "min_separation": 0.5, "density": 0.5, "gamma": 0.5, "normality": 0.5, "uniformity": 0.5}, "raw",
@@ -37,6 +42,8 @@ _ALL = (
 # fmt: on
 
 AIMS = {aim.key: aim for aim in _ALL}
+# What `natural` follows where there are no groups. Nothing is gained by cutting one cloud into many pieces.
+SLICES = replace(AIMS["compact"], weights=AIMS["compact"].weights | {"parsimony": 2})
 
 
 @dataclass(frozen=True)

@@ -6,3 +6,7 @@ MAX_CELLS = 250_000_000
 MAX_TEXT_BYTES = 5_000_000_000
 MAX_K = 200
 MAX_MATRIX_ROWS = 20_000
+
+# Without --k: the numbers of clusters that every method tries, and how far the evidence can extend them.
+USUAL_KS = range(2, 11)
+MOST_CLUSTERS_UNASKED = 60

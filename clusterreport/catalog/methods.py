@@ -10,15 +10,20 @@ class Method:
     key: str
     name: str
     function: str
-    needs: Literal["coordinates", "dissimilarities", "target"]
+    needs: Literal["coordinates", "dissimilarities", "categories", "target"]
     description: str
     new_rows: str  # where a new row goes
     source: str
-    fits_all_rows: bool = False  # rather than the sample
+    settles: str = ""  # a function by which a fit of the sample follows all rows
     default_up_to: float = inf  # the most coordinates for which it runs unasked
     difference: str = ""  # from the source, where there is one
-    diagnostics: str = ""  # a function that adds details to its fits, from the sample's space
+    diagnostics: str = ""  # a function that gives further curves over k
     in_flows: bool = False  # whether the predictive flow tries it
+    # Methods with a family always run, as witnesses to the natural score of all candidates.
+    family: str = ""
+    views: tuple[str, ...] = ()  # in which it runs unasked, besides the prepared columns
+    extends: bool = False  # whether it follows the evidence beyond the usual numbers of clusters
+    is_classic: bool = True  # whether all its fits are candidates, and not only the promising ones
 
     @property
     def is_supervised(self) -> bool:
@@ -28,48 +33,77 @@ class Method:
 
 NEAREST_ROW = "the cluster of the nearest clustered row, as an approximation"
 _CUT = "Cut by merge order, so that ties and inversions still give k clusters."
+_PROBABLE = "the most probable component"
+_EVERY_VIEW = ("selected", "components", "rescaled")
+_LINKAGE, _TREE_CURVES = "methods.linkage:agglomerate", "methods.diagnostics:pseudo_t2"
 
 # fmt: off
 _ALL = (
     Method("kmeans", "k-means", "methods.centroid:kmeans", "coordinates",
            "Minimises the squared distances to the cluster means.", "the nearest centroid",
-           "MacQueen (1967)", fits_all_rows=True, diagnostics="methods.gap_statistic:add_gap_statistic",
-           in_flows=True),
+           "MacQueen (1967)", settles="methods.centroid:settle_on_all_rows",
+           diagnostics="methods.diagnostics:gap_statistic", in_flows=True,
+           family="kmeans", views=_EVERY_VIEW, extends=True),
     Method("pam", "PAM", "methods.centroid:pam", "dissimilarities",
            "Minimises the dissimilarities to one real row per cluster, its medoid.", "the nearest medoid",
-           "Kaufman and Rousseeuw (1990)", difference="Uses the FasterPAM search of Schubert and Rousseeuw."),
-    Method("ward", "Ward", "methods.linkage:agglomerate", "coordinates",
+           "Kaufman and Rousseeuw (1990)",
+           difference="Uses the FasterPAM search of Schubert and Rousseeuw, on at most 1,000 rows; "
+           "each medoid then moves to the most central row of its cluster."),
+    Method("ward", "Ward", _LINKAGE, "coordinates",
            "Merges the two clusters that add least to the squared error.",
-           "the cluster whose squared error grows least", "Ward (1963)", difference=_CUT),
-    Method("average", "Average linkage", "methods.linkage:agglomerate", "dissimilarities",
+           "the cluster whose squared error grows least", "Ward (1963)", difference=_CUT,
+           diagnostics=_TREE_CURVES, family="ward", views=_EVERY_VIEW, extends=True),
+    Method("average", "Average linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters that are nearest on average.", "the cluster that is nearest on average",
-           "Abbey (2019)", difference=_CUT),
-    Method("complete", "Complete linkage", "methods.linkage:agglomerate", "dissimilarities",
+           "Abbey (2019)", difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
+    Method("complete", "Complete linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters whose farthest rows are nearest.",
-           "the cluster whose farthest row is nearest", "Abbey (2019)", difference=_CUT),
-    Method("single", "Single linkage", "methods.linkage:agglomerate", "dissimilarities",
+           "the cluster whose farthest row is nearest", "Abbey (2019)", difference=_CUT,
+           diagnostics=_TREE_CURVES),
+    Method("single", "Single linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters whose closest rows are nearest.", "the cluster of the nearest row",
-           "Abbey (2019)", difference=_CUT),
-    Method("centroid", "Centroid linkage", "methods.linkage:agglomerate", "coordinates",
+           "Abbey (2019)", difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
+    Method("centroid", "Centroid linkage", _LINKAGE, "coordinates",
            "Merges the two clusters whose means are nearest.", "the nearest centroid", "Abbey (2019)",
-           difference=_CUT),
+           difference=_CUT, diagnostics=_TREE_CURVES),
     Method("bisecting", "Bisecting k-means", "methods.divisive:bisecting", "coordinates",
            "Splits the most scattered cluster in two by k-means, again and again.",
-           "the leaf it reaches through the splits", "Steinbach, Karypis and Kumar (2000)",
-           fits_all_rows=True),
+           "the leaf it reaches through the splits", "Steinbach, Karypis and Kumar (2000)"),
     Method("pddp", "PDDP", "methods.divisive:pddp", "coordinates",
            "Splits the most scattered cluster at its mean, across its first principal direction.",
-           "the leaf it reaches through the splits", "Boley (1998)", fits_all_rows=True),
+           "the leaf it reaches through the splits", "Boley (1998)"),
     Method("gmm", "Gaussian mixture", "methods.mixture:gmm", "coordinates",
            "Fits bell-shaped clouds; BIC chooses spherical, diagonal, shared or free covariances.",
-           "the most probable component", "Abbey (2019)", in_flows=True,
-           difference="Starts from k-means, plain and sphered; has four of mclust's covariance forms."),
+           _PROBABLE, "Abbey (2019)", in_flows=True, family="gmm", extends=True,
+           difference="Has four of mclust's covariance forms, and several starts."),
+    Method("tied", "Same-shape mixture", "methods.mixture:tied", "coordinates",
+           "Fits bell-shaped clouds that share one covariance.", _PROBABLE, "Celeux and Govaert (1995)",
+           family="tied", views=("selected",), extends=True, is_classic=False),
+    Method("shrunken", "Shrunken mixture", "methods.mixture:shrunken", "coordinates",
+           "Fits bell-shaped clouds whose covariances are drawn towards their mean.", _PROBABLE,
+           "Friedman (1989)", family="shrunken", views=("selected",), extends=True, is_classic=False),
+    Method("noisy", "Mixture with noise", "methods.mixture:noisy", "coordinates",
+           "Adds a uniform component to the shrunken mixture, for rows that belong to no cloud.",
+           "the most probable component, or noise", "Hennig (2013)", default_up_to=10, extends=True,
+           is_classic=False),
+    Method("latent", "Latent classes", "methods.latent:latent", "categories",
+           "Fits classes inside which all columns, categories too, are independent.",
+           "the most probable class", "Lazarsfeld and Henry (1968)",
+           family="latent", views=("selected",), extends=True, is_classic=False),
     Method("spectral", "Spectral", "methods.spectral:spectral", "dissimilarities",
            "Cuts the graph of nearest neighbours where it is thinnest.", NEAREST_ROW, "von Luxburg (2007)",
-           difference="Uses a locally scaled neighbour graph, where the slides use a Gaussian kernel."),
+           difference="Uses a locally scaled neighbour graph, where the slides use a Gaussian kernel.",
+           family="spectral", views=_EVERY_VIEW),
+    Method("louvain", "Communities", "methods.communities:louvain", "dissimilarities",
+           "Finds groups of rows that share their neighbours, and their number.", NEAREST_ROW,
+           "Blondel and others (2008)", family="louvain", views=_EVERY_VIEW, is_classic=False),
+    Method("genie", "Genie", "methods.genie:genie", "dissimilarities",
+           "Single linkage that merges a smallest cluster whenever the sizes grow uneven.",
+           "the cluster of the nearest row", "Gagolewski, Bartoszuk and Cena (2016)",
+           family="genie", views=_EVERY_VIEW, extends=True, is_classic=False),
     Method("hdbscan", "HDBSCAN", "methods.hdbscan:hdbscan", "dissimilarities",
            "Finds dense regions of any shape and their number, and calls the rest noise.", NEAREST_ROW,
-           "Campello, Moulavi and Sander (2013)"),
+           "Campello, Moulavi and Sander (2013)", family="hdbscan", views=("selected", "rescaled")),
     Method("pdfcluster", "pdfCluster", "methods.pdfcluster:pdfcluster", "coordinates",
            "Finds the modes of a kernel density and their number.", NEAREST_ROW,
            "Azzalini and Torelli (2007)", default_up_to=3),
@@ -80,11 +114,17 @@ _ALL = (
 # fmt: on
 
 METHODS = {method.key: method for method in _ALL}
+# Not a method to ask for: a leading fit, or all other rows, with the small detached groups taken out.
+CARVED = Method(
+    "detached", "Detached groups", "", "dissimilarities", "", "the cluster of the nearest row", ""
+)
+FAMILIES = list(dict.fromkeys(method.family for method in _ALL if method.family))
 
 
 def method_of(key: str) -> Method:
     """A user's own clusterer is not listed, and goes by its key."""
-    return METHODS.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "")
+    known = METHODS | {CARVED.key: CARVED}
+    return known.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "")
 
 
 def method_name(key: str) -> str:

@@ -32,7 +32,7 @@ _VALUE_NAMES = {
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
     "INDEX=W,...": "weights",
-    "N": "sample header density_neighbours shape_neighbour seed jobs",
+    "N": "min_size sample header density_neighbours shape_neighbour seed jobs",
     "NAME": "aim choose metric sheet encoding",
     "TEXT": "title noise_label",
 }

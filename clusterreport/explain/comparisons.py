@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.indexes import CLASSIC, INDEXES, PROFILE
+from clusterreport.catalog.lazy import resolve
+from clusterreport.catalog.methods import method_of
 from clusterreport.data.labeling import Labeling
 from clusterreport.indexes.external import class_scores, contingency
 from clusterreport.methods.pool import Pool
 
 _FEWEST_TO_CORRELATE = 6
-_DIAGNOSTICS = ("gap_statistic", "bic", "pseudo_t2")
+_DIAGNOSTICS = ["gap_statistic", "bic", "icl", "pseudo_t2"]
 
 
 @dataclass(frozen=True)
@@ -54,21 +57,38 @@ def aspects_with_ari(scores: pd.DataFrame, ari: str) -> pd.Series:
 
 
 def over_k(pool: Pool, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each internal index and diagnostic, a table of k by method. "candidate" names the candidates."""
-    fits = pd.DataFrame(
-        [
-            {"method": fit.method, "k": fit.k, "candidate": fit.candidate}
-            | {key: fit.details.get(key, np.nan) for key in _DIAGNOSTICS}
-            for fit in pool.fits
-        ]
-    )
-    if fits.empty:
+    """For each internal index and diagnostic, a table of k by method. "candidate" names the candidates.
+
+    Each method and k has its best candidate in any view. The curves are those of the prepared columns, and
+    the mixtures' start at one cluster.
+    """
+    if not pool.fits:
         return {}
+    fits = pd.DataFrame([fit._asdict() | _criteria(fit.details) for fit in pool.fits])
+    for method, rows in fits[fits["is_prepared"]].groupby("method"):
+        if path := method_of(str(method)).diagnostics:
+            for key, values in resolve(path)(pool, method, rows["k"].tolist()).items():
+                fits.loc[rows.index, key] = values
     fits = fits.join(scores[["overall", *CLASSIC]], on="candidate").replace([np.inf, -np.inf], np.nan)
-    best = fits.sort_values("overall", ascending=False, kind="stable").drop_duplicates(["method", "k"])
-    table = best.set_index(["k", "method"]).unstack("method")
-    methods = list(fits["method"].unique())
-    return {key: table[key][methods].dropna(axis=1, how="all") for key in table.columns.unique(0)}
+    fits = fits.sort_values("overall", ascending=False, kind="stable")
+    one_cloud = [
+        {"method": fit.method, "k": 1} | _criteria(fit.details["one_cloud"])
+        for fit in pool.fits
+        if "one_cloud" in fit.details
+    ]
+    curves = pd.concat([fits[fits["is_prepared"]], pd.DataFrame(one_cloud)])
+    methods = list(dict.fromkeys(fit.method for fit in pool.fits))
+
+    def by_k(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+        table = rows.drop_duplicates(["method", "k"]).pivot(index="k", columns="method", values=key)
+        return table.reindex(columns=methods).dropna(axis=1, how="all").dropna(how="all")
+
+    tables = {key: by_k(fits, key) for key in ("candidate", "overall")}
+    return tables | {key: by_k(curves, key) for key in [*CLASSIC, *_DIAGNOSTICS]}
+
+
+def _criteria(details: dict[str, Any]) -> dict[str, float]:
+    return {key: details.get(key, np.nan) for key in _DIAGNOSTICS}
 
 
 def around(ks: Sequence[int], centre: int, most: int) -> list[int]:

@@ -2,8 +2,30 @@
 
 import numpy as np
 
+_EXACT_UP_TO = 400
+
 
 def principal_components(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The centred rows on their principal axes, and the axes' singular values, largest first."""
     left, spreads, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     return left * spreads, spreads
+
+
+def leading_axes(centred: np.ndarray, most: int) -> np.ndarray:
+    """The first principal axes of centred rows, as columns; none in which the rows do not vary."""
+    from scipy.linalg import eigh
+
+    n, p = centred.shape
+    if min(n, p) > _EXACT_UP_TO:
+        from sklearn.utils.extmath import randomized_svd
+
+        _, spreads, rows = randomized_svd(centred, most, n_iter=3, random_state=0)
+        values, axes = spreads**2, rows.T
+    else:
+        values, axes = eigh(centred.T @ centred if p <= n else centred @ centred.T, driver="evd")
+        values, axes = values[::-1][:most], axes[:, ::-1][:, :most]
+        axes = axes if p <= n else centred.T @ axes
+    axes = axes[:, values > 1e-12 * values[0]]
+    return (
+        axes / np.linalg.norm(axes, axis=0) * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
+    )

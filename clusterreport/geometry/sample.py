@@ -1,17 +1,56 @@
 """The rows of a data set on which pairwise work is done."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.chance import random_rows
+from clusterreport.geometry.chance import generator, random_rows
+from clusterreport.geometry.threads import chunks
 
 if TYPE_CHECKING:
     from clusterreport.data.dataset import Dataset
 
 DEFAULT_SAMPLE = 3000
+_ROWS_OF_A_RARE_GROUP = 15
+_ODD = np.uint32(2654435761)
 
 
-def draw_sample(data: "Dataset", size: int, seed: int) -> np.ndarray:
-    """A seeded sample of the clustered rows that misses no brought cluster."""
-    return random_rows(len(data.rows), size, seed, [labeling.codes for labeling in data.brought.values()])
+class Sample(NamedTuple):
+    rows: np.ndarray
+    stands_for: np.ndarray  # how many rows of the table each one represents
+
+
+def content_order(features: np.ndarray, *, is_matrix: bool = False) -> np.ndarray:
+    """The rows in an order that looks random, but follows from their values alone.
+
+    Work that takes its rows in this order gives the same result however the table is sorted.
+    """
+    slant, keys = generator(0).uniform(1, 2, features.shape[1]), np.empty(len(features))
+    for part in chunks(len(features), 1 + 200_000 // features.shape[1]):
+        # A matrix's columns are sorted with its rows.
+        block = np.sort(features[part], axis=1) if is_matrix else np.nan_to_num(features[part], nan=-np.pi)
+        keys[part] = (block * slant).sum(axis=1)
+    # A bundle stores this order, which must not tell a row's rank. Single precision ignores rounding errors.
+    with np.errstate(over="ignore"):
+        hashes = keys.astype(np.float32).view(np.uint32) * _ODD
+    return np.lexsort((keys, (hashes ^ hashes >> 15) * _ODD))[generator(0).permutation(len(keys))]
+
+
+def draw_sample(data: "Dataset", size: int, seed: int, order: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """A seeded sample that misses no brought cluster, as places in this `order` of the clustered rows."""
+    return random_rows(len(data.rows), size, seed, [each.codes[order] for each in data.brought.values()])
+
+
+def with_rare_groups(order: np.ndarray, places: np.ndarray, groups: list[np.ndarray]) -> Sample:
+    """The rows at these `places` in the `order`, and enough further rows of each group."""
+    drawn, strata = np.zeros(len(order), dtype=bool), np.zeros(len(order), dtype=np.int16)
+    drawn[places] = True
+    for code, group in enumerate(groups, 1):
+        strata[group] = code
+    strata = strata[order]
+    for code in range(1, len(groups) + 1):
+        members = np.flatnonzero(strata == code)
+        lacking = max(0, _ROWS_OF_A_RARE_GROUP - drawn[members].sum())
+        drawn[members[~drawn[members]][:lacking]] = True
+    sampled = strata[drawn]
+    return Sample(order[drawn], np.bincount(strata)[sampled] / np.bincount(sampled)[sampled])

@@ -8,10 +8,13 @@ import numpy as np
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
 from clusterreport.errors import InputError, Undefined
 from clusterreport.geometry.cached import cached
+from clusterreport.geometry.components import leading_axes
 from clusterreport.geometry.kernels import plain
 from clusterreport.geometry.mds import classical_mds
 from clusterreport.geometry.metrics import WIDE, Metric
-from clusterreport.geometry.threads import chunks, thread_map
+from clusterreport.geometry.steps import Steps, steps_of
+from clusterreport.geometry.threads import checkpoint, chunks, thread_map
+from clusterreport.progress import begin_pass
 
 # Dissimilarities within this relative distance are tied.
 TIE = 1e-9
@@ -19,7 +22,8 @@ TIE = 1e-9
 STORED_ROWS = 6000
 _SQUARABLE = 1e140  # sums of squares of larger numbers overflow, and those of their inverses vanish
 _CHUNK_CELLS = 500_000
-_USUAL_NEIGHBOURS = 10  # one search then serves every index and method
+_LEADING_AXES = 40
+_USUAL_NEIGHBOURS = 15  # one search then serves every index and method
 
 Rows = np.ndarray | slice
 Result = TypeVar("Result")
@@ -59,6 +63,10 @@ class Space:
         self.uses_mds = self.metric.name != "euclidean"
         self.is_direct = not self.uses_mds and features.shape[1] < WIDE  # distances by direct differences
         self._neighbours = (np.empty((self.n, 0), dtype=np.intp), np.empty((self.n, 0)))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle leaves out what is large and quick to compute again."""
+        return {name: value for name, value in vars(self).items() if name not in ("matrix", "_all_features")}
 
     def subset(self, rows: np.ndarray) -> "Space":
         """Some of the rows, as a space of their own."""
@@ -104,7 +112,13 @@ class Space:
 
     def map_rows(self, task: Callable[[slice, np.ndarray], Result]) -> list[Result]:
         """`task(rows, their dissimilarities to all rows)`, chunk by chunk."""
-        return thread_map(lambda rows: task(rows, self.between(rows)), self.row_chunks(self.n))
+
+        def visit(rows: slice) -> Result:
+            checkpoint(rows.stop - rows.start)
+            return task(rows, self.between(rows))
+
+        begin_pass("comparing all rows", self.n)
+        return thread_map(visit, self.row_chunks(self.n))
 
     @cached
     def matrix(self) -> np.ndarray:
@@ -129,6 +143,19 @@ class Space:
     def centred(self) -> np.ndarray:
         shifted = self.coordinates - self.coordinates[0]  # exact, and keeps constant columns at 0
         return shifted - shifted.mean(axis=0)
+
+    @cached
+    def axes(self) -> np.ndarray:
+        """The leading principal axes of the coordinates, as columns."""
+        return leading_axes(self.centred, _LEADING_AXES)
+
+    @cached
+    def components(self) -> np.ndarray:
+        return self.centred @ self.axes
+
+    @cached
+    def steps(self) -> Steps:
+        return steps_of(self.centred)
 
     @cached
     def pairs(self) -> PairSummary:

@@ -1,6 +1,6 @@
 """One way of seeing a data set: a preparation, and the space that it puts the rows in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,12 +27,18 @@ class View:
     data: "Dataset"
     preparation: "Preparation"
     sample: np.ndarray  # the positions in `data.rows` that pairwise work uses, in any order
+    stands_for: np.ndarray | None = None  # how many rows each sampled one represents, if not all alike
 
     @classmethod
     def as_asked(cls, data: "Dataset", sample: np.ndarray | None = None) -> "View":
         """In the preparation that the options ask for. Without a sample, all rows take part."""
         sample = np.arange(len(data.rows)) if sample is None else sample
-        return cls("prepared", "all columns, as prepared", data, data.preparation, sample)
+        return cls("prepared", "all columns, as prepared", data, data.preparation.in_fixed_order(), sample)
+
+    def with_sample(self, sample: np.ndarray, stands_for: np.ndarray) -> "View":
+        view = replace(self, sample=sample, stands_for=stands_for)
+        vars(view)["features"] = self.features
+        return view
 
     @property
     def is_sampled(self) -> bool:

@@ -3,38 +3,62 @@
 import numpy as np
 
 from clusterreport.geometry.chance import random_rows
-from clusterreport.geometry.sample import DEFAULT_SAMPLE
+from clusterreport.geometry.space import Space
 from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.linkage import cut, merge_tree
+from clusterreport.methods.means import Means
 from clusterreport.methods.rules import Centroids, Medoids
 
 _STARTS = 10
-_CELLS_FOR_ALL_STARTS = 300_000
+FEW_CLUSTERS = 10  # for more, random starts rarely find every group, so Ward's tree gives another
 _STEPS_ON_ALL_ROWS = 20
-
-
-def kmeans_centres(points: np.ndarray, k: int, seed: int, starts: int = _STARTS) -> np.ndarray:
-    """The best of several k-means++ starts. On many rows they run on a sample, and the best is refined."""
-    from sklearn.cluster import KMeans
-
-    sample = points[random_rows(len(points), DEFAULT_SAMPLE, seed)]
-    starts = min(starts, max(2, _STARTS * _CELLS_FOR_ALL_STARTS // sample.size))
-    centres = KMeans(k, n_init=starts, random_state=seed).fit(sample).cluster_centers_
-    if len(sample) < len(points):
-        centres = KMeans(k, init=centres, n_init=1, max_iter=_STEPS_ON_ALL_ROWS).fit(points).cluster_centers_
-    return centres
+_ROWS_FOR_SWAPS = 1000
 
 
 def kmeans(task: Task) -> list[Fit]:
-    points = task.space.coordinates
-    rules = [Centroids(kmeans_centres(points, k, task.seed)) for k in task.ks]
-    return [Fit(rule.assign(points), rule) for rule in rules]
+    space = task.space
+    means, offset = Means(space.centred, task.weights), space.coordinates[0] - space.centred[0]
+    runs = map(means.settle_from, task.once_for_ks(rough_kmeans))
+    return [Fit(run.labels, Centroids(run.centres + offset)) for run in runs]
+
+
+def rough_kmeans(task: Task) -> list[np.ndarray]:
+    """For each k, the best of several starts on the leading principal components."""
+    means = Means(task.space.components, task.weights)
+    few = [k for k in task.ks if k <= FEW_CLUSTERS or not task.space.is_stored]
+    many = task.ks[len(few) :]
+    from_ward = [means.settle_from(cut(task.once(merge_tree, "ward"), k)) for k in many]
+    runs = means.best(few, task.seed, _STARTS) + list(map(min, from_ward, means.best(many, task.seed, 2)))
+    return [run.labels for run in runs]
+
+
+def settle_on_all_rows(fit: Fit, features: np.ndarray, weights: np.ndarray | None) -> Fit:
+    """Let the centres of a sample follow all rows."""
+    from sklearn.cluster import KMeans
+
+    assert isinstance(fit.rule, Centroids)
+    start = fit.rule.centres
+    model = KMeans(len(start), init=start, n_init=1, max_iter=_STEPS_ON_ALL_ROWS)
+    model.fit(features, sample_weight=weights)
+    return Fit(model.labels_, Centroids(model.cluster_centers_), fit.details)
 
 
 def pam(task: Task) -> list[Fit]:
     import kmedoids
 
-    matrix = task.space.matrix
+    rows = random_rows(task.space.n, max(_ROWS_FOR_SWAPS, 10 * task.ks[-1]), task.seed)
+    matrix = task.space.between(rows, rows)
     # BUILD is greedy, so its first k medoids are its choice for k.
     start = kmedoids.pam_build(matrix, task.ks[-1]).medoids
-    results = [kmedoids.fasterpam(matrix, start[:k].copy(), n_cpu=1) for k in task.ks]
-    return [Fit(result.labels.astype(int), Medoids(result.medoids.astype(int))) for result in results]
+    found = [rows[kmedoids.fasterpam(matrix, start[:k].copy(), n_cpu=1).medoids] for k in task.ks]
+    return [_around(task.space, medoids, is_final=len(rows) == task.space.n) for medoids in found]
+
+
+def _around(space: Space, medoids: np.ndarray, *, is_final: bool) -> Fit:
+    """Medoids of some rows first move to the most central of all their cluster's rows."""
+    labels = space.between(medoids).argmin(axis=0)
+    labels[medoids] = np.arange(len(medoids))
+    if is_final:
+        return Fit(labels, Medoids(medoids))
+    is_member = labels == np.arange(len(medoids))[:, None]
+    return _around(space, np.where(is_member, is_member @ space.matrix, np.inf).argmin(axis=1), is_final=True)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.errors import Undefined
-from clusterreport.methods.centroid import kmeans_centres
+from clusterreport.geometry.components import leading_axes
 from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.means import Means
 from clusterreport.methods.rules import Splits
 
 # A normal and an offset; the rows with row @ normal > offset form the new cluster.
@@ -45,10 +46,7 @@ def scatter(points: np.ndarray) -> float:
 def principal_plane(points: np.ndarray) -> Plane:
     mean = points.mean(axis=0)
     centred = points - mean
-    if len(points) < points.shape[1]:
-        normal = np.linalg.eigh(centred @ centred.T)[1][:, -1] @ centred
-    else:
-        normal = np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    normal = leading_axes(centred, 1)[:, 0]
     return normal, float(mean @ normal)
 
 
@@ -62,7 +60,7 @@ def pddp(task: Task) -> list[Fit]:
 
 def bisecting(task: Task) -> list[Fit]:
     def two_means(points: np.ndarray) -> Plane:
-        return plane_between(*kmeans_centres(points, 2, task.seed, _BISECTING_STARTS))
+        return plane_between(*Means(points).best([2], task.seed, _BISECTING_STARTS)[0].centres)
 
     return _fits(task, divide(task.space.coordinates, task.ks[-1], two_means))
 

@@ -1,13 +1,17 @@
 """What every method is given, and what it returns."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from threading import RLock
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.space import Space
 from clusterreport.methods.rules import NearestRow, Rule
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,31 @@ class Task:
     target: pd.Series | None = None
     # In a refit, the settings of the original fit: they are kept, and diagnostics are skipped.
     like: dict[str, Any] | None = None
+    weights: np.ndarray | None = None  # of the rows
+    categories: tuple[np.ndarray, ...] = ()  # the positions of each categorical column's indicators
+    open_ended: bool = False  # whether a method may try other numbers of clusters too
+    shared: dict[Hashable, Any] = field(default_factory=dict)  # by all tasks on this space
+
+    def once(self, compute: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`compute(task, *arguments)`, for the first method that needs it and for all later ones."""
+        return self._kept((compute, arguments), lambda: compute(self, *arguments))
+
+    def once_for_ks(self, compute: Callable[["Task"], Result]) -> Result:
+        """The same, for a result that depends on the numbers of clusters or on a refit's start."""
+        return self._kept(
+            (compute, tuple(self.ks), self.open_ended, (self.like or {}).get("start")), lambda: compute(self)
+        )
+
+    def _kept(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        with self.shared.setdefault((RLock, key), RLock()):
+            if key not in self.shared:
+                self.shared[key] = compute()
+        return self.shared[key]
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        """With a mean of 1."""
+        return np.ones(self.space.n) if self.weights is None else self.weights / self.weights.mean()
 
 
 @dataclass

@@ -1,79 +1,163 @@
-"""Gaussian mixtures."""
+"""Gaussian mixtures. Those with covariances lie on the leading principal axes, so they work at any width."""
 
-from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
-from clusterreport.errors import Undefined
-from clusterreport.methods.centroid import kmeans_centres
+from clusterreport.geometry.space import Space
+from clusterreport.indexes.external import agreement
+from clusterreport.methods.em import Run, improve, likeliest
 from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.gaussians import AlongAxes, Free, Shared
+from clusterreport.methods.means import Means
 from clusterreport.methods.rules import Mixture
+from clusterreport.methods.starts import PLAIN, first_runs
 
-_STARTS = 3
-_MOST_COLUMNS_FOR_COVARIANCES = 60
+_SHARED_AXES, _FREE_AXES = 30, 15
+_ROWS_PER_AXIS = 5
+_SAME_OPTIMUM = 0.9  # in ARI
+_FIRST_NOISE = 0.1  # the share of rows, the loneliest, with which the noise component starts
+_NOISE_NEIGHBOUR = 10
+_CORE, _CORE_STARTS = "core", 3  # k-means without those rows
+_BARELY_SHRUNKEN = 0.02  # rows of the shared covariance that keep a free one from collapsing
+FORMS = {
+    "spherical": "spherical clusters of varying size",
+    "diag": "clusters that are stretched along the columns",
+    "tied": "one covariance that all clusters share",
+    "full": "a covariance of its own for each cluster",
+}
+
+
+class _Plane(NamedTuple):
+    """Some leading principal axes, the rows on them, and the least covariance there."""
+
+    axes: np.ndarray
+    points: np.ndarray
+    floor: np.ndarray
+
+    @classmethod
+    def of(cls, space: Space, most: int) -> "_Plane":
+        axes = space.axes[:, : min(most, max(2, space.n // _ROWS_PER_AXIS))]
+        return cls(axes, space.components[:, : axes.shape[1]], axes.T * space.steps.floors @ axes)
+
+    @property
+    def shrunken(self) -> Free:
+        return Free(self.points, self.floor, prior=self.points.shape[1] + 2)
+
+
+def tied(task: Task) -> list[Fit]:
+    axes = _Plane.of(task.space, _SHARED_AXES).axes
+    return [_fit(task, run, axes) for run in task.once_for_ks(_shared_runs)]
+
+
+def shrunken(task: Task) -> list[Fit]:
+    axes = _Plane.of(task.space, _FREE_AXES).axes
+    return [_fit(task, run, axes) for run in task.once_for_ks(_shrunken_runs)]
+
+
+def noisy(task: Task) -> list[Fit]:
+    plane = _Plane.of(task.space, _FREE_AXES)
+    reach = task.space.neighbours(_NOISE_NEIGHBOUR)[1][:, -1]
+    is_near = reach <= np.quantile(reach, 1 - _FIRST_NOISE)
+    level = float(-np.log(np.ptp(plane.points, axis=0)).sum())
+    start, starts = (task.like or {}).get("start"), []
+    if start != _CORE:
+        starts += likeliest(task.once_for_ks(_shrunken_runs))
+    if start in (None, _CORE):
+        settled = Means(plane.points, task.row_weights * is_near).best(task.ks, task.seed, _CORE_STARTS)
+        starts += [Run.of(each.labels, _CORE) for each in settled]
+    family, weights = plane.shrunken, task.row_weights
+    runs = improve(
+        family, [Run(run.memberships * is_near, run.start, level) for run in starts], weights, trial=True
+    )
+    return [_fit(task, run, plane.axes) for run in improve(family, likeliest(runs), weights)]
+
+
+def _shared_runs(task: Task) -> list[Run]:
+    """For each k, the run from k-means and, if another start leads somewhere likelier, that one too."""
+    plane = _Plane.of(task.space, _SHARED_AXES)
+    family = Shared(plane.points, plane.floor, task.row_weights)
+    runs = improve(family, first_runs(task), task.row_weights, trial=True)
+    plain = {run.k: run for run in runs if run.start == PLAIN}
+    others = [
+        run
+        for run in likeliest(runs)
+        if run.k not in plain or agreement(run.labels, plain[run.k].labels) < _SAME_OPTIMUM
+    ]
+    return improve(family, [*plain.values(), *others], task.row_weights)
+
+
+def _shrunken_runs(task: Task) -> list[Run]:
+    starts = [run.again() for run in task.once_for_ks(_shared_runs)]
+    return improve(_Plane.of(task.space, _FREE_AXES).shrunken, starts, task.row_weights)
+
+
+def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
+    (means, roots), offset = run.parameters, task.space.coordinates[0] - task.space.centred[0]
+    means = means + (offset if axes is None else offset @ axes)
+    rule = Mixture(run.shares, means, roots, axes, run.noise_level)
+    return Fit(run.labels, rule, {"memberships": run.memberships.T}, {"start": run.start})
 
 
 def gmm(task: Task) -> list[Fit]:
-    floor = _variance_floor(task.space.centred)
-    return [_best_by_bic(task, k, floor) for k in task.ks]
+    """For each k, the covariance form with the lowest BIC."""
+    forms = list(FORMS) if task.like is None else [task.like["covariance"]]
+    fits = [fit for form in forms for fit in _fits_with_bic(task, form)]
+    best: dict[int, Fit] = {}
+    for fit in sorted(fits, key=lambda fit: round(fit.details["bic"], 6)):
+        best.setdefault(fit.details["components"], fit)
+    if one_cloud := best.pop(1, None):
+        for fit in best.values():
+            fit.details["one_cloud"] = {key: one_cloud.details[key] for key in ("bic", "icl", "covariance")}
+    return [best[k] for k in sorted(best)]
 
 
-def _variance_floor(points: np.ndarray) -> float:
-    """The variance of rounding, so that no component shrinks onto one value of a coarse column."""
-    variances = points.var(axis=0)
-    if not variances.any():
-        raise Undefined("all rows are equal")
-    steps = np.diff(np.sort(points[:, variances > 0], axis=0), axis=0)
-    rounding = np.where(steps > 0, steps, np.inf).min(axis=0).max() ** 2 / 12
-    typical = np.median(variances[variances > 0])
-    return float(np.clip(rounding, 1e-6 * typical, 0.1 * typical))
+def _fits_with_bic(task: Task, form: str) -> list[Fit]:
+    """One component too, unless this is a refit. Lower values are better."""
+    space, weights, axes = task.space, task.row_weights, None
+    family: AlongAxes | Shared | Free
+    if form in ("spherical", "diag"):
+        family = AlongAxes(space.centred, space.steps.floors, spherical=form == "spherical")
+        starts, rest, further = first_runs(task, [PLAIN]), 0.0, 0
+    else:
+        axes, points, floor = _Plane.of(space, _SHARED_AXES if form == "tied" else _FREE_AXES)
+        if form == "tied":
+            family, starts = Shared(points, floor, weights), likeliest(task.once_for_ks(_shared_runs))
+        else:
+            family = Free(points, floor, _BARELY_SHRUNKEN)
+            starts = likeliest(task.once_for_ks(_shrunken_runs))
+            starts = [run for run in starts if task.like or run.k * (axes.shape[1] + 1) < space.n]
+        rest, count = _beyond(space, axes.shape[1], weights)
+        further = count - family.parameter_count(1)
+    if task.like is None:
+        starts = [Run(np.ones((1, space.n)), PLAIN), *starts]
+    fits = []
+    for run in improve(family, [run.again() for run in starts], weights):
+        if isinstance(family, Free) and task.like is None and run.shares.min() * space.n < family.p + 2:
+            continue  # so few rows fit a covariance of their own perfectly
+        count = family.parameter_count(run.k) + run.k - 1 + further
+        bic = float(np.log(space.n) * count - 2 * space.n * (run.likelihood + rest))
+        icl = bic + 2 * float(entr(run.memberships).sum(axis=0) @ weights)
+        fit = _fit(task, run, axes)
+        details = {"bic": bic, "icl": icl, "covariance": form, "components": run.k}
+        fits.append(replace(fit, details=fit.details | details, settings=fit.settings | {"covariance": form}))
+    return fits
 
 
-def _settings_to_try(n: int, p: int, k: int) -> list[dict[str, Any]]:
-    forms = {
-        "spherical": True,
-        "diag": p > 1,
-        "tied": p <= _MOST_COLUMNS_FOR_COVARIANCES and n > k + p,
-        "full": 1 < p <= _MOST_COLUMNS_FOR_COVARIANCES and n > k * (p + 1),
-    }
-    plain = [{"covariance": form, "sphered_start": False} for form, possible in forms.items() if possible]
-    return plain + [{"covariance": "full", "sphered_start": True}] * bool(forms["full"])
+def _beyond(space: Space, used: int, weights: np.ndarray) -> tuple[float, int]:
+    """The mean log density in the directions past the `used` axes, which all components share.
 
-
-def _best_by_bic(task: Task, k: int, floor: float) -> Fit:
-    from sklearn.mixture import GaussianMixture
-
-    points, coordinates = task.space.centred, task.space.coordinates
-    n, p = points.shape
-    # These starts give all components one small covariance, so the first step is the k-means partition.
-    plain = {"means_init": kmeans_centres(points, k, task.seed, _STARTS)}
-    common = {"init_params": "random_from_data", "reg_covar": floor, "random_state": task.seed}
-    fitted = []
-    for settings in [task.like] if task.like else _settings_to_try(n, p, k):
-        start = _sphered_start(points, k, task.seed, floor) if settings["sphered_start"] else plain
-        model = GaussianMixture(k, covariance_type=settings["covariance"], **start, **common)
-        with suppress(ValueError):  # a covariance has collapsed
-            fitted.append((model.fit(points).bic(points), model, settings))
-    if not fitted:
-        raise Undefined("its covariances collapse")
-    bic, best, settings = min(fitted, key=lambda each: each[0])
-    rule = Mixture(best.weights_, best.means_ + (coordinates[0] - points[0]), _roots(best, k, p))
-    memberships = rule.memberships(coordinates)
-    return Fit(memberships.argmax(axis=1), rule, {"bic": bic, "memberships": memberships}, settings)
-
-
-def _sphered_start(points: np.ndarray, k: int, seed: int, floor: float) -> dict[str, np.ndarray]:
-    """k-means on rows with unit covariance, which finds long clusters that lie side by side."""
-    values, vectors = np.linalg.eigh(points.T @ points / len(points))
-    spreads = np.sqrt(np.maximum(values, 0) + floor)
-    sphering = vectors / spreads
-    means = kmeans_centres(points @ sphering, k, seed, _STARTS) * spreads @ vectors.T
-    return {"means_init": means, "precisions_init": np.repeat([100 * (sphering @ sphering.T)], k, axis=0)}
-
-
-def _roots(model: Any, k: int, p: int) -> np.ndarray:
-    roots = model.precisions_cholesky_
-    if model.covariance_type == "spherical":
-        return np.repeat(roots[:, None], p, axis=1)
-    return np.repeat(roots[None], k, axis=0) if model.covariance_type == "tied" else roots
+    With it, the parameters of one such cloud: a mean, the leading axes with their variances, and one
+    variance for all other directions.
+    """
+    p, known = space.axes.shape
+    variances, floors = weights @ space.components**2 / space.n, space.steps.floors @ space.axes**2
+    if others := p - known:
+        left = max(0.0, weights @ np.square(space.centred).sum(axis=1) / space.n - variances.sum())
+        variances = np.r_[variances, np.full(others, left / others)]
+        floors = np.r_[floors, np.full(others, max(space.steps.floors.sum() - floors.sum(), 0) / others)]
+    fitted = np.maximum(variances + floors, space.steps.floors.min())[used:]
+    density = -(np.log(2 * np.pi * fitted) + variances[used:] / fitted).sum() / 2
+    return float(density), p + p * known - known * (known - 1) // 2 + min(others, 1)

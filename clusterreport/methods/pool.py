@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from clusterreport.data.dataset import Dataset
-from clusterreport.data.labeling import NOISE
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
@@ -45,36 +44,34 @@ class Candidate:
 
     @cached
     def codes(self) -> np.ndarray:
-        """Of all clustered rows, in the table's order. Unsampled ones follow the rule, or the nearest row."""
+        """Of all clustered rows, in the table's order."""
         if self.all_labels is not None:
             return self.all_labels
-        view = self.view
-        if not view.is_sampled:
-            codes = np.empty_like(self.labels)
-        elif self.rule.extends_sample:
-            codes = self.apply_rule(view.features).astype(self.labels.dtype)
-        else:
-            codes = self.labels[view.nearest_sampled]
-        codes[view.sample] = self.labels
-        return codes
+        return codes_of_all_rows(self.view, self.labels, self.rule)
 
     @property
     def estimated_sizes(self) -> np.ndarray:
         """Rows per cluster: exact if it came with all rows' codes, else scaled up from the sample."""
-        labels = self.labels if self.all_labels is None else self.all_labels
-        return np.bincount(labels[labels != NOISE], minlength=self.k) * len(self.view.data.rows) / len(labels)
+        if self.all_labels is not None:
+            return np.bincount(self.all_labels + 1, minlength=self.k + 1)[1:].astype(float)
+        return np.bincount(self.labels + 1, self.view.stands_for, self.k + 1)[1:].astype(float)
 
     @property
     def fitted(self) -> Fitted:
         return Fitted(self.view.space, self.labels)
 
-    def apply_rule(self, features: np.ndarray) -> np.ndarray:
-        """The codes of rows that are prepared as in its view."""
-        return self.rule.assign(features, self.fitted)
 
-    def self_agreement(self) -> float:
-        """The share of the sample's clustered rows to which the rule for new rows gives their own cluster."""
-        return float((self.apply_rule(self.view.space.features) == self.labels)[self.labels != NOISE].mean())
+def codes_of_all_rows(view: View, labels: np.ndarray, rule: Rule) -> np.ndarray:
+    """In the table's order. Unsampled rows follow a rule that suits the sample, or the nearest row."""
+    fitted = Fitted(view.space, labels)
+    if not view.is_sampled:
+        codes = np.empty_like(labels)
+    elif rule.extends_sample or (not rule.needs_rows and (rule.assign(view.space.features) == labels).all()):
+        codes = rule.assign(view.features, fitted).astype(labels.dtype)
+    else:
+        codes = labels[view.nearest_sampled]
+    codes[view.sample] = labels
+    return codes
 
 
 class CurvePoint(NamedTuple):
@@ -84,12 +81,14 @@ class CurvePoint(NamedTuple):
     k: int
     candidate: str
     details: dict[str, Any]
+    is_prepared: bool  # whether it was fitted in the view that judges
 
 
 @dataclass(eq=False)
 class Pool:
     view: View  # the one that judges all candidates, wherever they were fitted
-    ks: list[int]  # as tried: none exceeds the number of distinct rows
+    ks: list[int]  # that every method tried: none exceeds the number of distinct rows
+    seed: int
     candidates: dict[str, Candidate] = field(default_factory=dict)
     fits: list[CurvePoint] = field(default_factory=list)
     trees: dict[str, np.ndarray] = field(default_factory=dict)  # SciPy linkage matrices of the sample
@@ -112,3 +111,8 @@ class Pool:
     @property
     def is_sampled(self) -> bool:
         return self.view.is_sampled
+
+    @property
+    def mixtures(self) -> dict[str, dict[str, Any]]:
+        """For each candidate that a mixture with a BIC found, that fit's details."""
+        return {fit.candidate: fit.details for fit in self.fits if "bic" in fit.details}

@@ -1,6 +1,6 @@
 """Rules that put a new row into a cluster. Each is plain data, so it can be stored as JSON."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -49,7 +49,7 @@ class Rule:
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "Rule":
         rule = {rule.kind: rule for rule in Rule.__subclasses__()}[stored["kind"]]
-        values = (stored[field.name] for field in fields(rule))
+        values = (stored[field.name] for field in fields(rule) if field.name in stored)
         return rule(*(np.array(value) if isinstance(value, list) else value for value in values))
 
 
@@ -94,29 +94,67 @@ class Splits(Rule):
 
 @dataclass(frozen=True, eq=False)
 class Mixture(Rule):
-    """The most probable Gaussian. `roots` are Cholesky factors of the precisions, or their diagonals."""
+    """The most probable Gaussian. `roots` are Cholesky factors of the precisions, or their diagonals.
+
+    With `axes`, the Gaussians lie on those. A row is noise if no component's log density reaches `noise`.
+    """
 
     kind = "mixture"
     extends_sample = True
     weights: np.ndarray
     means: np.ndarray
     roots: np.ndarray
+    axes: np.ndarray | None = None
+    noise: float | None = None
 
     def renumbered(self, order: np.ndarray) -> Rule:
-        return Mixture(self.weights[order], self.means[order], self.roots[order])
+        return replace(self, weights=self.weights[order], means=self.means[order], roots=self.roots[order])
+
+    def _log_densities(self, features: np.ndarray) -> np.ndarray:
+        """A column for each component, times its weight, and a last one for any noise."""
+        points = features if self.axes is None else features @ self.axes
+        logs = np.full((len(points), len(self.weights) + (self.noise is not None)), self.noise or 0.0)
+        for j, (weight, mean, root) in enumerate(zip(self.weights, self.means, self.roots, strict=True)):
+            white = (points - mean) @ root if root.ndim == 2 else (points - mean) * root
+            volume = np.log((np.diag(root) if root.ndim == 2 else root) / np.sqrt(2 * np.pi)).sum()
+            logs[:, j] = np.log(weight) + volume - np.einsum("ij,ij->i", white, white) / 2
+        return logs
 
     def memberships(self, features: np.ndarray) -> np.ndarray:
-        """Each row's probability of each component."""
-        logs = np.empty((len(features), len(self.weights)))
-        for j, (weight, mean, root) in enumerate(zip(self.weights, self.means, self.roots, strict=True)):
-            white = (features - mean) @ root if root.ndim == 2 else (features - mean) * root
-            volume = np.log(np.diag(root) if root.ndim == 2 else root).sum()
-            logs[:, j] = np.log(weight) + volume - np.einsum("ij,ij->i", white, white) / 2
-        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        """Each row's probability of each component. What is missing to 1 is that of noise."""
+        return _probabilities(self._log_densities(features))[:, : len(self.weights)]
+
+    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
+        codes = self._log_densities(features).argmax(axis=1)
+        return np.where(codes < len(self.weights), codes, NOISE)
+
+
+@dataclass(frozen=True, eq=False)
+class Classes(Rule):
+    """The most probable latent class. Its log odds are linear in the centred features and their squares."""
+
+    kind = "classes"
+    extends_sample = True
+    centre: np.ndarray
+    constants: np.ndarray
+    slopes: np.ndarray
+    curvatures: np.ndarray
+
+    def renumbered(self, order: np.ndarray) -> Rule:
+        return Classes(self.centre, self.constants[order], self.slopes[order], self.curvatures[order])
+
+    def memberships(self, features: np.ndarray) -> np.ndarray:
+        """Each row's probability of each class."""
+        centred = features - self.centre
+        return _probabilities(self.constants + centred @ self.slopes.T + centred**2 @ self.curvatures.T)
 
     def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
         return self.memberships(features).argmax(axis=1)
+
+
+def _probabilities(logs: np.ndarray) -> np.ndarray:
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)

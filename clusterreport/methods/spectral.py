@@ -5,10 +5,10 @@ from scipy import sparse
 
 from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.spanning import spanning_tree
-from clusterreport.methods.centroid import kmeans_centres
+from clusterreport.geometry.spanning import SpanningTree
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.rules import Centroids
+from clusterreport.methods.linkage import shortest_tree
+from clusterreport.methods.means import Means
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 1e-4
@@ -17,22 +17,21 @@ _DENSE_ROWS = 200
 
 
 def spectral(task: Task) -> list[Fit]:
-    vectors = _embedding(_affinities(task.space), task.ks[-1], task.seed)
+    vectors = _embedding(_affinities(task.space, task.once(shortest_tree)), task.ks[-1], task.seed)
     fits = []
     for k in task.ks:
         points = vectors[:, :k] / np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
-        fits.append(Fit(Centroids(kmeans_centres(points, k, task.seed, _STARTS)).assign(points)))
+        fits.append(Fit(Means(points).best([k], task.seed, _STARTS)[0].labels))
     return fits
 
 
-def _affinities(space: Space) -> sparse.csr_array:
+def _affinities(space: Space, tree: SpanningTree) -> sparse.csr_array:
     """Gaussian weights scaled by each row's neighbourhood (Zelnik-Manor and Perona 2004).
 
     They lie on the edges to the nearest neighbours, and on the spanning tree so that the graph is connected.
     """
     neighbours, distances = space.neighbours(_NEIGHBOURS)
     rows = np.arange(space.n)
-    tree = spanning_tree(space, rows)
     ends, lengths = np.c_[neighbours, tree.parents], np.c_[distances, tree.edges]
     scales = np.maximum(distances.mean(axis=1), tree.edges[tree.edges > 0].min())
     weights = np.maximum(np.exp(-(lengths / scales[:, None]) * (lengths / scales[ends])), _WEAKEST_LINK)

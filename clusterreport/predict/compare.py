@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.brought import join_labels
@@ -144,7 +145,7 @@ def _cross_validate(
 ) -> dict[Flow, np.ndarray]:
     """Each training row's loss under each flow that every fold could fit without that row."""
     fold_of = np.arange(len(y)) % FOLDS
-    ks = [k for k in options.k if k <= len(y) / FEWEST_ROWS_FOR_A_MODEL][:_MOST_KS]
+    ks = [k for k in options.k or USUAL_KS if k <= len(y) / FEWEST_ROWS_FOR_A_MODEL][:_MOST_KS]
 
     def run(fold: int) -> dict[Flow, np.ndarray]:
         held = fold_of == fold

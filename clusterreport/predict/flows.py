@@ -16,6 +16,7 @@ from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.rules import Centroids
+from clusterreport.methods.starts import PLAIN
 from clusterreport.options import Options
 from clusterreport.predict.outcomes import Outcome, Predictor
 
@@ -71,7 +72,7 @@ class Training:
         if not ks:
             return
         is_narrow = len(self._centre) <= _MOST_COLUMNS_FOR_FULL_COVARIANCES
-        settings = {"covariance": "full" if is_narrow else "diag", "sphered_start": False}
+        settings = {"covariance": "full" if is_narrow else "diag", "start": PLAIN}
         task = Task(method, Space(self.features), ks, self._seed, self.outcome.as_target(self.y), settings)
         try:
             fits = resolve(METHODS[method].function)(task)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES, PROFILE
+from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.data.labeling import present_codes
 from clusterreport.geometry import kernels
 from clusterreport.geometry.chance import generator, random_rows
@@ -58,7 +59,7 @@ def calibrate(
     """
     ks = {name: len(present_codes(codes)) for name, codes in clusterings.items()}
     # The usual range always takes part, so that a score hardly depends on what else was tried.
-    compared = sorted({min(k, space.n) for k in [*(ks[name] for name in eligible), *Options().k]})
+    compared = sorted({min(k, space.n) for k in [*(ks[name] for name in eligible), *USUAL_KS]})
     size = max(ROWS, _ROWS_PER_CLUSTER * compared[-1])
     rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
     as_given = space.subset(rows) if len(rows) < space.n else space

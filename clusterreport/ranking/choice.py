@@ -9,17 +9,18 @@ from clusterreport.errors import InputError
 from clusterreport.ranking import policy
 from clusterreport.ranking.eligibility import Fault
 from clusterreport.ranking.evidence import Evidence
-from clusterreport.ranking.overall import usable_weights
+from clusterreport.ranking.merit import Basis, Merit, merit
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
     aim: Aim
+    basis: Basis  # what `overall` is, which for some aims depends on the table
     overall: pd.Series  # every candidate's score: the eligible ones best first, and then the others likewise
-    weights: pd.Series  # those of the aim that could be used, summing to 1
+    weights: pd.Series  # of the indexes behind a weighted mean, summing to 1; empty on any other basis
     finalists: list[str]  # the recommendation, and then the best that really differ from it
     faults: dict[str, Fault]  # of every candidate that is not eligible
-    refitted: list[str]  # the candidates whose stability was looked at
+    refitted: list[str]  # the candidates whose stability is reported
 
     @property
     def recommended(self) -> str | None:
@@ -41,75 +42,95 @@ class Choice:
 
 def choose(evidence: Evidence, aim: Aim) -> Choice:
     """The same evidence and aim always give the same choice."""
-    first = _rank(evidence, aim, evidence.eligibility.faults, [])
-    # Only once: without structure, most candidates dissolve, and refitting them all would take long.
-    dissolved = _dissolved(evidence, first.finalists)
-    return _rank(evidence, aim, first.faults | dissolved, first.refitted) if dissolved else first
-
-
-def scores_by_aim(evidence: Evidence, aim: Aim, eligible: list[str]) -> pd.DataFrame:
-    """Every candidate's overall score under each aim of the catalog, and under this one."""
-    aims = AIMS | {aim.key: aim}
-    return pd.DataFrame({key: _weighted_mean(evidence, each, eligible)[0] for key, each in aims.items()})
-
-
-def winners(by_aim: pd.DataFrame, eligible: list[str]) -> dict[str, str]:
-    """The best eligible candidate under each aim."""
-    return {str(key): _best_first(overall, eligible)[0] for key, overall in by_aim.items() if eligible}
-
-
-def _weighted_mean(evidence: Evidence, aim: Aim, eligible: list[str]) -> tuple[pd.Series, pd.Series]:
-    """Every candidate's overall score, and the weights behind it."""
-    values = evidence.values(aim)
-    weights = usable_weights(aim, values, eligible)
-    return values[weights.index] @ weights, weights
-
-
-def _best_first(overall: pd.Series, names: list[str]) -> list[str]:
-    """Scores that differ only by rounding are tied, and keep the order of `names`."""
-    return list(overall[names].round(12).sort_values(ascending=False, kind="stable").index)
-
-
-def _rank(evidence: Evidence, aim: Aim, faults: dict[str, Fault], refitted: list[str]) -> Choice:
-    names = list(evidence.pool.candidates)
-    eligible = [name for name in names if name not in faults]
-    overall, weights = _weighted_mean(evidence, aim, eligible)
-    if weights.empty:
+    found = merit(evidence, aim, evidence.eligible)
+    if found.basis in ("weights", "slices") and found.weights.empty:
         raise InputError(
             f"No index that has a weight ({', '.join(aim.weights)}) is defined for all these "
             "clusterings. Give others a weight with --weights."
         )
-    by_aim = winners(scores_by_aim(evidence, aim, eligible), eligible)
-    alternatives = {name for key, name in by_aim.items() if AIMS.get(key, aim).offers_finalist}
-    order = _best_first(overall, eligible)
-    finalists = _finalists(evidence, order, alternatives)
-    rest = overall.drop(eligible).sort_values(ascending=False, kind="stable")
-    looked_at = names if "stability" in aim.weights else [*refitted, *finalists]
+    faults = found.faults | evidence.eligibility.faults
+    order = _best_first(found.overall, [name for name in evidence.eligible if name not in faults])
+    dissolved, refitted = _dissolved(evidence, aim, found, order)
+    order = [name for name in order if name not in dissolved]
+    finalists = _finalists(evidence, aim, found, order)
+    rest = found.overall.drop(order).sort_values(ascending=False, kind="stable")
+    looked_at = evidence.pool.candidates if "stability" in aim.weights else [*refitted, *finalists]
+    overall = found.overall[[*order, *rest.index]]
     return Choice(
-        aim, overall[[*order, *rest.index]], weights, finalists, faults, list(dict.fromkeys(looked_at))
+        aim,
+        found.basis,
+        overall,
+        found.weights,
+        finalists,
+        faults | dissolved,
+        list(dict.fromkeys(looked_at)),
     )
 
 
-def _finalists(evidence: Evidence, order: list[str], alternatives: set[str]) -> list[str]:
-    """The best, the runner-up, and then the winners under other aims, as far as they really differ."""
-    finalists: list[str] = []
-    for names, most in [
-        (order, 2),
-        ([name for name in order if name in alternatives], policy.MOST_FINALISTS),
-        (order, policy.MOST_FINALISTS),
-    ]:
+def merits(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str, Merit]:
+    """Under each aim of the catalog, and under this one."""
+    return {key: merit(evidence, each, eligible) for key, each in (AIMS | {aim.key: aim}).items()}
+
+
+def winners(by_aim: dict[str, Merit], eligible: list[str]) -> dict[str, str]:
+    """The best eligible candidate under each aim, before any is passed over for dissolving."""
+    ranked = {
+        key: _best_first(each.overall, [name for name in eligible if name not in each.faults])
+        for key, each in by_aim.items()
+    }
+    return {key: names[0] for key, names in ranked.items() if names}
+
+
+def _best_first(overall: pd.Series, names: list[str]) -> list[str]:
+    """Scores that differ only by rounding are tied, and keep the order of `names`."""
+    return list(overall[names].round(9).sort_values(ascending=False, kind="stable").index)
+
+
+def _dissolved(
+    evidence: Evidence, aim: Aim, found: Merit, order: list[str]
+) -> tuple[dict[str, Fault], list[str]]:
+    """The leaders that dissolve when refitted, if another holds up, and all that were refitted to see."""
+    if found.basis == "weights":
+        refitted = _finalists(evidence, aim, found, order)
+        least = policy.UNSTABLE_ARI
+    elif found.basis in ("slices", "segments"):
+        refitted, least = [], policy.STABLE_ARI
+        for name in order[: policy.MOST_REFITTED]:
+            refitted.append(name)
+            if not (evidence.refit_agreements([name]) < least).any():
+                break
+    else:
+        return {}, []
+    agreements = evidence.refit_agreements(refitted)
+    unstable = agreements[agreements < least]
+    holds_up = (agreements >= least).any() or (found.basis != "weights" and len(agreements) < len(refitted))
+    return {str(name): Fault("unstable", ari, least) for name, ari in unstable.items() if holds_up}, refitted
+
+
+def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> list[str]:
+    """The best, and after it others as far as they really differ."""
+    finalists = order[:1]
+
+    def add(names: list[str], most: int = policy.MOST_FINALISTS) -> None:
         for name in names:
             if len(finalists) < most and all(
                 evidence.agreement(name, f) < policy.SAME_ARI for f in finalists
             ):
                 finalists.append(name)
+
+    if found.basis == "likeness" and evidence.likeness:
+        # First those that cover the doubt that is left, and then other levels that many methods agree on.
+        for most in range(2, policy.MOST_FINALISTS + 1 if order else 0):
+            gains = evidence.likeness.gains(finalists)
+            add([name for name in _best_first(gains, order) if gains[name] >= policy.LEAST_GAIN], most)
+        add(_best_first(evidence.likeness.facts["agreeing"], order))
+    elif found.basis == "weights":
+        add(order, 2)
+        by_aim = winners(merits(evidence, aim, order), order)
+        alternatives = {name for key, name in by_aim.items() if AIMS.get(key, aim).offers_finalist}
+        add([name for name in order if name in alternatives])
+    else:
+        ks = pd.Series([evidence.pool.candidates[name].k for name in order], order)
+        add(list(ks.drop_duplicates().index))
+    add(order)
     return sorted(finalists, key=order.index)
-
-
-def _dissolved(evidence: Evidence, finalists: list[str]) -> dict[str, Fault]:
-    """Finalists that dissolve when refitted; none unless another holds up."""
-    agreements = evidence.refit_agreements(finalists)
-    if not (agreements >= policy.UNSTABLE_ARI).any():
-        return {}
-    unstable = agreements[agreements < policy.UNSTABLE_ARI]
-    return {str(name): Fault("unstable", ari, policy.UNSTABLE_ARI) for name, ari in unstable.items()}

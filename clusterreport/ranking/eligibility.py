@@ -5,17 +5,28 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from clusterreport.data.labeling import present_codes
-from clusterreport.geometry.space import Space
-from clusterreport.indexes.clusterings import Clusterings
-from clusterreport.indexes.connectedness import is_border
+from clusterreport.data.labeling import NOISE
+from clusterreport.geometry.space import TIE, Space
+from clusterreport.geometry.spanning import spanning_tree
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
 from clusterreport.ranking import policy
 
 _STEP_ROWS = 200
 
-FaultKind = Literal["truth", "supervised", "one_cluster", "noise", "dominant", "other_k", "small", "unstable"]
+FaultKind = Literal[
+    "truth",
+    "supervised",
+    "one_cluster",
+    "noise",
+    "dominant",
+    "other_k",
+    "small",
+    "unstable",
+    "no_mixture",
+    "segment_count",
+    "restates",
+]
 
 
 class Fault(NamedTuple):
@@ -33,51 +44,91 @@ class Eligibility:
     small_groups: list[int]  # the rows of each group that stands apart but is too small, largest first
 
 
-def eligibility(pool: Pool, scored: Clusterings, options: Options) -> Eligibility:
-    """`scored` holds the candidates in order."""
-    n = len(pool.data.rows)
-    chose_k, chose_methods = options.k != Options().k, bool(options.methods or options.estimators)
-    separations = np.minimum.reduceat(scored.grouped(scored.sweep.nearest_other), scored.starts)
-    past_a_gap = separations > scored.gaps
-    aloof = scored.cluster_sums(is_border(scored)) <= policy.MOST_BORDER_ROWS * scored.sizes
-    gaps = np.maximum(scored.gaps, _usual_step(pool.space))  # equal rows have no gaps of their own
-    striking = separations > np.maximum(policy.APART_BEYOND_CHANCE * gaps, pool.space.pairs.mean / 2)
-    striking &= scored.sizes >= policy.FEWEST_ROWS_OF_A_GROUP
+class _Standing(NamedTuple):
+    """How one cluster lies among all other rows."""
 
-    faults, small_groups = {}, set()
-    for candidate, first in zip(pool.candidates.values(), scored.first_ids, strict=True):
-        sizes, least = candidate.estimated_sizes, _smallest(n, candidate.k)
-        codes = present_codes(candidate.labels)
-        ids = first + np.arange(len(codes))
-        distinct = past_a_gap[ids] | (aloof[ids] & (sizes[codes] >= least))
+    past_a_gap: bool  # that is wider than any step inside it, or it is a detached group
+    aloof: bool  # next to none of its rows has a near neighbour outside
+    striking: bool  # so far off that even a few rows are no accident
+
+
+class _Standings:
+    """Measured once for each small cluster, however many candidates have it."""
+
+    def __init__(self, space: Space, detached: np.ndarray, neighbours: int):
+        self.space, self.detached = space, detached
+        self.reach = space.neighbours(neighbours)[1][:, -1] * (1 + TIE)
+        # Equal rows have no gaps of their own, so the usual step to a row that differs stands in.
+        some = space.between(np.arange(0, space.n, 1 + space.n // _STEP_ROWS))
+        self.step, self.far = np.median(some.min(axis=1, where=some > 0, initial=np.inf)), some.mean() / 2
+        self.known: dict[bytes, _Standing] = {}
+
+    def of(self, members: np.ndarray) -> _Standing:
+        if (key := members.tobytes()) not in self.known:
+            self.known[key] = self._measure(members)
+        return self.known[key]
+
+    def _measure(self, members: np.ndarray) -> _Standing:
+        is_other = np.ones(self.space.n, dtype=bool)
+        is_other[members] = False
+        to_others = self.space.between(members).min(axis=1, where=is_other, initial=np.inf)
+        separation, gap = to_others.min(), spanning_tree(self.space, members).edges.max()
+        group = np.bincount(self.detached[members] + 1).argmax() - 1
+        shared, either = (self.detached[members] == group).sum(), (is_other & (self.detached == group)).sum()
+        is_detached = group != NOISE and shared >= policy.SAME_GROUP * (len(members) + either)
+        return _Standing(
+            is_detached or separation > max(gap, self.step),
+            (to_others <= self.reach[members]).mean() <= policy.MOST_BORDER_ROWS,
+            len(members) >= policy.FEWEST_ROWS_OF_A_GROUP
+            and separation > max(policy.APART_BEYOND_CHANCE * max(gap, self.step), self.far),
+        )
+
+
+def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibility:
+    """`detached` has each sampled row's small detached group, or -1."""
+    n, chose_methods = len(pool.data.rows), bool(options.methods or options.estimators)
+    standings = _Standings(pool.space, detached, options.density_neighbours)
+    asked, faults, small_groups = options.smallest_cluster(n), {}, {}
+    for candidate in pool.candidates.values():
+        sizes, least = candidate.estimated_sizes, asked or _smallest(n, candidate.k)
+        is_dominated = sizes.max() > policy.LARGEST_SHARE * sizes.sum()
         waived = np.zeros(candidate.k, dtype=bool)
-        waived[codes] = distinct & (sizes[codes] >= max(policy.DISTINCT_ROWS, policy.DISTINCT_SHARE * n))
+        for code in np.flatnonzero((sizes < least) | (is_dominated & (sizes < sizes.max()))):
+            if len(members := np.flatnonzero(candidate.labels == code)):
+                standing = standings.of(members)
+                is_distinct = standing.past_a_gap or (standing.aloof and sizes[code] >= least)
+                waived[code] = is_distinct and sizes[code] >= (asked or policy.DISTINCT_ROWS)
+                if (
+                    standing.striking
+                    and candidate.kind == "fitted"
+                    and sizes[code] < least
+                    and not waived[code]
+                ):
+                    small_groups[frozenset(members.tolist())] = round(sizes[code])
         too_small = ~waived & (sizes < least)
-        if candidate.kind == "fitted":
-            for code in codes[striking[ids] & too_small[codes]]:
-                small_groups.add(frozenset(np.flatnonzero(candidate.labels == code).tolist()))
         if fault := _fault_of(candidate, sizes, waived, n):
             faults[candidate.name] = fault
-        elif chose_k and not chose_methods and candidate.kind == "fitted" and candidate.k not in pool.ks:
+        elif options.k and not chose_methods and candidate.kind == "fitted" and candidate.k not in pool.ks:
             faults[candidate.name] = Fault("other_k", candidate.k)
         elif too_small.any():
             faults[candidate.name] = Fault("small", round(sizes[too_small].min()), least)
 
     pardoned = []
-    if (chose_k or chose_methods or pool.data.brought) and len(faults) == len(pool.candidates):
+    if (
+        (options.k or chose_methods or pool.data.brought)
+        and not asked
+        and len(faults) == len(pool.candidates)
+    ):
         brought = [name for name, c in pool.candidates.items() if c.kind == "brought" and c.k > 1]
         pardoned = [name for name, fault in faults.items() if fault.kind == "small"] or brought
+    outermost = [
+        size for rows, size in small_groups.items() if not any(rows < other for other in small_groups)
+    ]
     return Eligibility(
         {name: fault for name, fault in faults.items() if name not in pardoned},
         bool(pardoned),
-        _outermost_sizes(small_groups, n / pool.space.n),
+        sorted(outermost, reverse=True),
     )
-
-
-def _usual_step(space: Space) -> float:
-    """The median distance from a row to the nearest that differs from it."""
-    distances = space.between(np.arange(0, space.n, 1 + space.n // _STEP_ROWS))
-    return float(np.median(distances.min(axis=1, where=distances > 0, initial=np.inf)))
 
 
 def _smallest(n: int, k: int) -> int:
@@ -99,8 +150,3 @@ def _fault_of(candidate: Candidate, sizes: np.ndarray, waived: np.ndarray, n: in
     if largest > policy.LARGEST_SHARE and not np.delete(waived, sizes.argmax()).all():
         return Fault("dominant", largest, policy.LARGEST_SHARE)
     return None
-
-
-def _outermost_sizes(groups: set[frozenset[int]], rows_per_sampled_row: float) -> list[int]:
-    sizes = [len(group) for group in groups if not any(group < other for other in groups)]
-    return [round(size * rows_per_sampled_row) for size in sorted(sizes, reverse=True)]

@@ -2,26 +2,37 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.aims import Aim
 from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.limits import MAX_K
+from clusterreport.data.dataset import Dataset
+from clusterreport.data.labeling import Labeling
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.threads import computing
 from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.external import agreement
 from clusterreport.indexes.table import Scores, score_clusterings
+from clusterreport.methods.means import cluster_means
 from clusterreport.methods.pool import Pool
+from clusterreport.natural.contest import completed
+from clusterreport.natural.likeness import Likeness
+from clusterreport.natural.network import Network
 from clusterreport.options import Options
 from clusterreport.progress import stage
+from clusterreport.ranking import policy
 from clusterreport.ranking.calibration import Calibration, calibrate
 from clusterreport.ranking.eligibility import Eligibility, eligibility
+from clusterreport.ranking.gathering import gather
 from clusterreport.ranking.stability import Stability, stability
 from clusterreport.ranking.structure import Structure
-from clusterreport.ranking.structure_input import assess_structure
+
+Confidence = Literal["high", "medium", "low"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +43,22 @@ class Evidence:
     """
 
     pool: Pool
+    structure: Structure
+    likeness: Likeness | None  # None for a table that is too small to rate
+    detached: np.ndarray  # for each sampled row, its small detached group or -1
     options: Options
     _refitted: dict[str, Stability] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def gather(cls, data: Dataset, options: Options, network: Network | None = None) -> "Evidence":
+        """Fit and rate the candidates. A benchmark passes a `network` that has not seen this table."""
+        with computing(options.jobs):
+            return cls(*gather(data, options, network), options)
+
+    @cached
+    def _attached(self) -> dict[str, np.ndarray]:
+        """Each candidate's codes, with noise in the nearest cluster."""
+        return {name: completed(self.pool.space, codes) for name, codes in self._labels.items()}
 
     @property
     def _labels(self) -> dict[str, np.ndarray]:
@@ -72,7 +97,7 @@ class Evidence:
     @cached
     def eligibility(self) -> Eligibility:
         with computing(self.options.jobs):
-            return eligibility(self.pool, self.batch, self.options)
+            return eligibility(self.pool, self.detached, self.options)
 
     @property
     def eligible(self) -> list[str]:
@@ -88,10 +113,34 @@ class Evidence:
             return calibrate(self.pool.space, self._labels, pooled, covered, self.options)
 
     @cached
-    def structure(self) -> Structure:
-        stage("Testing for structure")
-        with computing(self.options.jobs):
-            return assess_structure(self.pool.view, self.options.seed)
+    def explained(self) -> pd.DataFrame:
+        """The share of each clustered column's variance that lies between each candidate's clusters."""
+        space, preparation = self.pool.space, self.pool.view.preparation
+        columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
+        between = [
+            np.bincount(codes) @ cluster_means(space.centred, codes) ** 2 for codes in self._attached.values()
+        ]
+        sums = pd.DataFrame([np.square(space.centred).sum(axis=0), *between]).T.groupby(list(columns)).sum()
+        return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))
+
+    def restates_categories(self, name: str) -> bool:
+        """Whether one categorical column gives nearly the same clusters by itself."""
+        categories = [each for each in self.pool.data.variables.values() if isinstance(each, Labeling)]
+        codes = self._attached[name]
+        return len(self.pool.data.variables) > 1 and any(
+            agreement(codes, np.maximum(each.codes[self.pool.sample], 0)) >= policy.RESTATES
+            for each in categories
+            if len(each.names) <= MAX_K
+        )
+
+    def confidence(self, name: str | None) -> Confidence:
+        """That this candidate comes near to real groups."""
+        if name is None or self.likeness is None or self.structure.level == "none":
+            return "low"
+        expected = self.likeness.scores[name]
+        if expected >= policy.HIGH_CONFIDENCE and self.structure.level == "clear":
+            return "high"
+        return "medium" if expected >= policy.MEDIUM_CONFIDENCE else "low"
 
     def stability(self, names: Iterable[str]) -> dict[str, Stability]:
         """For those of `names` that have a method. Ask for several at once: they share refits."""
@@ -114,7 +163,7 @@ class Evidence:
 
     def agreement(self, a: str, b: str) -> float:
         """The ARI of two candidates on the sample, with noise attached to the nearest cluster."""
-        return agreement(self.batch.labels[self._position(a)], self.batch.labels[self._position(b)])
+        return agreement(self._attached[a], self._attached[b])
 
     def by_row(self, name: str) -> pd.DataFrame:
         """In the sample's order: each row's code, silhouette, border flag and nearest other cluster."""

@@ -10,9 +10,11 @@ LARGEST_SHARE = 0.9
 # With more noise than this, the clusters describe too little of the table.
 MOST_NOISE = 0.25
 
-# Both limits on size are waived for a group that stands apart, if it has this many rows and this share:
-# a rare kind of case is a finding, and a handful of rows is not.
-DISTINCT_ROWS, DISTINCT_SHARE = 10, 0.005
+# Both limits on size are waived for a group that stands apart, if it has this many rows, whatever their
+# share: a rare kind of case is a finding, and a handful of rows is not.
+DISTINCT_ROWS = 10
+# A cluster is one of the detached groups that the search of all rows found, from this Jaccard overlap on.
+SAME_GROUP = 0.8
 # A group also stands apart if at most this share of its rows has a near neighbour outside it. With many
 # columns the edges inside a group are long too, but its rows remain each other's nearest.
 MOST_BORDER_ROWS = 0.05
@@ -24,9 +26,23 @@ FEWEST_ROWS_OF_A_GROUP, APART_BEYOND_CHANCE = 3, 2.5
 MOST_FINALISTS = 4
 # Clusterings that agree this well tell the same story, so only the better one is a finalist.
 SAME_ARI = 0.8
+# A finalist earns its place by adding this much to the agreement that the best of them can expect.
+LEAST_GAIN = 0.01
 # If refits agree less than this with a clustering, another sample would be divided differently.
 UNSTABLE_ARI = 0.5
 # A cluster that refits recover with this Jaccard overlap counts as stable (Hennig 2007).
 STABLE_OVERLAP = 0.75
 # Nobody knows their weights more closely than this factor, so the winner is tried within it.
 SHAKE = 2.0
+
+# Where no groups decide, as for slices and segments, the cut must at least come back: refits must agree this
+# well. Only so many leaders are tried, since in a round cloud every cut dissolves.
+STABLE_ARI, MOST_REFITTED = 0.75, 12
+# A team can act on this many segments, each with this share of the rows, and wants next to every row in one.
+SEGMENTS, SMALLEST_SEGMENT, MOST_UNSEGMENTED = range(3, 9), 0.05, 0.02
+# Segments only restate a column if it holds this much of all that they explain, or matches them this well.
+RESTATES = 0.8
+
+# The expected agreement with the real groups from which confidence is high, and medium. On real tables that
+# the network had not seen, the recommendations above these had a mean ARI of about 0.8 and 0.6.
+HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 0.82, 0.62

@@ -8,8 +8,9 @@ import pandas as pd
 from clusterreport.geometry.cached import cached
 from clusterreport.methods.naming import as_labels, cluster_index, find_candidate
 from clusterreport.methods.pool import Pool
-from clusterreport.ranking.choice import Choice, scores_by_aim, winners
-from clusterreport.ranking.evidence import Evidence
+from clusterreport.ranking.choice import Choice, merits, winners
+from clusterreport.ranking.evidence import Confidence, Evidence
+from clusterreport.ranking.merit import Merit
 from clusterreport.ranking.overall import Sensitivity, sensitivity
 from clusterreport.ranking.stability import Stability
 from clusterreport.ranking.structure import Level
@@ -27,11 +28,14 @@ class Verdict:
         The best candidate under the aim; None only if no candidate is eligible.
     finalists : list of str
         The recommendation, and then the best candidates that really differ from it.
+    confidence : {"high", "medium", "low"}
+        That the recommendation comes near to real groups.
     """
 
     structure: Level
     recommended: str | None
     finalists: list[str]
+    confidence: Confidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,30 +69,38 @@ class Ranking:
             del reasons[name, "stability"]
         for name in overall.index[overall.isna()]:
             reasons[name, "overall"] = (
-                "an index of the aim is undefined, or a cluster is too rare to calibrate"
+                "no mixture found it"
+                if self.choice.basis == "bic"
+                else "an index of the aim is undefined, or a cluster is too rare to calibrate"
             )
         return reasons
 
     @property
     def _eligible(self) -> list[str]:
         """In the pool's order, so that ties under other aims do not depend on this one."""
-        return [name for name in self.evidence.eligible if name not in self.choice.faults]
+        dissolved = {name for name, fault in self.choice.faults.items() if fault.kind == "unstable"}
+        return [name for name in self.evidence.eligible if name not in dissolved]
 
     @cached
+    def _merits(self) -> dict[str, Merit]:
+        return merits(self.evidence, self.choice.aim, self._eligible)
+
+    @property
     def by_aim(self) -> pd.DataFrame:
         """Every candidate's overall score under each aim."""
-        return scores_by_aim(self.evidence, self.choice.aim, self._eligible)
+        return pd.DataFrame({key: each.overall for key, each in self._merits.items()})
 
     @property
     def winners(self) -> dict[str, str]:
         """The best eligible candidate under each aim."""
-        return winners(self.by_aim, self._eligible)
+        own = {self.choice.aim.key: self.choice.recommended} if self.choice.recommended else {}
+        return winners(self._merits, self._eligible) | own
 
     @cached
     def sensitivity(self) -> Sensitivity | None:
         """How much the recommendation depends on the weights."""
         choice = self.choice
-        if not choice.eligible:
+        if not choice.eligible or choice.basis != "weights":
             return None
         values = self.evidence.values(choice.aim).loc[choice.eligible]
         return sensitivity(values, choice.weights, self.evidence.options.seed)

@@ -2,22 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from clusterreport.data.labeling import NOISE
 from clusterreport.errors import Undefined
 from clusterreport.geometry.chance import generator
-from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
 from clusterreport.indexes.external import agreement, contingency
 from clusterreport.methods.fit import Task
 from clusterreport.methods.pool import Candidate, Pool
+from clusterreport.methods.views import task_on
 
 REFITS = 20
-SHARE = 0.8
+SHARE, MOST_ROWS = 0.8, 1200
 
 
 @dataclass
@@ -32,15 +32,15 @@ def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stabilit
     for candidate in (pool.candidates[name] for name in names):
         if candidate.fitter is not None:
             runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
-    size = max(2, round(SHARE * pool.space.n))
+    size = min(max(2, round(SHARE * pool.space.n)), MOST_ROWS)
 
     def refit(draw: int) -> dict[str, np.ndarray]:
         rows = np.sort(generator(seed, draw).permutation(pool.space.n)[:size])
-        spaces = {view: view.space.subset(rows) for view in {key[0] for key in runs}}
+        tasks = {view: task_on(view, [], seed + draw + 1, rows) for view in {key[0] for key in runs}}
         return {
             candidate.name: _compare(candidate, rows, labels)
             for (view, *_), run in runs.items()
-            for candidate, labels in zip(run, _refit(run, spaces[view], rows, seed + draw + 1), strict=True)
+            for candidate, labels in zip(run, _refit(run, tasks[view]), strict=True)
         }
 
     draws = thread_map(refit, range(REFITS)) if runs else [{}]
@@ -51,14 +51,15 @@ def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stabilit
     return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
 
 
-def _refit(run: list[Candidate], space: Space, rows: np.ndarray, seed: int) -> list[np.ndarray]:
-    first, target = run[0], run[0].view.data.target
+def _refit(run: list[Candidate], task: Task) -> list[np.ndarray]:
+    first, space = run[0], task.space
     assert first.fitter is not None
     ks = sorted({min(candidate.k, space.n) for candidate in run})
-    outcome = None if target is None else target.iloc[first.view.sample[rows]]
     try:
-        fits = first.fitter(Task(first.method, space, ks, seed, outcome, like=first.settings))
-    except Undefined:  # such as a single mode: the clusters have dissolved
+        fits = first.fitter(replace(task, method=first.method, ks=ks, like=first.settings))
+    except Undefined:
+        fits = []
+    if not fits:  # such as a single mode: the clusters have dissolved
         return [np.zeros(space.n, dtype=int)] * len(run)
     return [fits[min(ks.index(min(candidate.k, space.n)), len(fits) - 1)].labels for candidate in run]
 

@@ -10,6 +10,17 @@ from clusterreport.ranking.eligibility import Fault
 from clusterreport.ranking.evidence import Evidence
 
 _MOST_GROUPS_LISTED = 5
+_RANKINGS = {
+    "likeness": "Those that qualify are ranked by the agreement that they can expect with the real groups. "
+    "That estimate was learnt from tables whose groups are known. It looks at how many kinds of method find "
+    "the same clusters, how clear their weakest border is, and whether a cluster hides a clearer one.",
+    "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
+    "BIC lies below that of a single cloud.",
+    "segments": f"Segments must also number {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]}, hold "
+    f"{policy.SMALLEST_SEGMENT:.0%} of the rows each, and not just restate one column. They are ranked by "
+    "how widely they differ across the columns and how near they come to real groups, and the first that "
+    "comes back in refits wins.",
+}
 
 
 def fault_text(fault: Fault) -> str:
@@ -29,6 +40,12 @@ def fault_text(fault: Fault) -> str:
             return "it has another number of clusters than was asked for"
         case "small":
             return f"a cluster has only {counted(int(fault.value), 'row')}, and {fault.limit:,.0f} are needed"
+        case "no_mixture":
+            return "no Gaussian mixture found it"
+        case "segment_count":
+            return f"it does not have {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]} segments"
+        case "restates":
+            return "it only restates one column"
         case "unstable":
             return f"refits agree with it only at {fault.value:.2f}"
 
@@ -44,11 +61,20 @@ def notes(evidence: Evidence, choice: Choice) -> list[str]:
         many = "A small group stands" if len(sizes) == 1 else f"{len(sizes)} small groups stand"
         texts.append(f"{many} apart from all other rows, with too few rows for a cluster ({shown}).")
     unused = [INDEXES[key].name for key in choice.aim.weights if key not in choice.weights]
+    unused = unused if choice.basis == "weights" else []
     return texts + [f"{name} is undefined for some candidates, so it counts for none." for name in unused]
 
 
 def rule_text(evidence: Evidence, choice: Choice) -> str:
-    """How the recommendation is chosen, in three sentences."""
+    """How the recommendation is chosen, in three or four sentences."""
+    return (
+        "A clustering qualifies if it has no tiny cluster and none with over "
+        f"{policy.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
+        f"most {policy.MOST_NOISE:.0%} noise. {_RANKINGS.get(choice.basis) or _by_weights(evidence, choice)}"
+    )
+
+
+def _by_weights(evidence: Evidence, choice: Choice) -> str:
     measures = ", ".join(
         f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in choice.weights.items()
     )
@@ -59,10 +85,8 @@ def rule_text(evidence: Evidence, choice: Choice) -> str:
             scale += "without credit for the gaps between ratings, counts or categories, "
     dissolved = any(fault.kind == "unstable" for fault in choice.faults.values())
     refits = " among those not passed over for dissolving when refitted" if dissolved else ""
+    slices = "With no groups to find, the aim is compact slices. " if choice.basis == "slices" else ""
     return (
-        "A clustering qualifies if it has no tiny cluster and none with over "
-        f"{policy.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
-        f"most {policy.MOST_NOISE:.0%} noise. "
-        f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}"
+        f"{slices}Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}"
         f"and the highest mean wins{refits}."
     )

@@ -26,9 +26,7 @@ _PACKAGES = (
     "pandas",
     "scikit-learn",
     "numba",
-    "fastcluster",
     "kmedoids",
-    "openTSNE",
     "matplotlib",
     "seaborn",
 )

@@ -22,14 +22,20 @@ def _about_the_result(study: Study) -> Iterator[Any]:
     if column := study.description.profiles.restated_column():
         text = f"These {what}s only restate the column {column}. To look for other groups, leave it out"
         yield join(text, " (", code("--ignore"), ").")
-    if study.choice.aim.scale != "raw" and study.scores.at[best.name, "overall"] < 0:
+    if (
+        study.choice.basis == "weights"
+        and study.choice.aim.scale != "raw"
+        and study.scores.at[best.name, "overall"] < 0
+    ):
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
     stability = study.explanation.stability
     is_unstable = stability is not None and firmness(stability.ari) == "Low"
     if is_unstable:
         yield f"Refitting changes these {what}s a lot, so another sample may be divided differently."
     ks = study.pool.ks
-    is_at_the_limit = best.kind == "fitted" and len(ks) > 1 and best.k == ks[-1] == study.options.k[-1]
+    is_at_the_limit = (
+        best.kind == "fitted" and len(ks) > 1 and best.k == ks[-1] == (study.options.k or [0])[-1]
+    )
     if is_at_the_limit and what != "slice" and not (is_unstable or study.overrules):
         yield join(f"{best.k} is the most clusters that were tried; more may fit better (", code("--k"), ").")
     yield from notes(study.evidence, study.choice)

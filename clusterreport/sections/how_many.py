@@ -11,7 +11,7 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Text, muted, strong
 from clusterreport.explain.comparisons import around
 from clusterreport.figures.over_k import curves, split_diagram
-from clusterreport.methods.gap_statistic import ROWS as GAP_ROWS
+from clusterreport.methods.diagnostics import GAP_ROWS
 from clusterreport.plots import parts
 from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
+from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name
 from clusterreport.data.dataset import Column
 from clusterreport.data.names import counted
@@ -90,9 +91,7 @@ def _choices(study: Study) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
     choices = [(note.text, note.flag) for note in data.notes]
     if rows := sampled(study, len(pool.sample)):
-        whole = [
-            m.name for m in METHODS.values() if m.fits_all_rows and any(f.method == m.key for f in pool.fits)
-        ]
+        whole = [m.name for m in METHODS.values() if m.settles and any(f.method == m.key for f in pool.fits)]
         fitted = f"{listing(whole)} used all rows. " if whole and not pool.space.uses_mds else ""
         extended = f" {fitted}Other methods were fitted to the sample and extended to the remaining rows."
         choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
@@ -104,7 +103,11 @@ def _choices(study: Study) -> list[Any]:
     if pool.fits:
         is_range = len(pool.ks) > 2 and len(pool.ks) == pool.ks[-1] - pool.ks[0] + 1
         ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12, "or")
-        capped = " The data has too few different rows for more." if pool.ks[-1] < options.k[-1] else ""
+        capped = (
+            " The data has too few different rows for more."
+            if pool.ks[-1] < (options.k or USUAL_KS)[-1]
+            else ""
+        )
         choices.append((f"Methods were asked for {ks} clusters.{capped}", "--k"))
     if (study.scores["coverage"] < 1).any():
         fate = (

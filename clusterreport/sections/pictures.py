@@ -12,6 +12,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.text import join, muted
 from clusterreport.figures.canvas import FULL, HALF
+from clusterreport.methods.diagnostics import cophenetic_correlation
 from clusterreport.plots import parts
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.sections.scatters import canonical_plots, maps
@@ -56,10 +57,8 @@ def _dendrograms(study: Study) -> list[Any]:
     figures = []
     for method in methods:
         figure = parts.tree_figure(explanation, method, leaves, width, with_ids=with_ids)
-        fit = next(fit for fit in pool.fits if fit.method == method)
-        caption = join(
-            method_name(method), " ", muted(f"· cophenetic correlation {fixed(fit.details['cophenetic'])}")
-        )
+        cophenetic = cophenetic_correlation(pool, method)
+        caption = join(method_name(method), " ", muted(f"· cophenetic correlation {fixed(cophenetic)}"))
         drawn = counted(min(leaves, pool.space.n), "leaf", "leaves")
         alt = f"Dendrogram of {method_name(method)} with {drawn}."
         figures.append(panel(caption, Chart(figure, alt, is_wide)))

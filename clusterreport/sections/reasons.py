@@ -117,7 +117,10 @@ def _score(study: Study, name: str) -> str:
 
 
 def _scale(study: Study) -> str:
-    return "out of\u00a01" if study.choice.aim.scale == "raw" else "0\u00a0is typical"
+    if study.choice.basis == "bic":
+        return "gain in BIC"
+    is_share = study.choice.aim.scale == "raw" or study.choice.basis in ("likeness", "segments")
+    return "out of\u00a01" if is_share else "0\u00a0is typical"
 
 
 def _why(study: Study) -> str:

@@ -17,7 +17,7 @@ from clusterreport.exhibits.blocks import (
     hint,
     paragraph,
 )
-from clusterreport.exhibits.formats import as_score, fixed, percent
+from clusterreport.exhibits.formats import as_score, fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Exhibit, Section, stylesheet
 from clusterreport.exhibits.tables import table
@@ -152,7 +152,7 @@ def _reasons(study: Study) -> list[Any]:
 
 
 def _facts(study: Study) -> Iterator[Fact]:
-    best, ranking = study.explanation.featured, study.ranking
+    best = study.explanation.featured
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
     twins.pop(source_name(best), None)
     compared = len(study.explanation.contenders)
@@ -165,10 +165,7 @@ def _facts(study: Study) -> Iterator[Fact]:
     if study.overrules and (recommended := study.verdict.recommended):
         agreement = fixed(study.explanation.agreement(recommended, best.name))
         yield Fact("Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}")
-    elif ranking.sensitivity and len(study.choice.eligible) > 1:
-        wins = ranking.sensitivity.wins.get(best.name, 0)
-        lead = grade(wins, {0.8: "Firm", 0.5: "Moderate"}, "Narrow")
-        yield Fact("Lead over the others", lead, f"First in {percent(wins)} of trials with other weights")
+    yield Fact("Confidence", study.evidence.confidence(best.name).capitalize(), "That these are real groups")
     yield from _held_out(study)
 
 

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,8 @@ from sklearn.tree import DecisionTreeRegressor
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
 from clusterreport.geometry.space import Space
+from clusterreport.methods.diagnostics import cophenetic_correlation, gap_statistic, pseudo_t2
 from clusterreport.methods.fit import Task
-from clusterreport.methods.gap_statistic import gap_statistic
 from clusterreport.methods.rules import Fitted, Rule
 
 LINKAGES = ["ward", "average", "complete", "single", "centroid"]
@@ -27,6 +28,12 @@ def fit(method, X, ks, target=None):
     return resolve(METHODS[method].function)(Task(method, space, ks, 0, target))
 
 
+def pool_of(X, method=None):
+    """As much of a pool as the diagnostics read."""
+    trees = {method: fit(method, X, [2])[0].details["tree"]} if method else {}
+    return SimpleNamespace(space=Space(np.reshape(X, (len(X), -1))), seed=0, trees=trees)
+
+
 def three_blobs(seed):
     truth = np.repeat([0, 1, 2], [60, 45, 30])
     return np.random.default_rng(seed).normal(size=(135, 2)) + np.array([[0, 0], [40, 0], [40, 16]])[
@@ -34,7 +41,7 @@ def three_blobs(seed):
     ], truth
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [key for key in METHODS if METHODS[key].needs != "categories"])
 def test_finds_clear_groups_and_its_stored_rule_places_new_rows(method):
     (X, truth), (new, _) = three_blobs(0), three_blobs(1)
     found = fit(method, X, [3], pd.Series(truth * 1.0))[-1]
@@ -47,9 +54,9 @@ def test_finds_clear_groups_and_its_stored_rule_places_new_rows(method):
 def test_linkages_match_scipy(method):
     X = np.random.default_rng(0).normal(size=(60, 3))
     tree = linkage(X, method)
+    assert cophenetic_correlation(pool_of(X, method), method) == pytest.approx(cophenet(tree, pdist(X))[0])
     for k, found in zip([2, 5], fit(method, X, [2, 5]), strict=True):
         assert found.labels.max() + 1 == k
-        assert found.details["cophenetic"] == pytest.approx(cophenet(tree, pdist(X))[0])
         if method != "centroid":
             assert adjusted_rand_score(fcluster(tree, k, "maxclust"), found.labels) == 1
 
@@ -84,8 +91,8 @@ def test_pseudo_t2_is_the_squared_t_statistic_of_the_merge():
     from scipy.stats import ttest_ind
 
     groups = [0, 1, 3], [10, 12, 13, 17]
-    (found,) = fit("ward", [*groups[0], *groups[1], 100, 101], [2])
-    assert found.details["pseudo_t2"] == pytest.approx(ttest_ind(*groups).statistic ** 2)
+    found = pseudo_t2(pool_of([*groups[0], *groups[1], 100, 101], "ward"), "ward", [2])
+    assert found["pseudo_t2"][0] == pytest.approx(ttest_ind(*groups).statistic ** 2)
 
 
 def test_kmeans_reaches_the_known_optimum_on_iris():
@@ -168,6 +175,6 @@ def test_tree_rules_are_the_leaves_of_scikit_learn_trees():
 
 def test_gap_statistic_peaks_at_the_true_k_and_is_flat_without_groups():
     ks = [2, 3, 4, 5]
-    assert ks[gap_statistic(three_blobs(0)[0], ks, 0)[0].argmax()] == 3
-    gaps, errors = gap_statistic(np.random.default_rng(0).uniform(size=(200, 1)), ks, 0)
-    assert (np.abs(gaps) < 4 * errors).all()
+    assert ks[gap_statistic(pool_of(three_blobs(0)[0]), "kmeans", ks)["gap_statistic"].argmax()] == 3
+    uniform = pool_of(np.random.default_rng(0).uniform(size=(200, 1)))
+    assert np.abs(gap_statistic(uniform, "kmeans", ks)["gap_statistic"]).max() < 0.25

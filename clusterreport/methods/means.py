@@ -1,0 +1,67 @@
+"""k-means for many k at once, on which several methods build."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from clusterreport.geometry.chance import generator
+from clusterreport.geometry.kernels import euclidean_table, plain
+from clusterreport.methods.kernels import lloyd
+
+_STEPS = 100
+_TRIALS = 4  # of which each seed is the best
+
+
+@dataclass(frozen=True, order=True)
+class Settled:
+    """Where a start led. The smaller squared error is the lesser."""
+
+    error: float
+    centres: np.ndarray = field(compare=False)
+    labels: np.ndarray = field(compare=False)
+
+
+class Means:
+    """Lloyd's algorithm on these rows."""
+
+    def __init__(self, points: np.ndarray, weights: np.ndarray | None = None):
+        self.points, self.columns = plain(points), plain(points.T)
+        self.weights = np.ones(len(points)) if weights is None else plain(weights / weights.mean())
+
+    def settle(self, start: np.ndarray) -> Settled:
+        centres, (k, p), n = np.array(start, order="C"), start.shape, len(self.points)
+        labels = np.full((2, n), -1)
+        work = np.empty((k + 1, n)), labels, np.zeros((k, p + 2))
+        error = lloyd(self.points, self.columns, self.weights, centres, *work, _STEPS)
+        return Settled(error, centres, labels[0])
+
+    def settle_from(self, labels: np.ndarray) -> Settled:
+        return self.settle(cluster_means(self.points, labels))
+
+    def best(self, ks: Sequence[int], seed: int, starts: int) -> list[Settled]:
+        """For each k, the best of several starts."""
+        seeds = [self._seeds(max(ks), generator(seed, start)) for start in range(starts if ks else 0)]
+        return [min(self.settle(each[:k]) for each in seeds) for k in ks]
+
+    def _seeds(self, k: int, rng: np.random.Generator) -> np.ndarray:
+        """Greedy k-means++. The first j of them are its seeds for j clusters."""
+        rows: list[int] = []
+        least, odds = np.full(len(self.points), np.inf), self.weights
+        distances = np.empty((_TRIALS, len(least)))
+        for draws in rng.uniform(size=(k, _TRIALS)):
+            shares = odds.cumsum()
+            trials = shares.searchsorted(draws * shares[-1])
+            euclidean_table(self.points[trials], self.columns, distances)
+            left = np.minimum(least, np.square(distances))
+            best = (left @ self.weights).argmin() if rows else 0
+            rows.append(trials[best])
+            least = left[best]
+            odds = least * self.weights
+        return self.points[rows]
+
+
+def cluster_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """One row for each code that occurs."""
+    members = labels == np.unique(labels)[:, None]
+    return members @ points / members.sum(axis=1, keepdims=True)

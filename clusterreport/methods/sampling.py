@@ -1,0 +1,37 @@
+"""The view that judges, on a sample that depends on the rows' values alone and hides no group."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterreport.catalog.metrics import METRICS
+from clusterreport.data.dataset import Dataset
+from clusterreport.data.repeats import one_row_each
+from clusterreport.geometry.detached import detached_groups
+from clusterreport.geometry.sample import DEFAULT_SAMPLE, content_order, draw_sample, with_rare_groups
+from clusterreport.geometry.view import View
+from clusterreport.options import Options
+
+
+class Sampled(NamedTuple):
+    """Positions count in the data set's clustered rows."""
+
+    view: View
+    cases: np.ndarray  # one row for each case, in an order that follows from their values
+    detached: list[np.ndarray]  # the rows of each small group that lies far from all others
+
+
+def sampled(data: Dataset, options: Options) -> Sampled:
+    whole = View.as_asked(data)
+    preparation, features = whole.preparation, whole.features
+    order = cases = content_order(features, is_matrix=preparation.is_matrix)
+    if data.entities is not None:
+        cases = order[np.isin(order, one_row_each(data.entities, data.variables.values()))]
+    detached = []
+    if METRICS[preparation.metric].by_column:
+        numbers = features[np.ix_(cases, preparation.is_numeric)]
+        detached = [cases[group] for group in detached_groups(numbers, options.seed)]
+    if data.entities is not None:
+        detached = [np.flatnonzero(np.isin(data.entities, data.entities[group])) for group in detached]
+    places = draw_sample(data, options.sample or DEFAULT_SAMPLE, options.seed, order)
+    return Sampled(whole.with_sample(*with_rare_groups(order, places, detached)), cases, detached)

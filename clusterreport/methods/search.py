@@ -1,0 +1,175 @@
+"""Run the methods: those that were asked for, and the witnesses by which all results are rated."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from clusterreport.catalog.lazy import resolve
+from clusterreport.catalog.limits import MAX_K, MOST_CLUSTERS_UNASKED, USUAL_KS
+from clusterreport.catalog.methods import METHODS, Method, method_of
+from clusterreport.data.labeling import present_codes
+from clusterreport.errors import InputError, Undefined, is_fatal
+from clusterreport.geometry.space import STORED_ROWS
+from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.view import View
+from clusterreport.methods.external import fit_estimator, from_spec
+from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.linkage import merge_tree
+from clusterreport.methods.pool import Fitter
+from clusterreport.methods.views import Angle, other_angles, task_on
+from clusterreport.options import Options
+from clusterreport.progress import stage
+
+FEWEST_ROWS_FOR_WITNESSES = 20
+_ROWS_PER_FURTHER_CLUSTER = 8
+_FURTHER_KS = 2
+_JUMP = 1.12  # in the height of Ward's tree, that marks a number of clusters as worth trying
+
+
+@dataclass(frozen=True, eq=False)
+class Find:
+    """One fit of the sample."""
+
+    view: View
+    angle: str  # the name of its view in the catalog
+    method: Method
+    fitter: Fitter | None
+    fit: Fit
+    is_offered: bool  # as a candidate
+    is_witness: bool
+
+    @property
+    def k(self) -> int:
+        return len(present_codes(self.fit.labels))
+
+
+@dataclass(eq=False)
+class Search:
+    angles: dict[str, Angle]
+    ks: list[int]  # that every offered method tried: none exceeds the number of distinct rows
+    finds: list[Find] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def view(self) -> View:
+        return self.angles["prepared"].view
+
+
+def search(view: View, options: Options) -> Search:
+    firsts = (view.space.matrix <= 0).argmax(axis=1)
+    most = _most_clusters(firsts)
+    usual, asked = (sorted({min(k, most) for k in ks}) for ks in (USUAL_KS, options.k or USUAL_KS))
+    prepared = Angle(view, task_on(view, usual, options.seed))
+    has_witnesses = view.space.n >= FEWEST_ROWS_FOR_WITNESSES
+    has_angles = has_witnesses and view.space.n <= STORED_ROWS  # each has a matrix of its own
+    found = Search({"prepared": prepared} | (other_angles(prepared) if has_angles else {}), asked)
+    further = _further_ks(found.angles.get("selected", prepared).task, most)
+    offered = _offered(found, options)
+    is_default = not (options.methods or options.estimators or view.data.brought)
+
+    # Each run is an angle, a method, and the ks that were asked for; None for the usual ones and beyond.
+    offers: list[tuple[str, str, tuple[int, ...] | None]] = [
+        (name, key, tuple(asked) if options.k else None)
+        for name, angle in found.angles.items()
+        for key in offered
+        if name == "prepared" or (is_default and options.scale == "auto" and _suits(key, name, angle.task))
+    ]
+    witnesses = [
+        (name, key, None)
+        for name, angle in found.angles.items()
+        for key, method in METHODS.items()
+        if has_witnesses and method.family and _suits(key, name, angle.task)
+    ]
+    runs = list(dict.fromkeys([*offers, *witnesses]))
+    fitters = {key: resolve(method.function) for key, method in METHODS.items()} | offered
+
+    def run(name: str, key: str, ks: tuple[int, ...] | None) -> list[Fit] | str:
+        extends = ks is None and method_of(key).extends
+        tried = list(ks or usual) + (further if extends else [])
+        return _fits(fitters[key], replace(found.angles[name].task, method=key, ks=tried, open_ended=extends))
+
+    for each, result in zip(runs, thread_map(lambda each: run(*each), runs), strict=True):
+        name, key, _ = each
+        if not isinstance(result, str):
+            source = found.angles[name].view, name, method_of(key), fitters[key]
+            for fit in result:
+                # Equal rows belong together, whatever a method makes of ties.
+                labels = fit.labels[firsts].astype(np.int16)
+                found.finds.append(
+                    Find(*source, replace(fit, labels=labels), each in offers, each in witnesses)
+                )
+        elif name == "prepared" and each in offers:
+            found.failures[key] = result
+    found.finds = [find for find in found.finds if find.k > 1]
+    return found
+
+
+def _most_clusters(firsts: np.ndarray) -> int:
+    """`firsts` holds, for each row, the first that equals it."""
+    distinct = np.count_nonzero(firsts == np.arange(len(firsts)))
+    if distinct < 2:
+        raise InputError(
+            "All rows are equal in the columns used, so there is nothing to cluster. Add columns."
+        )
+    return max(2, min(int(distinct), len(firsts) - 1))
+
+
+def _further_ks(task: Task, most: int) -> list[int]:
+    """Numbers of clusters beyond the usual ones, at which Ward's tree makes a jump."""
+    most = min(most - 1, MOST_CLUSTERS_UNASKED, task.space.n // _ROWS_PER_FURTHER_CLUSTER)
+    ks = np.arange(USUAL_KS.stop, most + 1)
+    if not len(ks):
+        return []
+    heights = task.once(merge_tree, "ward")[::-1, 2]
+    jumps = heights[ks - 2] / np.maximum(heights[ks - 1], 1e-12 * heights[0])
+    return sorted(int(ks[i]) for i in np.argsort(-jumps)[:_FURTHER_KS] if jumps[i] > _JUMP)
+
+
+def _suits(key: str, angle: str, task: Task) -> bool:
+    method = method_of(key)
+    has_needs = method.needs != "categories" or bool(task.categories)
+    return has_needs and (angle == "prepared" or angle in method.views)
+
+
+def _offered(found: Search, options: Options) -> dict[str, Fitter]:
+    keys, (view, task) = list(options.methods), found.angles["prepared"]
+    if not (keys or options.estimators or view.data.brought):
+        for key, method in METHODS.items():
+            if (p := view.space.coordinates.shape[1]) > method.default_up_to:
+                found.skipped[key] = (
+                    f"by default it takes {method.default_up_to} coordinates at most, not {p:,}"
+                )
+            elif not method.is_supervised and _suits(key, "prepared", task):
+                keys.append(key)
+    if view.data.target is not None and keys:
+        keys += [key for key, method in METHODS.items() if method.is_supervised]
+    fitters: dict[str, Fitter] = {key: resolve(METHODS[key].function) for key in METHODS if key in keys}
+    for estimator in map(from_spec, options.estimators):
+        fitters[unused(type(estimator).__name__, set(fitters))] = partial(fit_estimator, estimator)
+    return fitters
+
+
+def _fits(fitter: Fitter, task: Task) -> list[Fit] | str:
+    """The fits with at least two clusters, or why there are none."""
+    stage(f"Fitting {method_of(task.method).name}")
+    try:
+        fits = fitter(task)
+    except Undefined as reason:
+        return str(reason)
+    except Exception as error:  # one method's failure must not cost the others
+        if is_fatal(error):
+            raise
+        return f"{type(error).__name__}: {error}"
+    found = [len(present_codes(fit.labels)) for fit in fits]
+    usable = [fit for fit, k in zip(fits, found, strict=True) if 2 <= k <= MAX_K]
+    too_many = max(found, default=0) > MAX_K
+    return usable or (f"it found more than {MAX_K} clusters" if too_many else "it found no two clusters")
+
+
+def unused(name: str, taken: set[str], joint: str = "") -> str:
+    """The name, with a letter after it if it is taken."""
+    suffixes = ("" if i == 0 else joint + chr(ord("a") + i % 26) * (1 + i // 26) for i in count())
+    return next(name + suffix for suffix in suffixes if name + suffix not in taken)

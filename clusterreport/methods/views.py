@@ -1,0 +1,99 @@
+"""Other ways of seeing a table, in which groups may show that the prepared columns hide."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.data.encoders import NumberEncoder
+from clusterreport.data.names import counted
+from clusterreport.geometry.view import View
+from clusterreport.methods.fit import Task
+from clusterreport.methods.screening import carrying_columns
+from clusterreport.methods.sphering import local_axes, on_local_axes
+
+_LEAST_RESCALING = 0.04  # the spread of the columns' log factors; less would only repeat the prepared view
+
+
+class Angle(NamedTuple):
+    """A view, and the task on its sample, which holds what its methods share."""
+
+    view: View
+    task: Task
+
+
+def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None, **more: Any) -> Task:
+    """On the view's sample, or on these `rows` of it."""
+    data, space = view.data, view.space if rows is None else view.space.subset(rows)
+    positions = view.sample if rows is None else view.sample[rows]
+    is_numeric = view.preparation.is_numeric
+    categories = () if space.uses_mds else tuple(each for each in _blocks(view) if not is_numeric[each[0]])
+    target = None if data.target is None else data.target.iloc[positions]
+    return Task("", space, ks, seed, target, categories=categories, **more)
+
+
+def _blocks(view: View) -> list[np.ndarray]:
+    """The positions of each column's features."""
+    codes = pd.factorize(np.array(view.preparation.feature_columns))[0]
+    return np.split(np.arange(len(codes)), np.flatnonzero(np.diff(codes)) + 1)
+
+
+def other_angles(prepared: Angle) -> dict[str, Angle]:
+    """Those that apply, under the names by which the catalog's methods ask for them."""
+    if prepared.task.space.uses_mds:
+        return {}
+    task = prepared.task
+    angles = {}
+    if view := _selected(prepared.view):
+        angles["selected"] = Angle(view, task_on(view, task.ks, task.seed))
+    main = angles.get("selected", prepared)
+    if main.task.space.axes.shape[1] > 2:
+        preparation = replace(main.view.preparation, projection=main.task.once(local_axes))
+        view = replace(main.view, key="components", title="principal components", preparation=preparation)
+        angles["components"] = Angle(view, on_local_axes(main.task))
+    if view := _rescaled(main.view):
+        angles["rescaled"] = Angle(view, task_on(view, task.ks, task.seed))
+    return angles
+
+
+def _selected(view: View) -> View | None:
+    encoders = view.preparation.encoders
+    kept = carrying_columns(view.space.features, _blocks(view))
+    if kept.all():
+        return None
+    preparation = replace(view.preparation, encoders=[encoders[column] for column in np.flatnonzero(kept)])
+    title = f"the {counted(int(kept.sum()), 'column')} that can carry groups"
+    return replace(view, key="selected", title=title, preparation=preparation)
+
+
+def _rescaled(view: View) -> View | None:
+    """Unscaled where the columns share a unit. Otherwise by range, which favours a column with two peaks."""
+    preparation, features = view.preparation, view.space.features
+    numeric = preparation.is_numeric & (np.ptp(features, axis=0) > 0)
+    if preparation.scale != "auto" or numeric.sum() < 2:
+        return None
+    numbers = [each for each in preparation.encoders if isinstance(each, NumberEncoder)]
+    as_given = [replace(each, centre=0.0, spread=1.0, log_unit=None) for each in numbers]
+    other = replace(view, key="unscaled", title="unscaled columns")
+    other = replace(other, preparation=replace(preparation, encoders=[*as_given]))
+    if preparation.is_private or not (numeric.all() and _share_a_unit(other.space.features)):
+        ranges = np.ptp(features, axis=0)
+        # Rounded, so that a stored factor tells nothing about the extreme rows.
+        factors = np.exp(np.log(np.where(numeric, ranges / np.median(ranges[numeric]), 1)).round(1))
+        encoders = [
+            replace(each, weight=each.weight / float(factors[block[0]]))
+            if isinstance(each, NumberEncoder)
+            else each
+            for each, block in zip(preparation.encoders, _blocks(view), strict=True)
+        ]
+        other = replace(view, key="ranged", title="columns scaled by their range")
+        other = replace(other, preparation=replace(preparation, encoders=encoders))
+    changes = np.log(other.space.features[:, numeric].std(axis=0) / features[:, numeric].std(axis=0))
+    return other if changes.std() > _LEAST_RESCALING else None
+
+
+def _share_a_unit(values: np.ndarray) -> bool:
+    """Pixels, spectra and coordinates have ranges of one size; lengths beside weights and prices do not."""
+    ranges = np.ptp(values, axis=0)
+    return bool(ranges.max() <= (6 if len(ranges) <= 3 else 3) * np.quantile(ranges, 0.25))

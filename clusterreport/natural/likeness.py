@@ -1,0 +1,87 @@
+"""From the network's odds to the agreement that each candidate can expect with the real groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.methods.pool import Pool
+from clusterreport.natural.contest import Contest, completed
+from clusterreport.natural.network import Network
+from clusterreport.natural.pieces import Pieces
+
+# The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
+_TEMPERATURE, _DRAWABLE_TEMPERATURE = 0.8, 0.3
+_MOST_BELIEFS = 60
+_NOISE_COST = 0.1  # of the score, for each row that is left out
+_FAMILY_AGREES = 0.85  # in ARI
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    """Partitions of the sample that may be the real groups, and how probable each is."""
+
+    labels: np.ndarray
+    probabilities: np.ndarray
+
+
+def probabilities(log_odds: np.ndarray, *, is_drawable: bool) -> np.ndarray:
+    odds = np.exp((log_odds - log_odds.max()) / (_DRAWABLE_TEMPERATURE if is_drawable else _TEMPERATURE))
+    odds[np.argsort(-odds, kind="stable")[_MOST_BELIEFS:]] = 0
+    return odds / odds.sum()
+
+
+def believe(contest: Contest, network: Network, competing: np.ndarray) -> np.ndarray:
+    """A probability for each clustering. Only those at the `competing` places get any."""
+    is_believed = contest.is_plausible & np.isin(np.arange(len(contest.labels)), competing)
+    log_odds = np.where(is_believed, network.log_odds(contest.inputs), -np.inf)
+    return probabilities(log_odds, is_drawable=contest.is_drawable)
+
+
+def discounted(expected: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    return expected * (1 - _NOISE_COST * noise)
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """Each table has a row for each candidate."""
+
+    scores: pd.Series  # the expected ARI with the real groups
+    agreements: pd.DataFrame  # with each believed partition
+    probabilities: np.ndarray  # of those
+    # For the reasons: the `families` that ran and those `agreeing`; how many standard deviations `apart` the
+    # closest two clusters are and the `depth` of their valley; the same for the clearest `hidden_` split.
+    facts: pd.DataFrame
+
+    @classmethod
+    def of(cls, pool: Pool, contest: Contest, beliefs: Beliefs) -> "Likeness":
+        names, candidates = pd.Index(list(pool.candidates)), pool.candidates.values()
+        labels = np.array([completed(each.view.space, each.labels) for each in candidates])
+        agreements = Pieces(np.vstack([labels, beliefs.labels])).agreements()[: len(names), len(names) :]
+        noise = np.array([(each.labels == NOISE).mean() for each in candidates])
+        scores = discounted(agreements @ beliefs.probabilities, noise)
+        place_of = {codes.tobytes(): place for place, codes in enumerate(contest.labels)}
+        facts = (
+            _facts(contest).reindex([place_of.get(codes.tobytes(), -1) for codes in labels]).set_axis(names)
+        )
+        return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), beliefs.probabilities, facts)
+
+    def gains(self, chosen: list[str]) -> pd.Series:
+        """By how much each candidate would raise the agreement that the best of `chosen` can expect."""
+        covered = self.agreements.loc[chosen].max()
+        return (self.agreements - covered).clip(lower=0) @ self.probabilities
+
+
+def _facts(contest: Contest) -> pd.DataFrame:
+    signs = contest.signs
+    return pd.DataFrame(
+        {
+            "families": (~np.isnan(contest.closest)).sum(axis=1),
+            "agreeing": (contest.closest >= _FAMILY_AGREES).sum(axis=1),
+            "apart": np.exp(signs["apart_least"]),
+            "depth": signs["depth_least"],
+            "hidden_apart": np.exp(signs["apart_hidden_most"]),
+            "hidden_depth": signs["depth_hidden_most"],
+        }
+    )

@@ -1,0 +1,49 @@
+"""Which of a search's many fits are worth a reader's attention."""
+
+import numpy as np
+
+from clusterreport.data.labeling import NOISE
+from clusterreport.methods.search import Find, Search
+from clusterreport.natural.contest import Contest
+from clusterreport.natural.likeness import discounted
+
+_LEADERS = 20
+# The ARI from which a fit only copies a classic one, or a better one, of as many clusters.
+_COPY_OF_CLASSIC, _COPY = 0.985, 0.95
+
+
+def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, keep_all: bool) -> list[Find]:
+    """The classic methods' fits, and of all others the leaders, each method's best and the best at each k.
+
+    Fits that differ only in their noise rows count once. The order is that of the search.
+    """
+    finds, places = search.finds, contest.places[: len(search.finds)]
+    noise = np.array([(find.fit.labels == NOISE).mean() for find in finds])
+    scores = discounted((contest.agreements @ probabilities)[places], noise)
+    ks = contest.labels.max(axis=1)[places] + 1
+    offered = [i for i in np.argsort(-scores.round(9), kind="stable") if finds[i].is_offered]
+
+    def is_classic(i: int) -> bool:
+        find = finds[i]
+        return keep_all or (find.method.is_classic and find.angle == "prepared" and ks[i] <= search.ks[-1])
+
+    def copies(i: int, others: list[int], least: float) -> bool:
+        return bool(((contest.agreements[places[i], places[others]] >= least) & (ks[others] == ks[i])).any())
+
+    classics: list[int] = []
+    for i in filter(is_classic, offered):
+        siblings = [j for j in classics if finds[j].method == finds[i].method]
+        if not (noise[i] and copies(i, siblings, _COPY_OF_CLASSIC)):
+            classics.append(i)
+    others: list[int] = []
+    seen: set[object] = set()
+    for i in (i for i in offered if not is_classic(i)):
+        kinds = {finds[i].method.key, min(ks[i], search.ks[-1] + 1)}
+        is_wanted = len(others) < _LEADERS or not kinds <= seen
+        if is_wanted and not copies(i, classics, _COPY_OF_CLASSIC) and not copies(i, others, _COPY):
+            others.append(i)
+        seen |= kinds
+    # A fit that gave exactly a kept partition costs nothing, and earns its method the credit.
+    kept = {places[i] for i in classics + others if not noise[i]}
+    twins = [i for i in offered if places[i] in kept and not noise[i]]
+    return [finds[i] for i in sorted({*classics, *others, *twins})]
