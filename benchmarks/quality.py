@@ -1,0 +1,130 @@
+"""How well the default recommendation recovers known groups, and whether it stays put.
+
+python -m benchmarks.quality FILE ... [--networks FOLDER] [--seeds 3] [--peers]
+
+A CSV file's column `label` holds the known groups, and 0 there is noise. Such rows are left out of the ARI;
+noise in a clustering joins the nearest cluster. A file without that column counts only for --seeds.
+--networks takes the folds that `python -m training.train --folds` wrote, so that each table is rated by a
+network that has not seen it. --peers needs Rscript with mclust.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import HDBSCAN, KMeans
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+
+from clusterreport.catalog.aims import AIMS
+from clusterreport.data.dataset import load
+from clusterreport.geometry.space import Space
+from clusterreport.natural.contest import completed
+from clusterreport.natural.network import Network
+from clusterreport.options import Options
+from clusterreport.ranking.choice import choose
+from clusterreport.ranking.evidence import Evidence
+
+MCLUST = """suppressMessages(library(mclust)); set.seed(0); x <- read.csv(commandArgs(TRUE)[1])
+seconds <- system.time(fit <- Mclust(x, G = 2:9, verbose = FALSE))[["elapsed"]]
+cat(seconds, fit$classification)"""
+_MOST_COLUMNS_FOR_MCLUST, _COMPONENTS = 40, 20
+
+
+def mclust(points):
+    """Its labels and seconds. A wide table goes in as principal components, or it would take hours."""
+    if points.shape[1] > _MOST_COLUMNS_FOR_MCLUST:
+        points = Space(points).components[:, :_COMPONENTS]
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        pd.DataFrame(points).to_csv(file.name, index=False)
+        seconds, *labels = subprocess.check_output(["Rscript", "-e", MCLUST, file.name], text=True).split()
+    return np.array(labels, dtype=int), float(seconds)
+
+
+def peers(points, ari):
+    """Each gets the columns as clusterreport prepared them."""
+    fits = [KMeans(k, n_init=10, random_state=0).fit_predict(points) for k in range(2, 11)]
+    by_bic, seconds = mclust(points)
+    return {
+        "mclust": ari(by_bic),
+        "k-means, silhouette": ari(max(fits, key=lambda labels: silhouette_score(points, labels))),
+        "HDBSCAN": ari(HDBSCAN(max(5, len(points) // 50), copy=True).fit_predict(points)),
+        "mclust seconds": seconds,
+    }
+
+
+def measure(path, network, seeds, with_peers):
+    has_truth = path.suffix == ".csv" and "label" in pd.read_csv(path, nrows=0)
+    table = pd.read_csv(path) if has_truth else path
+    label = table.pop("label").to_numpy() if has_truth else None
+    data = load(table, Options())
+    space = Space(data.encode())
+
+    def ari(codes):
+        known = label[data.rows] != 0
+        return adjusted_rand_score(label[data.rows][known], completed(space, codes)[known])
+
+    result, recommended = {}, []
+    for seed in range(seeds):
+        evidence = Evidence.gather(data, Options(seed=seed), network)
+        choice, candidates = choose(evidence, AIMS["natural"]), evidence.pool.candidates
+        best = choice.recommended
+        recommended.append(completed(space, candidates[best].codes) if best else np.zeros(space.n, dtype=int))
+        if seed:
+            continue
+        result = {
+            "structure": evidence.structure.level,
+            "choice": best,
+            "confidence": evidence.confidence(best),
+        }
+        result["expected"] = evidence.likeness.scores.get(best) if evidence.likeness else np.nan
+        if has_truth:
+            aris = pd.Series({name: ari(each.codes) for name, each in candidates.items()})
+            result |= {
+                "recommended": aris.get(best, 0),
+                "best finalist": max(aris[choice.finalists], default=0),
+                "best candidate": aris.max(),
+            }
+    if seeds > 1:
+        result["between seeds"] = np.mean(
+            [adjusted_rand_score(*pair) for pair in combinations(recommended, 2)]
+        )
+    return result | (peers(space.features, ari) if with_peers and has_truth else {})
+
+
+def unseen_by(folder):
+    """For each table of the folds, the network that has not seen it."""
+    networks = {}
+    for path in sorted(folder.glob("unseen*.json")):
+        network = Network.load(path.with_name(path.name.replace("unseen", "network")))
+        networks |= dict.fromkeys(json.loads(path.read_text()), network)
+    return networks
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--networks", type=Path)
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--peers", action="store_true")
+    arguments = parser.parse_args()
+    networks = unseen_by(arguments.networks) if arguments.networks else {}
+    rows = {
+        path.stem: measure(path, networks.get(path.stem), arguments.seeds, arguments.peers)
+        for path in arguments.files
+    }
+    results = pd.DataFrame.from_dict(rows, orient="index")
+    print(results.round(2).to_string(), end="\n\n")
+    print(results.select_dtypes("number").agg(["mean", "sem"]).round(3).to_string(), end="\n\n")
+    if "recommended" in results:
+        print(results.groupby("confidence")["recommended"].agg(["count", "mean"]).round(3).to_string())
+
+
+if __name__ == "__main__":
+    main()
