@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 # Raw index values, or z-scores among random and real clusterings at the same k or over all k.
-Scale = Literal["raw", "same_k", "all_k"]
+Footing = Literal["raw", "same_k", "all_k"]
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Aim:
     key: str
     purpose: str
     weights: dict[str, float]
-    scale: Scale
+    scale: Footing
     offers_finalist: bool = True  # whether its winner is shown as an alternative under other aims
     # The natural score, the mixtures' BIC or the merit of segments take the weights' place, if they exist.
     follows: Literal["weights", "likeness", "bic", "segments"] = "weights"

@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 from typing import Literal
 
-Family = Literal["profile", "classic", "external"]
+IndexFamily = Literal["profile", "classic", "external"]
 Need = Literal["labels", "dissimilarities", "coordinates", "truth", "graph", "method"]
 
 
@@ -17,7 +17,7 @@ class Index:
     needs: Need
     function: str
     reading: str
-    family: Family
+    family: IndexFamily
     source: str
     higher_is_better: bool = True
     range: tuple[float, float] = (0.0, 1.0)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from clusterreport.exhibits.tables import Table
+from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Text, flatten, join
 
 if TYPE_CHECKING:
@@ -104,7 +104,9 @@ class Stylesheet:
     """The report's look, for Jupyter. The HTML and PDF bring their own."""
 
 
-Block = Title | Heading | Paragraph | Bullets | Answer | Facts | Table | Chart | Legend | Panels | Stylesheet
+Block = (
+    Title | Heading | Paragraph | Bullets | Answer | Facts | TableBlock | Chart | Legend | Panels | Stylesheet
+)
 
 
 def paragraph(*parts: Any) -> Paragraph:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
-from clusterreport.exhibits.tables import Cell, Table
+from clusterreport.exhibits.tables import Cell, TableBlock
 
 MOST_LINES_KEPT_TOGETHER = 12
 # Widths are counted in characters of table text.
@@ -36,7 +36,7 @@ class FittedTable:
         )
 
 
-def fit(table: Table) -> list[FittedTable]:
+def fit(table: TableBlock) -> list[FittedTable]:
     """Every part repeats the first column."""
     header, rows = table.header, table.rows
     kinds = ["", *(_kind(column) for column in list(zip(*rows, strict=True))[1:])]

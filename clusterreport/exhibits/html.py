@@ -14,7 +14,7 @@ from clusterreport.assets import TEMPLATES
 from clusterreport.exhibits.blocks import Block, Bullets, Chart, Heading, Paragraph
 from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
-from clusterreport.exhibits.tables import Table
+from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Span
 from clusterreport.figures.palette import heat
 
@@ -38,7 +38,7 @@ class Piece:
 
 def render(block: Block | FittedTable) -> Markup:
     """One block as HTML."""
-    if isinstance(block, Table):
+    if isinstance(block, TableBlock):
         return Markup("").join(map(render, fit(block)))
     return Markup(_PARTIALS.get_template(f"{_partial(block)}.html.j2").render(block=block))
 
@@ -69,7 +69,7 @@ def _unpack_charts(html: str) -> str:
 def _pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
     for block in blocks:
         match block:
-            case Table():
+            case TableBlock():
                 yield from (Piece(str(render(part)), "table", part.lines) for part in fit(block))
             case Heading(text, level):
                 yield Piece(str(render(block)), "heading", level=level, text=text)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.exhibits.blocks import Block, Chart, Panels, Stylesheet
 from clusterreport.exhibits.html import as_output
-from clusterreport.exhibits.tables import Table
+from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import flatten
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class _Displayed:
     @property
     def tables(self) -> list["pd.DataFrame"]:
         """A copy of each table, with unrounded values."""
-        return [block.frame for block in walk(self.blocks) if isinstance(block, Table)]
+        return [block.frame for block in walk(self.blocks) if isinstance(block, TableBlock)]
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         html, metadata = as_output(self.blocks)

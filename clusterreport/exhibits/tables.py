@@ -70,7 +70,7 @@ def _plain(text: Text) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     """The first column names the rows. `groups`, if any, names a band over each column."""
 
     header: list[Cell]
@@ -101,7 +101,7 @@ def table(
     *,
     groups: Sequence[str] = (),
     density: Density = "",
-) -> Table | None:
+) -> TableBlock | None:
     """Nothing, if there are no rows."""
     head, *body = ([c if isinstance(c, Cell) else Cell(c) for c in row] for row in [header, *rows])
-    return Table(head, body, groups, density) if body else None
+    return TableBlock(head, body, groups, density) if body else None

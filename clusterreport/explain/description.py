@@ -10,7 +10,7 @@ from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.explain.comparisons import Crossing, cross
 from clusterreport.explain.histograms import Histogram, histogram
 from clusterreport.explain.profiles import Profiles
-from clusterreport.explain.rules import Rule, find_rule
+from clusterreport.explain.rules import RuleOfThumb, find_rule
 from clusterreport.explain.traits import Trait, naming_traits, surrounds, traits_of
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.chance import random_rows
@@ -86,7 +86,7 @@ class Description:
             return surrounds(self.pool.space.coordinates, self.candidate.labels, self.candidate.k)
 
     @cached
-    def rules(self) -> list[Rule | None]:
+    def rules(self) -> list[RuleOfThumb | None]:
         return [find_rule(self.profiles, code) for code in range(self.candidate.k)]
 
     def histograms(self, most: int) -> dict[str, Histogram]:

@@ -30,13 +30,13 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleOfThumb:
     conditions: list[Condition]
     recall: float
     precision: float
 
 
-def find_rule(profiles: Profiles, code: int) -> Rule | None:
+def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
     """Greedy search for the best F1. Recall and precision are counted on all the profiled rows."""
     if min(profiles.sizes[code], len(profiles.codes) - profiles.sizes[code]) < FEWEST_ROWS:
         return None
@@ -59,7 +59,9 @@ def find_rule(profiles: Profiles, code: int) -> Rule | None:
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
     matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
     hits = (matches & (profiles.codes == code)).sum()
-    return Rule(chosen, hits / profiles.sizes[code], hits / matches.sum()) if hits >= FEWEST_ROWS else None
+    if hits < FEWEST_ROWS:
+        return None
+    return RuleOfThumb(chosen, hits / profiles.sizes[code], hits / matches.sum())
 
 
 def _as_array(profiles: Profiles, column: str) -> np.ndarray:

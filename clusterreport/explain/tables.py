@@ -5,7 +5,7 @@ import pandas as pd
 
 from clusterreport.data.labeling import label_text
 from clusterreport.explain.profiles import Profiles
-from clusterreport.explain.rules import Rule
+from clusterreport.explain.rules import RuleOfThumb
 
 
 def profile(profiles: Profiles) -> pd.DataFrame:
@@ -22,12 +22,12 @@ def profile(profiles: Profiles) -> pd.DataFrame:
     return pd.concat([part.reindex(codes) for part in parts], axis="columns")
 
 
-def rules(found: list[Rule | None]) -> pd.DataFrame:
+def rules(found: list[RuleOfThumb | None]) -> pd.DataFrame:
     rows = [
         (_as_text(rule), rule.recall, rule.precision) if rule else (None, np.nan, np.nan) for rule in found
     ]
     return pd.DataFrame(rows, columns=["rule", "recall", "precision"]).astype({"rule": "str"})
 
 
-def _as_text(rule: Rule) -> str:
+def _as_text(rule: RuleOfThumb) -> str:
     return " and ".join(f"{each.column} {each.relation} {label_text(each.value)}" for each in rule.conditions)

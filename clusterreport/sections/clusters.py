@@ -14,7 +14,7 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
 from clusterreport.explain.profiles import Profiles
-from clusterreport.explain.rules import Condition, Rule
+from clusterreport.explain.rules import Condition, RuleOfThumb
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.categories import category_spreads
 from clusterreport.sections.naming import (
@@ -168,7 +168,7 @@ def _rules(study: Study) -> list[Any]:
     ]
 
 
-def _conditions(study: Study, rule: Rule) -> Span:
+def _conditions(study: Study, rule: RuleOfThumb) -> Span:
     """Two bounds on one column are written as one range."""
     texts = []
     for column, group in groupby(rule.conditions, key=lambda condition: condition.column):

@@ -16,7 +16,7 @@ from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Heading, Title, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.section import Section
-from clusterreport.exhibits.tables import Cell, Table, table
+from clusterreport.exhibits.tables import Cell, TableBlock, table
 from clusterreport.exhibits.text import Text, join, link, muted, strong
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.words import listing, sentence
@@ -126,7 +126,7 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
     )
 
 
-def _aspect_table(results: Benchmark, indexes: list[Index]) -> Table | None:
+def _aspect_table(results: Benchmark, indexes: list[Index]) -> TableBlock | None:
     rows: Iterator[list[Cell | Text]] = (
         [Cell(method_name(method), fit="nowrap"), *(_standing(shares[index.key]) for index in indexes)]
         for method, shares in results.profile.iterrows()
