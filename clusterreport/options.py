@@ -39,6 +39,12 @@ def _as_codes(value: Any) -> Any:
     return [] if codes == ["[]"] else codes
 
 
+def _as_orders(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(name): [str(each).strip() for each in _as_list(order)] for name, order in value.items()}
+    return _as_list(value)
+
+
 def _as_names(value: Any) -> dict[str, str]:
     """A name may hold commas: in text, a new pair starts only where an equals sign follows."""
     if isinstance(value, str):
@@ -158,10 +164,18 @@ class Options(BaseModel):
     )
     target: str | None = Field(default=None, description="An outcome to predict: never a feature.")
     use: Names = Field(default=[], description="Cluster on these columns only (globs allowed).")
+    describe: Names = Field(
+        default=[],
+        description="Columns that only describe the clusters. Default: those that --use leaves out.",
+    )
     ignore: Names = Field(default=[], description="Leave these columns out of everything (globs allowed).")
     id: str | None = Field(default=None, description="The column that identifies rows.")
+    row_weight: str | None = Field(default=None, description="The column with the rows' survey weights.")
     categorical: Names = Field(default=[], description="Treat these columns as categories.")
     numeric: Names = Field(default=[], description="Treat these columns as numbers.")
+    ordinal: Annotated[list[str] | dict[str, list[str]], BeforeValidator(_as_orders)] = Field(
+        default=[], description="Treat these columns as ordered answers; in YAML also with their order."
+    )
     missing: Annotated[list[str] | dict[str, list[str]] | None, BeforeValidator(_as_codes)] = Field(
         default=None,
         description="Codes that mean no value, as --missing=-999,99; [] for none. Default: the evident ones.",
@@ -171,6 +185,10 @@ class Options(BaseModel):
     scale: Literal["auto", "standard", "none"] = Field(
         default="auto",
         description="auto: z-scores after taming long tails; standard: z-scores; none: as given.",
+    )
+    rows: Literal["levels", "shares", "centred"] = Field(
+        default="levels",
+        description="Cluster each row's values, its mix (shares), or its pattern around its own mean.",
     )
     metric: str = Field(
         default="euclidean", description="The dissimilarity; precomputed says that DATA is a matrix."

@@ -26,8 +26,8 @@ _VALUE_NAMES = {
     "K": "k",
     "FILE": "labels_file region_distances notebook",
     "DIR": "out",
-    "COL": "target id",
-    "COL,...": "labels truth use ignore categorical numeric",
+    "COL": "target id row_weight",
+    "COL,...": "labels truth use describe ignore categorical numeric ordinal",
     "CODE,...": "missing",
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
@@ -167,5 +167,6 @@ def _settings(name: str) -> dict[str, Any]:
     if annotation is bool:
         return {**settings, "action": argparse.BooleanOptionalAction}
     choices = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else "X"
-    action = _Accumulate if get_origin(annotation) in (list, dict) or name == "missing" else "store"
+    is_list = get_origin(annotation) in (list, dict) or name in ("missing", "ordinal")
+    action = _Accumulate if is_list else "store"
     return {**settings, "action": action, "metavar": _METAVARS.get(name, choices)}

@@ -1,7 +1,7 @@
 """From a table to everything that a study needs: roles, typed columns, labels, and the reasons for each."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from clusterreport.data.repeats import find_copies, one_row_each
 from clusterreport.data.requests import Requests
 from clusterreport.data.review import review
 from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
+from clusterreport.data.scales import Scale
 from clusterreport.data.table import Note, Table, column_names, read_table
 from clusterreport.data.variables import (
     Variable,
@@ -61,6 +62,14 @@ class Dataset:
     warnings: list[Note]
     # A code for each row, from 0, shared by the rows of one country, patient or the like, or by exact copies.
     entities: np.ndarray | None = None
+    weights: np.ndarray | None = None  # as given, and all above 0
+    labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
+    scales: dict[str, Scale] = field(default_factory=dict)  # of ordered answers; `values` has their points
+    off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
+
+    def label(self, column: str) -> str:
+        """What to call a column in a report."""
+        return self.labels.get(column, column)
 
     def prepare(self, scale: str, columns: Iterable[str] | None = None) -> Preparation:
         """Another preparation under the same metric, of all clustered columns or of some."""

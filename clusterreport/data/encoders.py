@@ -38,6 +38,8 @@ class NumberEncoder:
     is_private: bool = False  # its numbers come from too few rows to be stored
     unit: str | None = None  # "" for bare numbers; None where it was not recorded
     weight: float = 1.0  # of its feature, applied last
+    # Ordered answers: the number for each answer, by its `spelling`. None is off the scale, and so missing.
+    answers: dict[str, float | None] = field(default_factory=dict)
 
     @classmethod
     def fit(
@@ -136,6 +138,7 @@ class CategoryEncoder:
     value_labels: dict[str, str] = field(default_factory=dict)
     rare: list[int] = field(default_factory=list)  # the levels whose names are neither shown nor stored
     as_typed: bool = False  # whether spellings were kept apart
+    blank: str | None = None  # the level that an empty cell stands for, as in a tick box
 
     @classmethod
     def fit(cls, name: str, values: Labeling, metric: str) -> "CategoryEncoder":

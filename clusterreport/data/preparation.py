@@ -15,6 +15,7 @@ from clusterreport.data.matrix import distances_to_training_rows
 from clusterreport.data.missing import without_codes
 from clusterreport.data.names import counted, distinct_names, find, fold, listed
 from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
+from clusterreport.data.patterns import RowPattern
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared, attached
 from clusterreport.data.units import check_unit
@@ -48,6 +49,7 @@ class Preparation:
     missing_codes: dict[str, list[str]] = field(default_factory=dict)  # by column
     projection: np.ndarray | None = None  # from the encoders' features to components, which take their place
     array_columns: list[str] = field(default_factory=list)  # in the table's order, if the encoders are not
+    pattern: RowPattern | None = None
 
     @classmethod
     def fit(

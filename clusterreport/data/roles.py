@@ -21,7 +21,7 @@ from clusterreport.data.worth import has_two_heaps
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
-FEATURE_ROLES = ("numeric", "categorical")
+FEATURE_ROLES = ("numeric", "ordinal", "categorical")
 _MOST_MISSING = 0.4
 _MOST_MISSING_WITH_GROUPS = 0.75
 _MOST_ONE_VALUE = 0.95
@@ -33,7 +33,7 @@ class Column:
     """One input column. `flag` changes its role; `describes` says that it is in `Dataset.values`."""
 
     name: str
-    role: str  # numeric, categorical, id, truth, target, labels or ignored
+    role: str  # one of FEATURE_ROLES, or id, weight, describe, truth, target, labels or ignored
     reason: str
     flag: str | None = None
     treatment: str = "Not used"
