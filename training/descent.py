@@ -8,10 +8,9 @@ from training.examples import Example
 
 MEMBERS, UNITS = 4, 24
 _EPOCHS, _BATCH, _RATE, _DECAY = 20, 8, 3e-3, 0.4
-_NEARLY_AS_GOOD = 0.08  # in ARI: a clustering this far behind the best has 1/e of its odds in the target
+_NEARLY_AS_GOOD = 0.05  # in ARI: a clustering this far behind the best has 1/e of its odds in the target
 _DROPOUT, _JITTER = 0.15, 0.3  # of a table's inputs, so that no single sign is relied on
 _LEARNABLE = 0.4  # a table whose best ARI is lower teaches nothing
-_WEIGHT_OF_REAL = 2
 
 
 def fit(examples: list[Example], seed: int = 0) -> Network:
@@ -24,8 +23,7 @@ def fit(examples: list[Example], seed: int = 0) -> Network:
         for each in examples
     ]
     targets = [softmax(each.aris / _NEARLY_AS_GOOD) for each in examples]
-    odds = np.array([_WEIGHT_OF_REAL if each.source and not each.is_drawable else 1 for each in examples])
-    members = [_descend(tables, targets, odds / odds.sum(), [seed, member]) for member in range(MEMBERS)]
+    members = [_descend(tables, targets, [seed, member]) for member in range(MEMBERS)]
     direct, hidden, biases, outputs = zip(*members, strict=True)
     return Network(
         examples[0].inputs.columns.to_numpy(),
@@ -38,7 +36,7 @@ def fit(examples: list[Example], seed: int = 0) -> Network:
     )
 
 
-def _descend(tables, targets, chances, seed):
+def _descend(tables, targets, seed):
     """Adam with weight decay, on the cross-entropy between each table's odds and its target."""
     rng, width = np.random.default_rng(seed), tables[0].shape[1]
     starts = (
@@ -50,7 +48,7 @@ def _descend(tables, targets, chances, seed):
     weights = direct, hidden, biases, outputs = [start.astype(np.float32) for start in starts]
     means, squares = [0 * each for each in weights], [0 * each for each in weights]
     steps = _EPOCHS * len(tables) // _BATCH
-    for step, batch in enumerate(rng.choice(len(tables), (steps, _BATCH), p=chances), 1):
+    for step, batch in enumerate(rng.choice(len(tables), (steps, _BATCH)), 1):
         kept = (rng.random((_BATCH, width)) > _DROPOUT) / np.float32(1 - _DROPOUT)
         shifts = _JITTER * rng.standard_normal((_BATCH, width), np.float32)
         inputs = np.concatenate(

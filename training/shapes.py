@@ -52,7 +52,7 @@ def scattered(rng):
     kinds = rng.choice(
         ["cloud", "cloud", "cloud", "dot", "box", "disc", "ring", "arc", "line", "wave"], rng.integers(1, 5)
     )
-    rows, uneven, margin = log_uniform(rng, 250, 1500) / k, rng.uniform(0, 0.8), rng.uniform(0.8, 3)
+    rows, uneven, margin = log_uniform(rng, 250, 1500) / k, rng.uniform(0, 0.8), log_uniform(rng, 0.35, 3)
     parts = []
     for kind in rng.choice(kinds, k):
         least = 25 if kind in ("cloud", "dot", "box", "disc") else 80
@@ -87,7 +87,7 @@ def wound(rng):
 def packed(rng):
     """Many round clouds, on a grid or at random, that may touch."""
     k, distance = round(log_uniform(rng, 3, 45)), log_uniform(rng, 3.6, 9)
-    side = int(np.ceil(np.sqrt(k * rng.uniform(1, 2.5))))
+    side = int(np.ceil(np.sqrt(k * log_uniform(rng, 1, 6))))
     cells = rng.permutation(side * side)[:k]
     centres = cells % side + 1j * (cells // side) + rng.uniform(0, 0.15) * (rng.normal(size=(k, 2)) @ [1, 1j])
     rows, uneven = max(30, log_uniform(rng, 300, 1600) / k), rng.choice([0, 0.3, 1.2])

@@ -2,11 +2,16 @@
 
 import numpy as np
 
+from clusterreport.geometry.kernels import AVERAGE, FARTHEST
+from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import SpanningTree, spanning_tree
 from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.kernels import WARD, merge_nearest
 from clusterreport.methods.means import cluster_means
 from clusterreport.methods.rules import Centroids, Linkage, NearestRow, Rule
+
+_UPDATES = {"ward": WARD, "average": AVERAGE, "complete": FARTHEST}
 
 
 def agglomerate(task: Task) -> list[Fit]:
@@ -18,9 +23,46 @@ def agglomerate(task: Task) -> list[Fit]:
 
 
 def merge_tree(task: Task, linkage: str) -> np.ndarray:
-    from scipy.cluster import hierarchy
+    """As SciPy's `linkage` gives it, but from the matrix and the spanning tree that all methods share."""
+    space, n = task.space, task.space.n
+    if linkage == "single":
+        tree = task.once(shortest_tree)
+        return _numbered(np.column_stack([range(n), tree.parents, tree.edges])[tree.parents != range(n)])
+    if linkage == "centroid":  # its heights can fall, which chains of neighbours do not allow for
+        from scipy.cluster import hierarchy
 
-    return hierarchy.linkage(condensed(task.space, linkage), linkage)
+        return hierarchy.linkage(condensed(space, linkage), linkage)
+    if linkage == "ward":
+        matrix = np.square(
+            euclidean(space.coordinates, space.coordinates) if space.uses_mds else space.matrix
+        )
+    else:
+        matrix = space.matrix.copy()
+    np.fill_diagonal(matrix, np.inf)
+    merges = np.empty((n - 1, 3))
+    merge_nearest(matrix, _UPDATES[linkage], np.ones(n), np.empty(n, dtype=np.intp), merges)
+    if linkage == "ward":
+        merges[:, 2] = np.sqrt(np.maximum(merges[:, 2], 0))
+    return _numbered(merges)
+
+
+def _numbered(merges: np.ndarray) -> np.ndarray:
+    """From a row of each side and a height, to merges by rising height between numbered nodes, with sizes."""
+    n, tree = len(merges) + 1, []
+    above, sizes = list(range(2 * n - 1)), [1] * n
+
+    def top(node: int) -> int:
+        while above[node] != node:
+            above[node] = above[above[node]]
+            node = above[node]
+        return node
+
+    for first, second, height in merges[np.argsort(merges[:, 2], kind="stable")].tolist():
+        a, b = sorted((top(int(first)), top(int(second))))
+        above[a] = above[b] = len(sizes)
+        sizes.append(sizes[a] + sizes[b])
+        tree.append((a, b, height, sizes[-1]))
+    return np.array(tree)
 
 
 def shortest_tree(task: Task) -> SpanningTree:

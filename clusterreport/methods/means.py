@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.kernels import euclidean_table, plain
 from clusterreport.methods.kernels import lloyd
 
 _STEPS = 100
+_HEAT_ROWS, _FINAL = 400, 2
 _TRIALS = 4  # of which each seed is the best
 
 
@@ -40,9 +41,16 @@ class Means:
         return self.settle(cluster_means(self.points, labels))
 
     def best(self, ks: Sequence[int], seed: int, starts: int) -> list[Settled]:
-        """For each k, the best of several starts."""
-        seeds = [self._seeds(max(ks), generator(seed, start)) for start in range(starts if ks else 0)]
-        return [min(self.settle(each[:k]) for each in seeds) for k in ks]
+        """For each k, the best of several starts. On many rows, a heat on some decides which go on."""
+        if not ks:
+            return []
+        seeds = [self._seeds(max(ks), generator(seed, start)) for start in range(starts)]
+        if starts <= _FINAL or len(self.points) < 2 * _HEAT_ROWS:
+            return [min(self.settle(each[:k]) for each in seeds) for k in ks]
+        rows = random_rows(len(self.points), max(_HEAT_ROWS, len(self.points) // 6), seed)
+        heat = Means(self.points[rows], self.weights[rows])
+        leaders = (sorted(heat.settle(each[:k]) for each in seeds)[:_FINAL] for k in ks)
+        return [min(self.settle(each.centres) for each in runs) for runs in leaders]
 
     def _seeds(self, k: int, rng: np.random.Generator) -> np.ndarray:
         """Greedy k-means++. The first j of them are its seeds for j clusters."""

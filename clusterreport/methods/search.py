@@ -14,10 +14,12 @@ from clusterreport.errors import InputError, Undefined, is_fatal
 from clusterreport.geometry.space import STORED_ROWS
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
+from clusterreport.methods.communities import RESOLUTIONS, communities
 from clusterreport.methods.external import fit_estimator, from_spec
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import merge_tree
 from clusterreport.methods.pool import Fitter
+from clusterreport.methods.sphering import on_local_axes
 from clusterreport.methods.views import Angle, other_angles, task_on
 from clusterreport.options import Options
 from clusterreport.progress import stage
@@ -25,6 +27,7 @@ from clusterreport.progress import stage
 FEWEST_ROWS_FOR_WITNESSES = 20
 _ROWS_PER_FURTHER_CLUSTER = 8
 _FURTHER_KS = 2
+_LASTS = 0.88  # the share of communities that remain at the next coarser resolution
 _JUMP = 1.12  # in the height of Ward's tree, that marks a number of clusters as worth trying
 
 
@@ -118,14 +121,23 @@ def _most_clusters(firsts: np.ndarray) -> int:
 
 
 def _further_ks(task: Task, most: int) -> list[int]:
-    """Numbers of clusters beyond the usual ones, at which Ward's tree makes a jump."""
+    """Numbers of clusters beyond the usual ones: where Ward's tree jumps, and where communities last."""
     most = min(most - 1, MOST_CLUSTERS_UNASKED, task.space.n // _ROWS_PER_FURTHER_CLUSTER)
     ks = np.arange(USUAL_KS.stop, most + 1)
     if not len(ks):
         return []
-    heights = task.once(merge_tree, "ward")[::-1, 2]
-    jumps = heights[ks - 2] / np.maximum(heights[ks - 1], 1e-12 * heights[0])
-    return sorted(int(ks[i]) for i in np.argsort(-jumps)[:_FURTHER_KS] if jumps[i] > _JUMP)
+
+    def jumps() -> list[int]:
+        heights = task.once(merge_tree, "ward")[::-1, 2]
+        ratios = heights[ks - 2] / np.maximum(heights[ks - 1], 1e-12 * heights[0])
+        return [int(ks[i]) for i in np.argsort(-ratios)[:_FURTHER_KS] if ratios[i] > _JUMP]
+
+    def lasting() -> list[int]:
+        local = on_local_axes(task)
+        found = np.array([local.once(communities, each).max() + 1 for each in RESOLUTIONS])
+        return np.intersect1d(found[1:][found[1:] >= _LASTS * found[:-1]], ks)[:_FURTHER_KS].tolist()
+
+    return sorted(set().union(*thread_map(lambda find: find(), [jumps, lasting])))
 
 
 def _suits(key: str, angle: str, task: Task) -> bool:

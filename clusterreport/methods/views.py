@@ -13,6 +13,7 @@ from clusterreport.methods.fit import Task
 from clusterreport.methods.screening import carrying_columns
 from clusterreport.methods.sphering import local_axes, on_local_axes
 
+_LEAST_IDLE = 0.1  # of the variance; less does not hide groups
 _LEAST_RESCALING = 0.04  # the spread of the columns' log factors; less would only repeat the prepared view
 
 
@@ -60,7 +61,8 @@ def other_angles(prepared: Angle) -> dict[str, Angle]:
 def _selected(view: View) -> View | None:
     encoders = view.preparation.encoders
     kept = carrying_columns(view.space.features, _blocks(view))
-    if kept.all():
+    variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in _blocks(view)])
+    if variances[~kept].sum() <= _LEAST_IDLE * variances.sum():
         return None
     preparation = replace(view.preparation, encoders=[encoders[column] for column in np.flatnonzero(kept)])
     title = f"the {counted(int(kept.sum()), 'column')} that can carry groups"

@@ -25,6 +25,7 @@ class Pieces:
         )
         self.has_row = slots[np.unique(self.of_slot, return_index=True)[1]]
         self.members = self.has_row.astype(np.float32)
+        self._exact_members = self.has_row.astype(float)
         self.sizes = self.has_row.sum(axis=1).astype(float)
         self.shares = self.sizes[self.of_slot] / self.n  # by slot
         self.overlaps = self.members @ self.members.T
@@ -50,7 +51,7 @@ class Pieces:
 
     def sums(self, by_row: np.ndarray) -> np.ndarray:
         """Each piece's sum of each column."""
-        return self.has_row.astype(float) @ by_row
+        return self._exact_members @ by_row
 
     def pair_counts(self) -> tuple[np.ndarray, np.ndarray]:
         """For each two clusterings, the ordered pairs of rows that both put together, and as chance would."""

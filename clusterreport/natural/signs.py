@@ -11,7 +11,7 @@ from clusterreport.natural.scene import Scene
 from clusterreport.natural.support import Signs, Witnesses, recurrence, size_signs, support_signs
 
 # Signs that tell most by how far they fall short of the best in the pool, and of the best at the same k.
-_CONTESTED = ("bic_", "icl_", "modularity", "silhouette", "explained", "support_five", "near_copies")
+_CONTESTED = ("icl_", "modularity", "explained", "support_five", "near_copies")
 
 
 def signs_of(pieces: Pieces, agreements: np.ndarray, witnesses: Witnesses, scene: Scene) -> pd.DataFrame:

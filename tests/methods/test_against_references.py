@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import linkage
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, norm
 from sklearn.cluster import HDBSCAN, KMeans
@@ -20,6 +21,7 @@ from clusterreport.methods.fit import Task
 from clusterreport.methods.genie import genie
 from clusterreport.methods.hdbscan import lasting_regions
 from clusterreport.methods.latent import latent
+from clusterreport.methods.linkage import merge_tree
 from clusterreport.methods.means import Means
 
 
@@ -39,6 +41,12 @@ def test_lloyd_takes_the_steps_of_scikit_learn_with_weights(seed):
     np.testing.assert_array_equal(found.labels, reference.labels_)
     np.testing.assert_allclose(found.centres, reference.cluster_centers_)
     assert found.error == pytest.approx(reference.inertia_ / weights.mean())
+
+
+@pytest.mark.parametrize("method", ["single", "average", "complete", "ward"])
+def test_trees_are_those_of_scipy(method):
+    X = blobs(0, n=150)[0]
+    np.testing.assert_allclose(merge_tree(task(X, [2]), method), linkage(X, method), rtol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(8))
