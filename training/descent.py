@@ -6,7 +6,7 @@ from scipy.special import softmax
 from clusterreport.natural.network import MOST_DEVIATIONS, Network
 from training.examples import Example
 
-MEMBERS, UNITS = 4, 24
+MEMBERS, UNITS = 4, 32
 _EPOCHS, _BATCH, _RATE, _DECAY = 20, 8, 3e-3, 0.4
 _NEARLY_AS_GOOD = 0.05  # in ARI: a clustering this far behind the best has 1/e of its odds in the target
 _DROPOUT, _JITTER = 0.15, 0.3  # of a table's inputs, so that no single sign is relied on

@@ -30,7 +30,8 @@ KINDS = {
     tables.ratings: 1,
     tables.counts: 1,
     tables.frequencies: 1,
-    shapes.scattered: 3,
+    tables.documents: 1,
+    shapes.scattered: 4,
     shapes.wound: 1,
     shapes.packed: 1,
 }

@@ -212,3 +212,14 @@ def frequencies(rng):
     thresholds = np.array([np.quantile(column, rng.uniform(0.3, 0.92)) for column in levels.T])
     amounts = np.expm1(np.maximum(levels - thresholds, 0) * rng.uniform(0.4, 1))
     return pd.DataFrame(amounts.round(2)).add_prefix("x"), labels
+
+
+def documents(rng):
+    """Short texts as counts of hundreds of words, nearly all of them rare."""
+    (labels, k), p = _labels(rng, most=10), round(log_uniform(rng, 150, 500))
+    frequencies = np.arange(1, p + 1) ** -rng.uniform(1, 1.4)
+    topics = rng.permuted(np.tile(frequencies / frequencies.sum(), (4 * k + 1, 1)), axis=1)
+    themes = k + 3 * labels + rng.integers(3, size=len(labels))
+    mixes = rng.uniform(0.2, 0.8) * topics[-1] + topics[labels] + rng.uniform(0, 0.7) * topics[themes]
+    lengths = log_uniform(rng, 3, 12) * rng.lognormal(0, 0.5, (len(labels), 1))
+    return pd.DataFrame(rng.poisson(mixes * lengths)).add_prefix("x"), labels

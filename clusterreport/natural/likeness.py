@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.labeling import NOISE
+from clusterreport.indexes.external import agreement
 from clusterreport.methods.pool import Pool
 from clusterreport.natural.contest import Contest, completed
 from clusterreport.natural.network import Network
@@ -15,7 +16,7 @@ from clusterreport.natural.pieces import Pieces
 _TEMPERATURE, _DRAWABLE_TEMPERATURE = 0.8, 0.3
 _MOST_BELIEFS = 60
 _NOISE_COST = 0.1  # of the score, for each row that is left out
-_FAMILY_AGREES = 0.85  # in ARI
+_FAMILY_AGREES, _NEAR_COPY = 0.85, 0.95  # in ARI
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +63,24 @@ class Likeness:
         noise = np.array([(each.labels == NOISE).mean() for each in candidates])
         scores = discounted(agreements @ beliefs.probabilities, noise)
         place_of = {codes.tobytes(): place for place, codes in enumerate(contest.labels)}
-        facts = (
-            _facts(contest).reindex([place_of.get(codes.tobytes(), -1) for codes in labels]).set_axis(names)
-        )
+        places = [
+            place_of[key] if (key := codes.tobytes()) in place_of else _likest(contest, codes)
+            for codes in labels
+        ]
+        facts = _facts(contest).reindex(places).set_axis(names)
         return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), beliefs.probabilities, facts)
 
     def gains(self, chosen: list[str]) -> pd.Series:
         """By how much each candidate would raise the agreement that the best of `chosen` can expect."""
         covered = self.agreements.loc[chosen].max()
         return (self.agreements - covered).clip(lower=0) @ self.probabilities
+
+
+def _likest(contest: Contest, codes: np.ndarray) -> int:
+    """The place of a near-copy, for a clustering that changed after it was rated; -1 if there is none."""
+    places = np.flatnonzero(contest.labels.max(axis=1) == codes.max())
+    agreements = [agreement(codes, contest.labels[place]) for place in places]
+    return int(places[np.argmax(agreements)]) if max(agreements, default=0) >= _NEAR_COPY else -1
 
 
 def _facts(contest: Contest) -> pd.DataFrame:

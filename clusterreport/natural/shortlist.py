@@ -25,7 +25,8 @@ def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, ke
 
     def is_classic(i: int) -> bool:
         find = finds[i]
-        return keep_all or (find.method.is_classic and find.angle == "prepared" and ks[i] <= search.ks[-1])
+        is_usual = ks[i] <= search.ks[-1] or "bic" in find.fit.details  # the lowest BIC must be there
+        return keep_all or (find.method.is_classic and find.angle == "prepared" and is_usual)
 
     def copies(i: int, others: list[int], least: float) -> bool:
         return bool(((contest.agreements[places[i], places[others]] >= least) & (ks[others] == ks[i])).any())

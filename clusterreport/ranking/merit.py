@@ -51,9 +51,10 @@ def _bic_gains(evidence: Evidence) -> pd.Series:
 def _of_segments(evidence: Evidence, eligible: list[str]) -> Merit:
     """The mean of the natural score and of how widely the segments differ, as a share of the widest."""
     candidates, explained = evidence.pool.candidates, evidence.explained
-    faults = {name: fault for name in eligible if (fault := _unfit_for_segments(evidence, name))}
-    if len(faults) == len(eligible):
-        faults = {}
+    faults = {name: fault for name in eligible if (fault := unfit_for_segments(evidence, name))}
+    if len(faults) == len(eligible):  # the next best has the right number, if any has
+        faults = {name: fault for name, fault in faults.items() if fault.kind == "segment_count"}
+        faults = faults if len(faults) < len(eligible) else {}
     ks = pd.Series({name: max(2, candidate.k) for name, candidate in candidates.items()})
     # Slicing one cloud into k explains about log k of it, so this favours no number of segments.
     breadth = np.sqrt(explained).mean(axis=1) / np.sqrt(np.log(ks))
@@ -62,7 +63,7 @@ def _of_segments(evidence: Evidence, eligible: list[str]) -> Merit:
     return Merit("segments", overall, faults=faults)
 
 
-def _unfit_for_segments(evidence: Evidence, name: str) -> Fault | None:
+def unfit_for_segments(evidence: Evidence, name: str) -> Fault | None:
     candidate, options = evidence.pool.candidates[name], evidence.options
     sizes, n = candidate.estimated_sizes, len(evidence.pool.data.rows)
     if options.k is None and candidate.k not in policy.SEGMENTS:
