@@ -15,7 +15,7 @@ import synthetic
 
 from clusterreport.data.dataset import load
 from clusterreport.geometry.threads import reproducible_threads
-from clusterreport.geometry.view import View
+from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
 from clusterreport.ranking.structure_input import assess_structure
 
@@ -75,7 +75,9 @@ WITH_GROUPS = {
 
 
 def level(table, seed=0):
-    return assess_structure(View.as_asked(load(table, Options())), seed).level
+    options = Options(seed=seed)
+    view, cases, _ = sampled(load(table, options), options)
+    return assess_structure(view, cases, seed).level
 
 
 def show(kind, make, seeds):

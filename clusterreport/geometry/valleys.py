@@ -52,12 +52,13 @@ def column_valley(column: np.ndarray, rng: np.random.Generator) -> Valley:
     commonest = np.argsort(-counts, kind="stable")
     enough = max(3, int(np.cumsum(counts[commonest]).searchsorted(0.6 * len(column))) + 1)
     common = np.flatnonzero(counts >= counts[commonest[enough - 1]])
-    spacing = np.quantile(np.diff(values[common]), 0.25, method="lower")
+    # Among only a few of them, the wider distances may be the very gap that is sought.
+    spacing = np.quantile(np.diff(values[common]), 0.75 if len(common) > 8 else 0.25, method="lower")
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     is_heap = counts >= _HEAP * beside
     is_heap[common[_on_a_grid(values[common], counts[common], spacing)]] = False
     is_heap[[0, -1]] = counts[[0, -1]] > 1
-    valley = deepest_valley(unround(column, rng), ~is_heap[inverse], narrowest=1.5 * spacing)
+    valley = deepest_valley(unround(column, rng), ~is_heap[inverse], narrowest=2 * spacing)
     # Rounding leaves values on a grid. Irregular ones that recur are copies, and say no more than one would.
     if np.median(np.abs(np.diff(np.log(np.diff(values))))) > _IRREGULAR:
         return valley._replace(z=float(valley.z / np.sqrt(np.median(counts))))

@@ -5,7 +5,7 @@ from sklearn.datasets import make_circles
 
 import clusterreport as cr
 from clusterreport.data.dataset import load
-from clusterreport.geometry.view import View
+from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
 from clusterreport.ranking.null_model import Copula
 from clusterreport.ranking.structure import structure_of
@@ -13,7 +13,9 @@ from clusterreport.ranking.structure_input import assess_structure
 
 
 def structure(table, seed=0, **options):
-    return assess_structure(View.as_asked(load(table, Options(**options))), seed)
+    asked = Options(**options)
+    view, cases, _ = sampled(load(table, asked), asked)
+    return assess_structure(view, cases, seed)
 
 
 def level(table):
