@@ -18,6 +18,7 @@ _DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the 
 _DOUBT_BELOW, _DOUBT_ABOVE = 2.0, 1.3  # standard errors of a z; few draws mostly overstate it
 _COARSE = 0.15  # a variable has steps or a heap if this share of the rows have one value
 _EMPTY = 0.04  # midway rows as a share of those at a centre; a continuum leaves far more
+_SEARCH_LUCK = 1.0  # a search over all directions finds a valley this much deeper by chance
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 # The name, the claim, and the z from which the sign is weak and clear.
 _TESTS = [
@@ -105,7 +106,7 @@ def _excess(observed: _Measures, drawn: np.ndarray) -> np.ndarray:
     if dip.floor <= _EMPTY:  # draws can copy two sharp classes, by correlations of nearly 1
         midway = np.inf
     # A valley must be there, and not only be deeper than in the draws.
-    depths = [observed.splitting.real_valley, observed.sphered_valley, dip.z]
+    depths = [observed.splitting.real_valley, observed.sphered_valley - _SEARCH_LUCK, dip.z]
     return np.array([np.minimum([valley, sphered, midway], depths).max(), apart, max(tight)])
 
 
