@@ -44,13 +44,21 @@ def methods():
             f"`{m.key}`",
             m.description,
             m.needs,
-            "all rows" if m.fits_all_rows else "sample",
+            "all rows" if m.settles else "sample",
+            m.family,
             m.new_rows,
             m.source,
         ]
         for m in METHODS.values()
     ]
-    return table(["Key", "What it does", "Needs", "Fitted on", "A new row goes to", "Source"], rows)
+    return table(["Key", "What it does", "Needs", "Fitted on", "Family", "A new row goes to", "Source"], rows)
+
+
+FOLLOWS = {
+    "likeness": "The [natural score](natural.md)",
+    "segments": "[Breadth and the natural score](#segments)",
+    "bic": "[BIC](#gaussian-mixtures); the weights if no mixture ran",
+}
 
 
 def aims():
@@ -59,11 +67,11 @@ def aims():
             f"`{aim.key}`",
             aim.purpose.capitalize().replace("hennig", "Hennig"),
             ", ".join(f"`{key}` {weight:g}" for key, weight in aim.weights.items()),
-            "raw" if aim.scale == "raw" else "calibrated",
+            FOLLOWS.get(aim.follows) or ("Raw weights" if aim.scale == "raw" else "Calibrated weights"),
         ]
         for aim in AIMS.values()
     ]
-    return table(["Aim", "Looks for", "Weights", "Values"], rows)
+    return table(["Aim", "Looks for", "Weights", "Ranks by"], rows)
 
 
 def questions():
