@@ -12,7 +12,7 @@ import numpy as np
 from clusterreport.data.labeling import NOISE
 
 _TRIAL_STEPS, _STEPS = 8, 30
-_TOLERANCE = 3e-4  # in the mean log-likelihood
+_TOLERANCE, _TERMS = 3e-4, 40  # in the mean log-likelihood, for up to so many terms
 _EMPTY = 1e-6
 
 
@@ -66,12 +66,12 @@ class Run:
 def improve(family: Family, runs: list[Run], weights: np.ndarray, *, trial: bool = False) -> list[Run]:
     """Take the steps of each run, in place. A `trial` takes just enough to compare starts."""
     n = len(weights)
-    weighted = np.ascontiguousarray((family.terms * weights).T)
+    tolerance = _TOLERANCE * max(1, len(family.terms) / _TERMS)
     for _ in range(_TRIAL_STEPS if trial else _STEPS):
         if not (active := [run for run in runs if not run.converged]):
             break
         ks = np.array([run.k for run in active])
-        sums = np.concatenate([run.memberships for run in active]) @ weighted
+        sums = (np.concatenate([run.memberships for run in active]) * weights) @ family.terms.T
         sums[:, 0] += _EMPTY
         coefficients, parameters = family.estimate(sums, ks)
         shares = sums[:, 0] / n
@@ -80,7 +80,9 @@ def improve(family: Family, runs: list[Run], weights: np.ndarray, *, trial: bool
         for run, end in zip(active, ks.cumsum().tolist(), strict=True):
             own = slice(end - run.k, end)
             run.shares, run.parameters = shares[own], tuple(each[own] for each in parameters)
+            before = run.likelihood
             _expect(run, logs[own], weights)
+            run.converged = abs(run.likelihood - before) < tolerance
     return runs
 
 
@@ -92,9 +94,7 @@ def _expect(run: Run, logs: np.ndarray, weights: np.ndarray) -> None:
     odds = np.exp(np.maximum(logs, -60, out=logs), out=logs)
     total = odds.sum(axis=0) if noise is None else odds.sum(axis=0) + np.exp(noise - highest)
     odds *= 1 / total
-    likelihood = float((np.log(total) + highest) @ weights) / len(weights)
-    run.memberships, run.converged = odds, abs(likelihood - run.likelihood) < _TOLERANCE
-    run.likelihood = likelihood
+    run.memberships, run.likelihood = odds, float((np.log(total) + highest) @ weights) / len(weights)
 
 
 def likeliest(runs: list[Run]) -> list[Run]:
