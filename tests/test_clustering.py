@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
 
 import clusterreport as cr
@@ -119,8 +118,8 @@ def test_names_stay_with_their_candidate(mine, study):
 
 
 def test_choosing_fits_nothing(study, table, monkeypatch):
-    monkeypatch.setattr(KMeans, "fit", None)
-    monkeypatch.setattr("clusterreport.groundwork.build_pool", None)
+    monkeypatch.setattr("clusterreport.ranking.gathering.search", None)
+    monkeypatch.setattr("clusterreport.ranking.stability._refit", None)
     other = study.choose("kmeans-4", names="1=A")
     assert other.assign(table)["cluster"].equals(other.labels[other.chosen.name])
 

@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from clusterreport.catalog.aims import AIMS
 from clusterreport.data.dataset import load
-from clusterreport.methods.build import build_pool
 from clusterreport.options import Options
 from clusterreport.ranking.choice import choose
 from clusterreport.ranking.evidence import Evidence
@@ -14,14 +15,14 @@ OPTIONS = Options.parse({"methods": "kmeans,single,ward", "k": "2-4", "scale": "
 
 
 @pytest.fixture(scope="module")
-def pool():
+def gathered():
     rng = np.random.default_rng(0)
     points = np.r_[rng.normal(size=(60, 2)), rng.normal(7, size=(60, 2)), [[30, -30]]]
-    return build_pool(load(points, OPTIONS), OPTIONS)
+    return Evidence.gather(load(points, OPTIONS), OPTIONS)
 
 
-def test_a_choice_does_not_depend_on_earlier_ones(pool):
-    used, fresh = Evidence(pool, OPTIONS), Evidence(pool, OPTIONS)
+def test_a_choice_does_not_depend_on_earlier_ones(gathered):
+    pool, used, fresh = gathered.pool, replace(gathered), replace(gathered)
     choose(used, AIMS["separated"])
     used.stability(pool.candidates)
     first, second = (
@@ -32,14 +33,15 @@ def test_a_choice_does_not_depend_on_earlier_ones(pool):
     assert (first.choice.finalists, first.undefined) == (second.choice.finalists, second.undefined)
 
 
-def test_scores_and_eligibility_need_no_calibration(pool):
-    evidence = Evidence(pool, OPTIONS)
+def test_scores_eligibility_and_the_default_aim_need_no_calibration(gathered):
+    evidence = replace(gathered)
     assert set(evidence.eligible) < set(evidence.scores.index)
-    assert not {"calibration", "structure"} & set(vars(evidence))
+    assert choose(evidence, AIMS["natural"]).basis == "likeness"
+    assert "calibration" not in vars(evidence)
 
 
-def test_every_higher_score_has_its_reason(pool):
-    choice = choose(Evidence(pool, OPTIONS), AIMS["hennig2013"])
+def test_every_higher_score_has_its_reason(gathered):
+    choice = choose(replace(gathered), AIMS["hennig2013"])
     higher = choice.overall[choice.overall > choice.overall[choice.recommended]]
     assert list(choice.passed_over) == list(higher.sort_values(ascending=False).index) != []
     assert {fault.kind for fault in choice.passed_over.values()} <= {"small", "dominant"}
