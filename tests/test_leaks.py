@@ -16,8 +16,11 @@ from clusterreport.bundle.results import findings, write_results
 from clusterreport.bundle.tables import read_csv
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.data.dataset import load
 from clusterreport.data.table import read_table
 from clusterreport.methods.model import Model
+from clusterreport.methods.sampling import sampled
+from clusterreport.options import Options
 from clusterreport.sections.verdict import headline
 
 MARK = "PLANTED"
@@ -211,6 +214,10 @@ def test_no_file_of_a_whole_bundle_holds_anything_planted(tmp_path):
 
 def test_a_tiny_cluster_outside_the_sample_keeps_its_rows(tmp_path):
     frame = planted_table(1, n=400).drop(columns="town")
-    study = cr.analyze(frame, methods="bisecting", k=3, scale="none", sample=40, choose="bisecting-3")
+    options = {"methods": "bisecting", "k": 3, "scale": "none", "sample": 200}
+    tried = (Options.parse(options | {"seed": seed}) for seed in range(50))
+    # The sample must hold one of the two far rows, and not the other.
+    seed = next(o.seed for o in tried if (sampled(load(frame, o), o).view.sample < 2).sum() == 1)
+    study = cr.analyze(frame, seed=seed, choose="bisecting-3", **options)
     assert study.chosen.sizes.min() < 5 and check_results(study, frame, frame, tmp_path)["needs_data"]
     assert list(study.assign(frame[:2]).cluster) == list(study.chosen.labels[:2])

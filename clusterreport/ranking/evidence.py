@@ -120,7 +120,8 @@ class Evidence:
         between = [
             np.bincount(codes) @ cluster_means(space.centred, codes) ** 2 for codes in self._attached.values()
         ]
-        sums = pd.DataFrame([np.square(space.centred).sum(axis=0), *between]).T.groupby(list(columns)).sum()
+        sums = pd.DataFrame([np.square(space.centred).sum(axis=0), *between], columns=columns).T
+        sums = sums.groupby(level=0).sum()
         return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))
 
     def restates_categories(self, name: str) -> bool:

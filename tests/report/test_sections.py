@@ -44,7 +44,7 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
     assert study.explanation.agreement(*study.verdict.finalists[:2]) == pytest.approx(
         adjusted_rand_score(first, second)
     )
-    truth = study.data.truths["species"].codes
+    truth = study.data.truths["species"].codes[study.pool.sample]
     predicted = pd.Series(truth).groupby(first).transform(lambda classes: classes.mode()[0])
     precision, recall, *_ = precision_recall_fscore_support(truth, predicted, zero_division=0)
     crossing = study.description.crossings["species"]
