@@ -26,11 +26,11 @@ def method_records(study: "Study") -> dict[str, MethodRecord]:
         if candidate.kind == "brought":
             found[name].append(name)
     same_k = study.evidence.calibration.same_k.drop(columns="parsimony")  # which is k itself
-    records = {}
+    by_aim, records = ranking.eligible_by_aim[list(AIMS)], {}
     for method, names in found.items():
         eligible = [name for name in study.choice.eligible if name in names]
         records[method] = MethodRecord(
-            aims=_numbers(ranking.by_aim.loc[eligible, list(AIMS)].max()),
+            aims=_numbers(by_aim.loc[names].max()),
             profile=_numbers(same_k.reindex(names).mean()),
             ari=truth_agreement(study, eligible[0] if eligible else None),
         )

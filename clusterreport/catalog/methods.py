@@ -116,7 +116,14 @@ _ALL = (
 METHODS = {method.key: method for method in _ALL}
 # Not a method to ask for: a leading fit, or all other rows, with the small detached groups taken out.
 CARVED = Method(
-    "detached", "Detached groups", "", "dissimilarities", "", "the cluster of the nearest row", ""
+    "detached",
+    "Detached groups",
+    "",
+    "dissimilarities",
+    "Gives each small group that stands well apart a cluster, beside those of a leading fit or one for all "
+    "other rows. It cannot be refitted, so it has no stability.",
+    "the cluster of the nearest row",
+    "",
 )
 FAMILIES = list(dict.fromkeys(method.family for method in _ALL if method.family))
 

@@ -59,8 +59,8 @@ def aspects_with_ari(scores: pd.DataFrame, ari: str) -> pd.Series:
 def over_k(pool: Pool, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each internal index and diagnostic, a table of k by method. "candidate" names the candidates.
 
-    Each method and k has its best candidate in any view. The curves are those of the prepared columns, and
-    the mixtures' start at one cluster.
+    Each method and k has its first in `scores`, of any view. The curves are those of the prepared columns,
+    and the mixtures' start at one cluster.
     """
     if not pool.fits:
         return {}
@@ -70,7 +70,7 @@ def over_k(pool: Pool, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
             for key, values in resolve(path)(pool, method, rows["k"].tolist()).items():
                 fits.loc[rows.index, key] = values
     fits = fits.join(scores[["overall", *CLASSIC]], on="candidate").replace([np.inf, -np.inf], np.nan)
-    fits = fits.sort_values("overall", ascending=False, kind="stable")
+    fits = fits.iloc[np.argsort(scores.index.get_indexer(fits["candidate"]), kind="stable")]
     one_cloud = [
         {"method": fit.method, "k": 1} | _criteria(fit.details["one_cloud"])
         for fit in pool.fits
@@ -85,6 +85,11 @@ def over_k(pool: Pool, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
     tables = {key: by_k(fits, key) for key in ("candidate", "overall")}
     return tables | {key: by_k(curves, key) for key in [*CLASSIC, *_DIAGNOSTICS]}
+
+
+def series_of(pool: Pool, method: str) -> dict[int, str]:
+    """A method's candidates on the prepared columns, by k."""
+    return {fit.k: fit.candidate for fit in reversed(pool.fits) if fit.method == method and fit.is_prepared}
 
 
 def _criteria(details: dict[str, Any]) -> dict[str, float]:

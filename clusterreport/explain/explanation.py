@@ -64,6 +64,7 @@ class Explanation:
     def over_k(self) -> dict[str, pd.DataFrame]:
         return comparisons.over_k(self.pool, self.ranking.scores)
 
+    @cached_property
     def finer(self) -> Finer | None:
         """The coarsest finalist that keeps the featured borders and adds others that survive refitting."""
         for candidate in sorted(self.shown[1:], key=lambda candidate: candidate.k):
@@ -88,6 +89,8 @@ class Explanation:
 
     def against(self, name: str, rival: str) -> tuple[list[str], list[str]]:
         """The weighted indexes on which one candidate beats another, and those on which it trails."""
+        if self.choice.weights.empty:
+            return [], []
         values = self.evidence.values(self.choice.aim)[self.choice.weights.index]
         return self._sides(values.loc[name] - values.loc[rival])
 
@@ -108,6 +111,6 @@ class Explanation:
 
     def splits(self, method: str) -> tuple[list[int], Lineage]:
         """How one method's clusters split at the values of k around the featured one."""
-        names = self.over_k["candidate"][method].dropna()
-        ks = comparisons.around(list(names.index), self.featured.k, _MOST_LEVELS)
+        names = comparisons.series_of(self.pool, method)
+        ks = comparisons.around(sorted(names), self.featured.k, _MOST_LEVELS)
         return ks, splits([self.pool.candidates[names[k]].labels for k in ks], self.featured.labels)

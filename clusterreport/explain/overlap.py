@@ -24,16 +24,27 @@ def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, 
     return styles
 
 
-def refinement(reference: np.ndarray, codes: np.ndarray) -> dict[int, list[int]]:
-    """The parts of each reference cluster that `codes` divides; nothing if it crosses their borders."""
+def refinement(reference: np.ndarray, codes: np.ndarray, least: float = _NESTED) -> dict[int, list[int]]:
+    """The parts of each reference cluster that `codes` divides; nothing if it crosses their borders.
+
+    The parts must hold the `least` share of each reference cluster.
+    """
     overlap = contingency(codes, reference)
     if not overlap.size:
         return {}
     homes = np.where(overlap.any(axis=1), overlap.argmax(axis=1), -1)
     parts = {home: np.flatnonzero(homes == home).tolist() for home in range(overlap.shape[1])}
-    if any(overlap[own, home].sum() < _NESTED * overlap[:, home].sum() for home, own in parts.items()):
+    if any(overlap[own, home].sum() < least * overlap[:, home].sum() for home, own in parts.items()):
         return {}
     return {home: own for home, own in parts.items() if len(own) > 1}
+
+
+def composition(reference: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Shares of the rows, by cluster and reference cluster. Clusters follow their rows' reference order."""
+    overlap = contingency(codes, reference)
+    overlap = overlap[overlap.any(axis=1)]
+    places = overlap @ np.arange(overlap.shape[1]) / overlap.sum(axis=1)
+    return overlap[np.lexsort([places, overlap.argmax(axis=1)])] / overlap.sum()
 
 
 class Passage(NamedTuple):

@@ -19,9 +19,11 @@ _RIBBON = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Pat
 
 
 @styled
-def curves(values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k: int) -> Figure:
+def curves(
+    values: pd.DataFrame, lines: Mapping[str, tuple[str, str]], chosen_k: int, width: float = THIRD
+) -> Figure:
     """One line per column of `values` over its index, k. Methods without an entry in `lines` are faint."""
-    figure, axes = canvas(THIRD, 98, left=25, bottom=13, right=5, top=5)
+    figure, axes = canvas(width, 98, left=25, bottom=13, right=5, top=5)
     if chosen_k in values.index:
         axes.axvline(chosen_k, color="#e6eff6", linewidth=8, zorder=0)
     for method, curve in values.items():

@@ -22,6 +22,7 @@ _NOT_INDEXES = {
     "gap_statistic": "Gap statistic",
     "overall": "Overall score",
     "bic": "BIC",
+    "icl": "ICL",
     "pseudo_t2": "Pseudo t²",
 }
 
@@ -196,7 +197,8 @@ class StudyPlots:
         Parameters
         ----------
         index : str, default "overall"
-            Also a classic index, such as "silhouette" or "sse", or "gap_statistic", "bic" or "pseudo_t2".
+            Also a classic index, such as "silhouette" or "sse", or "gap_statistic", "bic", "icl" or
+            "pseudo_t2".
 
         Returns
         -------

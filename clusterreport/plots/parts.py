@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from clusterreport.catalog.indexes import PROFILE
 from clusterreport.explain import Explanation
+from clusterreport.explain.comparisons import series_of
 from clusterreport.explain.trees import cut_height
 from clusterreport.figures.dendrogram import dendrogram
 from clusterreport.figures.over_k import LINES
@@ -96,12 +97,16 @@ def radar_reach(values: pd.DataFrame) -> float:
 
 
 def leading_methods(explanation: Explanation) -> list[str]:
-    """Methods with a curve over k: the finalists' first, then the ones that most people know."""
-    names = explanation.over_k["candidate"]
-    finalists = [method for c in explanation.shown for method in names if (names[method] == c.name).any()]
-    first = [c.method for c in explanation.shown]
-    ordered = dict.fromkeys([*first[:1], *finalists[:1], *_BEST_KNOWN_METHODS, *first, *names])
-    return [method for method in ordered if method in names and names[method].count() > 1]
+    """Methods that were kept at most values of k: the finalists' first, then those that most people know."""
+    pool = explanation.pool
+    finalists = [fit.method for c in explanation.shown for fit in pool.fits if fit.candidate == c.name]
+    whole = [
+        method
+        for method in dict.fromkeys(fit.method for fit in pool.fits)
+        if len(series_of(pool, method).keys() & pool.ks) > max(1, len(pool.ks) / 2)
+    ]
+    leaders = [method for method in finalists if method in whole]
+    return [m for m in dict.fromkeys([*leaders[:1], *_BEST_KNOWN_METHODS, *leaders, *whole]) if m in whole]
 
 
 def method_lines(explanation: Explanation) -> dict[str, tuple[str, str]]:
@@ -110,6 +115,6 @@ def method_lines(explanation: Explanation) -> dict[str, tuple[str, str]]:
 
 
 def curve_values(explanation: Explanation, key: str) -> pd.DataFrame:
-    """One index by k, for the methods that have it at more than one."""
-    values = explanation.over_k[key]
+    """One index by k, for the methods that have it at more than one. A stray large k is left out."""
+    values = explanation.over_k[key].loc[: max(explanation.pool.ks[-1], explanation.featured.k)]
     return values.loc[:, values.count() > 1].dropna(how="all")

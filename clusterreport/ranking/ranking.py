@@ -91,6 +91,15 @@ class Ranking:
         return pd.DataFrame({key: each.overall for key, each in self._merits.items()})
 
     @property
+    def eligible_by_aim(self) -> pd.DataFrame:
+        """Like `by_aim`, with NaN wherever a candidate could not be recommended under the aim."""
+        scores = {
+            key: each.overall[[name for name in self._eligible if name not in each.faults]]
+            for key, each in self._merits.items()
+        }
+        return pd.DataFrame(scores, list(self.pool.candidates))
+
+    @property
     def winners(self) -> dict[str, str]:
         """The best eligible candidate under each aim."""
         own = {self.choice.aim.key: self.choice.recommended} if self.choice.recommended else {}

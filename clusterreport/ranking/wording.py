@@ -8,6 +8,7 @@ from clusterreport.ranking import policy
 from clusterreport.ranking.choice import Choice
 from clusterreport.ranking.eligibility import Fault
 from clusterreport.ranking.evidence import Evidence
+from clusterreport.ranking.merit import unfit_for_segments
 
 _MOST_GROUPS_LISTED = 5
 _RANKINGS = {
@@ -60,6 +61,9 @@ def notes(evidence: Evidence, choice: Choice) -> list[str]:
         shown = ", ".join(about + counted(size, "row") for size in sizes[:_MOST_GROUPS_LISTED])
         many = "A small group stands" if len(sizes) == 1 else f"{len(sizes)} small groups stand"
         texts.append(f"{many} apart from all other rows, with too few rows for a cluster ({shown}).")
+    best = choice.recommended if choice.basis == "segments" else None
+    if best and (fault := unfit_for_segments(evidence, best)):
+        texts.append(f"No clustering meets all limits for segments, not even this one: {fault_text(fault)}.")
     unused = [INDEXES[key].name for key in choice.aim.weights if key not in choice.weights]
     unused = unused if choice.basis == "weights" else []
     return texts + [f"{name} is undefined for some candidates, so it counts for none." for name in unused]
@@ -85,7 +89,7 @@ def _by_weights(evidence: Evidence, choice: Choice) -> str:
             scale += "without credit for the gaps between ratings, counts or categories, "
     dissolved = any(fault.kind == "unstable" for fault in choice.faults.values())
     refits = " among those not passed over for dissolving when refitted" if dissolved else ""
-    slices = "With no groups to find, the aim is compact slices. " if choice.basis == "slices" else ""
+    slices = "With no groups to match, the aim is compact parts. " if choice.basis == "slices" else ""
     return (
         f"{slices}Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}"
         f"and the highest mean wins{refits}."

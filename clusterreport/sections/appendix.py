@@ -1,4 +1,4 @@
-"""Reference tables: every index for every candidate, definitions, and versions."""
+"""Reference tables: every index for the leading candidates, definitions, and versions."""
 
 import platform
 from collections import defaultdict
@@ -7,19 +7,18 @@ from typing import Any
 
 from clusterreport import __version__
 from clusterreport.catalog.indexes import INDEXES, PROFILE
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Heading, footnote, hint
-from clusterreport.exhibits.formats import as_score
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, muted, strong
+from clusterreport.sections.basis import score_of
 from clusterreport.sections.naming import index_name
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.words import listing, sentence
 from clusterreport.study import Study
 
-_MOST_CANDIDATES = 120
+_MOST_CANDIDATES = 40
 _PACKAGES = (
     "numpy",
     "scipy",
@@ -74,9 +73,18 @@ def _definitions(study: Study) -> list[Any]:
     ]
 
 
-@guarded("the scores of every candidate")
+def _listed(study: Study) -> list[str]:
+    """The finalists, the user's own and each method's best, filled up with the leaders."""
+    scores, candidates = study.scores, study.pool.candidates
+    given = [name for name in scores.index if candidates[name].kind in ("truth", "brought")]
+    shown = [candidate.name for candidate in study.explanation.shown]
+    wanted = dict.fromkeys([*shown, *given, *scores.drop_duplicates("method").index, *scores.index])
+    return list(scores.index[scores.index.isin(list(wanted)[:_MOST_CANDIDATES])])
+
+
+@guarded("the scores of the candidates")
 def _all_scores(study: Study) -> list[Any]:
-    keys, names = _keys(study), list(study.scores.index[:_MOST_CANDIDATES])
+    keys, names = _keys(study), _listed(study)
     left_out = len(study.scores) - len(names)
     labels = [
         Cell(
@@ -88,7 +96,7 @@ def _all_scores(study: Study) -> list[Any]:
         )
         for name in names
     ]
-    overall = [as_score(value, 3) for value in study.scores["overall"][names]]
+    overall = [score_of(study, name) for name in names]
     profile = [key for key in keys if key in PROFILE]
     others = [key for key in keys if key not in PROFILE]
 
@@ -105,14 +113,16 @@ def _all_scores(study: Study) -> list[Any]:
         return [table(header, rows, density="dense"), score_notes(columns)]
 
     return [
-        Heading("Quality profile of every candidate", 3),
+        Heading("Quality profile of the candidates", 3),
         hint(
             "Raw values, under the names in scores.csv. Eligible candidates come first, from the best down. "
             "Finalists are bold, and grey candidates are not eligible.",
-            f"Only scores.csv has the last {counted(left_out, 'candidate')}." if left_out else None,
+            f"These are the leaders and each method’s best; scores.csv has {left_out:,} more."
+            if left_out
+            else None,
         ),
         scores(profile, True),
-        Heading("Other indexes of every candidate", 3),
+        Heading("Other indexes of the candidates", 3),
         scores(others, False),
     ]
 

@@ -7,9 +7,12 @@ from clusterreport.catalog.methods import METHODS, method_name
 from clusterreport.exhibits.blocks import Heading, bullets
 from clusterreport.exhibits.text import code, join
 from clusterreport.ranking.wording import notes
+from clusterreport.sections.basis import is_weighted
 from clusterreport.sections.naming import firmness, noun, sampled
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
+
+_POOR_MATCH = 0.25  # in expected ARI
 
 
 def cautions(study: Study) -> list[Any]:
@@ -22,12 +25,11 @@ def _about_the_result(study: Study) -> Iterator[Any]:
     if column := study.description.profiles.restated_column():
         text = f"These {what}s only restate the column {column}. To look for other groups, leave it out"
         yield join(text, " (", code("--ignore"), ").")
-    if (
-        study.choice.basis == "weights"
-        and study.choice.aim.scale != "raw"
-        and study.scores.at[best.name, "overall"] < 0
-    ):
+    score = study.choice.overall[best.name]
+    if is_weighted(study) and study.choice.aim.scale != "raw" and score < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
+    if study.choice.basis == "likeness" and score < _POOR_MATCH:
+        yield f"These {what}s probably have little to do with the real groups."
     stability = study.explanation.stability
     is_unstable = stability is not None and firmness(stability.ari) == "Low"
     if is_unstable:

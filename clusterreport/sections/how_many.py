@@ -13,8 +13,11 @@ from clusterreport.explain.comparisons import around
 from clusterreport.figures.over_k import curves, split_diagram
 from clusterreport.methods.diagnostics import GAP_ROWS
 from clusterreport.plots import parts
+from clusterreport.sections.basis import overall_of, score_note, score_of
+from clusterreport.sections.mixtures import criteria
 from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
+from clusterreport.sections.views import other_views
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
@@ -74,6 +77,8 @@ def _evidence(study: Study) -> list[Any]:
 
 @guarded("the scores by number of clusters")
 def _grid(study: Study) -> list[Any]:
+    if study.choice.basis == "bic":  # only mixtures have a score
+        return [criteria(study)]
     if not _has_range(study):
         return []
     explanation = study.explanation
@@ -88,7 +93,7 @@ def _grid(study: Study) -> list[Any]:
     def cell(name: Any) -> Cell:
         if name not in standing:
             return Cell("×" if isinstance(name, str) else "", shade=0, emphasis="faint")
-        score = as_score(study.choice.overall[name], 3 if study.choice.aim.scale == "raw" else 2)
+        score = score_of(study, name)
         if name == study.verdict.recommended:
             return Cell(score, shade=0, emphasis="chosen")
         return Cell(score, shade=standing[name] ** 3)
@@ -98,10 +103,17 @@ def _grid(study: Study) -> list[Any]:
     ]
     without = [method_name(method) for method in names if not is_eligible[method].any()]
     return [
-        Heading("Overall score by method and number of clusters", 3),
+        Heading(f"{overall_of(study).label} by method and number of clusters", 3),
         hint("Darker is better, and white type marks the recommendation. × is not eligible."),
         table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, density="compact"),
         footnote(
+            score_note(study),
+            "Each cell has the method’s best in any view."
+            if other_views(study, study.pool.candidates)
+            else None,
+            "A blank was not fitted, or not promising enough to keep."
+            if names.loc[ks].isna().any(axis=None)
+            else None,
             f"These are {len(ks)} of the {len(every_k)} values of k tried."
             if len(ks) < len(every_k)
             else None,
@@ -115,27 +127,27 @@ def _curves(study: Study) -> list[Any]:
     if not _has_range(study):
         return []
     explanation = study.explanation
-    methods = parts.leading_methods(study.explanation)
     lines = parts.method_lines(explanation)
     figures: list[Panel] = []
     for key, (name, reading) in _CURVES.items():
         values = parts.curve_values(explanation, key)
-        if not values.empty and len(figures) < _MOST_CURVES:
+        is_shown_above = key == study.choice.basis
+        if not (values.empty or is_shown_above) and len(figures) < _MOST_CURVES:
             alt = f"{name} from {values.index[0]} to {values.index[-1]} clusters. {reading}."
             chart = Chart(curves(values, lines, explanation.featured.k), alt)
             figures.append(panel(name, chart, note=reading))
     if not figures:
         return []
     keys = [Key(method_name(method), f"2px {dashes} {shade}") for method, (shade, dashes) in lines.items()]
-    if len(methods) > len(lines):
+    if parts.curve_values(explanation, "silhouette").shape[1] > len(lines):
         keys.append(Key("Other methods", "1px solid #c3cad2"))
     has_gap = not parts.curve_values(explanation, "gap_statistic").empty
     gap_rows = sampled(study, min(GAP_ROWS, len(study.pool.sample))) if has_gap else ""
     return [
         Heading("Classic guides to the number of clusters", 3),
         hint(
-            "These often disagree, and they do not decide the ranking. The pale band marks k = "
-            f"{explanation.featured.k}."
+            "These use the prepared columns, often disagree, and do not decide the ranking. The pale band "
+            f"marks k = {explanation.featured.k}."
         ),
         Legend(keys),
         panels(figures, 3),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from clusterreport.catalog.limits import USUAL_KS
-from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name
+from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name, method_of
 from clusterreport.data.dataset import Column
 from clusterreport.data.names import counted
 from clusterreport.data.roles import FEATURE_ROLES
@@ -16,13 +16,17 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, strong
 from clusterreport.sections.naming import noun, sampled
+from clusterreport.sections.views import views_table
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _ROLES = {
     "numeric": "Number",
     "categorical": "Category",
+    "ordinal": "Ordered answer",
     "id": "ID",
+    "weight": "Weight",
+    "describe": "Describes",
     "truth": "Known classes",
     "target": "Target",
     "labels": "Your clustering",
@@ -39,7 +43,7 @@ def data_and_method(study: Study) -> Section:
         of=study,
         columns=_columns,
         choices=_choices,
-        methods=_methods,
+        methods=lambda study: [_methods(study), views_table(study)],
     )
 
 
@@ -91,9 +95,14 @@ def _choices(study: Study) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
     choices = [(note.text, note.flag) for note in data.notes]
     if rows := sampled(study, len(pool.sample)):
-        whole = [m.name for m in METHODS.values() if m.settles and any(f.method == m.key for f in pool.fits)]
-        fitted = f"{listing(whole)} used all rows. " if whole and not pool.space.uses_mds else ""
-        extended = f" {fitted}Other methods were fitted to the sample and extended to the remaining rows."
+        ran = {fit.method for fit in pool.fits if fit.is_prepared}
+        whole = [method.name for method in METHODS.values() if method.settles and method.key in ran]
+        fitted = (
+            f"{listing(whole)} on the prepared columns used all rows. "
+            if whole and not pool.space.uses_mds
+            else ""
+        )
+        extended = f" {fitted}All else was fitted to the sample and extended to the remaining rows."
         choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
     if pool.space.uses_mds:
         axes = counted(pool.space.coordinates.shape[1], "axis", "axes")
@@ -108,7 +117,9 @@ def _choices(study: Study) -> list[Any]:
             if pool.ks[-1] < (options.k or USUAL_KS)[-1]
             else ""
         )
-        choices.append((f"Methods were asked for {ks} clusters.{capped}", "--k"))
+        further = sorted({fit.k for fit in pool.fits if fit.k > pool.ks[-1]})
+        beyond = f" Some fits with {listing(map(str, further), 6, 'or')} were kept too." if further else ""
+        choices.append((f"Methods were asked for {ks} clusters.{capped}{beyond}", "--k"))
     if (study.scores["coverage"] < 1).any():
         fate = (
             "joined the cluster of its nearest clustered row" if options.noise == "attach" else "was left out"
@@ -135,19 +146,26 @@ def _methods(study: Study) -> list[Any]:
         [
             Cell(method_name(method), fit="nowrap"),
             join(
-                METHODS[method].description if method in METHODS else "Your own clusterer.",
+                method_of(method).description or "Your own clusterer.",
                 " ",
                 strong(outcome),
             ),
         ]
         for method, outcome in outcomes.items()
     ]
+    partly = [method.name for method in map(method_of, outcomes) if not method.is_classic]
     twins = len(pool.fits) - sum(c.kind in ("fitted", "supervised") for c in pool.candidates.values())
     return [
         Heading("Methods", 3),
         table(["Method", "What it does"], rows, density="compact")
-        or paragraph("No method was run: only your own clusterings were judged."),
+        or paragraph("Only your own clusterings were candidates."),
         footnote(
+            "A fixed set of methods always runs as witnesses, from which the expected match is estimated."
+            if study.evidence.likeness
+            else None,
+            f"Of {listing(partly, 12)}, and of other views, only the promising fits are kept."
+            if partly and not (study.options.methods or study.options.estimators)
+            else None,
             f"Identical clusterings are merged: {len(pool.fits):,} fits gave "
             f"{counted(len(pool.fits) - twins, 'candidate')}."
             if twins

@@ -16,6 +16,7 @@ from clusterreport.methods.diagnostics import cophenetic_correlation
 from clusterreport.plots import parts
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.sections.scatters import canonical_plots, maps
+from clusterreport.sections.views import other_views
 from clusterreport.study import Study
 
 
@@ -32,6 +33,9 @@ def the_pictures(study: Study) -> Section:
             if len(explanation.shown) > 1
             else None,
             f"The points are {rows}." if rows else None,
+            "The pictures use the prepared columns, so clusters from another view may look mixed."
+            if other_views(study, [candidate.name for candidate in explanation.shown])
+            else None,
             "Grey crosses are rows that fit no cluster." if has_noise else None,
         ),
         of=study,

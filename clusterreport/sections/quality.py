@@ -6,7 +6,7 @@ from typing import Any
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels, paragraph
-from clusterreport.exhibits.formats import BLANK, Format, Number, as_score, as_share, fixed, percent
+from clusterreport.exhibits.formats import BLANK, Format, Number, as_count, as_score, as_share, fixed, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
@@ -16,17 +16,27 @@ from clusterreport.figures.radar import radar
 from clusterreport.plots import parts
 from clusterreport.ranking.policy import SHAKE
 from clusterreport.ranking.wording import rule_text
+from clusterreport.sections.basis import is_weighted, overall_of, score_note, score_of
 from clusterreport.sections.naming import candidate_label, index_name, mention, objection, sampled, title_of
 from clusterreport.sections.reasons import passed_over
 from clusterreport.sections.scoreboard import score_notes, score_rows
+from clusterreport.sections.views import views_note
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
-# Shown beside the weighted indexes, so that every side of quality appears.
 _LEADERS = 10
 _MOST_BROUGHT = 16
 _NOTABLE_WINS = 0.05
 _FARTHEST_FACTOR = 10
+_EVIDENCE_NOTE = (
+    "Methods counts the kinds of method that find nearly this clustering. Apart is the distance of the "
+    "closest two clusters in standard deviations, and Valley how far the rows thin out at the weakest border."
+)
+_FINALISTS = {
+    "weights": "the best two, then winners under other aims, then the next best",
+    "likeness": "the best, then the likeliest if it is wrong, then those that most methods find",
+}
+_BY_K = "the best, then the best at other numbers of clusters"
 
 
 def quality_profiles(study: Study) -> Section:
@@ -42,24 +52,39 @@ def quality_profiles(study: Study) -> Section:
     )
 
 
+def _leaders(study: Study) -> list[str]:
+    """The best that have a score, and all that page one may speak of, in the order of the ranking."""
+    candidates, overall = study.pool.candidates, study.choice.overall
+    scored = [name for name in study.explanation.contenders if not math.isnan(overall[name])]
+    wanted = {study.explanation.featured.name, *scored[:_LEADERS], *study.verdict.finalists}
+    wanted.update(passed_over(study)[:3])
+    for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
+        wanted.update([name for name in overall.index if candidates[name].kind == kind][:most])
+    return [name for name in overall.index if name in wanted]
+
+
+def _evidence(study: Study, names: list[str]) -> dict[str, list[Number]]:
+    """Columns for what the expected match rests on."""
+    if study.choice.basis != "likeness" or study.evidence.likeness is None:
+        return {}
+    facts = study.evidence.likeness.facts.loc[names]
+    return {
+        "Methods": [as_count(count) for count in facts["agreeing"]],
+        "Apart": [as_score(distance, 1) for distance in facts["apart"]],
+        "Valley": [as_share(depth) for depth in facts["depth"]],
+    }
+
+
 @guarded("the leaderboard")
 def _leaderboard(study: Study) -> list[Any]:
-    candidates = study.pool.candidates
-    order = list(study.scores.index)
-    wanted = {
-        study.explanation.featured.name,
-        *study.explanation.contenders[:_LEADERS],
-        *study.verdict.finalists,
-        *passed_over(study)[:3],
-    }
-    for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
-        wanted.update([name for name in order if candidates[name].kind == kind][:most])
-    names = [name for name in order if name in wanted]
-    keys = parts.aspects(study.explanation, 8)
-    overall = study.scores["overall"]
+    names, overall, weights = _leaders(study), study.choice.overall, study.choice.weights
+    evidence = _evidence(study, names)
+    keys = parts.aspects(study.explanation, 5 if evidence else 8)
     low, high = overall[study.choice.eligible or names].min(), overall[names].max()
     rows: list[list[Any]] = []
-    for name, cells in zip(names, score_rows(study, names, keys, shade=True), strict=True):
+    for name, *facts, cells in zip(
+        names, *evidence.values(), score_rows(study, names, keys, shade=True), strict=True
+    ):
         fault = objection(study, name)
         share = 0 if math.isnan(overall[name]) else (overall[name] - low) / (high - low) if high > low else 1
         label = candidate_label(study, name)
@@ -69,43 +94,40 @@ def _leaderboard(study: Study) -> list[Any]:
                     strong(label) if name in study.verdict.finalists else label,
                     f"Not eligible: {fault}" if fault else "",
                 ),
-                Cell(as_score(overall[name], 3), bar=Bar(share, "#a3abb5" if fault else "")),
+                Cell(score_of(study, name), bar=Bar(share, "#a3abb5" if fault else "")),
+                *facts,
                 *cells,
             ]
         )
     header = [
-        Cell(
-            index_name(key, short=len(keys) > 9),
-            as_share(study.choice.weights.get(key, math.nan)),
-            fit="tight",
-        )
-        for key in keys
+        Cell("Clustering", fit="wide"),
+        Cell(overall_of(study).label, "Weights:" if is_weighted(study) else ""),
+        *(Cell(label, fit="tight") for label in evidence),
     ]
+    for key in keys:
+        weight = as_share(weights.get(key, math.nan)) if is_weighted(study) else ""
+        header.append(Cell(index_name(key, short=len(keys) > 9), weight, fit="tight"))
+    groups = ["", "", *["evidence"] * len(evidence), *(INDEXES[key].aim for key in keys)]
     calibrated = sampled(study, study.evidence.calibration.rows)
-    scale = "these values" if study.choice.aim.scale == "raw" else "the calibrated values, so 0 is typical"
     return [
         Heading("Leaderboard", 3),
         hint(
             "Higher is better, and each index runs from 0 to 1.",
             f"{HIGH_SHADE.capitalize()} beats a typical clustering of these rows; {LOW_SHADE} trails it.",
+            None if is_weighted(study) else "The indexes describe the clusterings, and do not rank them.",
         ),
-        table(
-            [Cell("Clustering", fit="wide"), Cell("Overall", "Weights:"), *header],
-            rows,
-            groups=["", "", *(INDEXES[key].aim for key in keys)],
-            density="compact",
-        ),
+        table(header, rows, groups=groups, density="compact"),
         score_notes(
             keys,
-            f"Overall is the weighted mean of {scale}; its bar starts at the lowest eligible score.",
+            f"{score_note(study)} Its bar starts at the lowest eligible score.",
+            _EVIDENCE_NOTE if evidence else None,
+            views_note(study, names),
             f"Calibration, which gives the colours, uses {calibrated}." if calibrated else None,
-            "Finalists really differ from each other: the best two, then winners under other aims, then the "
-            "next best."
+            f"Finalists really differ from each other: {_FINALISTS.get(study.choice.basis, _BY_K)}."
             if len(study.verdict.finalists) > 2
             else None,
-            f"The appendix has all {len(order):,} candidates, and defines each index."
-            if len(order) > len(names)
-            else None,
+            f"scores.csv has all {len(overall):,} candidates." if len(overall) > len(names) else None,
+            "The appendix defines each index.",
         ),
     ]
 
@@ -149,14 +171,16 @@ def _radars(study: Study) -> list[Any]:
 @guarded("the winner under each aim")
 def _winners(study: Study) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
-    if best is None or len(study.choice.eligible) < 2:
+    if best is None or len(study.evidence.eligible) < 2:
         return []
     rows: list[list[Any]] = []
     for key, winner in ranking.winners.items():
         aim = AIMS.get(key, study.choice.aim)
         name = strong(key) if key == study.choice.aim.key else key
         agreement = as_score(study.explanation.agreement(winner, best))
-        rows.append([name, sentence(aim.purpose)[:-1], title_of(study, winner), agreement])
+        is_sliced = aim.follows == "likeness" and study.verdict.structure == "none"
+        purpose = "compact slices, since there are no groups to match" if is_sliced else aim.purpose
+        rows.append([name, sentence(purpose)[:-1], title_of(study, winner), agreement])
     return [
         Heading("The winner under each aim", 3),
         hint(
@@ -165,7 +189,8 @@ def _winners(study: Study) -> list[Any]:
         ),
         table(["Aim", "Looks for", "Winner", "Agreement"], rows, density="compact"),
         footnote(
-            "Agreement is the adjusted Rand index with the recommendation: 1 is identical, 0 is unrelated."
+            "Agreement is the adjusted Rand index with the recommendation: 1 is identical, 0 is unrelated.",
+            "A run with another aim also refits its winner, and may pass it over if it dissolves.",
         ),
     ]
 

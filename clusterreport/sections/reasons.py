@@ -1,25 +1,31 @@
-"""Why page one recommends this clustering, and which others deserve a look."""
+"""Why page one recommends this clustering, and why not one that scores higher."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.exhibits.blocks import Paragraph, paragraph
-from clusterreport.exhibits.formats import fixed, percent
-from clusterreport.exhibits.guard import guarded
-from clusterreport.exhibits.text import code, strong
-from clusterreport.sections.naming import clusters_named, mention, objection
+from clusterreport.exhibits.formats import fixed
+from clusterreport.exhibits.text import code, join, strong
+from clusterreport.sections.basis import is_weighted, overall_of, score_of
+from clusterreport.sections.grounds import expected_match, grounds
+from clusterreport.sections.mixtures import by_bic
+from clusterreport.sections.naming import mention, noun, objection
+from clusterreport.sections.views import where_found
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5
 _MOST_OBJECTIONS = 2
+_MARKED_SHARE = 0.1
 _FAULTS = {
-    "small": "a tiny cluster",
+    "small": "too small a cluster",
     "dominant": "one cluster with nearly all rows",
     "noise": "too much noise",
     "unstable": "dissolving in refits",
-    "other_k": "another number of clusters",
+    **dict.fromkeys(("other_k", "segment_count"), "another number of clusters"),
+    "restates": "restating one column",
 }
 _PLAIN = {
     **dict.fromkeys(("within_distance", "diameter", "centroid_fit", "medoid_fit"), "tightness"),
@@ -33,27 +39,34 @@ _PLAIN = {
 
 
 def reasons(study: Study) -> list[Any]:
-    if len(study.explanation.contenders) < 2 and not study.overrules:
-        return [_on_its_own(study)]
     if study.overrules:
-        return [_against_the_recommendation(study), _finer(study), _closer_match(study)]
-    why = paragraph(strong("Why this one. "), _why(study))
-    return [why, _higher_scores(study), _runner_up(study), _finer(study), _closer_match(study)]
+        return [_against_the_recommendation(study), _closer_match(study)]
+    if len(study.explanation.contenders) < 2 and study.choice.basis != "bic":
+        return [_on_its_own(study)]
+    return [
+        _lead("Why this one.", _why(study), where_found(study)),
+        _higher_scores(study),
+        _closer_match(study),
+    ]
+
+
+def _lead(title: str, *sentences: Any) -> Paragraph:
+    return paragraph(strong(title, " "), join(sentences, between=" "))
 
 
 def _against_the_recommendation(study: Study) -> Paragraph:
     chosen, best = study.explanation.featured.name, study.verdict.recommended
-    text = f"{mention(study, chosen)} was chosen by the analyst."
+    texts = [f"The analyst chose {mention(study, chosen)}.", *where_found(study)]
     if fault := objection(study, chosen):
-        text += f" It could not be recommended, because {fault}."
+        texts.append(f"It could not be recommended, because {fault}.")
     if best is None:
-        return paragraph(strong("Why this one. "), text, " Nor could any other clustering that was tried.")
-    return paragraph(
-        strong("Why this one. "),
-        f"{text} The recommendation is {mention(study, best)}, which scores {_score(study, best)} against "
-        f"{_score(study, chosen)} ({_scale(study)}). Beside it, the chosen one is "
-        f"{trade_off(*study.explanation.against(chosen, best)) or 'much the same on every measure'}.",
-    )
+        return _lead("Why this one.", texts, "Nor could any other clustering that was tried.")
+    scores = f", which scores {score_of(study, best)} against {_scaled(study, chosen)}"
+    has_score = not math.isnan(study.choice.overall[chosen])
+    texts.append(f"The recommendation is {mention(study, best)}{scores if has_score else ''}.")
+    if trade := trade_off(*study.explanation.against(chosen, best)):
+        texts.append(f"Beside it, the chosen one is {trade}.")
+    return _lead("Why this one.", texts)
 
 
 def trade_off(better: list[str], worse: list[str]) -> str:
@@ -99,64 +112,50 @@ def _higher_scores(study: Study) -> Paragraph | None:
 
 
 def _on_its_own(study: Study) -> Paragraph:
-    """With no rival, random clusterings are the yardstick."""
+    """With no rival, the yardstick is the real groups or random clusterings."""
     name = study.explanation.featured.name
-    sides = trade_off(*study.explanation.against_typical(name))
-    return paragraph(
-        strong("How good it is. "),
-        f"It scores {_score(study, name)} ({_scale(study)}). Against random clusterings of the same rows, "
-        f"it is {sides or 'neither better nor worse'}. To give it rivals, use ",
-        code("--methods"),
-        [" or ", code("--k")] if study.pool.fits else None,
-        ".",
-    )
+    texts = [f"It scores {_scaled(study, name)}."]
+    if is_weighted(study):
+        sides = trade_off(*study.explanation.against_typical(name)) or "neither better nor worse"
+        texts.append(f"Against random clusterings of the same rows, it is {sides}.")
+    elif study.choice.basis == "likeness":
+        texts = [*grounds(study), f"{expected_match(study)}."]
+    else:
+        texts = [_breadth(study)]
+    flags = [code("--methods"), [" or ", code("--k")] if study.pool.fits else None]
+    return _lead("How good it is.", texts, join("To give it rivals, use ", flags, "."))
 
 
-def _score(study: Study, name: str) -> str:
-    return fixed(study.scores.at[name, "overall"], 3)
+def _scaled(study: Study, name: str) -> str:
+    return f"{score_of(study, name)} ({overall_of(study).scale})"
 
 
-def _scale(study: Study) -> str:
-    if study.choice.basis == "bic":
-        return "gain in BIC"
-    is_share = study.choice.aim.scale == "raw" or study.choice.basis in ("likeness", "segments")
-    return "out of\u00a01" if is_share else "0\u00a0is typical"
-
-
-def _why(study: Study) -> str:
-    aim, eligible = study.choice.aim, len(study.choice.eligible)
-    wanted = "by your own weights" if aim.key == "custom" else f"for the aim “{aim.key}”: {aim.purpose}"
+def _why(study: Study) -> list[str]:
+    choice, eligible = study.choice, len(study.choice.eligible)
+    if choice.basis == "bic":
+        return by_bic(study)
+    if choice.basis == "likeness":
+        rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""
+        return [*grounds(study), f"{expected_match(study)}{rank}."]
+    wanted = f"for the aim “{choice.aim.key}”: {choice.aim.purpose}"
+    if choice.aim.key == "custom":
+        wanted = "by your own weights"
+    elif choice.basis == "slices":
+        wanted = f"for a few compact {noun(study)}s that their averages describe well"
+    rank = f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
     if eligible == 1:
-        return f"It is the only eligible clustering. It was scored {wanted}."
-    return f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
+        rank = f"It is the only eligible clustering. It was scored {wanted}."
+    return [rank, _breadth(study) if choice.basis == "segments" else ""]
 
 
-def _runner_up(study: Study) -> Paragraph | None:
-    if len(study.verdict.finalists) < 2:
-        return None
-    best, second = study.verdict.finalists[:2]
-
-    text = (
-        f"The best clustering that really differs is {mention(study, second)}. It scores "
-        f"{_score(study, second)} against {_score(study, best)} ({_scale(study)})"
-    )
-    trade = trade_off(*study.explanation.against(second, best))
-    return paragraph(strong("Runner-up. "), text, f": {trade}." if trade else ".")
-
-
-@guarded("the search for finer clusters")
-def _finer(study: Study) -> Paragraph | None:
-    finer = study.explanation.finer() if study.verdict.structure != "none" else None
-    if finer is None:
-        return None
-    cuts = [f"{clusters_named(study, [home])} into {len(parts)}" for home, parts in finer.parts.items()]
-    overlap = "full" if finer.overlap == 1 else f"at least {percent(min(finer.overlap, 0.99))}"
-    whose = "They" if len(cuts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
-    return paragraph(
-        strong("For more detail. "),
-        f"{mention(study, finer.name)}, also in labels.csv, keeps these borders and splits {listing(cuts, 3)}"
-        f". The parts come back in refits ({overlap} overlap), but may touch.",
-        f" {whose} differ most in {listing(finer.columns)}." if finer.columns else None,
+def _breadth(study: Study) -> str:
+    """How widely the segments differ."""
+    shares = study.evidence.explained.loc[study.explanation.featured.name]
+    if study.pool.space.uses_mds or len(shares) < 2:
+        return ""
+    return (
+        f"The {noun(study)}s account for a tenth or more of the variance in "
+        f"{(shares >= _MARKED_SHARE).sum():,} of the {len(shares):,} columns."
     )
 
 

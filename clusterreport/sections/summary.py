@@ -13,6 +13,7 @@ from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.names import counted
+from clusterreport.data.roles import FEATURE_ROLES
 from clusterreport.exhibits.blocks import Heading, Title, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.section import Section
@@ -33,7 +34,8 @@ def verdicts(batch: Batch) -> Section:
     tally = [f"{levels[level]:,} with {words}" for level, words in _STRUCTURES.items() if levels[level]]
     tally += [f"{len(failed):,} without a report"] if failed else []
     has_truth = any(findings.ari is not None for _, findings in done)
-    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", *(["ARI"] if has_truth else [])]
+    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", "Confidence"]
+    header += ["ARI"] if has_truth else []
     return Section(
         Title(batch.title),
         Heading("Verdicts"),
@@ -42,6 +44,7 @@ def verdicts(batch: Batch) -> Section:
         table(header, (_verdict_row(entry, findings)[: len(header)] for entry, findings in done)),
         footnote(
             levels["none"] and "With no sign of groups, the recommended clustering only slices the data.",
+            "Confidence is that it comes near to real groups." if done else None,
             has_truth
             and "ARI is the recommendation’s match with the known classes: 1 is perfect, 0 is chance.",
         ),
@@ -55,9 +58,10 @@ def _verdict_row(entry: BatchEntry, findings: Findings) -> list:
     return [
         link(entry.folder, quote(f"{entry.folder}/{entry.report}")),
         as_count(findings.rows),
-        as_count(sum(role in ("numeric", "categorical") for role in findings.columns.values())),
+        as_count(sum(role in FEATURE_ROLES for role in findings.columns.values())),
         strong(structure) if findings.verdict.structure == "clear" else structure,
         findings.recommended_title or muted("None is eligible"),
+        (findings.verdict.recommended and findings.verdict.confidence or "").capitalize(),
         as_score(math.nan if findings.ari is None else findings.ari),
     ]
 
@@ -92,7 +96,8 @@ def methods_by_aim(results: Benchmark | None) -> Section:
         table(header, rows, density="compact"),
         footnote(
             "Eligible counts the data sets on which the method found a clustering fit to recommend, out of "
-            "those on which it ran. On the others it comes last.",
+            "those on which a fit of it was kept. It comes last under an aim for which it has none; under "
+            "gaussian, only what a mixture also found is eligible.",
             has_truth
             and "Mean ARI is the agreement with the known classes of its highest-ranked such clustering, and "
             "counts 0 where it found none.",
@@ -112,7 +117,7 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
     return Section(
         Heading("What each method is good at"),
         hint(
-            "The same standing for each aspect of quality (Hennig 2013). Every clustering of a method "
+            "The same standing for each aspect of quality (Hennig 2013). Every kept clustering of a method "
             "counts, eligible or not, calibrated against others with as many clusters. "
             f"{HIGH_SHADE.capitalize()} is a strength, {LOW_SHADE} a weakness."
         ),

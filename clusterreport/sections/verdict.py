@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from clusterreport.catalog.methods import method_name
+from clusterreport.catalog.methods import CARVED, method_name
 from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import (
     Answer,
@@ -22,7 +22,10 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Exhibit, Section, stylesheet
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import code, join, muted, strong
+from clusterreport.sections.basis import overall_of, score_of
 from clusterreport.sections.cautions import cautions
+from clusterreport.sections.grounds import confidence
+from clusterreport.sections.mixtures import one_cloud_is_best
 from clusterreport.sections.naming import (
     candidate_label,
     firmness,
@@ -35,6 +38,7 @@ from clusterreport.sections.naming import (
 from clusterreport.sections.outcomes import PARTIAL_MATCH, as_fact, match_with, outcomes
 from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
+from clusterreport.sections.readings import readings
 from clusterreport.sections.reasons import passed_over, reasons
 from clusterreport.sections.words import grade, listing
 from clusterreport.study import Study
@@ -71,6 +75,10 @@ def _advice(study: Study) -> str:
         return "None of the clusterings tried can be recommended."
     best = study.pool.candidates[study.verdict.recommended]
     parts, source = counted(best.k, noun(study)), source_name(best)
+    if one_cloud_is_best(study):
+        return f"A single Gaussian cloud fits it best. If it has to be divided, use {parts}."
+    if study.choice.basis == "bic" and study.choice.overall[best.name] > 0:
+        return f"By BIC, use {parts} (Gaussian mixture)."
     if not study.explanation.has_rivals:
         return f"Your clustering “{source}” divides it into {parts}."
     if is_alone and len(study.pool.fits) > 1:
@@ -87,7 +95,9 @@ def _advice(study: Study) -> str:
         "weak": "It is most usefully divided into",
         "none": "If it has to be divided, use",
     }
-    return f"{opening[study.verdict.structure]} {parts} ({source})."
+    # Only the search for real groups can claim to describe them.
+    is_useful = study.verdict.structure == "clear" and study.choice.basis in ("segments", "slices")
+    return f"{opening['weak' if is_useful else study.verdict.structure]} {parts} ({source})."
 
 
 def the_verdict(study: Study) -> Section:
@@ -108,6 +118,7 @@ def the_verdict(study: Study) -> Section:
         prediction=_prediction,
         your_clusterings=_brought,
         cautions=cautions,
+        readings=readings,
         at_a_glance=at_a_glance,
     )
 
@@ -116,14 +127,14 @@ def in_short(study: Study) -> Exhibit:
     """What a study shows of itself in Jupyter: the answer, the clusters and the finalists' names."""
     verdict = the_verdict(study)
     rows: list[list[Any]] = [
-        [code(name), candidate_label(study, name), as_score(study.scores.at[name, "overall"], 3)]
+        [code(name), candidate_label(study, name), score_of(study, name)]
         for name in dict.fromkeys([study.explanation.featured.name, *study.verdict.finalists])
     ]
     return Exhibit(
         stylesheet().blocks,
         [verdict[name].blocks for name in ("answer", "clusters", "reasons", "cautions")],
         Heading("Candidates", 3),
-        table(["Name", "Clustering", "Overall score"], rows, density="compact"),
+        table(["Name", "Clustering", overall_of(study).label], rows, density="compact"),
         footnote(join(code("study[name]"), " opens one, and ", code("study.scores"), " lists all.")),
     )
 
@@ -162,10 +173,12 @@ def _facts(study: Study) -> Iterator[Fact]:
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.explanation.stability:
         yield Fact("Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}")
+    elif best.method == CARVED.key:
+        yield Fact("Stability", "Not measured", "There is no method to refit")
     if study.overrules and (recommended := study.verdict.recommended):
         agreement = fixed(study.explanation.agreement(recommended, best.name))
         yield Fact("Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}")
-    yield Fact("Confidence", study.evidence.confidence(best.name).capitalize(), "That these are real groups")
+    yield confidence(study)
     yield from _held_out(study)
 
 
@@ -218,7 +231,7 @@ def _brought(study: Study) -> list[Any]:
     rows = [
         [
             candidate_label(study, name),
-            as_score(scores.at[name, "overall"], 3),
+            score_of(study, name),
             as_score(scores.at[name, "silhouette"]),
             as_score(study.explanation.agreement(name, best)),
             muted(f"Not eligible: {fault}") if (fault := objection(study, name)) else "",
@@ -232,7 +245,7 @@ def _brought(study: Study) -> list[Any]:
         table(
             [
                 "Clustering",
-                "Overall score",
+                overall_of(study).label,
                 "Silhouette",
                 "Agreement with the chosen" if study.overrules else "Agreement with the recommended",
                 "",
@@ -240,5 +253,5 @@ def _brought(study: Study) -> list[Any]:
             rows,
             density="compact",
         ),
-        footnote(f"The appendix has {more:,} more." if more else None),
+        footnote(f"scores.csv has {more:,} more." if more else None),
     ]

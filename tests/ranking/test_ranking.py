@@ -112,7 +112,9 @@ def test_stability_tells_groups_from_slices():
 
 
 def test_a_finalist_that_dissolves_when_refitted_is_passed_over():
-    study = cr.analyze(cloud(150) * [1.5, 1], methods="kmeans,complete", k="2-4", scale="none", aim="balanced")
+    study = cr.analyze(
+        cloud(150) * [1.5, 1], methods="kmeans,complete", k="2-4", scale="none", aim="balanced"
+    )
     dissolved = [name for name, fault in study.choice.faults.items() if fault.kind == "unstable"]
     assert dissolved
     assert (study.scores.loc[dissolved, "stability"] < 0.5).all()

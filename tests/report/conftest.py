@@ -1,3 +1,5 @@
+from functools import cached_property
+
 import nbformat
 import numpy as np
 import pandas as pd
@@ -18,23 +20,47 @@ def displayed(content):
 
 
 class Page:
-    """The report notebook's cells for one study, run without a kernel."""
+    """The report notebook's cells for one study, run without a kernel when they are first needed."""
 
     def __init__(self, study):
         self.study = study
-        self.notebook = nbformat.read(NOTEBOOKS / "report.ipynb", 4)
-        names = {"sections": sections, "study": study}
-        for cell in self.notebook.cells:
+
+    @cached_property
+    def notebook(self):
+        notebook = nbformat.read(NOTEBOOKS / "report.ipynb", 4)
+        names = {"sections": sections, "study": self.study}
+        for cell in notebook.cells:
             if cell.cell_type == "code" and not cell.metadata.get("tags"):
                 statements, _, last = cell.source.rpartition("\n")
                 exec(statements, names)
                 cell.outputs = [displayed(eval(last, names))]
-        self.page = to_page(self.notebook, study.options.title or "A report")
-        self.html = self.page.html
-        self.main = BeautifulSoup(self.html, "html.parser").main
-        self.text = self.main.get_text(" ").replace("\u00a0", " ")
-        self.words = " ".join(self.text.split())
-        self.first_page = self.words.partition(" Quality profiles A ")[0]
+        return notebook
+
+    @cached_property
+    def page(self):
+        return to_page(self.notebook, self.study.options.title or "A report")
+
+    @property
+    def html(self):
+        return self.page.html
+
+    @cached_property
+    def main(self):
+        return BeautifulSoup(self.html, "html.parser").main
+
+    @cached_property
+    def text(self):
+        return self.main.get_text(" ").replace("\u00a0", " ")
+
+    @property
+    def words(self):
+        return " ".join(self.text.split())
+
+    @cached_property
+    def first_page(self):
+        """Its words. It needs no other section."""
+        html = sections.the_verdict(self.study)._repr_html_()
+        return " ".join(BeautifulSoup(html, "html.parser").get_text(" ").split())
 
     def table_after(self, heading):
         """The rows of the first table under a heading, as lists of cells."""

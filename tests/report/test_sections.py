@@ -69,7 +69,7 @@ def test_every_figure_has_alt_text_and_a_hint(penguins_page):
 
 
 def marked_best(page):
-    header, *rows = page.table_after("Other indexes of every candidate")
+    header, *rows = page.table_after("Other indexes of the candidates")
     return {
         name
         for row in rows
@@ -91,7 +91,7 @@ def test_no_best_is_marked_across_k_by_an_index_that_cannot_compare_them(
 
 def test_a_long_narrow_table_is_set_in_two_halves(page_of, blobs):
     page = page_of(blobs(k=1), k="2-18")
-    _, *rows = map(texts, page.table_after("Other indexes of every candidate"))
+    _, *rows = map(texts, page.table_after("Other indexes of the candidates"))
     middle = len(rows[0]) // 2
     listed = [(row[start], row[start + 2]) for start in (0, middle) for row in rows if row[start]]
     assert listed == [(name, f"{value:.2f}") for name, value in page.study.scores.silhouette.items()]
@@ -132,8 +132,11 @@ def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
 def test_a_poor_brought_clustering_is_not_endorsed(page_of, blobs):
     page = page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods=[])
     assert not re.search("best described|[Rr]ecommended", page.first_page)
-    assert re.search(r"How good it is\. It scores −.* worse on ", page.first_page)
-    assert "score lower than a typical clustering" in page.first_page
+    assert re.search(r"How good it is\. None of \d+ kinds .* real groups is −?0\.0", page.first_page)
+    assert "little to do with the real groups" in page.first_page
+    by_indexes = page.study.choose(aim="balanced")._repr_html_()
+    assert re.search(r"It scores −.* worse on ", by_indexes)
+    assert "score lower than a typical clustering" in by_indexes
 
 
 def test_a_split_by_one_column_gets_a_warning(page_of, blobs):
@@ -169,10 +172,10 @@ def test_a_failing_part_leaves_a_notice_and_the_rest(page_of, blobs, monkeypatch
         raise ZeroDivisionError("a private value")
 
     monkeypatch.setattr(projections, "tsne", crash)
-    with pytest.raises(ZeroDivisionError):
-        page_of(blobs())
-    monkeypatch.delenv("CLUSTERREPORT_STRICT")
     page = page_of(blobs())
+    with pytest.raises(ZeroDivisionError):
+        assert page.html
+    monkeypatch.delenv("CLUSTERREPORT_STRICT")
     (notice,) = page.main.find_all(class_="failed")
     assert "the t-SNE map" in notice.text and "ZeroDivisionError" in notice.text
     assert notice.find_previous("h3").text == "Canonical discriminant plots"
@@ -193,7 +196,7 @@ def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):
     points = np.array([[0, 0], [0, 9], [60, 4]])[kind] + np.random.default_rng(0).normal(size=(140, 2))
     frame = pd.DataFrame(points, columns=["far", "near"]).assign(kind=kind)
     page = page_of(frame, truth="kind", scale="none", k="2-3", weights={"separation": 1})
-    assert "splits cluster 1 into 2. The parts come back" in page.first_page
+    assert "Finer: splits cluster 1 into 2 The parts come back" in page.first_page
     assert "They differ most in near." in page.first_page
     assert "(3 clusters) matches kind better (agreement 1.00)" in page.first_page
 

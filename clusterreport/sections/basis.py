@@ -1,0 +1,50 @@
+"""What the overall score is, which depends on the aim and on whether there are groups."""
+
+from typing import NamedTuple
+
+from clusterreport.exhibits.formats import Number, as_score
+from clusterreport.study import Study
+
+
+class Overall(NamedTuple):
+    label: str  # of a column
+    scale: str  # in brackets after a value
+    decimals: int
+    meaning: str  # follows the label in a sentence
+
+
+_OUT_OF_ONE = "out of\u00a01"
+_RAW = Overall("Overall score", _OUT_OF_ONE, 3, "is the weighted mean of the indexes.")
+_CALIBRATED = Overall(
+    "Overall score", "0\u00a0is typical", 2, "is the weighted mean of calibrated indexes, so 0 is typical."
+)
+_BY_BASIS = {
+    "likeness": Overall(
+        "Expected match", _OUT_OF_ONE, 2, "is the agreement (ARI) that it can expect with the real groups."
+    ),
+    "bic": Overall("Gain in BIC", "gain in BIC", 1, "is how far its BIC lies below that of a single cloud."),
+    "segments": Overall(
+        "Overall score",
+        _OUT_OF_ONE,
+        2,
+        "rises with how widely the segments differ, and with how near they come to real groups.",
+    ),
+}
+
+
+def overall_of(study: Study) -> Overall:
+    return _BY_BASIS.get(study.choice.basis) or (_RAW if study.choice.aim.scale == "raw" else _CALIBRATED)
+
+
+def score_of(study: Study, name: str) -> Number:
+    return as_score(study.choice.overall[name], overall_of(study).decimals)
+
+
+def score_note(study: Study) -> str:
+    overall = overall_of(study)
+    return f"{overall.label} {overall.meaning}"
+
+
+def is_weighted(study: Study) -> bool:
+    """Whether the indexes decide the ranking."""
+    return not study.choice.weights.empty

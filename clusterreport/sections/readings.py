@@ -1,0 +1,92 @@
+"""The other finalists as readings of the same rows: coarser, finer, or cut another way."""
+
+from typing import Any
+
+from clusterreport.data.names import counted
+from clusterreport.exhibits.blocks import Heading, footnote
+from clusterreport.exhibits.formats import as_score, percent
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.explain.overlap import composition, refinement
+from clusterreport.figures.palette import colour
+from clusterreport.methods.pool import Candidate
+from clusterreport.sections.basis import overall_of, score_of
+from clusterreport.sections.naming import candidate_label, clusters_named, noun
+from clusterreport.sections.reasons import trade_off
+from clusterreport.sections.views import views_note
+from clusterreport.sections.words import listing, sentence
+from clusterreport.study import Study
+
+_ROUGHLY = 0.8  # the share of each cluster that a finer clustering must keep from the others
+_MOST_CHANGES_NAMED = 2
+_GAP, _ALL_GAPS = 0.02, 0.2  # of a bar's length
+_THINNEST = 0.004
+
+
+@guarded("the other readings")
+def readings(study: Study) -> list[Any]:
+    explanation, what = study.explanation, noun(study)
+    featured, *rivals = explanation.shown
+    if not (rivals and study.chosen):
+        return []
+    rows: list[list[Any]] = [
+        [
+            candidate_label(study, each.name),
+            Cell(_relation(study, each), _remark(study, each)) if each is not featured else "As above",
+            Cell(stack=_bar(featured, each)),
+            as_score(explanation.agreement(each.name, featured.name)),
+            score_of(study, each.name),
+        ]
+        for each in explanation.shown
+    ]
+    header: list[Any] = ["Clustering", "Reading", Cell("How they nest", width=20), "Agreement"]
+    return [
+        Heading("Other readings", 3),
+        table([*header, overall_of(study).label], rows, density="compact"),
+        footnote(
+            f"Each block of a bar is a {what}, in the colours of the {what}s above that its rows are in.",
+            views_note(study, [each.name for each in explanation.shown]),
+            "labels.csv has every reading.",
+        ),
+    ]
+
+
+def _relation(study: Study, rival: Candidate) -> str:
+    featured, what = study.explanation.featured, noun(study)
+    for degree, limits in (("", {}), ("roughly ", {"least": _ROUGHLY})):
+        if parts := refinement(featured.labels, rival.labels, **limits):
+            cuts = [f"{clusters_named(study, [home])} into {len(own)}" for home, own in parts.items()]
+            change = listing(cuts) if len(cuts) <= _MOST_CHANGES_NAMED else counted(len(cuts), what)
+            return f"Finer: {degree}splits {change}"
+        if wholes := refinement(rival.labels, featured.labels, **limits):
+            merged = [clusters_named(study, own) for own in wholes.values()]
+            change = ", and ".join(merged) if len(merged) <= _MOST_CHANGES_NAMED else f"them into {rival.k}"
+            return f"Coarser: {degree}merges {change}"
+    borders = "other borders"
+    if rival.k != featured.k:
+        borders = f"{'more' if rival.k > featured.k else 'fewer'} {what}s, with other borders"
+    return f"Another view: {borders}" if rival.view.key != featured.view.key else sentence(borders)[:-1]
+
+
+def _remark(study: Study, rival: Candidate) -> str:
+    """What a finer reading adds if it holds up, or else what it gains and loses on the weighted indexes."""
+    explanation = study.explanation
+    finer = explanation.finer if study.verdict.structure != "none" else None
+    if finer and finer.name == rival.name:
+        overlap = "full" if finer.overlap == 1 else f"at least {percent(min(finer.overlap, 0.99))}"
+        whose = "They" if len(finer.parts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
+        columns = f" {whose} differ most in {listing(finer.columns)}." if finer.columns else ""
+        return f"The parts come back in refits ({overlap} overlap).{columns}"
+    trade = trade_off(*explanation.against(rival.name, explanation.featured.name))
+    return sentence(trade) if trade else ""
+
+
+def _bar(featured: Candidate, candidate: Candidate) -> tuple[Bar, ...]:
+    shares = composition(featured.labels, candidate.labels)
+    gap = min(_GAP, _ALL_GAPS / len(shares))
+    room = 1 - gap * (len(shares) - 1)
+    bars = []
+    for cluster in shares:
+        shown = [code for code, share in enumerate(cluster) if share >= min(_THINNEST, cluster.max())]
+        bars += [Bar(gap, "transparent"), *(Bar(room * cluster[code], colour(code)) for code in shown)]
+    return tuple(bars[1:])
