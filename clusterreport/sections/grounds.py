@@ -11,7 +11,7 @@ from clusterreport.ranking import policy
 from clusterreport.study import Study
 
 # By how much the rows thin out at a border that is clear, and at one that shows at all.
-_CLEAR_VALLEY, _VALLEY = 0.6, 0.3
+_CLEAR_VALLEY, _VALLEY = 0.75, 0.3
 _WELL_APART = 4  # standard deviations; two like clouds then have a valley between them
 _FARTHEST = 50  # beyond which the spread is no longer measured
 _NEARLY_SURE = 0.95
@@ -64,10 +64,8 @@ def _border(study: Study, facts: pd.Series) -> str:
 
 def _hidden(facts: pd.Series) -> str:
     if facts["hidden_depth"] < _CLEAR_VALLEY or facts["hidden_apart"] < _WELL_APART:
-        return "No cluster hides a clear split."
-    if facts["hidden_depth"] > facts["depth"] and facts["hidden_apart"] > facts["apart"]:
-        return "A cluster has a split inside that is clearer than that."
-    return "No cluster hides a clearer split."
+        return "No clear split was found inside a cluster."
+    return "A cluster has a clear split inside, which a finer clustering would follow."
 
 
 def expected_match(study: Study) -> str:

@@ -78,7 +78,8 @@ def test_results_are_those_of_analyze_with_other_jobs(run, assert_same_scores):
     assert list(labels) == ["customer_id", "cluster", *study.verdict.finalists]
     assert labels["customer_id"].tolist() == run.table["customer_id"].tolist()
     assert labels["cluster"].tolist() == study.labels[study.verdict.recommended].astype(str).tolist()
-    assert json.loads((run.bundle / "manifest.json").read_text())["verdict"] == vars(study.verdict)
+    recorded = json.loads((run.bundle / "manifest.json").read_text())["verdict"]
+    assert recorded == vars(study.verdict) | {"chosen": study.chosen.name}
 
 
 def test_nothing_private_is_in_any_file(run, contents):

@@ -41,16 +41,16 @@ def test_the_reasons_are_the_evidence_and_need_no_calibration(study):
     text = why(study)
     assert float(re.search(r"closest two lie (\S+) standard", text)[1]) == pytest.approx(9, rel=0.15)
     assert re.search(r"kinds of method.* find nearly these clusters", text)
-    assert "No cluster hides" in text
+    assert "No clear split" in text
     assert "Likely close to the real groups" in sections.the_verdict(study)._repr_html_()
     assert "calibration" not in vars(study.evidence)
 
 
 def test_a_merged_pair_is_reported_as_a_hidden_split():
     kind = np.repeat([0, 1, 2], 60)
-    points = np.array([[0, 0], [0, 14], [5, 7]])[kind] + np.random.default_rng(0).normal(size=(180, 2))
+    points = np.array([[0, 0], [0, 14], [40, 7]])[kind] + np.random.default_rng(0).normal(size=(180, 2))
     study = cr.analyze(points, labels={"mine": kind == 2}, scale="none")
-    assert "has a split inside" in why(study)
+    assert "has a clear split inside" in why(study)
 
 
 def test_rings_are_not_said_to_overlap():
