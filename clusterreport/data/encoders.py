@@ -43,7 +43,14 @@ class NumberEncoder:
 
     @classmethod
     def fit(
-        cls, name: str, values: np.ndarray, metric: str, scale: str, cases: np.ndarray | None = None
+        cls,
+        name: str,
+        values: np.ndarray,
+        metric: str,
+        scale: str,
+        cases: np.ndarray | None = None,
+        *,
+        clips: bool = True,
     ) -> "NumberEncoder":
         """Where rows repeat, the scale "auto" is fitted to those at `cases`."""
         ordered = _ordered(values)
@@ -61,15 +68,16 @@ class NumberEncoder:
                 of_cases = ordered if cases is None else _ordered(values[cases])
                 if of_cases[0] == of_cases[-1] or is_telling(of_cases):
                     of_cases = ordered
-                encoder._fit_tails(ordered, of_cases)
+                if tails.has_long_tail(of_cases):
+                    encoder.log_unit = pooled_median(tails.positive_part(of_cases))
+                if clips:
+                    encoder._fit_fences(ordered, of_cases)
                 encoder.fill, ordered = pooled_median(of_cases), of_cases
             encoder.centre, sd = tails.mean_and_sd(encoder._tame(ordered))
             encoder.spread = sd if ordered[0] < ordered[-1] and sd else 1.0
         return encoder
 
-    def _fit_tails(self, ordered: np.ndarray, of_cases: np.ndarray) -> None:
-        if tails.has_long_tail(of_cases):
-            self.log_unit = pooled_median(tails.positive_part(of_cases))
+    def _fit_fences(self, ordered: np.ndarray, of_cases: np.ndarray) -> None:
         tamed = self._tame(ordered)
         low, high = tails.fences(tamed if of_cases is ordered else self._tame(of_cases))
         first, end = tamed.searchsorted(low), tamed.searchsorted(high, "right")

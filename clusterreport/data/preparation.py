@@ -30,6 +30,7 @@ from clusterreport.data.variables import (
     usable_rows,
     with_labels,
 )
+from clusterreport.data.worth import sparse_columns
 from clusterreport.errors import InputError
 
 Encoder = NumberEncoder | CategoryEncoder
@@ -56,10 +57,12 @@ class Preparation:
         cls, variables: Mapping[str, Variable], metric: str, scale: str, cases: np.ndarray | None = None
     ) -> "Preparation":
         """`cases` has the position of one row for each case, if rows repeat."""
+        numbers = {name: values for name, values in variables.items() if isinstance(values, np.ndarray)}
+        sparse = sparse_columns(numbers, len(variables))
         encoders: list[Encoder] = [
             CategoryEncoder.fit(name, values, metric)
             if isinstance(values, Labeling)
-            else NumberEncoder.fit(name, values, metric, scale, cases)
+            else NumberEncoder.fit(name, values, metric, scale, cases, clips=not sparse)
             for name, values in variables.items()
         ]
         return cls(metric, scale, encoders)
@@ -143,7 +146,7 @@ class Preparation:
         """The features of the new rows that have at least half of the columns, and those rows' positions."""
         if self.is_matrix:
             return self.features(frame), np.arange(len(frame))
-        variables = self._read(frame)
+        variables = self.read(frame)
         rows = usable_rows(list(variables.values()))
         return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
 
@@ -151,9 +154,10 @@ class Preparation:
         """Of all these rows, however many values they lack."""
         if self.is_matrix:
             return distances_to_training_rows(_named(frame), self.row_digests)
-        return self.encode(self._read(frame), len(frame))
+        return self.encode(self.read(frame), len(frame))
 
-    def _read(self, frame: pd.DataFrame) -> dict[str, Variable]:
+    def read(self, frame: pd.DataFrame) -> dict[str, Variable]:
+        """New rows' columns, as `Dataset.variables` holds those of the training rows."""
         units = {name: declared.unit for name, declared in attached(frame).items()}
         frame = _named(frame)
         sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.encoders}

@@ -16,15 +16,21 @@ from clusterreport.data.profile import Profile
 from clusterreport.data.repeats import FEWEST_ENTITIES
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
-from clusterreport.data.variables import Variable, is_row_number, level_counts, with_labels
-from clusterreport.data.worth import has_two_heaps
+from clusterreport.data.variables import (
+    Variable,
+    as_numbers,
+    is_number,
+    is_row_number,
+    level_counts,
+    with_labels,
+)
+from clusterreport.data.worth import MOST_ONE_VALUE, has_two_heaps, sparse_columns
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
 FEATURE_ROLES = ("numeric", "ordinal", "categorical")
 _MOST_MISSING = 0.4
 _MOST_MISSING_WITH_GROUPS = 0.75
-_MOST_ONE_VALUE = 0.95
 _MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 
 
@@ -82,6 +88,15 @@ class Roles:
     @cached_property
     def _first_column(self) -> str | None:
         return next((name for name, cells in self.table.frame.items() if not is_row_number(cells)), None)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        """Whether the rare values are the data."""
+        frame = self.table.frame
+        free = [name for name in frame if name not in self.asked.roles and self.asked.uses(name)]
+        numbers = {name: as_numbers(cells) for name in free if is_number(cells := frame[name])}
+        constant = sum(not np.fmin.reduce(values) < np.fmax.reduce(values) for values in numbers.values())
+        return self.options.metric == "euclidean" and bool(sparse_columns(numbers, len(free) - constant))
 
     def named(self, *roles: str) -> list[str]:
         return [column.name for column in self.columns if column.role in roles]
@@ -194,7 +209,9 @@ class Roles:
             shares = level_counts(profile.categories) / profile.present
             if shares[shares >= RARE_LEVEL].sum() < 0.5:
                 return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
-        if self.options.metric == "euclidean" and profile.top_share >= _MOST_ONE_VALUE:
+        if self.options.metric == "euclidean" and profile.top_share >= MOST_ONE_VALUE:
+            if self._is_sparse and profile.is_number:
+                return None
             reason = f"One value in {min(profile.top_share, 0.99):.0%} of the rows"
             self.thin.append(Column(name, "ignored", reason, profile.flag, describes=True))
             return self.thin[-1]
@@ -232,6 +249,8 @@ class Roles:
             return "Named in --categorical"
         if not profile.is_number:
             return f"{profile.distinct:,} categories"
+        if self._is_sparse and name not in self.asked.roles and name not in self.table.value_labels:
+            return None
         if profile.distinct == 2 and self.options.scale != "none":
             return "Only two values"
         labels = self.table.value_labels.get(name, {})

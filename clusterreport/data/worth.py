@@ -10,6 +10,21 @@ from clusterreport.data.variables import Variable, is_missing, level_counts
 
 _MOST_COLUMNS_COMPARED = 2000
 _ROWS_SCREENED = 2000
+MOST_ONE_VALUE = 0.95
+_FEWEST_SPARSE_COLUMNS = 30
+
+
+def sparse_columns(numbers: Mapping[str, np.ndarray], n_columns: int) -> set[str]:
+    """Those that are nearly all one value, if most of the table is such: counts of words or purchases."""
+    if len(numbers) < _FEWEST_SPARSE_COLUMNS:
+        return set()
+    rare = {name for name, values in numbers.items() if _is_mostly_one_value(values)}
+    return rare if len(rare) >= _FEWEST_SPARSE_COLUMNS and len(rare) > n_columns / 2 else set()
+
+
+def _is_mostly_one_value(values: np.ndarray) -> bool:
+    values = values[values == values]
+    return len(values) > 0 and MOST_ONE_VALUE <= np.mean(values == np.median(values)) < 1
 
 
 def has_two_heaps(ordered: np.ndarray) -> bool:

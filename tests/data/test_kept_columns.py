@@ -64,3 +64,14 @@ def test_one_message_lists_every_column_with_stray_cells(noise, load):
     frame.loc[3, "a"], frame.loc[8, "b"] = "oops", "<0.5"
     with pytest.raises(ValueError, match="row 4 has 'oops'.*row 9 has '<0.5'"):
         load(frame)
+
+
+def test_in_a_sparse_table_the_rare_columns_are_the_data(load, rng):
+    counts = pd.DataFrame(rng.poisson(0.03, (400, 40)) * rng.integers(1, 3, (400, 40))).add_prefix("word")
+    counts["word0"], counts["common"] = counts["word0"].clip(upper=1), rng.integers(0, 2, 400)
+    counts.loc[0, "word1"] = 30
+    data = load(counts)
+    assert {column.role for column in data.columns} == {"numeric"}
+    assert np.allclose(data.encode(), (counts - counts.mean()) / counts.std())
+    assert not any("Left out" in note.text for note in data.warnings)
+    assert len(load(counts.iloc[:, -20:]).variables) < 5

@@ -1,0 +1,37 @@
+"""Split ballots, in which each row was asked only some of the questions."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from clusterreport.data.variables import Variable, is_missing
+
+USUAL_SHARE = 0.5  # of the columns, that a row needs
+PARTLY_ASKED = 0.25  # the share of rows that lack such a question
+_FEWEST_QUESTIONS = 4
+_MOST_FORMS = 6
+_FEWEST_IN_A_CORE = 3
+_ROWS_COMPARED = 5000
+
+
+def is_split_ballot(variables: Mapping[str, Variable]) -> bool:
+    """Whether most columns have large gaps, nearly all rows have some of them, and they are needed.
+
+    With a few fixed forms, filled gaps would tell the forms apart. So a core that all rows have comes first.
+    """
+    gaps = [marks for marks in map(is_missing, variables.values()) if marks.mean() > PARTLY_ASKED]
+    core = len(variables) - len(gaps)
+    if len(gaps) < _FEWEST_QUESTIONS or len(gaps) <= core:
+        return False
+    lacking = np.column_stack([marks[:: 1 + len(marks) // _ROWS_COMPARED] for marks in gaps])
+    sizes = np.sort(np.unique(lacking, axis=0, return_counts=True)[1])
+    has_forms = sizes[-_MOST_FORMS:].sum() >= 0.7 * len(lacking)
+    return bool(((~lacking).sum(axis=1) >= 2).mean() >= 0.9 and not (has_forms and core >= _FEWEST_IN_A_CORE))
+
+
+def least_share(variables: list[Variable]) -> float:
+    """The share of the columns that a row needs: half, or half of a usual row's if all rows have gaps."""
+    present = sum((~is_missing(variable)).astype(np.int16) for variable in variables)
+    usual = float(np.quantile(present, 0.75, method="lower")) / len(variables)
+    is_split = len(variables) >= _FEWEST_QUESTIONS and 0 < usual < 1 - PARTLY_ASKED
+    return USUAL_SHARE * usual if is_split else USUAL_SHARE
