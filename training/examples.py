@@ -25,6 +25,7 @@ KINDS = {
     tables.measurements: 7,
     tables.wide: 2,
     tables.plain_clouds: 2,
+    tables.side_by_side: 1,
     tables.mixed: 3,
     tables.classes: 1,
     tables.ratings: 1,
@@ -52,6 +53,7 @@ class Example:
     source: str | None
     inputs: pd.DataFrame
     aris: np.ndarray  # with the known groups
+    miscounts: np.ndarray  # the absolute log of its clusters / the known groups
     agreements: np.ndarray
     is_drawable: bool
 
@@ -109,9 +111,10 @@ def _example(recipe: Recipe) -> Example | None:
             return None
         contest = Contest.of(search(view, options))
     truth = labels[view.data.rows[view.sample]]
-    if contest is None or len(np.unique(truth[truth >= 0])) < 2:
+    if contest is None or (groups := len(np.unique(truth[truth >= 0]))) < 2:
         return None
     kept = contest.is_plausible
     aris = np.array([agreement(codes, truth) for codes in contest.labels[kept]], dtype=np.float32)
     agreements = contest.agreements[np.ix_(kept, kept)].astype(np.float16)
-    return Example(recipe.source, contest.inputs[kept], aris, agreements, contest.is_drawable)
+    miscounts = np.abs(np.log((contest.labels[kept].max(axis=1) + 1) / groups), dtype=np.float32)
+    return Example(recipe.source, contest.inputs[kept], aris, miscounts, agreements, contest.is_drawable)

@@ -146,14 +146,20 @@ def wide(rng):
 
 
 def plain_clouds(rng):
-    """Round or parallel Gaussians, as a textbook has them, perhaps among idle columns."""
+    """Round Gaussians, as a textbook has them, perhaps among idle columns."""
     (labels, k), q = _labels(rng), round(log_uniform(rng, 2, 20))
     points = _centres(rng, k, q, log_uniform(rng, 3.5, 10))[labels] + rng.normal(size=(len(labels), q))
-    if rng.uniform() < 0.3:
-        points = np.c_[points, rng.normal(size=len(labels)) * points.std() * rng.uniform(1, 5)]
-        points = points @ np.linalg.qr(rng.normal(size=(q + 1, q + 1)))[0]
     idle = rng.normal(size=(len(labels), round(_sometimes(rng, 0.3, 1, 30))))
     return pd.DataFrame(np.c_[points, idle]).add_prefix("x"), labels
+
+
+def side_by_side(rng):
+    """Long groups that lie next to each other, such as species that overlap in size but not in shape."""
+    (labels, k), q = _labels(rng, most=6), rng.integers(1, 6)
+    across = _centres(rng, k, q, log_uniform(rng, 3.5, 9))[labels] + rng.normal(size=(len(labels), q))
+    along = rng.normal(size=len(labels)) * across.std() * log_uniform(rng, 1.5, 12)
+    columns = np.c_[across, along] @ np.linalg.qr(rng.normal(size=(q + 1, q + 1)))[0]
+    return pd.DataFrame(columns).add_prefix("x"), labels
 
 
 def mixed(rng):

@@ -8,6 +8,7 @@ import numpy as np
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space, in_float_range
+from clusterreport.geometry.threads import chunks, thread_map
 
 if TYPE_CHECKING:
     from clusterreport.data.dataset import Dataset
@@ -59,4 +60,19 @@ class View:
     @cached
     def nearest_sampled(self) -> np.ndarray:
         """For each clustered row, the position in the sample of the nearest sampled row."""
-        return self.space.nearest(self.features)[0]
+        space = self.space
+        if space.uses_mds:
+            return space.nearest(self.features)[0]
+        # Single precision is twice as quick, and can only confuse rows that are about equally near.
+        centre, unit = space.features.mean(axis=0), np.abs(space.centred).max()
+        features, sampled = self.features, space.centred / unit
+        planes = np.vstack([sampled.T, -np.square(sampled).sum(axis=1) / 2]).astype(np.float32)
+
+        def search(rows: slice) -> np.ndarray:
+            points = np.ones((rows.stop - rows.start, len(planes)), dtype=np.float32)
+            points[:, :-1] = (features[rows] - centre) / unit
+            return np.concatenate(
+                [(points[part] @ planes).argmax(axis=1) for part in chunks(len(points), 64)]
+            )
+
+        return np.concatenate(thread_map(search, chunks(len(features), 8192)))

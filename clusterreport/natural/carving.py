@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from clusterreport.catalog.methods import CARVED
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import NOISE, present_codes
 from clusterreport.geometry.view import View
+from clusterreport.indexes.external import agreement
 from clusterreport.methods.fit import Fit
 from clusterreport.methods.pool import codes_of_all_rows
 from clusterreport.methods.search import Find
@@ -14,7 +15,6 @@ from clusterreport.natural.contest import completed
 from clusterreport.natural.likeness import Beliefs
 
 _MOSTLY = 0.5  # a cluster with less than this outside the groups was only their stand-in
-_CARVED_FITS = 2
 
 
 def group_codes(view: View, groups: list[np.ndarray]) -> np.ndarray:
@@ -43,20 +43,18 @@ def carved_beliefs(beliefs: Beliefs, view: View, groups: np.ndarray, *, rest_is_
 def carved_finds(
     view: View, ranked: list[Find], groups: np.ndarray, ks: list[int] | None, *, rest_is_one: bool
 ) -> list[Find]:
-    """The leading fits, or all other rows as one cluster, with the groups taken out."""
-    carved: dict[int, Find] = {}
+    """The leading fit that then has one of the `ks`, or all other rows as one, with the groups taken out."""
     for find in [None] if rest_is_one else ranked:
         labels = np.zeros(len(view.sample), dtype=np.int16) if find is None else find.fit.labels
-        k = len(np.setdiff1d(_carved(labels, groups[view.sample]), [NOISE]))
-        if k not in carved and (ks is None or k in ks) and len(carved) < _CARVED_FITS:
-            if view.is_sampled:
-                rest = (
-                    np.zeros_like(groups)
-                    if find is None
-                    else codes_of_all_rows(find.view, labels, find.fit.rule)
-                )
-                fit = Fit(_carved(rest, groups))
-            else:
-                fit = Fit(_carved(labels, groups[view.sample]))
-            carved[k] = Find(view, "prepared", CARVED, None, fit, is_offered=True, is_witness=False)
-    return list(carved.values())
+        carved = _carved(labels, groups[view.sample])
+        if ks is not None and len(present_codes(carved)) not in ks:
+            continue
+        if find is not None and find.is_offered and agreement(labels + 1, carved + 1) == 1:
+            break  # it has found them by itself
+        if view.is_sampled:
+            rest = (
+                np.zeros_like(groups) if find is None else codes_of_all_rows(find.view, labels, find.fit.rule)
+            )
+            carved = _carved(rest, groups)
+        return [Find(view, "prepared", CARVED, None, Fit(carved), is_offered=True, is_witness=False)]
+    return []

@@ -75,6 +75,11 @@ class Likeness:
         covered = self.agreements.loc[chosen].max()
         return (self.agreements - covered).clip(lower=0) @ self.probabilities
 
+    @property
+    def support(self) -> pd.Series:
+        """The share of the families that find nearly this clustering, with one more for the benefit of doubt."""
+        return ((self.facts["agreeing"] + 1) / (self.facts["families"] + 1)).fillna(1)
+
 
 def _likest(contest: Contest, codes: np.ndarray) -> int:
     """The place of a near-copy, for a clustering that changed after it was rated; -1 if there is none."""

@@ -8,6 +8,9 @@ from clusterreport.natural.contest import Contest
 from clusterreport.natural.likeness import discounted
 
 _LEADERS = 20
+_FEWER_COLUMNS = (
+    0.01  # of two near-copies, the one without the idle columns is steadier and easier to explain
+)
 # The ARI from which a fit only copies a classic one, or a better one, of as many clusters.
 _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
 
@@ -15,11 +18,12 @@ _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
 def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, keep_all: bool) -> list[Find]:
     """The classic methods' fits, and of all others the leaders, each method's best and the best at each k.
 
-    Fits that differ only in their noise rows count once. The order is that of the search.
+    Fits that differ only in their noise rows count once. Of identical ones, the first should give the name.
     """
     finds, places = search.finds, contest.places[: len(search.finds)]
     noise = np.array([(find.fit.labels == NOISE).mean() for find in finds])
     scores = discounted((contest.agreements @ probabilities)[places], noise)
+    scores += _FEWER_COLUMNS * np.array([find.angle == "selected" for find in finds])
     ks = contest.labels.max(axis=1)[places] + 1
     offered = [i for i in np.argsort(-scores.round(9), kind="stable") if finds[i].is_offered]
 
@@ -47,4 +51,7 @@ def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, ke
     # A fit that gave exactly a kept partition costs nothing, and earns its method the credit.
     kept = {places[i] for i in classics + others if not noise[i]}
     twins = [i for i in offered if places[i] in kept and not noise[i]]
-    return [finds[i] for i in sorted({*classics, *others, *twins})]
+    order = sorted(
+        {*classics, *others, *twins}, key=lambda i: (not is_classic(i), finds[i].angle != "selected", i)
+    )
+    return [finds[i] for i in order]

@@ -122,8 +122,9 @@ def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> 
         # First those that cover the doubt that is left, and then other levels that many methods agree on.
         for most in range(2, policy.MOST_FINALISTS + 1 if order else 0):
             gains = evidence.likeness.gains(finalists)
-            add([name for name in _best_first(gains, order) if gains[name] >= policy.LEAST_GAIN], most)
-        add(_best_first(evidence.likeness.facts["agreeing"], order))
+            worthwhile = [name for name in order if gains[name] >= policy.LEAST_GAIN]
+            add(_best_first(gains * evidence.likeness.support**0.5, worthwhile), most)
+        add(_best_first(evidence.likeness.support, order))
     elif found.basis == "weights":
         add(order, 2)
         by_aim = winners(merits(evidence, aim, order), order)
