@@ -77,7 +77,7 @@ class Likeness:
 
     @property
     def support(self) -> pd.Series:
-        """The share of the families that find nearly this clustering, with one more for the benefit of doubt."""
+        """The share of the families that find nearly this clustering, with one more given to all."""
         return ((self.facts["agreeing"] + 1) / (self.facts["families"] + 1)).fillna(1)
 
 
