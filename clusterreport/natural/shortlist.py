@@ -8,9 +8,7 @@ from clusterreport.natural.contest import Contest
 from clusterreport.natural.likeness import discounted
 
 _LEADERS = 20
-_FEWER_COLUMNS = (
-    0.01  # of two near-copies, the one without the idle columns is steadier and plainer
-)
+_FEWER_COLUMNS = 0.01  # of two near-copies, the one without the idle columns is steadier and plainer
 # The ARI from which a fit only copies a classic one, or a better one, of as many clusters.
 _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
 
