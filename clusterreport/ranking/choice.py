@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.aims import AIMS, Aim
@@ -92,19 +93,25 @@ def _dissolved(
     """The leaders that dissolve when refitted, if another holds up, and all that were refitted to see."""
     if found.basis == "weights":
         refitted = _finalists(evidence, aim, found, order)
-        least = policy.UNSTABLE_ARI
-    elif found.basis in ("slices", "segments"):
-        refitted, least = [], policy.STABLE_ARI
-        for name in order[: policy.MOST_REFITTED]:
-            refitted.append(name)
-            if not (evidence.refit_agreements([name]) < least).any():
-                break
-    else:
-        return {}, []
-    agreements = evidence.refit_agreements(refitted)
-    unstable = agreements[agreements < least]
-    holds_up = (agreements >= least).any() or (found.basis != "weights" and len(agreements) < len(refitted))
-    return {str(name): Fault("unstable", ari, least) for name, ari in unstable.items() if holds_up}, refitted
+        agreements = evidence.refit_agreements(refitted)
+        unstable = agreements[agreements < policy.UNSTABLE_ARI]
+        faults = {str(name): Fault("unstable", ari, policy.UNSTABLE_ARI) for name, ari in unstable.items()}
+        return faults if len(unstable) < len(agreements) else {}, refitted
+    return _before_a_stable_one(evidence, order) if found.basis in ("slices", "segments") else ({}, [])
+
+
+def _before_a_stable_one(evidence: Evidence, order: list[str]) -> tuple[dict[str, Fault], list[str]]:
+    """Every part must come back in refits. If no leader manages that, it is enough that the whole does."""
+    faults: dict[str, Fault] = {}
+    for name in order[: policy.MOST_REFITTED]:
+        stability = evidence.stability([name]).get(name)
+        weakest = 1.0 if stability is None else float(np.nanmin([stability.ari, *stability.jaccard]))
+        if weakest >= policy.STABLE_ARI:
+            return faults, [*faults, name]
+        faults[name] = Fault("unstable", weakest, policy.STABLE_ARI)
+    holds = evidence.refit_agreements(faults) >= policy.STABLE_ARI
+    first = int(holds.argmax()) if holds.any() else 0
+    return dict(list(faults.items())[:first]), list(faults)
 
 
 def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> list[str]:

@@ -48,7 +48,7 @@ def fault_text(fault: Fault) -> str:
         case "restates":
             return "it only restates one column"
         case "unstable":
-            return f"refits agree with it only at {fault.value:.2f}"
+            return f"it does not come back whole in refits (agreement {fault.value:.2f})"
 
 
 def notes(evidence: Evidence, choice: Choice) -> list[str]:
