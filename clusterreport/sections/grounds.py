@@ -72,4 +72,5 @@ def expected_match(study: Study) -> str:
     """A sentence without its full stop."""
     score = study.choice.overall[study.explanation.featured.name]
     value = f"over {_NEARLY_SURE}" if score > _NEARLY_SURE else fixed(score)
-    return f"Judged by tables whose groups are known, its expected agreement with the real groups is {value}"
+    real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
+    return f"Judged by tables whose groups are known, its expected agreement with {real} is {value}"

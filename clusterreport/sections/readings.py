@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clusterreport.data.names import counted
+from clusterreport.data.labeling import NOISE
 from clusterreport.exhibits.blocks import Heading, footnote
 from clusterreport.exhibits.formats import as_score, percent
 from clusterreport.exhibits.guard import guarded
@@ -44,6 +44,9 @@ def readings(study: Study) -> list[Any]:
         Heading("Other readings", 3),
         table([*header, overall_of(study).label], rows, density="compact"),
         footnote(
+            "The others are less likely to be the real groups, but may suit another level of detail."
+            if study.choice.basis == "likeness" and not study.overrules
+            else None,
             f"Each block of a bar is a {what}, in the colours of the {what}s above that its rows are in.",
             views_note(study, [each.name for each in explanation.shown]),
             "labels.csv has every reading.",
@@ -56,7 +59,8 @@ def _relation(study: Study, rival: Candidate) -> str:
     for degree, limits in (("", {}), ("roughly ", {"least": _ROUGHLY})):
         if parts := refinement(featured.labels, rival.labels, **limits):
             cuts = [f"{clusters_named(study, [home])} into {len(own)}" for home, own in parts.items()]
-            change = listing(cuts) if len(cuts) <= _MOST_CHANGES_NAMED else counted(len(cuts), what)
+            many = f"every {what}" if len(cuts) == featured.k else f"{len(cuts)} of the {what}s"
+            change = listing(cuts) if len(cuts) <= _MOST_CHANGES_NAMED else many
             return f"Finer: {degree}splits {change}"
         if wholes := refinement(rival.labels, featured.labels, **limits):
             merged = [clusters_named(study, own) for own in wholes.values()]
@@ -77,8 +81,10 @@ def _remark(study: Study, rival: Candidate) -> str:
         whose = "They" if len(finer.parts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
         columns = f" {whose} differ most in {listing(finer.columns)}." if finer.columns else ""
         return f"The parts come back in refits ({overlap} overlap).{columns}"
-    trade = trade_off(*explanation.against(rival.name, explanation.featured.name))
-    return sentence(trade) if trade else ""
+    if trade := trade_off(*explanation.against(rival.name, explanation.featured.name)):
+        return sentence(trade)
+    noise = (rival.labels == NOISE).mean()
+    return f"It calls {percent(noise)} of the rows noise." if noise else ""
 
 
 def _bar(featured: Candidate, candidate: Candidate) -> tuple[Bar, ...]:

@@ -151,9 +151,10 @@ def _caveat(study: Study) -> list[str]:
     structure = study.evidence.structure
     if structure.level != "none":
         return ["The clusters may shade into each other."] if structure.level == "weak" else []
+    rows = "rows" if structure.rows == len(study.data.rows) else "distinct cases"
     is_small = structure.evidence and structure.rows < _FEW_ROWS
     return [
-        f"With only {structure.rows} rows, faint groups could go unseen." if is_small else "",
+        f"With only {structure.rows} {rows}, faint groups could go unseen." if is_small else "",
         "Treat any slices, even stable ones, as a convenience and not as groups that exist.",
     ]
 

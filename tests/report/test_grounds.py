@@ -64,7 +64,7 @@ def test_readings_say_how_they_nest(study):
     told = {label.split(", ")[1][0]: reading for label, reading in readings.table["Reading"].items()}
     assert told.pop("3") == "As above"
     assert told.pop("2") == "Coarser: merges clusters 1 and 2"
-    assert told and all(reading.startswith("Finer: splits cluster") for reading in told.values())
+    assert told and all(reading.startswith("Finer: splits") for reading in told.values())
     for row, candidate in zip(readings.blocks[1].rows, study.explanation.shown, strict=True):
         assert sum(bar.colour == "transparent" for bar in row[2].stack) == candidate.k - 1
         assert sum(bar.share for bar in row[2].stack) == pytest.approx(1, abs=0.02)

@@ -168,7 +168,7 @@ def test_pdf_has_page_numbers_and_a_bookmark_for_every_heading(penguins_page, pe
     assert [item.title for item in bookmarks] == [each.text for each in penguins_page.page.headings]
     for item in bookmarks:
         assert letters(item.title) in letters(pages[reader.get_destination_page_number(item)])
-    assert "Recommended" in pages[0] and "Runner-up" in pages[0]
+    assert "Recommended" in pages[0] and "Why this one" in pages[0]
     assert not any("\ufffd" in text for text in pages)  # all text can be searched and copied
 
 
