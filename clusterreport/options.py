@@ -39,6 +39,10 @@ def _as_codes(value: Any) -> Any:
     return [] if codes == ["[]"] else codes
 
 
+def _as_names_or_none(value: Any) -> Any:
+    return [] if value == "[]" else value if value is None else _as_list(value)
+
+
 def _as_orders(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(name): [str(each).strip() for each in _as_list(order)] for name, order in value.items()}
@@ -111,7 +115,7 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
     "aim": ("aim", AIMS),
     "weights": ("profile index", PROFILE),
     "answers": ("question", QUESTIONS),
-    "formats": ("format", ("html", "pdf")),
+    "formats": ("format", ("html", "pdf", "xlsx", "brief")),
 }
 
 # These change nothing in a study, and these nothing in its candidates.
@@ -164,9 +168,9 @@ class Options(BaseModel):
     )
     target: str | None = Field(default=None, description="An outcome to predict: never a feature.")
     use: Names = Field(default=[], description="Cluster on these columns only (globs allowed).")
-    describe: Names = Field(
-        default=[],
-        description="Columns that only describe the clusters. Default: those that --use leaves out.",
+    describe: Annotated[list[str] | None, BeforeValidator(_as_names_or_none)] = Field(
+        default=None,
+        description="Columns that only describe the clusters; [] for none. Default: those not in --use.",
     )
     ignore: Names = Field(default=[], description="Leave these columns out of everything (globs allowed).")
     id: str | None = Field(default=None, description="The column that identifies rows.")
@@ -238,7 +242,10 @@ class Options(BaseModel):
     # Output
     out: FileName = Field(default=None, description="The bundle's folder. Default: reports/<name of DATA>.")
     title: str | None = Field(default=None, description="The report's title.")
-    formats: Names = Field(default=["html", "pdf"], description="Reports to write: html, pdf or both.")
+    formats: Names = Field(
+        default=["html", "pdf"],
+        description="What to write: html, pdf, xlsx (a workbook) and brief (a short PDF for clients).",
+    )
     include_data: bool = Field(default=False, description="Copy the data into the bundle.")
     show_ids: bool = Field(default=False, description="Print row IDs on dendrograms.")
     notebook: FileName = Field(default=None, description="Run your own template notebook.")

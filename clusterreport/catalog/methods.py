@@ -18,6 +18,7 @@ class Method:
     default_up_to: float = inf  # the most coordinates for which it runs unasked
     difference: str = ""  # from the source, where there is one
     diagnostics: str = ""  # a function that gives further curves over k
+    takes_weights: bool = False  # of the rows
     in_flows: bool = False  # whether the predictive flow tries it
     # Methods with a family always run, as witnesses to the natural score of all candidates.
     family: str = ""
@@ -41,7 +42,7 @@ _LINKAGE, _TREE_CURVES = "methods.linkage:agglomerate", "methods.diagnostics:pse
 _ALL = (
     Method("kmeans", "k-means", "methods.centroid:kmeans", "coordinates",
            "Minimises the squared distances to the cluster means.", "the nearest centroid",
-           "MacQueen (1967)", settles="methods.centroid:settle_on_all_rows",
+           "MacQueen (1967)", takes_weights=True, settles="methods.centroid:settle_on_all_rows",
            diagnostics="methods.diagnostics:gap_statistic", in_flows=True,
            family="kmeans", views=_EVERY_VIEW, extends=True),
     Method("pam", "PAM", "methods.centroid:pam", "dissimilarities",
@@ -74,22 +75,23 @@ _ALL = (
            "the leaf it reaches through the splits", "Boley (1998)"),
     Method("gmm", "Gaussian mixture", "methods.mixture:gmm", "coordinates",
            "Fits bell-shaped clouds; BIC chooses spherical, diagonal, shared or free covariances.",
-           _PROBABLE, "Abbey (2019)", in_flows=True, family="gmm", extends=True,
+           _PROBABLE, "Abbey (2019)", in_flows=True, family="gmm", takes_weights=True, extends=True,
            difference="Has four of mclust's covariance forms, and several starts."),
     Method("tied", "Same-shape mixture", "methods.mixture:tied", "coordinates",
            "Fits bell-shaped clouds that share one covariance.", _PROBABLE, "Celeux and Govaert (1995)",
-           family="tied", views=("selected",), extends=True, is_classic=False),
+           family="tied", takes_weights=True, views=("selected",), extends=True, is_classic=False),
     Method("shrunken", "Shrunken mixture", "methods.mixture:shrunken", "coordinates",
            "Fits bell-shaped clouds whose covariances are drawn towards their mean.", _PROBABLE,
-           "Friedman (1989)", family="shrunken", views=("selected",), extends=True, is_classic=False),
+           "Friedman (1989)", takes_weights=True,
+           family="shrunken", views=("selected",), extends=True, is_classic=False),
     Method("noisy", "Mixture with noise", "methods.mixture:noisy", "coordinates",
            "Adds a uniform component to the shrunken mixture, for rows that belong to no cloud.",
            "the most probable component, or noise", "Hennig (2013)", default_up_to=10, extends=True,
-           is_classic=False),
+           takes_weights=True, is_classic=False),
     Method("latent", "Latent classes", "methods.latent:latent", "categories",
            "Fits classes inside which all columns, categories too, are independent.",
            "the most probable class", "Lazarsfeld and Henry (1968)",
-           family="latent", views=("selected",), extends=True, is_classic=False),
+           family="latent", takes_weights=True, views=("selected",), extends=True, is_classic=False),
     Method("spectral", "Spectral", "methods.spectral:spectral", "dissimilarities",
            "Cuts the graph of nearest neighbours where it is thinnest.", NEAREST_ROW, "von Luxburg (2007)",
            difference="Uses a locally scaled neighbour graph, where the slides use a Gaussian kernel.",

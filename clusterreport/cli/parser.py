@@ -167,6 +167,6 @@ def _settings(name: str) -> dict[str, Any]:
     if annotation is bool:
         return {**settings, "action": argparse.BooleanOptionalAction}
     choices = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else "X"
-    is_list = get_origin(annotation) in (list, dict) or name in ("missing", "ordinal")
+    is_list = get_origin(annotation) in (list, dict) or name in ("describe", "missing", "ordinal")
     action = _Accumulate if is_list else "store"
     return {**settings, "action": action, "metavar": _METAVARS.get(name, choices)}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clusterreport.data.variables import Variable, is_missing
+from clusterreport.data.variables import Variable, is_missing, values_per_row
 
 USUAL_SHARE = 0.5  # of the columns, that a row needs
 PARTLY_ASKED = 0.25  # the share of rows that lack such a question
@@ -31,7 +31,6 @@ def is_split_ballot(variables: Mapping[str, Variable]) -> bool:
 
 def least_share(variables: list[Variable]) -> float:
     """The share of the columns that a row needs: half, or half of a usual row's if all rows have gaps."""
-    present = sum((~is_missing(variable)).astype(np.int16) for variable in variables)
-    usual = float(np.quantile(present, 0.75, method="lower")) / len(variables)
+    usual = float(np.quantile(values_per_row(variables), 0.75, method="lower")) / len(variables)
     is_split = len(variables) >= _FEWEST_QUESTIONS and 0 < usual < 1 - PARTLY_ASKED
     return USUAL_SHARE * usual if is_split else USUAL_SHARE

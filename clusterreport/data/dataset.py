@@ -1,5 +1,6 @@
 """From a table to everything that a study needs: roles, typed columns, labels, and the reasons for each."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.data.ballots import USUAL_SHARE, least_share
 from clusterreport.data.brought import attach_vectors, join_labels, side_options
 from clusterreport.data.cautions import cautions
-from clusterreport.data.encoders import RARE_LEVEL, CategoryEncoder
+from clusterreport.data.encoders import RARE_LEVEL, CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling, encode_clusters
 from clusterreport.data.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.data.memberships import hardened
 from clusterreport.data.names import counted, find, listed, matching, suggests
+from clusterreport.data.patterns import RowPattern, pattern_columns
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.privacy import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.data.repeats import find_copies, one_row_each
@@ -23,6 +26,7 @@ from clusterreport.data.review import review
 from clusterreport.data.roles import FEATURE_ROLES, Column, Roles
 from clusterreport.data.scales import Scale
 from clusterreport.data.table import Note, Table, column_names, read_table
+from clusterreport.data.ticks import NO, YES
 from clusterreport.data.variables import (
     Variable,
     is_missing,
@@ -32,6 +36,7 @@ from clusterreport.data.variables import (
     to_pandas,
     usable_rows,
 )
+from clusterreport.data.weights import read_weights, weight_notes
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -77,12 +82,17 @@ class Dataset:
         asked: dict[str, Any] = {encoder.name: encoder for encoder in self.preparation.encoders}
         cases = _cases(self.entities, self.variables)
         fitted = Preparation.fit(variables, self.preparation.metric, scale, cases)
+        fitted = _adjusted(
+            fitted, variables, self.preparation.least_share, self.weights, self.entities, cases
+        )
         # Categories do not depend on the scale, and the encoders know the file's value labels and units.
         encoders = [
             asked[each.name] if isinstance(each, CategoryEncoder) else asked[each.name].refitted(each)
             for each in fitted.encoders
         ]
-        in_order = [name for name in self.preparation.array_columns if name in variables]
+        in_order = [
+            name for name in self.preparation.array_columns if name in variables or self.preparation.pattern
+        ]
         return replace(self.preparation, scale=scale, encoders=encoders, array_columns=in_order)
 
     def encode(self, preparation: Preparation | None = None, rows: np.ndarray | None = None) -> np.ndarray:
@@ -152,35 +162,117 @@ def _from_columns(roles: Roles) -> Dataset:
             f"No column is left to cluster on ({reasons}). Name columns with --numeric or --categorical; "
             "if the file was split wrongly, give --delimiter or --header."
         )
-    rows = usable_rows([roles.variables[name] for name in names])
+    variables = {name: roles.variables[name] for name in names}
+    if pattern := _pattern(roles, variables):
+        variables = pattern.apply(variables)
+    share = least_share(list(variables.values()))
+    rows = usable_rows(list(variables.values()), share)
     if len(rows) < MIN_ROWS:
         raise InputError(
             f"Fewer than {MIN_ROWS} rows have values in at least half of the columns. "
             "Choose fuller columns with --use."
         )
-    variables = {name: take(roles.variables[name], rows) for name in names}
+    if left_out := len(roles.table.frame) - len(rows):
+        lacking = "over half of the values" if share == USUAL_SHARE else "over half of a usual row's values"
+        is_shares = pattern and pattern.kind == "shares"
+        text = f"{counted(left_out, 'row')} with {'a total of 0 or ' if is_shares else ''}{lacking} missing"
+        roles.warnings.append(Note(f"{text} got no cluster.", "--use"))
+    rows, weights = _weighted_rows(roles, rows)
+    variables = {name: take(values, rows) for name, values in variables.items()}
     scale = "standard" if options.scale == "auto" and options.metric != "euclidean" else options.scale
     copies = find_copies([variables[name] for name in sorted(names)])
     entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
-    preparation = Preparation.fit(variables, options.metric, scale, _cases(entities, variables))
+    cases = _cases(entities, variables)
+    preparation = Preparation.fit(variables, options.metric, scale, cases)
+    preparation = _adjusted(preparation, variables, share, weights, entities, cases)
+    preparation.pattern, preparation.least_share = pattern, share
     preparation.missing_codes = roles.codes.for_new_rows(names)
     columns = {column.name: column for column in roles.columns}
     for encoder in preparation.encoders:
         missing = int(is_missing(variables[encoder.name]).sum())
         columns[encoder.name].treatment = encoder.describe(options.metric, scale, missing)
-        if isinstance(encoder, CategoryEncoder):
-            encoder.value_labels = roles.table.value_labels.get(encoder.name, {})
-            encoder.as_typed = encoder.name in roles.asked.categorical
-        else:
-            encoder.unit = roles.table.about(encoder.name).unit
+        _teach_reading(encoder, roles)
+    if pattern:
+        for name in pattern.names:
+            columns[name].treatment = f"{pattern.treatment}; {columns[name].treatment.lower()}"
+    if share != USUAL_SHARE:
+        text = (
+            f"A usual row has only {round(share / USUAL_SHARE * len(names)):,} of the {len(names):,} "
+            "columns, as in a split ballot. Its gaps count as average answers."
+        )
+        roles.warnings.append(Note(text))
     if METRICS[options.metric].needs_regions:
         preparation.region_distances = _region_distances(preparation.feature_columns, options)
-    if left_out := len(roles.table.frame) - len(rows):
-        text = f"{counted(left_out, 'row')} with over half of the values missing got no cluster."
-        roles.warnings.append(Note(text, "--use"))
     preparation.check_size(len(rows))
     roles.warnings += cautions(variables, preparation, None if repeated else copies)
-    return replace(_assemble(roles, rows, preparation), entities=entities)
+    data = replace(_assemble(roles, rows, preparation), entities=entities, weights=weights)
+    return (
+        replace(data, variables=data.variables | {name: variables[name] for name in pattern.names})
+        if pattern
+        else data
+    )
+
+
+def _pattern(roles: Roles, variables: dict[str, Variable]) -> RowPattern | None:
+    kind = roles.options.rows
+    if kind == "levels":
+        return None
+    scales = {name: reading.scale for name, reading in roles.readings.items()}
+    pattern = RowPattern(kind, [NumberEncoder(name) for name in pattern_columns(kind, variables, scales)])
+    for column in pattern.columns:
+        _teach_reading(column, roles)
+    what = "Shares of each row's total" if kind == "shares" else "Differences from each row's own mean"
+    roles.warnings.append(Note(f"{what} were clustered, over {listed(pattern.names)}.", "--rows"))
+    return pattern
+
+
+def _teach_reading(encoder: CategoryEncoder | NumberEncoder, roles: Roles) -> None:
+    """So that it reads new rows as these were read."""
+    name = encoder.name
+    if isinstance(encoder, CategoryEncoder):
+        encoder.value_labels = roles.table.value_labels.get(name, {})
+        encoder.as_typed = name in roles.asked.categorical
+        if name in roles.ticks:
+            encoder.value_labels, encoder.blank = {roles.ticks[name]: YES}, NO
+        return
+    encoder.unit = roles.table.about(name).unit
+    if reading := roles.readings.get(name):
+        encoder.answers, encoder.has_rare_answers = reading.numbers, reading.is_private
+
+
+def _adjusted(
+    preparation: Preparation,
+    variables: dict[str, Variable],
+    share: float,
+    weights: np.ndarray | None,
+    entities: np.ndarray | None,
+    cases: np.ndarray | None,
+) -> Preparation:
+    """For a split ballot and for weights. Where one row stands for an entity, it has their mean weight."""
+    if share != USUAL_SHARE:
+        preparation = preparation.for_split_ballot(variables)
+    if weights is None:
+        return preparation
+    if entities is None or preparation.scale != "auto":
+        return preparation.weighted(variables, weights, slice(None))
+    means = np.bincount(entities, weights) / np.maximum(1, np.bincount(entities))
+    return preparation.weighted(variables, means[entities], cases)
+
+
+def _weighted_rows(roles: Roles, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """Those of these rows that count, and their weights. A weight of 0 leaves its row out."""
+    if not (named := roles.named("weight")):
+        if roles.weights:
+            text = f"No weights were used, since {listed(roles.weights)} all look like survey weights."
+            roles.warnings.append(Note(f"{text} Name one in --row-weight.", "--row-weight"))
+        return rows, None
+    name = named[0]
+    weights = read_weights(roles.table, name, rows, is_guess=name not in roles.asked.roles)
+    if np.count_nonzero(weights) < MIN_ROWS:
+        raise InputError(f"Fewer than {MIN_ROWS} rows have a weight above 0 in '{name}'. Check that column.")
+    next(column for column in roles.columns if column.name == name).treatment = "Weights the rows"
+    roles.warnings += weight_notes(name, weights, roles.options)
+    return rows[weights > 0], weights[weights > 0]
 
 
 def _cases(entities: np.ndarray | None, variables: dict[str, Variable]) -> np.ndarray | None:
@@ -188,6 +280,8 @@ def _cases(entities: np.ndarray | None, variables: dict[str, Variable]) -> np.nd
 
 
 def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
+    if options.rows != "levels":
+        raise InputError(f"--rows {options.rows} needs columns, which a dissimilarity matrix lacks. Drop it.")
     frame = table.frame
     names = [name for name in frame if name not in asked.roles]
     first = names[0] if names else ""
@@ -205,7 +299,12 @@ def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
     reason = f"A matrix with {len(names):,} rows and columns"
     roles.columns.append(Column("dissimilarities", "numeric", reason, "--metric", "As given"))
     preparation = Preparation(options.metric, "none", [], row_digests=digests(names))
-    return _assemble(roles, np.arange(len(frame)), preparation, matrix)
+    rows, weights = _weighted_rows(roles, np.arange(len(frame)))
+    if len(rows) < len(frame):
+        raise InputError(
+            "A matrix cannot have rows of weight 0. Remove those rows and their columns from it."
+        )
+    return replace(_assemble(roles, rows, preparation, matrix), weights=weights)
 
 
 def _assemble(
@@ -215,7 +314,9 @@ def _assemble(
     # Copies, since rows are encoded later, when the caller's own array may have changed.
     kept = {name: variable.take(rows) for name, variable in roles.variables.items()}
     shown = {
-        column.name: to_pandas(_pooled(kept[column.name], is_feature=column.role == "categorical"))
+        column.name: to_pandas(
+            _pooled(kept[column.name], is_feature=column.role in ("categorical", "describe"))
+        )
         for column in roles.columns
         if column.describes and preparation.encoders
     }
@@ -240,7 +341,21 @@ def _assemble(
         preparation=preparation,
         notes=[note for note in table.notes if not note.is_warning] + roles.notes,
         warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
+        labels=_labels(table, [name for name in table.frame if name in kept]),
+        scales={name: reading.scale for name, reading in roles.readings.items() if name in shown},
+        off_scale={
+            name: pd.Categorical(to_pandas(rare_pooled(answers.take(rows))))
+            for name, answers in roles.off_scale.items()
+            if name in shown
+        },
     )
+
+
+def _labels(table: Table, names: list[str]) -> dict[str, str]:
+    """A label that several columns share gets each one's name in front."""
+    labels = {name: label for name in names if (label := table.about(name).label) not in ("", name)}
+    uses = Counter([*labels.values(), *names])
+    return {name: label if uses[label] == 1 else f"{name}: {label}" for name, label in labels.items()}
 
 
 def _brought(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:

@@ -38,8 +38,10 @@ class NumberEncoder:
     is_private: bool = False  # its numbers come from too few rows to be stored
     unit: str | None = None  # "" for bare numbers; None where it was not recorded
     weight: float = 1.0  # of its feature, applied last
+    fills_with_mean: bool = False
     # Ordered answers: the number for each answer, by its `spelling`. None is off the scale, and so missing.
     answers: dict[str, float | None] = field(default_factory=dict)
+    has_rare_answers: bool = False  # too few rows gave one for its name to be stored
 
     @classmethod
     def fit(
@@ -77,6 +79,20 @@ class NumberEncoder:
             encoder.spread = sd if ordered[0] < ordered[-1] and sd else 1.0
         return encoder
 
+    def weighted(self, values: np.ndarray, weights: np.ndarray) -> "NumberEncoder":
+        """Centred and scaled by these rows, each counting by its weight."""
+        present = values == values
+        if self.is_private or not present.any() or np.ptp(values[present]) == 0:
+            return self
+        centre, sd = tails.weighted_mean_and_sd(self._tame(values[present]), weights[present])
+        return replace(self, centre=centre, spread=sd or 1.0)
+
+    def filling_with_mean(self, values: np.ndarray) -> "NumberEncoder":
+        """Where many values are filled, a median off the centre would push those rows to one side."""
+        if self.fill is None or self.is_private or self.log_unit is not None:
+            return self
+        return replace(self, fill=float(np.nanmean(self._tame(values))), fills_with_mean=True)
+
     def _fit_fences(self, ordered: np.ndarray, of_cases: np.ndarray) -> None:
         tamed = self._tame(ordered)
         low, high = tails.fences(tamed if of_cases is ordered else self._tame(of_cases))
@@ -90,11 +106,18 @@ class NumberEncoder:
 
     def public(self) -> "NumberEncoder":
         """What may be stored."""
-        return self.refitted(NumberEncoder(self.name, is_private=True)) if self.is_private else self
+        shown = replace(self, answers={}) if self.has_rare_answers else self
+        return shown.refitted(NumberEncoder(self.name, is_private=True)) if self.is_private else shown
 
     def refitted(self, other: "NumberEncoder") -> "NumberEncoder":
         """With the fitted numbers of another."""
-        return replace(other, unit=self.unit, weight=self.weight)
+        return replace(
+            other,
+            unit=self.unit,
+            weight=self.weight,
+            answers=self.answers,
+            has_rare_answers=self.has_rare_answers,
+        )
 
     def keeping_wild(self) -> "NumberEncoder":
         """One that leaves wild values where they are, so that their rows can be found far."""
@@ -125,7 +148,8 @@ class NumberEncoder:
         if self.clipped:
             steps.append(f"{counted(self.clipped, 'wild value')} pulled in to the edge of the others")
         if missing:
-            steps.append(f"{counted(missing, 'missing value')} filled with the median")
+            filling = "mean" if self.fills_with_mean else "median"
+            steps.append(f"{counted(missing, 'missing value')} filled with the {filling}")
         return "; ".join(steps).capitalize()
 
 

@@ -33,6 +33,7 @@ class MissingCodes:
         self._guessed: dict[str, list[str]] = {}
         self._ranges: dict[str, tuple[float, float]] = {}  # of the columns in which codes were sought
         self._emptied: dict[str, int] = {}
+        self._refusals: dict[str, list[str]] = {}
 
     def emptied(self, profile: Profile, *, guess: bool) -> pd.Series:
         """The column without its declared codes or, if it has none and `guess`, without the evident ones."""
@@ -47,6 +48,14 @@ class MissingCodes:
             self._guessed[name], self._ranges[name] = codes, (np.nanmin(values), np.nanmax(values))
         return cells
 
+    def without_refusals(self, profile: Profile, refusals: list[str]) -> pd.Series:
+        """Amounts without these answers, if numbers are all that is left."""
+        cells = without_codes(profile.cells, refusals, self._decimal)
+        if not is_number(cells):
+            return profile.cells
+        self._refusals[profile.name] = refusals
+        return cells
+
     def for_new_rows(self, columns: Sequence[str]) -> dict[str, list[str]]:
         """Each column's codes, with those of other columns that could not be values of it."""
         found = {code for name in columns for code in self._guessed.get(name, [])}
@@ -54,7 +63,14 @@ class MissingCodes:
         for name in filter(self._guessed.__contains__, columns):
             far = {code for code in found if _is_far_outside(float(code), *self._ranges[name])}
             codes[name] = sorted({*self._guessed[name], *far}, key=float)
+        codes = {name: [*each, *self._refusals.get(name, [])] for name, each in codes.items()}
         return {name: each for name, each in codes.items() if each}
+
+    def report_refusals(self, columns: Sequence[str]) -> list[Note]:
+        names = [name for name in columns if name in self._refusals]
+        return (
+            [Note(f"Answers such as “Don't know” were read as missing in {listed(names)}.")] if names else []
+        )
 
     def report(self, columns: Sequence[str], *, guessed: bool) -> list[Note]:
         """What was read as missing in these columns, either on a guess or as declared."""

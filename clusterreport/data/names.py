@@ -40,6 +40,7 @@ _PATTERNS = {
     "entity": rf"({_ENTITIES})( name| code)?|iso ?\d?",
     "time": r"(.* )?(year|yr|wave|visit|time|timepoint|period|month|quarter|week|day|round|session|trial)",
     "prose": r"(.* )?(comments?|notes?|text|description|remarks?|feedback|review|message|address)",
+    "personal": r"(.* )?(ssn|e ?mail|(tele)?phone|passport|iban|(first|last|full|sur|user) ?name)|name",
     "place": r"(.* )?(continent|country|iso|market|region|territory)( .*)?",
 }
 _KINDS = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}

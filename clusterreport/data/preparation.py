@@ -1,6 +1,6 @@
 """The fitted preparation: one object that turns the training rows, and any new rows, into features."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from clusterreport.catalog.limits import MAX_CELLS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.data.ballots import PARTLY_ASKED, USUAL_SHARE
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.matrix import distances_to_training_rows
@@ -18,12 +19,15 @@ from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
 from clusterreport.data.patterns import RowPattern
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared, attached
+from clusterreport.data.scales import as_points, find_scale
+from clusterreport.data.ticks import as_ticks
 from clusterreport.data.units import check_unit
 from clusterreport.data.variables import (
     Variable,
     as_categories,
     as_numbers,
     as_text,
+    fewest_values,
     is_number,
     renamed,
     take,
@@ -51,6 +55,7 @@ class Preparation:
     projection: np.ndarray | None = None  # from the encoders' features to components, which take their place
     array_columns: list[str] = field(default_factory=list)  # in the table's order, if the encoders are not
     pattern: RowPattern | None = None
+    least_share: float = USUAL_SHARE  # of the columns, that a row needs in order to get a cluster
 
     @classmethod
     def fit(
@@ -66,6 +71,45 @@ class Preparation:
             for name, values in variables.items()
         ]
         return cls(metric, scale, encoders)
+
+    def weighted(self, variables: Mapping[str, Variable], weights: np.ndarray, rows: Any) -> "Preparation":
+        """With numbers centred and scaled by these rows and their weights, where they are standardised."""
+        if self.scale == "none" or METRICS[self.metric].codes_categories:
+            return self
+        encoders = [
+            each.weighted(np.asarray(variables[each.name])[rows], weights[rows])
+            if isinstance(each, NumberEncoder)
+            else each
+            for each in self.encoders
+        ]
+        return replace(self, encoders=encoders)
+
+    def for_split_ballot(self, variables: Mapping[str, Variable]) -> "Preparation":
+        """With large gaps filled by the mean."""
+        if self.metric == "hamming":
+            return self
+        encoders = [
+            each.filling_with_mean(values)
+            if isinstance(each, NumberEncoder)
+            and np.isnan(values := np.asarray(variables[each.name])).mean() > PARTLY_ASKED
+            else each
+            for each in self.encoders
+        ]
+        return replace(self, encoders=encoders)
+
+    @property
+    def fewest_values(self) -> int:
+        """That a row needs in order to get a cluster."""
+        return fewest_values(self.least_share, len(self.encoders))
+
+    @property
+    def readers(self) -> list[Encoder]:
+        """One for each column that new rows need. A pattern may need more columns than are encoded."""
+        own = {each.name for each in self.encoders}
+        return [
+            *self.encoders,
+            *(each for each in (self.pattern.columns if self.pattern else []) if each.name not in own),
+        ]
 
     @property
     def is_matrix(self) -> bool:
@@ -83,6 +127,8 @@ class Preparation:
         how = "divided by range" if metric.key == "gower" else "as given" if untouched else "standardised"
         if logged := sum(encoder.log_unit is not None for encoder in numbers):
             how += f", {logged:,} on a log scale"
+        if self.pattern:
+            how = f"{'shares of each row' if self.pattern.kind == 'shares' else 'centred by row'}, {how}"
         parts = [f"{counted(len(numbers), 'numeric column')} ({how})"] if numbers else []
         if others := len(self.encoders) - len(numbers):
             parts.append(counted(others, "yes/no column" if metric.of_sets else "categorical column"))
@@ -143,11 +189,11 @@ class Preparation:
         return features
 
     def transform(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The features of the new rows that have at least half of the columns, and those rows' positions."""
+        """The features of the new rows that have enough values, and those rows' positions."""
         if self.is_matrix:
             return self.features(frame), np.arange(len(frame))
         variables = self.read(frame)
-        rows = usable_rows(list(variables.values()))
+        rows = usable_rows([variables[each.name] for each in self.encoders], self.least_share)
         return self.encode({name: take(values, rows) for name, values in variables.items()}, len(rows)), rows
 
     def features(self, frame: pd.DataFrame) -> np.ndarray:
@@ -160,7 +206,7 @@ class Preparation:
         """New rows' columns, as `Dataset.variables` holds those of the training rows."""
         units = {name: declared.unit for name, declared in attached(frame).items()}
         frame = _named(frame)
-        sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.encoders}
+        sources = {encoder.name: find(encoder.name, frame.columns) for encoder in self.readers}
         in_order = self.array_columns or list(sources)
         unnamed = [f"x{place + 1}" for place in range(len(in_order))]
         if list(frame.columns) == unnamed and not any(sources.values()):  # an array
@@ -170,13 +216,13 @@ class Preparation:
                 f"The new rows lack {listed(absent)}, which the clusters were built on. "
                 "Add each as a column; leave a cell empty where its value is unknown."
             )
-        for each in self.encoders:
+        for each in self.readers:
             if isinstance(each, NumberEncoder) and each.unit is not None:
                 check_unit(each.name, each.unit, units.get(str(sources[each.name]), ""))
-        return {
-            each.name: _read_like(each, self._cells(each, frame[sources[each.name]]))
-            for each in self.encoders
+        variables = {
+            each.name: _read_like(each, self._cells(each, frame[sources[each.name]])) for each in self.readers
         }
+        return self.pattern.apply(variables) if self.pattern else variables
 
     def _cells(self, encoder: Encoder, column: pd.Series, decimal: str | None = None) -> pd.Series:
         return without_codes(column, self.missing_codes.get(encoder.name, []), decimal)
@@ -189,27 +235,43 @@ class Preparation:
     @property
     def is_private(self) -> bool:
         """Whether it holds a value or category that comes from too few rows to be stored."""
-        return any(encoder.is_private for encoder in self.encoders)
+        return any(each.is_private or _has_rare_answers(each) for each in self.readers)
 
     def public(self) -> "Preparation":
         """Without what is private. `restored` undoes this."""
-        return replace(self, encoders=[encoder.public() for encoder in self.encoders])
+        return self._with_each(lambda encoder: encoder.public())
+
+    def _with_each(self, change: Callable[[Any], Any]) -> "Preparation":
+        pattern = self.pattern and replace(self.pattern, columns=list(map(change, self.pattern.columns)))
+        return replace(self, encoders=list(map(change, self.encoders)), pattern=pattern)
 
     def restored(self, training: pd.DataFrame, rows: np.ndarray) -> "Preparation":
         """The whole preparation again, given the table and the rows that it was fitted on."""
-        encoders = [
-            self._refitted(each, training, rows) if each.is_private else each for each in self.encoders
-        ]
-        return replace(self, encoders=encoders)
+        whole = self._with_each(
+            lambda each: self._with_answers(each, training) if _has_rare_answers(each) else each
+        )
+        patterned = whole.read(training) if self.pattern else {}
+        return whole._with_each(
+            lambda each: self._refitted(each, training, rows, patterned) if each.is_private else each
+        )
 
-    def _refitted(self, encoder: Encoder, training: pd.DataFrame, rows: np.ndarray) -> Encoder:
+    def _with_answers(self, encoder: NumberEncoder, training: pd.DataFrame) -> NumberEncoder:
+        profile = Profile(encoder.name, self._cells(encoder, training[encoder.name], "."), as_typed=False)
+        reading = find_scale(profile, attached(training).get(encoder.name, Declared()), order=[])
+        return replace(encoder, answers=reading.numbers if reading else {})
+
+    def _refitted(
+        self, encoder: Encoder, training: pd.DataFrame, rows: np.ndarray, patterned: Mapping[str, Variable]
+    ) -> Encoder:
         name = encoder.name
         cells = self._cells(encoder, training[name], ".")
         if isinstance(encoder, NumberEncoder):
-            numbers = np.asarray(_read_like(encoder, cells))[rows]
+            numbers = np.asarray(patterned[name] if patterned else _read_like(encoder, cells))[rows]
             return encoder.refitted(NumberEncoder.fit(name, numbers, self.metric, self.scale))
         labels = attached(training).get(name, Declared()).value_labels
         categories = with_labels(Profile(name, cells, as_typed=encoder.as_typed).categories, labels)
+        if encoder.blank:
+            categories, labels = as_ticks(categories), encoder.value_labels
         levels = CategoryEncoder.fit(name, categories.take(rows), self.metric).levels
         return replace(encoder, levels=levels, value_labels=labels)
 
@@ -223,7 +285,13 @@ class Preparation:
             (CategoryEncoder if "levels" in each else NumberEncoder)(**each) for each in stored["encoders"]
         ]
         arrays = {name: np.array(stored[name]) for name in _ARRAYS if stored.get(name) is not None}
-        return cls(**{**stored, **arrays, "encoders": encoders})
+        if pattern := stored.get("pattern"):
+            pattern = RowPattern(pattern["kind"], [NumberEncoder(**each) for each in pattern["columns"]])
+        return cls(**{**stored, **arrays, "encoders": encoders, "pattern": pattern})
+
+
+def _has_rare_answers(encoder: Encoder) -> bool:
+    return isinstance(encoder, NumberEncoder) and encoder.has_rare_answers
 
 
 def _fitted_numbers(encoder: Encoder) -> tuple[bool, list[float], str]:
@@ -241,7 +309,16 @@ def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
     if isinstance(encoder, CategoryEncoder):
         found, _ = as_categories(column, as_typed=True)
         blanks = BLANKS - {fold(level) for level in encoder.levels}
-        return renamed(found, ["" if fold(name) in blanks else name for name in found.names])
+        found = renamed(found, ["" if fold(name) in blanks else name for name in found.names])
+        return as_ticks(found) if encoder.blank else found
+    if not encoder.answers:
+        return _as_amounts(encoder, column)
+    points, is_read = as_points(column, encoder.answers)
+    others = column.astype("str") if isinstance(column.dtype, pd.CategoricalDtype) else column
+    return np.where(is_read, points, _as_amounts(encoder, others.mask(is_read)))
+
+
+def _as_amounts(encoder: NumberEncoder, column: pd.Series) -> np.ndarray:
     if is_number(column) or column.dtype.kind == "b":
         return as_numbers(column)
     text = as_text(column)
@@ -249,8 +326,9 @@ def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
     parsed = parse_numbers(text, mark)
     if parsed.stray.any():
         row = int(parsed.stray.argmax())
+        wanted = "answers on its scale" if encoder.answers else "numbers"
         raise InputError(
-            f"Column '{encoder.name}' must hold numbers, but new row {row + 1:,} has '{text[row]}'. "
+            f"Column '{encoder.name}' must hold {wanted}, but new row {row + 1:,} has '{text[row]}'. "
             "Correct that cell or empty it."
         )
     if encoder.unit is not None:

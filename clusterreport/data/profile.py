@@ -100,6 +100,14 @@ class Profile:
         return not self.is_number or bool((self.ordered == np.rint(self.ordered)).all())
 
     @property
+    def is_long_code(self) -> bool:
+        """Whether these are like telephone or account numbers: long, whole and hardly ever the same."""
+        is_long = self.is_number and self.present > 0 and self.ordered[0] >= 1e6 and self.is_whole
+        return bool(
+            is_long and self.distinct >= 0.95 * self.present and self.ordered[self.present // 2] >= 1e8
+        )
+
+    @property
     def is_zero_one(self) -> bool:
         return self.is_number and self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
 

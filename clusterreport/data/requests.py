@@ -16,17 +16,22 @@ class Requests:
         given = {
             "id": [options.id] if options.id else [],
             "target": [options.target] if options.target else [],
+            "weight": [options.row_weight] if options.row_weight else [],
             "truth": options.truth,
             "labels": options.labels,
         }
         for role, patterns in given.items():
-            names = matching(patterns, columns)
-            if role in ("id", "target") and len(names) > 1:
-                raise InputError(f"--{role} takes one column, but '{patterns[0]}' matches {len(names)}.")
+            names, flag = matching(patterns, columns), "--row-weight" if role == "weight" else f"--{role}"
+            if role in ("id", "target", "weight") and len(names) > 1:
+                raise InputError(f"{flag} takes one column, but '{patterns[0]}' matches {len(names)}.")
             for name in names:
                 if name in joined:
                     del self.roles[name], self.reasons[name]
-                self._give(name, role, f"--{role}")
+                self._give(name, role, flag)
+        for name in filter(None, dict.fromkeys(find(name, columns) for name in options.describe or [])):
+            if name in {find(used, columns) for used in options.use}:
+                raise InputError(f"'{name}' is named in both --use and --describe. Keep one of them.")
+            self._give(name, "describe", "--describe")
         exactly = {find(name, columns) for name in options.ignore}
         for name in matching(options.ignore, columns):
             if name in exactly or name not in self.roles:
@@ -36,9 +41,15 @@ class Requests:
         self.categorical = set(matching(options.categorical, columns))
         for name in sorted(self.numeric & self.categorical):
             raise InputError(f"'{name}' is named in both --numeric and --categorical. Keep one of them.")
+        self.ordinal = {name: order for name, order in _orders(options, columns) if self._is_open(name)}
+        for name in sorted(self.ordinal.keys() & (self.numeric | self.categorical)):
+            other = "--numeric" if name in self.numeric else "--categorical"
+            raise InputError(f"'{name}' is named in both --ordinal and {other}. Keep one of them.")
         self._used = set(matching(options.use, columns))
+        self._described = None if options.describe is None else set(matching(options.describe, columns))
         # A column that is named outright is a feature even if it looks unsuitable; a glob only narrows.
-        self.insisted = self.numeric | self.categorical | {find(name, columns) for name in options.use}
+        self._named = {find(name, columns) for name in options.use}
+        self.insisted = {*self.numeric, *self.categorical, *self.ordinal, *self._named}
 
         sas = find(SAS_CLUSTER, columns)
         if sas and sas not in self.insisted and sas not in self.roles:
@@ -50,8 +61,23 @@ class Requests:
             raise InputError(f"'{name}' is named in both {self.roles[name][1]} and {flag}. Keep one of them.")
         self.roles[name] = (role, flag)
 
+    def _is_open(self, name: str) -> bool:
+        return name not in self.roles or self.roles[name][0] == "describe"
+
     def with_role(self, *roles: str) -> set[str]:
         return {name for name, (role, _) in self.roles.items() if role in roles}
 
     def uses(self, name: str) -> bool:
-        return not self._used or name in self._used
+        is_described = name in (self._described or ()) and name not in self._named
+        return (not self._used or name in self._used) and not is_described
+
+    def describes(self, name: str) -> bool:
+        """Whether a column that is not used should describe the clusters, if it is an ordinary one."""
+        return self._described is None or name in self._described
+
+
+def _orders(options: Options, columns: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Each column in --ordinal with its order, which may be empty. An own name comes after any glob."""
+    orders = options.ordinal if isinstance(options.ordinal, dict) else {name: [] for name in options.ordinal}
+    patterns = sorted(orders, key=lambda pattern: find(pattern, columns) is not None)
+    return [(name, orders[pattern]) for pattern in patterns for name in matching([pattern], columns)]

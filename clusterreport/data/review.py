@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clusterreport.data.ballots import is_split_ballot
 from clusterreport.data.names import listed
 from clusterreport.data.repeats import Entities, find_entities
 from clusterreport.data.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
@@ -11,11 +12,21 @@ from clusterreport.data.worth import rare_columns_with_groups, restatements
 
 def review(roles: Roles) -> Entities | None:
     """Correct the roles and add to their warnings. Return the entities that the rows repeat, if any."""
+    _keep_split_ballot(roles)
     entities = _find_entities(roles)
     _keep_rare_groups(roles)
     _count_measurements_once(roles)
     _report(roles)
     return entities
+
+
+def _keep_split_ballot(roles: Roles) -> None:
+    gappy = {name: each.numbers if each.is_number else each.categories for name, each in roles.gappy.items()}
+    if gappy and is_split_ballot(
+        gappy | {name: roles.variables[name] for name in roles.named(*FEATURE_ROLES)}
+    ):
+        for name in gappy:
+            roles.restore(name)
 
 
 def _find_entities(roles: Roles) -> Entities | None:
@@ -25,7 +36,8 @@ def _find_entities(roles: Roles) -> Entities | None:
     if not (entities := find_entities(roles.keys, roles.times, measured, given)):
         return None
     for column in roles.columns:
-        if column.role not in FEATURE_ROLES or column.name in roles.asked.insisted:
+        is_asked = column.name in roles.asked.insisted or column.name in roles.asked.roles
+        if column.role not in (*FEATURE_ROLES, "describe") or is_asked:
             continue
         if column.name == entities.key:
             _leave_out(column, "Names what was measured several times", describes=False)
@@ -49,7 +61,8 @@ def _leave_out(column: Column, reason: str, *, describes: bool) -> None:
 def _keep_rare_groups(roles: Roles) -> None:
     rare = {column.name: column for column in roles.thin if column.describes}
     for name in rare_columns_with_groups({name: roles.variables[name] for name in rare}):
-        rare[name].role = "numeric" if isinstance(roles.variables[name], np.ndarray) else "categorical"
+        role = "numeric" if isinstance(roles.variables[name], np.ndarray) else "categorical"
+        rare[name].role = "ordinal" if name in roles.readings else role
         rare[name].reason, rare[name].flag = (
             "Mostly one value, but the other rows form a group",
             "--ignore",
@@ -68,9 +81,9 @@ def _count_measurements_once(roles: Roles) -> None:
 
 def _report(roles: Roles) -> None:
     """Say which codes were read as missing, and name each measurement that was left out."""
-    used = roles.named(*FEATURE_ROLES, "truth", "target")
+    used = roles.named(*FEATURE_ROLES, "truth", "target", "describe")
     roles.warnings += roles.codes.report(used, guessed=True)
-    roles.notes += roles.codes.report(used, guessed=False)
+    roles.notes += roles.codes.report(used, guessed=False) + roles.codes.report_refusals(used)
     if left_out := [column for column in roles.thin if column.role == "ignored"]:
         shown = [f"'{each.name}' ({each.reason[0].lower()}{each.reason[1:]})" for each in left_out[:5]]
         if others := [column.name for column in left_out[5:]]:

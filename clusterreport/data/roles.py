@@ -1,6 +1,6 @@
 """What each column is for: the user's word first, then what its name and values suggest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,28 +8,42 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from clusterreport.catalog.metrics import SET_METRICS
+from clusterreport.data.answers import is_off_scale
 from clusterreport.data.encoders import RARE_LEVEL
+from clusterreport.data.labeling import Labeling
 from clusterreport.data.missing import MissingCodes
 from clusterreport.data.names import counted, is_sas_extra, suggests
 from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
 from clusterreport.data.profile import Profile
 from clusterreport.data.repeats import FEWEST_ENTITIES
 from clusterreport.data.requests import Requests
+from clusterreport.data.scales import (
+    MOST_ANSWERS,
+    Reading,
+    as_scaled,
+    find_refusals,
+    find_scale,
+    off_scale_answers,
+)
 from clusterreport.data.table import Note, Table
+from clusterreport.data.ticks import tick_cells, tick_of
 from clusterreport.data.variables import (
     Variable,
     as_numbers,
+    as_text,
     is_number,
     is_row_number,
     level_counts,
     with_labels,
 )
+from clusterreport.data.weights import weight_columns
 from clusterreport.data.worth import MOST_ONE_VALUE, has_two_heaps, sparse_columns
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
 FEATURE_ROLES = ("numeric", "ordinal", "categorical")
 _MOST_MISSING = 0.4
+_MOST_RATINGS = 13  # 0 to 10, and two ways of not knowing
 _MOST_MISSING_WITH_GROUPS = 0.75
 _MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 
@@ -61,6 +75,11 @@ class Roles:
         self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
         self.times: dict[str, pd.Series] = {}
         self.thin: list[Column] = []  # measurements that are mostly missing or mostly one value
+        self.gappy: dict[str, Profile] = {}  # those of them that a split ballot may explain
+        self.readings: dict[str, Reading] = {}  # of ordered answers
+        self.off_scale: dict[str, Labeling] = {}
+        self.ticks: dict[str, str] = {}  # what marks a tick, by tick box
+        self.weights = weight_columns(table, asked)
         for name, cells in table.frame.items():
             self._add(self._profile(name, cells))
         if self._faults:
@@ -72,18 +91,106 @@ class Roles:
 
     def _add(self, profile: Profile) -> None:
         name = profile.name
-        column = self._given(profile) or self._names_rows(profile)
-        if column is None or column.role in ("truth", "target"):
-            is_measured = column is None or column.role == "target"
-            guess = is_measured and profile.is_number and self._why_categorical(profile) is None
-            if (cells := self.codes.emptied(profile, guess=guess)) is not profile.cells:
-                profile = self._profile(name, cells)
+        column = self._given(profile) or self._weighs(name) or self._names_rows(profile)
+        if column is None or column.role == "describe":
+            profile = self._without_refusals(self._without_codes(profile, guess=False))
+            profile = self._as_answers(self._without_codes(profile, guess=True))
+        elif column.role in ("truth", "target"):
+            profile = self._without_codes(profile, guess=column.role == "target")
+        if column is not None and column.role == "describe":
+            column = self._describing(profile, column)
         column = column or self._set_aside(profile) or self._feature(profile)
         column.missing = profile.missing
-        if column.role != "ignored" and column.role != "id" or column.describes:
+        if column.role not in ("ignored", "id", "weight") or column.describes:
             self._keep(column, profile)
         self._note_if_key_or_time(column, profile)
         self.columns.append(column)
+
+    def restore(self, name: str) -> None:
+        """Cluster a column that was set aside for its gaps."""
+        place, profile = self.table.frame.columns.get_loc(name), self.gappy[name]
+        self.thin.remove(self.columns[place])
+        self.columns[place] = replace(self._feature(profile), missing=profile.missing)
+        self._keep(self.columns[place], profile)
+
+    def _without_codes(self, profile: Profile, *, guess: bool) -> Profile:
+        guess = guess and profile.is_number and self._why_categorical(profile) is None
+        cells = self.codes.emptied(profile, guess=guess)
+        return profile if cells is profile.cells else self._profile(profile.name, cells)
+
+    def _without_refusals(self, profile: Profile) -> Profile:
+        """Among amounts, "Don't know" is a missing value. Ratings keep it until their scale is read."""
+        if profile.distinct <= _MOST_RATINGS or profile.as_typed:
+            return profile
+        is_amount = not self._why_categorical(profile) if profile.is_number else self._has_numbers(profile)
+        if is_amount and (refusals := find_refusals(profile, self.table.about(profile.name))):
+            return self._profile(profile.name, self.codes.without_refusals(profile, refusals))
+        return profile
+
+    def _as_answers(self, profile: Profile) -> Profile:
+        """A tick box as yes or no, and ordered answers as their points."""
+        name, asked, about = profile.name, self.asked, self.table.about(profile.name)
+        if name in asked.numeric or about.is_bookkeeping and name not in asked.insisted:
+            return profile
+        if tick := tick_of(profile, self.table):
+            self.ticks[name] = tick
+            return Profile(name, tick_cells(profile), as_typed=True)
+        is_class = suggests(name) & {"class", "outcome"} and name not in asked.insisted
+        is_code = _is_code(profile) and about.level == "scale" and name not in asked.ordinal
+        if name in asked.categorical or is_class or is_code or self.options.metric in SET_METRICS:
+            return profile
+        if not (reading := find_scale(profile, about, asked.ordinal.get(name), lambda: self._short_lists)):
+            return profile
+        self.readings[name] = reading
+        if reading.scale.off:
+            self.off_scale[name] = off_scale_answers(profile, about)
+        return Profile(name, as_scaled(profile, reading), as_typed=False)
+
+    @cached_property
+    def _short_lists(self) -> list[list[str]]:
+        """The answers in each text column that has few different ones."""
+        ignored = self.asked.with_role("ignored")
+        texts = (cells for name, cells in self.table.frame.items() if name not in ignored)
+        found = (
+            cells.dropna().unique() for cells in texts if not is_number(cells) and cells.dtype.kind != "M"
+        )
+        short = (as_text(pd.Series(each)).drop_null() for each in found if len(each) <= MOST_ANSWERS)
+        return [[answer for answer in each.to_pylist() if not is_off_scale(answer)] for each in short]
+
+    def _weighs(self, name: str) -> Column | None:
+        if name not in self.weights:
+            return None
+        if len(self.weights) > 1:
+            return Column(name, "ignored", "One of several survey weights", "--row-weight")
+        return Column(name, "weight", "A guess: it looks like a survey weight", "--ignore")
+
+    def _describing(self, profile: Profile, named: Column | None = None) -> Column:
+        """Only ordinary columns describe. One that is `named` in --describe may look like an identifier."""
+        name = profile.name
+        is_open = profile.present and not profile.is_date and not self._has_too_many_values(profile)
+        if named and is_open:
+            self._refuse_strays(profile)
+            return named
+        if named:
+            text = f"'{name}' holds dates, free text or too many categories to describe the clusters."
+            self.warnings.append(Note(text, "--describe"))
+            return Column(name, "ignored", "Dates, free text or too many categories")
+        is_telling = suggests(name) & {"id", "personal"} or profile.is_long_code
+        is_muddled = not profile.is_number and profile.distinct > _MOST_RATINGS and self._has_numbers(profile)
+        reason = "Not named in --use" if self.options.use else "Matched by --describe"
+        if is_open and profile.distinct > 1 and self.asked.describes(name) and not (is_telling or is_muddled):
+            return Column(name, "describe", reason, "--ignore")
+        return Column(name, "ignored", reason, "--use")
+
+    def _has_too_many_values(self, profile: Profile) -> bool:
+        return _is_free_text(profile) and not self._has_numbers(profile) or self._is_scattered(profile)
+
+    def _is_scattered(self, profile: Profile) -> bool:
+        """Whether it has many categories, and most rows are in rare ones."""
+        if not self._why_categorical(profile) or profile.distinct <= 1 / RARE_LEVEL:
+            return False
+        shares = level_counts(profile.categories) / profile.present
+        return bool(shares[shares >= RARE_LEVEL].sum() < 0.5)
 
     @cached_property
     def _first_column(self) -> str | None:
@@ -136,7 +243,7 @@ class Roles:
             if is_sas_extra(name):
                 return Column(name, "ignored", "Written by SAS about its own clustering", "--numeric")
         if not asked.uses(name):
-            return Column(name, "ignored", "Not named in --use", "--use")
+            return self._describing(profile)
         if self.options.metric in SET_METRICS and profile.is_zero_one:
             return None
         if profile.distinct == 1:
@@ -186,9 +293,7 @@ class Roles:
         name, share_missing = profile.name, profile.missing / len(profile.cells)
         if profile.is_date:
             return Column(name, "ignored", "Dates or times", profile.flag)
-        is_prose = not profile.is_number and (
-            profile.is_prose or profile.distinct > max(3, profile.present / 2)
-        )
+        is_prose = _is_free_text(profile)
         if share_missing > _MOST_MISSING:
             may_stay = profile.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
             if may_stay and not self._why_categorical(profile) and has_two_heaps(profile.ordered):
@@ -199,16 +304,17 @@ class Roles:
                 self.warnings.append(Note(text, "--ignore"))
                 return None
             column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
-            self.thin += [] if is_prose or "prose" in suggests(name) else [column]
+            if not is_prose and "prose" not in suggests(name):
+                self.thin.append(column)
+                if profile.distinct <= _MOST_RATINGS or profile.is_number and not self._is_scattered(profile):
+                    self.gappy[name] = profile
             return column
         if not profile.is_number:
             self._refuse_strays(profile)
             if is_prose:
                 return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
-        if self._why_categorical(profile) and profile.distinct > 1 / RARE_LEVEL:
-            shares = level_counts(profile.categories) / profile.present
-            if shares[shares >= RARE_LEVEL].sum() < 0.5:
-                return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
+        if self._is_scattered(profile):
+            return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
         if self.options.metric == "euclidean" and profile.top_share >= MOST_ONE_VALUE:
             if self._is_sparse and profile.is_number:
                 return None
@@ -243,8 +349,10 @@ class Roles:
         name, hints = profile.name, suggests(profile.name)
         if self.options.metric in SET_METRICS and profile.is_zero_one:
             return "Present or absent"
-        if name in self.asked.numeric:
+        if name in self.asked.numeric or name in self.readings:
             return None
+        if name in self.ticks:
+            return "A tick box: a blank is no"
         if name in self.asked.categorical:
             return "Named in --categorical"
         if not profile.is_number:
@@ -256,7 +364,9 @@ class Roles:
         labels = self.table.value_labels.get(name, {})
         if profile.distinct <= len(labels) and labels.keys() >= set(profile.categories.names):
             return "The file labels each of its values"
-        is_code = any(profile.distinct <= _MOST_CODES.get(hint, 0) for hint in hints)
+        if self.table.about(name).level == "nominal" and profile.is_whole and name not in self.asked.ordinal:
+            return "The file marks it as nominal"
+        is_code = _is_code(profile) and name not in self.asked.ordinal
         if hints & {"class", "outcome"} and name in self.asked.with_role("target"):
             is_code = profile.distinct <= _MOST_CODES["few codes"]
         return "Its name marks the numbers as codes" if is_code and profile.is_whole else None
@@ -271,6 +381,8 @@ class Roles:
                 f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{profile.name}' has "
                 "other numbers. Recode it, leave it out with --ignore, or choose another --metric."
             )
+        if reading := self.readings.get(profile.name):
+            return Column(profile.name, "ordinal", reading.reason, "--categorical")
         reason = "Named in --numeric" if profile.name in self.asked.numeric else "Numbers"
         return Column(profile.name, "numeric", reason, "--categorical")
 
@@ -335,7 +447,16 @@ class Roles:
             column.role = "ignored"
 
 
+def _is_code(profile: Profile) -> bool:
+    return any(profile.distinct <= _MOST_CODES.get(hint, 0) for hint in suggests(profile.name))
+
+
+def _is_free_text(profile: Profile) -> bool:
+    return not profile.is_number and (profile.is_prose or profile.distinct > max(3, profile.present / 2))
+
+
 TREATMENTS = {
+    "describe": "Only describes the clusters",
     "truth": "Compared with the clusters, never clustered on",
     "target": "Predicted, never clustered on",
     "labels": "Judged as a clustering",

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from clusterreport.data.answers import is_off_scale, number_and_words, strengths
 from clusterreport.data.labeling import Labeling, label_text
 from clusterreport.data.names import listed
+from clusterreport.data.numbers import like
 from clusterreport.data.privacy import FEWEST_ROWS, rare_name
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared
@@ -35,12 +37,12 @@ class Scale:
 
 @dataclass(frozen=True)
 class Reading:
-    """How a column's answers become numbers. Amounts with some "Don't know" have one without a scale."""
+    """How a column's answers become numbers."""
 
     numbers: dict[str, float | None]  # by `answer_key`; None is off the scale
     reason: str
-    scale: Scale | None = None
-    is_private: bool = False  # whether it needs the name of a level that too few rows hold
+    scale: Scale
+    is_private: bool  # whether it needs the name of a level that too few rows hold
 
 
 def answer_key(answer: str) -> str:
@@ -62,9 +64,8 @@ def find_scale(
     is_ordered = order is not None or declared.level == "ordinal"
     if profile.is_number and not (is_ordered or declared.value_labels):
         return None
-    if profile.distinct > max(MOST_ANSWERS, len(order or declared.order) + 5) and (
-        profile.is_number or order is None
-    ):
+    is_long = profile.distinct > MOST_ANSWERS + len(order or declared.order)
+    if not profile.present or is_long and (profile.is_number or order is None):
         return None
     column = _Answers(profile, declared)
     if order:
@@ -81,6 +82,17 @@ def find_scale(
         return column.reading(points, "Named in --ordinal")
     is_declared = declared.level in ("ordinal", "scale")
     return column.reading(points, "The file marks it as ordered" if is_declared else "Answers on a scale")
+
+
+def find_refusals(profile: Profile, declared: Declared) -> list[str]:
+    """The cells of a column of amounts that say "Don't know" or the like, in words or as a labelled code."""
+    if profile.is_number:
+        return [code for code, label in declared.value_labels.items() if is_off_scale(label)]
+    return [
+        cell
+        for cell in profile.text.filter(like(profile.text, r"^\D+$")).unique().to_pylist()
+        if is_off_scale(cell)
+    ]
 
 
 class _Answers:
@@ -248,7 +260,7 @@ def _start_of_band(answer: str) -> tuple[float, ...]:
     return amount, not _BELOW.search(answer)
 
 
-def points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> dict[str, float]:
+def _points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> dict[str, float]:
     """The number for each of these answers that has one under a reading, or NaN if it is off the scale.
 
     An answer of the same scale that training did not show lies between its neighbours, or a step beyond.
@@ -275,6 +287,23 @@ def _between(meant: Mapping[str, float], known: Mapping[str, float], strength: f
         after = int(np.searchsorted(places, strength))
         return (points[after - 1] + points[after]) / 2
     return float(np.interp(strength, places, points, left=points[0] - step, right=points[-1] + step))
+
+
+def as_points(column: pd.Series, numbers: Mapping[str, float | None]) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's number under a reading, and whether the reading has one for it."""
+    codes, cells = pd.factorize(column)
+    texts = [label_text(cell) for cell in cells]
+    found = _points_of(texts, numbers)
+    points = np.array([*(found.get(text, np.nan) for text in texts), np.nan])
+    return points[codes], np.array([*(text in found for text in texts), False])[codes]
+
+
+def as_scaled(profile: Profile, reading: Reading) -> pd.Series:
+    """The points of the column that the reading was made from. A bare number is its own point."""
+    points, is_read = as_points(profile.cells, reading.numbers)
+    codes, names = profile.categories.codes, profile.categories.names
+    own = np.array([*(number_and_words(name)[0] for name in names), None], dtype=float)
+    return pd.Series(np.where(is_read, points, own[codes]))
 
 
 def off_scale_answers(profile: Profile, declared: Declared) -> Labeling:

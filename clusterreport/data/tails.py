@@ -22,6 +22,16 @@ def mean_and_sd(values: np.ndarray) -> tuple[float, float]:
     return mean, reach * float(np.square(deviations).sum() / max(1, len(values) - 1)) ** 0.5
 
 
+def weighted_mean_and_sd(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """As `mean_and_sd` where the weights are equal, whatever their sum."""
+    shares = weights / weights.sum()
+    mean = float((shares * values).sum())
+    deviations = values - mean
+    reach = float(np.abs(deviations).max()) or 1.0
+    variance = float((shares * np.square(deviations / reach)).sum()) * len(values) / max(1, len(values) - 1)
+    return mean, reach * variance**0.5
+
+
 def median(ordered: np.ndarray) -> float:
     return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 

@@ -9,6 +9,7 @@ from clusterreport.data.profile import Profile
 from clusterreport.data.table import Table
 
 NO, YES = "No", "Yes"
+NOT_TICKS = ("0", "no", "false", "off", "unchecked", "not selected", "not mentioned")
 _MARKS = {"x", "y", "yes", "true", "on", "checked", "selected", "ticked", "mentioned", "✓", "✔"}
 
 
@@ -18,6 +19,8 @@ def tick_of(profile: Profile, table: Table) -> str | None:
         return None
     tick, about = profile.categories.names[0], table.about(profile.name)
     text = about.value_labels.get(tick, tick)
+    if fold(tick) in NOT_TICKS:
+        return None
     is_own_name = any(f" {words(title)}".endswith(f" {words(text)}") for title in (profile.name, about.label))
     if fold(text) in _MARKS or is_own_name and words(text) and not text.isdecimal():
         return tick
@@ -32,7 +35,9 @@ def tick_of(profile: Profile, table: Table) -> str | None:
 
 
 def as_ticks(categories: Labeling) -> Labeling:
-    return Labeling((categories.codes >= 0).astype(np.int32), (NO, YES))
+    """Any cell is a tick, but for a blank or a plain no."""
+    is_tick = [fold(name) not in NOT_TICKS for name in categories.names]
+    return Labeling(np.array([*is_tick, False], dtype=np.int32)[categories.codes], (NO, YES))
 
 
 def tick_cells(profile: Profile) -> pd.Series:

@@ -1,6 +1,8 @@
 """A column's cells as numbers or as categories, whatever type they came in."""
 
+import math
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -101,10 +103,17 @@ def take(variable: Variable, rows: np.ndarray) -> Variable:
     return variable if len(rows) == size else variable.take(rows)
 
 
-def usable_rows(variables: list[Variable]) -> np.ndarray:
-    """The rows that have at least half of these variables."""
-    missing = sum(is_missing(variable).astype(np.int16) for variable in variables)
-    return np.flatnonzero(missing <= len(variables) // 2)
+def values_per_row(variables: Iterable[Variable]) -> np.ndarray:
+    return np.asarray(sum((~is_missing(variable)).astype(np.int16) for variable in variables))
+
+
+def fewest_values(share: float, columns: int) -> int:
+    return math.ceil(round(share * columns, 6))
+
+
+def usable_rows(variables: list[Variable], share: float) -> np.ndarray:
+    """The rows that have at least this share of the variables."""
+    return np.flatnonzero(values_per_row(variables) >= fewest_values(share, len(variables)))
 
 
 def to_pandas(variable: Variable) -> np.ndarray | pd.Categorical:

@@ -4,12 +4,14 @@ import re
 
 import numpy as np
 
+from clusterreport.catalog.methods import METHODS
 from clusterreport.data.names import counted, words
 from clusterreport.data.numbers import mostly_numbers, parse_numbers
 from clusterreport.data.requests import Requests
-from clusterreport.data.table import Table
+from clusterreport.data.table import Note, Table
 from clusterreport.data.variables import as_numbers, as_text, is_number
 from clusterreport.errors import InputError
+from clusterreport.options import Options
 
 _WEIGHT = r"(weights?|weighting|wei?ght|wgh?t|wt)"
 _OF_A_SURVEY = re.compile(
@@ -83,3 +85,19 @@ def read_weights(table: Table, name: str, rows: np.ndarray, *, is_guess: bool) -
             f"it out. To do without weights, {otherwise}."
         )
     return values
+
+
+def weight_notes(name: str, weights: np.ndarray, options: Options) -> list[Note]:
+    """Where the weights count and where they do not, and the rows that they leave out."""
+    tried = [METHODS[key] for key in options.methods or METHODS]
+    kinds = [method.name for method in tried if method.takes_weights]
+    methods = f", and in these methods: {', '.join(kinds)}" if kinds else ""
+    text = (
+        f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling{methods}. "
+        f"They do not count in {'other methods' if kinds else 'the methods'}, the scores, the test for "
+        "groups, the pictures of rows or a prediction."
+    )
+    notes = [Note(text, "--row-weight")]
+    if zeros := int((weights == 0).sum()):
+        notes.append(Note(f"{counted(zeros, 'row')} with a weight of 0 got no cluster.", "--row-weight"))
+    return notes

@@ -13,7 +13,7 @@ from clusterreport.errors import InputError
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
 from clusterreport.methods.fit import Fit
-from clusterreport.methods.pool import Candidate, CurvePoint, Kind, Pool
+from clusterreport.methods.pool import Candidate, CurvePoint, Kind, Pool, estimated_sizes
 from clusterreport.methods.rules import NearestRow
 from clusterreport.methods.search import Find, Search, unused
 
@@ -48,7 +48,7 @@ def _on_all_rows(find: Find) -> Fit:
     view = find.view
     if not (find.method.settles and find.angle == "prepared" and view.is_sampled) or view.space.uses_mds:
         return find.fit
-    return resolve(find.method.settles)(find.fit, view.features, None)
+    return resolve(find.method.settles)(find.fit, view.features, view.data.weights)
 
 
 def _given(view: View, name: str, labeling: Labeling, kind: Kind) -> Candidate:
@@ -71,9 +71,7 @@ def _add_fit(pool: Pool, find: Find, partitions: dict[bytes, str], taken: set[st
     """Number the clusters by falling size, and merge the fit into an identical partition if there is one."""
     view, method, fit = find.view, find.method, find.fit
     on_all_rows = len(fit.labels) > len(view.sample)
-    clustered = fit.labels != NOISE
-    weights = None if on_all_rows or view.stands_for is None else view.stands_for[clustered]
-    sizes = np.bincount(fit.labels[clustered], weights)
+    sizes = estimated_sizes(view, fit.labels, fit.labels.max() + 1, on_all_rows=on_all_rows)
     order = np.argsort(-sizes, kind="stable")
     k = int(np.count_nonzero(sizes))
     recode = np.r_[np.where(sizes > 0, np.argsort(order), NOISE), NOISE].astype(np.int16)

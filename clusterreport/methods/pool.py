@@ -51,14 +51,34 @@ class Candidate:
 
     @property
     def estimated_sizes(self) -> np.ndarray:
-        """Rows per cluster: exact if it came with all rows' codes, else scaled up from the sample."""
-        if self.all_labels is not None:
-            return np.bincount(self.all_labels + 1, minlength=self.k + 1)[1:].astype(float)
-        return np.bincount(self.labels + 1, self.view.stands_for, self.k + 1)[1:].astype(float)
+        """Rows per cluster, by weight: exact if it came with all rows' codes, else from the sample."""
+        return self._sizes(weighted=True)
+
+    @property
+    def estimated_rows(self) -> np.ndarray:
+        """The same, whatever the rows' weights."""
+        return self._sizes(weighted=False)
+
+    def _sizes(self, *, weighted: bool) -> np.ndarray:
+        labels = self.labels if self.all_labels is None else self.all_labels
+        return estimated_sizes(
+            self.view, labels, self.k, on_all_rows=self.all_labels is not None, weighted=weighted
+        )
 
     @property
     def fitted(self) -> Fitted:
         return Fitted(self.view.space, self.labels)
+
+
+def estimated_sizes(
+    view: View, labels: np.ndarray, k: int, *, on_all_rows: bool, weighted: bool = True
+) -> np.ndarray:
+    """From the codes of all rows or of the sample. Weights are scaled to add up to the number of rows."""
+    counts = np.ones(len(labels)) if on_all_rows or view.stands_for is None else view.stands_for
+    if weighted and (weights := view.data.weights) is not None:
+        by_weight = counts * (weights if on_all_rows else weights[view.sample])
+        counts = by_weight * (counts.sum() / by_weight.sum())
+    return np.bincount(labels + 1, counts, k + 1)[1:]
 
 
 def codes_of_all_rows(view: View, labels: np.ndarray, rule: Rule) -> np.ndarray:

@@ -31,7 +31,8 @@ def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None
     is_numeric = view.preparation.is_numeric
     categories = () if space.uses_mds else tuple(each for each in _blocks(view) if not is_numeric[each[0]])
     target = None if data.target is None else data.target.iloc[positions]
-    return Task("", space, ks, seed, target, categories=categories, **more)
+    weights = None if data.weights is None else data.weights[positions]
+    return Task("", space, ks, seed, target, weights=weights, categories=categories, **more)
 
 
 def _blocks(view: View) -> list[np.ndarray]:

@@ -90,7 +90,7 @@ def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibili
     standings = _Standings(pool.space, detached, options.density_neighbours)
     asked, faults, small_groups = options.smallest_cluster(n), {}, {}
     for candidate in pool.candidates.values():
-        sizes, least = candidate.estimated_sizes, asked or _smallest(n, candidate.k)
+        sizes, least = _sizes(candidate), asked or _smallest(n, candidate.k)
         is_dominated = sizes.max() > policy.LARGEST_SHARE * sizes.sum()
         waived = np.zeros(candidate.k, dtype=bool)
         for code in np.flatnonzero((sizes < least) | (is_dominated & (sizes < sizes.max()))):
@@ -129,6 +129,12 @@ def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibili
         bool(pardoned),
         sorted(outermost, reverse=True),
     )
+
+
+def _sizes(candidate: Candidate) -> np.ndarray:
+    """By weight, though heavy weights do not make a cluster of a handful of rows."""
+    sizes, rows = candidate.estimated_sizes, candidate.estimated_rows
+    return np.where(rows < policy.SMALLEST_ROWS, np.minimum(sizes, rows), sizes)
 
 
 def _smallest(n: int, k: int) -> int:
