@@ -86,7 +86,7 @@ _ALL = (
     _profile("coverage", "Coverage", "Practicality", "labels", "indexes.practicality:coverage",
              "Few rows are left out as noise."),
     _profile("stability", "Stability", "Practicality", "method", "",
-             "Refitting on 80% of the rows gives the same clusters (mean ARI of 20 refits).",
+             "Refitting on 80% of the rows gives the same clusters (mean ARI of 10 to 20 refits).",
              source="Hennig (2007, 2013)"),
 
     _classic("sse", "Sum of squared errors", needs="coordinates", function="indexes.classic:sse",

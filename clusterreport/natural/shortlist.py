@@ -1,5 +1,7 @@
 """Which of a search's many fits are worth a reader's attention."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from clusterreport.data.labeling import NOISE
@@ -8,6 +10,7 @@ from clusterreport.natural.contest import Contest
 from clusterreport.natural.likeness import discounted
 
 _LEADERS = 20
+_BULK, _HANDFUL = 0.9, 5
 _FEWER_COLUMNS = 0.01  # of two near-copies, the one without the idle columns is steadier and plainer
 # The ARI from which a fit only copies a classic one, or a better one, of as many clusters.
 _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
@@ -38,6 +41,8 @@ def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, ke
         siblings = [j for j in classics if finds[j].method == finds[i].method]
         if not (noise[i] and copies(i, siblings, _COPY_OF_CLASSIC)):
             classics.append(i)
+    if not keep_all:
+        classics = _without_hopeless(finds, classics)
     others: list[int] = []
     seen: set[object] = set()
     for i in (i for i in offered if not is_classic(i)):
@@ -53,3 +58,18 @@ def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, ke
         {*classics, *others, *twins}, key=lambda i: (not is_classic(i), finds[i].angle != "selected", i)
     )
     return [finds[i] for i in order]
+
+
+def _without_hopeless(finds: list[Find], kept: list[int]) -> list[int]:
+    """Of a method's fits that only peel stray rows off the bulk, the first and last tell the whole story.
+
+    Each would cost as much to score as the whole table.
+    """
+    peeling = defaultdict(list)
+    for i in sorted(kept):
+        labels = finds[i].fit.labels
+        sizes = np.bincount(labels[labels != NOISE])
+        if sizes.max() > _BULK * len(labels) and sizes.min() < _HANDFUL:
+            peeling[finds[i].method.key].append(i)
+    dropped = {i for fits in peeling.values() for i in fits[1:-1]}
+    return [i for i in kept if i not in dropped]

@@ -16,7 +16,8 @@ from clusterreport.methods.fit import Task
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.methods.views import task_on
 
-REFITS = 20
+REFITS = 10  # in a round
+_SURE_ENOUGH = 0.03  # the standard error of the mean ARI
 SHARE, MOST_ROWS = 0.8, 1200
 
 
@@ -27,15 +28,26 @@ class Stability:
 
 
 def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stability]:
-    """For those of `names` that have a method. Candidates that one run of a method yields share it."""
+    """For those of `names` that have a method. A second round of refits follows where the first disagree."""
+    candidates = [each for each in map(pool.candidates.__getitem__, names) if each.fitter is not None]
+    draws = _round(candidates, range(REFITS), seed)
+    errors = {name: np.std(found[:, 0]) / np.sqrt(REFITS) for name, found in draws.items()}
+    unsure = [candidate for candidate in candidates if errors[candidate.name] > _SURE_ENOUGH]
+    for name, found in _round(unsure, range(REFITS, 2 * REFITS), seed).items():
+        draws[name] = np.vstack([draws[name], found])
+    means = {name: np.ma.masked_invalid(found).mean(axis=0).filled(np.nan) for name, found in draws.items()}
+    return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
+
+
+def _round(candidates: list[Candidate], draws: range, seed: int) -> dict[str, np.ndarray]:
+    """A row of comparisons for each draw. Candidates that one run of a method yields share it."""
     runs: dict[tuple[View, str, str], list[Candidate]] = defaultdict(list)
-    for candidate in (pool.candidates[name] for name in names):
-        if candidate.fitter is not None:
-            runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
-    size = min(max(2, round(SHARE * pool.space.n)), MOST_ROWS)
+    for candidate in candidates:
+        runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
 
     def refit(draw: int) -> dict[str, np.ndarray]:
-        rows = np.sort(generator(seed, draw).permutation(pool.space.n)[:size])
+        n = len(candidates[0].labels)
+        rows = np.sort(generator(seed, draw).permutation(n)[: min(max(2, round(SHARE * n)), MOST_ROWS)])
         tasks = {view: task_on(view, [], seed + draw + 1, rows) for view in {key[0] for key in runs}}
         return {
             candidate.name: _compare(candidate, rows, labels)
@@ -43,12 +55,8 @@ def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stabilit
             for candidate, labels in zip(run, _refit(run, tasks[view]), strict=True)
         }
 
-    draws = thread_map(refit, range(REFITS)) if runs else [{}]
-    means = {
-        name: np.ma.masked_invalid([draw[name] for draw in draws]).mean(axis=0).filled(np.nan)
-        for name in draws[0]
-    }
-    return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
+    found = thread_map(refit, draws if runs else [])
+    return {candidate.name: np.array([each[candidate.name] for each in found]) for candidate in candidates}
 
 
 def _refit(run: list[Candidate], task: Task) -> list[np.ndarray]:
