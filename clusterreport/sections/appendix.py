@@ -92,7 +92,8 @@ def _all_scores(study: Study) -> list[Any]:
             if name in study.verdict.finalists
             else muted(name)
             if name in study.choice.faults
-            else name
+            else name,
+            fit="nowrap",
         )
         for name in names
     ]

@@ -52,7 +52,8 @@ def _border(study: Study, facts: pd.Series) -> str:
     if apart < _WELL_APART and border_share <= policy.MOST_BORDER_ROWS:  # no straight line divides rings
         return "Next to no row has a near neighbour in another cluster."
     distance = f"over {_FARTHEST}" if apart > _FARTHEST else number(apart, 2)
-    lie = f"The {'two' if best.k == 2 else 'closest two'} lie {distance} standard deviations apart"
+    pair = "two" if best.k == 2 else "closest two"
+    lie = f"Where they differ most, the {pair} lie {distance} standard deviations apart"
     if border_share == 0:
         return f"{lie}, and no row has a near neighbour in another cluster."
     if depth >= _VALLEY:

@@ -20,7 +20,7 @@ from clusterreport.sections.views import views_table
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
-_ROLES = {
+ROLES = {
     "numeric": "Number",
     "categorical": "Category",
     "ordinal": "Ordered answer",
@@ -58,7 +58,7 @@ def _columns(study: Study) -> list[Any]:
     rows: list[list[Any]] = [
         [
             _names([column.name for column in columns]),
-            _ROLES[role],
+            ROLES[role],
             reason,
             treatment,
             as_count(sum(column.missing for column in columns) or math.nan),

@@ -107,7 +107,7 @@ def _leaderboard(study: Study) -> list[Any]:
     for key in keys:
         weight = as_share(weights.get(key, math.nan)) if is_weighted(study) else ""
         header.append(Cell(index_name(key, short=len(keys) > 9), weight, fit="tight"))
-    groups = ["", "", *["evidence"] * len(evidence), *(INDEXES[key].aim for key in keys)]
+    groups = ["", "", *["Evidence"] * len(evidence), *(INDEXES[key].aim for key in keys)]
     calibrated = sampled(study, study.evidence.calibration.rows)
     return [
         Heading("Leaderboard", 3),

@@ -32,7 +32,7 @@ def readings(study: Study) -> list[Any]:
     rows: list[list[Any]] = [
         [
             candidate_label(study, each.name),
-            Cell(_relation(study, each), _remark(study, each)) if each is not featured else "As above",
+            Cell(_relation(study, each), _remark(study, each)) if each is not featured else "Described above",
             Cell(stack=_bar(featured, each)),
             as_score(explanation.agreement(each.name, featured.name)),
             score_of(study, each.name),

@@ -113,6 +113,9 @@ def _canonical_notes(study: Study) -> Paragraph | None:
         f"r is the canonical correlation of an axis with the {noun(study)}s.",
         f"Wilks’ lambda is {fixed(wilks_lambda, 3)} in the first plot: 0 if the means lie far apart, and 1 "
         "if they coincide. Clustering itself makes it small, so it is no test.",
+        "Where r is 1.00, a category alone may part them, and their rows then fall on one point."
+        if any(round(each.correlations[0], 2) == 1 for each in study.explanation.canonical.values())
+        else None,
         "Under a plot are its loadings: the columns that correlate most with each axis."
         if study.description.profiles.features
         else None,

@@ -118,8 +118,8 @@ def the_verdict(study: Study) -> Section:
         prediction=_prediction,
         your_clusterings=_brought,
         cautions=cautions,
-        readings=readings,
         at_a_glance=at_a_glance,
+        readings=readings,
     )
 
 

@@ -62,7 +62,7 @@ def test_rings_are_not_said_to_overlap():
 def test_readings_say_how_they_nest(study):
     readings = sections.the_verdict(study)["readings"]
     told = {label.split(", ")[1][0]: reading for label, reading in readings.table["Reading"].items()}
-    assert told.pop("3") == "As above"
+    assert told.pop("3") == "Described above"
     assert told.pop("2") == "Coarser: merges clusters 1 and 2"
     assert told and all(reading.startswith("Finer: splits") for reading in told.values())
     for row, candidate in zip(readings.blocks[1].rows, study.explanation.shown, strict=True):
