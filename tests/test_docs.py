@@ -32,13 +32,16 @@ def name(value):
 
 
 @pytest.mark.parametrize(("page", "language"), list(examples()), ids=name)
-def test_examples_run(page, language, tmp_path):
+def test_examples_run(page, language, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    command = ["bash", "-euc"] if language == "sh" else [sys.executable, "-c"]
-    env = os.environ | {"PATH": str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]}
+    monkeypatch.chdir(tmp_path)
     script = "\n".join(blocks(page, language))
-    done = subprocess.run([*command, script], cwd=tmp_path, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    if language == "python":
+        exec(script, {"__name__": "__main__"})
+    else:
+        monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        done = subprocess.run(["bash", "-euc", script], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
 
 
 def test_generated_tables_are_current():

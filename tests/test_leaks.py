@@ -102,8 +102,8 @@ def assert_model_is_clean(stored, study, table):
 def check_results(study, table, frame, folder):
     """The files hold nothing planted, yet the stored model assigns exactly as the study does."""
     write_results(study, folder)
-    (folder / "findings.json").write_text(findings(study, headline(study)).model_dump_json(exclude={"data"}))
-    for name in ("model.json", "labels.csv", "findings.json"):
+    assert_text_is_clean(headline(study), frame, "headline")
+    for name in ("model.json", "labels.csv"):
         assert_text_is_clean((folder / name).read_text().replace(",", " ,"), frame, name)
     stored = json.loads((folder / "model.json").read_text())
     assert_model_is_clean(stored, study, table)
@@ -116,8 +116,10 @@ def check_results(study, table, frame, folder):
     return stored
 
 
-def each_choice(study):
-    """The study with each candidate chosen in turn, whether or not it could be recommended."""
+def each_choice(study, frame):
+    """The study with each candidate chosen in turn, after a check of the findings that they all share."""
+    shared = findings(study, headline(study)).model_dump_json(exclude={"data"})
+    assert_text_is_clean(shared.replace(",", " ,"), frame, "findings")
     names = [name for name, candidate in study.pool.candidates.items() if candidate.kind != "truth"]
     return [study.choose(name) for name in names]
 
@@ -129,14 +131,15 @@ def test_results_hold_nothing_planted_for_any_method_and_metric(seed, metric, tm
     methods = [key for key, method in METHODS.items() if not method.is_supervised]
     study = cr.analyze(table, methods=methods, k=3, **options)
     assert len({fit.method for fit in study.pool.fits}) > len(methods) / 2
-    for chosen in each_choice(study):
+    for chosen in each_choice(study, frame):
         check_results(chosen, table, frame, tmp_path)
 
 
 @pytest.mark.parametrize(("seed", "scale"), [(3, "standard"), (1, "none")])
 def test_a_rule_with_a_tiny_cluster_asks_for_the_data(seed, scale, tmp_path):
     frame = planted_table(seed).drop(columns="town")
-    for chosen in each_choice(cr.analyze(frame, methods=list(METHODS), k=3, scale=scale, target="spend")):
+    study = cr.analyze(frame, methods=list(METHODS), k=3, scale=scale, target="spend")
+    for chosen in each_choice(study, frame):
         stored = check_results(chosen, frame, frame, tmp_path)
         assert stored["needs_data"] or chosen.chosen.sizes.min() >= 5
 

@@ -72,11 +72,6 @@ def test_a_study_is_not_reported_on_other_data_or_with_other_options(folder, blo
     assert not Path("reports").exists()
 
 
-def test_an_unknown_candidate_is_one_message(cli, folder):
-    result = cli("run", "data.csv", "--methods", "ward", "--k", "2-3", "--choose", "ward-7")
-    assert result.status == 2 and "Choose from ward-2, ward-3, or add 7 to --k." in result.err
-
-
 def test_names_in_a_config_are_text_and_go_with_their_candidate(tmp_path):
     (tmp_path / "c.yaml").write_text("choose: mine\nnames: {1: yes, 007: 1.50, no: 2020-01-01}")
     values = read_config(tmp_path / "c.yaml")

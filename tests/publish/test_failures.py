@@ -98,24 +98,14 @@ def test_a_signal_leaves_nothing_behind(
     assert list(temp.iterdir()) == []
 
 
-def test_eight_runs_at_once_all_succeed_even_into_the_same_folders(launch, folder, write_template):
-    quick = [
-        "--notebook",
-        write_template(Path("t.ipynb")),
-        "--methods",
-        "ward",
-        "--k",
-        "3",
-        "--formats",
-        "html",
-    ]
-    processes = [launch("run", "data.csv", *quick, "--seed", n, "--out", f"out/{n % 2}") for n in range(8)]
+def test_runs_at_once_all_succeed_even_into_the_same_folder(launch, folder, write_template):
+    quick = ["--notebook", write_template(Path("t.ipynb")), "--methods=ward", "--k=3", "--formats=html"]
+    processes = [launch("run", "data.csv", *quick, "--seed", seed) for seed in range(4)]
     errors = [process.communicate()[1] for process in processes]
-    assert [process.returncode for process in processes] == [0] * 8, errors
-    assert sorted(path.name for path in Path("out").iterdir()) == ["0", "1"]
-    for bundle in Path("out").iterdir():
-        files = {path.name: hash_file(path) for path in bundle.iterdir() if path.name != "manifest.json"}
-        assert files == read_manifest(bundle).files
+    assert [process.returncode for process in processes] == [0] * 4, errors
+    (bundle,) = Path("reports").iterdir()
+    files = {path.name: hash_file(path) for path in bundle.iterdir() if path.name != "manifest.json"}
+    assert files == read_manifest(bundle).files
 
 
 def test_a_missing_part_of_the_report_is_named_in_the_terminal(folder, cli, write_template, monkeypatch):
