@@ -84,10 +84,10 @@ class Preparation:
         ]
         return replace(self, encoders=encoders)
 
-    def for_split_ballot(self, variables: Mapping[str, Variable]) -> "Preparation":
-        """With large gaps filled by the mean."""
+    def for_split_ballot(self, variables: Mapping[str, Variable], least_share: float) -> "Preparation":
+        """With large gaps filled by the mean, and fewer values asked of a row."""
         if self.metric == "hamming":
-            return self
+            return replace(self, least_share=least_share)
         encoders = [
             each.filling_with_mean(values)
             if isinstance(each, NumberEncoder)
@@ -95,7 +95,7 @@ class Preparation:
             else each
             for each in self.encoders
         ]
-        return replace(self, encoders=encoders)
+        return replace(self, encoders=encoders, least_share=least_share)
 
     @property
     def fewest_values(self) -> int:

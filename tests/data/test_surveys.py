@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,6 @@ def test_whole_weights_scale_as_repeated_rows_do(load, rng, blobs):
     repeated, n = blobs.loc[blobs.index.repeat(counts)], len(data.rows)
     expected = (blobs - repeated.mean()) / (repeated.std(ddof=0) * np.sqrt(n / (n - 1)))
     np.testing.assert_allclose(data.encode(), expected[counts > 0])
-    np.testing.assert_allclose(data.encode(data.prepare("standard")), data.encode())
     assert any("weight of 0 got no cluster" in note.text for note in data.warnings)
 
 
@@ -135,7 +135,7 @@ def test_shares_are_of_each_rows_total(load, read, rng, metric):
     pd.testing.assert_frame_equal(data.values, frame[1:].reset_index(drop=True))
     restored = stored(data.preparation).restored(read(frame).frame, data.rows)
     np.testing.assert_allclose(restored.transform(frame * 7)[0], data.encode(), atol=1e-9)
-    some = data.prepare(data.preparation.scale, ["b", "c"])
+    some = replace(data.preparation, encoders=data.preparation.encoders[1:3])
     np.testing.assert_array_equal(some.transform(frame)[0], data.encode()[:, 1:3])
     with pytest.raises(InputError, match="negative in 'a'"):
         load(frame.assign(a=frame["a"] - 1), rows="shares")
