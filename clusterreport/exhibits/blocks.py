@@ -100,12 +100,17 @@ class Panels:
 
 
 @dataclass(frozen=True)
+class NewPage:
+    """In print, what follows starts a page."""
+
+
+@dataclass(frozen=True)
 class Stylesheet:
     """The report's look, for Jupyter. The HTML and PDF bring their own."""
 
 
 Block = (
-    Title | Heading | Paragraph | Bullets | Answer | Facts | TableBlock | Chart | Legend | Panels | Stylesheet
+    Title | Heading | Paragraph | Bullets | Answer | Facts | TableBlock | Chart | Legend | Panels | NewPage | Stylesheet
 )
 
 

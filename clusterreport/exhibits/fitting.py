@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
+from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell, TableBlock
 
 MOST_LINES_KEPT_TOGETHER = 12
@@ -67,14 +68,14 @@ def row_lines(texts: Iterable[str], has_note: bool = False) -> int:
 
 
 def _text(cell: Cell) -> str:
-    return f"{cell.content} {cell.note}".strip()
+    return f"{cell.content}{cell.arrow} {cell.note}".strip()
 
 
 def _kind(cells: Sequence[Cell]) -> str:
     if any(cell.shade is not None for cell in cells):
         return "heat"
     filled = [cell for cell in cells if cell.content]
-    return "number" if filled and all(cell.format and not cell.bar for cell in filled) else ""
+    return "number" if filled and all(isinstance(cell.content, Number) and not cell.bar for cell in filled) else ""
 
 
 def column_width(headers: Iterable[str], texts: Iterable[str], *, wraps: bool = False) -> int:

@@ -54,6 +54,8 @@ class Format:
         Whether a fixed number shows a plus sign.
     grouped : bool
         Whether thousands are separated.
+    bound : str
+        "<" or ">" if the true value is withheld, and lies on that side.
     """
 
     kind: Literal["significant", "fixed", "percent"] = "significant"
@@ -61,10 +63,11 @@ class Format:
     most_decimals: int | None = None
     signed: bool = False
     grouped: bool = True
+    bound: str = ""
 
     def write(self, value: float) -> str:
         if self.kind == "percent":
-            return percent(value)
+            return percent(value) if math.isnan(value) else self.bound + percent(value)
         if self.kind == "fixed":
             text = fixed(value, self.digits, "+" if self.signed else "")
         else:
@@ -92,5 +95,5 @@ def as_score(value: float, decimals: int = 2, *, signed: bool = False) -> Number
     return Number(value, Format("fixed", decimals, signed=signed))
 
 
-def as_share(value: float) -> Number:
-    return Number(value, Format("percent"))
+def as_share(value: float, bound: str = "") -> Number:
+    return Number(value, Format("percent", bound=bound))

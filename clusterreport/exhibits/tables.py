@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Density = Literal["", "cards", "compact", "dense"]
+ARROWS = {1: "↑", -1: "↓"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,10 @@ class Cell:
         Drawn before the content.
     stack : tuple of Bar
         Parts of a whole, drawn in place of the content.
-    emphasis : {"", "best", "chosen", "faint"}
+    sign : {0, 1, -1}
+        Marks a value as significantly high or low.
+    emphasis : {"", "best", "chosen", "faint", "ditto"}
+        A page leaves a "ditto" cell blank, since the one above says the same.
     fit : {"", "nowrap", "wide", "tight"}
     width : int, optional
         Of a header's column, in percent of the table.
@@ -47,25 +51,33 @@ class Cell:
     shade: float | None = None
     bar: Bar | None = None
     stack: tuple[Bar, ...] = ()
-    emphasis: Literal["", "best", "chosen", "faint"] = ""
+    sign: int = 0
+    emphasis: Literal["", "best", "chosen", "faint", "ditto"] = ""
     fit: Literal["", "nowrap", "wide", "tight"] = ""
     width: int | None = None
 
     @property
     def value(self) -> float | str | None:
         """The unrounded number, or the plain text without clusters' marks. None if the cell is empty."""
-        return (
-            self.content.value if isinstance(self.content, Number) else _plain(self.content).strip() or None
-        )
+        if isinstance(self.content, Number) and self.format:
+            return self.content.value
+        return plain(self.content).strip() or None
 
     @property
     def format(self) -> Format | None:
-        return self.content.format if isinstance(self.content, Number) else None
+        """None for text, and for a bound, which no sum may take for a value."""
+        content = self.content
+        return content.format if isinstance(content, Number) and not content.format.bound else None
+
+    @property
+    def arrow(self) -> str:
+        return ARROWS.get(self.sign, "")
 
 
-def _plain(text: Text) -> str:
+def plain(text: Text) -> str:
+    """Without clusters' marks."""
     if isinstance(text, Span) and text.style != "badge":
-        return "" if text.style == "mark" else "".join(map(_plain, text.parts))
+        return "" if text.style == "mark" else "".join(map(plain, text.parts))
     return str(text).replace("\u00a0", " ")
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from clusterreport.data.labeling import NOISE
 from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.explain.breakdown import Breakdown
 from clusterreport.explain.comparisons import Crossing, cross
 from clusterreport.explain.histograms import Histogram, histogram
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import RuleOfThumb, find_rule
-from clusterreport.explain.traits import Trait, naming_traits, surrounds, traits_of
+from clusterreport.explain.traits import Sibling, Trait, naming_traits, siblings, surrounds, told_apart, traits_of
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.chance import random_rows
 from clusterreport.geometry.threads import computing
@@ -31,10 +32,11 @@ class Description:
     pool: Pool
     candidate: Candidate
     options: Options
+    is_segmentation: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What was computed is quick to compute again, and is not pickled."""
-        return Description, (self.pool, self.candidate, self.options)
+        return Description, (self.pool, self.candidate, self.options, self.is_segmentation)
 
     @cached
     def codes(self) -> np.ndarray:
@@ -44,6 +46,21 @@ class Description:
     @cached
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes[self.codes != NOISE], minlength=self.candidate.k)
+
+    @cached
+    def weighted_sizes(self) -> np.ndarray:
+        """The sum of each cluster's row weights: whole numbers if the weights are, or if there are none."""
+        weights, inside = self.pool.data.weights, self.codes != NOISE
+        if weights is None:
+            return self.sizes
+        sums = np.bincount(self.codes[inside], weights[inside], self.candidate.k)
+        return sums if (weights % 1).any() else sums.astype(int)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Of all the weight, in each cluster and, last, in the noise."""
+        weights = np.bincount(self.codes - NOISE, self.pool.data.weights, self.candidate.k + 1)
+        return np.roll(weights, -1) / weights.sum()
 
     @property
     def noise(self) -> int:
@@ -61,7 +78,17 @@ class Description:
         data = self.pool.data
         most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1]))
         rows = random_rows(len(self.codes), min(most, _MOST_PROFILED_ROWS), self.options.seed)
-        return Profiles(data.values.iloc[rows], self.codes[rows], self.candidate.k, set(data.variables))
+        weights = None if data.weights is None else data.weights[rows]
+        return Profiles(data.values.iloc[rows], self.codes[rows], self.candidate.k, set(data.variables), weights)
+
+    @cached
+    def breakdown(self) -> Breakdown:
+        data, formed_by = self.pool.data, set(self.pool.data.variables)
+        if self.candidate.kind in ("brought", "truth"):
+            formed_by.add(self.candidate.name)
+        if self.candidate.kind == "supervised" and data.target is not None:
+            formed_by.add(str(data.target.name))
+        return Breakdown(data, self.codes, self.candidate.k, formed_by, self.is_segmentation)
 
     @property
     def profiled_rows(self) -> int:
@@ -78,7 +105,11 @@ class Description:
 
     @cached
     def naming_traits(self) -> list[list[Trait]]:
-        return naming_traits(self.traits)
+        return told_apart(naming_traits(self.traits), self.siblings)
+
+    @cached
+    def siblings(self) -> list[Sibling | None]:
+        return siblings(self.profiles)
 
     @cached
     def surrounds(self) -> np.ndarray:
@@ -95,7 +126,7 @@ class Description:
         shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS
         numeric = [column for column in telling(profiles) if column not in profiles.categorical]
         found = {
-            column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k)
+            column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k, profiles.weights[shown])
             for column in numeric[:most]
         }
         return {column: result for column, result in found.items() if result}

@@ -21,7 +21,7 @@ class Histogram:
     is_log: bool
 
 
-def histogram(values: np.ndarray, codes: np.ndarray, k: int) -> Histogram | None:
+def histogram(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray | None = None) -> Histogram | None:
     """None for few rows or one value. A bin spans whole steps of a rounded column, to avoid false teeth."""
     known = ~np.isnan(values)
     values, codes = values[known], codes[known]
@@ -47,8 +47,8 @@ def histogram(values: np.ndarray, codes: np.ndarray, k: int) -> Histogram | None
         steps = np.round((high - low) / step) + 1
         per_bin = np.ceil(steps / bins)
         edges = low - step / 2 + step * per_bin * np.arange(np.ceil(steps / per_bin) + 1)
-    counts = np.zeros((k, len(edges) - 1), dtype=int)
-    np.add.at(counts, (codes, np.searchsorted(edges[1:-1], values)), 1)
+    counts = np.zeros((k, len(edges) - 1))
+    np.add.at(counts, (codes, np.searchsorted(edges[1:-1], values)), 1 if weights is None else weights[known])
     return Histogram(edges, counts, is_log)
 
 

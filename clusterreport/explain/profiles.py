@@ -10,10 +10,12 @@ import pandas as pd
 
 from clusterreport.data.encoders import OTHER
 from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.explain import weighted
 from clusterreport.explain.discretion import discreet
 from clusterreport.explain.scales import Scale, scale_of
-from clusterreport.indexes.external import agreement, contingency
+from clusterreport.indexes.external import agreement
 
+_QUARTILES = (0.25, 0.5, 0.75)
 _FAINT_STRENGTH = 0.05
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
@@ -51,10 +53,11 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Categories:
-    """A categorical column. `counts` and `shares` are cluster by level; `shares` ends with all rows."""
+    """A categorical column, cluster by level. Only `counts` are unweighted; `shares` ends with all rows."""
 
     levels: list[str]
     counts: np.ndarray
+    weights: np.ndarray
     shares: np.ndarray
     lean: np.ndarray
     purity: float
@@ -74,7 +77,7 @@ class Typical(NamedTuple):
 
 
 class Profiles:
-    """Noise rows are left out.
+    """Noise rows are left out. Row weights count in everything but `sizes`.
 
     A cluster's *lean* on a column is Cliff's delta against the other rows: 1 if all its values are higher,
     -1 if all are lower. For a level, that is the difference in share. Its *tightness* is 1 if it has one
@@ -82,56 +85,66 @@ class Profiles:
     variation (of ranks, or of levels) that lies between clusters.
     """
 
-    def __init__(self, values: pd.DataFrame, codes: np.ndarray, k: int, features: set[str]):
+    def __init__(
+        self, values: pd.DataFrame, codes: np.ndarray, k: int, features: set[str], weights: np.ndarray | None = None
+    ):
         self.values, self.codes, self.k = values[codes >= 0], codes[codes >= 0], k
         self.features, self.rows_with_noise = features, len(codes)
         self.sizes = np.bincount(self.codes, minlength=k)
+        self.weights = (np.ones(len(codes)) if weights is None else weights / weights.mean())[codes >= 0]
         # A cluster of nearly all rows is the norm, however much the few others differ from it.
-        self.contrast = np.minimum(1, 4 * (1 - _shares(self.sizes)))
+        self.contrast = np.minimum(1, 4 * (1 - _shares(np.bincount(self.codes, self.weights, k))))
         self.contrast[np.minimum(self.sizes, len(self.codes) - self.sizes) < FEWEST_ROWS] = np.nan
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
         numeric = self.values.select_dtypes("number")
-        self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k)
-        between_levels = {name: _gini_explained(self._counts(name)) for name in values if name not in numeric}
+        self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k, self.weights)
+        between_levels = {name: _gini_explained(self.crossed(name, self.weights)) for name in values if name not in numeric}
         self.categorical = between_levels.keys()
         self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
             ascending=False, kind="stable"
         )
 
-    def _counts(self, column: str) -> np.ndarray:
+    def crossed(self, column: str, weights: np.ndarray | None = None) -> np.ndarray:
+        """The rows, or their weights, by cluster and level."""
         categories = self.values[column].cat
-        found = contingency(self.codes, categories.codes.to_numpy())
-        counts = np.zeros((self.k, max(1, len(categories.categories))))
-        counts[: len(found), : found.shape[1]] = found
-        return counts
+        width = max(1, len(categories.categories)) + 1  # the first is for missing values
+        cells = self.codes.astype(np.intp) * width + categories.codes.to_numpy() + 1
+        return np.bincount(cells, weights, self.k * width).reshape(self.k, width)[:, 1:]
 
     def _numbers(self, column: str) -> Numbers:
         values = self.values[column].to_numpy()
         known = ~np.isnan(values)
-        groups = [values[known & (self.codes == code)] for code in range(self.k)] + [values[known]]
+        groups = [known & (self.codes == code) for code in range(self.k)] + [known]
         ordered = np.sort(values[known])
         quartiles = [
-            [discreet(value, ordered) for value in np.quantile(group, [0.25, 0.5, 0.75])]
-            if len(group) >= FEWEST_ROWS
+            [discreet(q, ordered) for q in weighted.quantiles(values[rows], self.weights[rows], _QUARTILES)]
+            if rows.sum() >= FEWEST_ROWS
             else [np.nan] * 3
-            for group in groups
+            for rows in groups
         ]
         return Numbers(np.array(quartiles), self.lean[column].to_numpy(), ordered)
 
     def _categories(self, column: str) -> Categories:
-        counts = self._counts(column)
-        total = counts.sum(axis=0)
-        shares = _shares(np.vstack([counts, total]))
-        shares[np.append(counts.sum(axis=1), total.sum()) < FEWEST_ROWS] = np.nan
-        known = max(total.sum(), 1)
+        counts, weights = self.crossed(column), self.crossed(column, self.weights)
+        total = weights.sum(axis=0)
+        shares = _shares(np.vstack([weights, total]))
+        shares[np.append(counts.sum(axis=1), counts.sum()) < FEWEST_ROWS] = np.nan
+        known = total.sum() or 1
         return Categories(
             levels=list(self.values[column].cat.categories) or [""],
             counts=np.where(np.isnan(shares[:-1]), 0, counts),
+            weights=np.where(np.isnan(shares[:-1]), 0, weights),
             shares=shares,
-            lean=shares[:-1] - _shares(total - counts),
-            purity=counts.max(axis=1).sum() / known,
+            lean=shares[:-1] - _shares(total - weights),
+            purity=weights.max(axis=1).sum() / known,
             chance_purity=total.max() / known,
         )
+
+    def among(self, first: int, second: int, columns: list[str]) -> "Profiles":
+        """Of two clusters alone, which get the codes 0 and 1."""
+        rows = np.isin(self.codes, [first, second])
+        codes = (self.codes[rows] == second).astype(int)
+        return Profiles(self.values.loc[rows, columns], codes, 2, self.features, self.weights[rows])
 
     def typical(self, column: str, code: int) -> Typical:
         """The code after the last cluster's stands for all rows. Of two levels, the second is given."""
@@ -183,25 +196,26 @@ class Profiles:
 
 
 def _rank_statistics(
-    numeric: pd.DataFrame, codes: np.ndarray, k: int
+    numeric: pd.DataFrame, codes: np.ndarray, k: int, weights: np.ndarray
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
     """Lean and tightness by cluster and column, and strength by column."""
-    ranks = numeric.rank().to_numpy(dtype=float)
-    known = ~np.isnan(ranks)
-    total = known.sum(axis=0)
-    centred = np.where(known, ranks - (total + 1) / 2, 0)
+    known = numeric.notna().to_numpy(dtype=bool)
+    centred = np.zeros(numeric.shape, order="F")
+    for place, column in enumerate(numeric.to_numpy(dtype=float).T):
+        centred[:, place] = weighted.centred_ranks(column, weights)
+    members = [codes == code for code in range(k)]
     counts, sums, squares = (
-        np.array([part[codes == code].sum(axis=0) for code in range(k)])
-        for part in (known, centred, centred**2)
+        np.array([weights[rows] @ part[rows] for rows in members]) for part in (known, centred, centred**2)
     )
+    total, real = counts.sum(axis=0), np.array([known[rows].sum(axis=0) for rows in members])
     with np.errstate(divide="ignore", invalid="ignore"):
-        lean = 2 * sums / (counts * (total - counts))
+        lean = np.where(counts < total, 2 * sums / (counts * (total - counts)), np.nan)
         variance = np.maximum(squares / counts - (sums / counts) ** 2, 0)
         tightness = 1 - np.sqrt(variance / (squares.sum(axis=0) / total))
         strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
     # Where one value prevails, a narrow cluster merely has that value.
     has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
-    tightness[(counts < FEWEST_ROWS) | has_heap] = 0
+    tightness[(real < FEWEST_ROWS) | has_heap] = 0
     return (
         pd.DataFrame(lean, columns=numeric.columns),
         pd.DataFrame(tightness, columns=numeric.columns),
@@ -210,7 +224,8 @@ def _rank_statistics(
 
 
 def _shares(counts: np.ndarray) -> np.ndarray:
-    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    totals = counts.sum(axis=-1, keepdims=True)
+    return counts / np.where(totals > 0, totals, 1)
 
 
 def _gini_explained(counts: np.ndarray) -> float:

@@ -58,10 +58,13 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
             chosen = rest
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
     matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
-    hits = (matches & (profiles.codes == code)).sum()
+    inside, weights = profiles.codes == code, profiles.weights
+    if (matches & inside).sum() < FEWEST_ROWS:
+        return None
+    hits = weights[matches & inside].sum()
     if hits < FEWEST_ROWS:
         return None
-    return RuleOfThumb(chosen, hits / profiles.sizes[code], hits / matches.sum())
+    return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum())
 
 
 def _as_array(profiles: Profiles, column: str) -> np.ndarray:
@@ -92,7 +95,7 @@ class _Search:
         sides = [np.flatnonzero((profiles.codes == code) == side) for side in (True, False)]
         picked = [side[:: -(-len(side) // _SEARCH_ROWS)] for side in sides]
         rows = np.concatenate(picked)
-        self.weight = np.concatenate(
+        self.weight = profiles.weights[rows] * np.concatenate(
             [np.full(len(p), len(s) / len(p)) for s, p in zip(sides, picked, strict=True)]
         )
         self.inside = self.weight * (profiles.codes[rows] == code)

@@ -6,6 +6,7 @@ import pandas as pd
 from clusterreport.data.labeling import label_text
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import RuleOfThumb
+from clusterreport.explain.weighted import median
 
 
 def profile(profiles: Profiles) -> pd.DataFrame:
@@ -13,13 +14,15 @@ def profile(profiles: Profiles) -> pd.DataFrame:
     codes = pd.RangeIndex(profiles.k)
     parts = [pd.DataFrame(index=codes)]
     for column in profiles.strength.index:
-        values = profiles.values[column]
         if column in profiles.categorical:
-            shares = pd.crosstab(profiles.codes, values.array, normalize="index")
-            parts.append(shares.set_axis([f"{column} = {level}" for level in shares], axis="columns"))
+            weights = pd.DataFrame(profiles.crossed(column, profiles.weights))
+            shares = weights.set_axis([f"{column} = {level}" for level in profiles.categories(column).levels], axis=1)
+            parts.append(shares.div(shares.sum(axis=1), axis=0).loc[:, shares.any()])
         else:
-            parts.append(values.groupby(profiles.codes).median().to_frame())
-    return pd.concat([part.reindex(codes) for part in parts], axis="columns")
+            members = (profiles.codes == code for code in codes)
+            values = profiles.values[column].to_numpy()
+            parts.append(pd.DataFrame({column: [median(values[rows], profiles.weights[rows]) for rows in members]}))
+    return pd.concat(parts, axis="columns")
 
 
 def rules(found: list[RuleOfThumb | None]) -> pd.DataFrame:

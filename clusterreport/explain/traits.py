@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
+from scipy.spatial.distance import pdist, squareform
 
 from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.explain import weighted
 from clusterreport.explain.discretion import discreet
 from clusterreport.explain.profiles import Profiles
 
@@ -17,12 +18,17 @@ _MOST_TRAITS = 4
 _DISCOUNT = 0.6
 # The mean of the directions from a centre to rows all around it is shorter than this.
 _ALL_AROUND = 0.3
+# A name tells a cluster from its sibling if one of its traits parts them this well, beside the best column.
+_PARTS_ENOUGH = 0.7
+_MOST_COLUMNS_COMPARED = 60
+
+Relation = Literal[">", "≥", "<", "≤"]
 
 
 class Tail(NamedTuple):
     """The shares of a cluster and of the other rows that lie on one side of the cluster's median."""
 
-    relation: Literal[">", "≥", "<", "≤"]
+    relation: Relation
     share: float
     others: float
 
@@ -38,6 +44,7 @@ class Trait:
     level: str = ""
     degree: Literal["slightly", "", "very"] = ""
     tail: Tail | None = None  # shows a difference that equal medians hide
+    than: int | None = None  # the cluster that `others` is about, in place of the other rows
 
     @property
     def gist(self) -> tuple[str, str, str]:
@@ -75,37 +82,35 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
 
 
 def _trait(profiles: Profiles, column: str, code: int) -> Trait:
-    rest = profiles.values[column][profiles.codes != code].dropna()
-    is_withheld = len(rest) < FEWEST_ROWS
+    known = profiles.values[column].notna().to_numpy()
+    own, rest = known & (profiles.codes == code), known & (profiles.codes != code)
+    is_withheld = rest.sum() < FEWEST_ROWS
     if column in profiles.categorical:
         summary = profiles.categories(column)
         level = summary.highest(summary.lean[code])
-        others = np.nan if is_withheld else (rest == summary.levels[level]).mean()
-        return Trait(column, "level", summary.shares[code, level], others, summary.levels[level])
+        share = summary.shares[code, level]
+        others = np.nan if is_withheld else np.clip(share - summary.lean[code, level], 0, 1)
+        return Trait(column, "level", share, others, summary.levels[level])
     lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
-    numbers = profiles.numbers(column)
+    numbers, values, weights = profiles.numbers(column), profiles.values[column].to_numpy(), profiles.weights
     median = numbers.quartiles[code, 1]
-    others = np.nan if is_withheld else discreet(rest.median(), numbers.ordered)
+    others = np.nan if is_withheld else discreet(weighted.median(values[rest], weights[rest]), numbers.ordered)
     if abs(lean) < min(_MARKED, abs(tightness)):
         return Trait(column, "middle" if tightness > 0 else "extreme", median, others)
     kind: Literal["high", "low"] = "high" if lean > 0 else "low"
-    tail = _tail(profiles.values[column][profiles.codes == code].dropna(), rest, median, is_high=lean > 0)
+    tails = [
+        Tail(relation, *(np.average(holds[rows], weights=weights[rows]) for rows in (own, rest)))
+        for relation, holds in _sides_of(values, median, is_high=lean > 0)
+    ]
+    tail = max(tails, key=lambda tail: tail.share - tail.others)
     return Trait(column, kind, median, others, degree="slightly" if abs(lean) < _MARKED else "", tail=tail)
 
 
-def _tail(own: pd.Series, rest: pd.Series, median: float, *, is_high: bool) -> Tail:
-    """With or without the median itself, whichever shows more."""
+def _sides_of(values: np.ndarray, median: float, *, is_high: bool) -> list[tuple[Relation, np.ndarray]]:
+    """Without the median itself, and with it."""
     if is_high:
-        tails = [
-            Tail(">", own.gt(median).mean(), rest.gt(median).mean()),
-            Tail("≥", own.ge(median).mean(), rest.ge(median).mean()),
-        ]
-    else:
-        tails = [
-            Tail("<", own.lt(median).mean(), rest.lt(median).mean()),
-            Tail("≤", own.le(median).mean(), rest.le(median).mean()),
-        ]
-    return max(tails, key=lambda tail: tail.share - tail.others)
+        return [(">", values > median), ("≥", values >= median)]
+    return [("<", values < median), ("≤", values <= median)]
 
 
 def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
@@ -141,6 +146,67 @@ def _grade_namesakes(names: list[list[Trait]]) -> None:
             farthest = int(values.argmax() if first.kind == "high" else values.argmin())
             name, place = alike[farthest], places[farthest]
             name[place] = replace(name[place], degree="very")
+
+
+class Sibling(NamedTuple):
+    """The cluster that is most like one, and the profiles of just these two, of which it has code 1."""
+
+    code: int
+    pair: Profiles
+
+
+def siblings(profiles: Profiles) -> list[Sibling | None]:
+    """By mean ranks and shares in the clustered columns. Of two clusters, neither has one."""
+    columns = [c for c in profiles.strength.index if c in profiles.features][:_MOST_COLUMNS_COMPARED]
+    is_shown = profiles.sizes >= FEWEST_ROWS
+    if is_shown.sum() < 3 or not columns:
+        return [None] * profiles.k
+    # A lean times the share of the other rows is twice the mean rank's distance from the middle.
+    rest = 1 - np.bincount(profiles.codes, profiles.weights, profiles.k) / profiles.weights.sum()
+    places = np.column_stack(
+        [
+            profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.lean[c] * rest
+            for c in columns
+        ]
+    )
+    distances = squareform(pdist(np.nan_to_num(places)))
+    distances[:, ~is_shown] = np.inf
+    np.fill_diagonal(distances, np.inf)
+    return [
+        Sibling(nearest, profiles.among(code, nearest, columns)) if is_shown[code] else None
+        for code, nearest in enumerate(distances.argmin(axis=1).tolist())
+    ]
+
+
+def told_apart(names: list[list[Trait]], nearest: list[Sibling | None]) -> list[list[Trait]]:
+    """The names, with a further trait wherever one would fit the cluster's sibling nearly as well."""
+    return [
+        name if sibling is None or not name else _told_from(name, names[sibling.code], sibling)
+        for name, sibling in zip(names, nearest, strict=True)
+    ]
+
+
+def _told_from(name: list[Trait], other: list[Trait], sibling: Sibling) -> list[Trait]:
+    contrasts = [trait for trait in traits_of(sibling.pair, 0) if not trait.is_spread]
+    if not contrasts or (best := _parting(sibling.pair, contrasts[0])) < _MARKED:
+        return name
+    shared = {(trait.gist, trait.degree) for trait in other}
+    own = [trait for trait in name if (trait.gist, trait.degree) not in shared]
+    if any(_parting(sibling.pair, trait) >= _PARTS_ENOUGH * best for trait in own):
+        return name
+    kept = [trait for trait in name if trait.column != contrasts[0].column][:2]
+    return [*kept, replace(contrasts[0], than=sibling.code, degree="")] if kept else name
+
+
+def _parting(pair: Profiles, trait: Trait) -> float:
+    """How much more the trait holds of the first cluster than of the second."""
+    if trait.column not in pair.values:
+        return 0
+    if trait.kind == "level":
+        summary = pair.categories(trait.column)
+        return summary.lean[0, summary.levels.index(trait.level)]
+    lean = pair.lean.at[0, trait.column]
+    return {"high": lean, "low": -lean, "middle": abs(lean), "extreme": 0}[trait.kind]
 
 
 def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:

@@ -1,0 +1,288 @@
+"""brief.pdf: a summary page and a page for each segment, in a client's words. Methods get one closing note."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clusterreport.catalog.methods import method_name
+from clusterreport.data.names import counted, words
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import (
+    Answer,
+    Fact,
+    Facts,
+    Heading,
+    NewPage,
+    Title,
+    footnote,
+    hint,
+    paragraph,
+)
+from clusterreport.exhibits.formats import fixed, percent
+from clusterreport.exhibits.section import Exhibit
+from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
+from clusterreport.exhibits.text import join, muted, strong
+from clusterreport.explain.breakdown import Statistic
+from clusterreport.figures.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
+from clusterreport.ranking import policy
+from clusterreport.sections.clusters import conditions
+from clusterreport.sections.full_profile import ordered_columns
+from clusterreport.sections.naming import (
+    across,
+    cluster_label,
+    cluster_title,
+    clusters_named,
+    default_title,
+    firmness,
+    is_too_few,
+    label,
+    noun,
+    short_name,
+)
+from clusterreport.sections.outcomes import outcome_cell, outcomes
+from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
+from clusterreport.sections.statistics import (
+    cell_of,
+    headline_of,
+    name_of,
+    on_bounds,
+    on_significance,
+    on_weights,
+    times,
+    value_of,
+)
+from clusterreport.sections.words import listing
+from clusterreport.study import Study
+
+_PEOPLE = re.compile(
+    r"\b(account|client|customer|donor|employee|household|member|participant|patient|respondent|student"
+    r"|subscriber|user)(?:s| ?id| number| no)?$"
+)
+_STRUCTURES = {
+    "clear": "The data has real groups in it.",
+    "weak": "The {what}s shade into each other, so some {cases} lie between two of them.",
+    "none": "The data has no natural groups: these {what}s are a practical way to divide it, with no sharp borders.",
+}
+_SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 19, 9, 5, 3, 4
+_MOST_COLUMNS, _MOST_PAGES = 60, 20
+_NOTABLE = 0.15  # standard deviations
+
+
+def the_brief(study: Study) -> list[Exhibit]:
+    """Its pages. Of very many clusters, only the largest have one."""
+    cases = _cases(study)
+    about = [counted(len(study.data.rows), cases.removesuffix("s")), study.data.name if study.options.title else None]
+    title = Title(study.options.title or default_title(study), " · ".join(filter(None, about)))
+    if not study.chosen:
+        reason = "In every division that was tried, a group was too small or too large, or too much was left over."
+        return [Exhibit(title, Answer([f"These {cases} could not be divided in a useful way."], reason, "none"))]
+    pages = [[title, _summary(study, cases)]]
+    pages += [[NewPage(), _portrait(study, code, cases)] for code in largest(study, _MOST_PAGES)]
+    pages[-1].append(_closing_note(study, cases))
+    return [Exhibit(page) for page in pages]
+
+
+def _cases(study: Study) -> str:
+    """What the rows are, if the name of their IDs or of the file says so."""
+    data = study.data
+    if data.ids is not None and not data.ids.is_unique:
+        return "records"
+    names = [str(data.ids.name) if data.ids is not None else "", (data.name or "").partition(".")[0]]
+    found = next(filter(None, (_PEOPLE.search(words(name)) for name in names)), None)
+    return f"{found[1]}s" if found else "records"
+
+
+def _summary(study: Study, cases: str) -> list[Any]:
+    what, k, listed = noun(study), study.description.candidate.k, largest(study)
+    held_out, structure = outcomes(study), study.verdict.structure
+    rows = [
+        [
+            strong(cluster_label(study, code)),
+            short_name(study, code),
+            size_cell(study, code, cases),
+            *(outcome_cell(study, outcome, code) for outcome in held_out),
+        ]
+        for code in listed
+    ]
+    reason = join(_STRUCTURES[structure].format(what=what, cases=cases), _reliability(study), between=" ")
+    outcome_headers = [Cell(each.label, join(each.overall, " overall")) for each in held_out]
+    noise = study.description.noise
+    return [
+        Answer([f"The {cases} are divided into {counted(k, what)}."], reason, "clear"),
+        table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards"),
+        footnote(
+            f"These are the {len(listed)} largest {what}s." if len(listed) < k else None,
+            f"Another {percent(study.description.shares[-1])} of the {cases} fit no {what}." if noise else None,
+            on_weights(study),
+        ),
+        _comparison(study, cases) if k <= MOST_CLUSTERS_LISTED else None,
+    ]
+
+
+def _reliability(study: Study) -> str:
+    stability, what = study.explanation.stability, noun(study)
+    if stability is None:
+        return ""
+    shaky = np.flatnonzero(stability.jaccard.round(2) < policy.STABLE_OVERLAP)
+    repeated = "When the analysis is repeated on parts of the data,"
+    if not len(shaky):
+        return f"{repeated} every {what} comes back."
+    if len(shaky) == len(stability.jaccard):
+        return f"{repeated} the {what}s change, so treat them with care."
+    return f"{repeated} all come back but {clusters_named(study, shaky)}, which should be treated with care."
+
+
+def _comparison(study: Study, cases: str) -> list[Any]:
+    k = study.description.candidate.k
+    naming = {trait.column for traits in study.description.naming_traits for trait in traits}
+    columns = ordered_columns(study, clustered=True)
+    kept = sorted(columns, key=lambda column: column not in naming)[: _SUMMARY_LINES - k - k // 3]
+    found = [each for column in columns if column in kept and (each := headline_of(study, column))]
+    if not found:
+        return []
+    header, legend = across(study)
+    rows = [[_subject(study, each), *(cell_of(study, each, code) for code in range(k + 1))] for each in found]
+    return [
+        Heading(f"How the {noun(study)}s compare", 3),
+        hint(f"{HIGH_SHADE.capitalize()} is higher than among all {cases}, and {LOW_SHADE} is lower."),
+        legend,
+        table(["", *header, "All"], rows, density="brief"),
+        footnote(_on_ratings(study, found), _on_bounds(found, cases, list(range(k + 1)))),
+    ]
+
+
+def _subject(study: Study, statistic: Statistic) -> Cell:
+    name = label(study, statistic.column)
+    if statistic.kind == "share":
+        return Cell(f"{name} = {statistic.level}")
+    return Cell(join(name, " ", muted("average" if statistic.kind == "mean" else "top\u00a0two")))
+
+
+def _on_ratings(study: Study, shown: list[Statistic]) -> str | None:
+    tops = {name_of(study, each).partition(": ")[2] for each in shown if each.kind == "top"}
+    answers = f": {tops.pop()}" if len(tops) == 1 else ""
+    return f"“Top two” is the share who gave the two highest answers{answers}." if tops or answers else None
+
+
+def _on_bounds(shown: list[Statistic], cases: str, codes: list[int]) -> str | None:
+    return on_bounds(cases) if any((each.bounds[codes] != "").any() for each in shown) else None
+
+
+def _portrait(study: Study, code: int, cases: str) -> list[Any]:
+    description, what = study.description, noun(study)
+    opening = [
+        Heading(cluster_title(study, code)),
+        paragraph(strong(short_name(study, code))),
+        Facts(list(_facts(study, code, cases))),
+    ]
+    if is_too_few(study, code):
+        return [opening, paragraph(f"It is not described, since that would tell of fewer than {FEWEST_ROWS} {cases}.")]
+    own = _notable(study, code, ordered_columns(study, clustered=True))[:_OWN_LINES]
+    tested = (headline_of(study, column, code) for column in description.breakdown.tested)
+    others = [each for each in tested if each and description.breakdown.direction(each, code)]
+    others = sorted(others, key=lambda each: -abs(each.effect[code]))[:_OTHER_LINES]
+    unused = f"These were not used to form the {what}s."
+    return [
+        opening,
+        _totals(study, code, cases),
+        [Heading("What sets it apart", 3), _against(study, own, code, -1, cases)] if own else None,
+        [Heading("What else is known of it", 3), hint(unused), _against(study, others, code, -1, cases)]
+        if others
+        else None,
+        _sibling(study, code, cases),
+        _rule(study, code, cases),
+        footnote(
+            _on_ratings(study, own + others),
+            on_significance(study) if others else None,
+            _on_bounds(own + others, cases, [code]),
+        ),
+    ]
+
+
+def _facts(study: Study, code: int, cases: str) -> Iterator[Fact]:
+    description = study.description
+    yield Fact("Size", percent(description.shares[code]), counted(int(description.sizes[code]), cases.removesuffix("s")))
+    for outcome in outcomes(study):
+        lift = times(outcome.lifts[code])
+        yield Fact(outcome.label, str(outcome.by_cluster[code]), f"{lift} the {outcome.overall} overall" if lift else "")
+    if stability := study.explanation.stability:
+        overlap = stability.jaccard[code]
+        yield Fact("Reliability", firmness(overlap), f"{percent(overlap)} of it comes back in repeats")
+
+
+def _notable(study: Study, code: int, columns: list[str]) -> list[Statistic]:
+    """The figures in which a cluster differs most from all rows. Those in its name come first."""
+    named = {trait.column for trait in study.description.naming_traits[code] if trait.than is None}
+    found = filter(None, (headline_of(study, column, code) for column in [*named, *columns[:_MOST_COLUMNS]]))
+    notable = [each for each in dict.fromkeys(found) if abs(each.effect[code]) >= _NOTABLE]
+    return sorted(notable, key=lambda each: (each.column not in named, -abs(each.effect[code]), each.column))
+
+
+def _totals(study: Study, code: int, cases: str) -> Any:
+    description = study.description
+    columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
+    found = (description.breakdown.find(column, "total") for column in columns[:_MOST_COLUMNS])
+    totals = [each for each in found if each and not np.isnan(each.values[code])][:_TOTALS]
+    parts = [f"{percent(each.values[code])} of {label(study, each.column)}" for each in totals]
+    share = percent(description.weighted_sizes[code] / description.weighted_sizes.sum())
+    return paragraph(f"With {share} of the {cases}, it accounts for {listing(parts)}.") if parts else None
+
+
+def _against(study: Study, statistics: list[Statistic], code: int, other: int, cases: str) -> TableBlock | None:
+    """A cluster beside another or, for -1, beside all rows, with bars on one scale for each line."""
+    rows = []
+    for each in statistics:
+        values = each.values[[code, other]]
+        is_drawn = each.kind != "mean" or np.isfinite(each.index[[code, other]]).all()
+        lengths = np.nan_to_num(values / (np.nanmax(each.values) if each.kind == "mean" else 1)) * is_drawn
+        own = replace(cell_of(study, each, code), shade=None, bar=Bar(lengths[0], colour(code)))
+        beside = Cell(value_of(study, each, other), bar=Bar(lengths[1], FAINT if other < 0 else colour(other)))
+        ratio = each.index[code] / each.index[other] if each.index[other] > 0 else np.nan
+        rows.append([_subject(study, each), own, beside, times(ratio)])
+    names = [f"This {noun(study)}", f"All {cases}" if other < 0 else cluster_title(study, other)]
+    header = [Cell(width=48), *(Cell(name, width=22) for name in names), Cell("Ratio", width=8)]
+    return table(header, rows, density="brief")
+
+
+def _sibling(study: Study, code: int, cases: str) -> list[Any]:
+    sibling = study.description.siblings[code]
+    if sibling is None:
+        return []
+    found = filter(None, (headline_of(study, column, code) for column in sibling.pair.strength.index[:_MOST_COLUMNS]))
+    shown = [each for each in found if abs(each.effect[code] - each.effect[sibling.code]) >= _NOTABLE]
+    differences = _against(study, shown[:_SIBLING_LINES], code, sibling.code, cases)
+    nearest = clusters_named(study, [sibling.code])
+    return [Heading(f"How it differs from {nearest}, which is most like it", 3), differences] if differences else []
+
+
+def _rule(study: Study, code: int, cases: str) -> list[Any]:
+    rule = study.description.rules[code]
+    if rule is None:
+        return []
+    return [
+        Heading("How to recognise it", 3),
+        paragraph(
+            conditions(study, rule),
+            f". This finds {percent(rule.recall)} of the {noun(study)}, and {percent(rule.precision)} of the "
+            f"{cases} that it picks belong to it.",
+        ),
+    ]
+
+
+def _closing_note(study: Study, cases: str) -> Any:
+    featured, stability, what = study.explanation.featured, study.explanation.stability, noun(study)
+    columns, compared = len(study.data.variables), len(study.explanation.contenders)
+    source = "were supplied by the analyst" if featured.kind == "brought" else f"were found by {method_name(featured.method)}"
+    chooser = "the analyst chose them" if study.overrules else "they were chosen"
+    return footnote(
+        strong("Method."),
+        f"The {what}s {source}{f' on {counted(columns, "column")}' if columns else ''}"
+        + (f", and {chooser} from {compared:,} candidates." if compared > 1 else "."),
+        f"Refits on random parts of the {cases} agree with them by {fixed(stability.ari)}, where 1 is identical."
+        if stability
+        else None,
+        "The full report has the evidence.",
+    )

@@ -1,0 +1,115 @@
+"""The figures of a breakdown as words and cells, the same in the report, the brief and the workbook."""
+
+import math
+
+import numpy as np
+
+from clusterreport.data.privacy import FEWEST_ROWS, OTHER
+from clusterreport.exhibits.formats import Format, Number, as_count, as_score, as_share
+from clusterreport.exhibits.tables import ARROWS, Cell
+from clusterreport.exhibits.text import Text, join
+from clusterreport.explain.breakdown import Statistic
+from clusterreport.explain.significance import ALPHA
+from clusterreport.explain.weighted import effective_rows
+from clusterreport.sections.naming import noun
+from clusterreport.sections.words import listing
+from clusterreport.study import Study
+
+_NAMES = {"rows": "Rows with a value", "mean": "Mean", "total": "Share of the total"}
+_FULL_SHADE = 1.5  # standard deviations
+
+
+def name_of(study: Study, statistic: Statistic) -> str:
+    """What is measured, without its column."""
+    scale = study.data.scales.get(statistic.column)
+    if scale and statistic.kind == "top":
+        top = [level for level, point in zip(scale.levels, scale.points, strict=True) if point in scale.top]
+        return f"Top two: {listing(top, last='or')}"
+    if scale and statistic.kind == "mean":
+        return f"Mean ({scale.points[0]:g} to {scale.points[-1]:g})"
+    if statistic.kind == "off":
+        return f"{statistic.level} (of all answers)"
+    return _NAMES.get(statistic.kind, statistic.level)
+
+
+def value_of(study: Study, statistic: Statistic, code: int) -> Number:
+    """The code after the last cluster's stands for all rows."""
+    value = float(statistic.values[code])
+    if statistic.kind == "rows":
+        return as_count(value)
+    if statistic.kind != "mean":
+        return as_share(value, str(statistic.bounds[code]))
+    if statistic.column in study.data.scales:
+        return as_score(value)
+    known = statistic.values[~np.isnan(statistic.values)]
+    largest = np.abs(known).max(initial=0)
+    if not 1e-3 <= largest < 1e9:
+        return Number(value)
+    # Three digits of the largest, and enough to tell the means apart.
+    decimals = max(0, 2 - math.floor(math.log10(largest)))
+    if 0 < np.ptp(known) < largest / 1000:
+        decimals = max(decimals, min(6, 1 - math.floor(math.log10(np.ptp(known)))))
+    return Number(value, Format("fixed", decimals, grouped=not 1800 < known.min() <= largest < 2100))
+
+
+def cell_of(study: Study, statistic: Statistic, code: int, note: Text = "") -> Cell:
+    """The value, shaded by its difference from all rows, with an arrow if that is significant."""
+    return Cell(
+        value_of(study, statistic, code),
+        note,
+        shade=statistic.effect[code] / _FULL_SHADE,
+        sign=study.description.breakdown.direction(statistic, code),
+    )
+
+
+def times(ratio: float) -> Text:
+    """Such as "2.4×"; nothing if there is no ratio."""
+    return join(as_score(ratio, 2 if ratio < 0.1 else 1), "×") if math.isfinite(ratio) else ""
+
+
+def headline_of(study: Study, column: str, code: int | None = None) -> Statistic | None:
+    """The one figure that best shows how a column differs, in one cluster or over all."""
+    found = [
+        each
+        for each in study.description.breakdown.of(column)
+        if each.kind in ("mean", "top", "share")
+        and each.level != OTHER
+        and not np.isnan(each.values[-1 if code is None else code])
+    ]
+    for kind in ("top", "mean"):
+        if summary := next((each for each in found if each.kind == kind), None):
+            return summary
+    if len(found) == 2:
+        return found[1]
+    if code is None:
+        shares = study.description.shares[:-1]
+        return max(found, key=lambda each: shares @ np.nan_to_num(each.effect[:-1]) ** 2, default=None)
+    return max(found, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5), default=None)
+
+
+def on_significance(study: Study) -> str:
+    return (
+        f"{ARROWS[1]} and {ARROWS[-1]} mark a {noun(study)} that is significantly higher or lower than the others, "
+        f"at the {ALPHA:.0%} level for all comparisons together."
+    )
+
+
+def on_tests(study: Study) -> str:
+    return (
+        f"{on_significance(study)} Means have Welch’s t-test and shares a z-test, with Holm’s correction. "
+        "Clustered columns differ by construction, and are not tested."
+    )
+
+
+def on_bounds(rows: str = "rows") -> str:
+    return f"A share after “<” or “>” is a bound: the exact one would single out fewer than {FEWEST_ROWS} {rows}."
+
+
+def on_weights(study: Study) -> str | None:
+    if study.data.weights is None:
+        return None
+    column = listing(each.name for each in study.data.columns if each.role == "weight")
+    return (
+        f"Shares and averages are weighted by {column}, and counts are not. "
+        f"The effective sample size is {effective_rows(study.data.weights):,.0f}."
+    )

@@ -1,0 +1,182 @@
+"""The sheets of report.xlsx: the report's tables in full, with one value in each cell."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clusterreport.catalog.methods import method_name
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.exhibits.blocks import footnote, hint
+from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
+from clusterreport.exhibits.section import Exhibit
+from clusterreport.exhibits.tables import Cell, TableBlock, table
+from clusterreport.explain.breakdown import Statistic
+from clusterreport.explain.weighted import effective_rows
+from clusterreport.sections.clusters import the_clusters
+from clusterreport.sections.full_profile import lines, size_line, under
+from clusterreport.sections.method import ROLES
+from clusterreport.sections.naming import cluster_title, noun, objection, sampled, short_name, standing_of
+from clusterreport.sections.outcomes import outcomes
+from clusterreport.sections.solutions import header_of, on_solutions, segments_of, solutions
+from clusterreport.sections.statistics import cell_of, on_bounds, on_tests, on_weights
+from clusterreport.sections.words import sentence
+from clusterreport.study import Study
+
+
+def the_sheets(study: Study) -> dict[str, Exhibit]:
+    """By name. Each has one table and the notes on it, or is empty."""
+    return {
+        "Sizes": Exhibit(_sizes(study)),
+        "Profile": Exhibit(_profile(study)),
+        "Index": Exhibit(_index(study)),
+        "Significance": Exhibit(_significance(study)),
+        "Rules": the_clusters(study)["rules"],
+        "Solutions": Exhibit(_solutions(study)),
+        "Candidates": Exhibit(_candidates(study)),
+        "Columns": Exhibit(_columns(study)),
+    }
+
+
+def _sizes(study: Study) -> list[Any]:
+    description, weights, stability = study.description, study.data.weights, study.explanation.stability
+    codes, what = range(description.candidate.k), noun(study)
+    columns: dict[str, list[Any]] = {
+        what.capitalize(): list(description.candidate.cluster_names),
+        "What sets it apart": [short_name(study, code) for code in codes],
+        "Rows": list(map(as_count, description.sizes)),
+        "Share": list(map(as_share, description.shares[:-1])),
+    }
+    if weights is not None:
+        is_shown = description.sizes >= FEWEST_ROWS
+        columns["Weighted rows"] = [as_score(size, 1) for size in np.where(is_shown, description.weighted_sizes, np.nan)]
+        columns["Effective rows"] = [
+            as_score(effective_rows(weights[description.codes == code]), 1) if is_shown[code] else "" for code in codes
+        ]
+    if stability:
+        columns["Overlap"] = list(map(as_share, stability.jaccard))
+    for outcome in outcomes(study):
+        columns[f"Outcome: {outcome.label}"] = outcome.by_cluster
+        columns[f"Lift: {outcome.label}"] = list(map(as_score, outcome.lifts))
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    if description.noise:
+        noise = ["Noise", f"Rows that fit no {what}", as_count(description.noise), as_share(description.shares[-1])]
+        rows.append([*noise, *[""] * (len(columns) - len(noise))])
+    return [
+        table(list(columns), rows),
+        footnote(
+            f"The workbook describes {description.candidate.name}.",
+            None if study.chosen else "No clustering can be recommended; this one only shows what was found.",
+            on_weights(study),
+            f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
+            "Lift is the outcome over that of all rows." if outcomes(study) else None,
+        ),
+    ]
+
+
+def _by_column(
+    study: Study,
+    keeps: Callable[[Statistic], bool],
+    cell: Callable[[Statistic, int], Cell],
+    *,
+    is_whole: bool = False,
+) -> TableBlock | None:
+    """A line for each statistic that is kept. Only the whole profile has sizes, medians and all rows."""
+    data, description = study.data, study.description
+    rows = [size_line(study)] if is_whole and len(data.values.columns) else []
+    for column in data.values:
+        kept = filter(keeps, description.breakdown.of(column))
+        name = f"{column}: {data.label(column)}" if data.label(column) != column else column
+        rows += under(Cell(name), lines(study, kept, cell, medians=is_whole))
+    titles = [cluster_title(study, code) for code in range(description.candidate.k)]
+    header = ["Column", "Measure", *titles, *(["All rows"] if is_whole else [])]
+    return table(header, (row[: len(header)] for row in rows))
+
+
+def _profile(study: Study) -> list[Any]:
+    what, sample = noun(study), sampled(study, study.description.profiled_rows)
+    return [
+        _by_column(study, lambda _: True, lambda statistic, code: cell_of(study, statistic, code), is_whole=True),
+        footnote(
+            "Shares are of the rows that have a value, and are stored unrounded. Medians are rounded so that "
+            "none shows one row’s value.",
+            f"They come from {sample}." if sample else None,
+            "Noise is left out." if study.description.noise else None,
+        ),
+        footnote(on_tests(study)) if study.description.breakdown.tested else None,
+        footnote(
+            on_bounds(),
+            f"A blank stands for a figure that would rest on fewer than {FEWEST_ROWS} rows. A {what} with so few "
+            "values in a column is left out of its means and shares.",
+        ),
+    ]
+
+
+def _index(study: Study) -> list[Any]:
+    def index(statistic: Statistic, code: int) -> Cell:
+        return replace(cell_of(study, statistic, code), content=as_count(statistic.index[code]))
+
+    return [
+        _by_column(study, lambda statistic: bool(np.isfinite(statistic.index).any()), index),
+        hint("100 times the value over that of all rows. Years, and columns with negative values, have none."),
+    ]
+
+
+def _significance(study: Study) -> list[Any]:
+    corrected, k = study.description.breakdown.corrected, study.description.candidate.k
+
+    def p_value(statistic: Statistic, code: int) -> Cell:
+        is_shown = code < k and not statistic.bounds[code]
+        p = as_score(corrected[statistic][code] if is_shown else np.nan, 4)
+        return Cell(p, sign=study.description.breakdown.direction(statistic, code))
+
+    tests = sum(int(np.isfinite(p).sum()) for p in corrected.values())
+    return [
+        _by_column(study, lambda each: each in corrected and bool(np.isfinite(corrected[each]).any()), p_value),
+        hint(
+            f"Two-sided p-values of each {noun(study)} against the others, after Holm’s correction for "
+            f"{tests:,} tests. A blank has too few rows for a test."
+        ),
+    ]
+
+
+def _solutions(study: Study) -> list[Any]:
+    if not study.description.is_segmentation:
+        return []
+    rows = [
+        row
+        for solution in solutions(study)
+        for row in under(Cell(solution.explanation.featured.name), segments_of(study, solution))
+    ]
+    return [table(["Candidate", *header_of(study)], rows), hint(on_solutions(study))]
+
+
+def _candidates(study: Study) -> list[Any]:
+    scores = study.scores
+    keys = ["overall", *scores.columns.drop(["method", "k", "overall"])]
+    rows = [
+        [
+            name,
+            method_name(scores.at[name, "method"]),
+            as_count(scores.at[name, "k"]),
+            standing_of(study, name).capitalize()
+            or (sentence(f"not eligible: {fault}") if (fault := objection(study, name)) else ""),
+            *(as_score(value, 3) if abs(value) < 1000 else Number(value) for value in values),
+        ]
+        for name, *values in scores[keys].astype(float).itertuples()
+    ]
+    return [
+        table(["Candidate", "Method", "k", "Standing", *keys], rows),
+        hint("Best first, with the raw values of scores.csv. The report’s appendix defines each index."),
+    ]
+
+
+def _columns(study: Study) -> TableBlock | None:
+    data = study.data
+    header = ["Column", "Label", "Role", "Why", "Treatment", "Missing"]
+    rows = [
+        [c.name, data.labels.get(c.name, ""), ROLES[c.role], c.reason, c.treatment, as_count(c.missing)]
+        for c in data.columns
+    ]
+    return table(header, rows)
