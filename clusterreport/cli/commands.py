@@ -11,7 +11,7 @@ from clusterreport.bundle.config import override, read_config
 from clusterreport.bundle.folder import check_writable
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.publish.engine import NO_ENGINE, writable
+from clusterreport.publish.engine import DELIVERABLES, NO_ENGINE, of_notebook, writable
 from clusterreport.terminal import percentages, progress, show, tell
 
 _QUICK_TO_SCORE = 100_000  # rows
@@ -27,7 +27,7 @@ def run(data: str, **flags: Any) -> bool:
     for note in published.notes:
         tell(note)
     show(published.manifest.headline)
-    _show_reports("Report", published.folder / "report", options)
+    _show_reports("Report", published.folder / "report", options.formats)
     return True
 
 
@@ -94,16 +94,17 @@ def batch(sources: list[str], scheduler: str | None = None, config: str | None =
             )
             show(f"{job.source} -> {job.folder} ({state})")
         for note in outcome.notes:
-            if note != NO_ENGINE or writable(["pdf"]):  # else the summary says it once for all
+            if note != NO_ENGINE or writable(["pdf"]):  # else it is said once for all
                 tell(f"{job.folder}: {note}")
 
     with progress():
         outcomes, notes = run_batch(plan, scheduler, announce)
-    for note in notes:
+    lacks_engine = writable(plan.options.formats) != plan.options.formats
+    for note in dict.fromkeys([*notes, NO_ENGINE] if lacks_engine else notes):
         tell(note)
     failed = sum(outcome.manifest is None for outcome in outcomes)
     show(f"{len(outcomes) - failed} of {len(outcomes)} data sets have a report.")
-    _show_reports("Summary", plan.folder / "index", plan.options)
+    _show_reports("Summary", plan.folder / "index", of_notebook(plan.options.formats))
     return not failed
 
 
@@ -139,9 +140,9 @@ def _values(config: str | None = None, **flags: Any) -> dict[str, Any]:
     return override({} if config is None else read_config(Path(config)), flags)
 
 
-def _show_reports(label: str, stem: Path, options: Options) -> None:
-    for suffix in writable(options.formats) or ["ipynb"]:
-        show(f"{label}: {stem}.{suffix}")
+def _show_reports(label: str, stem: Path, formats: list[str]) -> None:
+    for name in writable(formats) or ["ipynb"]:
+        show(f"{label}: {stem.with_name(DELIVERABLES.get(name, f'{stem.name}.{name}'))}")
 
 
 def _command(*words: object) -> str:

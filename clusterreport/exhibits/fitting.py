@@ -10,7 +10,7 @@ from clusterreport.exhibits.tables import Cell, TableBlock
 MOST_LINES_KEPT_TOGETHER = 12
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
-_PAGE_WIDTH_BY_DENSITY = {"compact": 130, "dense": 185}
+_PAGE_WIDTH_BY_DENSITY = {"compact": 130, "profile": 140, "brief": 130, "dense": 185}
 _PADDING = 2
 _WRAPS_AT = 22
 _BAR_WIDTH = 9

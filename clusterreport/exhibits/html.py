@@ -45,7 +45,7 @@ def render(block: Block | FittedTable) -> Markup:
 
 def as_output(blocks: Iterable[Block]) -> tuple[str, dict[str, Any]]:
     """The HTML of a cell's output, and the metadata from which `pieces_of` gives its pieces back."""
-    facts = [asdict(piece) for piece in _pieces(blocks)]
+    facts = [asdict(piece) for piece in as_pieces(blocks)]
     parts = [piece.pop("html") for piece in facts]
     # The last two classes stop Jupyter from reading "$5 to $9" as a formula.
     html = _BREAK.join(['<div class="cr tex2jax_ignore mathjax_ignore">', *parts, "</div>"]) if parts else ""
@@ -66,7 +66,7 @@ def _unpack_charts(html: str) -> str:
     return _EMBEDDED_CHART.sub(lambda image: b64decode(image[1]).decode(), html)
 
 
-def _pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
+def as_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
     for block in blocks:
         match block:
             case TableBlock():

@@ -26,11 +26,13 @@ from clusterreport.data.table import read_table
 from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
 from clusterreport.progress import stage
+from clusterreport.publish.engine import DELIVERABLES, writable
 from clusterreport.publish.failure import RunFailed
 from clusterreport.publish.inside import FINDINGS
 from clusterreport.publish.kernel import Kernel
 from clusterreport.publish.notebook import Execution, execute, make_portable, read_template
 from clusterreport.publish.render import render
+from clusterreport.sections.words import report_title
 
 _OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
 _QUICK_TO_READ = 2_000_000  # bytes
@@ -61,9 +63,10 @@ def assemble(
 
     stage("Writing the report")
     _hide_paths(execution.notebook, options, data_files)
-    title = options.title or f"Clusters in {findings.data.name or 'the data'}"
+    title = options.title or report_title(findings.data.name, of_segments=options.aim == "segments")
     files, notes = render(execution.notebook, title, options.formats, scratch / "report")
-    notes += execution.warnings
+    notes = list(dict.fromkeys(notes + execution.warnings))
+    files |= {name: scratch / name for key, name in DELIVERABLES.items() if key in writable(options.formats)}
     write_config(options, scratch / CONFIG)
     files |= {name: scratch / name for name in (SCORES, LABELS, MODEL, CONFIG)}
     side_files = {role: Input(name=inputs[role].name, sha256=sha256) for role, sha256 in side_hashes.items()}
@@ -103,7 +106,7 @@ def _run(
         handover = scratch / "source.pickle"
         handover.write_bytes(pickle.dumps(source, protocol=5))
         first = f"data = _inside.receive({str(handover)!r})"
-    last = f"_inside.save_study(globals().get('study'), {str(scratch)!r})"
+    last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {writable(options.formats)!r})"
     parameters = _parameters(options, {role: str(path) for role, path in files.items()})
     return execute(template, parameters, kernel, scratch, first=first, last=last)
 

@@ -22,7 +22,7 @@ from clusterreport.errors import InputError
 from clusterreport.files import hash_file, size_of
 from clusterreport.geometry.threads import available_jobs
 from clusterreport.progress import stage
-from clusterreport.publish.engine import writable
+from clusterreport.publish.engine import file_name, of_notebook, writable
 from clusterreport.publish.failure import keeping_failed_notebook
 from clusterreport.publish.kernel import Kernel
 from clusterreport.publish.plan import SUMMARY_FILES, Job, Plan
@@ -85,7 +85,7 @@ def _finished(job: Job) -> Manifest | None:
     except (InputError, OSError):
         return None
     data = Input(name=job.source.name, sha256=hashes.pop("data"))
-    reports = [f"report.{suffix}" for suffix in writable(job.options.formats)]  # a PDF engine may be new
+    reports = [file_name(name) for name in writable(job.options.formats)]  # a PDF engine may be new
     is_whole = all((job.folder / name).is_file() for name in [*manifest.files, *reports])
     return manifest if is_whole and manifest.fingerprint == fingerprint(job.options, data, hashes) else None
 
@@ -103,7 +103,7 @@ def _write_summary(plan: Plan, outcomes: list[JobResult], kernel: Kernel) -> lis
         template = read_template(NOTEBOOKS / "summary.ipynb")
         notebook = execute(template, {"folder": name}, kernel, scratch).notebook
         make_portable(notebook, {"folder": "."}, "", {})
-        files, notes = render(notebook, title, plan.options.formats, scratch / "index")
+        files, notes = render(notebook, title, of_notebook(plan.options.formats), scratch / "index")
         batch.files = {name: hash_file(path) for name, path in files.items()}
         write_record(scratch / BATCH, batch.model_dump())
         return notes + install(files | {BATCH: scratch / BATCH}, plan.folder, record=BATCH)
@@ -114,7 +114,7 @@ def _entry(outcome: JobResult) -> BatchEntry:
     entry = BatchEntry(folder=job.folder.name, file=job.source.name, findings=manifest)
     if manifest is not None:
         entry.report = next(
-            name for suffix in ("html", "pdf", "ipynb") if (name := f"report.{suffix}") in manifest.files
+            name for name in map(file_name, ("html", "pdf", "brief", "xlsx", "ipynb")) if name in manifest.files
         )
     else:
         # The summary is passed on, so its message keeps no path and no traceback.

@@ -10,11 +10,23 @@ NO_ENGINE = (
     "browser and print it, or run `pip install plutoprint` (on ARM Linux, Intel Macs and macOS before 15, "
     "that needs a C++ compiler)."
 )
+_PRINTED = ("pdf", "brief")
+DELIVERABLES = {"xlsx": "report.xlsx", "brief": "brief.pdf"}  # the others are pages of the notebook
+
+
+def file_name(format_: str) -> str:
+    return DELIVERABLES.get(format_, f"report.{format_}")
+
+
+def of_notebook(formats: Collection[str]) -> list[str]:
+    """The formats of a batch's summary: its pages, and the HTML if none was asked for beside other files."""
+    pages = [name for name in formats if name not in DELIVERABLES]
+    return pages if writable(pages) or not formats else [*pages, "html"]
 
 
 def writable(formats: Collection[str]) -> list[str]:
     """Those of the formats that can be written here."""
-    return [name for name in formats if name != "pdf" or find_spec("plutoprint")]
+    return [name for name in formats if name not in _PRINTED or find_spec("plutoprint")]
 
 
 def check_formats(formats: Collection[str]) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from nbconvert.exporters.templateexporter import TemplateExporter
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 
 from clusterreport.assets import TEMPLATES
 from clusterreport.exhibits.blocks import Title
@@ -37,7 +38,12 @@ class Page:
 
 def to_page(notebook: NotebookNode, title: str) -> Page:
     """Outputs and markdown, without code. A cell tagged `remove-cell` is left out."""
-    pieces = list(_pieces(notebook))
+    return page_of(_pieces(notebook), title)
+
+
+def page_of(content: Iterable[Piece], title: str, look: Literal["report", "brief"] = "report") -> Page:
+    """A brief has no list of contents."""
+    pieces = list(content)
     if not any(piece.kind == "title" for piece in pieces):
         pieces.insert(0, Piece(render(Title(title)), "title"))
     exporter = TemplateExporter(
@@ -50,6 +56,7 @@ def to_page(notebook: NotebookNode, title: str) -> Page:
     headings = [piece for piece in pieces if piece.anchor]
     resources = {
         "title": title,
+        "look": look,
         "boxes": list(_boxes(pieces)),
         "headings": headings,
         "css": "".join((TEMPLATES / name).read_text("utf-8") for name in ("blocks.css", "page.css")),
@@ -58,7 +65,7 @@ def to_page(notebook: NotebookNode, title: str) -> Page:
             for weight, name in ((400, "Regular"), (600, "SemiBold"))
         },
     }
-    return Page(exporter.from_notebook_node(notebook, resources)[0], headings)
+    return Page(exporter.from_notebook_node(new_notebook(), resources)[0], headings)
 
 
 def _pieces(notebook: NotebookNode) -> Iterator[Piece]:
@@ -103,7 +110,9 @@ def _boxes(pieces: Iterable[Piece]) -> Iterator[Box]:
         if first.level or first.kind == "legend" or (is_lead_in and len(texts) < _MOST_PARAGRAPHS_HELD):
             opening += [first, *notes]
             continue
-        if first.lines <= MOST_LINES_KEPT_TOGETHER:
+        if first.kind == "newpage":
+            yield from (Box(opening, "keep"), Box([first], "flow"))
+        elif first.lines <= MOST_LINES_KEPT_TOGETHER:
             yield Box([*opening, first, *notes], "keep")
         else:
             if opening:

@@ -33,8 +33,9 @@ def receive(path: str) -> Any:
     return pickle.loads(Path(path).read_bytes())
 
 
-def save_study(study: Any, folder: str) -> None:
+def save_study(study: Any, folder: str, formats: list[str]) -> None:
     from clusterreport.bundle.results import findings, write_results
+    from clusterreport.publish.deliverables import write_deliverables
     from clusterreport.sections.verdict import headline
     from clusterreport.study import Study
 
@@ -42,6 +43,7 @@ def save_study(study: Any, folder: str) -> None:
         raise InputError("The notebook leaves no `study`. Keep the line: study = cr.analyze(data, **options)")
     stage("Saving the results")
     write_results(study, Path(folder))
+    write_deliverables(study, formats, Path(folder))
     Path(folder, FINDINGS).write_text(findings(study, headline(study)).model_dump_json(), encoding="utf-8")
 
 

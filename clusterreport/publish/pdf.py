@@ -28,6 +28,7 @@ main td, main th, main div, main p, main span {white-space: normal !important}
 main td, main th {overflow-wrap: anywhere}
 main {overflow: hidden}
 """
+_SMALLER_TYPE = (93, 86, 79, 72)  # percent
 _MOST_GLYPHS_LISTED = 8
 _LETTER = r"(?>&#?\w+;|[^< \n])"
 _MARKUP_OR_LONG_WORD = re.compile(rf"(<(svg|style|title)\b.*?</\2>|<[^>]*>)|{_LETTER}{{23,}}", re.DOTALL)
@@ -52,14 +53,17 @@ def _fallback_faces() -> str:
     return "".join(f"@font-face {{{face}; src: url(data:font/ttf;base64,{fonts[face]})}}" for face in fonts)
 
 
-def to_pdf(page: Page, path: Path) -> list[str]:
-    """Write the PDF, and return warnings about anything that it could not show properly."""
+def to_pdf(page: Page, path: Path, pages: int | None = None) -> list[str]:
+    """Write the PDF, in smaller type if it needs more than `pages`. Returns warnings on what it cannot show."""
     warnings = []
     html = _MARKUP_OR_LONG_WORD.sub(_breakable, page.html)
-    book = _typeset(html)
+    book, style = _typeset(html), ""
     if book.get_document_width() > book.get_viewport_width() + 1:
-        book = _typeset(html, _SQUEEZE)
+        book, style = _typeset(html, _SQUEEZE), _SQUEEZE
         warnings.append("An output is wider than the page. The PDF wraps it; the HTML has it as it is.")
+    for size in _SMALLER_TYPE:
+        if pages is not None and book.get_page_count() > pages:
+            book = _typeset(html, f"{style} main {{font-size: {size}% !important}}")
     reader = PdfReader(_pdf(book))
     writer = PdfWriter(reader, incremental=True)
     _add_bookmarks(writer, reader, page)

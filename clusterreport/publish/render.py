@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from clusterreport.publish.engine import NO_ENGINE, writable
+from clusterreport.publish.engine import DELIVERABLES, NO_ENGINE, writable
 from clusterreport.publish.html import Page, to_page
 
 _ONE_AT_A_TIME = threading.Lock()  # Dask runs tasks in threads, and the PDF engine shares its font cache
@@ -16,17 +16,16 @@ def render(
     notebook: nbformat.NotebookNode, title: str, formats: Collection[str], stem: Path
 ) -> tuple[dict[str, Path], list[str]]:
     """Write `stem` with each suffix. Returns the files by name, and warnings."""
-    paths = {suffix: stem.with_suffix(f".{suffix}") for suffix in ("ipynb", *writable(formats))}
+    pages = [name for name in writable(formats) if name not in DELIVERABLES]
+    paths = {suffix: stem.with_suffix(f".{suffix}") for suffix in ("ipynb", *pages)}
     nbformat.write(notebook, paths["ipynb"])
-    warnings = []
+    warnings = [NO_ENGINE] if writable(formats) != list(formats) else []
     with _ONE_AT_A_TIME:
-        page = to_page(notebook, title) if formats else Page("")
+        page = to_page(notebook, title) if pages else Page("")
         if "html" in paths:
             paths["html"].write_text(page.html, encoding="utf-8")
         if "pdf" in paths:
             from clusterreport.publish.pdf import to_pdf
 
             warnings = to_pdf(page, paths["pdf"])
-        elif "pdf" in formats:
-            warnings = [NO_ENGINE]
     return {path.name: path for path in paths.values()}, warnings

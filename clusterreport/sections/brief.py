@@ -275,11 +275,12 @@ def _rule(study: Study, code: int, cases: str) -> list[Any]:
 def _closing_note(study: Study, cases: str) -> Any:
     featured, stability, what = study.explanation.featured, study.explanation.stability, noun(study)
     columns, compared = len(study.data.variables), len(study.explanation.contenders)
-    source = "were supplied by the analyst" if featured.kind == "brought" else f"were found by {method_name(featured.method)}"
+    source = "supplied by the analyst" if featured.kind == "brought" else f"found by {method_name(featured.method)}"
+    basis = f" on {counted(columns, 'column')}" if columns and featured.kind != "brought" else ""
     chooser = "the analyst chose them" if study.overrules else "they were chosen"
     return footnote(
         strong("Method."),
-        f"The {what}s {source}{f' on {counted(columns, "column")}' if columns else ''}"
+        f"The {what}s were {source}{basis}"
         + (f", and {chooser} from {compared:,} candidates." if compared > 1 else "."),
         f"Refits on random parts of the {cases} agree with them by {fixed(stability.ari)}, where 1 is identical."
         if stability

@@ -13,7 +13,7 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import join, muted
 from clusterreport.explain.profiles import Categories
 from clusterreport.figures.palette import colour
-from clusterreport.sections.naming import cluster_legend, noun
+from clusterreport.sections.naming import cluster_legend, label, noun, quoted
 from clusterreport.study import Study
 
 _MOST_SPREADS = 4
@@ -28,9 +28,9 @@ def category_spreads(study: Study) -> list[Any]:
     if not columns:
         return []
     summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
-    spreads = [_spread(column, summaries[column]) for column in columns[:_MOST_SPREADS]]
+    spreads = [_spread(label(study, column), summaries[column]) for column in columns[:_MOST_SPREADS]]
     others = [
-        f"{column} {percent(summary.purity)}\u00a0({percent(summary.chance_purity)})"
+        f"{quoted(study, column)} {percent(summary.purity)}\u00a0({percent(summary.chance_purity)})"
         for column, summary in list(summaries.items())[_MOST_SPREADS:]
     ]
     has_gaps = any(
@@ -60,7 +60,7 @@ def _spread(column: str, summary: Categories) -> Panel:
     rows: list[list[Any]] = []
     for level in levels[:_MOST_LEVELS]:
         parts = (
-            Bar(n / totals[level], colour(code))
+            Bar(summary.weights[code, level] / summary.weights[:, level].sum(), colour(code))
             for code, n in enumerate(summary.counts[:, level])
             if n >= FEWEST_ROWS
         )

@@ -13,11 +13,17 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
-from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import Condition, RuleOfThumb
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.categories import category_spreads
+from clusterreport.sections.full_profile import full_profile
+from clusterreport.sections.solutions import side_by_side
+from clusterreport.sections.statistics import on_weights
 from clusterreport.sections.naming import (
+    across,
+    answer,
+    label,
+    quoted,
     cluster_label,
     is_too_few,
     measure,
@@ -43,16 +49,19 @@ def the_clusters(study: Study) -> Section:
         f"This section leaves out the noise ({counted(study.description.noise, 'row')})."
         if study.description.noise
         else None,
+        on_weights(study),
     ]
     return Section(
         Heading(f"The {noun(study)}s"),
         paragraph(join(notes, between=" ")) if any(notes) and study.description.profiles.features else None,
         of=study,
         typical_values=_profile,
+        full_profile=full_profile,
         rules=_rules if study.description.profiles.features else _geometry,
         distributions=distributions,
         pairs=pairs,
         categories=category_spreads,
+        solutions=side_by_side,
     )
 
 
@@ -65,15 +74,14 @@ def _profile(study: Study) -> list[Any]:
     is_tall = k > MOST_CLUSTERS_LISTED
     columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
     with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES
-    grid: list[list[Any]] = [
-        ["Column", *(cluster_label(study, code) for code in range(k)), "All rows", "Difference"]
-    ]
+    names, legend = ([cluster_label(study, code) for code in range(k)], None) if is_tall else across(study)
+    grid: list[list[Any]] = [["Column", *names, "All rows", "Difference"]]
     for column in columns:
         strength = profiles.strength[column]
         grid.append(
             [
-                _column_name(profiles, column),
-                *(_typical(profiles, column, code, with_ranges) for code in range(k + 1)),
+                _column_name(study, column),
+                *(_typical(study, column, code, with_ranges) for code in range(k + 1)),
                 Cell(as_share(strength), bar=Bar(strength))
                 if with_ranges
                 else Cell(as_share(strength), shade=0),
@@ -91,6 +99,7 @@ def _profile(study: Study) -> list[Any]:
             f"{HIGH_SHADE.capitalize()} is higher or more common than in the other rows, {LOW_SHADE} lower.",
             "The most telling column is first.",
         ),
+        legend,
         table(grid[0], grid[1:], density="" if with_ranges else "compact"),
         footnote(
             f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
@@ -118,18 +127,19 @@ def _shown_columns(study: Study, most: int) -> list[str]:
     return [column for column in by_strength if column in kept]
 
 
-def _column_name(profiles: Profiles, column: str) -> Cell:
+def _column_name(study: Study, column: str) -> Cell:
+    profiles = study.description.profiles
     levels = profiles.categories(column).levels if column in profiles.categorical else []
-    name = f"{column} = {levels[1]}" if len(levels) == 2 else column
+    name = f"{label(study, column)} = {levels[1]}" if len(levels) == 2 else label(study, column)
     return Cell(name, "" if column in profiles.features else "not clustered")
 
 
-def _typical(profiles: Profiles, column: str, code: int, with_range: bool) -> Cell:
+def _typical(study: Study, column: str, code: int, with_range: bool) -> Cell:
     """The code after the last cluster's stands for all rows."""
+    profiles = study.description.profiles
     value, lean, level = profiles.typical(column, code)
     if level is None:
-        numbers = profiles.numbers(column)
-        median, middle = measure(numbers, value), middle_half(numbers, code)
+        median, middle = answer(study, column, value), middle_half(study, column, code)
         return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=lean)
     if np.isnan(value) or len(profiles.categories(column).levels) == 2:
         return Cell(as_share(value), shade=lean)
@@ -145,7 +155,7 @@ def _rules(study: Study) -> list[Any]:
     rows: list[list[Any]] = []
     for code, rule in enumerate(study.description.rules):
         text = (
-            _conditions(study, rule)
+            conditions(study, rule)
             if rule
             else muted("Too few rows" if is_too_few(study, code) else "No short rule fits")
         )
@@ -168,22 +178,29 @@ def _rules(study: Study) -> list[Any]:
     ]
 
 
-def _conditions(study: Study, rule: RuleOfThumb) -> Span:
+def conditions(study: Study, rule: RuleOfThumb) -> Span:
     """Two bounds on one column are written as one range."""
     texts = []
     for column, group in groupby(rule.conditions, key=lambda condition: condition.column):
-        tests = [(c.relation, _threshold(study, c)) for c in group]
-        if [relation for relation, _ in tests] == [">", "≤"]:
-            texts.append(f"{tests[0][1]}\u00a0< {column} ≤\u00a0{tests[1][1]}")
+        name, tests = quoted(study, column), [_test(study, condition) for condition in group]
+        if [relation for relation, _ in tests] in ([">", "≤"], ["≥", "≤"]):
+            (relation, low), (_, high) = tests
+            texts.append(f"{low}\u00a0{'<' if relation == '>' else '≤'} {name} ≤\u00a0{high}")
         else:
-            texts += [f"{column} {relation}\u00a0{value}" for relation, value in tests]
+            texts += [f"{name} {relation}\u00a0{value}" for relation, value in tests]
     return join(texts, between=muted(" and "))
 
 
-def _threshold(study: Study, condition: Condition) -> Text:
-    if isinstance(condition.value, str):
-        return condition.value
-    return measure(study.description.profiles.numbers(condition.column), condition.value, digits=15)
+def _test(study: Study, condition: Condition) -> tuple[str, Text]:
+    """The relation and the threshold, which for ordered answers is the first or last that passes."""
+    column, relation, value = condition.column, condition.relation, condition.value
+    if isinstance(value, str):
+        return relation, value
+    if scale := study.data.scales.get(column):
+        above = int(np.searchsorted(scale.points, value, "right"))
+        if 0 < above < len(scale.points):
+            return ("≥", scale.levels[above]) if relation == ">" else ("≤", scale.levels[above - 1])
+    return relation, measure(study.description.profiles.numbers(column), value, digits=15)
 
 
 @guarded("the clusters’ sizes and distances")

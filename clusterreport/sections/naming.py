@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -19,11 +20,14 @@ from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
 from clusterreport.ranking.wording import fault_text
-from clusterreport.sections.words import grade, listing, span
+from clusterreport.sections.words import grade, listing, report_title, span
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
+_COMPARATIVES = {"high": "higher", "low": "lower"}
+_OPPOSITES = {"high": "low", "low": "high"}
 _MOST_IN_A_LEGEND = 20
+_LONGEST_LABEL, _ROOM_FOR_NAMES = 100, 72  # letters
 _SHORT_NAMES = {
     **{key: key.upper() for key in ("sse", "ccc", "ari", "nmi", "ami", "mi", "vi", "rwi", "vin")},
     "within_distance": "Within dist.",
@@ -49,8 +53,28 @@ _SHORT_NAMES = {
 
 
 def noun(study: Study) -> str:
-    """Without structure, the parts of a clustering are only slices."""
+    """Without structure, the parts of a clustering are only slices, unless segments were asked for."""
+    if study.description.is_segmentation:
+        return "segment"
     return "slice" if study.verdict.structure == "none" else "cluster"
+
+
+def default_title(study: Study) -> str:
+    return report_title(study.data.name, of_segments=study.description.is_segmentation)
+
+
+def label(study: Study, column: str) -> str:
+    """A column's question text or name. A long text keeps its end, where the items of one battery differ."""
+    text, half = study.data.label(column), _LONGEST_LABEL // 2
+    if text == column or len(text) <= _LONGEST_LABEL:
+        return text
+    return f"{text[: half // 2].rsplit(' ', 1)[0]} … {text[-half - half // 2 :].split(' ', 1)[-1]}"
+
+
+def quoted(study: Study, column: str) -> str:
+    """A column's label inside a sentence."""
+    text = label(study, column)
+    return text if text == column else f"“{text.rstrip('.')}”"
 
 
 def mark(style: int) -> Span:
@@ -60,6 +84,22 @@ def mark(style: int) -> Span:
 def cluster_label(study: Study, code: int) -> Span:
     """A featured cluster's marker and number, or the name that the user gave it."""
     return join(mark(code), "\u00a0", study.explanation.featured.cluster_names[code])
+
+
+def cluster_title(study: Study, code: int) -> str:
+    """ "Segment 2", or the name that the user gave it."""
+    name = study.explanation.featured.cluster_names[code]
+    return f"{noun(study).capitalize()} {name}" if name.isdigit() else name
+
+
+def across(study: Study) -> tuple[list[Span], Legend | None]:
+    """The header of a column for each cluster. Names that leave no room give way to letters, and a legend."""
+    names = study.explanation.featured.cluster_names
+    codes = range(len(names))
+    if sum(max(map(len, name.split() or [""])) + 2 for name in names) <= _ROOM_FOR_NAMES:
+        return [join(mark(code), "\u00a0" if names[code].isdigit() else " ", names[code]) for code in codes], None
+    keys = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, names, strict=False)]
+    return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], legend(keys, codes)
 
 
 def legend(names: Sequence[str], styles: Iterable[int]) -> Legend | None:
@@ -89,12 +129,25 @@ def short_name(study: Study, code: int) -> str:
         return "No column stands out"
     groups: dict[str, list[str]] = defaultdict(list)
     for trait in traits:
-        groups[_adjective(trait)].append(
-            f"{trait.column} = {trait.level}" if trait.kind == "level" else trait.column
-        )
+        if trait.than is None:
+            groups[_adjective(study, trait)].append(_subject(study, trait))
     name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
+    if (last := traits[-1]).than is not None:
+        comparative = _COMPARATIVES.get(_kind(study, last), "more often")
+        name += f"; {comparative} {_subject(study, last)} than {clusters_named(study, [last.than])}"
     # A capital would change a column's name.
-    return name[0].upper() + name[1:] if _adjective(traits[0]) else name
+    return name[0].upper() + name[1:] if _adjective(study, traits[0]) else name
+
+
+def _subject(study: Study, trait: Trait) -> str:
+    column = quoted(study, trait.column)
+    return f"{column} = {trait.level}" if trait.kind == "level" else column
+
+
+def _kind(study: Study, trait: Trait) -> str:
+    """Where 1 stands for "Strongly agree", low points are a high rating."""
+    scale = study.data.scales.get(trait.column)
+    return _OPPOSITES.get(trait.kind, trait.kind) if scale and scale.points[0] in scale.top else trait.kind
 
 
 def is_too_few(study: Study, code: int) -> bool:
@@ -102,10 +155,10 @@ def is_too_few(study: Study, code: int) -> bool:
     return bool(study.description.profiles.sizes[code] < FEWEST_ROWS)
 
 
-def _adjective(trait: Trait) -> str:
+def _adjective(study: Study, trait: Trait) -> str:
     if trait.kind == "level":
         return "" if trait.value >= 0.9 else "mostly" if trait.value > 0.5 else "often"
-    return f"{trait.degree} {_ADJECTIVES[trait.kind]}".lstrip()
+    return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}".lstrip()
 
 
 def _place_among_others(study: Study, code: int) -> str:
@@ -134,27 +187,44 @@ def measure(column: Numbers, value: float, digits: int | None = None) -> Number:
     )
 
 
+def answer(study: Study, column: str, value: float) -> Text:
+    """A value of a column or, for bands and grades, the name of the nearest one."""
+    scale = study.data.scales.get(column)
+    if scale is None or scale.top or math.isnan(value):
+        return measure(study.description.profiles.numbers(column), value)
+    return scale.levels[int(np.abs(np.array(scale.points) - value).argmin())]
+
+
 def source_name(candidate: Candidate) -> str:
     """The method, or the column that a clustering was brought in."""
     return candidate.name if candidate.kind in ("brought", "truth") else method_name(candidate.method)
 
 
 def title_of(study: Study, name: str) -> str:
-    return re.sub(r"(?<=\d )cluster(?=s?( \(\w+\))?$)", noun(study), study.pool.candidates[name].title)
+    return re.sub(r"(?<=\d )cluster(?=s?( \([^()]+\))?$)", noun(study), study.pool.candidates[name].title)
 
 
 def mention(study: Study, name: str) -> str:
     """A candidate inside a sentence: "Ward (3 clusters)"."""
     candidate = study.pool.candidates[name]
     source = f"“{name}”" if candidate.kind == "brought" else source_name(candidate)
-    return f"{source} ({counted(candidate.k, noun(study))})"
+    view = candidate.view
+    columns = {"prepared": "", "selected": ", on selected columns"}.get(view.key, f", on {view.title}")
+    return f"{source} ({counted(candidate.k, noun(study))}{columns})"
+
+
+def standing_of(study: Study, name: str) -> str:
+    """ "chosen", "recommended", "finalist" or nothing."""
+    if study.overrules and name == study.explanation.featured.name:
+        return "chosen"
+    if name == study.verdict.recommended:
+        return "recommended"
+    return "finalist" if name in study.verdict.finalists else ""
 
 
 def candidate_label(study: Study, name: str) -> Span:
     """A candidate's title, and its standing."""
-    standing = "finalist" if name in study.verdict.finalists else ""
-    standing = "recommended" if name == study.verdict.recommended else standing
-    standing = "chosen" if study.overrules and name == study.explanation.featured.name else standing
+    standing = standing_of(study, name)
     return join(title_of(study, name), badge(standing) if standing and study.explanation.has_rivals else None)
 
 
@@ -177,8 +247,12 @@ def firmness(overlap: float) -> str:
     return grade(overlap, {0.85: "High", 0.75: "Fair", 0.6: "Doubtful"}, "Low")
 
 
-def middle_half(column: Numbers, code: int) -> Text:
-    return span(*(measure(column, value) for value in column.quartiles[code, [0, 2]]))
+def middle_half(study: Study, column: str, code: int) -> Text:
+    quartiles = study.description.profiles.numbers(column).quartiles[code, [0, 2]]
+    low, high = (answer(study, column, value) for value in quartiles)
+    if isinstance(low, Number) and isinstance(high, Number):
+        return span(low, high)
+    return low if low == high else f"{low} to {high}"
 
 
 def sampled(study: Study, rows: int) -> str:

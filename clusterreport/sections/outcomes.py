@@ -6,8 +6,12 @@ import numpy as np
 
 from clusterreport.data.privacy import OTHER
 from clusterreport.exhibits.blocks import Fact
-from clusterreport.exhibits.formats import Number, as_share
-from clusterreport.sections.naming import measure, noun
+from clusterreport.exhibits.formats import Number
+from clusterreport.exhibits.tables import Cell
+from clusterreport.exhibits.text import join
+from clusterreport.explain.breakdown import Statistic
+from clusterreport.sections.naming import measure, noun, quoted
+from clusterreport.sections.statistics import headline_of, times, value_of
 from clusterreport.study import Study
 
 # With a lower ARI, the clusters do not stand for the classes, and rates say more.
@@ -22,6 +26,16 @@ class Outcome:
     label: str
     by_cluster: list[Number]
     overall: Number
+    statistic: Statistic | None = None  # of a rate
+
+    @property
+    def lifts(self) -> np.ndarray:
+        """Each cluster's value over that of all rows, where such a ratio means something."""
+        if self.statistic:
+            return self.statistic.index[:-1] / 100
+        values = np.array([each.value for each in self.by_cluster])
+        is_ratio = self.overall.value > 0 and np.nanmin(values) >= 0 and self.overall.format.grouped
+        return values / (self.overall.value if is_ratio else np.nan)
 
 
 def outcomes(study: Study) -> list[Outcome]:
@@ -32,28 +46,26 @@ def outcomes(study: Study) -> list[Outcome]:
 
 
 def _outcome(study: Study, column: str) -> Outcome | None:
-    profiles = study.description.profiles
+    profiles, name, rate = study.description.profiles, quoted(study, column), None
     if column not in profiles.categorical:
         numbers = profiles.numbers(column)
-        label, values = f"Median {column}", [measure(numbers, median) for median in numbers.quartiles[:, 1]]
+        label, values = f"Median {name}", [measure(numbers, median) for median in numbers.quartiles[:, 1]]
     else:
-        summary = profiles.categories(column)
-        named = [place for place, level in enumerate(summary.levels) if level != OTHER]
-        if len(named) == 2:
-            level = named[1]
-        elif 2 < len(named) <= _MOST_LEVELS and not match_with(study, column) >= PARTIAL_MATCH:
-            level = summary.highest(
-                profiles.sizes @ np.nan_to_num(summary.shares[:-1] - summary.shares[-1]) ** 2
-            )
-        else:
+        named = sum(level != OTHER for level in profiles.categories(column).levels)
+        has_rates = named == 2 or (2 < named <= _MOST_LEVELS and not match_with(study, column) >= PARTIAL_MATCH)
+        if not has_rates or (rate := headline_of(study, column)) is None:
             return None
-        label, values = f"{column} = {summary.levels[level]}", list(map(as_share, summary.shares[:, level]))
+        label, values = f"{name} = {rate.level}", [value_of(study, rate, code) for code in range(profiles.k + 1)]
     *by_cluster, overall = values
-    return (
-        None
-        if np.isnan([each.value for each in by_cluster]).all()
-        else Outcome(column, label, by_cluster, overall)
-    )
+    is_blank = np.isnan([each.value for each in by_cluster]).all()
+    return None if is_blank else Outcome(column, label, by_cluster, overall, rate)
+
+
+def outcome_cell(study: Study, outcome: Outcome, code: int) -> Cell:
+    """The rate or median, with its lift."""
+    sign = study.description.breakdown.direction(outcome.statistic, code) if outcome.statistic else 0
+    lift = times(outcome.lifts[code])
+    return Cell(outcome.by_cluster[code], lift and join(lift, "\u00a0overall"), sign=sign)
 
 
 def match_with(study: Study, column: str) -> float:
@@ -63,8 +75,24 @@ def match_with(study: Study, column: str) -> float:
 
 
 def as_fact(study: Study, outcome: Outcome) -> Fact:
-    known = sorted(
-        (each for each in outcome.by_cluster if not np.isnan(each.value)), key=lambda each: each.value
-    )
-    ends = " to ".join(dict.fromkeys(map(str, (known[0], known[-1]))))
-    return Fact(outcome.label, ends, f"By {noun(study)}; {outcome.overall} overall")
+    return Fact(outcome.label, _range(outcome), f"By {noun(study)}; {outcome.overall} overall")
+
+
+def _range(outcome: Outcome) -> str:
+    known = sorted((each for each in outcome.by_cluster if not np.isnan(each.value)), key=lambda each: each.value)
+    return " to ".join(dict.fromkeys(map(str, (known[0], known[-1]))))
+
+
+def differences_remain(study: Study) -> str | None:
+    """For after "Clusters do not help to predict", which is easily read as "they do not differ"."""
+    result, breakdown, what = study.prediction, study.description.breakdown, noun(study)
+    if result is None or result.reason or (result.difference and result.difference.high < 0):
+        return None
+    if result.target not in breakdown.tested:
+        return None
+    codes = range(study.description.candidate.k)
+    if not any(breakdown.direction(each, code) for each in breakdown.of(result.target) for code in codes):
+        return None
+    outcome = next((each for each in outcomes(study) if each.column == result.target), None)
+    span = f" ({outcome.label}: {_range(outcome)})" if outcome else ""
+    return f"The {what}s do differ in it{span}, but a model of the same columns sees that without them."

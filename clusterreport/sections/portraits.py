@@ -5,18 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
-from clusterreport.exhibits.formats import Number, as_count, as_share
+from clusterreport.exhibits.formats import as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, join, muted, strong
+from clusterreport.explain.breakdown import Statistic
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.palette import colour
 from clusterreport.sections.naming import (
+    answer,
     cluster_label,
+    clusters_named,
+    label,
+    quoted,
     cluster_legend,
     firmness,
     is_too_few,
@@ -26,7 +32,8 @@ from clusterreport.sections.naming import (
     noun,
     short_name,
 )
-from clusterreport.sections.outcomes import outcomes
+from clusterreport.sections.outcomes import outcome_cell, outcomes
+from clusterreport.sections.statistics import on_significance, on_weights, value_of
 from clusterreport.sections.scatters import overview
 from clusterreport.study import Study
 
@@ -41,7 +48,7 @@ def cluster_table(study: Study) -> list[Any]:
         return []
     explanation = study.explanation
     best, what = explanation.featured, noun(study)
-    listed = sorted(np.argsort(-study.description.sizes, kind="stable")[:MOST_CLUSTERS_LISTED])
+    listed = largest(study)
     stability = study.explanation.stability
     has_columns = bool(study.description.profiles.features)
     held_out = outcomes(study)
@@ -50,12 +57,12 @@ def cluster_table(study: Study) -> list[Any]:
         row: list[Any] = [
             strong(cluster_label(study, code)),
             Cell(strong(short_name(study, code)), _description(study, code)),
-            _size(study, study.description.sizes[code], code),
+            size_cell(study, code),
         ]
         if stability:
             overlap = stability.jaccard[code]
             row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
-        rows.append([*row, *(outcome.by_cluster[code] for outcome in held_out)])
+        rows.append([*row, *(outcome_cell(study, outcome, code) for outcome in held_out)])
     header: list[Any] = [
         what.capitalize(),
         "What sets it apart",
@@ -65,7 +72,7 @@ def cluster_table(study: Study) -> list[Any]:
     header += [Cell(each.label, fit="nowrap" if len(each.label) <= _SHORT_LABEL else "") for each in held_out]
     if noise := study.description.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
-        rows.append([mark(-1), text, _size(study, noise, -1), *[""] * (len(header) - 3)])
+        rows.append([mark(-1), text, size_cell(study, -1), *[""] * (len(header) - 3)])
     if not has_columns and not noise:
         header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
@@ -73,10 +80,15 @@ def cluster_table(study: Study) -> list[Any]:
         table(header, rows, density="cards"),
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
-            "Values are rounded medians." if any(trait.kind in ("high", "low") for trait in traits) else None,
+            "Values are rounded medians." if any(trait.kind in ("high", "low") for trait in traits if not _top_two(study, trait)) else None,
             "A range holds the middle half of the rows."
             if any(trait.is_spread for trait in traits)
             else None,
+            "“Top two” is the share with a rating’s two highest answers."
+            if any(_top_two(study, trait) for trait in traits)
+            else None,
+            on_significance(study) if any(isinstance(c, Cell) and c.sign for row in rows for c in row) else None,
+            on_weights(study),
             f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
             if stability or study.explanation.has_rivals or study.data.truths
@@ -85,50 +97,65 @@ def cluster_table(study: Study) -> list[Any]:
     ]
 
 
-def _size(study: Study, rows: int, style: int) -> Cell:
-    share = rows / len(study.data.rows)
-    return Cell(
-        as_share(share), join(as_count(rows), " row" if rows == 1 else " rows"), bar=Bar(share, colour(style))
-    )
+def largest(study: Study, most: int = MOST_CLUSTERS_LISTED) -> list[int]:
+    return sorted(np.argsort(-study.description.sizes, kind="stable")[:most].tolist())
+
+
+def size_cell(study: Study, code: int, cases: str = "rows") -> Cell:
+    """The weighted share and the real rows of a cluster or, for -1, of the noise."""
+    description = study.description
+    rows, share = description.noise if code < 0 else int(description.sizes[code]), description.shares[code]
+    return Cell(as_share(share), counted(rows, cases.removesuffix("s")), bar=Bar(share, colour(code)))
 
 
 def _description(study: Study, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
     if is_too_few(study, code):
         return f"Values of fewer than {FEWEST_ROWS} rows are withheld."
-    texts, label = [], "others\u00a0"
+    texts, previous = [], ""
     for trait in _listed_traits(study, code):
         subject, own, others = _in_figures(study, code, trait)
         if others and str(others) == str(own):
             continue
-        texts.append(join(subject, "\u00a0", strong(own), others and join(f"\u00a0({label}", others, ")")))
-        label = "" if others else label
+        whose = "all" if _top_two(study, trait) else "others"
+        whose = whose if trait.than is None else f"{clusters_named(study, [trait.than])}:"
+        beside = others and join("\u00a0(", whose != previous and f"{whose}\u00a0", others, ")")
+        texts.append(join(subject, "\u00a0", strong(own), beside))
+        previous = whose if others else previous
     return join(texts, between=" · ")
 
 
-def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Number | None]:
+def _top_two(study: Study, trait: Trait) -> Statistic | None:
+    is_rating = trait.column in study.data.scales and not trait.is_spread
+    return study.description.breakdown.find(trait.column, "top") if is_rating else None
+
+
+def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text | None]:
     """What is measured, the cluster's value, and that of the other rows if it adds anything."""
+    column, name = trait.column, quoted(study, trait.column)
+    if top := _top_two(study, trait):
+        other = -1 if trait.than is None else trait.than
+        return f"{name} top\u00a0two", value_of(study, top, code), value_of(study, top, other)
+    is_known = not math.isnan(trait.others)
     if trait.kind == "level":
-        subject, own, others = (
-            f"{trait.column}\u00a0=\u00a0{trait.level} in",
-            as_share(trait.value),
-            as_share(trait.others),
-        )
-    else:
-        numbers = study.description.profiles.numbers(trait.column)
-        if trait.is_spread:
-            return trait.column, middle_half(numbers, code), None
-        subject, own, others = trait.column, measure(numbers, trait.value), measure(numbers, trait.others)
-        if str(own) == str(others) and trait.tail:
-            cut = measure(numbers, trait.value, digits=15)
-            subject = f"{trait.column}\u00a0{trait.tail.relation}\u00a0{cut} in"
-            own, others = as_share(trait.tail.share), as_share(trait.tail.others)
-    return subject, own, None if math.isnan(others.value) else others
+        subject = f"{name}\u00a0=\u00a0{trait.level} in"
+        return subject, as_share(trait.value), as_share(trait.others) if is_known else None
+    numbers = study.description.profiles.numbers(column)
+    if trait.is_spread:
+        return name, middle_half(study, column, code), None
+    medians = (trait.value, trait.others) if trait.than is None else numbers.quartiles[[code, trait.than], 1]
+    own, others = (answer(study, column, value) for value in medians)
+    if str(own) == str(others) and trait.tail:
+        cut = own if isinstance(own, str) else measure(numbers, trait.value, digits=15)
+        subject = f"{name}\u00a0{trait.tail.relation}\u00a0{cut} in"
+        return subject, as_share(trait.tail.share), as_share(trait.tail.others)
+    return name, own, others if is_known else None
 
 
 def _listed_traits(study: Study, code: int) -> list[Trait]:
     description, tabled = study.description, {outcome.column for outcome in outcomes(study)}
-    own = {trait.column: trait for trait in description.naming_traits[code] + description.traits[code]}
+    own = {trait.column: trait for trait in description.naming_traits[code]}
+    own |= {trait.column: trait for trait in description.traits[code] if trait.column not in own}
     unclustered = [trait for trait in description.other_traits[code] if trait.column not in tabled][:1]
     most = 3 if unclustered or description.candidate.k > _MOST_CLUSTERS_IN_FULL else None
     traits = [*own.values()][:most] + unclustered
@@ -149,7 +176,7 @@ def at_a_glance(study: Study) -> list[Any]:
     per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
     figures = [
         panel(
-            join(column, muted(" · log scale") if histogram.is_log else None),
+            join(label(study, column), muted(" · log scale") if histogram.is_log else None),
             Chart(stacked_histogram(histogram, width), f"Histogram of {column}, by {what}."),
         )
         for column, histogram in found.items()

@@ -13,7 +13,7 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import badge, code, join
 from clusterreport.indexes.external import contingency
 from clusterreport.ranking import policy
-from clusterreport.sections.naming import cluster_label, noun, objection, short_name
+from clusterreport.sections.naming import cluster_label, noun, objection, short_name, standing_of
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -75,7 +75,7 @@ def side_by_side(study: Study) -> list[Any]:
 
 def _panel(study: Study, solution: Study) -> Panel:
     own, stability = solution.explanation.featured, solution.explanation.stability
-    standing = "recommended" if own.name == study.verdict.recommended else "chosen" if solution is study else ""
+    standing = standing_of(study, own.name)
     notes = [f"Agreement of refits: {fixed(stability.ari)}."] if stability else []
     notes += [sentence(f"not eligible: {fault}")] if (fault := objection(study, own.name)) else []
     return panel(

@@ -34,6 +34,7 @@ def distributions(study: Study) -> list[Any]:
         hint(
             f"A shape is thickest where most of the {what}’s rows lie, and the dot is their median.",
             "The most extreme values are left out.",
+            None if study.data.weights is None else "Row weights count in the dots, but not in the shapes.",
         ),
         Panels([panel("", Chart(figure, f"Violin plots of {listing(scales)}, by {what}.", is_wide=True))], 1),
     ]

@@ -27,3 +27,7 @@ def grade(value: float, words: dict[float, str], otherwise: str) -> str:
 def sentence(text: str) -> str:
     """For our own words only: a capital would change a column's name."""
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def report_title(data_name: str | None, *, of_segments: bool) -> str:
+    return f"{'Segments' if of_segments else 'Clusters'} in {data_name or 'the data'}"
