@@ -45,7 +45,9 @@ class Clustering:
     def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str):
         self._groundwork, self._ranking = groundwork, ranking
         self._candidate, self._options = ranking.pool.candidates[name], groundwork.evidence.options
-        self._description = Description(ranking.pool, self._candidate, self._options, ranking.choice.basis == "segments")
+        self._description = Description(
+            ranking.pool, self._candidate, self._options, ranking.choice.basis == "segments"
+        )
         self.name, self.title, self.k = name, self._candidate.title, self._candidate.k
 
     @property

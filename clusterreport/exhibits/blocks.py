@@ -110,7 +110,18 @@ class Stylesheet:
 
 
 Block = (
-    Title | Heading | Paragraph | Bullets | Answer | Facts | TableBlock | Chart | Legend | Panels | NewPage | Stylesheet
+    Title
+    | Heading
+    | Paragraph
+    | Bullets
+    | Answer
+    | Facts
+    | TableBlock
+    | Chart
+    | Legend
+    | Panels
+    | NewPage
+    | Stylesheet
 )
 
 

@@ -102,7 +102,9 @@ class Breakdown:
             return found
         if scale.top:
             found += self._shares(column, np.where(known, ~np.isin(values, scale.top), -1), [""], "top")
-        found += self._shares(column, np.where(known, np.searchsorted(scale.points, values), -1), scale.levels)
+        found += self._shares(
+            column, np.where(known, np.searchsorted(scale.points, values), -1), scale.levels
+        )
         if (off := self._data.off_scale.get(column)) is not None:
             answers = np.where(known, len(off.categories), off.codes[self._rows])
             found += self._shares(column, answers, off.categories, "off")

@@ -12,7 +12,15 @@ from clusterreport.explain.comparisons import Crossing, cross
 from clusterreport.explain.histograms import Histogram, histogram
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import RuleOfThumb, find_rule
-from clusterreport.explain.traits import Sibling, Trait, naming_traits, siblings, surrounds, told_apart, traits_of
+from clusterreport.explain.traits import (
+    Sibling,
+    Trait,
+    naming_traits,
+    siblings,
+    surrounds,
+    told_apart,
+    traits_of,
+)
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.chance import random_rows
 from clusterreport.geometry.threads import computing
@@ -79,7 +87,9 @@ class Description:
         most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1]))
         rows = random_rows(len(self.codes), min(most, _MOST_PROFILED_ROWS), self.options.seed)
         weights = None if data.weights is None else data.weights[rows]
-        return Profiles(data.values.iloc[rows], self.codes[rows], self.candidate.k, set(data.variables), weights)
+        return Profiles(
+            data.values.iloc[rows], self.codes[rows], self.candidate.k, set(data.variables), weights
+        )
 
     @cached
     def breakdown(self) -> Breakdown:
@@ -126,7 +136,12 @@ class Description:
         shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS
         numeric = [column for column in telling(profiles) if column not in profiles.categorical]
         found = {
-            column: histogram(profiles.values[column].to_numpy()[shown], profiles.codes[shown], profiles.k, profiles.weights[shown])
+            column: histogram(
+                profiles.values[column].to_numpy()[shown],
+                profiles.codes[shown],
+                profiles.k,
+                profiles.weights[shown],
+            )
             for column in numeric[:most]
         }
         return {column: result for column, result in found.items() if result}

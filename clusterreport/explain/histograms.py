@@ -21,7 +21,9 @@ class Histogram:
     is_log: bool
 
 
-def histogram(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray | None = None) -> Histogram | None:
+def histogram(
+    values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray | None = None
+) -> Histogram | None:
     """None for few rows or one value. A bin spans whole steps of a rounded column, to avoid false teeth."""
     known = ~np.isnan(values)
     values, codes = values[known], codes[known]

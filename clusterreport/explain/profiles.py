@@ -86,7 +86,12 @@ class Profiles:
     """
 
     def __init__(
-        self, values: pd.DataFrame, codes: np.ndarray, k: int, features: set[str], weights: np.ndarray | None = None
+        self,
+        values: pd.DataFrame,
+        codes: np.ndarray,
+        k: int,
+        features: set[str],
+        weights: np.ndarray | None = None,
     ):
         self.values, self.codes, self.k = values[codes >= 0], codes[codes >= 0], k
         self.features, self.rows_with_noise = features, len(codes)
@@ -98,7 +103,9 @@ class Profiles:
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
         numeric = self.values.select_dtypes("number")
         self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k, self.weights)
-        between_levels = {name: _gini_explained(self.crossed(name, self.weights)) for name in values if name not in numeric}
+        between_levels = {
+            name: _gini_explained(self.crossed(name, self.weights)) for name in values if name not in numeric
+        }
         self.categorical = between_levels.keys()
         self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
             ascending=False, kind="stable"

@@ -16,12 +16,16 @@ def profile(profiles: Profiles) -> pd.DataFrame:
     for column in profiles.strength.index:
         if column in profiles.categorical:
             weights = pd.DataFrame(profiles.crossed(column, profiles.weights))
-            shares = weights.set_axis([f"{column} = {level}" for level in profiles.categories(column).levels], axis=1)
+            shares = weights.set_axis(
+                [f"{column} = {level}" for level in profiles.categories(column).levels], axis=1
+            )
             parts.append(shares.div(shares.sum(axis=1), axis=0).loc[:, shares.any()])
         else:
             members = (profiles.codes == code for code in codes)
             values = profiles.values[column].to_numpy()
-            parts.append(pd.DataFrame({column: [median(values[rows], profiles.weights[rows]) for rows in members]}))
+            parts.append(
+                pd.DataFrame({column: [median(values[rows], profiles.weights[rows]) for rows in members]})
+            )
     return pd.concat(parts, axis="columns")
 
 

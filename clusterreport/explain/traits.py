@@ -94,7 +94,9 @@ def _trait(profiles: Profiles, column: str, code: int) -> Trait:
     lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
     numbers, values, weights = profiles.numbers(column), profiles.values[column].to_numpy(), profiles.weights
     median = numbers.quartiles[code, 1]
-    others = np.nan if is_withheld else discreet(weighted.median(values[rest], weights[rest]), numbers.ordered)
+    others = (
+        np.nan if is_withheld else discreet(weighted.median(values[rest], weights[rest]), numbers.ordered)
+    )
     if abs(lean) < min(_MARKED, abs(tightness)):
         return Trait(column, "middle" if tightness > 0 else "extreme", median, others)
     kind: Literal["high", "low"] = "high" if lean > 0 else "low"

@@ -1,4 +1,4 @@
-"""Order statistics of weighted rows. Whole-number weights act as repeated rows, and their unit has no effect."""
+"""Order statistics of weighted rows. Whole weights act as repeated rows, and their unit has no effect."""
 
 from collections.abc import Sequence
 

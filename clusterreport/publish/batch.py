@@ -114,7 +114,9 @@ def _entry(outcome: JobResult) -> BatchEntry:
     entry = BatchEntry(folder=job.folder.name, file=job.source.name, findings=manifest)
     if manifest is not None:
         entry.report = next(
-            name for name in map(file_name, ("html", "pdf", "brief", "xlsx", "ipynb")) if name in manifest.files
+            name
+            for name in map(file_name, ("html", "pdf", "brief", "xlsx", "ipynb"))
+            if name in manifest.files
         )
     else:
         # The summary is passed on, so its message keeps no path and no traceback.

@@ -54,7 +54,7 @@ def _fallback_faces() -> str:
 
 
 def to_pdf(page: Page, path: Path, pages: int | None = None) -> list[str]:
-    """Write the PDF, in smaller type if it needs more than `pages`. Returns warnings on what it cannot show."""
+    """Write the PDF, in smaller type if it would exceed `pages`. Returns warnings on what it cannot show."""
     warnings = []
     html = _MARKUP_OR_LONG_WORD.sub(_breakable, page.html)
     book, style = _typeset(html), ""

@@ -1,4 +1,4 @@
-"""brief.pdf: a summary page and a page for each segment, in a client's words. Methods get one closing note."""
+"""brief.pdf: a summary page and a page for each segment, in a client's words, and one note on method."""
 
 import re
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ _PEOPLE = re.compile(
 _STRUCTURES = {
     "clear": "The data has real groups in it.",
     "weak": "The {what}s shade into each other, so some {cases} lie between two of them.",
-    "none": "The data has no natural groups: these {what}s are a practical way to divide it, with no sharp borders.",
+    "none": "The data has no natural groups: these {what}s are a practical way to divide it.",
 }
 _SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 19, 9, 5, 3, 4
 _MOST_COLUMNS, _MOST_PAGES = 60, 20
@@ -74,11 +74,18 @@ _NOTABLE = 0.15  # standard deviations
 def the_brief(study: Study) -> list[Exhibit]:
     """Its pages. Of very many clusters, only the largest have one."""
     cases = _cases(study)
-    about = [counted(len(study.data.rows), cases.removesuffix("s")), study.data.name if study.options.title else None]
+    about = [
+        counted(len(study.data.rows), cases.removesuffix("s")),
+        study.data.name if study.options.title else None,
+    ]
     title = Title(study.options.title or default_title(study), " · ".join(filter(None, about)))
     if not study.chosen:
-        reason = "In every division that was tried, a group was too small or too large, or too much was left over."
-        return [Exhibit(title, Answer([f"These {cases} could not be divided in a useful way."], reason, "none"))]
+        reason = (
+            "In every division that was tried, a group was too small or too large, or too much was left over."
+        )
+        return [
+            Exhibit(title, Answer([f"These {cases} could not be divided in a useful way."], reason, "none"))
+        ]
     pages = [[title, _summary(study, cases)]]
     pages += [[NewPage(), _portrait(study, code, cases)] for code in largest(study, _MOST_PAGES)]
     pages[-1].append(_closing_note(study, cases))
@@ -115,7 +122,9 @@ def _summary(study: Study, cases: str) -> list[Any]:
         table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards"),
         footnote(
             f"These are the {len(listed)} largest {what}s." if len(listed) < k else None,
-            f"Another {percent(study.description.shares[-1])} of the {cases} fit no {what}." if noise else None,
+            f"Another {percent(study.description.shares[-1])} of the {cases} fit no {what}."
+            if noise
+            else None,
             on_weights(study),
         ),
         _comparison(study, cases) if k <= MOST_CLUSTERS_LISTED else None,
@@ -179,7 +188,10 @@ def _portrait(study: Study, code: int, cases: str) -> list[Any]:
         Facts(list(_facts(study, code, cases))),
     ]
     if is_too_few(study, code):
-        return [opening, paragraph(f"It is not described, since that would tell of fewer than {FEWEST_ROWS} {cases}.")]
+        return [
+            opening,
+            paragraph(f"It is not described, since that would tell of fewer than {FEWEST_ROWS} {cases}."),
+        ]
     own = _notable(study, code, ordered_columns(study, clustered=True))[:_OWN_LINES]
     tested = (headline_of(study, column, code) for column in description.breakdown.tested)
     others = [each for each in tested if each and description.breakdown.direction(each, code)]
@@ -204,10 +216,18 @@ def _portrait(study: Study, code: int, cases: str) -> list[Any]:
 
 def _facts(study: Study, code: int, cases: str) -> Iterator[Fact]:
     description = study.description
-    yield Fact("Size", percent(description.shares[code]), counted(int(description.sizes[code]), cases.removesuffix("s")))
+    yield Fact(
+        "Size",
+        percent(description.shares[code]),
+        counted(int(description.sizes[code]), cases.removesuffix("s")),
+    )
     for outcome in outcomes(study):
         lift = times(outcome.lifts[code])
-        yield Fact(outcome.label, str(outcome.by_cluster[code]), f"{lift} the {outcome.overall} overall" if lift else "")
+        yield Fact(
+            outcome.label,
+            str(outcome.by_cluster[code]),
+            f"{lift} the {outcome.overall} overall" if lift else "",
+        )
     if stability := study.explanation.stability:
         overlap = stability.jaccard[code]
         yield Fact("Reliability", firmness(overlap), f"{percent(overlap)} of it comes back in repeats")
@@ -231,7 +251,9 @@ def _totals(study: Study, code: int, cases: str) -> Any:
     return paragraph(f"With {share} of the {cases}, it accounts for {listing(parts)}.") if parts else None
 
 
-def _against(study: Study, statistics: list[Statistic], code: int, other: int, cases: str) -> TableBlock | None:
+def _against(
+    study: Study, statistics: list[Statistic], code: int, other: int, cases: str
+) -> TableBlock | None:
     """A cluster beside another or, for -1, beside all rows, with bars on one scale for each line."""
     rows = []
     for each in statistics:
@@ -239,7 +261,9 @@ def _against(study: Study, statistics: list[Statistic], code: int, other: int, c
         is_drawn = each.kind != "mean" or np.isfinite(each.index[[code, other]]).all()
         lengths = np.nan_to_num(values / (np.nanmax(each.values) if each.kind == "mean" else 1)) * is_drawn
         own = replace(cell_of(study, each, code), shade=None, bar=Bar(lengths[0], colour(code)))
-        beside = Cell(value_of(study, each, other), bar=Bar(lengths[1], FAINT if other < 0 else colour(other)))
+        beside = Cell(
+            value_of(study, each, other), bar=Bar(lengths[1], FAINT if other < 0 else colour(other))
+        )
         ratio = each.index[code] / each.index[other] if each.index[other] > 0 else np.nan
         rows.append([_subject(study, each), own, beside, times(ratio)])
     names = [f"This {noun(study)}", f"All {cases}" if other < 0 else cluster_title(study, other)]
@@ -251,11 +275,17 @@ def _sibling(study: Study, code: int, cases: str) -> list[Any]:
     sibling = study.description.siblings[code]
     if sibling is None:
         return []
-    found = filter(None, (headline_of(study, column, code) for column in sibling.pair.strength.index[:_MOST_COLUMNS]))
+    found = filter(
+        None, (headline_of(study, column, code) for column in sibling.pair.strength.index[:_MOST_COLUMNS])
+    )
     shown = [each for each in found if abs(each.effect[code] - each.effect[sibling.code]) >= _NOTABLE]
     differences = _against(study, shown[:_SIBLING_LINES], code, sibling.code, cases)
     nearest = clusters_named(study, [sibling.code])
-    return [Heading(f"How it differs from {nearest}, which is most like it", 3), differences] if differences else []
+    return (
+        [Heading(f"How it differs from {nearest}, which is most like it", 3), differences]
+        if differences
+        else []
+    )
 
 
 def _rule(study: Study, code: int, cases: str) -> list[Any]:
@@ -275,14 +305,18 @@ def _rule(study: Study, code: int, cases: str) -> list[Any]:
 def _closing_note(study: Study, cases: str) -> Any:
     featured, stability, what = study.explanation.featured, study.explanation.stability, noun(study)
     columns, compared = len(study.data.variables), len(study.explanation.contenders)
-    source = "supplied by the analyst" if featured.kind == "brought" else f"found by {method_name(featured.method)}"
+    source = (
+        "supplied by the analyst"
+        if featured.kind == "brought"
+        else f"found by {method_name(featured.method)}"
+    )
     basis = f" on {counted(columns, 'column')}" if columns and featured.kind != "brought" else ""
     chooser = "the analyst chose them" if study.overrules else "they were chosen"
     return footnote(
         strong("Method."),
         f"The {what}s were {source}{basis}"
         + (f", and {chooser} from {compared:,} candidates." if compared > 1 else "."),
-        f"Refits on random parts of the {cases} agree with them by {fixed(stability.ari)}, where 1 is identical."
+        f"Refits on parts of the data agree with them by {fixed(stability.ari)}, where 1 is identical."
         if stability
         else None,
         "The full report has the evidence.",

@@ -17,23 +17,23 @@ from clusterreport.explain.rules import Condition, RuleOfThumb
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.categories import category_spreads
 from clusterreport.sections.full_profile import full_profile
-from clusterreport.sections.solutions import side_by_side
-from clusterreport.sections.statistics import on_weights
 from clusterreport.sections.naming import (
     across,
     answer,
-    label,
-    quoted,
     cluster_label,
     is_too_few,
+    label,
     measure,
     middle_half,
     noun,
+    quoted,
     sampled,
     short_name,
 )
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.solutions import side_by_side
 from clusterreport.sections.spreads import distributions, pairs
+from clusterreport.sections.statistics import on_weights
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14

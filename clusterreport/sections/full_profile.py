@@ -30,9 +30,13 @@ def ordered_columns(study: Study, *, clustered: bool) -> list[str]:
 
 
 def lines(
-    study: Study, statistics: Iterable[Statistic], cell: Callable[[Statistic, int], Cell], *, medians: bool = True
+    study: Study,
+    statistics: Iterable[Statistic],
+    cell: Callable[[Statistic, int], Cell],
+    *,
+    medians: bool = True,
 ) -> Iterator[list[Cell]]:
-    """For each statistic its name, and its `cell` in each cluster and in all rows. A median follows a mean."""
+    """Each statistic's name, and its `cell` in each cluster and in all rows. A median follows a mean."""
     codes = range(study.description.candidate.k + 1)
     for statistic in statistics:
         yield [Cell(name_of(study, statistic)), *(cell(statistic, code) for code in codes)]
@@ -48,7 +52,11 @@ def under(name: Cell, rows: Iterable[list[Cell]]) -> list[list[Cell]]:
 
 def size_line(study: Study) -> list[Cell]:
     sizes = study.description.weighted_sizes
-    return [Cell("Size"), Cell("Share of rows"), *(Cell(as_share(s / sizes.sum())) for s in [*sizes, sizes.sum()])]
+    return [
+        Cell("Size"),
+        Cell("Share of rows"),
+        *(Cell(as_share(s / sizes.sum())) for s in [*sizes, sizes.sum()]),
+    ]
 
 
 @guarded("the full profile")
@@ -84,8 +92,8 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
     return [
         Heading(title, 3),
         hint(
-            f"Each line reads across the {noun(study)}s. The small number is the index: 100 is as in all rows, "
-            "and 200 is twice as high."
+            f"Each line reads across the {noun(study)}s. The small number is the index: 100 is as in all "
+            "rows, and 200 is twice as high."
         ),
         legend,
         table(["Column", "Measure", *header, "All rows"], rows, density="profile"),
@@ -95,7 +103,9 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
             f"A dash stands for a figure that would rest on fewer than {FEWEST_ROWS} rows."
             if any(np.isnan(each.values).any() for each in listed)
             else None,
-            join("The workbook (", code("--formats xlsx"), f") has {more}.") if shown < len(columns) else None,
+            join("The workbook (", code("--formats xlsx"), f") has {more}.")
+            if shown < len(columns)
+            else None,
         ),
     ]
 

@@ -97,7 +97,9 @@ def across(study: Study) -> tuple[list[Span], Legend | None]:
     names = study.explanation.featured.cluster_names
     codes = range(len(names))
     if sum(max(map(len, name.split() or [""])) + 2 for name in names) <= _ROOM_FOR_NAMES:
-        return [join(mark(code), "\u00a0" if names[code].isdigit() else " ", names[code]) for code in codes], None
+        return [
+            join(mark(code), "\u00a0" if names[code].isdigit() else " ", names[code]) for code in codes
+        ], None
     keys = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, names, strict=False)]
     return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], legend(keys, codes)
 

@@ -52,10 +52,15 @@ def _outcome(study: Study, column: str) -> Outcome | None:
         label, values = f"Median {name}", [measure(numbers, median) for median in numbers.quartiles[:, 1]]
     else:
         named = sum(level != OTHER for level in profiles.categories(column).levels)
-        has_rates = named == 2 or (2 < named <= _MOST_LEVELS and not match_with(study, column) >= PARTIAL_MATCH)
+        has_rates = named == 2 or (
+            2 < named <= _MOST_LEVELS and not match_with(study, column) >= PARTIAL_MATCH
+        )
         if not has_rates or (rate := headline_of(study, column)) is None:
             return None
-        label, values = f"{name} = {rate.level}", [value_of(study, rate, code) for code in range(profiles.k + 1)]
+        label, values = (
+            f"{name} = {rate.level}",
+            [value_of(study, rate, code) for code in range(profiles.k + 1)],
+        )
     *by_cluster, overall = values
     is_blank = np.isnan([each.value for each in by_cluster]).all()
     return None if is_blank else Outcome(column, label, by_cluster, overall, rate)
@@ -79,7 +84,9 @@ def as_fact(study: Study, outcome: Outcome) -> Fact:
 
 
 def _range(outcome: Outcome) -> str:
-    known = sorted((each for each in outcome.by_cluster if not np.isnan(each.value)), key=lambda each: each.value)
+    known = sorted(
+        (each for each in outcome.by_cluster if not np.isnan(each.value)), key=lambda each: each.value
+    )
     return " to ".join(dict.fromkeys(map(str, (known[0], known[-1]))))
 
 

@@ -20,21 +20,21 @@ from clusterreport.figures.palette import colour
 from clusterreport.sections.naming import (
     answer,
     cluster_label,
-    clusters_named,
-    label,
-    quoted,
     cluster_legend,
+    clusters_named,
     firmness,
     is_too_few,
+    label,
     mark,
     measure,
     middle_half,
     noun,
+    quoted,
     short_name,
 )
 from clusterreport.sections.outcomes import outcome_cell, outcomes
-from clusterreport.sections.statistics import on_significance, on_weights, value_of
 from clusterreport.sections.scatters import overview
+from clusterreport.sections.statistics import on_significance, on_weights, value_of
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
@@ -80,14 +80,18 @@ def cluster_table(study: Study) -> list[Any]:
         table(header, rows, density="cards"),
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
-            "Values are rounded medians." if any(trait.kind in ("high", "low") for trait in traits if not _top_two(study, trait)) else None,
+            "Values are rounded medians."
+            if any(trait.kind in ("high", "low") for trait in traits if not _top_two(study, trait))
+            else None,
             "A range holds the middle half of the rows."
             if any(trait.is_spread for trait in traits)
             else None,
             "“Top two” is the share with a rating’s two highest answers."
             if any(_top_two(study, trait) for trait in traits)
             else None,
-            on_significance(study) if any(isinstance(c, Cell) and c.sign for row in rows for c in row) else None,
+            on_significance(study)
+            if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
+            else None,
             on_weights(study),
             f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."

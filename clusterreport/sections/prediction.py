@@ -9,6 +9,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
+from clusterreport.sections.outcomes import differences_remain
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -38,7 +39,7 @@ def _prediction(study: Study) -> list[Any]:
     is_class = result.target in profiles.categorical
     return [
         paragraph(
-            strong(finding(result)),
+            join(strong(finding(result)), differences_remain(study), between=" "),
             f" This is a study of its own. {result.n_holdout:,} rows were set aside first. On the other "
             f"{result.n_train:,}, one {result.model} for all rows competed with approaches that cluster the "
             f"rows and fit one to each cluster, in {result.folds}-fold cross-validation.",

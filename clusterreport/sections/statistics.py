@@ -84,13 +84,15 @@ def headline_of(study: Study, column: str, code: int | None = None) -> Statistic
     if code is None:
         shares = study.description.shares[:-1]
         return max(found, key=lambda each: shares @ np.nan_to_num(each.effect[:-1]) ** 2, default=None)
-    return max(found, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5), default=None)
+    return max(
+        found, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5), default=None
+    )
 
 
 def on_significance(study: Study) -> str:
     return (
-        f"{ARROWS[1]} and {ARROWS[-1]} mark a {noun(study)} that is significantly higher or lower than the others, "
-        f"at the {ALPHA:.0%} level for all comparisons together."
+        f"{ARROWS[1]} and {ARROWS[-1]} mark a {noun(study)} that is significantly higher or lower than the "
+        f"others, at the {ALPHA:.0%} level for all comparisons together."
     )
 
 
@@ -102,7 +104,7 @@ def on_tests(study: Study) -> str:
 
 
 def on_bounds(rows: str = "rows") -> str:
-    return f"A share after “<” or “>” is a bound: the exact one would single out fewer than {FEWEST_ROWS} {rows}."
+    return f"A share after “<” or “>” is a bound: the exact one would single out under {FEWEST_ROWS} {rows}."
 
 
 def on_weights(study: Study) -> str | None:

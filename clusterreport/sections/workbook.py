@@ -50,9 +50,12 @@ def _sizes(study: Study) -> list[Any]:
     }
     if weights is not None:
         is_shown = description.sizes >= FEWEST_ROWS
-        columns["Weighted rows"] = [as_score(size, 1) for size in np.where(is_shown, description.weighted_sizes, np.nan)]
+        columns["Weighted rows"] = [
+            as_score(size, 1) for size in np.where(is_shown, description.weighted_sizes, np.nan)
+        ]
         columns["Effective rows"] = [
-            as_score(effective_rows(weights[description.codes == code]), 1) if is_shown[code] else "" for code in codes
+            as_score(effective_rows(weights[description.codes == code]), 1) if is_shown[code] else ""
+            for code in codes
         ]
     if stability:
         columns["Overlap"] = list(map(as_share, stability.jaccard))
@@ -61,7 +64,12 @@ def _sizes(study: Study) -> list[Any]:
         columns[f"Lift: {outcome.label}"] = list(map(as_score, outcome.lifts))
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     if description.noise:
-        noise = ["Noise", f"Rows that fit no {what}", as_count(description.noise), as_share(description.shares[-1])]
+        noise = [
+            "Noise",
+            f"Rows that fit no {what}",
+            as_count(description.noise),
+            as_share(description.shares[-1]),
+        ]
         rows.append([*noise, *[""] * (len(columns) - len(noise))])
     return [
         table(list(columns), rows),
@@ -97,7 +105,9 @@ def _by_column(
 def _profile(study: Study) -> list[Any]:
     what, sample = noun(study), sampled(study, study.description.profiled_rows)
     return [
-        _by_column(study, lambda _: True, lambda statistic, code: cell_of(study, statistic, code), is_whole=True),
+        _by_column(
+            study, lambda _: True, lambda statistic, code: cell_of(study, statistic, code), is_whole=True
+        ),
         footnote(
             "Shares are of the rows that have a value, and are stored unrounded. Medians are rounded so that "
             "none shows one row’s value.",
@@ -107,8 +117,8 @@ def _profile(study: Study) -> list[Any]:
         footnote(on_tests(study)) if study.description.breakdown.tested else None,
         footnote(
             on_bounds(),
-            f"A blank stands for a figure that would rest on fewer than {FEWEST_ROWS} rows. A {what} with so few "
-            "values in a column is left out of its means and shares.",
+            f"A blank stands for a figure that would rest on fewer than {FEWEST_ROWS} rows. A {what} with "
+            "so few values in a column is left out of its means and shares.",
         ),
     ]
 
@@ -119,7 +129,9 @@ def _index(study: Study) -> list[Any]:
 
     return [
         _by_column(study, lambda statistic: bool(np.isfinite(statistic.index).any()), index),
-        hint("100 times the value over that of all rows. Years, and columns with negative values, have none."),
+        hint(
+            "100 times the value over that of all rows. Years, and columns with negative values, have none."
+        ),
     ]
 
 
@@ -133,7 +145,9 @@ def _significance(study: Study) -> list[Any]:
 
     tests = sum(int(np.isfinite(p).sum()) for p in corrected.values())
     return [
-        _by_column(study, lambda each: each in corrected and bool(np.isfinite(corrected[each]).any()), p_value),
+        _by_column(
+            study, lambda each: each in corrected and bool(np.isfinite(corrected[each]).any()), p_value
+        ),
         hint(
             f"Two-sided p-values of each {noun(study)} against the others, after Holm’s correction for "
             f"{tests:,} tests. A blank has too few rows for a test."
