@@ -60,6 +60,7 @@ class _Writer:
         sheet.freeze_panes(1, 2 if has_groups else 1)
         if has_groups:
             sheet.autofilter(0, 0, len(table.rows), 1)
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})  # a cluster may be called 1
         sheet.set_landscape()
         sheet.set_paper(9)  # A4
         sheet.set_footer("&L&A&R&P")

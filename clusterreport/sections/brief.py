@@ -66,7 +66,7 @@ _STRUCTURES = {
     "weak": "The {what}s shade into each other, so some {cases} lie between two of them.",
     "none": "The data has no natural groups: these {what}s are a practical way to divide it.",
 }
-_SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 19, 9, 5, 3, 4
+_SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 19, 10, 6, 3, 4
 _MOST_COLUMNS, _MOST_PAGES = 60, 20
 _NOTABLE = 0.15  # standard deviations
 
@@ -158,7 +158,11 @@ def _comparison(study: Study, cases: str) -> list[Any]:
         Heading(f"How the {noun(study)}s compare", 3),
         hint(f"{HIGH_SHADE.capitalize()} is higher than among all {cases}, and {LOW_SHADE} is lower."),
         legend,
-        table(["", *header, "All"], rows, density="brief"),
+        table(
+            ["", *(Cell(name, width=min(15, 66 // (k + 1))) for name in [*header, "All"])],
+            rows,
+            density="brief",
+        ),
         footnote(_on_ratings(study, found), _on_bounds(found, cases, list(range(k + 1)))),
     ]
 
@@ -193,7 +197,8 @@ def _portrait(study: Study, code: int, cases: str) -> list[Any]:
             paragraph(f"It is not described, since that would tell of fewer than {FEWEST_ROWS} {cases}."),
         ]
     own = _notable(study, code, ordered_columns(study, clustered=True))[:_OWN_LINES]
-    tested = (headline_of(study, column, code) for column in description.breakdown.tested)
+    stated = {outcome.column for outcome in outcomes(study)}
+    tested = (headline_of(study, c, code) for c in description.breakdown.tested if c not in stated)
     others = [each for each in tested if each and description.breakdown.direction(each, code)]
     others = sorted(others, key=lambda each: -abs(each.effect[code]))[:_OTHER_LINES]
     unused = f"These were not used to form the {what}s."
@@ -257,18 +262,21 @@ def _against(
     """A cluster beside another or, for -1, beside all rows, with bars on one scale for each line."""
     rows = []
     for each in statistics:
-        values = each.values[[code, other]]
-        is_drawn = each.kind != "mean" or np.isfinite(each.index[[code, other]]).all()
-        lengths = np.nan_to_num(values / (np.nanmax(each.values) if each.kind == "mean" else 1)) * is_drawn
-        own = replace(cell_of(study, each, code), shade=None, bar=Bar(lengths[0], colour(code)))
-        beside = Cell(
-            value_of(study, each, other), bar=Bar(lengths[1], FAINT if other < 0 else colour(other))
-        )
+        own = replace(cell_of(study, each, code), shade=None, bar=_bar(each, code))
+        beside = Cell(value_of(study, each, other), bar=_bar(each, other))
         ratio = each.index[code] / each.index[other] if each.index[other] > 0 else np.nan
         rows.append([_subject(study, each), own, beside, times(ratio)])
     names = [f"This {noun(study)}", f"All {cases}" if other < 0 else cluster_title(study, other)]
     header = [Cell(width=48), *(Cell(name, width=22) for name in names), Cell("Ratio", width=8)]
     return table(header, rows, density="brief")
+
+
+def _bar(statistic: Statistic, code: int) -> Bar | None:
+    """A share is drawn out of 100%, and a mean out of the highest. A mean without a true zero has no bar."""
+    if statistic.kind == "mean" and np.isnan(statistic.index[code]):
+        return None
+    whole = np.nanmax(statistic.values) if statistic.kind == "mean" else 1
+    return Bar(np.nan_to_num(statistic.values[code] / whole), FAINT if code < 0 else colour(code))
 
 
 def _sibling(study: Study, code: int, cases: str) -> list[Any]:

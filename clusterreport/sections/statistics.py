@@ -29,7 +29,7 @@ def name_of(study: Study, statistic: Statistic) -> str:
         return f"Mean ({scale.points[0]:g} to {scale.points[-1]:g})"
     if statistic.kind == "off":
         return f"{statistic.level} (of all answers)"
-    return _NAMES.get(statistic.kind, statistic.level)
+    return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)
 
 
 def value_of(study: Study, statistic: Statistic, code: int) -> Number:
@@ -45,8 +45,8 @@ def value_of(study: Study, statistic: Statistic, code: int) -> Number:
     largest = np.abs(known).max(initial=0)
     if not 1e-3 <= largest < 1e9:
         return Number(value)
-    # Three digits of the largest, and enough to tell the means apart.
-    decimals = max(0, 2 - math.floor(math.log10(largest)))
+    # Two or three digits of the largest, and enough to tell the means apart.
+    decimals = max(0, (2 if largest >= 1 else 1) - math.floor(math.log10(largest)))
     if 0 < np.ptp(known) < largest / 1000:
         decimals = max(decimals, min(6, 1 - math.floor(math.log10(np.ptp(known)))))
     return Number(value, Format("fixed", decimals, grouped=not 1800 < known.min() <= largest < 2100))
