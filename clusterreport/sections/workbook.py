@@ -16,7 +16,7 @@ from clusterreport.explain.breakdown import Statistic
 from clusterreport.explain.weighted import effective_rows
 from clusterreport.sections.clusters import the_clusters
 from clusterreport.sections.full_profile import lines, size_line, under
-from clusterreport.sections.method import _ROLES
+from clusterreport.sections.method import ROLES
 from clusterreport.sections.naming import cluster_title, noun, objection, sampled, short_name, standing_of
 from clusterreport.sections.outcomes import outcomes
 from clusterreport.sections.solutions import header_of, on_solutions, segments_of, solutions
@@ -190,7 +190,7 @@ def _columns(study: Study) -> TableBlock | None:
     data = study.data
     header = ["Column", "Label", "Role", "Why", "Treatment", "Missing"]
     rows = [
-        [c.name, data.labels.get(c.name, ""), _ROLES[c.role], c.reason, c.treatment, as_count(c.missing)]
+        [c.name, data.labels.get(c.name, ""), ROLES[c.role], c.reason, c.treatment, as_count(c.missing)]
         for c in data.columns
     ]
     return table(header, rows)
