@@ -45,9 +45,7 @@ class Clustering:
     def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str):
         self._groundwork, self._ranking = groundwork, ranking
         self._candidate, self._options = ranking.pool.candidates[name], groundwork.evidence.options
-        self._description = Description(
-            ranking.pool, self._candidate, self._options, ranking.choice.basis == "segments"
-        )
+        self._description = Description(ranking.pool, self._candidate, self._options)
         self.name, self.title, self.k = name, self._candidate.title, self._candidate.k
 
     @property
@@ -59,8 +57,8 @@ class Clustering:
 
     @property
     def sizes(self) -> pd.Series:
-        """The rows in each cluster or, with `row_weight`, the sum of their weights. Noise is in none."""
-        return pd.Series(self._description.weighted_sizes, cluster_index(self._candidate), name="rows")
+        """The rows in each cluster. Noise is in none."""
+        return pd.Series(self._description.sizes, cluster_index(self._candidate), name="rows")
 
     def profile(self) -> pd.DataFrame:
         """What each cluster is like, in the data's own units.
@@ -70,7 +68,7 @@ class Clustering:
         pandas.DataFrame
             A row per cluster, and the most telling column first. A numeric column gives its median, and a
             categorical one the share of each level, as "island = Biscoe". As in the report, a sample of at
-            most 50,000 rows stands for a large table. Row weights count.
+            most 50,000 rows stands for a large table.
         """
         return tables.profile(self._description.profiles).set_axis(cluster_index(self._candidate))
 
