@@ -210,6 +210,9 @@ STRUCTURELESS = {
     "yes/no items on a continuum": lambda rng, n, p: _correlated(rng, n, 3 * p) > rng.uniform(-1, 1, 3 * p),
     "heavy tails": lambda rng, n, p: _correlated(rng, n, p) / np.sqrt(rng.chisquare(3, (n, 1))),
     "a few outliers": _outliers,
+    "many-level categories": lambda rng, n, p: np.char.add(
+        "c", rng.integers(rng.integers(8, 41), size=(n, rng.integers(2, 6 * p))).astype(str)
+    ),
 }
 
 

@@ -29,3 +29,9 @@ def leading_axes(centred: np.ndarray, most: int) -> np.ndarray:
     return (
         axes / np.linalg.norm(axes, axis=0) * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
     )
+
+
+def leading_scores(points: np.ndarray, most: int) -> np.ndarray:
+    """The centred rows on their first principal axes."""
+    centred = points - points.mean(axis=0)
+    return centred @ leading_axes(centred, most)

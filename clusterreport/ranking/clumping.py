@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.geometry.chance import generator
-from clusterreport.geometry.components import principal_components
+from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.valleys import unround
 from clusterreport.ranking.null_model import Copula
@@ -19,6 +19,7 @@ _DOUBT_BELOW, _DOUBT_ABOVE = 2.0, 1.3  # standard errors of a z; few draws mostl
 _COARSE = 0.15  # a variable has steps or a heap if this share of the rows have one value
 _EMPTY = 0.04  # midway rows as a share of those at a centre; a continuum leaves far more
 _SEARCH_LUCK = 1.0  # a search over all directions finds a valley this much deeper by chance
+_ROWS_PER_COLUMN = 5
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 # The name, the claim, and the z from which the sign is weak and clear.
 _TESTS = [
@@ -49,6 +50,7 @@ def against_null(
     stepped = np.concatenate(
         [np.full(each.shape[1], j * _is_coarse(each)) for j, each in enumerate(numbers + categories, 1)]
     )
+    is_wide = len(blocks[0]) < _ROWS_PER_COLUMN * len(stepped)
     has_few_categories = 0 < len(categories) <= len(numbers)
     # Categories make gaps of their own, which would hide real ones, so they count only where they prevail.
     judged = len(numbers) if has_few_categories else None
@@ -75,7 +77,7 @@ def against_null(
     for draws in _DRAWS:
         task = partial(measure, with_isolation=with_isolation)
         measured += thread_map(task, range(len(measured), draws + 1))
-        z = _excess(measured[0], np.array([each.compared for each in measured[1:]]))
+        z = _excess(measured[0], np.array([each.compared for each in measured[1:]]), is_wide)
         error = np.sqrt((1 + np.maximum(z, 3) ** 2 / 2) / (draws - 1))
         least, most = z - _DOUBT_BELOW * error, z + _DOUBT_ABOVE * error
         with_isolation &= _signs(most)[1].level != "none"
@@ -92,18 +94,19 @@ def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.
     """The copula needs an order, so each category takes its mean on the first principal component."""
     if not categories:
         return []
-    axis = principal_components(np.hstack(numbers + categories))[0][:, 0]
+    axis = leading_scores(np.hstack(numbers + categories), 1)[:, 0]
     return [each @ (axis @ each / each.sum(axis=0) + 1e-9 * np.arange(each.shape[1])) for each in categories]
 
 
-def _excess(observed: _Measures, drawn: np.ndarray) -> np.ndarray:
+def _excess(observed: _Measures, drawn: np.ndarray, is_wide: bool) -> np.ndarray:
     """The z of each test."""
     # The floors keep a null that happens to vary little from making a small excess look sure.
     floors = np.r_[0.6, 0.6, 0.8, 0.06, np.full(drawn.shape[1] - 4, 0.012)]
     spreads = np.maximum(np.nanstd(drawn, axis=0, ddof=1), floors)
     valley, sphered, midway, apart, *tight = (observed.compared - np.nanmean(drawn, axis=0)) / spreads
     dip = observed.splitting.dip
-    if dip.floor <= _EMPTY:  # draws can copy two sharp classes, by correlations of nearly 1
+    # Draws can copy two sharp classes, by correlations of nearly 1. In a wide table any split looks sharp.
+    if dip.floor <= _EMPTY and not is_wide:
         midway = np.inf
     # A valley must be there, and not only be deeper than in the draws.
     depths = [observed.splitting.real_valley, observed.sphered_valley - _SEARCH_LUCK, dip.z]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clusterreport.data.names import counted
-from clusterreport.geometry.components import principal_components
+from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.detached import detached_groups
 from clusterreport.geometry.valleys import column_valley
 from clusterreport.ranking.signs import Level, Sign, level_of, strongest
@@ -60,16 +60,15 @@ def association(indicators: list[np.ndarray]) -> Sign | None:
     table, levels = np.hstack(indicators) > 0, [block.shape[1] for block in indicators]
     n, free = len(table), sum(levels) - len(levels)
     scaled = table / np.sqrt(np.maximum(table.sum(axis=0), 8))  # rare levels coincide by luck
-    scores, spreads = principal_components(scaled)
+    scores = leading_scores(scaled, 1)[:, 0]
+    first = scores @ scores
     root = 1 + np.sqrt(free / n)
-    z = float((spreads[0] ** 2 - root**2) * np.sqrt(n) / (root * (n**-0.5 + free**-0.5) ** (1 / 3)))
+    z = float((first - root**2) * np.sqrt(n) / (root * (n**-0.5 + free**-0.5) ** (1 / 3)))
     # Two columns that say the same, such as town and region, are no pattern.
-    parts = np.sort(np.add.reduceat((scores[:, 0] @ scaled) ** 2, np.cumsum([0, *levels[:-1]])))
+    parts = np.sort(np.add.reduceat((scores @ scaled) ** 2, np.cumsum([0, *levels[:-1]])))
     test = "Categories go together"
-    carriers = (scores[:, 0] ** 2).sum() ** 2 / (
-        scores[:, 0] ** 4
-    ).sum()  # in effect, the rows in the pattern
-    is_strong = z >= 3 and spreads[0] ** 2 >= _LEAST_ASSOCIATION * root**2
+    carriers = first**2 / (scores**4).sum()  # in effect, the rows in the pattern
+    is_strong = z >= 3 and first >= _LEAST_ASSOCIATION * root**2
     if not is_strong or parts[-2:].sum() > 0.85 * parts.sum() or carriers < _FEWEST_CARRIERS:
         return Sign(test, z, "none", "No pattern runs through three or more categorical columns.")
     finding = "The categories go together, as they would either in classes or along a continuum."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterreport.geometry.chance import generator, random_rows
-from clusterreport.geometry.components import principal_components
+from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.detached import filled
 from clusterreport.ranking.clumping import CHANCE, against_null
 from clusterreport.ranking.gaps import association, gap_in_a_column, small_group
@@ -19,6 +19,7 @@ _SIMULATED_ROWS = 1000
 FEWEST_ROWS = 20
 _MOST_COLUMNS = 60
 _COMPONENTS = 20
+_MOST_INDICATORS = 240  # in the simulation, whose time grows with their square
 _SPARSE = 0.8
 _GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
 _NULL = "simulated tables with the same columns and correlations but no groups"
@@ -92,9 +93,15 @@ def _signs(
     simulated = sample[random_rows(len(sample), _SIMULATED_ROWS, seed)]
     numbers, categories = _variables(simulated, is_numeric, sources)
     columns, axes = sample[:, is_numeric], np.empty((len(sample), 0))
-    if len(numbers) + len(categories) > min(_MOST_COLUMNS, max(_COMPONENTS, len(simulated) // 3)):
-        axes = _components(simulated[:, is_numeric]) if numbers else axes
-        numbers, categories = list(_components(np.hstack(numbers + categories)).T[:, :, None]), []
+    has_many_columns = len(numbers + categories) > min(_MOST_COLUMNS, max(_COMPONENTS, len(simulated) // 3))
+    levels = sum(each.shape[1] for each in categories)
+    if has_many_columns or (len(categories) >= _COMPONENTS and levels > _MOST_INDICATORS):
+        axes = leading_scores(simulated[:, is_numeric], _COMPONENTS) if numbers else axes
+        numbers, categories = (
+            list(leading_scores(np.hstack(numbers + categories), _COMPONENTS).T[:, :, None]),
+            [],
+        )
+    categories = [_pooled(each, _MOST_INDICATORS // len(categories)) for each in categories]
     rng = generator(seed)
     gaps = [gap_in_a_column(columns, names, rng), gap_in_a_column(axes, [None] * axes.shape[1], rng)]
     found = [
@@ -134,6 +141,9 @@ def _few_columns(points: np.ndarray) -> np.ndarray:
     return points[:, :: 1 + points.shape[1] // (_MOST_COLUMNS + 1)]
 
 
-def _components(points: np.ndarray) -> np.ndarray:
-    rotated, spreads = principal_components(points)
-    return rotated[:, spreads > 1e-9 * spreads[0]][:, :_COMPONENTS]
+def _pooled(indicators: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` merged levels of about equal size. One large rest would make steps of its own."""
+    if indicators.shape[1] <= most:
+        return indicators
+    ordered = indicators[:, np.argsort(-indicators.sum(axis=0), kind="stable")]
+    return np.column_stack([ordered[:, first::most].sum(axis=1) for first in range(most)])

@@ -180,6 +180,11 @@ def test_long_parallel_groups_are_clear():
     assert level(bands @ np.linalg.qr(rng.normal(size=(4, 4)))[0]) == "clear"
 
 
+def test_independent_categories_with_many_levels_are_no_groups():
+    codes = np.random.default_rng(0).integers(30, size=(300, 40))
+    assert level(pd.DataFrame(np.char.add("c", codes.astype(str)))) == "none"
+
+
 def test_two_groups_in_a_wide_table():
     rng = np.random.default_rng(0)
     assert level(rng.normal(size=(80, 300)) + 0.7 * rng.integers(2, size=(80, 1))) == "clear"
