@@ -32,14 +32,18 @@ def qualtrics():
     rows = [[*own, "Q1", "Q2", "Q3"], [*own, "Is it cheap?", "Is it fast?", "Is it safe?"]]
     rows.append([f'{{"ImportId":"{name}"}}' for name in rows[0]])
     for n, answers in enumerate(AGREE[ratings(3)]):
-        rows.append(["2024-03-01 10:00:00", f"192.0.2.{n}", 60 + 900 * (n % 2), f"R_{n}", n % 2 * 30, *answers])
+        rows.append(
+            ["2024-03-01 10:00:00", f"192.0.2.{n}", 60 + 900 * (n % 2), f"R_{n}", n % 2 * 30, *answers]
+        )
     return pd.DataFrame(rows[1:], columns=rows[0])
 
 
 def tick_boxes():
     names = np.array(["Bus", "Train", "Bike", "Car", "Taxi", "Van"], dtype=object)
     is_slip = np.random.default_rng(0).random((len(GROUPS), 6)) < 0.05
-    return pd.DataFrame(np.where((GROUPS[:, None] == np.arange(6) // 3) != is_slip, names, None), columns=names)
+    return pd.DataFrame(
+        np.where((GROUPS[:, None] == np.arange(6) // 3) != is_slip, names, None), columns=names
+    )
 
 
 def survey_monkey():
@@ -72,7 +76,7 @@ def test_weights_count_in_k_means_its_numbering_and_the_limit_on_size():
     options = {"row_weight": "w", "scale": "none", **QUICK}
     study = cr.analyze(pd.DataFrame({"x": x, "w": weights}), **options)
     expected = KMeans(2, n_init=20, random_state=0).fit(x[:, None], sample_weight=weights).labels_
-    labels = study.chosen.labels
+    labels = study["kmeans-2"].labels
     assert adjusted_rand_score(expected, labels) == 1
     totals = pd.Series(weights).groupby(labels).sum()
     assert totals.is_monotonic_decreasing
@@ -94,7 +98,9 @@ def test_methods_that_declare_weights_follow_them(key):
     frame["w"] = np.where(is_heavy, 1000, 1)
     view = View.as_asked(load(frame, Options.parse({"row_weight": "w", "scale": "none"})))
     task = replace(task_on(view, [2], 0), method=key)
-    fit, plain = (resolve(METHODS[key].function)(each)[0] for each in (task, replace(task, weights=None, shared={})))
+    fit, plain = (
+        resolve(METHODS[key].function)(each)[0] for each in (task, replace(task, weights=None, shared={}))
+    )
     assert adjusted_rand_score(height[is_heavy], fit.labels[is_heavy]) > 0.9
     assert repr(fit.rule) != repr(plain.rule)
 
