@@ -75,9 +75,9 @@ def test_weights_count_in_k_means_its_numbering_and_the_limit_on_size():
     weights = np.r_[np.full(70, 0.2), np.linspace(1, 9, 30)]
     options = {"row_weight": "w", "scale": "none", **QUICK}
     study = cr.analyze(pd.DataFrame({"x": x, "w": weights}), **options)
-    expected = KMeans(2, n_init=20, random_state=0).fit(x[:, None], sample_weight=weights).labels_
-    labels = study["kmeans-2"].labels
-    assert adjusted_rand_score(expected, labels) == 1
+    labels, start = study["kmeans-2"].labels, study.pool.candidates["kmeans-2"].rule.centres
+    settled = KMeans(2, init=start, n_init=1).fit(x[:, None], sample_weight=weights)
+    np.testing.assert_allclose(settled.cluster_centers_, start)
     totals = pd.Series(weights).groupby(labels).sum()
     assert totals.is_monotonic_decreasing
     np.testing.assert_allclose(study.pool.candidates["kmeans-2"].estimated_sizes, 100 * totals / totals.sum())

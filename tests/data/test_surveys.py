@@ -148,3 +148,11 @@ def test_ratings_are_centred_on_each_rows_own_mean(load, rng, ratings):
     expected = ratings.sub(ratings.mean(axis=1), axis=0).assign(age=frame["age"])
     np.testing.assert_allclose(pd.DataFrame(data.variables), expected, atol=1e-12)
     np.testing.assert_array_equal(stored(data.preparation).features(frame), data.encode())
+
+
+def test_answers_are_not_taken_for_a_header(read, saved):
+    rows = ["7,Bus,Train,Bike", "8,,Train,", "id,Bus,Train,Bike", "9,Bus,,Bike", "5,Bus,Train,Bike"]
+    assert list(read(saved("\n".join(["id,Bus,Train,Bike", *rows]))).frame["id"]) == [7, 8, 9, 5]
+    rows = ["Strongly agree,Don't know,7 - Excellent", *["2,3,4", "3,4,2", "4,2,3"] * 5]
+    frame = read(saved("\n".join(["a,b,c", *rows]))).frame
+    assert (list(frame), len(frame)) == (["a", "b", "c"], 16)

@@ -1,6 +1,7 @@
 """The rows under the header: which are data, and which are empty, totals, footers or broken."""
 
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -28,10 +29,7 @@ def trim(grid: Grid, keep_empty: bool) -> None:
     _drop_empty_rows(grid, keep_empty)
     if not len(grid.lines):
         return
-    named = [(name, column) for name, column in zip(grid.header, grid.columns, strict=False) if name]
-    if len(named) > 1 and any(name[0].isalpha() for name, _ in named[-3:]):
-        repeats = np.all([flags(pc.equal(column, name)) for name, column in named[-3:]], axis=0)
-        grid.skip(np.flatnonzero(repeats), "repeats of the header")
+    _drop_repeated_headers(grid)
     grid.skip(np.flatnonzero(grid.comments()), "comments")
     _drop_footer(grid, keep_empty)
     _check_widths(grid)
@@ -40,6 +38,16 @@ def trim(grid: Grid, keep_empty: bool) -> None:
     grid.keep_columns(
         [place for place, (name, each) in enumerate(columns) if name or each.null_count < len(each)]
     )
+
+
+def _drop_repeated_headers(grid: Grid) -> None:
+    """A tick box holds its own name or nothing, so only other columns can show a header."""
+    named = [(name, column) for name, column in zip(grid.header, grid.columns, strict=False) if name]
+    if len(named) < 2 or not any(name[0].isalpha() for name, _ in named[-3:]):
+        return
+    matches = (pc.equal(column, name) for name, column in reversed(named))
+    if telling := list(islice((flags(each) for each in matches if each.false_count), 3)):
+        grid.skip(np.flatnonzero(np.all(telling, axis=0)), "repeats of the header")
 
 
 def _drop_empty_rows(grid: Grid, keep_empty: bool) -> None:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from clusterreport.data.answers import is_off_scale, number_and_words, strengths
 from clusterreport.data.names import counted, suggests
 from clusterreport.data.reading.glance import ROWS_SEEN, Glance
 from clusterreport.data.reading.grid import Grid, Note
@@ -109,10 +110,11 @@ def _names_beside_row_numbers(glance: Glance, row: int) -> bool:
 def _likeliest_names(glance: Glance, rows: list[int]) -> int:
     """Among equals, the first; but the last in a narrow table, where a title is easily as wide."""
 
-    def merit(row: int) -> tuple[bool, bool, int, int]:
+    def merit(row: int) -> tuple[bool, bool, bool, int, int]:
         cells = glance.text[row]
         return (
             not _is_units(glance, row),
+            not _holds_answers(cells[glance.numeric]),
             not cells[0].startswith("# "),
             glance.words[row],
             len(set(cells) - {""}),
@@ -122,7 +124,14 @@ def _likeliest_names(glance: Glance, rows: list[int]) -> int:
 
 
 def _describes_columns(glance: Glance, row: int) -> bool:
-    return not glance.numbers[row] and (glance.words[row] > 1 or _is_units(glance, row))
+    is_prose = glance.words[row] > 1 and not _holds_answers(glance.text[row, glance.numeric])
+    return not glance.numbers[row] and (is_prose or _is_units(glance, row))
+
+
+def _holds_answers(cells: np.ndarray) -> bool:
+    """Whether these words among numbers are the labelled ends of a scale, or "Don't know"."""
+    said = [number_and_words(cell)[1] for cell in cells if cell]
+    return all(is_off_scale(words) or strengths([words]) for words in said)
 
 
 def _is_units(glance: Glance, row: int) -> bool:
