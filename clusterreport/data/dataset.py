@@ -196,10 +196,10 @@ def _assemble(
         notes=[note for note in table.notes if not note.is_warning] + roles.notes,
         warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
         labels=_labels(table, [name for name in table.frame if name in kept]),
-        scales={name: reading.scale for name, reading in roles.readings.items() if name in shown},
+        scales={name: reading.scale for name, reading in roles.questions.readings.items() if name in shown},
         off_scale={
             name: pd.Categorical(to_pandas(rare_pooled(answers.take(rows))))
-            for name, answers in roles.off_scale.items()
+            for name, answers in roles.questions.off_scale.items()
             if name in shown
         },
     )

@@ -50,7 +50,7 @@ def fit_columns(roles: Roles) -> FittedColumns:
     share = least_share(list(variables.values()))
     rows, weights = weighted_rows(roles, _full_rows(roles, variables, share))
     variables = {name: take(values, rows) for name, values in variables.items()}
-    copies = find_copies([variables[name] for name in sorted(variables)])
+    copies = find_copies([take(roles.variables[name], rows) for name in sorted(variables)])
     entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
 
     preparation = _preparation(variables, roles.options, weights, entities)
@@ -135,7 +135,7 @@ def _pattern(roles: Roles, variables: dict[str, Variable]) -> RowPattern | None:
     kind = roles.options.rows
     if kind == "levels":
         return None
-    scales = {name: reading.scale for name, reading in roles.readings.items()}
+    scales = {name: reading.scale for name, reading in roles.questions.readings.items()}
     pattern = RowPattern(kind, [NumberEncoder(name) for name in pattern_columns(kind, variables, scales)])
     for column in pattern.columns:
         _teach_reading(column, roles)
@@ -150,11 +150,11 @@ def _teach_reading(encoder: CategoryEncoder | NumberEncoder, roles: Roles) -> No
     if isinstance(encoder, CategoryEncoder):
         encoder.value_labels = roles.table.value_labels.get(name, {})
         encoder.as_typed = name in roles.asked.categorical
-        if name in roles.ticks:
-            encoder.value_labels, encoder.blank = {roles.ticks[name]: YES}, NO
+        if name in roles.questions.ticks:
+            encoder.value_labels, encoder.blank = {roles.questions.ticks[name]: YES}, NO
         return
     encoder.unit = roles.table.about(name).unit
-    if reading := roles.readings.get(name):
+    if reading := roles.questions.readings.get(name):
         encoder.answers, encoder.has_rare_answers = reading.numbers, reading.is_private
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from clusterreport.catalog.limits import MAX_CELLS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.ballots import PARTLY_ASKED, USUAL_SHARE
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.data.labeling import Labeling
+from clusterreport.data.labeling import Labeling, label_text
 from clusterreport.data.matrix import distances_to_training_rows
 from clusterreport.data.missing import without_codes
 from clusterreport.data.names import counted, distinct_names, find, fold, listed
@@ -19,7 +19,7 @@ from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
 from clusterreport.data.patterns import RowPattern
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared, attached
-from clusterreport.data.scales import as_points, find_scale
+from clusterreport.data.scales import as_points, find_scale, lies_off
 from clusterreport.data.ticks import as_ticks
 from clusterreport.data.units import check_unit
 from clusterreport.data.variables import (
@@ -315,7 +315,18 @@ def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
         return _as_amounts(encoder, column)
     points, is_read = as_points(column, encoder.answers)
     others = column.astype("str") if isinstance(column.dtype, pd.CategoricalDtype) else column
-    return np.where(is_read, points, _as_amounts(encoder, others.mask(is_read)))
+    numbers = _as_amounts(encoder, others.mask(is_read))
+    if (strays := lies_off(numbers, encoder.answers)).any():
+        _refuse(encoder, int(strays.argmax()), label_text(column.iloc[strays.argmax()]))
+    return np.where(is_read, points, numbers)
+
+
+def _refuse(encoder: NumberEncoder, row: int, cell: object) -> NoReturn:
+    wanted = "answers on its scale" if encoder.answers else "numbers"
+    raise InputError(
+        f"Column '{encoder.name}' must hold {wanted}, but new row {row + 1:,} has '{cell}'. "
+        "Correct that cell or empty it."
+    )
 
 
 def _as_amounts(encoder: NumberEncoder, column: pd.Series) -> np.ndarray:
@@ -326,11 +337,7 @@ def _as_amounts(encoder: NumberEncoder, column: pd.Series) -> np.ndarray:
     parsed = parse_numbers(text, mark)
     if parsed.stray.any():
         row = int(parsed.stray.argmax())
-        wanted = "answers on its scale" if encoder.answers else "numbers"
-        raise InputError(
-            f"Column '{encoder.name}' must hold {wanted}, but new row {row + 1:,} has '{text[row]}'. "
-            "Correct that cell or empty it."
-        )
+        _refuse(encoder, row, text[row])
     if encoder.unit is not None:
         check_unit(encoder.name, encoder.unit, parsed.unit)
     return as_numbers(pd.Series(parsed.values))

@@ -37,6 +37,7 @@ _DATE_RANGES = (
 _MONEY_WORD = re.compile(r"\b(amount|price|cost|value|salary|income|pay|sales|revenue|balance|spend)\b")
 _BIRTH_WORD = re.compile(r"\b(dob|birth ?(day|date)|date of birth|born)\b")
 _RANK_NAME = re.compile(r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz|")
+MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 _MOST_LEVELS_READ = 10_000
 _GLANCE = 200
 
@@ -116,6 +117,15 @@ class Profile:
         if "prose" in suggests(self.name) and self.distinct > min(20, self.present / 2):
             return True
         return self.distinct > min(20, self.present / 2) and self._share_like(r"(\S+\s+){6}") > 0.3
+
+    @property
+    def is_free_text(self) -> bool:
+        """Prose, or names of which few repeat."""
+        return not self.is_number and (self.is_prose or self.distinct > max(3, self.present / 2))
+
+    @property
+    def is_named_as_code(self) -> bool:
+        return any(self.distinct <= MOST_CODES.get(hint, 0) for hint in suggests(self.name))
 
     @property
     def is_date(self) -> bool:

@@ -8,29 +8,21 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from clusterreport.catalog.metrics import SET_METRICS
-from clusterreport.data.answers import is_off_scale
 from clusterreport.data.encoders import RARE_LEVEL
-from clusterreport.data.labeling import Labeling
 from clusterreport.data.missing import MissingCodes
 from clusterreport.data.names import counted, is_sas_extra, suggests
 from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
-from clusterreport.data.profile import Profile
+from clusterreport.data.profile import MOST_CODES, Profile
+from clusterreport.data.questions import Questions
 from clusterreport.data.repeats import FEWEST_ENTITIES
 from clusterreport.data.requests import Requests
 from clusterreport.data.scales import (
-    MOST_ANSWERS,
-    Reading,
-    as_scaled,
     find_refusals,
-    find_scale,
-    off_scale_answers,
 )
 from clusterreport.data.table import Note, Table
-from clusterreport.data.ticks import tick_cells, tick_of
 from clusterreport.data.variables import (
     Variable,
     as_numbers,
-    as_text,
     is_number,
     is_row_number,
     level_counts,
@@ -45,7 +37,6 @@ FEATURE_ROLES = ("numeric", "ordinal", "categorical")
 _MOST_MISSING = 0.4
 _MOST_RATINGS = 13  # 0 to 10, and two ways of not knowing
 _MOST_MISSING_WITH_GROUPS = 0.75
-_MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 
 
 @dataclass
@@ -76,9 +67,7 @@ class Roles:
         self.times: dict[str, pd.Series] = {}
         self.thin: list[Column] = []  # measurements that are mostly missing or mostly one value
         self.gappy: dict[str, Profile] = {}  # those of them that a split ballot may explain
-        self.readings: dict[str, Reading] = {}  # of ordered answers
-        self.off_scale: dict[str, Labeling] = {}
-        self.ticks: dict[str, str] = {}  # what marks a tick, by tick box
+        self.questions = Questions(table, options.metric, asked)
         self.weights = weight_columns(table, asked)
         for name, cells in table.frame.items():
             self._add(self._profile(name, cells))
@@ -93,8 +82,7 @@ class Roles:
         name = profile.name
         column = self._given(profile) or self._weighs(name) or self._names_rows(profile)
         if column is None or column.role == "describe":
-            profile = self._without_refusals(self._without_codes(profile, guess=False))
-            profile = self._as_answers(self._without_codes(profile, guess=True))
+            profile = self._as_meant(self._without_codes(profile, guess=False))
         elif column.role in ("truth", "target"):
             profile = self._without_codes(profile, guess=column.role == "target")
         if column is not None and column.role == "describe":
@@ -118,44 +106,18 @@ class Roles:
         cells = self.codes.emptied(profile, guess=guess)
         return profile if cells is profile.cells else self._profile(profile.name, cells)
 
-    def _without_refusals(self, profile: Profile) -> Profile:
-        """Among amounts, "Don't know" is a missing value. Ratings keep it until their scale is read."""
-        if profile.distinct <= _MOST_RATINGS or profile.as_typed:
-            return profile
-        is_amount = not self._why_categorical(profile) if profile.is_number else self._has_numbers(profile)
+    def _as_meant(self, profile: Profile) -> Profile:
+        """With a question's answers read, and without evident codes. Among amounts, "Don't know" is one."""
+        if not profile.is_number and (answers := self.questions.read(profile)):
+            return answers
+        if profile.is_number:
+            is_amount = profile.distinct > _MOST_RATINGS and not self._why_categorical(profile)
+        else:
+            is_amount = not profile.as_typed and self._has_numbers(profile)
         if is_amount and (refusals := find_refusals(profile, self.table.about(profile.name))):
-            return self._profile(profile.name, self.codes.without_refusals(profile, refusals))
-        return profile
-
-    def _as_answers(self, profile: Profile) -> Profile:
-        """A tick box as yes or no, and ordered answers as their points."""
-        name, asked, about = profile.name, self.asked, self.table.about(profile.name)
-        if name in asked.numeric or about.is_bookkeeping and name not in asked.insisted:
-            return profile
-        if tick := tick_of(profile, self.table):
-            self.ticks[name] = tick
-            return Profile(name, tick_cells(profile), as_typed=True)
-        is_class = suggests(name) & {"class", "outcome"} and name not in asked.insisted
-        is_code = _is_code(profile) and about.level == "scale" and name not in asked.ordinal
-        if name in asked.categorical or is_class or is_code or self.options.metric in SET_METRICS:
-            return profile
-        if not (reading := find_scale(profile, about, asked.ordinal.get(name), lambda: self._short_lists)):
-            return profile
-        self.readings[name] = reading
-        if reading.scale.off:
-            self.off_scale[name] = off_scale_answers(profile, about)
-        return Profile(name, as_scaled(profile, reading), as_typed=False)
-
-    @cached_property
-    def _short_lists(self) -> list[list[str]]:
-        """The answers in each text column that has few different ones."""
-        ignored = self.asked.with_role("ignored")
-        texts = (cells for name, cells in self.table.frame.items() if name not in ignored)
-        found = (
-            cells.dropna().unique() for cells in texts if not is_number(cells) and cells.dtype.kind != "M"
-        )
-        short = (as_text(pd.Series(each)).drop_null() for each in found if len(each) <= MOST_ANSWERS)
-        return [[answer for answer in each.to_pylist() if not is_off_scale(answer)] for each in short]
+            profile = self._profile(profile.name, self.codes.without_refusals(profile, refusals))
+        profile = self._without_codes(profile, guess=True)
+        return (self.questions.read(profile) if profile.is_number else None) or profile
 
     def _weighs(self, name: str) -> Column | None:
         if name not in self.weights:
@@ -183,7 +145,7 @@ class Roles:
         return Column(name, "ignored", reason, "--use")
 
     def _has_too_many_values(self, profile: Profile) -> bool:
-        return _is_free_text(profile) and not self._has_numbers(profile) or self._is_scattered(profile)
+        return profile.is_free_text and not self._has_numbers(profile) or self._is_scattered(profile)
 
     def _is_scattered(self, profile: Profile) -> bool:
         """Whether it has many categories, and most rows are in rare ones."""
@@ -258,7 +220,7 @@ class Roles:
         is_first = name == self._first_column
         if profile.distinct < 2 or not profile.is_whole or self.table.frame.shape[1] == 1:
             return None
-        if "id" in hints and (profile.distinct > min(_MOST_CODES["id"], profile.present / 2)):
+        if "id" in hints and (profile.distinct > min(MOST_CODES["id"], profile.present / 2)):
             reason = "The names of the rows" if "row" in hints else "Its name marks an identifier"
         elif profile.is_rank:
             reason = "A rank or row number"
@@ -293,7 +255,7 @@ class Roles:
         name, share_missing = profile.name, profile.missing / len(profile.cells)
         if profile.is_date:
             return Column(name, "ignored", "Dates or times", profile.flag)
-        is_prose = _is_free_text(profile)
+        is_prose = profile.is_free_text
         if share_missing > _MOST_MISSING:
             may_stay = profile.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
             if may_stay and not self._why_categorical(profile) and has_two_heaps(profile.ordered):
@@ -349,9 +311,9 @@ class Roles:
         name, hints = profile.name, suggests(profile.name)
         if self.options.metric in SET_METRICS and profile.is_zero_one:
             return "Present or absent"
-        if name in self.asked.numeric or name in self.readings:
+        if name in self.asked.numeric or name in self.questions.readings:
             return None
-        if name in self.ticks:
+        if name in self.questions.ticks:
             return "A tick box: a blank is no"
         if name in self.asked.categorical:
             return "Named in --categorical"
@@ -366,9 +328,9 @@ class Roles:
             return "The file labels each of its values"
         if self.table.about(name).level == "nominal" and profile.is_whole and name not in self.asked.ordinal:
             return "The file marks it as nominal"
-        is_code = _is_code(profile) and name not in self.asked.ordinal
+        is_code = profile.is_named_as_code and name not in self.asked.ordinal
         if hints & {"class", "outcome"} and name in self.asked.with_role("target"):
-            is_code = profile.distinct <= _MOST_CODES["few codes"]
+            is_code = profile.distinct <= MOST_CODES["few codes"]
         return "Its name marks the numbers as codes" if is_code and profile.is_whole else None
 
     def _feature(self, profile: Profile) -> Column:
@@ -381,7 +343,7 @@ class Roles:
                 f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{profile.name}' has "
                 "other numbers. Recode it, leave it out with --ignore, or choose another --metric."
             )
-        if reading := self.readings.get(profile.name):
+        if reading := self.questions.readings.get(profile.name):
             return Column(profile.name, "ordinal", reading.reason, "--categorical")
         reason = "Named in --numeric" if profile.name in self.asked.numeric else "Numbers"
         return Column(profile.name, "numeric", reason, "--categorical")
@@ -445,14 +407,6 @@ class Roles:
             column.treatment = "Names the rows in labels.csv"
         for column in candidates[1:]:
             column.role = "ignored"
-
-
-def _is_code(profile: Profile) -> bool:
-    return any(profile.distinct <= _MOST_CODES.get(hint, 0) for hint in suggests(profile.name))
-
-
-def _is_free_text(profile: Profile) -> bool:
-    return not profile.is_number and (profile.is_prose or profile.distinct > max(3, profile.present / 2))
 
 
 TREATMENTS = {

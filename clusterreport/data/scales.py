@@ -23,6 +23,7 @@ _FEWEST_POINTS = 3
 _ROWS_TO_SHOW_EVERY_POINT = 50
 _BELOW = re.compile(r"(?i)\b(under|below|less|fewer|younger|up to)\b|<")
 _AMOUNT = re.compile(r"(?i)((?<![\w.])-)?(\d[\d,]*\.?\d*)\s?([km]\b)?")
+_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,9 @@ def find_scale(
     column = _Answers(profile, declared)
     if order:
         return column.reading(column.in_order(order), "Ordered as in --ordinal", public=order)
-    points = column.by_number(is_ordered)
-    if not points and declared.order and not declared.value_labels:
-        points = column.in_order([answer for answer in declared.order if not is_off_scale(answer)])
+    own = [] if declared.value_labels else [answer for answer in declared.order if not is_off_scale(answer)]
+    is_worded = any(number_and_words(answer)[1] for answer in own)
+    points = column.in_order(own) if is_worded else column.by_number(is_ordered)
     points = points or column.by_words(neighbours)
     if not points and order is not None:
         points = column.by_amount()
@@ -148,8 +149,9 @@ class _Answers:
             is_steady = (steps > 0).all() or (steps < 0).all()
             has_gaps = not bare and self._declared.value_labels and len(set(steps)) > 1
             return points if is_steady and not has_gaps and (is_short or not bare) else {}
-        if is_ordered:
-            return points
+        if is_ordered:  # numbers in other text may be amounts, as in "18 to 29"
+            is_numbered = len(points) == len(set(points.values())) == high - low + 1
+            return points if is_numbered or bare or self._declared.value_labels else {}
         if not is_short or self._declared.level == "nominal":
             return {}
         only_ends = bare and all(points[cell] in (low, high, (low + high) / 2) for cell in words)
@@ -257,6 +259,8 @@ def _start_of_band(answer: str) -> tuple[float, ...]:
         return ()
     sign, digits, power = found.groups("")
     amount = float(sign + digits.replace(",", "")) * {"": 1, "k": 1e3, "m": 1e6}[power.lower()]
+    if period := re.search("|".join(_DAYS), answer[found.end(2) :].lower()):
+        amount *= _DAYS[period[0]]
     return amount, not _BELOW.search(answer)
 
 
@@ -273,7 +277,7 @@ def _points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> d
         number, words = number_and_words(key)
         if key in numbers:
             found[answer] = numbers[key]
-        elif is_off_scale(words) or words in known:
+        elif is_off_scale(words) or words in known and (number is None or strengths([words])):
             found[answer] = known.get(words)
         elif words and known and (meant := strengths([*known, words])):
             found[answer] = number if number is not None else _between(meant, known, meant[words])
@@ -296,6 +300,14 @@ def as_points(column: pd.Series, numbers: Mapping[str, float | None]) -> tuple[n
     found = _points_of(texts, numbers)
     points = np.array([*(found.get(text, np.nan) for text in texts), np.nan])
     return points[codes], np.array([*(text in found for text in texts), False])[codes]
+
+
+def lies_off(values: np.ndarray, numbers: Mapping[str, float | None]) -> np.ndarray:
+    """Which values cannot be points of a scale that is given in words."""
+    points = {point for point in numbers.values() if point is not None}
+    if len(points) < _FEWEST_POINTS:
+        return np.zeros(len(values), dtype=bool)
+    return (values < min(points) - 1) | (values > max(points) + 1)
 
 
 def as_scaled(profile: Profile, reading: Reading) -> pd.Series:

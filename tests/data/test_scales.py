@@ -173,3 +173,27 @@ def test_a_rare_level_of_your_own_is_not_stored(load, read):
     assert "archbishop" not in json.dumps(data.preparation.public().to_dict()).lower()
     restored = stored(data.preparation).restored(read(frame).frame, data.rows)
     np.testing.assert_array_equal(restored.features(frame), data.encode())
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        ["3 weeks", "2 months", "5 years"],
+        ["Under 18", "18 to 29", "30 to 64", "65 and over"],
+        ["Less than 6 months", "6-11 months", "1-2 years", "Over 2 years"],
+        ["Less than $25,000", "$25,000-$49,999", "$50k-$99k", "$100,000 or more"],
+    ],
+)
+def test_bands_are_in_order_of_their_amounts(load, bands):
+    frame = pd.DataFrame({"q": answered(bands)[0]})
+    declared = frame.astype(pd.CategoricalDtype(bands, ordered=True))
+    for data in (load(frame, ordinal="q"), load(declared)):
+        assert data.scales["q"].levels == tuple(bands)
+        assert data.scales["q"].points == tuple(range(1, len(bands) + 1))
+        with pytest.raises(InputError, match="answers on its scale, but new row 1 has '25'"):
+            data.preparation.features(pd.DataFrame({"q": [25]}))
+
+
+def test_a_code_beside_dont_know_is_missing_too(load):
+    data = load(pd.DataFrame({"q": answered([*"12345", "99", "Don't know"], 70)[0]}))
+    assert (data.values["q"].max(), len(data.rows)) == (5, 50)

@@ -156,3 +156,7 @@ def test_answers_are_not_taken_for_a_header(read, saved):
     rows = ["Strongly agree,Don't know,7 - Excellent", *["2,3,4", "3,4,2", "4,2,3"] * 5]
     frame = read(saved("\n".join(["a,b,c", *rows]))).frame
     assert (list(frame), len(frame)) == (["a", "b", "c"], 16)
+
+
+def test_equal_patterns_are_not_copied_rows(load, rng):
+    assert load(pd.DataFrame(rng.integers(1, 6, (200, 4))), rows="centred").entities is None
