@@ -149,7 +149,7 @@ class NumberEncoder:
             steps.append(f"{counted(self.clipped, 'wild value')} pulled in to the edge of the others")
         if missing:
             filling = "mean" if self.fills_with_mean else "median"
-            steps.append(f"{counted(missing, 'missing value')} filled with the {filling}")
+            steps.append(f"missing values filled with the {filling}")
         return "; ".join(steps).capitalize()
 
 
@@ -253,7 +253,7 @@ class CategoryEncoder:
                 "the commonest value" if metric in ("hamming", *SET_METRICS) else "the categories' shares"
             )
             action = "skipped" if metric == "gower" else f"filled with {filling}"
-            steps.append(f"{counted(missing, 'missing value')} {action}")
+            steps.append(f"missing values {action}")
         return "; ".join(steps).capitalize()
 
 
