@@ -20,10 +20,11 @@ from clusterreport.data.table import Table
 from clusterreport.errors import InputError
 from clusterreport.geometry.chance import generator
 from clusterreport.geometry.threads import thread_map
+from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
 from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
 from clusterreport.predict.holdout import judge
-from clusterreport.predict.outcomes import Amounts, Classes, Outcome
+from clusterreport.predict.outcomes import Amounts, Categories, TargetKind
 from clusterreport.predict.result import Prediction
 
 FOLDS = 5
@@ -44,18 +45,21 @@ def split(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return order[held:], order[:held]
 
 
-def predict(table: Table, options: Options) -> Prediction:
-    """Compare flows that predict `options.target`, and report the chosen one on untouched rows."""
+def predict(table: Table, options: Options, like: Candidate | None = None) -> Prediction:
+    """Compare flows that predict `options.target`, and report the chosen one on untouched rows.
+
+    With `like`, one more flow refits that candidate's method.
+    """
     target = matching([str(options.target)], table.frame.columns)[0]
     if METRICS[options.metric].is_given:
         return Prediction(target, "A dissimilarity matrix has no columns to predict from.")
     try:
-        return _study(table, target, options)
+        return _study(table, target, options, like)
     except InputError as error:
         return Prediction(target, str(error))
 
 
-def _study(table: Table, target: str, options: Options) -> Prediction:
+def _study(table: Table, target: str, options: Options, like: Candidate | None) -> Prediction:
     table, joined = join_labels(table, options)
     truths = matching(options.truth, table.frame.columns)
     labels = options.labels + [name for name in joined if name not in truths]
@@ -78,17 +82,22 @@ def _study(table: Table, target: str, options: Options) -> Prediction:
         raise InputError(f"'{target}' has the same value in every training row.")
 
     training_table = table.take(train)
-    losses = _cross_validate(training_table, y, outcome, flow_options)
+    rival = like if like is not None and like.kind == "fitted" and like.fitter is not None else None
+    losses = _cross_validate(training_table, y, outcome, flow_options, rival)
     chosen = _choose(losses)
     training = Training(training_table, y, outcome, flow_options)
-    if chosen != GLOBAL:
+    if rival is not None and chosen.like:
+        training.add_like(rival)
+    elif chosen != GLOBAL:
         training.add_flows(chosen.method, [chosen.k])
-        chosen = chosen if chosen in training.flows else GLOBAL
+    chosen = chosen if chosen in training.flows else GLOBAL
     features, y_holdout = training.transform(table.frame.iloc[holdout], y_holdout)
 
     notes = _notes(options, len(table.frame) - n_known, len(train) + len(holdout) < n_known)
     if thin := len(train) + len(holdout) - len(training.y) - len(y_holdout):
         notes.append(f"Left out for missing over half of the values: {counted(thin, 'row')}.")
+    if like is not None:
+        notes.append(_note_on(like, Flow.of(like) in losses))
     if len(losses) == 1:
         notes.append(
             f"Too few rows to give clusters models of their own ({FEWEST_ROWS_FOR_A_MODEL} rows each)."
@@ -114,7 +123,7 @@ def _study(table: Table, target: str, options: Options) -> Prediction:
 
 def _outcome(
     training: Table, target: str, options: Options, declared: list[str] | None
-) -> tuple[Outcome, Preparation]:
+) -> tuple[TargetKind, Preparation]:
     """The kind of target, as the training rows show it, and what reads it as numbers or class codes."""
     forced = {
         kind: matching(getattr(options, kind), [target], strict=False) for kind in ("numeric", "categorical")
@@ -131,7 +140,7 @@ def _outcome(
         )
     codes = CategoryEncoder.fit(target, values, "gower")
     codes.value_labels = training.value_labels.get(target, {})
-    return Classes(codes.levels), Preparation("gower", "none", [codes], missing_codes=missing)
+    return Categories(codes.levels), Preparation("gower", "none", [codes], missing_codes=missing)
 
 
 def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndarray, np.ndarray]:
@@ -141,7 +150,7 @@ def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndar
 
 
 def _cross_validate(
-    table: Table, y: np.ndarray, outcome: Outcome, options: Options
+    table: Table, y: np.ndarray, outcome: TargetKind, options: Options, rival: Candidate | None
 ) -> dict[Flow, np.ndarray]:
     """Each training row's loss under each flow that every fold could fit without that row."""
     fold_of = np.arange(len(y)) % FOLDS
@@ -152,6 +161,8 @@ def _cross_validate(
         training = Training(table.take(np.flatnonzero(~held)), y[~held], outcome, options)
         for method in _METHODS:
             training.add_flows(method, ks)
+        if rival is not None and rival.k <= len(y) / FEWEST_ROWS_FOR_A_MODEL:
+            training.add_like(rival)
         features, truth = training.transform(table.frame[held], y[held])
         return {flow: outcome.losses(training.predict(flow, features)[0], truth) for flow in training.flows}
 
@@ -171,13 +182,24 @@ def _choose(losses: dict[Flow, np.ndarray]) -> Flow:
     return best if gains.mean() > max(2 * _standard_error(gains), 0.01 * losses[GLOBAL].mean()) else GLOBAL
 
 
-def _flow_table(losses: dict[Flow, np.ndarray], outcome: Outcome) -> pd.DataFrame:
+def _flow_table(losses: dict[Flow, np.ndarray], outcome: TargetKind) -> pd.DataFrame:
     rows = {}
     for flow, values in losses.items():
         loss, raised = outcome.loss(values.mean() + np.array([0, _standard_error(values)]))
         rows[flow.title] = (flow.method, flow.k, loss, raised - loss)
     flows = pd.DataFrame.from_dict(rows, orient="index", columns=["method", "k", "loss", "se"])
     return flows.sort_values("loss", kind="stable")
+
+
+def _note_on(like: Candidate, was_tested: bool) -> str:
+    if was_tested:
+        return (
+            f"The approach of this report ({like.title}) was refitted in every fold. Its method and number "
+            "of clusters were picked on all rows, but without the target."
+        )
+    cause = "has no method to refit" if like.fitter is None else "could not be refitted in every fold"
+    cause = "was made from the target" if like.kind == "supervised" else cause
+    return f"The clustering of this report ({like.title}) {cause}, so it did not compete."
 
 
 def _notes(options: Options, without_target: int, is_sampled: bool) -> list[str]:

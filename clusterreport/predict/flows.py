@@ -1,6 +1,6 @@
 """Whole flows (roles, preparation, clusters, one model per cluster) fitted on one set of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,30 +9,42 @@ import pandas as pd
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
 from clusterreport.data.dataset import build
+from clusterreport.data.labeling import NOISE
 from clusterreport.data.table import Table
 from clusterreport.errors import InputError, Undefined
 from clusterreport.geometry.chance import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.rules import Centroids
+from clusterreport.methods.pool import Candidate
+from clusterreport.methods.rules import Centroids, Fitted
 from clusterreport.methods.starts import PLAIN
+from clusterreport.methods.views import Angle, other_angles, task_on
 from clusterreport.options import Options
-from clusterreport.predict.outcomes import Outcome, Predictor
+from clusterreport.predict.outcomes import Predictor, TargetKind
 
 FEWEST_ROWS_FOR_A_MODEL = 20
 _MOST_COLUMNS_FOR_FULL_COVARIANCES = 10
+PREPARED = "prepared"
+Features = dict[str, np.ndarray]  # of the same rows, by the key of each view that a flow clusters in
 
 
 class Flow(NamedTuple):
     method: str
     k: int
+    like: str = ""  # the title of the study's chosen clustering, if this flow refits that
 
     @property
     def title(self) -> str:
+        if self.like:
+            return f"{self.like}, as in this report"
         return (
             "One model for all rows" if self == GLOBAL else f"{METHODS[self.method].name}, {self.k} clusters"
         )
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "Flow":
+        return cls(candidate.method, candidate.k, candidate.title)
 
 
 GLOBAL = Flow("global", 1)
@@ -42,25 +54,31 @@ GLOBAL = Flow("global", 1)
 class FittedFlow:
     clustering: Fit
     models: dict[int, Predictor]  # of the clusters that are large enough for their own
+    view: str = PREPARED
+    fitted: Fitted | None = None
 
 
 class Training:
     """Everything that is learnt from `table`, whose rows all have a target `y`."""
 
-    def __init__(self, table: Table, y: np.ndarray, outcome: Outcome, options: Options) -> None:
+    def __init__(self, table: Table, y: np.ndarray, outcome: TargetKind, options: Options) -> None:
         view = View.as_asked(build(table, options))
-        self.preparation, self.features, self.y = view.preparation, view.features, y[view.data.rows]
-        self._seed = options.seed
+        self.preparation, self.y = view.preparation, y[view.data.rows]
+        self._views, self._seed = {PREPARED: view}, options.seed
         # A penalty needs comparable columns, also where the clusters are sought in the original units.
-        spread = self.features.std(axis=0)
-        self._centre = self.features.mean(axis=0)
+        spread = view.features.std(axis=0)
+        self._centre = view.features.mean(axis=0)
         self._spread = np.where(self.preparation.is_numeric & (spread > 0), spread, 1)
-        self._points = self._standardised(self.features)
+        self._points = self._standardised(view.features)
         self.outcome = outcome.tuned(self._points, self.y)
         self.baseline = outcome.baseline(self.y)
         self.global_model = self.outcome.fit(self._points, self.y, self.baseline)
         everyone = Fit(np.zeros(len(self.y), dtype=int), Centroids(self._centre[None]))
         self.flows = {GLOBAL: FittedFlow(everyone, {})}
+
+    @property
+    def features(self) -> Features:
+        return {key: view.features for key, view in self._views.items()}
 
     def _standardised(self, features: np.ndarray) -> np.ndarray:
         return (features - self._centre) / self._spread
@@ -73,33 +91,55 @@ class Training:
             return
         is_narrow = len(self._centre) <= _MOST_COLUMNS_FOR_FULL_COVARIANCES
         settings = {"covariance": "full" if is_narrow else "diag", "start": PLAIN}
-        task = Task(method, Space(self.features), ks, self._seed, self.outcome.as_target(self.y), settings)
+        space = Space(self.features[PREPARED])
+        task = Task(method, space, ks, self._seed, self.outcome.as_target(self.y), settings)
         try:
             fits = resolve(METHODS[method].function)(task)
         except Undefined:
             return
         for k, fit in zip(ks, fits, strict=False):
-            codes, sizes = np.unique(fit.labels, return_counts=True)
-            if len(codes) == k:
-                models = {
-                    code: self._model(fit.labels == code) for code in codes[sizes >= FEWEST_ROWS_FOR_A_MODEL]
-                }
-                self.flows[Flow(method, k)] = FittedFlow(fit, models)
+            if len(np.unique(fit.labels)) == k:
+                self.flows[Flow(method, k)] = FittedFlow(fit, self._models(fit.labels))
+
+    def add_like(self, candidate: Candidate) -> None:
+        """Refit a candidate's method with its k and settings, in a view of its kind made from these rows."""
+        assert candidate.fitter is not None
+        view, ks = self._views[PREPARED], [min(candidate.k, len(self.y))]
+        angle = Angle(view, task_on(view, ks, self._seed))
+        if candidate.view.key != PREPARED:
+            others = other_angles(angle)
+            fallback = others.get("selected", angle)  # which the other views are made from
+            angle = next((each for each in others.values() if each.view.key == candidate.view.key), fallback)
+        try:
+            fits = candidate.fitter(replace(angle.task, method=candidate.method, like=candidate.settings))
+        except Undefined:
+            return
+        if fits and (fits[0].labels != NOISE).any():
+            fit, key = fits[0], angle.view.key
+            self._views[key] = angle.view
+            fitted = Fitted(angle.view.space, fit.labels)
+            self.flows[Flow.of(candidate)] = FittedFlow(fit, self._models(fit.labels), key, fitted)
+
+    def _models(self, labels: np.ndarray) -> dict[int, Predictor]:
+        codes, sizes = np.unique(labels[labels != NOISE], return_counts=True)
+        return {code: self._model(labels == code) for code in codes[sizes >= FEWEST_ROWS_FOR_A_MODEL]}
 
     def _model(self, rows: np.ndarray) -> Predictor:
         return self.outcome.fit(self._points[rows], self.y[rows], self.global_model)
 
-    def transform(self, frame: pd.DataFrame, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def transform(self, frame: pd.DataFrame, y: np.ndarray) -> tuple[Features, np.ndarray]:
         """The features and targets of those other rows that have enough values."""
         features, rows = self.preparation.transform(frame)
         if len(rows) < 2:
             raise InputError("Too few of the rows set aside for testing have values in half of the columns.")
-        return features, y[rows]
+        others = {key: view for key, view in self._views.items() if key != PREPARED}
+        in_others = {key: view.preparation.features(frame)[rows] for key, view in others.items()}
+        return {PREPARED: features} | in_others, y[rows]
 
-    def predict(self, flow: Flow, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, flow: Flow, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """Each row's prediction and cluster."""
-        fitted, points = self.flows[flow], self._standardised(features)
-        clusters = fitted.clustering.rule.assign(features)
+        fitted, points = self.flows[flow], self._standardised(features[PREPARED])
+        clusters = fitted.clustering.rule.assign(features[fitted.view], fitted.fitted)
         predicted = self.global_model(points)
         for code, model in fitted.models.items():
             if (rows := clusters == code).any():

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.chance import generator
-from clusterreport.predict.flows import GLOBAL, Flow, Training
-from clusterreport.predict.outcomes import Classes
+from clusterreport.predict.flows import GLOBAL, PREPARED, Features, Flow, Training
+from clusterreport.predict.outcomes import Categories
 from clusterreport.predict.result import Estimate, Prediction
 
 _RESAMPLES = 1000
@@ -15,12 +15,12 @@ _Z = 1.959964
 
 
 def judge(
-    prediction: Prediction, training: Training, chosen: Flow, features: np.ndarray, y: np.ndarray, seed: int
+    prediction: Prediction, training: Training, chosen: Flow, features: Features, y: np.ndarray, seed: int
 ) -> Prediction:
     """`prediction` with its holdout results. Intervals come from one paired bootstrap of the rows."""
     outcome = training.outcome
     predicted, clusters = training.predict(chosen, features)
-    rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features)
+    rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features[PREPARED])
     losses = np.array([outcome.losses(each, y) for each in rivals])
     rng = generator(seed)
     draws = [losses[:, rng.integers(len(y), size=len(y))].mean(axis=1) for _ in range(_RESAMPLES)]
@@ -33,7 +33,7 @@ def judge(
         difference=None if chosen == GLOBAL else _estimate(own - overall),
         clusters=_cluster_table(training, chosen, clusters, losses),
     )
-    if isinstance(outcome, Classes):
+    if isinstance(outcome, Categories):
         result.accuracy = wilson(int((predicted.argmax(axis=1) == y).sum()), len(y))
     elif y.min() < y.max():
         result.r_squared = float(1 - losses[0].mean() / y.var())
@@ -57,9 +57,9 @@ def _cluster_table(
     training: Training, chosen: Flow, clusters: np.ndarray, losses: np.ndarray
 ) -> pd.DataFrame:
     fitted, outcome = training.flows[chosen], training.outcome
-    sizes = np.bincount(fitted.clustering.labels)
+    sizes = np.bincount(fitted.clustering.labels + 1)[1:]  # noise uses the single model
     rows = {}
-    for number, code in enumerate(np.argsort(-sizes, kind="stable"), 1):
+    for number, code in enumerate(np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)], 1):
         held = clusters == code
         own, overall = outcome.loss(losses[:2, held].mean(axis=1)) if held.any() else (np.nan, np.nan)
         rows[str(number)] = {
