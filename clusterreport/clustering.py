@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
 from clusterreport.data.labeling import label_values
 from clusterreport.data.table import read_new_rows
 from clusterreport.explain import Description, Explanation, tables
@@ -42,8 +44,8 @@ class Clustering:
     >>> ward.plot.canonical()
     """
 
-    def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str):
-        self._groundwork, self._ranking = groundwork, ranking
+    def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str, short_form: int | None = None):
+        self._groundwork, self._ranking, self._short_form = groundwork, ranking, short_form
         self._candidate, self._options = ranking.pool.candidates[name], groundwork.evidence.options
         self._description = Description(ranking.pool, self._candidate, self._options)
         self.name, self.title, self.k = name, self._candidate.title, self._candidate.k
@@ -110,23 +112,35 @@ class Clustering:
             table[pool.data.rows] = memberships(pool, self._candidate)
         return pd.DataFrame(table, self._groundwork.index, cluster_index(self._candidate), copy=False)
 
-    def assign(self, new_rows: Any) -> pd.DataFrame:
+    def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
         """Put new rows into these clusters. Nothing is fitted again.
 
         Parameters
         ----------
         new_rows : path, DataFrame or array
             Rows with the columns that were clustered.
+        portable : bool
+            Use the rule that needs no original row, as ``assign --portable`` and exported SQL do.
 
         Returns
         -------
         pandas.DataFrame
-            On the new rows' own index: each row's `cluster`, and whether it is `far` from every cluster.
-            Both are blank for a row with too few values.
+            On the new rows' own index: each row's `cluster`, whether it is `far` from every cluster, the
+            `confidence` from 0 to 1, the `second` best cluster and, for a mixture, the probabilities `p_1`,
+            `p_2` and so on. All are blank for a row with too few values.
+
+        Raises
+        ------
+        InputError
+            If a column that the rule needs is absent, unreadable or wholly empty.
         """
         table = read_new_rows(new_rows, self._options, self._ranking.pool.data.name)
+        model = self.portable if portable else self.model
+        watch = Watch(self._groundwork.summary, model)
         with computing(self._options.jobs):
-            assigned = self.model.assign(table.frame)
+            assigned = model.assign(table.frame)
+        watch.add(table.frame, assigned)
+        watch.refuse_empty_columns()
         return assigned if table.index is None else assigned.set_axis(table.index)
 
     @property
@@ -141,6 +155,18 @@ class Clustering:
         """The rule for new rows, as a bundle stores it."""
         with computing(self._options.jobs):
             return Model.of(self._candidate)
+
+    @cached_property
+    def portable(self) -> Model:
+        """The rule that needs no original row: `model` or a stand-in. InputError says why there is none."""
+        with computing(self._options.jobs):
+            return portable_model(self._candidate, self.model, self._options.seed, self._short_form)
+
+    @cached_property
+    def short_forms(self) -> list[ShortForm]:
+        """The most telling 1, 2, 3 and more `columns`, with the held-out `agreement` of a rule on them."""
+        with computing(self._options.jobs):
+            return short_forms(self._candidate, self._options.seed, self._short_form)
 
     @cached_property
     def explanation(self) -> Explanation:

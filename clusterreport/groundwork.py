@@ -1,12 +1,13 @@
 """The part of a study that no aim, choice or name changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from clusterreport.assigning.summary import Summary
 from clusterreport.data.dataset import build
 from clusterreport.data.table import Table, read_table
 from clusterreport.errors import InputError
@@ -33,6 +34,7 @@ class Groundwork:
     index: pd.Index  # of the input rows: a DataFrame's own, or their positions
     evidence: Evidence
     table: Table | None  # kept only to predict a target
+    _predictions: dict[str | None, "Prediction"] = field(default_factory=dict)
 
     @classmethod
     def lay(cls, source: Any, options: Options) -> "Groundwork":
@@ -61,14 +63,20 @@ class Groundwork:
         return Projections(self.evidence.pool, self.evidence.options)
 
     @cached
-    def prediction(self) -> "Prediction | None":
-        if self.table is None:
-            return None
-        from clusterreport.predict import predict
-
-        stage("Comparing predictive flows")
+    def summary(self) -> Summary:
         with computing(self.evidence.options.jobs):
-            return predict(self.table, self.evidence.options)
+            return Summary.of(self.evidence.pool.data, self.evidence.options.seed)
+
+    def predict(self, chosen: str | None) -> "Prediction | None":
+        """The predictive flows, among them one like this candidate. Each result is kept."""
+        if self.table is not None and chosen not in self._predictions:
+            from clusterreport.predict import predict
+
+            stage("Comparing predictive flows")
+            like = None if chosen is None else self.evidence.pool.candidates[chosen]
+            with computing(self.evidence.options.jobs):
+                self._predictions[chosen] = predict(self.table, self.evidence.options, like)
+        return self._predictions.get(chosen)
 
     def check_inputs(self) -> None:
         """Refuse to go on if an input is no longer what was analysed."""

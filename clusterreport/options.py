@@ -120,7 +120,7 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
 
 # These change nothing in a study, and these nothing in its candidates.
 OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
-CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "names")
+CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "names", "short_form")
 
 
 class Options(BaseModel):
@@ -160,6 +160,9 @@ class Options(BaseModel):
     )
     names: Annotated[dict[str, str], BeforeValidator(_as_names)] = Field(
         default={}, description="Names for the chosen clusters, as 1=Loyal,2=Lapsed."
+    )
+    short_form: int | None = Field(
+        default=None, ge=1, description="The portable rule uses at most this many columns."
     )
 
     # Columns
@@ -292,6 +295,10 @@ class Options(BaseModel):
         for method in self.methods:
             if METHODS[method].is_supervised and self.target is None:
                 raise InputError(f"The method '{method}' needs an outcome. Name its column with --target.")
+        if self.short_form and METRICS[self.metric].is_given:
+            raise InputError("A dissimilarity matrix has no columns to pick from. Leave out --short-form.")
+        if self.short_form and self.rows != "levels":
+            raise InputError(f"--rows {self.rows} needs all of a row's columns. Leave out --short-form.")
         if METRICS[self.metric].needs_regions and self.region_distances is None:
             raise InputError(
                 f"The metric '{self.metric}' needs distances between regions. Give --region-distances FILE."

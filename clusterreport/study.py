@@ -97,7 +97,8 @@ class Study:
             level, recommended, self.choice.finalists, self.evidence.confidence(recommended)
         )
         self._clusterings = {
-            name: Clustering(groundwork, self.ranking, name) for name in self.choice.overall.index
+            name: Clustering(groundwork, self.ranking, name, options.short_form)
+            for name in self.choice.overall.index
         }
         self.chosen = None if chosen is None else self._clusterings[chosen]
 
@@ -128,6 +129,7 @@ class Study:
         aim: str | None = None,
         weights: Mapping[str, float] | str | None = None,
         answers: Mapping[str, float] | None = None,
+        short_form: int | None = None,
     ) -> "Study":
         """Settle on another candidate, name its clusters, or rank the candidates under another aim.
 
@@ -144,6 +146,8 @@ class Study:
             as the candidate does; ``{}`` removes them.
         aim, weights, answers : optional
             What a good clustering means, as in `analyze`. Giving one replaces all three.
+        short_form : int, optional
+            The most columns that the portable rule may use. Default: as in this study.
 
         Returns
         -------
@@ -161,6 +165,8 @@ class Study:
             values |= aims | {"choose": None}
         if name is not None:
             values["choose"] = name
+        if short_form is not None:
+            values["short_form"] = short_form
         plain = Study(self.groundwork, Options.parse(values), self.choice if keeps_aim else None)
         is_same = plain.chosen and self.chosen and plain.chosen.name == self.chosen.name
         earlier = self.options.names if is_same else {}
@@ -191,25 +197,27 @@ class Study:
         with computing(self.options.jobs):
             return pd.DataFrame({name: self[name].labels.array for name in self}, self.groundwork.index)
 
-    def assign(self, new_rows: Any) -> pd.DataFrame:
+    def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
         """Put new rows into the chosen clusters, as ``study.chosen.assign`` does.
 
         Parameters
         ----------
         new_rows : path, DataFrame or array
             Rows with the columns that were clustered.
+        portable : bool
+            Use the rule that needs no original row.
 
         Returns
         -------
         pandas.DataFrame
-            Each row's `cluster`, and whether it is `far` from every cluster.
+            Each row's `cluster`, `far`, `confidence` and `second`, and a mixture's probabilities.
         """
         if self.chosen is None:
             raise InputError(
                 "No clustering was recommended, so there is none to assign to. Try other options, or take "
                 "one anyway with study.choose(name)."
             )
-        return self.chosen.assign(new_rows)
+        return self.chosen.assign(new_rows, portable=portable)
 
     @property
     def plot(self) -> "StudyPlots":
@@ -221,7 +229,7 @@ class Study:
     @property
     def prediction(self) -> "Prediction | None":
         """With a target: whether clusters help to predict it. A study of its own, on training rows only."""
-        return self.groundwork.prediction
+        return self.groundwork.predict(None if self.chosen is None else self.chosen.name)
 
     @property
     def model(self) -> Model | None:

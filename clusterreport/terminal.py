@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from io import TextIOWrapper
 from typing import TextIO
 
 from clusterreport.progress import LOGGER, metering
@@ -27,6 +28,12 @@ def show(text: str = "") -> None:
 
 def tell(text: str) -> None:
     _write(text, sys.stderr)
+
+
+def use_utf8_stdout() -> None:
+    """For text that a program will read. On Windows, redirected text would be in a local code page."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
 
 
 @contextmanager

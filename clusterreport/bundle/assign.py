@@ -1,92 +1,164 @@
-"""Put the rows of a new file into a bundle's chosen clusters. Nothing is fitted again."""
+"""Put the rows of a new file into a bundle's chosen clusters, part by part. Nothing is fitted again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
+from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.parts import Part, read_in_parts
+from clusterreport.assigning.record import Drift
 from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.inputs import find_data
-from clusterreport.bundle.manifest import (
-    LABELS,
-    MANIFEST,
-    MODEL,
-    Manifest,
-    read_manifest,
-    read_model,
-)
+from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manifest
+from clusterreport.bundle.migration import Migration
+from clusterreport.bundle.rules import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.data.names import find
-from clusterreport.data.table import read_new_rows, read_table
+from clusterreport.data.names import find, listed, suggests
+from clusterreport.data.table import read_table
+from clusterreport.data.variables import is_missing
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
+from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")
+_DECIMALS = 6
+_NO_SUMMARY = "Drift was not checked: a bundle of format 1 has no summary. Make the report again to get one."
+
+
+@dataclass
+class Assigned:
+    rows: int = 0
+    assigned: int = 0
+    far: int = 0
+    notes: list[str] = field(default_factory=list)
+    drift: Drift | None = None
 
 
 def assign_file(
-    bundle: Path, new: Path, out: Path, data: str | None, reading: Mapping[str, Any]
-) -> tuple[pd.DataFrame, list[str]]:
-    """Write and return the ID or row number, `cluster` and `far` of each new row, and what was skipped."""
+    bundle: Path, new: Path, target: TextIO, data: str | None, portable: bool, reading: Mapping[str, Any]
+) -> Assigned:
+    """Write each new row's ID or number and its cluster to `target`, and compare the rows with the bundle."""
+    manifest, rules = read_manifest(bundle), StoredRules.read(bundle)
+    model, note = _rule(bundle, manifest, rules, data, portable)
+    result = Assigned(notes=[note] if note else [])
+    watch = None if rules.summary is None else Watch(rules.summary, model)
+    migration, filled = None, set()
+    with computing(None):
+        for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, reading):
+            frame, is_first = part.table.frame, not part.start
+            assigned, ids = _assigned(model, part, rules), _ids(manifest, frame)
+            key = row_keys(ids, len(frame)) + part.start if ids is None else ids
+            table = side_by_side(key, [column for _, column in assigned.round(_DECIMALS).items()])
+            write_csv(table, target, header=is_first)
+            result.rows += len(frame)
+            result.assigned += int(assigned["cluster"].notna().sum())
+            result.far += int(assigned["far"].sum())
+            result.notes += [n.text for n in part.table.notes if n.flag in (None, "--sheet", "--header")]
+            if watch is None:
+                filled |= _filled_columns(model, frame)
+                continue
+            watch.add(frame, assigned)
+            if is_first and ids is not None and "row" not in suggests(str(ids.name)):
+                migration = Migration(bundle / LABELS, model) if _has_labels(bundle, manifest) else None
+            if migration is not None and ids is not None:
+                migration.add(ids, assigned)
+    if watch is None:
+        empty = [each.name for each in model.preparation.encoders if each.name not in filled]
+        result.notes += [_NO_SUMMARY, *([f"The new rows have no value in {listed(empty)}."] if empty else [])]
+    else:
+        watch.refuse_empty_columns()
+        found = {
+            "source": new.absolute().name,
+            "rule": note,
+            "migration": migration.table if migration else {},
+        }
+        result.drift = watch.drift().model_copy(update=found)
+    result.notes = list(dict.fromkeys(result.notes))
+    return result
+
+
+def check_outputs(out: Path, beside: Iterable[Path], bundle: Path, given: list[Path]) -> None:
+    """Refuse to write over an input or a part of the bundle."""
     manifest = read_manifest(bundle)
-    _check_out(out, bundle, manifest, [new, Path(data or new)])
-    model = _model(bundle)
-    rows = read_new_rows(new, bundle_options(bundle), manifest.data.name, **reading)
-    frame = rows.frame
-    training = _training(bundle, manifest, data) if model.needs_training_rows else None
-    assigned = model.assign(frame, training)
-    ids = next((find(name, frame.columns) for name, role in manifest.columns.items() if role == "id"), None)
-    key = row_keys(frame[ids].convert_dtypes() if ids else None, len(frame))
-    table = side_by_side(key, [assigned["cluster"], assigned["far"]])
-    out = out.resolve()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".clusterreport-", dir=out.parent) as staging:
-        write_csv(table, Path(staging, "rows.csv"))
-        Path(staging, "rows.csv").replace(out)
-    return table, [note.text for note in rows.notes if note.flag in (None, "--sheet", "--header")]
-
-
-def _check_out(out: Path, bundle: Path, manifest: Manifest, given: list[Path]) -> None:
-    if out.suffix.lower() not in _CSV_SUFFIXES or (out.exists() and not out.is_file()):
+    if out.suffix.lower() not in _CSV_SUFFIXES:
         raise InputError(
             f"assign writes a CSV file, which '{out}' cannot be. Give --out a name ending in .csv."
         )
     check_writable(out.parent)
-    if not out.exists():
-        return
     inputs = [*given, *(bundle / name for name in (*manifest.files, MANIFEST))]
-    is_original = hash_file(out) in {each.sha256 for each in manifest.inputs.values()}
-    if is_original or any(path.exists() and path.samefile(out) for path in inputs):
-        raise InputError(f"'{out}' is one of the inputs and is left as it is. Name another file with --out.")
+    for path in (path for path in (out, *beside) if path.exists()):
+        if not path.is_file():
+            raise InputError(
+                f"'{path}' is not a file, so assign cannot write it. Name a CSV file with --out."
+            )
+        is_original = hash_file(path) in {each.sha256 for each in manifest.inputs.values()}
+        if is_original or any(each.exists() and each.samefile(path) for each in inputs):
+            raise InputError(
+                f"'{path}' is one of the inputs and is left as it is. Name another file with --out."
+            )
 
 
-def _model(bundle: Path) -> Model:
-    stored = read_model(bundle)
-    if stored is None:
-        raise InputError(
-            "This report recommends no clustering, so there is none to assign to. Its verdict says why. "
-            "To take one anyway, run again with --choose."
-        )
-    try:
-        return Model.from_dict(stored)
-    except (KeyError, TypeError, ValueError):
-        raise InputError(f"'{bundle / MODEL}' is damaged. Get the bundle again.") from None
-
-
-def _training(bundle: Path, manifest: Manifest, data: str | None) -> tuple[pd.DataFrame, pd.Series]:
+def _rule(
+    bundle: Path, manifest: Manifest, rules: StoredRules, data: str | None, portable: bool
+) -> tuple[Model, str]:
+    """The model to assign with, and what to say about it."""
+    if portable:
+        return rules.portable, stand_in_note(rules.portable)
+    if not rules.model.needs_training_rows:
+        return rules.model, ""
     try:
         source = find_data(bundle, manifest.data, data)
     except InputError as error:
+        if data is None and isinstance(rules.stand_in, Model):
+            remedy = "For the clustering's own rule, give the data with --data FILE."
+            return (
+                rules.stand_in,
+                f"The original data was not found. {stand_in_note(rules.stand_in)} {remedy}",
+            )
         raise InputError(
             f"This clustering's rule needs the original rows, which a bundle does not give away. {error}"
         ) from None
-    clusters = read_csv(bundle / LABELS)
-    if hash_file(bundle / LABELS) != manifest.files[LABELS]:
+    clusters = read_csv(bundle / LABELS)["cluster"] if _has_labels(bundle, manifest) else None
+    if clusters is None:
         raise InputError(
-            f"'{bundle / LABELS}' was edited, so its rows may no longer match the data. Restore the original."
+            f"'{bundle / LABELS}' was edited or removed, so its rows may no longer match the data. Restore "
+            f"the original{', or use --portable' if isinstance(rules.stand_in, Model) else ''}."
         )
-    return read_table(source, bundle_options(bundle)).frame, clusters["cluster"]
+    return rules.model.restored(read_table(source, bundle_options(bundle)).frame, clusters), ""
+
+
+def _has_labels(bundle: Path, manifest: Manifest) -> bool:
+    return (bundle / LABELS).is_file() and hash_file(bundle / LABELS) == manifest.files[LABELS]
+
+
+def _assigned(model: Model, part: Part, rules: StoredRules) -> pd.DataFrame:
+    frame = part.table.frame
+    try:
+        return model.assign(frame)
+    except InputError as error:
+        if part.start:
+            raise InputError(f"After the first {part.start:,} rows: {error}") from None
+        if isinstance(rules.stand_in, Model) and _has_columns(rules.stand_in, frame) > _has_columns(
+            model, frame
+        ):
+            raise InputError(f"{error} Or use the short form, with --portable.") from None
+        raise
+
+
+def _has_columns(model: Model, frame: pd.DataFrame) -> bool:
+    return all(find(each.name, frame.columns) for each in model.preparation.readers)
+
+
+def _filled_columns(model: Model, frame: pd.DataFrame) -> set[str]:
+    variables = {} if model.preparation.is_matrix else model.preparation.read(frame)
+    return {name for name, values in variables.items() if not is_missing(values).all()}
+
+
+def _ids(manifest: Manifest, frame: pd.DataFrame) -> pd.Series | None:
+    name = next((find(name, frame.columns) for name, role in manifest.columns.items() if role == "id"), None)
+    return None if name is None else frame[name].convert_dtypes()

@@ -13,6 +13,7 @@ import pandas as pd
 from clusterreport import __version__
 from clusterreport.bundle.benchmark import method_records, truth_agreement
 from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, VerdictRecord
+from clusterreport.bundle.rules import rules_as_stored
 from clusterreport.bundle.tables import row_keys, side_by_side, write_csv
 from clusterreport.study import Study
 
@@ -21,7 +22,7 @@ def write_results(study: Study, folder: Path) -> None:
     """Write scores.csv, labels.csv and model.json."""
     write_csv(study.scores.rename_axis("candidate").reset_index(), folder / SCORES)
     write_csv(_labels(study), folder / LABELS)
-    model = None if study.model is None else study.model.to_dict()
+    model = rules_as_stored(study)
     (folder / MODEL).write_text(json.dumps(model, ensure_ascii=False) + "\n", encoding="utf-8")
 
 

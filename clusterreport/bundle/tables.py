@@ -1,6 +1,7 @@
 """CSV whose text cells stay text in a spreadsheet, and read back as they were."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -11,9 +12,11 @@ from clusterreport.errors import InputError
 
 # Text that already has apostrophes before a formula gets one more, so that reading can always remove one.
 _FORMULA = re.compile(r"'*(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]")
+_AS_TEXT = {"dtype": str, "keep_default_na": False, "skip_blank_lines": False}
+_ROWS_PER_PART = 200_000
 
 
-def write_csv(table: pd.DataFrame, target: Path | TextIO) -> None:
+def write_csv(table: pd.DataFrame, target: Path | TextIO, *, header: bool = True) -> None:
     """Write UTF-8, with an apostrophe before text that a spreadsheet would take for a formula."""
     safe = table.copy(deep=False)
     texts = list(table.columns)
@@ -24,15 +27,25 @@ def write_csv(table: pd.DataFrame, target: Path | TextIO) -> None:
         texts += guarded
     # The csv module quotes a carriage return only if lines end in one.
     line_end = "\r\n" if "\r" in "".join(texts) else "\n"
-    safe.rename(columns=_guard).to_csv(target, index=False, lineterminator=line_end)
+    safe.rename(columns=_guard).to_csv(target, index=False, header=header, lineterminator=line_end)
 
 
 def read_csv(path: Path) -> pd.DataFrame:
     """Every cell as the text that `write_csv` was given; a missing value is empty text."""
     try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False, skip_blank_lines=False)
+        table = pd.read_csv(path, **_AS_TEXT)
     except (OSError, ValueError) as error:
         raise InputError(f"'{path}' is missing or damaged ({error}). Get the bundle again.") from None
+    return _unguarded(table)
+
+
+def read_csv_in_parts(path: Path) -> Iterator[pd.DataFrame]:
+    """As `read_csv`, for a file that is known to be whole."""
+    with pd.read_csv(path, chunksize=_ROWS_PER_PART, **_AS_TEXT) as parts:
+        yield from map(_unguarded, parts)
+
+
+def _unguarded(table: pd.DataFrame) -> pd.DataFrame:
     for name in table:
         guarded = table[name].str.startswith("'")
         table.loc[guarded, name] = table.loc[guarded, name].map(_unguard)

@@ -2,17 +2,18 @@
 
 import shlex
 import sys
-from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
 from clusterreport.assets import NOTEBOOKS
 from clusterreport.bundle.config import override, read_config
 from clusterreport.bundle.folder import check_writable
+from clusterreport.cli.handoff import assign as assign
+from clusterreport.cli.handoff import export as export
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.publish.engine import DELIVERABLES, NO_ENGINE, of_notebook, writable
-from clusterreport.terminal import percentages, progress, show, tell
+from clusterreport.terminal import percentages, progress, show, tell, use_utf8_stdout
 
 _QUICK_TO_SCORE = 100_000  # rows
 
@@ -46,8 +47,7 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     for note in [dataset.space_note, *(warning.text for warning in dataset.warnings)]:
         tell(note)
     if csv:
-        if isinstance(sys.stdout, TextIOWrapper):  # on Windows, redirected text would be in a local code page
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        use_utf8_stdout()
         write_csv(scores.rename_axis("candidate").reset_index(), sys.stdout)
     else:
         show("\n".join(score_lines(scores)))
@@ -112,7 +112,7 @@ def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
     from clusterreport.publish.reproduce import reproduce as run_again
 
     with progress():
-        differences, versions = run_again(Path(bundle), given, jobs, before_custom_code=tell)
+        differences, versions = run_again(Path(bundle), given, jobs, tell)
     for line in [*versions, *differences]:
         show(line)
     agree = not differences
@@ -122,18 +122,6 @@ def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
         else "Not reproduced: the results differ."
     )
     return agree
-
-
-def assign(bundle: str, new: str, out: str, data: str | None = None, **reading: str) -> bool:
-    from clusterreport.bundle.assign import assign_file
-
-    table, notes = assign_file(Path(bundle), Path(new), Path(out), data, reading)
-    for note in notes:
-        tell(note)
-    assigned = int(table["cluster"].notna().sum())
-    far = int(table["far"].sum())
-    show(f"Assigned {assigned:,} of {len(table):,} rows; far from every cluster: {far:,}. Wrote {out}")
-    return True
 
 
 def _values(config: str | None = None, **flags: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from clusterreport import __version__
+from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.option_help import default_text, describe
 from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
@@ -32,7 +33,7 @@ _VALUE_NAMES = {
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
     "INDEX=W,...": "weights",
-    "N": "min_size sample header density_neighbours shape_neighbour seed jobs",
+    "N": "min_size short_form sample header density_neighbours shape_neighbour seed jobs",
     "NAME": "aim choose metric sheet encoding",
     "TEXT": "title noise_label",
 }
@@ -137,8 +138,10 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
         "reproduce", "BUNDLE [options]", "Run a bundle again; exit 0 only if the results agree."
     )
     assign = command("assign", "BUNDLE NEW --out FILE [options]", "Put new rows into the chosen clusters.")
-    for each in (reproduce, assign):
+    export = command("export", "BUNDLE --sql [options]", "Print a SELECT that assigns rows in a database.")
+    for each in (reproduce, assign, export):
         each.add_argument("bundle", metavar="BUNDLE", help="The folder that `run` wrote.")
+    for each in (reproduce, assign):
         each.add_argument(
             "--data",
             metavar="FILE",
@@ -149,9 +152,18 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
     reproduce.add_options(["jobs"])
     assign.add_argument("new", metavar="NEW", help="A file of new rows with the same columns.")
     assign.add_argument(
-        "--out", metavar="FILE", required=True, help="The CSV to write: ID or row, cluster, far."
+        "--out", metavar="FILE", required=True, help="The CSV to write: ID or row, cluster and more."
+    )
+    assign.add_argument("--portable", action="store_true", help="Use the rule that needs no original data.")
+    assign.add_argument(
+        "--drift-report",
+        action=argparse.BooleanOptionalAction,
+        help="Write a drift report beside FILE. Default: yes.",
     )
     assign.add_options(option_groups()["reading"])
+    export.add_argument("--sql", action="store_true", required=True, help="Write SQL, the only form so far.")
+    export.add_argument("--dialect", metavar="NAME", help=f"{', '.join(DIALECTS)}. Default: sqlite.")
+    export.add_argument("--table", metavar="NAME", help="The table to read. Default: the data file's name.")
 
     template = command(
         "template", "[FILE]", "Write out the report's notebook, to edit and pass to --notebook."

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.labeling import NOISE, encode_classes, label_values
+from clusterreport.data.labeling import NOISE, encode_classes, label_values, present_codes
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.privacy import FEWEST_ROWS, pooled_value
 from clusterreport.errors import InputError
@@ -18,13 +18,14 @@ from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import chunks
 from clusterreport.geometry.view import metric_of
 from clusterreport.methods.pool import Candidate
-from clusterreport.methods.rules import Centroids, Fitted, NearestRow, Rule
+from clusterreport.methods.rules import Centroids, Fitted, NearestRow, Rule, Splits, probabilities
 
 # A row is far if it lies this many times farther out than all but a hundredth of the training rows.
 _FAR_FROM_CENTRE = 1.5
 _FAR_FROM_ROWS = 2.0
 _USUAL_SHARE = 0.99
-_ARRAYS = ("reach", "centres", "fitted_rows", "unclustered_rows")
+_ARRAYS = ("reach", "centres", "fitted_rows", "unclustered_rows", "expected")
+_PLAIN = ("candidate", "self_agreement", "held_out_agreement", "has_private_centres", "noise_is_far")
 
 
 @dataclass(eq=False)
@@ -41,12 +42,15 @@ class Model:
     unclustered_rows: np.ndarray | None = None  # likewise; only where something is rebuilt
     # Where one cluster is tiny no centre is stored, as the others and the overall mean would give it away.
     has_private_centres: bool = False
+    noise_is_far: bool = False  # whether a row is far too if its nearest fitted row is noise
+    expected: np.ndarray | None = None  # the training rows that the rule calls noise, then each cluster's
+    held_out_agreement: float | None = None  # of a stand-in, by cross-validation
     fitted: Fitted | None = None  # not stored
 
     @classmethod
     def of(cls, candidate: Candidate) -> "Model":
         view, data, rule, fitted = candidate.view, candidate.view.data, candidate.rule, candidate.fitted
-        model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, 0.0)
+        model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, 0.0, noise_is_far=True)
         sample = view.sample
         if not rule.needs_rows and _rests_on_few_rows(candidate):
             if isinstance(rule, Centroids):
@@ -58,14 +62,26 @@ class Model:
         if model.rule.needs_rows:
             model.reach, model.fitted_rows, model.fitted = _reach_of_rows(fitted), data.rows[sample], fitted
         else:
-            model = model._with_centres(view.features, candidate.codes)
+            model = model.with_centres(view.features, candidate.codes)
         if model._rebuilds:
             model.unclustered_rows = np.setdiff1d(np.arange(data.n_rows), data.rows, assume_unique=True)
-        agrees = model.rule.assign(view.space.features, fitted) == candidate.labels
-        return replace(model, self_agreement=float(agrees[candidate.labels != NOISE].mean()))
+        return model.tried_on(candidate, model.rule.assign(view.space.features, fitted))
 
-    def _with_centres(self, features: np.ndarray, codes: np.ndarray) -> "Model":
-        extents = [_extent(features[codes == code]) for code in range(len(self.cluster_names))]
+    def tried_on(self, candidate: Candidate, assigned: np.ndarray) -> "Model":
+        """With what follows from the codes that its rule gives to the candidate's sample."""
+        labels, slots = candidate.labels, candidate.k + 1
+        given, own = (
+            np.bincount(codes + 1, candidate.view.stands_for, slots) for codes in (assigned, labels)
+        )
+        expected = np.bincount(candidate.codes + 1, minlength=slots) + given - own
+        if candidate.view.is_sampled and not (assigned == NOISE).any():
+            expected[0] = 0
+        agreement = float((assigned == labels)[labels != NOISE].mean())
+        return replace(self, self_agreement=agreement, expected=np.maximum(expected, 0).round().astype(int))
+
+    def with_centres(self, features: np.ndarray, codes: np.ndarray) -> "Model":
+        """With the centre and reach of each cluster among these rows."""
+        extents = [_extent(features[codes == code]) for code in present_codes(codes)]
         centres, reach = map(np.array, zip(*extents, strict=True))
         rule = self.rule
         if self.has_private_centres and isinstance(rule, Centroids):
@@ -81,49 +97,84 @@ class Model:
         """Whether, once stored, it needs the training table in order to assign."""
         return self.rule.needs_rows or self._rebuilds
 
-    def _restored(self, training: pd.DataFrame, clusters: Any) -> "Model":
+    def restored(self, training: pd.DataFrame, clusters: Any) -> "Model":
         """A stored model, made whole from the table that it was fitted on and that table's clusters."""
         n = len(training)
         if n != len(clusters) or self.fitted_rows is not None and n <= self.fitted_rows.max():
             raise InputError(
                 "The training data and labels.csv do not match the model. Restore the originals."
             )
-        labels = encode_classes(clusters)
-        code_of = {name: code for code, name in enumerate(self.cluster_names)}
-        codes = np.array([*(code_of.get(name, NOISE) for name in labels.names), NOISE])[labels.codes]
+        codes = self.codes_of(clusters)
         rows = np.setdiff1d(np.arange(n), [] if self.unclustered_rows is None else self.unclustered_rows)
         preparation = self.preparation.restored(training, rows)
         model = replace(self, preparation=preparation)
         if self.has_private_centres:
-            return model._with_centres(preparation.features(training.iloc[rows]), codes[rows])
+            return model.with_centres(preparation.features(training.iloc[rows]), codes[rows])
         if self.fitted_rows is not None:
             features = preparation.features(training.iloc[self.fitted_rows])
             space = Space(features, metric_of(preparation), self.fitted_rows)
             model.fitted = Fitted(space, codes[self.fitted_rows])
         return model
 
+    def codes_of(self, clusters: Any) -> np.ndarray:
+        """The codes of clusters as users see them. A blank is noise."""
+        labels = encode_classes(clusters)
+        code_of = {name: code for code, name in enumerate(self.cluster_names)}
+        return np.array([*(code_of.get(name, NOISE) for name in labels.names), NOISE])[labels.codes]
+
     def assign(self, frame: pd.DataFrame, training: tuple[pd.DataFrame, Any] | None = None) -> pd.DataFrame:
-        """`cluster` and `far` for each row; both are blank for a row with too few values.
+        """`cluster`, `far`, `confidence`, `second` and any probabilities; blank with too few values.
 
         A stored model that `needs_training_rows` takes the training table and its clusters as `training`.
         """
         if training is not None and self.needs_training_rows:
-            return self._restored(*training).assign(frame)
+            return self.restored(*training).assign(frame)
         features, usable = self.preparation.transform(frame)
-        codes = self.rule.assign(features, self.fitted)
+        codes, seconds, confidence, chances = self._placed(features)
         if (as_they_are := self.preparation.keeping_wild()) is not self.preparation:
             features = as_they_are.transform(frame)[0]
-        far = pd.array(np.full(len(frame), None), dtype="boolean")
+        names, n = self.cluster_names, len(frame)
+        far = pd.array(np.full(n, None), dtype="boolean")
         far[usable] = self._is_far(features)
-        clusters = label_values(codes, self.cluster_names, usable, len(frame))
-        return pd.DataFrame({"cluster": clusters, "far": far}, index=frame.index)
+        shares = {"confidence": confidence}
+        if hasattr(self.rule, "memberships"):
+            shares |= {f"p_{name}": chances[:, code] for code, name in enumerate(names)}
+        table = pd.DataFrame(shares, usable).reindex(range(n))
+        table.insert(0, "cluster", label_values(codes, names, usable, n))
+        table.insert(1, "far", far)
+        has_second = seconds != codes
+        table.insert(3, "second", label_values(seconds[has_second], names, usable[has_second], n))
+        return table.set_axis(frame.index)
+
+    def _placed(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's code, its runner-up's, the confidence and, if the rule gives odds, the probabilities."""
+        rule, rows = self.rule, np.arange(len(features))
+        if not len(rows):
+            return rows, rows, np.empty(0), np.empty((0, len(self.cluster_names)))
+        if isinstance(rule, Splits):  # it has no scores, so the distances to the centres stand in
+            assert self.centres is not None
+            outcomes, first = np.arange(len(self.centres)), rule.assign(features)
+            scores = Centroids(self.centres).scores(features)
+        else:
+            outcomes, scores = rule.outcomes(self.fitted), rule.scores(features, self.fitted)
+            first = rule.winners(scores)
+        if isinstance(rule, NearestRow):  # the earliest of its rows settles a tie
+            tied = (scores == scores[rows, first, None]).sum(axis=1) > 1
+            first[tied] = outcomes.searchsorted(rule.assign(features[tied], self.fitted))
+        chances, best = probabilities(scores) if rule.gives_odds else scores, scores[rows, first]
+        scores[rows, first] = -np.inf
+        second = scores.argmax(axis=1)
+        confidence = chances[rows, first] if rule.gives_odds else _nearer(-best, -scores[rows, second])
+        return outcomes[first], outcomes[second], confidence, chances
 
     def _is_far(self, features: np.ndarray) -> np.ndarray:
         assert self.reach is not None
         if self.centres is None:
             assert self.fitted is not None
-            clustered = np.flatnonzero(self.fitted.labels != NOISE)
-            return self.fitted.space.nearest(features, clustered)[1] > self.reach[0]
+            labels = self.fitted.labels
+            rows = np.flatnonzero((labels != NOISE) | self.noise_is_far)
+            nearest, gaps = self.fitted.space.nearest(features, rows)
+            return (gaps > self.reach[0]) | (labels[rows[nearest]] == NOISE)
         far = np.empty(len(features), dtype=bool)
         for part in chunks(len(features), 10_000):
             far[part] = (euclidean(self.centres, features[part]) > self.reach[:, None]).all(axis=0)
@@ -134,30 +185,32 @@ class Model:
         if self.has_private_centres:
             arrays, rule = arrays | {"centres": None, "reach": None}, rule | {"centres": None}
         return {
-            "candidate": self.candidate,
+            **{name: getattr(self, name) for name in _PLAIN},
             "cluster_names": list(self.cluster_names),
-            "self_agreement": self.self_agreement,
             "needs_data": self.needs_training_rows,
             "preparation": self.preparation.public().to_dict(),
             "rule": rule,
-            "has_private_centres": self.has_private_centres,
         } | {name: None if array is None else array.tolist() for name, array in arrays.items()}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Model":
-        stored = {"unclustered_rows": None, "has_private_centres": False} | stored  # absent in format 1
+        """Format 1 lacks some of the fields, which then keep their defaults."""
         arrays: dict[str, Any] = {
-            name: np.array(stored[name]) for name in _ARRAYS if stored[name] is not None
+            name: np.array(stored[name]) for name in _ARRAYS if stored.get(name) is not None
         }
         return cls(
-            stored["candidate"],
-            tuple(stored["cluster_names"]),
-            Preparation.from_dict(stored["preparation"]),
-            Rule.from_dict(stored["rule"]),
-            stored["self_agreement"],
-            has_private_centres=stored["has_private_centres"],
+            cluster_names=tuple(stored["cluster_names"]),
+            preparation=Preparation.from_dict(stored["preparation"]),
+            rule=Rule.from_dict(stored["rule"]),
+            **{name: stored[name] for name in _PLAIN if name in stored},
             **arrays,
         )
+
+
+def _nearer(own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """From the distances to two clusters: 1 at the first, and a half on their border."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return np.nan_to_num(1 / (1 + (own / other) ** 2), nan=0.5)
 
 
 def _rests_on_few_rows(candidate: Candidate) -> bool:

@@ -1,16 +1,20 @@
 """Rules that put a new row into a cluster. Each is plain data, so it can be stored as JSON."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
+from clusterreport.data.labeling import NOISE, present_codes
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import chunks, thread_map
 
 _CHUNK_CELLS = 200_000
+# Scores that differ by less than this share count as tied, so that a database, whose sums round in another
+# way, finds the same cluster.
+TIE = 1e-12
 
 
 class Fitted(NamedTuple):
@@ -25,21 +29,42 @@ class Rule:
     kind: ClassVar[str]
     needs_rows: ClassVar[bool] = False
     extends_sample: ClassVar[bool] = False  # whether it, and not the nearest row, places unsampled rows
+    gives_odds: ClassVar[bool] = False  # whether its scores are log odds, and not minus distances
 
     def assign(self, features: np.ndarray, fitted: Fitted | None = None) -> np.ndarray:
         """The code of each row's cluster. `fitted` must be given if `needs_rows`."""
+        return self._in_parts(self._assign, features, fitted) if len(features) else np.empty(0, int)
+
+    def scores(self, features: np.ndarray, fitted: Fitted | None = None) -> np.ndarray:
+        """How well each row suits each of the `outcomes`. The highest wins."""
+        return self._in_parts(self._scores, features, fitted)
+
+    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+        """The code that each column of `scores` stands for."""
+        assert fitted is not None
+        return present_codes(fitted.labels)
+
+    def _in_parts(self, compute: Callable, features: np.ndarray, fitted: Fitted | None) -> np.ndarray:
         width = max(features.shape[1], fitted.space.n if fitted and self.needs_rows else 0)
         parts = chunks(len(features), max(256, _CHUNK_CELLS // width))
-        return np.concatenate(
-            [np.empty(0, int), *thread_map(lambda part: self._assign(features[part], fitted), parts)]
-        )
+        return np.concatenate(thread_map(lambda part: compute(features[part], fitted), parts))
 
     def renumbered(self, order: np.ndarray) -> "Rule":
         """The rule once the clusters `order` are called 0, 1, ... One that reads `fitted` needs no change."""
         return self
 
-    def _assign(self, features: np.ndarray, fitted: Any) -> np.ndarray:
+    def _scores(self, features: np.ndarray, fitted: Any) -> np.ndarray:
         raise NotImplementedError
+
+    def _assign(self, features: np.ndarray, fitted: Any) -> np.ndarray:
+        return self.outcomes(fitted)[self.winners(self._scores(features, fitted))]
+
+    def winners(self, scores: np.ndarray) -> np.ndarray:
+        """Each row's column of `scores`: the first of those that tie."""
+        if self.needs_rows:
+            return scores.argmax(axis=1)
+        best = scores.max(axis=1, keepdims=True)
+        return (scores >= best - TIE * np.abs(best)).argmax(axis=1)
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind} | {
@@ -64,8 +89,11 @@ class Centroids(Rule):
     def renumbered(self, order: np.ndarray) -> Rule:
         return Centroids(self.centres[order], np.broadcast_to(self.factors, len(self.centres))[order])
 
-    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
-        return (euclidean(self.centres, features).T * self.factors).argmin(axis=1)
+    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+        return np.arange(len(self.centres))
+
+    def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
+        return euclidean(self.centres, features).T * -self.factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +112,8 @@ class Splits(Rule):
 
     def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
         labels = np.zeros(len(features), dtype=int)
-        for split, beyond in enumerate(self.normals @ features.T > self.offsets[:, None]):
+        rounding = TIE * np.abs(self.normals) @ np.abs(features.T)
+        for split, beyond in enumerate(self.normals @ features.T > self.offsets[:, None] + rounding):
             labels[beyond & (labels == self.parents[split])] = split + 1
         return labels if self.codes is None else self.codes[labels]
 
@@ -101,6 +130,7 @@ class Mixture(Rule):
 
     kind = "mixture"
     extends_sample = True
+    gives_odds = True
     weights: np.ndarray
     means: np.ndarray
     roots: np.ndarray
@@ -110,23 +140,27 @@ class Mixture(Rule):
     def renumbered(self, order: np.ndarray) -> Rule:
         return replace(self, weights=self.weights[order], means=self.means[order], roots=self.roots[order])
 
-    def _log_densities(self, features: np.ndarray) -> np.ndarray:
-        """A column for each component, times its weight, and a last one for any noise."""
+    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+        codes = np.arange(len(self.weights))
+        return codes if self.noise is None else np.append(codes, NOISE)
+
+    @property
+    def peaks(self) -> np.ndarray:
+        """The log of each component's weight times its density at its mean."""
+        diagonals = self.roots if self.roots.ndim == 2 else np.diagonal(self.roots, axis1=1, axis2=2)
+        return np.log(self.weights) + np.log(diagonals / np.sqrt(2 * np.pi)).sum(axis=1)
+
+    def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
         points = features if self.axes is None else features @ self.axes
         logs = np.full((len(points), len(self.weights) + (self.noise is not None)), self.noise or 0.0)
-        for j, (weight, mean, root) in enumerate(zip(self.weights, self.means, self.roots, strict=True)):
+        for j, (peak, mean, root) in enumerate(zip(self.peaks, self.means, self.roots, strict=True)):
             white = (points - mean) @ root if root.ndim == 2 else (points - mean) * root
-            volume = np.log((np.diag(root) if root.ndim == 2 else root) / np.sqrt(2 * np.pi)).sum()
-            logs[:, j] = np.log(weight) + volume - np.einsum("ij,ij->i", white, white) / 2
+            logs[:, j] = peak - np.einsum("ij,ij->i", white, white) / 2
         return logs
 
     def memberships(self, features: np.ndarray) -> np.ndarray:
         """Each row's probability of each component. What is missing to 1 is that of noise."""
-        return _probabilities(self._log_densities(features))[:, : len(self.weights)]
-
-    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
-        codes = self._log_densities(features).argmax(axis=1)
-        return np.where(codes < len(self.weights), codes, NOISE)
+        return probabilities(self._scores(features, None))[:, : len(self.weights)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +169,7 @@ class Classes(Rule):
 
     kind = "classes"
     extends_sample = True
+    gives_odds = True
     centre: np.ndarray
     constants: np.ndarray
     slopes: np.ndarray
@@ -145,15 +180,47 @@ class Classes(Rule):
 
     def memberships(self, features: np.ndarray) -> np.ndarray:
         """Each row's probability of each class."""
+        return probabilities(self._scores(features, None))
+
+    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+        return np.arange(len(self.constants))
+
+    def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
         centred = features - self.centre
-        return _probabilities(self.constants + centred @ self.slopes.T + centred**2 @ self.curvatures.T)
-
-    def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
-        return self.memberships(features).argmax(axis=1)
+        return self.constants + centred @ self.slopes.T + centred**2 @ self.curvatures.T
 
 
-def _probabilities(logs: np.ndarray) -> np.ndarray:
-    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+@dataclass(frozen=True, eq=False)
+class Landmarks(Rule):
+    """A stand-in for any other rule. Its log odds are linear in a row's place and its nearness to landmarks.
+
+    The place is `(features - centre) @ axes`, or times `axes` if that is one number.
+    """
+
+    kind = "landmarks"
+    gives_odds = True
+    centre: np.ndarray
+    axes: np.ndarray | float
+    landmarks: np.ndarray
+    sharpness: np.ndarray  # of each landmark: 1 / its squared radius
+    weights: np.ndarray  # a row for each of the `terms`, and a column for each of the `codes`
+    codes: np.ndarray
+
+    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+        return self.codes
+
+    def terms(self, features: np.ndarray) -> np.ndarray:
+        """1, the place, and each landmark's nearness, which needs no function that a database may lack."""
+        places = np.dot(features - self.centre, self.axes)
+        nearness = 1 / (1 + euclidean(self.landmarks, places).T ** 2 * self.sharpness) ** 2
+        return np.column_stack([np.ones(len(places)), places, nearness])
+
+    def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
+        return self.terms(features) @ self.weights
+
+
+def probabilities(log_odds: np.ndarray) -> np.ndarray:
+    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
@@ -166,8 +233,12 @@ class Medoids(Rule):
     needs_rows = True
     rows: np.ndarray
 
-    def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
-        return fitted.labels[self.rows[fitted.space.to(features, self.rows).argmin(axis=1)]]
+    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+        assert fitted is not None
+        return fitted.labels[self.rows]
+
+    def _scores(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+        return -fitted.space.to(features, self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,13 +249,11 @@ class Linkage(Rule):
     needs_rows = True
     linkage: str
 
-    def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
-        order = np.argsort(fitted.labels, kind="stable")
-        codes, starts, sizes = np.unique(fitted.labels[order], return_index=True, return_counts=True)
-        distances = fitted.space.to(features, order)
+    def _scores(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
         if self.linkage == "average":
-            return codes[(np.add.reduceat(distances, starts, axis=1) / sizes).argmin(axis=1)]
-        return codes[np.maximum.reduceat(distances, starts, axis=1).argmin(axis=1)]
+            sizes = np.bincount(fitted.labels + 1)[self.outcomes(fitted) + 1]
+            return -_over_clusters(np.add, features, fitted) / sizes
+        return -_over_clusters(np.maximum, features, fitted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,3 +266,13 @@ class NearestRow(Rule):
     def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
         clustered = np.flatnonzero(fitted.labels != NOISE)
         return fitted.labels[clustered[fitted.space.nearest(features, clustered)[0]]]
+
+    def _scores(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+        return -_over_clusters(np.minimum, features, fitted)
+
+
+def _over_clusters(combine: np.ufunc, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+    """Each row's dissimilarities to the fitted rows, combined by cluster."""
+    order = np.argsort(fitted.labels, kind="stable")[np.count_nonzero(fitted.labels == NOISE) :]
+    starts = np.unique(fitted.labels[order], return_index=True)[1]
+    return combine.reduceat(fitted.space.to(features, order), starts, axis=1)

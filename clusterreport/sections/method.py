@@ -5,17 +5,18 @@ from collections import defaultdict
 from typing import Any
 
 from clusterreport.catalog.limits import USUAL_KS
-from clusterreport.catalog.methods import METHODS, NEAREST_ROW, method_name, method_of
+from clusterreport.catalog.methods import METHODS, method_name, method_of
 from clusterreport.data.dataset import Column
 from clusterreport.data.names import counted
 from clusterreport.data.roles import FEATURE_ROLES
 from clusterreport.exhibits.blocks import Heading, footnote, paragraph
-from clusterreport.exhibits.formats import as_count, percent
+from clusterreport.exhibits.formats import as_count
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, strong
-from clusterreport.sections.naming import noun, sampled
+from clusterreport.sections.naming import sampled
+from clusterreport.sections.portable import new_rows
 from clusterreport.sections.views import views_table
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
@@ -44,6 +45,7 @@ def data_and_method(study: Study) -> Section:
         columns=_columns,
         choices=_choices,
         methods=lambda study: [_methods(study), views_table(study)],
+        new_rows=new_rows,
     )
 
 
@@ -170,18 +172,5 @@ def _methods(study: Study) -> list[Any]:
             f"{counted(len(pool.fits) - twins, 'candidate')}."
             if twins
             else None,
-            _new_rows(study),
         ),
     ]
-
-
-def _new_rows(study: Study) -> str | None:
-    if study.model is None:
-        return None
-    best = study.explanation.featured
-    if best.method not in METHODS or study.model.rule.kind == "nearest_row":
-        return f"A new row goes to {NEAREST_ROW}."
-    return (
-        f"A new row goes to {METHODS[best.method].new_rows}. This rule gives "
-        f"{percent(study.model.self_agreement)} of the present rows their own {noun(study)}."
-    )

@@ -138,7 +138,7 @@ def test_assign_needs_no_data_for_centroids_and_copes_with_other_columns(run, cl
     new.to_csv("new.csv", index=False)
     assert cli("assign", run.bundle, "new.csv", "--out", "out/rows.csv").status == 0
     assigned, labels = read_csv(Path("out/rows.csv")), read_csv(run.bundle / "labels.csv")
-    assert list(assigned) == ["customer_id", "cluster", "far"]
+    assert list(assigned) == ["customer_id", "cluster", "far", "confidence", "second"]
     assert assigned["customer_id"].tolist() == new["customer_id"].tolist()
     assert assigned["cluster"][:3].tolist() == labels["cluster"][[0, 20, 40]].tolist()
     assert assigned["far"].tolist() == ["False", "False", "False", "True"]

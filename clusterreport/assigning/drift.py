@@ -1,0 +1,213 @@
+"""Compare new rows, part by part, with the summary of the training rows.
+
+Every comparison is of two shares. One has moved if chance is no explanation and the change is not trivial.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.assigning.record import Change, ColumnChange, Drift
+from clusterreport.assigning.summary import ColumnSummary, Summary, alike
+from clusterreport.data.labeling import NOISE, Labeling
+from clusterreport.data.names import distinct_names, fold, listed
+from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.data.variables import Variable, level_counts
+from clusterreport.errors import InputError
+from clusterreport.methods.model import Model
+
+# The chance of a false alarm, from all segments together and from all columns together.
+_RISK_OF_SEGMENTS, _RISK_OF_COLUMNS = 0.03, 0.015
+_LEAST_EFFECT = 0.1  # Cohen's h: from 50% to 55%, or from 5% to 7.4%
+_LEAST_RATIO = 1.5  # enough for a segment, however small it is
+_EMPTY_BY_CHANCE = 0.001
+_FEWEST_EMPTY_ROWS = 5  # single cases may lack any value
+_NAMES_KEPT, _NAMES_SHOWN = 200, 5
+
+
+class _Share(NamedTuple):
+    rows: float
+    total: float
+
+    @property
+    def value(self) -> float:
+        return self.rows / self.total if self.total else 0.0
+
+
+class _Check(NamedTuple):
+    kind: Any
+    subject: float | str | None
+    then: _Share
+    now: _Share
+    at_most: _Share | None = None  # if the training rows' share could have been higher than `then`
+
+    @property
+    def bound(self) -> _Share:
+        """The training share that is nearest to the new one."""
+        if self.at_most is None or self.now.value <= self.then.value:
+            return self.then
+        return self.at_most if self.now.value > self.at_most.value else self.now
+
+    @property
+    def effect(self) -> float:
+        if not (self.then.total and self.now.total):
+            return 0.0
+        return 2 * abs(math.asin(self.bound.value**0.5) - math.asin(self.now.value**0.5))
+
+
+class Watch:
+    """Counts what new rows are like. `add` each part, and then ask for the `drift`."""
+
+    def __init__(self, summary: Summary, model: Model) -> None:
+        self._summary, self._model = summary, model
+        self._columns = {column.name: column for column in summary.columns}
+        self._needed = {encoder.name for encoder in model.preparation.encoders}
+        self._reader = summary.reader
+        self._rows = self._far = 0
+        self._segments = np.zeros(len(model.cluster_names) + 1, dtype=int)
+        self._tallies: dict[str, Any] = defaultdict(int)
+        self._pairs: dict[tuple[str, str], Any] = defaultdict(int)
+        self._unseen: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, frame: pd.DataFrame, assigned: pd.DataFrame) -> None:
+        """Count these rows, for which the model gave `assigned`."""
+        self._rows += len(frame)
+        self._far += int(assigned["far"].sum())
+        codes = self._model.codes_of(assigned["cluster"][assigned["far"].notna()])
+        self._segments += np.bincount(codes + 1, minlength=len(self._segments))
+        variables, sides = self._read(frame), {}
+        for encoder in self._reader.encoders:
+            column, values = self._columns[encoder.name], variables[encoder.name]
+            bins = column.bins(encoder, values)
+            self._tallies[column.name] += column.tally(bins)
+            sides[column.name] = column.sides(bins)
+            if isinstance(values, Labeling):
+                rare = values.take(bins == len(column.counts) - 1)
+                found = Counter(dict(zip(rare.names, level_counts(rare).tolist(), strict=True)))
+                self._unseen[column.name] = Counter(
+                    dict((self._unseen[column.name] + found).most_common(_NAMES_KEPT))
+                )
+        for name in sides:
+            for partner in self._columns[name].partners.keys() & sides.keys():
+                self._pairs[name, partner] += alike(sides[name], sides[partner])
+
+    def _read(self, frame: pd.DataFrame) -> dict[str, Variable]:
+        """A column that the rule does not need may be absent or unreadable, and is then not compared."""
+        if not self._reader.encoders:
+            return {}
+        present = set(map(fold, distinct_names(frame.columns)[0]))
+        found = [each for each in self._reader.encoders if fold(each.name) in present]
+        self._reader = replace(self._reader, encoders=found or self._reader.encoders)  # an array has no names
+        try:
+            return self._reader.read(frame)
+        except InputError:
+            needed = [each for each in self._reader.encoders if each.name in self._needed]
+            self._reader = replace(self._reader, encoders=needed)
+            return self._reader.read(frame)
+
+    def refuse_empty_columns(self) -> None:
+        """A column without any value would silently put every row at its middle."""
+        empty = [
+            name
+            for name, tally in self._tallies.items()
+            if name in self._needed
+            and tally[0] == self._rows >= _FEWEST_EMPTY_ROWS
+            and self._most_missing(self._columns[name]).value ** self._rows < _EMPTY_BY_CHANCE
+        ]
+        if empty:
+            raise InputError(
+                f"The new rows have no value at all in {listed(empty)}, which the clusters were built on. "
+                "Export them again with those values, or cluster again without such columns (--ignore)."
+            )
+
+    def _most_missing(self, column: ColumnSummary) -> _Share:
+        return _Share(column.missing + self._summary.left_out, self._summary.rows + self._summary.left_out)
+
+    def drift(self) -> Drift:
+        compared = [self._columns[each.name] for each in self._reader.encoders]
+        checks = {column.name: list(self._checks(column)) for column in compared}
+        risk = _RISK_OF_COLUMNS / max(1, sum(map(len, checks.values())))
+
+        def has_moved(check: _Check) -> bool:
+            return check.effect >= _LEAST_EFFECT and _chance(check.bound, check.now) < risk
+
+        # A column that moved by itself explains the change in how others go with it.
+        moved = {name for name in checks if any(c.kind != "partner" and has_moved(c) for c in checks[name])}
+        changes = []
+        for name, own in checks.items():
+            own = [c for c in own if c.kind != "partner" or not moved & {name, c.subject}]
+            own.sort(key=lambda check: -check.effect)
+            largest = {check.kind: check for check in reversed(own) if has_moved(check)}
+            changes += [(check.effect, self._change(name, check, True)) for check in largest.values()]
+            changes += [] if largest else [(own[0].effect, self._change(name, own[0], False))]
+        changes.sort(key=lambda pair: (not pair[1].has_moved, -pair[0]))
+        return Drift(
+            rows=self._rows,
+            training_rows=self._summary.rows,
+            assigned=int(self._segments.sum()),
+            far=self._far,
+            segments=self._segment_changes(),
+            changes=[change for _, change in changes],
+            not_compared=[name for name in self._columns if name not in checks],
+        )
+
+    def _checks(self, column: ColumnSummary) -> Iterator[_Check]:
+        missing, *counts = self._tallies[column.name].tolist()
+        before, now = sum(column.counts), sum(counts)
+        for place, edge in enumerate(column.edges or [], 1):
+            yield _Check(
+                "above", edge, _Share(sum(column.counts[place:]), before), _Share(sum(counts[place:]), now)
+            )
+        for level, was, count in zip(column.levels or [], column.counts, counts, strict=False):
+            yield _Check("level", level, _Share(was, before), _Share(count, now))
+        if column.levels is not None:
+            was = _Share(column.counts[-1], before)
+            yield _Check("rare", None, was, _Share(counts[-1], now), _Share(column.thin, before))
+        then = _Share(column.missing, self._summary.rows)
+        yield _Check("missing", None, then, _Share(missing, self._rows), self._most_missing(column))
+        for partner, pair in column.partners.items():
+            if (column.name, partner) in self._pairs:
+                yield _Check("partner", partner, _Share(*pair), _Share(*self._pairs[column.name, partner]))
+
+    def _change(self, name: str, check: _Check, has_moved: bool) -> ColumnChange:
+        commonest = self._unseen[name].most_common(_NAMES_SHOWN) if check.kind == "rare" else []
+        return ColumnChange(
+            column=name,
+            kind=check.kind,
+            subject=check.subject,
+            then=check.then.value,
+            now=check.now.value,
+            has_moved=has_moved,
+            unseen=[level for level, rows in commonest if rows >= FEWEST_ROWS],
+        )
+
+    def _segment_changes(self) -> dict[str, Change]:
+        expected, found = self._model.expected, self._segments
+        assert expected is not None
+        slots = {name: code + 1 for code, name in enumerate(self._model.cluster_names)}
+        if expected[0] or found[0]:
+            slots.setdefault(str(NOISE), 0)
+        risk = _RISK_OF_SEGMENTS / (len(slots) if len(slots) > 2 else 1)  # two shares are one comparison
+        changes = {}
+        for name, slot in slots.items():
+            then, now = _Share(expected[slot], expected.sum()), _Share(found[slot], found.sum())
+            low, high = sorted([then.value, now.value])
+            matters = _Check("segment", name, then, now).effect >= _LEAST_EFFECT or high >= _LEAST_RATIO * low
+            has_moved = bool(matters and _chance(then, now) < risk)
+            changes[name] = Change(then=then.value, now=now.value, has_moved=has_moved)
+        return changes
+
+
+def _chance(a: _Share, b: _Share) -> float:
+    """The two-sided p-value of the likelihood-ratio test of equal shares, corrected for continuity."""
+    total, rows = a.total + b.total, a.rows + b.rows
+    expected = [size * part / max(total, 1) for size in (a.total, b.total) for part in (rows, total - rows)]
+    excess = math.copysign(max(0, abs(a.rows - expected[0]) - 0.5), a.rows - expected[0])
+    observed = [each + sign * excess for each, sign in zip(expected, (1, -1, -1, 1), strict=True)]
+    half_statistic = sum(o * math.log(o / e) for o, e in zip(observed, expected, strict=True) if o > 0)
+    return math.erfc(max(0, half_statistic) ** 0.5)

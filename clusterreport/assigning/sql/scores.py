@@ -1,0 +1,102 @@
+"""From features to the code of a cluster, as each portable rule of `methods.rules` does it."""
+
+import numpy as np
+from sqlglot import exp
+
+from clusterreport.assigning.sql.steps import Steps
+from clusterreport.assigning.sql.terms import (
+    Name,
+    Term,
+    above,
+    at_least,
+    call,
+    dot,
+    equal,
+    greatest,
+    minus,
+    one_if,
+    over,
+    plus,
+    squared,
+    squared_distance,
+    times,
+    total,
+)
+from clusterreport.methods.rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
+
+
+def winner(steps: Steps, rule: Rule, features: list[Name]) -> list[tuple[Term, int]]:
+    """Conditions with their codes. The first that holds is the row's."""
+    if isinstance(rule, Splits):
+        return _leaves(steps, rule, features)
+    scores = steps.add("score", _scores(steps, rule, features))
+    [best] = steps.add("best", [greatest(scores, steps.dialect.greatest)])
+    [enough] = steps.add("enough", [minus(best, times(TIE, call(exp.Abs, best)))])
+    return [
+        (at_least(score, enough), code) for score, code in zip(scores, rule.outcomes().tolist(), strict=True)
+    ]
+
+
+def _scores(steps: Steps, rule: Rule, features: list[Name]) -> list[Term]:
+    if isinstance(rule, Centroids):
+        factors = np.broadcast_to(rule.factors, len(rule.centres)).astype(float)
+        return [
+            times(call(exp.Sqrt, squared_distance(features, centre)), -factor)
+            for centre, factor in zip(rule.centres, factors, strict=True)
+        ]
+    if isinstance(rule, Mixture):
+        return _log_densities(steps, rule, features)
+    assert isinstance(rule, Classes | Landmarks)
+    centred = steps.add("centred", map(minus, features, rule.centre))
+    if isinstance(rule, Classes):
+        terms = centred + steps.add("square", map(squared, centred))
+        weights = np.column_stack([rule.constants, rule.slopes, rule.curvatures])
+    else:
+        axes = np.asarray(rule.axes)
+        turned = (
+            [dot(centred, axis) for axis in axes.T] if axes.ndim else [times(x, float(axes)) for x in centred]
+        )
+        places = steps.add("place", turned)
+        nearness = (
+            over(1.0, squared(plus(1.0, times(squared_distance(places, landmark), sharpness))))
+            for landmark, sharpness in zip(rule.landmarks, rule.sharpness, strict=True)
+        )
+        terms, weights = places + steps.add("near", nearness), rule.weights.T
+    return [plus(row[0], dot(terms, row[1:])) for row in weights]
+
+
+def _log_densities(steps: Steps, rule: Mixture, features: list[Name]) -> list[Term]:
+    points = (
+        features if rule.axes is None else steps.add("axis", (dot(features, axis) for axis in rule.axes.T))
+    )
+    logs: list[Term] = []
+    for peak, mean, root in zip(rule.peaks, rule.means, rule.roots, strict=True):
+        white = (
+            total(times(minus(x, at), f) for x, at, f in zip(points, mean, factors, strict=True) if f)
+            for factors in (root.T if root.ndim == 2 else np.diag(root))
+        )
+        logs.append(minus(peak, times(0.5, total(map(squared, white)))))
+    return logs if rule.noise is None else [*logs, float(rule.noise)]
+
+
+def _leaves(steps: Steps, rule: Splits, features: list[Name]) -> list[tuple[Term, int]]:
+    """A row is in the leaf for which every split on the way has the right answer."""
+    sizes = steps.add("size", (call(exp.Abs, feature) for feature in features))
+    planes = zip(rule.normals, rule.offsets, strict=True)
+    tests = (
+        above(dot(features, normal), plus(offset, dot(sizes, TIE * np.abs(normal))))
+        for normal, offset in planes
+    )
+    beyond = steps.add("beyond", map(one_if, tests))
+    codes = np.arange(len(beyond) + 1) if rule.codes is None else rule.codes
+    ways: list[list[tuple[Name, int]]] = [[]]
+    for answer, parent in zip(beyond, rule.parents, strict=True):
+        ways.append([*ways[parent], (answer, 1)])
+        ways[parent].append((answer, 0))
+    return [
+        (
+            equal(total(answer if is_beyond else minus(1, answer) for answer, is_beyond in way), len(way)),
+            int(code),
+        )
+        for way, code in zip(ways, codes, strict=True)
+    ]

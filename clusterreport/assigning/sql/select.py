@@ -1,0 +1,67 @@
+"""The whole statement."""
+
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from sqlglot import exp
+
+from clusterreport.assigning.sql.features import features_of
+from clusterreport.assigning.sql.scores import winner
+from clusterreport.assigning.sql.steps import Steps
+from clusterreport.assigning.sql.terms import case, equal
+from clusterreport.catalog.dialects import Dialect
+from clusterreport.data.labeling import label_values
+from clusterreport.data.names import listed
+from clusterreport.errors import InputError
+from clusterreport.methods.model import Model
+
+
+def result_name(columns: Collection[str]) -> str:
+    """`cluster`, with underscores added while the table has such a column already."""
+    name, taken = "cluster", {column.lower() for column in columns}
+    while name in taken:
+        name += "_"
+    return name
+
+
+def to_sql(model: Model, dialect: Dialect, table: str, columns: Collection[str] = ()) -> str:
+    """One SELECT of all columns of `table`, and each row's cluster by this portable model.
+
+    `columns` are the table's as far as they are known. No made-up name clashes with them.
+    """
+    needed = [each.name for each in model.preparation.readers]
+    _check_names(needed, dialect)
+    prefix = "cr_"
+    while any(name.lower().startswith(prefix) for name in [*needed, *columns, *table.split(".")]):
+        prefix += "_"
+    steps = Steps(dialect, prefix)
+    features, is_fit = features_of(steps, model.preparation)
+    tests, codes = zip(*winner(steps, model.rule, features), strict=True)
+    labels = label_values(np.array(codes), model.cluster_names, np.arange(len(codes)), len(codes))
+    names = [None if label is pd.NA else label for label in labels.tolist()]
+    cluster = case([(equal(is_fit, 0), None), *zip(tests, names, strict=True)])
+    select = steps.select(_table(table), cluster, result_name([*needed, *columns]))
+    for test in list(select.find_all(exp.In)) if dialect.joins_for_in else []:
+        test.replace(exp.ArrayContains(this=exp.Array(expressions=test.expressions), expression=test.this))
+    return select.sql(dialect.key, copy=False, pretty=True, max_text_width=100_000)
+
+
+def _check_names(names: list[str], dialect: Dialect) -> None:
+    uses = Counter(name.lower() for name in names)
+    if dialect.ignores_case and (twins := [name for name in names if uses[name.lower()] > 1]):
+        raise InputError(
+            f"{dialect.name} cannot tell the columns {listed(twins)} apart, as it ignores letter case. "
+            "Rename them in the data, and make the report again."
+        )
+    if unfit := [name for name in names if "\0" in name]:
+        raise InputError(f"No database allows the null character in {listed(unfit)}. Rename it in the data.")
+
+
+def _table(name: str) -> exp.Table:
+    parts = name.split(".")
+    if len(parts) > 3 or not all(parts):
+        raise InputError(f"--table cannot be '{name}'. Give a name such as customers or sales.customers.")
+    quoted = [exp.to_identifier(part, quoted=True) for part in reversed(parts)]
+    return exp.Table(**dict(zip(("this", "db", "catalog"), quoted, strict=False)))

@@ -1,0 +1,156 @@
+"""What the clustered columns were like, in counts that new rows can be compared with."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from clusterreport.data.dataset import Dataset
+from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.data.labeling import Labeling
+from clusterreport.data.preparation import Encoder, Preparation
+from clusterreport.data.privacy import FEWEST_ROWS, pooled_value, rows_with
+from clusterreport.data.variables import Variable, level_counts
+from clusterreport.geometry.chance import random_rows
+
+MISSING = -1
+_MOST_BINS = 10
+_ROWS_PER_BIN = 10
+_TAIL = 0.02
+_HEAP = 0.2  # the share of one value from which the other values get bins of their own
+_MOST_LEVELS = 100
+_SINGLE_PRECISION = 2e-7  # a value that was saved in it stays in its bin
+_PARTNERS = 2
+_LEAST_CORRELATION = 0.2
+_MOST_PARTNER_ROWS, _MOST_PARTNER_COLUMNS = 10_000, 500
+
+
+@dataclass
+class ColumnSummary:
+    """Numbers fall into the bins between `edges`. Categories fall into `levels`, or into one further bin."""
+
+    name: str
+    edges: list[float] | None = None
+    levels: list[str] | None = None
+    counts: list[int] = field(default_factory=list)
+    missing: int = 0
+    thin: int = 0  # rows in categories that another sample could have made rare
+    # By column: of some rows with both values, how many were on the same side of their `middle`s, and all.
+    partners: dict[str, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, encoder: Encoder, values: Variable) -> "ColumnSummary":
+        if isinstance(values, Labeling):
+            counts = level_counts(values)
+            common = [
+                c for c in np.argsort(-counts, kind="stable")[:_MOST_LEVELS] if counts[c] >= FEWEST_ROWS
+            ]
+            least = 2 * (counts[common[-1]] if len(common) == _MOST_LEVELS else FEWEST_ROWS)
+            levels, thin = [values.names[code] for code in common], int(counts[counts < least].sum())
+            column = cls(encoder.name, levels=levels, thin=thin)
+        else:
+            column = cls(encoder.name, edges=_edges(np.sort(values[~np.isnan(values)])))
+        column.missing, *column.counts = column.tally(column.bins(encoder, values)).tolist()
+        return column
+
+    def bins(self, encoder: Encoder, values: Variable) -> np.ndarray:
+        """Each row's bin, or `MISSING`."""
+        if isinstance(values, Labeling):
+            assert isinstance(encoder, CategoryEncoder) and self.levels is not None
+            codes = replace(encoder, levels=self.levels, shares=[], metric="gower").encode(values)[:, 0]
+            return np.nan_to_num(codes, nan=MISSING).astype(np.int8)
+        edges = np.array(self.edges)
+        gap = np.diff(edges).min(initial=np.inf)
+        slack = np.minimum(
+            _SINGLE_PRECISION * np.maximum(np.abs(edges), gap if gap < np.inf else 0), gap / 100
+        )
+        bins = np.zeros(len(values), dtype=np.int8)
+        for edge in edges + slack:
+            bins += values > edge
+        bins[np.isnan(values)] = MISSING
+        return bins
+
+    def tally(self, bins: np.ndarray) -> np.ndarray:
+        """The missing values, and then the rows in each bin."""
+        return np.bincount(bins + 1, minlength=len(self.edges or self.levels or []) + 2)
+
+    def sides(self, bins: np.ndarray) -> np.ndarray:
+        """-1 and 1 for the halves of the training rows' bins, and 0 for a missing value."""
+        middle = np.abs(2 * np.cumsum(self.counts) - sum(self.counts)).argmin()
+        return np.where(bins > middle, np.int8(1), np.int8(-1)) * (bins != MISSING)
+
+
+@dataclass
+class Summary:
+    reader: Preparation  # says how cells are read
+    columns: list[ColumnSummary]
+    rows: int
+    left_out: int  # further rows, which had too few values to be clustered
+
+    @classmethod
+    def of(cls, data: Dataset, seed: int) -> "Summary":
+        reader = replace(data.preparation.public(), region_distances=None, row_digests=[])
+        # Answers whose names are not stored cannot be read again, nor can a pattern that includes them.
+        unread = {e.name for e in reader.readers if isinstance(e, NumberEncoder) and e.has_rare_answers}
+        if reader.pattern is not None and unread & set(reader.pattern.names):
+            unread, reader.pattern = unread | set(reader.pattern.names), None
+        reader.encoders = [each for each in reader.encoders if each.name not in unread]
+        columns = [ColumnSummary.of(each, data.variables[each.name]) for each in reader.encoders]
+        rows = random_rows(len(data.rows), _MOST_PARTNER_ROWS, seed)
+        sides = [
+            column.sides(column.bins(encoder, data.variables[column.name].take(rows)))
+            for column, encoder in zip(columns, reader.encoders, strict=True)
+        ]
+        if len(columns) > 1:
+            _find_partners(columns, np.array(sides))
+        return cls(reader, columns, len(data.rows), data.n_rows - len(data.rows))
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"reader": self.reader.to_dict(), "columns": list(map(asdict, self.columns))}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Summary":
+        columns = [ColumnSummary(**each) for each in stored["columns"]]
+        return cls(Preparation.from_dict(stored["reader"]), columns, stored["rows"], stored["left_out"])
+
+
+def alike(sides: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The rows that are on the same side in two columns, and those that have both values."""
+    product = sides * other
+    return np.array([np.count_nonzero(product > 0), np.count_nonzero(product)])
+
+
+def _edges(ordered: np.ndarray) -> list[float]:
+    """Quantiles, each of which stands for several rows."""
+    if len(ordered) < 2 * FEWEST_ROWS:
+        return []
+    edges = _quantiles(ordered)
+    heap = max(edges, key=lambda value: rows_with(ordered, value))
+    if rows_with(ordered, heap) >= _HEAP * len(ordered):
+        rest = ordered[ordered != heap]
+        edges = [heap, *(_quantiles(rest) if len(rest) >= 2 * _ROWS_PER_BIN else [])]
+    return sorted(set(edges))
+
+
+def _quantiles(ordered: np.ndarray) -> list[float]:
+    bins = min(_MOST_BINS, max(2, len(ordered) // _ROWS_PER_BIN))
+    tails = [_TAIL, 1 - _TAIL] if _TAIL * len(ordered) >= _ROWS_PER_BIN else []
+    return [
+        pooled_value(ordered, int(share * len(ordered))) for share in [*np.arange(1, bins) / bins, *tails]
+    ]
+
+
+def _find_partners(columns: list[ColumnSummary], sides: np.ndarray) -> None:
+    """Partners show a swap of two columns that look alike.
+
+    They are found on half of the rows and counted on the others, since the best of many is partly luck.
+    """
+    found_on = sides[:, ::2] - sides[:, ::2].mean(axis=1, keepdims=True)
+    found_on /= np.maximum(np.linalg.norm(found_on, axis=1, keepdims=True), 1e-9)
+    strengths = np.abs(found_on @ found_on[:_MOST_PARTNER_COLUMNS].T).round(9)
+    np.fill_diagonal(strengths, 0)
+    for place, column in enumerate(columns):
+        for other in np.argsort(-strengths[place], kind="stable")[:_PARTNERS]:
+            if strengths[place, other] >= _LEAST_CORRELATION:
+                column.partners[columns[other].name] = alike(sides[place, 1::2], sides[other, 1::2]).tolist()

@@ -1,0 +1,170 @@
+"""What the cells of a drift report display."""
+
+from typing import Any
+
+from clusterreport.assigning.record import Change, ColumnChange, Drift
+from clusterreport.data.names import counted, listed
+from clusterreport.exhibits.blocks import Answer, Fact, Facts, Heading, Title, footnote, hint, paragraph
+from clusterreport.exhibits.formats import as_count, as_share, number, percent
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import muted, strong
+from clusterreport.sections.words import listing
+
+_FEW_ROWS = 200
+_MOST_CHANGES, _LEAST_CHANGES = 30, 5
+_MOST_IN_GRID, _MOST_MOVES = 12, 20
+_NOISE = "-1"
+
+
+def verdict(drift: Drift) -> str:
+    """In one line, for the terminal."""
+    if not drift.has_moved:
+        return f"No drift found. {_power(drift)}".strip()
+    columns, segments = drift.moved_columns, drift.moved_segments
+    shares = (
+        f"{_segment(name)} from {percent(drift.segments[name].then)} to {percent(drift.segments[name].now)}"
+        for name in segments
+    )
+    parts = [
+        f"Columns that moved: {listed(columns, 8)}." if columns else "",
+        f"Segments that moved: {listing(shares)}." if segments else "",
+    ]
+    return " ".join(["Drift found.", *filter(None, parts)])
+
+
+def _power(drift: Drift) -> str:
+    rows = min(drift.rows, drift.training_rows)
+    return (
+        f"With only {counted(rows, 'row')} to compare, just a large change would show."
+        if rows < _FEW_ROWS
+        else ""
+    )
+
+
+def _segment(name: str) -> str:
+    return "noise" if name == _NOISE else f"cluster {name}" if name.isdecimal() else name
+
+
+def answer(drift: Drift) -> Section:
+    """Whether the new rows are like those that were clustered."""
+    if drift.moved_columns:
+        line = "The new rows differ from those that were clustered."
+        reason = (
+            f"{counted(len(drift.moved_columns), 'column')} moved: {listing(drift.moved_columns)}. Check the "
+            "units and coding before you use the clusters. If the change is real, cluster again."
+        )
+    elif drift.moved_segments:
+        line = "The segments have changed in size."
+        reason = "No single column moved by more than chance explains."
+    else:
+        line = "The new rows look like those that were clustered."
+        reason = f"No segment or column moved by more than chance explains. {_power(drift)}"
+    facts = [
+        Fact("New rows", f"{drift.rows:,}", f"against {drift.training_rows:,} that were clustered"),
+        Fact("Assigned", f"{drift.assigned:,}", f"{drift.rows - drift.assigned:,} had too few values"),
+        Fact(
+            "Far from every cluster",
+            f"{drift.far:,}",
+            f"{percent(drift.far / max(1, drift.assigned))} of those assigned",
+        ),
+    ]
+    return Section(
+        Title("Drift report", drift.source),
+        Answer([line], reason, "weak" if drift.has_moved else "clear"),
+        Facts(facts),
+        footnote(drift.rule),
+    )
+
+
+def _shares(change: Change) -> list[Any]:
+    bars = [Cell(as_share(share), bar=Bar(share)) for share in (change.then, change.now)]
+    return [*bars, strong("Moved") if change.has_moved else muted("Steady")]
+
+
+def segments(drift: Drift) -> Section:
+    """Each segment's share, then and now."""
+    rows = ([_label(name), *_shares(change)] for name, change in drift.segments.items())
+    return Section(
+        Heading("Segments"),
+        hint("The share of the assigned rows, by the same rule in both cases and without survey weights."),
+        table(["Cluster", "Then", "Now", "Finding"], rows),
+    )
+
+
+def _label(name: str) -> str:
+    return "Noise" if name == _NOISE else name
+
+
+def columns(drift: Drift) -> Section:
+    """The columns that moved, each with its largest change."""
+    moved = sum(change.has_moved for change in drift.changes)
+    shown = drift.changes[: min(_MOST_CHANGES, max(_LEAST_CHANGES, moved))]
+    if not shown:
+        return Section()
+    return Section(
+        Heading("Columns"),
+        hint(
+            "Each column’s values, missing values, categories and ties to other columns were compared.",
+            "These changed most.",
+        ),
+        table(
+            ["Column", "Rows with", "Then", "Now", "Finding"],
+            ([each.column, _what(each), *_shares(each)] for each in shown),
+        ),
+        footnote(
+            "A share has moved if the change is more than trivial and more than chance explains.",
+            moved > len(shown) and f"The notebook lists {counted(moved - len(shown), 'more change')}.",
+            f"Not compared, being absent or unreadable: {listing(drift.not_compared)}."
+            if drift.not_compared
+            else None,
+        ),
+    )
+
+
+def _what(change: ColumnChange) -> Cell:
+    match change.kind:
+        case "above":
+            return Cell(f"A value above {number(float(change.subject or 0), 4)}")
+        case "level":
+            return Cell(f"The category {change.subject}")
+        case "rare":
+            return Cell("A new or rare category", note=", ".join(change.unseen))
+        case "partner":
+            return Cell(f"The same half, high or low, as in {change.subject}")
+    return Cell("No value")
+
+
+def migration(drift: Drift) -> Section:
+    """Where the IDs that were clustered are now. Nothing, if none recurs."""
+    moves = [(rows, then, now) for then, row in drift.migration.items() for now, rows in row.items()]
+    if not moves:
+        return Section()
+    recurring, stayed = sum(move[0] for move in moves), sum(rows for rows, then, now in moves if then == now)
+    names = [
+        name for name in dict.fromkeys([*drift.segments, _NOISE]) if any(name in move[1:] for move in moves)
+    ]
+    if len(names) <= _MOST_IN_GRID:
+        rows = (
+            [
+                _label(then),
+                *(
+                    Cell(as_count(row.get(now, 0)), shade=row.get(now, 0) / sum(row.values()))
+                    for now in names
+                ),
+            ]
+            for then, row in drift.migration.items()
+        )
+        shown = table(["Then", *map(_label, names)], rows, groups=["", *["Now"] * len(names)])
+    else:
+        largest = sorted((move for move in moves if move[1] != move[2]), reverse=True)[:_MOST_MOVES]
+        shown = table(["Then", "Now", "Rows"], ([_label(a), _label(b), as_count(n)] for n, a, b in largest))
+    return Section(
+        Heading("Migration"),
+        paragraph(
+            f"{counted(recurring, 'new row')} had an ID that was clustered, and "
+            f"{percent(stayed / recurring)} of them are in the same cluster as then."
+        ),
+        shown,
+        footnote("A row near a border can change cluster with the same values, if the rule is approximate."),
+    )

@@ -1,0 +1,198 @@
+"""Exported SQL, on real databases, against the portable rule in Python."""
+
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+
+import clusterreport as cr
+from clusterreport.assigning.sql.select import to_sql
+from clusterreport.catalog.dialects import DIALECTS
+from clusterreport.data.encoders import NumberEncoder
+from clusterreport.data.preparation import Preparation
+from clusterreport.methods.model import Model
+from clusterreport.methods.rules import Centroids, Mixture
+
+TABLE = 'my "rows"'
+TYPES = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN"}
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(cell):
+    if pd.isna(cell):
+        return "NULL"
+    return (
+        "'" + cell.replace("'", "''") + "'"
+        if isinstance(cell, str)
+        else f"{cell:.17e}"
+        if isinstance(cell, float)
+        else str(cell)
+    )
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
+def in_database(request):
+    """The clusters that the SQL of a model gives to a frame's rows."""
+    dialect = request.param
+    if dialect == "postgres":
+        connection = request.getfixturevalue("postgres")
+    else:
+        connection = (sqlite3 if dialect == "sqlite" else duckdb).connect(":memory:")
+        request.addfinalizer(connection.close)
+
+    def run(model, frame):
+        frame = frame.assign(place=range(len(frame)))
+        columns = ", ".join(f"{quoted(name)} {TYPES.get(frame[name].dtype.kind, 'TEXT')}" for name in frame)
+        rows = ", ".join(f"({', '.join(map(literal, row))})" for row in frame.astype(object).to_numpy())
+        with closing(connection.cursor()) as cursor:
+            cursor.execute(f"DROP TABLE IF EXISTS {quoted(TABLE)}")
+            cursor.execute(f"CREATE TABLE {quoted(TABLE)} ({columns})")
+            cursor.execute(f"INSERT INTO {quoted(TABLE)} VALUES {rows}")
+            cursor.execute(to_sql(model, DIALECTS[dialect], TABLE))
+            assert [column[0] for column in cursor.description] == [*frame, "cluster"]
+            return [row[-1] for row in sorted(cursor.fetchall(), key=lambda row: row[-2])]
+
+    return run
+
+
+def assert_same(in_database, clustering, frame):
+    expected = clustering.assign(frame, portable=True)["cluster"]
+    assert expected.nunique() > 1
+    found = in_database(clustering.portable, frame)
+    assert found == [None if label is pd.NA else label for label in expected.tolist()], clustering.name
+
+
+@pytest.fixture(scope="module")
+def awkward(customers):
+    frame = customers(200, seed=1)
+    spend, age, visits, town = frame.columns[:4]
+    frame.loc[10:59, town] = np.resize(["unseen", " o'hare ", "ÜNYE", "N/A", "", "O'Hare.", "two  lines"], 50)
+    frame.loc[60:69, spend] = np.resize([-50, 0, 1e12, -999, 1e305], 10)
+    frame.loc[70:79, age] = np.resize([-400, 1e6], 10)
+    frame.loc[80:89, "region"] = 77
+    frame = frame.astype({"region": float, visits: "Int64"})
+    frame.loc[90:99, [spend, age, town]] = None
+    frame.loc[95:99, "region"] = None
+    return frame
+
+
+def test_every_kind_of_rule_and_view(study, awkward, in_database):
+    kinds = {}
+    for name in study:
+        candidate = study.pool.candidates[name]
+        kinds[candidate.rule.kind, np.ndim(getattr(candidate.rule, "roots", 0))] = name
+        kinds[candidate.view.key] = kinds[candidate.method] = name
+    clusterings = [study[name] for name in sorted(set(kinds.values()))]
+    rules = {each.portable.rule.kind for each in clusterings}
+    assert rules == {"centroids", "splits", "mixture", "classes", "landmarks"}
+    for clustering in clusterings:
+        assert_same(in_database, clustering, awkward)
+    assert study.assign(awkward)["cluster"].isna().any()
+
+
+def test_a_short_form_with_names_needs_only_its_columns(study, awkward, in_database):
+    short = study.choose("kmeans-3", names={1: "it's", 2: "\\"}, short_form=2).chosen
+    assert_same(in_database, short, awkward[[each.name for each in short.portable.preparation.encoders]])
+
+
+def survey(seed):
+    rng = np.random.default_rng(seed)
+    words = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree", "Don't know"])
+    group = rng.integers(2, size=150)
+    points = np.clip(rng.normal(1 + 2 * (group[:, None] == [0, 1, 0, 1]), 1).round(), 0, 4).astype(int)
+    frame = pd.DataFrame(words[np.where(rng.random(points.shape) < 0.06, 5, points)]).add_prefix("q")
+    amounts = {
+        name: rng.poisson(2 + 6 * (group == side)) for name, side in (("tea", 0), ("jam", 1), ("oil", 1))
+    }
+    return frame.assign(Bus=pd.Series("Bus", frame.index).mask(rng.random(150) < 0.5), **amounts)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[{}, {"rows": "shares"}, {"rows": "centred"}, {"metric": "gower"}, {"metric": "cosine"}],
+    ids=str,
+)
+def surveyed(request):
+    return cr.analyze(survey(0), methods="kmeans", k=4, **request.param).choose("kmeans-4").chosen
+
+
+def test_answers_ticks_patterns_and_other_metrics(surveyed, in_database):
+    new = survey(1)
+    new.loc[:29, "q0"] = new["q0"].str.upper() + "."
+    new.loc[30:39, "q1"] = np.resize(["4", "n/a", None], 10)
+    new.loc[40:69, "Bus"] = np.resize(["no", "x", "0", " "], 30)
+    new.loc[70:74, ["tea", "jam", "oil"]] = 0
+    assert_same(in_database, surveyed, new)
+
+
+def plain_model(centres):
+    encoders = [NumberEncoder(f"x{place}", 0.0, spread=3.0) for place in range(centres.shape[1])]
+    names = tuple(str(code + 1) for code in range(len(centres)))
+    preparation, reach = Preparation("euclidean", "none", encoders), np.ones(len(centres))
+    return Model("plain", names, preparation, Centroids(centres), 1.0, reach, centres)
+
+
+@pytest.mark.parametrize(("k", "columns"), [(2, 40), (140, 3)])
+def test_many_columns_many_clusters_whole_numbers_and_ties(k, columns, in_database):
+    rng = np.random.default_rng(0)
+    model = plain_model(rng.integers(-3, 4, (k, columns)) / 3)
+    frame = pd.DataFrame(rng.integers(-3, 4, (4 + 600 // columns, columns))).add_prefix("x")
+    squares = ((frame.to_numpy()[:, None] - (model.centres * 3).round()) ** 2).sum(axis=2)
+    assert (
+        in_database(model, frame)
+        == model.assign(frame)["cluster"].tolist()
+        == list(squares.argmin(axis=1) + 1)
+    )
+
+
+def test_a_projection_and_a_mixture_on_axes_with_noise(in_database):
+    rng = np.random.default_rng(0)
+    model = plain_model(rng.normal(size=(3, 4)))
+    model.preparation.projection = rng.normal(size=(4, 4))
+    roots = np.triu(rng.uniform(0.5, 2, (3, 2, 2)))
+    model.rule = Mixture(
+        np.array([0.5, 0.3, 0.2]), rng.normal(size=(3, 2)), roots, rng.normal(size=(4, 2)), -6.0
+    )
+    frame = pd.DataFrame(rng.normal(size=(200, 4))).add_prefix("x")
+    found = in_database(model, frame)
+    assert found == model.assign(frame)["cluster"].tolist() and set(found) == {-1, 1, 2, 3}
+
+
+def test_numbers_stored_as_text(in_database):
+    frame = pd.DataFrame({"x0": ["9", "", "NA", "-9.5", None], "x1": [0, 9, -9, 0, 9]})
+    assert in_database(plain_model(np.array([[3.0, 3], [-3, -3]])), frame) == [1, 1, 2, 2, 1]
+
+
+def test_sqlite_does_not_take_other_text_for_zero():
+    with closing(sqlite3.connect(":memory:")) as connection:
+        pd.DataFrame({"x0": ["9", "$9"]}).to_sql("t", connection, index=False)
+        statement = to_sql(plain_model(np.array([[3.0], [0]])), DIALECTS["sqlite"], "t")
+        assert connection.execute(statement).fetchall() == [("9", 1), ("$9", None)]
+
+
+@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "spark"])
+def test_other_dialects_parse_with_names_and_categories_intact(dialect, study, customers):
+    frame = customers()
+    for name in ("kmeans-3", "spectral-3"):
+        [select] = sqlglot.parse(to_sql(study[name].portable, DIALECTS[dialect], "shop.rows"), dialect)
+        assert {each.name for each in select.find_all(sqlglot.exp.Column) if each.table} == set(frame)
+        assert {"o'hare", 'a"b\\'} < {each.name for each in select.find_all(sqlglot.exp.Literal)}
+
+
+def test_what_a_database_cannot_hold_is_refused():
+    model = plain_model(np.eye(2))
+    model.preparation.encoders[1].name = "X0"
+    assert "X0" in to_sql(model, DIALECTS["postgres"], "t", ["Cluster"]).partition('"cluster_"')[0]
+    with pytest.raises(cr.InputError, match="ignores letter case"):
+        to_sql(model, DIALECTS["duckdb"], "t")
+    with pytest.raises(cr.InputError, match="--short-form"):
+        to_sql(plain_model(np.eye(2, 1700)), DIALECTS["postgres"], "t")
+    with pytest.raises(cr.InputError, match="--table"):
+        to_sql(model, DIALECTS["postgres"], "a..b")
