@@ -94,7 +94,7 @@ def assert_model_is_clean(stored, study, table):
         prepared = prepared[:, study.model.preparation.is_numeric]
     columns = [*table.select_dtypes("float").to_numpy().T, *prepared.T]
     counted = [np.unique(each[each % 1 > 0], return_counts=True) for each in columns]
-    secrets = np.concatenate([values[counts < 5] for values, counts in counted])
+    secrets = [value for values, counts in counted for value in values[counts < 5]]
     for number in numbers_in(stored):
         assert not np.isclose(number, secrets, rtol=1e-11, atol=0).any(), number
 

@@ -153,7 +153,7 @@ def test_other_metrics_run_every_method_and_assign(metric):
 def test_a_large_table_keeps_a_small_cluster_and_labels_every_row():
     table, truth = blobs((12_000, 7600, 400))
     study = cr.analyze(table, sample=600, k="2-4")
-    assert len(study.pool.sample) == 600
+    assert 600 <= len(study.pool.sample) < 650  # a rare group is topped up
     assert study.labels.notna().all(axis=None)
     assert adjusted_rand_score(truth, study.labels[study.verdict.recommended]) > 0.999
 
@@ -161,9 +161,12 @@ def test_a_large_table_keeps_a_small_cluster_and_labels_every_row():
 @pytest.mark.parametrize("method", [key for key in METHODS if key != "tree"])
 def test_a_stored_model_assigns_as_the_study_does_and_flags_far_rows(method):
     table, truth = blobs((200, 150, 100))
-    study = cr.analyze(table, methods=[method], k=3, sample=150)
     new = pd.concat([blobs(seed=1)[0], pd.DataFrame({"a": [90, None], "b": [-70, None], "c": [0, 1]})])
-    assigned = study.assign(new[["c", "a", "b"]])
+    if METHODS[method].needs == "categories":
+        table, new = (rows.assign(d=rows.a.gt(4).map({True: "x", False: "y"})) for rows in (table, new))
+        new.iloc[121, -1] = None
+    study = cr.analyze(table, methods=[method], k=3, sample=150)
+    assigned = study.assign(new[new.columns[::-1]])
     model = Model.from_dict(json.loads(json.dumps(study.model.to_dict())))
     stored = model.assign(new, (table, study.labels[study.verdict.recommended]))
     pd.testing.assert_frame_equal(stored.set_axis(assigned.index), assigned)

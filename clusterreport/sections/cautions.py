@@ -6,9 +6,10 @@ from typing import Any
 from clusterreport.catalog.methods import METHODS, method_name
 from clusterreport.exhibits.blocks import Heading, bullets
 from clusterreport.exhibits.text import code, join
+from clusterreport.explain.levels import rows_to_try
 from clusterreport.ranking.wording import notes
 from clusterreport.sections.basis import is_weighted
-from clusterreport.sections.naming import firmness, noun, sampled
+from clusterreport.sections.naming import firmness, noun, quoted, sampled
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
@@ -23,8 +24,12 @@ def cautions(study: Study) -> list[Any]:
 def _about_the_result(study: Study) -> Iterator[Any]:
     best, what = study.explanation.featured, noun(study)
     if column := study.description.profiles.restated_column():
-        text = f"These {what}s only restate the column {column}. To look for other groups, leave it out"
+        text = f"These {what}s only restate the column {quoted(study, column)}. To look for other groups, leave it out"
         yield join(text, " (", code("--ignore"), ").")
+    if rows := rows_to_try(study.pool, best):
+        other = "mix" if rows == "shares" else "pattern of answers"
+        text = f"These {what}s differ largely in overall level. To group the rows by their {other} instead"
+        yield join(text, ", give ", code(f"--rows {rows}"), ".")
     score = study.choice.overall[best.name]
     if is_weighted(study) and study.choice.aim.scale != "raw" and score < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."

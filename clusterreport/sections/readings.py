@@ -11,7 +11,7 @@ from clusterreport.explain.overlap import composition, refinement
 from clusterreport.figures.palette import colour
 from clusterreport.methods.pool import Candidate
 from clusterreport.sections.basis import overall_of, score_of
-from clusterreport.sections.naming import candidate_label, clusters_named, noun
+from clusterreport.sections.naming import candidate_label, clusters_named, noun, quoted
 from clusterreport.sections.reasons import trade_off
 from clusterreport.sections.views import views_note
 from clusterreport.sections.words import listing, sentence
@@ -79,7 +79,11 @@ def _remark(study: Study, rival: Candidate) -> str:
     if finer and finer.name == rival.name:
         overlap = "full" if finer.overlap == 1 else f"at least {percent(min(finer.overlap, 0.99))}"
         whose = "They" if len(finer.parts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
-        columns = f" {whose} differ most in {listing(finer.columns)}." if finer.columns else ""
+        columns = (
+            f" {whose} differ most in {listing(quoted(study, column) for column in finer.columns)}."
+            if finer.columns
+            else ""
+        )
         return f"The parts come back in refits ({overlap} overlap).{columns}"
     if trade := trade_off(*explanation.against(rival.name, explanation.featured.name)):
         return sentence(trade)

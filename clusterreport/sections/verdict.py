@@ -28,6 +28,7 @@ from clusterreport.sections.grounds import confidence
 from clusterreport.sections.mixtures import one_cloud_is_best
 from clusterreport.sections.naming import (
     candidate_label,
+    default_title,
     firmness,
     mention,
     noun,
@@ -35,7 +36,7 @@ from clusterreport.sections.naming import (
     source_name,
     title_of,
 )
-from clusterreport.sections.outcomes import PARTIAL_MATCH, as_fact, match_with, outcomes
+from clusterreport.sections.outcomes import PARTIAL_MATCH, as_fact, differences_remain, match_with, outcomes
 from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
 from clusterreport.sections.readings import readings
@@ -107,9 +108,7 @@ def the_verdict(study: Study) -> Section:
     if data.variables:
         about.append(f"{counted(len(data.variables), 'column')} clustered")
     return Section(
-        Title(
-            study.options.title or f"Clusters in {data.name or 'the data'}", " · ".join(filter(None, about))
-        ),
+        Title(study.options.title or default_title(study), " · ".join(filter(None, about))),
         Heading("Verdict"),
         of=study,
         answer=_answer,
@@ -196,7 +195,11 @@ def _held_out(study: Study) -> Iterator[Fact]:
 
 @guarded("the prediction")
 def _prediction(study: Study) -> Paragraph | None:
-    return paragraph(strong("Prediction. "), finding(study.prediction)) if study.prediction else None
+    if not study.prediction:
+        return None
+    return paragraph(
+        strong("Prediction. "), join(finding(study.prediction), differences_remain(study), between=" ")
+    )
 
 
 def _no_recommendation(study: Study) -> list[Any]:

@@ -8,6 +8,7 @@ from clusterreport.exhibits.blocks import Heading, hint
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import table
 from clusterreport.geometry.view import View
+from clusterreport.sections.naming import quoted
 from clusterreport.sections.words import listing, sentence
 from clusterreport.study import Study
 
@@ -29,7 +30,10 @@ def _columns(study: Study, view: View) -> tuple[list[str], list[str]]:
     """Those that it uses and those that it leaves out, in the table's order."""
     used = {encoder.name for encoder in view.preparation.encoders}
     every = [encoder.name for encoder in study.data.preparation.encoders]
-    return [name for name in every if name in used], [name for name in every if name not in used]
+    return (
+        [quoted(study, name) for name in every if name in used],
+        [quoted(study, name) for name in every if name not in used],
+    )
 
 
 def _choice_of_columns(study: Study, view: View, most: int) -> str:

@@ -1,10 +1,10 @@
 """A chosen and named clustering, through the bundle and back."""
 
-import json
 import shutil
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
 import clusterreport as cr
@@ -98,5 +98,7 @@ def test_the_example_notebook_runs_and_reports_its_named_clustering(example_data
     shown = [output.get("data", {}) for cell in ran.cells for output in cell.get("outputs", [])]
     assert not [data for data in shown if list(data) == ["text/plain"] and "Figure" in data["text/plain"]]
     assert sum("image/png" in data for data in shown) >= 4
-    model = json.loads((examples / "reports" / "penguins" / "model.json").read_text())
-    assert sorted(model["cluster_names"]) == ["Long bill", "Long flippers", "Short bill"]
+    names = read_csv(examples / "reports" / "penguins" / "labels.csv")["cluster"]
+    typical = pd.read_csv(examples / "data" / "penguins.csv").groupby(names).median(numeric_only=True)
+    bills, flippers = typical["bill_length_mm"], typical["flipper_length_mm"]
+    assert (bills.idxmin(), bills.idxmax(), flippers.idxmax()) == ("Short bill", "Long bill", "Long flippers")

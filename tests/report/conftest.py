@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_output
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 import clusterreport as cr
 from clusterreport import sections
@@ -24,6 +24,13 @@ class Page:
 
     def __init__(self, study):
         self.study = study
+
+    def only(self, *names):
+        """A page of these sections alone, which is much quicker than the whole."""
+        page = Page(self.study)
+        outputs = [displayed(getattr(sections, name)(self.study)) for name in names]
+        page.notebook = new_notebook(cells=[new_code_cell(outputs=outputs)])
+        return page
 
     @cached_property
     def notebook(self):
@@ -58,9 +65,7 @@ class Page:
 
     @cached_property
     def first_page(self):
-        """Its words. It needs no other section."""
-        html = sections.the_verdict(self.study)._repr_html_()
-        return " ".join(BeautifulSoup(html, "html.parser").get_text(" ").split())
+        return self.only("the_verdict").words
 
     def table_after(self, heading):
         """The rows of the first table under a heading, as lists of cells."""

@@ -84,13 +84,13 @@ def test_no_best_is_marked_across_k_by_an_index_that_cannot_compare_them(
     tied_to_k = {"SSE†", "Purity", "Pair prec.", "Pair recall"}
     assert {"Silh.†", "ARI"} <= marked_best(penguins_page)
     assert not tied_to_k & marked_best(penguins_page)
-    assert tied_to_k <= marked_best(page_of(penguins_csv, k=4))
+    assert tied_to_k <= marked_best(page_of(penguins_csv, k=4).only("the_appendix"))
     assert "Favours round clusters" in penguins_page.words
     assert "RWI and VIN are reconstructions" in penguins_page.words
 
 
 def test_a_long_narrow_table_is_set_in_two_halves(page_of, blobs):
-    page = page_of(blobs(k=1), k="2-18")
+    page = page_of(blobs(k=1), k="2-18").only("the_appendix")
     _, *rows = map(texts, page.table_after("Other indexes of the candidates"))
     middle = len(rows[0]) // 2
     listed = [(row[start], row[start + 2]) for start in (0, middle) for row in rows if row[start]]
@@ -106,7 +106,7 @@ def test_choices_skipped_methods_and_undefined_values_have_reasons(penguins_page
 
 
 def test_without_structure_only_slices_are_offered(page_of):
-    page = page_of(np.random.default_rng(0).uniform(size=(200, 3)))
+    page = page_of(np.random.default_rng(0).uniform(size=(200, 3))).only("the_verdict")
     answer = page.main.find(class_="headline").get_text(" ")
     assert answer.startswith("The data shows no natural groups.")
     assert "slices" in answer
@@ -123,7 +123,7 @@ def test_with_nothing_eligible_the_report_says_why(page_of):
 
 def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
     names = list(pd.read_csv(geyser_csv).columns[2:])
-    page = page_of(geyser_csv, labels=names, methods=[])
+    page = page_of(geyser_csv, labels=names, methods=[]).only("the_verdict")
     assert "Of your clusterings, “pdf3” (3 clusters) scores best." in page.first_page
     assert page.study.data.space_note in page.first_page
     assert {row[0].text.split(",")[0] for row in page.table_after("Your clusterings")[1:]} == set(names)
@@ -156,14 +156,14 @@ def test_sampling_and_mds_are_stated_and_ids_are_not_shown(page_of, blobs):
 def test_a_target_adds_the_prediction(page_of, blobs):
     frame = blobs(rows=300)
     frame["y"] = (frame.x0 - frame.x0.groupby(frame.index % 3).transform("mean")) * (frame.index % 3 - 1)
-    page = page_of(frame, target="y")
+    page = page_of(frame, target="y").only("the_prediction")
     assert "Clusters help to predict y" in page.first_page
     shown = texts(page.table_after("On the rows set aside")[1])[1]
     assert float(shown) == pytest.approx(page.study.prediction.holdout.value, rel=0.01)
 
 
 def test_accuracy_is_set_against_always_guessing(page_of, blobs):
-    page = page_of(blobs(rows=200).assign(y=["no"] * 170 + ["yes"] * 30), target="y")
+    page = page_of(blobs(rows=200).assign(y=["no"] * 170 + ["yes"] * 30), target="y").only("the_prediction")
     assert "the most common value is right for 85%" in page.words
 
 
@@ -174,7 +174,7 @@ def test_a_failing_part_leaves_a_notice_and_the_rest(page_of, blobs, monkeypatch
     monkeypatch.setattr(projections, "tsne", crash)
     page = page_of(blobs())
     with pytest.raises(ZeroDivisionError):
-        assert page.html
+        page.only("the_pictures")
     monkeypatch.delenv("CLUSTERREPORT_STRICT")
     (notice,) = page.main.find_all(class_="failed")
     assert "the t-SNE map" in notice.text and "ZeroDivisionError" in notice.text
@@ -185,7 +185,8 @@ def test_a_failing_part_leaves_a_notice_and_the_rest(page_of, blobs, monkeypatch
 
 def test_rings_are_named_by_their_places_and_shown_on_page_one(page_of):
     points, ring = make_circles((120, 80), noise=0.03, factor=0.3, random_state=0)
-    page = page_of(pd.DataFrame(points, columns=["x", "y"]).assign(ring=ring + 1), labels="ring", methods=[])
+    frame = pd.DataFrame(points, columns=["x", "y"]).assign(ring=ring + 1)
+    page = page_of(frame, labels="ring", methods=[]).only("the_verdict")
     names = [row[1].strong.text for row in page.table_after("Verdict")[1:]]
     assert names == ["Surrounds cluster 2", "Core, inside cluster 1"]
     assert page.main.svg["aria-label"].startswith("Map of 200 rows")
@@ -206,7 +207,7 @@ def test_the_limits_of_the_range_of_k_are_stated(page_of, blobs):
     assert "gives the same 3 clusters" in page_of(blobs(), k=3).first_page
     page = page_of(blobs().assign(mine=np.arange(90) // 30), k=3, labels="mine")
     assert "For the 3 clusters asked for" in page.first_page
-    assert "Classic guides" not in page.words
+    assert "Classic guides" not in page.only("how_many_clusters").words
 
 
 def test_noise_and_rows_without_a_class_are_counted(page_of, blobs):
