@@ -24,8 +24,8 @@ def cautions(study: Study) -> list[Any]:
 def _about_the_result(study: Study) -> Iterator[Any]:
     best, what = study.explanation.featured, noun(study)
     if column := study.description.profiles.restated_column():
-        text = f"These {what}s only restate the column {quoted(study, column)}. To look for other groups, leave it out"
-        yield join(text, " (", code("--ignore"), ").")
+        text = f"These {what}s only restate the column {quoted(study, column)}."
+        yield join(text, " To look for other groups, leave it out (", code("--ignore"), ").")
     if rows := rows_to_try(study.pool, best):
         other = "mix" if rows == "shares" else "pattern of answers"
         text = f"These {what}s differ largely in overall level. To group the rows by their {other} instead"
