@@ -75,7 +75,9 @@ class Groundwork:
             stage("Comparing predictive flows")
             like = None if chosen is None else self.evidence.pool.candidates[chosen]
             with computing(self.evidence.options.jobs):
-                self._predictions[chosen] = predict(self.table, self.evidence.options, like)
+                self._predictions[chosen] = predict(
+                    self.table, self.evidence.options, like, self.evidence.pool.data
+                )
         return self._predictions.get(chosen)
 
     def check_inputs(self) -> None:

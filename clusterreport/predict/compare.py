@@ -9,6 +9,7 @@ from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.brought import join_labels
+from clusterreport.data.dataset import Dataset
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.missing import declared_codes
@@ -17,8 +18,8 @@ from clusterreport.data.preparation import Preparation
 from clusterreport.data.requests import Requests
 from clusterreport.data.roles import Roles
 from clusterreport.data.table import Table
+from clusterreport.data.weights import weight_columns
 from clusterreport.errors import InputError
-from clusterreport.geometry.chance import generator
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
@@ -26,9 +27,8 @@ from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, T
 from clusterreport.predict.holdout import judge
 from clusterreport.predict.outcomes import Amounts, Categories, TargetKind
 from clusterreport.predict.result import Prediction
+from clusterreport.predict.splits import FOLDS, cases_of, folds_of, split, standard_error
 
-FOLDS = 5
-HOLDOUT_SHARE = 0.25
 MOST_TRAINING_ROWS = 4000
 MOST_HOLDOUT_ROWS = 10_000
 _FEWEST_TRAINING_ROWS = 30
@@ -38,34 +38,36 @@ _METHODS = [key for key, method in METHODS.items() if method.in_flows]
 _MOST_KS = 4
 
 
-def split(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Training and holdout rows, each in random order. No value in the table has a say."""
-    order = generator(seed).permutation(n_rows)
-    held = round(HOLDOUT_SHARE * n_rows)
-    return order[held:], order[:held]
-
-
-def predict(table: Table, options: Options, like: Candidate | None = None) -> Prediction:
+def predict(
+    table: Table, options: Options, like: Candidate | None = None, data: Dataset | None = None
+) -> Prediction:
     """Compare flows that predict `options.target`, and report the chosen one on untouched rows.
 
-    With `like`, one more flow refits that candidate's method.
+    With `like`, one more flow refits that candidate's method. `data` tells which rows repeat a case.
     """
     target = matching([str(options.target)], table.frame.columns)[0]
     if METRICS[options.metric].is_given:
         return Prediction(target, "A dissimilarity matrix has no columns to predict from.")
     try:
-        return _study(table, target, options, like)
+        return _study(
+            table, target, options, like, np.arange(len(table.frame)) if data is None else cases_of(data)
+        )
     except InputError as error:
         return Prediction(target, str(error))
 
 
-def _study(table: Table, target: str, options: Options, like: Candidate | None) -> Prediction:
+def _study(
+    table: Table, target: str, options: Options, like: Candidate | None, cases: np.ndarray
+) -> Prediction:
     table, joined = join_labels(table, options)
     truths = matching(options.truth, table.frame.columns)
     labels = options.labels + [name for name in joined if name not in truths]
-    flow_options = options.model_copy(update={"metric": "euclidean", "labels": labels, "labels_file": None})
+    # Weights are told from all rows, so that no fold takes one for a predictor.
+    weights = weight_columns(table, Requests(table.frame.columns, options, joined))
+    changes = {"labels": labels, "labels_file": None, "row_weight": None, "ignore": options.ignore + weights}
+    flow_options = options.model_copy(update={"metric": "euclidean", **changes})
 
-    train, holdout = split(len(table.frame), options.seed)
+    train, holdout = split(cases, options.seed)
     declared = declared_codes(options, table.frame.columns).get(target)
     outcome, reader = _outcome(
         replace(table, frame=table.frame[[target]]).take(train), target, options, declared
@@ -83,19 +85,22 @@ def _study(table: Table, target: str, options: Options, like: Candidate | None) 
 
     training_table = table.take(train)
     rival = like if like is not None and like.kind == "fitted" and like.fitter is not None else None
-    losses = _cross_validate(training_table, y, outcome, flow_options, rival)
-    chosen = _choose(losses)
+    losses, tested = _cross_validate(training_table, y, cases[train], outcome, flow_options, rival)
+    chosen = _choose(losses, tested)
     training = Training(training_table, y, outcome, flow_options)
     if rival is not None and chosen.like:
         training.add_like(rival)
     elif chosen != GLOBAL:
         training.add_flows(chosen.method, [chosen.k])
     chosen = chosen if chosen in training.flows else GLOBAL
-    features, y_holdout = training.transform(table.frame.iloc[holdout], y_holdout)
+    features, kept = training.transform(table.frame.iloc[holdout], np.arange(len(holdout)))
+    y_holdout = y_holdout[kept]
 
     notes = _notes(options, len(table.frame) - n_known, len(train) + len(holdout) < n_known)
     if thin := len(train) + len(holdout) - len(training.y) - len(y_holdout):
         notes.append(f"Left out for missing over half of the values: {counted(thin, 'row')}.")
+    if cases.max() + 1 < len(cases):
+        notes.append("Rows that repeat one case were held out, cross-validated and resampled together.")
     if like is not None:
         notes.append(_note_on(like, Flow.of(like) in losses))
     if len(losses) == 1:
@@ -113,12 +118,12 @@ def _study(table: Table, target: str, options: Options, like: Candidate | None) 
         n_train=len(training.y),
         n_holdout=len(y_holdout),
         folds=FOLDS,
-        flows=_flow_table(losses, outcome),
+        flows=_flow_table(losses, tested, outcome),
         chosen=chosen.title,
         uses_clusters=chosen != GLOBAL,
         notes=notes,
     )
-    return judge(prediction, training, chosen, features, y_holdout, options.seed)
+    return judge(prediction, training, chosen, features, y_holdout, cases[holdout[kept]], options.seed)
 
 
 def _outcome(
@@ -150,42 +155,48 @@ def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndar
 
 
 def _cross_validate(
-    table: Table, y: np.ndarray, outcome: TargetKind, options: Options, rival: Candidate | None
-) -> dict[Flow, np.ndarray]:
-    """Each training row's loss under each flow that every fold could fit without that row."""
-    fold_of = np.arange(len(y)) % FOLDS
+    table: Table,
+    y: np.ndarray,
+    cases: np.ndarray,
+    outcome: TargetKind,
+    options: Options,
+    rival: Candidate | None,
+) -> tuple[dict[Flow, np.ndarray], np.ndarray]:
+    """Each training row's loss under each flow that every fold could fit without it, and the row's case."""
+    fold_of = folds_of(cases)
     ks = [k for k in options.k or USUAL_KS if k <= len(y) / FEWEST_ROWS_FOR_A_MODEL][:_MOST_KS]
 
-    def run(fold: int) -> dict[Flow, np.ndarray]:
+    def run(fold: int) -> tuple[dict[Flow, np.ndarray], np.ndarray]:
         held = fold_of == fold
         training = Training(table.take(np.flatnonzero(~held)), y[~held], outcome, options)
         for method in _METHODS:
             training.add_flows(method, ks)
         if rival is not None and rival.k <= len(y) / FEWEST_ROWS_FOR_A_MODEL:
             training.add_like(rival)
-        features, truth = training.transform(table.frame[held], y[held])
-        return {flow: outcome.losses(training.predict(flow, features)[0], truth) for flow in training.flows}
+        features, rows = training.transform(table.frame[held], np.flatnonzero(held))
+        losses = {
+            flow: outcome.losses(training.predict(flow, features)[0], y[rows]) for flow in training.flows
+        }
+        return losses, cases[rows]
 
-    folds = thread_map(run, range(FOLDS))
+    folds, tested = zip(*thread_map(run, range(FOLDS)), strict=True)
     everywhere = [flow for flow in folds[0] if all(flow in fold for fold in folds)]
-    return {flow: np.concatenate([fold[flow] for fold in folds]) for flow in everywhere}
+    losses = {flow: np.concatenate([fold[flow] for fold in folds]) for flow in everywhere}
+    return losses, np.concatenate(tested)
 
 
-def _standard_error(values: np.ndarray) -> float:
-    return float(values.std(ddof=1) / np.sqrt(len(values)))
-
-
-def _choose(losses: dict[Flow, np.ndarray]) -> Flow:
+def _choose(losses: dict[Flow, np.ndarray], cases: np.ndarray) -> Flow:
     """The best of many flows wins a little by luck, so it must beat the global model clearly."""
     best = min(losses, key=lambda flow: losses[flow].mean())
     gains = losses[GLOBAL] - losses[best]
-    return best if gains.mean() > max(2 * _standard_error(gains), 0.01 * losses[GLOBAL].mean()) else GLOBAL
+    least = max(2 * standard_error(gains, cases), 0.01 * losses[GLOBAL].mean())
+    return best if gains.mean() > least else GLOBAL
 
 
-def _flow_table(losses: dict[Flow, np.ndarray], outcome: TargetKind) -> pd.DataFrame:
+def _flow_table(losses: dict[Flow, np.ndarray], cases: np.ndarray, outcome: TargetKind) -> pd.DataFrame:
     rows = {}
     for flow, values in losses.items():
-        loss, raised = outcome.loss(values.mean() + np.array([0, _standard_error(values)]))
+        loss, raised = outcome.loss(values.mean() + np.array([0, standard_error(values, cases)]))
         rows[flow.title] = (flow.method, flow.k, loss, raised - loss)
     flows = pd.DataFrame.from_dict(rows, orient="index", columns=["method", "k", "loss", "se"])
     return flows.sort_values("loss", kind="stable")

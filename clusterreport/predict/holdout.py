@@ -9,21 +9,31 @@ from clusterreport.geometry.chance import generator
 from clusterreport.predict.flows import GLOBAL, PREPARED, Features, Flow, Training
 from clusterreport.predict.outcomes import Categories
 from clusterreport.predict.result import Estimate, Prediction
+from clusterreport.predict.splits import totals_by_case
 
 _RESAMPLES = 1000
 _Z = 1.959964
 
 
 def judge(
-    prediction: Prediction, training: Training, chosen: Flow, features: Features, y: np.ndarray, seed: int
+    prediction: Prediction,
+    training: Training,
+    chosen: Flow,
+    features: Features,
+    y: np.ndarray,
+    cases: np.ndarray,
+    seed: int,
 ) -> Prediction:
-    """`prediction` with its holdout results. Intervals come from one paired bootstrap of the rows."""
+    """`prediction` with its holdout results. Intervals come from one paired bootstrap of the cases."""
     outcome = training.outcome
     predicted, clusters = training.predict(chosen, features)
     rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features[PREPARED])
     losses = np.array([outcome.losses(each, y) for each in rivals])
     rng = generator(seed)
-    draws = [losses[:, rng.integers(len(y), size=len(y))].mean(axis=1) for _ in range(_RESAMPLES)]
+    totals = np.array([totals_by_case(each, cases) for each in (*losses, np.ones(len(y)))])
+    count = totals.shape[1]
+    sums = np.array([totals[:, rng.integers(count, size=count)].sum(axis=1) for _ in range(_RESAMPLES)])
+    draws = sums[:, :-1] / sums[:, -1:]
     own, overall, baseline = outcome.loss(np.array([losses.mean(axis=1), *draws])).T
     result = replace(
         prediction,
@@ -34,7 +44,7 @@ def judge(
         clusters=_cluster_table(training, chosen, clusters, losses),
     )
     if isinstance(outcome, Categories):
-        result.accuracy = wilson(int((predicted.argmax(axis=1) == y).sum()), len(y))
+        result.accuracy = wilson(float((predicted.argmax(axis=1) == y).mean()) * count, count)
     elif y.min() < y.max():
         result.r_squared = float(1 - losses[0].mean() / y.var())
     return result
@@ -46,7 +56,7 @@ def _estimate(observed_then_draws: np.ndarray) -> Estimate:
     )
 
 
-def wilson(hits: int, n: int) -> Estimate:
+def wilson(hits: float, n: int) -> Estimate:
     """A share with Wilson's interval, which keeps its width when every row is right."""
     centre = (hits + _Z**2 / 2) / (n + _Z**2)
     reach = _Z * (hits * (n - hits) / n + _Z**2 / 4) ** 0.5 / (n + _Z**2)

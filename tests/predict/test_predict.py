@@ -10,15 +10,17 @@ from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from clusterreport.data.dataset import build
 from clusterreport.data.table import read_table
 from clusterreport.geometry.threads import reproducible_threads
 from clusterreport.options import Options
 from clusterreport.predict import compare, predict
 from clusterreport.predict.flows import Training
 from clusterreport.predict.holdout import wilson
+from clusterreport.predict.splits import cases_of, folds_of, split, standard_error
 
 N = 240
-TRAIN, HOLDOUT = compare.split(N, seed=0)
+TRAIN, HOLDOUT = split(np.arange(N), seed=0)
 
 
 def run(frame, **options):
@@ -133,3 +135,24 @@ def test_reasons_for_not_predicting(opposed):
 @pytest.mark.parametrize("hits", [0, 17, 40])
 def test_wilson_interval_matches_scipy(hits):
     assert wilson(hits, 40)[1:] == pytest.approx(binomtest(hits, 40).proportion_ci(method="wilson"), abs=1e-6)
+
+
+def test_the_rows_of_one_case_stay_together(linear):
+    options = Options.parse({"target": "outcome", "k": 2})
+    once, table = read_table(linear[:80], options), read_table(pd.concat([linear[:80]] * 3), options)
+    data = build(table, options)
+    cases = cases_of(data)
+    train, holdout = split(cases, seed=0)
+    assert len(holdout) == 60 and not set(cases[train]) & set(cases[holdout])
+    assert (pd.Series(folds_of(cases[train])).groupby(cases[train]).nunique() == 1).all()
+    values = linear.outcome[:80]
+    assert standard_error(np.tile(values, 3), cases) == pytest.approx(values.sem())
+    single, repeated = (
+        each.global_holdout for each in (predict(once, options), predict(table, options, data=data))
+    )
+    assert repeated.high - repeated.low == pytest.approx(single.high - single.low, rel=0.15)
+
+
+def test_a_weight_is_no_predictor(linear):
+    weights = np.exp(linear.outcome / 3)
+    assert run(linear.assign(weight=weights / weights.mean())).flows.equals(run(linear).flows)
