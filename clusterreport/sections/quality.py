@@ -36,7 +36,7 @@ _FINALISTS = {
     "weights": "the best two, then winners under other aims, then the next best",
     "likeness": "the best, then the likeliest if it is wrong, then those that most methods find",
 }
-_BY_K = "the best, then the best at other numbers of clusters"
+_BY_K = "the best, then the best at other numbers of clusters, then the next best"
 
 
 def quality_profiles(study: Study) -> Section:

@@ -93,7 +93,9 @@ def passed_over(study: Study) -> list[str]:
 def _higher_scores(study: Study) -> Paragraph | None:
     by_objection: dict[str, list[str]] = defaultdict(list)
     for name in passed_over(study):
-        by_objection[objection(study, name)].append(name)
+        # The aim itself says how many segments there may be.
+        if study.choice.faults[name].kind != "segment_count" or study.pool.candidates[name].kind == "brought":
+            by_objection[objection(study, name)].append(name)
     if not by_objection:
         return None
     texts, rest = [], []

@@ -121,3 +121,18 @@ def test_selected_columns_are_named():
     study = cr.analyze(table, k="2-4")
     name = next(name for name in study if study.pool.candidates[name].view.key == "selected")
     assert "It uses only v1 and v2; the other 6 columns show no sign of groups." in why(study.choose(name))
+
+
+def test_a_detached_group_is_explained_and_has_no_stability(monkeypatch):
+    def misses_it(search, *_, **__):
+        return [find for find in search.finds if find.method.key == "ward" and find.k == 4]
+
+    monkeypatch.setattr("clusterreport.ranking.gathering.shortlist", misses_it)
+    points = np.random.default_rng(0).normal(size=(8000, 10))
+    points[:60] += 3
+    study = cr.analyze(points, sample=100)
+    assert study.chosen.name == "detached-2"
+    assert "Not measured" in study._repr_html_() and "stands well apart" in why(study)
+    methods = sections.data_and_method(study)["methods"].table
+    assert "has no stability" in methods.loc["Detached groups"].item()
+    assert sections.quality_profiles(study).blocks and sections.how_many_clusters(study).blocks
