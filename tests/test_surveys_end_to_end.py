@@ -121,3 +121,12 @@ def test_clusters_by_size_point_to_shares_which_give_the_mixes():
 def test_ratings_that_differ_only_in_level_point_to_centring(others, expected):
     pool = cr.analyze(np.c_[ratings(3), ratings(3, others)[:, ::-1]], **QUICK).pool
     assert rows_to_try(pool, pool.candidates["kmeans-2"]) == expected
+
+
+def test_clusters_do_not_follow_the_forms_of_a_split_ballot():
+    forms, blocks = np.arange(len(GROUPS))[:, None] % 3, np.arange(12) // 4
+    study = cr.analyze(pd.DataFrame(ratings(12)).where(blocks != forms), methods="kmeans", k="2,6")
+    assert study.choice.faults["kmeans-6"].kind == "forms"
+    assert adjusted_rand_score(GROUPS, study.chosen.labels) == 1
+    apart = load(pd.DataFrame(ratings(12)).where(blocks == forms), Options.parse({}))
+    assert any("share no question" in note.text for note in apart.warnings)

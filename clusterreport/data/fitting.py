@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.ballots import USUAL_SHARE, least_share
+from clusterreport.data.ballots import USUAL_SHARE, are_linked, least_share
 from clusterreport.data.brought import side_options
 from clusterreport.data.cautions import cautions
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
@@ -92,7 +92,10 @@ def _full_rows(roles: Roles, variables: dict[str, Variable], share: float) -> np
     if share != USUAL_SHARE:
         usual = round(share / USUAL_SHARE * len(variables))
         text = f"Most rows have at most {usual:,} of the {len(variables):,} columns, as in a split ballot."
-        roles.warnings.append(Note(f"{text} Their gaps count as average answers."))
+        text += " Their gaps count as average answers."
+        if not are_linked(variables.values()):
+            text += " Some forms share no question, so one group can show as a cluster in each of them."
+        roles.warnings.append(Note(text))
         lack = f"under half of those {usual:,} values"
     if left_out := len(roles.table.frame) - len(rows):
         causes = f"a total of 0 or {lack}" if roles.options.rows == "shares" else lack

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from clusterreport.data.ballots import USUAL_SHARE, are_linked, follows_forms
 from clusterreport.data.labeling import NOISE
+from clusterreport.data.variables import is_missing
 from clusterreport.geometry.space import TIE, Space
 from clusterreport.geometry.spanning import spanning_tree
 from clusterreport.methods.pool import Candidate, Pool
@@ -26,6 +28,7 @@ FaultKind = Literal[
     "no_mixture",
     "segment_count",
     "restates",
+    "forms",
 ]
 
 
@@ -113,6 +116,7 @@ def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibili
         elif too_small.any():
             faults[candidate.name] = Fault("small", round(sizes[too_small].min()), least)
 
+    faults |= dict.fromkeys(_following_forms(pool, faults), Fault("forms"))
     pardoned = []
     if (
         (options.k or chose_methods or pool.data.brought)
@@ -129,6 +133,17 @@ def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibili
         bool(pardoned),
         sorted(outermost, reverse=True),
     )
+
+
+def _following_forms(pool: Pool, faults: dict[str, Fault]) -> list[str]:
+    """In a split ballot, filled gaps part a group by its forms. Such candidates are out, if others remain."""
+    variables = pool.data.variables.values()
+    if pool.data.preparation.least_share == USUAL_SHARE or not are_linked(variables):
+        return []
+    gaps = np.column_stack([is_missing(each)[pool.sample] for each in variables])
+    fitted = {name: c for name, c in pool.candidates.items() if c.kind == "fitted" and name not in faults}
+    following = [name for name, candidate in fitted.items() if follows_forms(gaps, candidate.labels)]
+    return following if len(following) < len(fitted) else []
 
 
 def _sizes(candidate: Candidate) -> np.ndarray:

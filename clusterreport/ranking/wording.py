@@ -45,6 +45,8 @@ def fault_text(fault: Fault) -> str:
             return "no Gaussian mixture found it"
         case "segment_count":
             return f"it does not have {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]} segments"
+        case "forms":
+            return "its clusters follow which questions were asked"
         case "restates":
             return "it only restates one column"
         case "unstable":
