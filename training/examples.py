@@ -22,7 +22,8 @@ from training import shapes, tables
 
 # Each kind of generated table, and how many of them come in one round.
 KINDS = {
-    tables.measurements: 7,
+    tables.measurements: 5,
+    tables.crossed: 2,
     tables.wide: 2,
     tables.plain_clouds: 2,
     tables.side_by_side: 1,

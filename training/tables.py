@@ -127,7 +127,7 @@ def _categories(rng, labels, count, tie):
         odds = rng.normal(size=levels) * 0.5 + trait * rng.normal(size=levels)
         odds = odds + tie * rng.uniform(0.2, 1.5) * rng.normal(size=(labels.max() + 1, levels))[labels]
         items[f"c{item}"] = np.array(list("abcdef"))[(odds + rng.gumbel(size=odds.shape)).argmax(axis=1)]
-    return pd.DataFrame(items)
+    return pd.DataFrame(items, range(len(labels)))
 
 
 def measurements(rng):
@@ -178,6 +178,19 @@ def mixed(rng):
         ]
     if rng.uniform() < 0.4:
         extra["count"] = rng.integers(rng.integers(3, 7), size=len(labels))
+    return _as_recorded(rng, _observed(rng, points, labels, p)).join(extra), labels
+
+
+def crossed(rng):
+    """Groups that a recorded factor, such as sex, cuts across. What a column says is no discovery."""
+    p = rng.integers(3, 10)
+    points, labels = _latent_groups(rng, rng.integers(2, p + 1), most=6)
+    extra = _categories(rng, labels, rng.integers(3), rng.choice([0, 1.5, 4]))
+    for name in ["first", "second"][: rng.choice([1, 1, 2])]:
+        levels = rng.integers(rng.choice([2, 2, 3]), size=len(labels))
+        shifts = rng.normal(size=(3, points.shape[1]))
+        points = points + (shifts * rng.uniform(1, 4) / np.linalg.norm(shifts[0] - shifts[1]))[levels]
+        extra[name] = np.array(list("abc"))[levels]
     return _as_recorded(rng, _observed(rng, points, labels, p)).join(extra), labels
 
 
