@@ -43,7 +43,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--generated", type=int, default=2600, help="the number of generated tables")
+    parser.add_argument("--generated", type=int, default=2080, help="the number of generated tables")
     parser.add_argument("--folds", type=int)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--cache", type=Path, help="keeps the rated tables between runs")

@@ -13,7 +13,7 @@ from clusterreport.natural.network import Network
 from clusterreport.natural.pieces import Pieces
 
 # The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
-_TEMPERATURE, _DRAWABLE_TEMPERATURE = 0.8, 0.3
+_TEMPERATURE, _DRAWABLE_TEMPERATURE = 0.9, 0.35
 _MOST_BELIEFS = 60
 _NOISE_COST = 0.1  # of the score, for each row that is left out
 _FAMILY_AGREES, _NEAR_COPY = 0.85, 0.95  # in ARI

@@ -45,4 +45,4 @@ RESTATES = 0.8
 
 # The expected agreement with the real groups from which confidence is high, and medium. On real tables that
 # the network had not seen, the recommendations above these had a mean ARI of about 0.8 and 0.6.
-HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 0.82, 0.62
+HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 0.85, 0.7
