@@ -109,7 +109,7 @@ def test_spss_portable_files(read, tmp_path):
 
 
 def test_hidden_cells_are_read_and_the_report_says_so(read, tmp_path):
-    with pd.ExcelWriter(tmp_path / "shop.xlsx") as writer:
+    with pd.ExcelWriter(tmp_path / "shop.xlsx", engine="openpyxl") as writer:
         writer.book.create_sheet("Cover").row_dimensions[2].hidden = True
         SHOP.to_excel(writer, index=False, sheet_name="Shop & more")
         sheet = writer.book["Shop & more"]
@@ -122,7 +122,7 @@ def test_hidden_cells_are_read_and_the_report_says_so(read, tmp_path):
 
 
 def test_cells_with_only_a_format_do_not_count_towards_the_limits(read, tmp_path):
-    with pd.ExcelWriter(tmp_path / "shop.xlsx") as writer:
+    with pd.ExcelWriter(tmp_path / "shop.xlsx", engine="openpyxl") as writer:
         SHOP.to_excel(writer, index=False)
         writer.book.active["XFD20000"].font = openpyxl.styles.Font(bold=True)
     assert_same(read(tmp_path / "shop.xlsx").frame, SHOP)
