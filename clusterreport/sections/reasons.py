@@ -25,6 +25,7 @@ _FAULTS = {
     "noise": "too much noise",
     "unstable": "dissolving in refits",
     **dict.fromkeys(("other_k", "segment_count"), "another number of clusters"),
+    "forms": "following which questions were asked",
     "restates": "restating one column",
 }
 _PLAIN = {

@@ -170,7 +170,8 @@ def _facts(study: Study) -> Iterator[Fact]:
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
     role = "Recommended" if study.explanation.has_rivals else "Judged"
-    yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
+    title = f"{source_name(best)}, {counted(best.k, noun(study))}"  # the reasons name its view
+    yield Fact("Chosen" if study.overrules else role, title, found)
     if stability := study.explanation.stability:
         yield Fact("Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}")
     elif best.method == CARVED.key:
