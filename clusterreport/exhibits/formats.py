@@ -49,7 +49,7 @@ class Format:
     digits : int
         Significant digits, or decimals if `kind` is "fixed".
     most_decimals : int, optional
-        Where significant digits end at the latest.
+        Where significant digits end at the latest. For a percentage, its decimals if it is under 10%.
     signed : bool
         Whether a fixed number shows a plus sign.
     grouped : bool
@@ -66,6 +66,8 @@ class Format:
     bound: str = ""
 
     def write(self, value: float) -> str:
+        if self.kind == "percent" and self.most_decimals and 0.001 <= value < 0.1:
+            return f"{value:.{self.most_decimals}%}"
         if self.kind == "percent":
             return percent(value) if math.isnan(value) else self.bound + percent(value)
         if self.kind == "fixed":

@@ -1,7 +1,7 @@
 """Every column by cluster, as in a survey's tables: means, shares, totals, and tests of the differences."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal
 
@@ -137,14 +137,16 @@ class Breakdown:
         if not is_rating:
             groups = [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
             means[[_rests_on_few(group) for group in groups]] = np.nan
-        is_ratio = len(values) and values.min() >= 0 and not 1800 < values.min() <= values.max() < 2100
+        are_years = len(values) and 1800 < values.min() <= values.max() < 2100
+        is_ratio = not are_years and (sums >= 0).all()
         index = 100 * means / (means[-1] if is_ratio else np.nan)
         effect = (means - means[-1]) / np.sqrt(second.sum() / weight.sum())
         p[np.isnan(means[:-1])] = np.nan
         mean = Statistic(column, "mean", means, np.full(self._k + 1, ""), index, effect, p)
         if is_rating or not is_amount(self._data.label(column), values, by_shape=self._is_commercial):
             return [mean]
-        return [mean, self._untested(column, "total", np.where(np.isnan(index), np.nan, sums / sums[-1]))]
+        total = self._untested(column, "total", np.where(np.isnan(index), np.nan, sums / sums[-1]))
+        return [mean, replace(total, effect=effect)]
 
     def _shares(
         self, column: str, answers: np.ndarray, levels: Iterable[str], kind: Kind = "share"

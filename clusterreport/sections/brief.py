@@ -29,7 +29,7 @@ from clusterreport.explain.breakdown import Statistic
 from clusterreport.figures.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
 from clusterreport.ranking import policy
 from clusterreport.sections.clusters import conditions
-from clusterreport.sections.full_profile import ordered_columns
+from clusterreport.sections.full_profile import ordered_columns, size_line
 from clusterreport.sections.naming import (
     across,
     cluster_label,
@@ -40,6 +40,7 @@ from clusterreport.sections.naming import (
     is_too_few,
     label,
     noun,
+    quoted,
     short_name,
 )
 from clusterreport.sections.outcomes import outcome_cell, outcomes
@@ -47,8 +48,8 @@ from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED, largest, size
 from clusterreport.sections.statistics import (
     cell_of,
     headline_of,
-    name_of,
     on_bounds,
+    on_ratings,
     on_significance,
     on_weights,
     times,
@@ -62,12 +63,13 @@ _PEOPLE = re.compile(
     r"|subscriber|user)(?:s| ?id| number| no)?$"
 )
 _STRUCTURES = {
-    "clear": "The data has real groups in it.",
+    "clear": "The data has real groups in it, and these {what}s are {certainty} to draw them.",
     "weak": "The {what}s shade into each other, so some {cases} lie between two of them.",
     "none": "The data has no natural groups: these {what}s are a practical way to divide it.",
 }
-_SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 19, 10, 6, 3, 4
+_SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 21, 10, 6, 3, 4
 _MOST_COLUMNS, _MOST_PAGES = 60, 20
+_FEWEST_COMPARED = 10
 _NOTABLE = 0.15  # standard deviations
 
 
@@ -88,18 +90,21 @@ def the_brief(study: Study) -> list[Exhibit]:
         ]
     pages = [[title, _summary(study, cases)]]
     pages += [[NewPage(), _portrait(study, code, cases)] for code in largest(study, _MOST_PAGES)]
-    pages[-1].append(_closing_note(study, cases))
+    pages[-1].append(_closing_note(study))
     return [Exhibit(page) for page in pages]
 
 
 def _cases(study: Study) -> str:
-    """What the rows are, if the name of their IDs or of the file says so."""
+    """What the rows are, if the name of their IDs or of the file says so, or they answer questions."""
     data = study.data
     if data.ids is not None and not data.ids.is_unique:
         return "records"
     names = [str(data.ids.name) if data.ids is not None else "", (data.name or "").partition(".")[0]]
     found = next(filter(None, (_PEOPLE.search(words(name)) for name in names)), None)
-    return f"{found[1]}s" if found else "records"
+    if found:
+        return f"{found[1]}s"
+    worded = [name for name, scale in data.scales.items() if scale.top and not scale.levels[0].isdigit()]
+    return "respondents" if 2 * len(worded) > len(data.variables) else "records"
 
 
 def _summary(study: Study, cases: str) -> list[Any]:
@@ -114,7 +119,10 @@ def _summary(study: Study, cases: str) -> list[Any]:
         ]
         for code in listed
     ]
-    reason = join(_STRUCTURES[structure].format(what=what, cases=cases), _reliability(study), between=" ")
+    is_sure = study.evidence.confidence(study.explanation.featured.name) != "low"
+    certainty = "a well-supported way" if is_sure else "one of several ways"
+    finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
+    reason = join(finding, _reliability(study), between=" ")
     outcome_headers = [Cell(each.label, join(each.overall, " overall")) for each in held_out]
     noise = study.description.noise
     return [
@@ -145,39 +153,46 @@ def _reliability(study: Study) -> str:
 
 
 def _comparison(study: Study, cases: str) -> list[Any]:
-    k = study.description.candidate.k
+    """The most telling columns and, if the page has room, the shares of totals."""
+    k, columns = study.description.candidate.k, ordered_columns(study, clustered=True)
+    room = _SUMMARY_LINES - k - k // 3
+    totals = _amounts(study)[: max(0, room - min(len(columns), _FEWEST_COMPARED) - 3)]
+    room -= len(totals) + 3 if totals else 0
     naming = {trait.column for traits in study.description.naming_traits for trait in traits}
-    columns = ordered_columns(study, clustered=True)
-    kept = sorted(columns, key=lambda column: column not in naming)[: _SUMMARY_LINES - k - k // 3]
+    kept = sorted(columns, key=lambda column: column not in naming)[:room]
     found = [each for column in columns if column in kept and (each := headline_of(study, column))]
     if not found:
         return []
-    header, legend = across(study)
-    rows = [[_subject(study, each), *(cell_of(study, each, code) for code in range(k + 1))] for each in found]
+    names, legend = across(study)
+    header = ["", *(Cell(name, width=min(15, 66 // (k + 1))) for name in [*names, "All"])]
+    rows, shares = (
+        [[_subject(study, each), *(cell_of(study, each, code) for code in range(k + 1))] for each in shown]
+        for shown in (found, totals)
+    )
+    sizes = [Cell(strong(cases.capitalize())), *size_line(study)[2:]]
     return [
         Heading(f"How the {noun(study)}s compare", 3),
         hint(f"{HIGH_SHADE.capitalize()} is higher than among all {cases}, and {LOW_SHADE} is lower."),
         legend,
-        table(
-            ["", *(Cell(name, width=min(15, 66 // (k + 1))) for name in [*header, "All"])],
-            rows,
-            density="brief",
-        ),
-        footnote(_on_ratings(study, found), _on_bounds(found, cases, list(range(k + 1)))),
+        table(header, rows, density="brief"),
+        footnote(on_ratings(study, found), _on_bounds(found, cases, list(range(k + 1)))),
+        [Heading("Shares of the total", 3), table(header, [sizes, *shares], density="brief")]
+        if totals
+        else None,
     ]
+
+
+def _amounts(study: Study) -> list[Statistic]:
+    columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
+    found = (study.description.breakdown.find(column, "total") for column in columns[:_MOST_COLUMNS])
+    return [each for each in found if each and not np.isnan(each.values).all()]
 
 
 def _subject(study: Study, statistic: Statistic) -> Cell:
     name = label(study, statistic.column)
-    if statistic.kind == "share":
-        return Cell(f"{name} = {statistic.level}")
-    return Cell(join(name, " ", muted("average" if statistic.kind == "mean" else "top\u00a0two")))
-
-
-def _on_ratings(study: Study, shown: list[Statistic]) -> str | None:
-    tops = {name_of(study, each).partition(": ")[2] for each in shown if each.kind == "top"}
-    answers = f": {tops.pop()}" if len(tops) == 1 else ""
-    return f"“Top two” is the share who gave the two highest answers{answers}." if tops or answers else None
+    if statistic.kind in ("share", "total"):
+        return Cell(f"{name} = {statistic.level}" if statistic.level else name)
+    return Cell(join(name, " ", muted("·\u00a0", "average" if statistic.kind == "mean" else "top\u00a0two")))
 
 
 def _on_bounds(shown: list[Statistic], cases: str, codes: list[int]) -> str | None:
@@ -212,7 +227,7 @@ def _portrait(study: Study, code: int, cases: str) -> list[Any]:
         _sibling(study, code, cases),
         _rule(study, code, cases),
         footnote(
-            _on_ratings(study, own + others),
+            on_ratings(study, own + others),
             on_significance(study) if others else None,
             _on_bounds(own + others, cases, [code]),
         ),
@@ -248,11 +263,11 @@ def _notable(study: Study, code: int, columns: list[str]) -> list[Statistic]:
 
 def _totals(study: Study, code: int, cases: str) -> Any:
     description = study.description
-    columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
-    found = (description.breakdown.find(column, "total") for column in columns[:_MOST_COLUMNS])
-    totals = [each for each in found if each and not np.isnan(each.values[code])][:_TOTALS]
-    parts = [f"{percent(each.values[code])} of {label(study, each.column)}" for each in totals]
-    share = percent(description.weighted_sizes[code] / description.weighted_sizes.sum())
+    size = description.weighted_sizes[code] / description.weighted_sizes.sum()
+    known = [each for each in _amounts(study) if not np.isnan(each.values[code])]
+    known.sort(key=lambda each: (each.column in study.data.variables, -abs(each.values[code] - size)))
+    parts = [f"{percent(each.values[code])} of {quoted(study, each.column)}" for each in known[:_TOTALS]]
+    share = percent(size)
     return paragraph(f"With {share} of the {cases}, it accounts for {listing(parts)}.") if parts else None
 
 
@@ -310,21 +325,17 @@ def _rule(study: Study, code: int, cases: str) -> list[Any]:
     ]
 
 
-def _closing_note(study: Study, cases: str) -> Any:
-    featured, stability, what = study.explanation.featured, study.explanation.stability, noun(study)
-    columns, compared = len(study.data.variables), len(study.explanation.contenders)
-    source = (
-        "supplied by the analyst"
-        if featured.kind == "brought"
-        else f"found by {method_name(featured.method)}"
-    )
-    basis = f" on {counted(columns, 'column')}" if columns and featured.kind != "brought" else ""
-    chooser = "the analyst chose them" if study.overrules else "they were chosen"
+def _closing_note(study: Study) -> Any:
+    featured, stability = study.explanation.featured, study.explanation.stability
+    columns, compared = len(featured.view.preparation.encoders), len(study.explanation.contenders)
+    source = f"The {noun(study)}s were supplied by the analyst"
+    if featured.kind != "brought":
+        source = method_name(featured.method) + (f" on {counted(columns, 'column')}" if columns else "")
+    chooser = " by the analyst" if study.overrules else ""
     return footnote(
-        strong("Method."),
-        f"The {what}s were {source}{basis}"
-        + (f", and {chooser} from {compared:,} candidates." if compared > 1 else "."),
-        f"Refits on parts of the data agree with them by {fixed(stability.ari)}, where 1 is identical."
+        strong("Method:"),
+        f"{source}, chosen{chooser} from {compared:,} candidates." if compared > 1 else f"{source}.",
+        f"Refits on parts of the data agree with the result by {fixed(stability.ari)}, where 1 is identical."
         if stability
         else None,
         "The full report has the evidence.",

@@ -200,7 +200,9 @@ def _test(study: Study, condition: Condition) -> tuple[str, Text]:
         above = int(np.searchsorted(scale.points, value, "right"))
         if 0 < above < len(scale.points):
             return ("≥", scale.levels[above]) if relation == ">" else ("≤", scale.levels[above - 1])
-    return relation, measure(study.description.profiles.numbers(column), value, digits=15)
+    numbers = study.description.profiles.numbers(column)
+    is_least = relation == "≤" and value == numbers.ordered[0]
+    return "=" if is_least else relation, measure(numbers, value, digits=15)
 
 
 @guarded("the clusters’ sizes and distances")

@@ -16,7 +16,7 @@ from clusterreport.exhibits.text import code, join
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.sections.naming import across, label, measure, noun
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
-from clusterreport.sections.statistics import cell_of, name_of, on_bounds, on_tests
+from clusterreport.sections.statistics import cell_of, name_of, on_bounds, on_ratings, on_tests
 from clusterreport.study import Study
 
 # Lines of one table. A segmentation is read for its profile; other reports have more to say besides.
@@ -35,11 +35,12 @@ def lines(
     cell: Callable[[Statistic, int], Cell],
     *,
     medians: bool = True,
+    is_brief: bool = False,
 ) -> Iterator[list[Cell]]:
     """Each statistic's name, and its `cell` in each cluster and in all rows. A median follows a mean."""
     codes = range(study.description.candidate.k + 1)
     for statistic in statistics:
-        yield [Cell(name_of(study, statistic)), *(cell(statistic, code) for code in codes)]
+        yield [Cell(name_of(study, statistic, is_brief=is_brief)), *(cell(statistic, code) for code in codes)]
         if medians and statistic.kind == "mean":
             numbers = study.description.profiles.numbers(statistic.column)
             yield [Cell("Median"), *(Cell(measure(numbers, value)) for value in numbers.quartiles[:, 1])]
@@ -82,7 +83,10 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
     for column in columns[:room]:
         statistics = _in_print(description.breakdown.of(column))
         has_medians = not clustered and column not in study.data.scales
-        own = under(Cell(label(study, column)), lines(study, statistics, with_index, medians=has_medians))
+        own = under(
+            Cell(label(study, column)),
+            lines(study, statistics, with_index, medians=has_medians, is_brief=True),
+        )
         if len(rows) + len(own) <= room:
             rows, shown, listed = rows + own, shown + 1, listed + statistics
     if not shown:
@@ -98,6 +102,7 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
         legend,
         table(["Column", "Measure", *header, "All rows"], rows, density="profile"),
         footnote(
+            on_ratings(study, listed),
             None if clustered else on_tests(study),
             on_bounds() if any((each.bounds != "").any() for each in listed) else None,
             f"A dash stands for a figure that would rest on fewer than {FEWEST_ROWS} rows."

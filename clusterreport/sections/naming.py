@@ -136,7 +136,7 @@ def short_name(study: Study, code: int) -> str:
     name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
     if (last := traits[-1]).than is not None:
         comparative = _COMPARATIVES.get(_kind(study, last), "more often")
-        name += f"; {comparative} {_subject(study, last)} than {clusters_named(study, [last.than])}"
+        name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {clusters_named(study, [last.than])}"
     # A capital would change a column's name.
     return name[0].upper() + name[1:] if _adjective(study, traits[0]) else name
 
@@ -144,6 +144,11 @@ def short_name(study: Study, code: int) -> str:
 def _subject(study: Study, trait: Trait) -> str:
     column = quoted(study, trait.column)
     return f"{column} = {trait.level}" if trait.kind == "level" else column
+
+
+def _on(study: Study, trait: Trait) -> str:
+    """One is high on a question, but has a high income."""
+    return " on" if trait.column in study.data.scales and trait.column in study.data.labels else ""
 
 
 def _kind(study: Study, trait: Trait) -> str:
@@ -160,7 +165,7 @@ def is_too_few(study: Study, code: int) -> bool:
 def _adjective(study: Study, trait: Trait) -> str:
     if trait.kind == "level":
         return "" if trait.value >= 0.9 else "mostly" if trait.value > 0.5 else "often"
-    return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}".lstrip()
+    return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}{_on(study, trait)}".lstrip()
 
 
 def _place_among_others(study: Study, code: int) -> str:

@@ -34,7 +34,7 @@ from clusterreport.sections.naming import (
 )
 from clusterreport.sections.outcomes import outcome_cell, outcomes
 from clusterreport.sections.scatters import overview
-from clusterreport.sections.statistics import on_significance, on_weights, value_of
+from clusterreport.sections.statistics import on_ratings, on_significance, on_weights, value_of
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
@@ -86,9 +86,7 @@ def cluster_table(study: Study) -> list[Any]:
             "A range holds the middle half of the rows."
             if any(trait.is_spread for trait in traits)
             else None,
-            "“Top two” is the share with a rating’s two highest answers."
-            if any(_top_two(study, trait) for trait in traits)
-            else None,
+            on_ratings(study, (_top_two(study, trait) for trait in traits)),
             on_significance(study)
             if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
             else None,

@@ -1,6 +1,7 @@
 """The figures of a breakdown as words and cells, the same in the report, the brief and the workbook."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -16,20 +17,25 @@ from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _NAMES = {"rows": "Rows with a value", "mean": "Mean", "total": "Share of the total"}
+_RARE = 0.1  # shares that all stay below this need a decimal to differ
 _FULL_SHADE = 1.5  # standard deviations
 
 
-def name_of(study: Study, statistic: Statistic) -> str:
+def name_of(study: Study, statistic: Statistic, *, is_brief: bool = False) -> str:
     """What is measured, without its column."""
     scale = study.data.scales.get(statistic.column)
-    if scale and statistic.kind == "top":
-        top = [level for level, point in zip(scale.levels, scale.points, strict=True) if point in scale.top]
-        return f"Top two: {listing(top, last='or')}"
+    if statistic.kind == "top":
+        return "Top two" if is_brief else f"Top two: {_top_answers(study, statistic.column)}"
     if scale and statistic.kind == "mean":
         return f"Mean ({scale.points[0]:g} to {scale.points[-1]:g})"
     if statistic.kind == "off":
         return f"{statistic.level} (of all answers)"
     return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)
+
+
+def _top_answers(study: Study, column: str) -> str:
+    scale = study.data.scales[column]
+    return listing((scale.levels[scale.points.index(point)] for point in scale.top), last="or")
 
 
 def value_of(study: Study, statistic: Statistic, code: int) -> Number:
@@ -38,7 +44,12 @@ def value_of(study: Study, statistic: Statistic, code: int) -> Number:
     if statistic.kind == "rows":
         return as_count(value)
     if statistic.kind != "mean":
-        return as_share(value, str(statistic.bounds[code]))
+        bound, is_rare = str(statistic.bounds[code]), not (statistic.values >= _RARE).any()
+        return (
+            Number(value, Format("percent", most_decimals=1))
+            if is_rare and not bound
+            else as_share(value, bound)
+        )
     if statistic.column in study.data.scales:
         return as_score(value)
     known = statistic.values[~np.isnan(statistic.values)]
@@ -64,7 +75,9 @@ def cell_of(study: Study, statistic: Statistic, code: int, note: Text = "") -> C
 
 def times(ratio: float) -> Text:
     """Such as "2.4×"; nothing if there is no ratio."""
-    return join(as_score(ratio, 2 if ratio < 0.1 else 1), "×") if math.isfinite(ratio) else ""
+    return (
+        join(as_score(ratio, 1 if ratio >= 0.1 else 2 if ratio else 0), "×") if math.isfinite(ratio) else ""
+    )
 
 
 def headline_of(study: Study, column: str, code: int | None = None) -> Statistic | None:
@@ -103,6 +116,12 @@ def on_tests(study: Study) -> str:
     )
 
 
+def on_ratings(study: Study, shown: Iterable[Statistic | None]) -> str | None:
+    tops = list({_top_answers(study, each.column) for each in shown if each and each.kind == "top"})
+    answers = f": {tops[0]}" if len(tops) == 1 else ""
+    return f"“Top two” is the share who gave one of the two highest answers{answers}." if tops else None
+
+
 def on_bounds(rows: str = "rows") -> str:
     return f"A share after “<” or “>” is a bound: the exact one would single out under {FEWEST_ROWS} {rows}."
 
@@ -112,6 +131,6 @@ def on_weights(study: Study) -> str | None:
         return None
     column = listing(each.name for each in study.data.columns if each.role == "weight")
     return (
-        f"Shares and averages are weighted by {column}, and counts are not. "
+        f"Shares and averages are weighted by the column “{column}”, and counts are not. "
         f"The effective sample size is {effective_rows(study.data.weights):,.0f}."
     )

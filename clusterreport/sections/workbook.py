@@ -130,7 +130,7 @@ def _index(study: Study) -> list[Any]:
     return [
         _by_column(study, lambda statistic: bool(np.isfinite(statistic.index).any()), index),
         hint(
-            "100 times the value over that of all rows. Years, and columns with negative values, have none."
+            "100 times the value over that of all rows. Years, and columns with a negative mean, have none."
         ),
     ]
 

@@ -1,0 +1,26 @@
+"""The workbook and the brief, through the commands."""
+
+import sys
+from pathlib import Path
+
+from clusterreport.bundle.manifest import read_batch, read_manifest
+
+
+def test_a_batch_writes_both_and_an_html_summary_that_leads_to_the_brief(cli, folder, write_template):
+    flags = ["--methods", "kmeans", "--k", "3", "--notebook", write_template(Path("t.ipynb"))]
+    result = cli("batch", "data.csv", *flags, "--formats", "xlsx,brief")
+    assert result.status == 0, result.err
+    files = read_manifest(Path("reports/data")).files
+    assert {"report.xlsx", "brief.pdf"} < set(files) and "report.html" not in files
+    batch = read_batch("reports")
+    assert (set(batch.files), batch.datasets[0].report) == ({"index.html", "index.ipynb"}, "brief.pdf")
+
+
+def test_without_the_engine_the_brief_is_left_out_with_a_note(cli, folder, write_template, monkeypatch):
+    monkeypatch.setitem(sys.modules, "plutoprint", None)
+    assert cli("run", "data.csv", "--formats", "brief").status == 2
+    flags = ["--methods", "kmeans", "--k", "3", "--notebook", write_template(Path("t.ipynb"))]
+    result = cli("run", "data.csv", *flags, "--formats", "xlsx,brief")
+    assert result.status == 0 and result.err.count("pip install plutoprint") == 1
+    assert "report.xlsx" in result.out and "brief.pdf" not in result.out
+    assert "brief.pdf" not in read_manifest(Path("reports/data")).files
