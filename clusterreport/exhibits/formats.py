@@ -55,7 +55,7 @@ class Format:
     grouped : bool
         Whether thousands are separated.
     bound : str
-        "<" or ">" if the true value is withheld, and lies on that side.
+        "<", ">" or "≈" if the true value is withheld, and is so related to the one shown.
     """
 
     kind: Literal["significant", "fixed", "percent"] = "significant"
@@ -66,10 +66,13 @@ class Format:
     bound: str = ""
 
     def write(self, value: float) -> str:
+        return BLANK if math.isnan(value) else self.bound + self._figures(value)
+
+    def _figures(self, value: float) -> str:
         if self.kind == "percent" and self.most_decimals and 0.001 <= value < 0.1:
             return f"{value:.{self.most_decimals}%}"
         if self.kind == "percent":
-            return percent(value) if math.isnan(value) else self.bound + percent(value)
+            return percent(value)
         if self.kind == "fixed":
             text = fixed(value, self.digits, "+" if self.signed else "")
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import NOISE
-from clusterreport.data.privacy import FEWEST_ROWS, is_telling
+from clusterreport.data.privacy import FEWEST_ROWS, is_telling, rows_with
 from clusterreport.explain import significance
 from clusterreport.explain.amounts import is_amount
 
@@ -32,6 +32,7 @@ class Statistic:
         points; with one `level`; or with an answer that is off the scale.
     bounds : ndarray
         "<" or ">" where too few rows lie on one side of a share, and the value is only a bound.
+        "≈" where the value that nearly all rows have stands for their mean.
     index : ndarray
         100 times the value over that of all rows.
     effect : ndarray
@@ -134,15 +135,19 @@ class Breakdown:
         offsets = values - means[-1]
         first, second = self._sums(shown, weights * offsets), self._sums(shown, weights * offsets**2)
         p = significance.of_means(weight, self._sums(shown, weights**2), first, second)
-        if not is_rating:
-            groups = [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
-            means[[_rests_on_few(group) for group in groups]] = np.nan
+        bounds = np.full(self._k + 1, "")
+        for code, group in enumerate(
+            [] if is_rating else [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
+        ):
+            means[code], bounds[code] = _discreet_mean(means[code], np.sort(group))
         are_years = len(values) and 1800 < values.min() <= values.max() < 2100
         is_ratio = not are_years and (sums >= 0).all()
-        index = 100 * means / (means[-1] if is_ratio else np.nan)
+        index = np.where(
+            bounds == "", 100 * means / (means[-1] if is_ratio and not bounds[-1] else np.nan), np.nan
+        )
         effect = (means - means[-1]) / np.sqrt(second.sum() / weight.sum())
         p[np.isnan(means[:-1])] = np.nan
-        mean = Statistic(column, "mean", means, np.full(self._k + 1, ""), index, effect, p)
+        mean = Statistic(column, "mean", means, bounds, index, effect, p)
         if is_rating or not is_amount(self._data.label(column), values, by_shape=self._is_commercial):
             return [mean]
         total = self._untested(column, "total", np.where(np.isnan(index), np.nan, sums / sums[-1]))
@@ -175,11 +180,13 @@ def _and_all(by_cluster: np.ndarray) -> np.ndarray:
     return np.append(by_cluster, by_cluster.sum())
 
 
-def _rests_on_few(values: np.ndarray) -> bool:
-    if is_telling(np.sort(values)):
-        return True
-    sizes = np.sort(np.abs(values))
-    return bool(sizes[1 - FEWEST_ROWS :].sum() > _DOMINANT * sizes.sum())
+def _discreet_mean(mean: float, ordered: np.ndarray) -> tuple[float, str]:
+    """The mean, unless it tells of a few rows. Then the value that all the others share, or nothing."""
+    if is_telling(ordered):
+        is_shared = len(ordered) and rows_with(ordered, ordered[len(ordered) // 2]) >= FEWEST_ROWS
+        return (ordered[len(ordered) // 2], "≈") if is_shared else (np.nan, "")
+    sizes = np.sort(np.abs(ordered))
+    return np.nan if sizes[1 - FEWEST_ROWS :].sum() > _DOMINANT * sizes.sum() else mean, ""
 
 
 def _bounded(shares: np.ndarray, rows: np.ndarray, base: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -43,7 +43,7 @@ from clusterreport.sections.naming import (
     quoted,
     short_name,
 )
-from clusterreport.sections.outcomes import outcome_cell, outcomes
+from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
 from clusterreport.sections.statistics import (
     cell_of,
@@ -110,7 +110,7 @@ def _cases(study: Study) -> str:
 def _summary(study: Study, cases: str) -> list[Any]:
     what, k, listed = noun(study), study.description.candidate.k, largest(study)
     held_out, structure = outcomes(study), study.verdict.structure
-    rows = [
+    rows: list[list[Any]] = [
         [
             strong(cluster_label(study, code)),
             short_name(study, code),
@@ -123,8 +123,10 @@ def _summary(study: Study, cases: str) -> list[Any]:
     certainty = "a well-supported way" if is_sure else "one of several ways"
     finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
     reason = join(finding, _reliability(study), between=" ")
-    outcome_headers = [Cell(each.label, join(each.overall, " overall")) for each in held_out]
-    noise = study.description.noise
+    outcome_headers = [
+        replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out
+    ]
+    noise, rates = study.description.noise, [cell for row in rows for cell in row[3:]]
     return [
         Answer([f"The {cases} are divided into {counted(k, what)}."], reason, "clear"),
         table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards"),
@@ -133,6 +135,8 @@ def _summary(study: Study, cases: str) -> list[Any]:
             f"Another {percent(study.description.shares[-1])} of the {cases} fit no {what}."
             if noise
             else None,
+            on_significance(study) if any(cell.sign for cell in rates) else None,
+            _on_bounds([each.statistic for each in held_out if each.statistic], cases, listed),
             on_weights(study),
         ),
         _comparison(study, cases) if k <= MOST_CLUSTERS_LISTED else None,

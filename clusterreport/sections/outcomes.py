@@ -18,6 +18,7 @@ from clusterreport.study import Study
 PARTIAL_MATCH = 0.4
 _MOST_LEVELS = 5
 _MOST_OUTCOMES = 2
+_SHORT_LABEL = 14
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ def _outcome(study: Study, column: str) -> Outcome | None:
     *by_cluster, overall = values
     is_blank = np.isnan([each.value for each in by_cluster]).all()
     return None if is_blank else Outcome(column, label, by_cluster, overall, rate)
+
+
+def outcome_header(outcome: Outcome) -> Cell:
+    return Cell(outcome.label, fit="nowrap" if len(outcome.label) <= _SHORT_LABEL else "")
 
 
 def outcome_cell(study: Study, outcome: Outcome, code: int) -> Cell:

@@ -32,14 +32,13 @@ from clusterreport.sections.naming import (
     quoted,
     short_name,
 )
-from clusterreport.sections.outcomes import outcome_cell, outcomes
+from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.scatters import overview
 from clusterreport.sections.statistics import on_ratings, on_significance, on_weights, value_of
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
 _MOST_CLUSTERS_IN_FULL = 6
-_SHORT_LABEL = 14
 
 
 def cluster_table(study: Study) -> list[Any]:
@@ -69,7 +68,7 @@ def cluster_table(study: Study) -> list[Any]:
         "Size",
         *(["Stability"] if stability else []),
     ]
-    header += [Cell(each.label, fit="nowrap" if len(each.label) <= _SHORT_LABEL else "") for each in held_out]
+    header += map(outcome_header, held_out)
     if noise := study.description.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
         rows.append([mark(-1), text, size_cell(study, -1), *[""] * (len(header) - 3)])

@@ -1,6 +1,6 @@
 """The best segmentation of each size, by what its segments are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from clusterreport.exhibits.blocks import Heading, Panel, hint, panel, panels
 from clusterreport.exhibits.formats import as_share, fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
-from clusterreport.exhibits.text import badge, code, join
+from clusterreport.exhibits.text import Text, badge, code, join
 from clusterreport.indexes.external import contingency
 from clusterreport.ranking import policy
-from clusterreport.sections.naming import cluster_label, noun, objection, short_name, standing_of
+from clusterreport.sections.naming import cluster_legend, mark, noun, objection, short_name, standing_of
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -31,10 +31,10 @@ def solutions(study: Study) -> list[Study]:
             best.setdefault(candidates[name].k, name)
     names = [name for _, name in sorted(list(best.items())[:_MOST_SOLUTIONS])]
     study.evidence.stability(names)  # together, since those of one method share their refits
-    return [study if name == featured.name else study.choose(name) for name in names]
+    return [study.choose(name, names={}) for name in names]
 
 
-def segments_of(study: Study, solution: Study) -> Iterator[list[Any]]:
+def segments_of(study: Study, solution: Study, source_label: Callable[[int], Text]) -> Iterator[list[Any]]:
     """For each segment: its number, name, share and stability, and the featured segments it comes from."""
     own, stability = solution.explanation.featured, solution.explanation.stability
     shared = contingency(solution.description.codes, study.description.codes)
@@ -45,7 +45,7 @@ def segments_of(study: Study, solution: Study) -> Iterator[list[Any]]:
             short_name(solution, place),
             as_share(solution.description.shares[place]),
             as_share(stability.jaccard[place] if stability else np.nan),
-            join((cluster_label(study, source) for source in sources), between=", "),
+            join(map(source_label, sources), between=" "),
         ]
 
 
@@ -57,7 +57,7 @@ def on_solutions(study: Study) -> str:
     what = noun(study)
     return (
         f"The best candidate for each number of {what}s. Overlap is how much of a {what} comes back when the "
-        f"method is refitted. “From” names the {what}s of this report that give it most of its rows."
+        f"method is refitted. “From” shows the {what}s of this report that give it most of its rows."
     )
 
 
@@ -69,6 +69,7 @@ def side_by_side(study: Study) -> list[Any]:
     return [
         Heading("Solutions side by side", 3),
         hint(on_solutions(study), "To report on another, run again with the flag beside it."),
+        cluster_legend(study),
         panels(_panel(study, solution) for solution in found),
     ]
 
@@ -80,6 +81,6 @@ def _panel(study: Study, solution: Study) -> Panel:
     notes += [sentence(f"not eligible: {fault}")] if (fault := objection(study, own.name)) else []
     return panel(
         join(counted(own.k, noun(study)), " ", code(f"--choose {own.name}"), standing and badge(standing)),
-        table([Cell(), *header_of(study)[1:]], segments_of(study, solution), density="compact"),
+        table([Cell(), *header_of(study)[1:]], segments_of(study, solution, mark), density="compact"),
         note=" ".join(notes),
     )

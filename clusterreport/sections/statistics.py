@@ -52,6 +52,8 @@ def value_of(study: Study, statistic: Statistic, code: int) -> Number:
         )
     if statistic.column in study.data.scales:
         return as_score(value)
+    if statistic.bounds[code]:
+        return Number(value, Format(bound=str(statistic.bounds[code])))
     known = statistic.values[~np.isnan(statistic.values)]
     largest = np.abs(known).max(initial=0)
     if not 1e-3 <= largest < 1e9:
@@ -123,7 +125,7 @@ def on_ratings(study: Study, shown: Iterable[Statistic | None]) -> str | None:
 
 
 def on_bounds(rows: str = "rows") -> str:
-    return f"A share after “<” or “>” is a bound: the exact one would single out under {FEWEST_ROWS} {rows}."
+    return f"After <, > or ≈, the exact figure would single out fewer than {FEWEST_ROWS} {rows}."
 
 
 def on_weights(study: Study) -> str | None:

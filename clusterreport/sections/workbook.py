@@ -158,10 +158,14 @@ def _significance(study: Study) -> list[Any]:
 def _solutions(study: Study) -> list[Any]:
     if not study.description.is_segmentation:
         return []
+
+    def source(code: int) -> str:
+        return f"[{study.description.candidate.cluster_names[code]}]"
+
     rows = [
         row
         for solution in solutions(study)
-        for row in under(Cell(solution.explanation.featured.name), segments_of(study, solution))
+        for row in under(Cell(solution.explanation.featured.name), segments_of(study, solution, source))
     ]
     return [table(["Candidate", *header_of(study)], rows), hint(on_solutions(study))]
 

@@ -170,10 +170,12 @@ def test_the_floor_counts_real_rows_however_much_they_weigh(frame):
         (rows.cluster == 1) | rows.index.isin(rows.index[rows.cluster == 2][:2]), "a", "b"
     )
     rows.loc[rows.index[rows.cluster == 3][0], "spend"] = 7e8
+    rows["age"] = rows.age.where((rows.cluster != 1) | rows.index.isin(rows.index[rows.cluster == 1][:2]), 40)
     study = cr.analyze(rows, labels="cluster", choose="cluster", methods=[], use="x,y,z", row_weight="w")
     profile, shown = sheet(study, "Profile"), rows[3:]
     assert profile["Cluster 4"].drop("Size").isna().all()
     assert profile.loc[("x", "Mean"), "All rows"] == pytest.approx(np.average(shown.x, weights=shown.w))
+    assert profile.loc[("age", "Mean"), "Cluster 1"] == "≈40"
     assert profile.loc["region", "Cluster 2"][["a", "b"]].tolist() == ["<4%", ">96%"]
     assert profile.loc[("spend", "Mean")].isna().tolist() == [False, False, True, True, True]
 
