@@ -49,7 +49,13 @@ class _Writer:
         for place, (top, *cells) in enumerate(columns):
             sheet.set_column(place, place, widths[place])
             align = "right" if any(isinstance(cell.content, Number) for cell in cells) else "left"
-            self._text(sheet, 0, place, plain(top.content).strip(), self._style(**_HEADER, align=align))
+            self._text(
+                sheet,
+                0,
+                place,
+                plain(top.content).strip(),
+                self._style(**_HEADER, align=align, indent=int(align == "left")),
+            )
         sheet.set_row(0, _LINE * max(map(_lines, table.header, widths)) + 4)
         for line, row in enumerate(table.rows, 1):
             starts_group = has_groups and row[0].emphasis != "ditto"
@@ -78,8 +84,8 @@ class _Writer:
             style["font_color"] = MUTED
         arrow = f" {cell.arrow}" if cell.sign else ""
         if not isinstance(number := cell.content, Number):
-            is_wrapped = cell.emphasis != "ditto"
-            self._text(sheet, line, place, plain(number).strip(), self._style(**style, text_wrap=is_wrapped))
+            style |= {"align": "left", "indent": 1, "text_wrap": cell.emphasis != "ditto"}
+            self._text(sheet, line, place, plain(number).strip(), self._style(**style))
         elif math.isnan(number.value):
             sheet.write_blank(line, place, None, self._style(**style))
         elif cell.format and math.isfinite(number.value):
@@ -119,4 +125,4 @@ def _width(top: Cell, cells: list[Cell], widest: int) -> int:
 
 def _lines(cell: Cell, width: int) -> int:
     """Excel does not make a row of a new file taller for text that wraps."""
-    return 1 if cell.emphasis == "ditto" else max(1, len(wrap(plain(cell.content), width)))
+    return 1 if cell.emphasis == "ditto" else max(1, len(wrap(plain(cell.content), width - 1)))

@@ -9,7 +9,7 @@ import numpy as np
 from clusterreport.catalog.methods import method_name
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import footnote, hint
-from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
+from clusterreport.exhibits.formats import Format, Number, as_count, as_score, as_share
 from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Cell, TableBlock, table
 from clusterreport.explain.breakdown import Statistic
@@ -140,7 +140,7 @@ def _significance(study: Study) -> list[Any]:
 
     def p_value(statistic: Statistic, code: int) -> Cell:
         is_shown = code < k and not statistic.bounds[code]
-        p = as_score(corrected[statistic][code] if is_shown else np.nan, 4)
+        p = Number(corrected[statistic][code] if is_shown else np.nan, Format("significant", 2))
         return Cell(p, sign=study.description.breakdown.direction(statistic, code))
 
     tests = sum(int(np.isfinite(p).sum()) for p in corrected.values())
