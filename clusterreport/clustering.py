@@ -47,7 +47,9 @@ class Clustering:
     def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str, short_form: int | None = None):
         self._groundwork, self._ranking, self._short_form = groundwork, ranking, short_form
         self._candidate, self._options = ranking.pool.candidates[name], groundwork.evidence.options
-        self._description = Description(ranking.pool, self._candidate, self._options)
+        self._description = Description(
+            ranking.pool, self._candidate, self._options, ranking.choice.basis == "segments"
+        )
         self.name, self.title, self.k = name, self._candidate.title, self._candidate.k
 
     @property
@@ -59,8 +61,8 @@ class Clustering:
 
     @property
     def sizes(self) -> pd.Series:
-        """The rows in each cluster. Noise is in none."""
-        return pd.Series(self._description.sizes, cluster_index(self._candidate), name="rows")
+        """The rows in each cluster or, with `row_weight`, the sum of their weights. Noise is in none."""
+        return pd.Series(self._description.weighted_sizes, cluster_index(self._candidate), name="rows")
 
     def profile(self) -> pd.DataFrame:
         """What each cluster is like, in the data's own units.
@@ -70,7 +72,7 @@ class Clustering:
         pandas.DataFrame
             A row per cluster, and the most telling column first. A numeric column gives its median, and a
             categorical one the share of each level, as "island = Biscoe". As in the report, a sample of at
-            most 50,000 rows stands for a large table.
+            most 50,000 rows stands for a large table. Row weights count.
         """
         return tables.profile(self._description.profiles).set_axis(cluster_index(self._candidate))
 
@@ -95,7 +97,8 @@ class Clustering:
             cluster counts as stable. Your own labels have no method to refit, so theirs is NaN.
         """
         found = self._groundwork.evidence.stability([self.name]).get(self.name)
-        return self.sizes.to_frame().assign(jaccard=np.nan if found is None else found.jaccard)
+        columns = {"rows": self._description.sizes, "jaccard": np.nan if found is None else found.jaccard}
+        return pd.DataFrame(columns, cluster_index(self._candidate))
 
     def memberships(self) -> pd.DataFrame:
         """How much each row belongs to each cluster.

@@ -21,7 +21,9 @@ from clusterreport.data.table import read_table
 from clusterreport.methods.model import Model
 from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
+from clusterreport.sections.brief import the_brief
 from clusterreport.sections.verdict import headline
+from clusterreport.sections.workbook import the_sheets
 
 MARK = "PLANTED"
 MEASURED = ["age", "pay", "spend"]
@@ -192,17 +194,29 @@ def test_pages_show_nothing_planted(seed, options):
     for name in set(sections.__all__) - {"stylesheet"}:
         shown, _ = getattr(sections, name)(study)._repr_mimebundle_()
         assert_text_is_clean(shown_text(shown.get("text/html", "")), frame, name)
+    for page in the_brief(study):
+        assert_text_is_clean(shown_text(page._repr_html_()), frame, "brief")
+    for name, sheet in the_sheets(study).items():
+        assert_text_is_clean(cells_of(table.reset_index() for table in sheet.tables), frame, name)
+
+
+def cells_of(tables):
+    return " | ".join(str(cell) for table in tables for cell in [*table, *table.to_numpy().ravel()])
 
 
 def test_no_file_of_a_whole_bundle_holds_anything_planted(tmp_path):
     frame = planted_table(0)
     frame.to_csv(tmp_path / "rows.csv", index=False)
     options = {"methods": "kmeans", "k": 3, "scale": "standard", "choose": "kmeans-3"}
-    bundle = cr.report(tmp_path / "rows.csv", out=tmp_path / "out", **options)
-    assert {".pdf", ".html", ".ipynb"} < {path.suffix for path in bundle.iterdir()}
+    bundle = cr.report(tmp_path / "rows.csv", out=tmp_path / "out", formats="html,pdf,xlsx,brief", **options)
+    assert {"report.pdf", "report.html", "report.xlsx", "brief.pdf"} < {
+        path.name for path in bundle.iterdir()
+    }
     for path in bundle.iterdir():
         if path.suffix == ".pdf":
             text = "".join(page.extract_text() for page in PdfReader(path).pages)
+        elif path.suffix == ".xlsx":
+            text = cells_of(pd.read_excel(path, None, header=None).values())
         elif path.suffix == ".ipynb":
             outputs = [
                 each for cell in json.loads(path.read_text())["cells"] for each in cell.get("outputs", [])

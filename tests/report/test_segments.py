@@ -9,6 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 from scipy import stats
+from scipy.spatial.distance import cdist
 
 import clusterreport as cr
 from clusterreport import sections
@@ -20,6 +21,7 @@ from clusterreport.explain.amounts import is_amount
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.traits import naming_traits, siblings, told_apart, traits_of
 from clusterreport.publish.deliverables import write_deliverables
+from clusterreport.sections.brief import the_brief
 from clusterreport.sections.outcomes import differences_remain
 from clusterreport.sections.workbook import the_sheets
 
@@ -241,3 +243,25 @@ def test_the_brief_has_a_page_for_each_segment_and_one_note_on_method(files):
     body, note = " ".join(pages).split("Method:")
     jargon = ["--", "cluster", "silhouette", "Jaccard", "ARI", *(method.name for method in METHODS.values())]
     assert [word for word in jargon if word in body] == [] and "k-means" in note
+
+
+def odd_tables(frame):
+    points = frame[["x", "y", "z"]][:60]
+    return {
+        "ten rows": (frame[:10].drop(columns="cluster"), {"methods": "kmeans", "k": 2}),
+        "matrix": (cdist(points, points), {"metric": "precomputed", "methods": "average", "k": 3}),
+        "noise": (frame.assign(cluster=frame.cluster.mask(frame.index < 9, -1)), {"labels": "cluster"}),
+        "many": (frame.assign(cluster=frame.index % 30), {"labels": "cluster", "choose": "cluster"}),
+        "none eligible": (frame.assign(cluster=(frame.index < 2) * 1), {"labels": "cluster"}),
+        "gaps": (frame.assign(age=frame.age.where(frame.cluster == 1)), {"labels": "cluster", "use": "x,y"}),
+    }
+
+
+@pytest.mark.parametrize("case", ["ten rows", "matrix", "noise", "many", "none eligible", "gaps"])
+def test_odd_input_gives_a_brief_and_a_workbook_with_no_stray_value(frame, case, tmp_path):
+    table, options = odd_tables(frame)[case]
+    study = cr.analyze(table, **{"methods": [], "aim": "segments"} | options)
+    write_deliverables(study, ["xlsx"], tmp_path)
+    assert pd.read_excel(tmp_path / "report.xlsx")["Rows"].sum() == len(table)
+    html = "".join(page._repr_html_() for page in the_brief(study))
+    assert "Segments in" in html and not re.search(r"\b(nan|None|inf)\b", html)
