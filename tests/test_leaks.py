@@ -216,7 +216,7 @@ def test_no_file_of_a_whole_bundle_holds_anything_planted(tmp_path):
         if path.suffix == ".pdf":
             text = "".join(page.extract_text() for page in PdfReader(path).pages)
         elif path.suffix == ".xlsx":
-            text = cells_of(pd.read_excel(path, None, header=None).values())
+            text = cells_of(pd.read_excel(path, None, header=None, engine="openpyxl").values())
         elif path.suffix == ".ipynb":
             outputs = [
                 each for cell in json.loads(path.read_text())["cells"] for each in cell.get("outputs", [])

@@ -1,4 +1,4 @@
-"""Tables that fit the page: one that is too wide is split, and a long narrow one is set in two halves."""
+"""Tables that fit the page: a wide one is set smaller or split, and a long narrow one in two halves."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ MOST_LINES_KEPT_TOGETHER = 12
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
 _PAGE_WIDTH_BY_DENSITY = {"compact": 130, "profile": 140, "brief": 130, "dense": 185}
+_PAGE_WIDTH_IN_SMALL_TYPE = 162
 _PADDING = 2
 _WRAPS_AT = 22
 _BAR_WIDTH = 9
@@ -50,15 +51,18 @@ def fit(table: TableBlock) -> list[FittedTable]:
         + (_BAR_WIDTH if cells[0].bar else 0)
         for c, (top, *cells) in enumerate(zip(header, *rows, strict=True))
     ]
+    page, density = _PAGE_WIDTH_BY_DENSITY.get(table.density, _PAGE_WIDTH), str(table.density)
+    if density in ("compact", "profile", "brief") and page < sum(widths) <= _PAGE_WIDTH_IN_SMALL_TYPE:
+        page, density = _PAGE_WIDTH_IN_SMALL_TYPE, f"{density} small"
     return [
         FittedTable(
             [header[c] for c in part],
             [[row[c] for c in part] for row in rows],
             [kinds[c] for c in part],
             [(name, len(list(run))) for name, run in groupby(table.groups[c] for c in part if table.groups)],
-            table.density,
+            density,
         )
-        for part in split_columns(widths, 1, _PAGE_WIDTH_BY_DENSITY.get(table.density, _PAGE_WIDTH))
+        for part in split_columns(widths, 1, page)
     ]
 
 

@@ -1,5 +1,6 @@
 """What the featured clusters are: typical values and rules."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -8,10 +9,11 @@ import numpy as np
 from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
+from clusterreport.exhibits.fitting import fit
 from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
-from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import Span, Text, join, muted
 from clusterreport.explain.rules import Condition, RuleOfThumb
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
@@ -33,7 +35,7 @@ from clusterreport.sections.naming import (
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.solutions import side_by_side
 from clusterreport.sections.spreads import distributions, pairs
-from clusterreport.sections.statistics import on_weights
+from clusterreport.sections.statistics import cell_of, headline_of, on_weights
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14
@@ -73,25 +75,8 @@ def _profile(study: Study) -> list[Any]:
     k = profiles.k
     is_tall = k > MOST_CLUSTERS_LISTED
     columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
-    with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES
     names, legend = ([cluster_label(study, code) for code in range(k)], None) if is_tall else across(study)
-    grid: list[list[Any]] = [["Column", *names, "All rows", "Difference"]]
-    for column in columns:
-        strength = profiles.strength[column]
-        grid.append(
-            [
-                _column_name(study, column),
-                *(_typical(study, column, code, with_ranges) for code in range(k + 1)),
-                Cell(as_share(strength), bar=Bar(strength))
-                if with_ranges
-                else Cell(as_share(strength), shade=0),
-            ]
-        )
-    if is_tall:
-        grid = [list(row) for row in zip(*grid, strict=True)]
-        grid[0][0] = what.capitalize()
-    elif with_ranges:
-        grid[0][1:-1] = [Cell(name, width=min(17, 66 // (k + 1))) for name in grid[0][1:-1]]
+    with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES and len(fit(_grid(study, columns, names, True))) == 1
     total = len(profiles.strength)
     return [
         Heading("Typical values", 3),
@@ -100,7 +85,7 @@ def _profile(study: Study) -> list[Any]:
             "The most telling column is first.",
         ),
         legend,
-        table(grid[0], grid[1:], density="" if with_ranges else "compact"),
+        _grid(study, columns, names, with_ranges),
         footnote(
             f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
             if total > len(columns)
@@ -118,6 +103,34 @@ def _profile(study: Study) -> list[Any]:
             else None,
         ),
     ]
+
+
+def _grid(study: Study, columns: list[str], names: list[Span], with_ranges: bool) -> TableBlock:
+    k = len(names)
+    width = min(17, 66 // (k + 1)) if with_ranges else None
+    grid = [[Cell("Column"), *(Cell(name, width=width) for name in [*names, "All rows"]), Cell("Difference")]]
+    for column in columns:
+        strength = study.description.profiles.strength[column]
+        difference = (
+            Cell(as_share(strength), bar=Bar(strength)) if with_ranges else Cell(as_share(strength), shade=0)
+        )
+        grid.append([*_line(study, column, with_ranges), difference])
+    if k > MOST_CLUSTERS_LISTED:
+        grid = [list(row) for row in zip(*grid, strict=True)]
+        grid[0][0] = Cell(noun(study).capitalize())
+    return TableBlock(grid[0], grid[1:], density="" if with_ranges else "compact")
+
+
+def _line(study: Study, column: str, with_ranges: bool) -> list[Cell]:
+    """Across many clusters, there is no room to name each one's category, so one stands for them all."""
+    profiles = study.description.profiles
+    name, codes = _column_name(study, column), range(profiles.k + 1)
+    is_narrow = not with_ranges and profiles.k <= MOST_CLUSTERS_LISTED
+    has_levels = column in profiles.categorical and len(profiles.categories(column).levels) > 2
+    if is_narrow and has_levels and (share := headline_of(study, column)):
+        cells = (replace(cell_of(study, share, code), sign=0) for code in codes)
+        return [replace(name, content=f"{name.content} = {share.level}"), *cells]
+    return [name, *(_typical(study, column, code, with_ranges) for code in codes)]
 
 
 def _shown_columns(study: Study, most: int) -> list[str]:

@@ -230,7 +230,7 @@ def test_the_workbook_has_unrounded_numbers_and_text_that_stays_text(files, fram
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
     assert {*REGIONS, "=SUM(A1)"} < {cell.value for cell in cells}
     assert all(cell.number_format != "General" for cell in cells if cell.data_type == "n")
-    shares = pd.read_excel(files / "report.xlsx", "Sizes")["Share"]
+    shares = pd.read_excel(files / "report.xlsx", "Sizes", engine="openpyxl")["Share"]
     assert shares.tolist() == pytest.approx(
         (frame.groupby("cluster").w.sum() / frame.w.sum()).tolist(), rel=1e-12
     )
@@ -262,6 +262,6 @@ def test_odd_input_gives_a_brief_and_a_workbook_with_no_stray_value(frame, case,
     table, options = odd_tables(frame)[case]
     study = cr.analyze(table, **{"methods": [], "aim": "segments"} | options)
     write_deliverables(study, ["xlsx"], tmp_path)
-    assert pd.read_excel(tmp_path / "report.xlsx")["Rows"].sum() == len(table)
+    assert pd.read_excel(tmp_path / "report.xlsx", engine="openpyxl")["Rows"].sum() == len(table)
     html = "".join(page._repr_html_() for page in the_brief(study))
     assert "Segments in" in html and not re.search(r"\b(nan|None|inf)\b", html)
