@@ -136,7 +136,8 @@ def short_name(study: Study, code: int) -> str:
     name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
     if (last := traits[-1]).than is not None:
         comparative = _COMPARATIVES.get(_kind(study, last), "more often")
-        name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {clusters_named(study, [last.than])}"
+        sibling = clusters_named(study, [last.than])
+        name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {sibling}"
     # A capital would change a column's name.
     return name[0].upper() + name[1:] if _adjective(study, traits[0]) else name
 
