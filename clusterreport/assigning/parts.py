@@ -6,13 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
-import pyarrow as pa
-
 from clusterreport.data.reading import parquet
 from clusterreport.data.reading.formats import reader_for
-from clusterreport.data.reading.frames import from_arrow
-from clusterreport.data.reading.stored import undamaged
 from clusterreport.data.table import Table, read_new_rows
 from clusterreport.files import parts
 from clusterreport.options import Options
@@ -31,7 +26,7 @@ def read_in_parts(
 ) -> Iterator[Part]:
     """Parquet is read as it is needed. In other files, the last line can change how the first is read."""
     path = path.expanduser()
-    rows, columns = _shape(path) if _is_parquet(path) else (0, 0)
+    rows, columns = parquet.shape(path) if _is_parquet(path) else (0, 0)
     if rows > _rows_per_part(columns):
         tables = _batches(path, _rows_per_part(columns), options, reading)
     else:
@@ -51,30 +46,12 @@ def _is_parquet(path: Path) -> bool:
     return os.access(path, os.R_OK) and bool(parts(path)) and reader_for(path) is parquet.read
 
 
-def _shape(path: Path) -> tuple[int, int]:
-    from pyarrow.parquet import read_metadata
-
-    with undamaged(path, "Parquet"):
-        found = [read_metadata(file) for file in parts(path)]
-    return sum(each.num_rows for each in found), found[0].num_columns
-
-
-def _read_batches(path: Path, size: int) -> Iterator[pd.DataFrame]:
-    from pyarrow.parquet import ParquetFile
-
-    for file in parts(path):
-        with undamaged(file, "Parquet"), ParquetFile(file, pre_buffer=False, buffer_size=2**16) as part:
-            for batch in part.iter_batches(size, use_threads=False):
-                table = pa.Table.from_batches([batch])
-                yield from_arrow(parquet._with_partitions(table, file.relative_to(path).parts[:-1]))
-
-
 def _rows_per_part(columns: int) -> int:
     return min(_MOST_ROWS_PER_PART, _CELLS_PER_PART // max(1, columns))
 
 
 def _batches(path: Path, size: int, options: Options, reading: Mapping[str, Any]) -> Iterator[Table]:
-    for frame in _read_batches(path, size):
+    for frame in parquet.read_batches(path, size):
         table = read_new_rows(frame, options, None, **reading)
         if table.decimal == ",":  # a later part may have too few numbers to show it
             reading = {"decimal": ",", **reading}

@@ -139,7 +139,7 @@ def plain_model(centres):
     return Model("plain", names, preparation, Centroids(centres), 1.0, reach, centres)
 
 
-@pytest.mark.parametrize(("k", "columns"), [(2, 40), (140, 3)])
+@pytest.mark.parametrize(("k", "columns"), [(2, 1100), (140, 3)])
 def test_many_columns_many_clusters_whole_numbers_and_ties(k, columns, in_database):
     rng = np.random.default_rng(0)
     model = plain_model(rng.integers(-3, 4, (k, columns)) / 3)

@@ -10,7 +10,7 @@ from sqlglot import exp
 from clusterreport.assigning.sql.features import features_of
 from clusterreport.assigning.sql.scores import winner
 from clusterreport.assigning.sql.steps import Steps
-from clusterreport.assigning.sql.terms import case, equal
+from clusterreport.assigning.sql.terms import above, case, equal
 from clusterreport.catalog.dialects import Dialect
 from clusterreport.data.labeling import label_values
 from clusterreport.data.names import listed
@@ -44,7 +44,8 @@ def to_sql(model: Model, dialect: Dialect, table: str, columns: Collection[str] 
     cluster = case([(equal(is_fit, 0), None), *zip(tests, names, strict=True)])
     select = steps.select(_table(table), cluster, result_name([*needed, *columns]))
     for test in list(select.find_all(exp.In)) if dialect.joins_for_in else []:
-        test.replace(exp.ArrayContains(this=exp.Array(expressions=test.expressions), expression=test.this))
+        arguments = [exp.Array(expressions=test.expressions), test.this]
+        test.replace(above(exp.Anonymous(this="LIST_POSITION", expressions=arguments), 0))
     return select.sql(dialect.key, copy=False, pretty=True, max_text_width=100_000)
 
 

@@ -1,0 +1,94 @@
+"""New rows against the summary of the training rows."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import chi2_contingency
+
+import clusterreport as cr
+from clusterreport.assigning.drift import Watch, _chance, _Share
+from clusterreport.assigning.summary import Summary
+
+
+def shops(n, seed):
+    """`left` and `right` look alike by themselves, and most `claims` are 0."""
+    rng = np.random.default_rng(seed)
+    side = rng.choice([-1, 1], n)
+    return pd.DataFrame(
+        {
+            "weight": rng.normal(70 + 12 * side, 4).round(1),
+            "left": rng.normal(2 * side),
+            "right": rng.normal(-2 * side),
+            "stars": rng.integers(1, 6, n) / 10,
+            "claims": rng.lognormal(5, 1, n) * (rng.random(n) < 0.15),
+            "town": rng.choice(["Bath", "York", "Hull"], n),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def drift_of():
+    study = cr.analyze(shops(1500, 0), methods="kmeans", k=2, sample=200, choose="kmeans-2")
+    summary = Summary.from_dict(json.loads(json.dumps(study.groundwork.summary.to_dict())))
+
+    def compare(*parts):
+        watch = Watch(summary, study.model)
+        for part in parts:
+            watch.add(part, study.model.assign(part))
+        watch.refuse_empty_columns()
+        return watch.drift()
+
+    return compare
+
+
+def test_fresh_samples_are_quiet_in_any_size_and_precision(drift_of):
+    assert sum(drift_of(shops(500, seed)).has_moved for seed in range(1, 41)) <= 4
+    assert not drift_of(shops(30_000, 0).astype({"stars": "float32", "weight": "float32"})).moved_columns
+    assert not drift_of(shops(1, 1).assign(weight=np.nan)).has_moved
+
+
+@pytest.mark.parametrize(
+    ("change", "columns", "kind"),
+    [
+        (lambda rows: rows.assign(weight=rows.weight * 2.2), {"weight"}, "above"),
+        (lambda rows: rows.assign(claims=rows.claims * 100), {"claims"}, "above"),
+        (lambda rows: rows.assign(stars=rows.stars.mask(rows.index < 50)), {"stars"}, "missing"),
+        (lambda rows: rows.assign(town=rows.town.mask(rows.index < 30, "Leeds")), {"town"}, "rare"),
+        (lambda rows: rows.assign(town=rows.town.replace("Bath", " YORK")), {"town"}, "level"),
+    ],
+)
+def test_the_column_that_moved_is_named(change, columns, kind, drift_of):
+    drift = drift_of(change(shops(500, 1)))
+    assert set(drift.moved_columns) == columns and drift.changes[0].kind == kind
+    assert drift.changes[0].unseen == (["Leeds"] if kind == "rare" else [])
+
+
+def test_a_swap_of_columns_that_look_alike_shows_in_their_partners(drift_of):
+    drift = drift_of(shops(500, 1).rename(columns={"left": "right", "right": "left"}))
+    assert {"left", "right"} <= set(drift.moved_columns) <= {"left", "right", "weight"}
+
+
+def test_a_halved_segment_is_named_and_parts_add_up(drift_of):
+    rows = shops(660, 1)
+    rows = rows[(rows.weight > 70) | (rows.index % 2 == 0)]
+    drift = drift_of(rows)
+    assert drift.moved_segments == ["1", "2"]
+    assert min(each.now for each in drift.segments.values()) == pytest.approx(1 / 3, abs=0.04)
+    assert drift_of(rows[:7], rows[7:]) == drift
+
+
+def test_a_wholly_empty_column_is_refused_but_not_one_empty_part(drift_of, study, customers):
+    empty = shops(20, 1).assign(left=np.nan, town=None)
+    with pytest.raises(cr.InputError, match="no value at all in 'left' and 'town'"):
+        drift_of(empty)
+    assert drift_of(empty, shops(20, 2)).assigned == 40
+    with pytest.raises(cr.InputError, match="no value at all in 'member'"):
+        study["kmeans-3"].assign(customers().assign(member=None))
+
+
+@pytest.mark.parametrize("counts", [[[30, 70], [45, 55]], [[0, 1000], [9, 491]], [[5, 5], [50, 50]]])
+def test_the_p_value_is_scipys(counts):
+    expected = chi2_contingency(counts, lambda_="log-likelihood").pvalue
+    assert _chance(*(_Share(row[0], sum(row)) for row in counts)) == pytest.approx(expected)
