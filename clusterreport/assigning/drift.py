@@ -166,8 +166,8 @@ class Watch:
         for level, was, count in zip(column.levels or [], column.counts, counts, strict=False):
             yield _Check("level", level, _Share(was, before), _Share(count, now))
         if column.levels is not None:
-            was = _Share(column.counts[-1], before)
-            yield _Check("rare", None, was, _Share(counts[-1], now), _Share(column.thin, before))
+            rare = _Share(column.counts[-1], before)
+            yield _Check("rare", None, rare, _Share(counts[-1], now), _Share(column.thin, before))
         then = _Share(column.missing, self._summary.rows)
         yield _Check("missing", None, then, _Share(missing, self._rows), self._most_missing(column))
         for partner, pair in column.partners.items():

@@ -1,5 +1,6 @@
 """What the cells of a drift report display."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.assigning.record import Change, ColumnChange, Drift
@@ -145,7 +146,7 @@ def migration(drift: Drift) -> Section:
         name for name in dict.fromkeys([*drift.segments, _NOISE]) if any(name in move[1:] for move in moves)
     ]
     if len(names) <= _MOST_IN_GRID:
-        rows = (
+        rows: Iterator[list[Any]] = (
             [
                 _label(then),
                 *(

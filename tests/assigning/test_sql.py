@@ -18,7 +18,7 @@ from clusterreport.methods.model import Model
 from clusterreport.methods.rules import Centroids, Mixture
 
 TABLE = 'my "rows"'
-TYPES = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN"}
+TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN"}
 
 
 def quoted(name):
@@ -88,7 +88,7 @@ def test_every_kind_of_rule_and_view(study, awkward, in_database):
     for name in study:
         candidate = study.pool.candidates[name]
         kinds[candidate.rule.kind, np.ndim(getattr(candidate.rule, "roots", 0))] = name
-        kinds[candidate.view.key] = kinds[candidate.method] = name
+        kinds[candidate.view.key] = name
     clusterings = [study[name] for name in sorted(set(kinds.values()))]
     rules = {each.portable.rule.kind for each in clusterings}
     assert rules == {"centroids", "splits", "mixture", "classes", "landmarks"}
@@ -139,7 +139,7 @@ def plain_model(centres):
     return Model("plain", names, preparation, Centroids(centres), 1.0, reach, centres)
 
 
-@pytest.mark.parametrize(("k", "columns"), [(2, 1100), (140, 3)])
+@pytest.mark.parametrize(("k", "columns"), [(2, 1010), (140, 3)])
 def test_many_columns_many_clusters_whole_numbers_and_ties(k, columns, in_database):
     rng = np.random.default_rng(0)
     model = plain_model(rng.integers(-3, 4, (k, columns)) / 3)

@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
+from sklearn.datasets import make_circles
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import clusterreport as cr
 from clusterreport.data.dataset import build
 from clusterreport.data.table import read_table
 from clusterreport.geometry.threads import reproducible_threads
 from clusterreport.options import Options
 from clusterreport.predict import compare, predict
-from clusterreport.predict.flows import Training
+from clusterreport.predict.flows import Flow, Training
 from clusterreport.predict.holdout import wilson
+from clusterreport.predict.outcomes import Amounts
 from clusterreport.predict.splits import cases_of, folds_of, split, standard_error
 
 N = 240
@@ -156,3 +159,31 @@ def test_the_rows_of_one_case_stay_together(linear):
 def test_a_weight_is_no_predictor(linear):
     weights = np.exp(linear.outcome / 3)
     assert run(linear.assign(weight=weights / weights.mean())).flows.equals(run(linear).flows)
+
+
+def test_the_chosen_method_is_refitted_in_the_folds_and_wins_on_rings():
+    points, ring = make_circles(400, noise=0.03, factor=0.4, random_state=0)
+    frame = pd.DataFrame(points, columns=["a", "b"]).assign(ring=ring)
+    frame["outcome"] = (2 * ring - 1) * frame.a + np.random.default_rng(0).normal(0, 0.05, 400)
+    study = cr.analyze(frame, target="outcome", labels="ring", methods="kmeans", k=2, choose="ring")
+    assert "has no method to refit" in " ".join(study.prediction.notes)
+    study = cr.analyze(frame, target="outcome", ignore="ring", methods="single", k=2, choose="single-2")
+    result = study.prediction
+    assert result.chosen == "Single linkage, 2 clusters, as in this report" and result.holdout.value < 0.07
+    assert list(result.clusters[["train_rows", "holdout_rows"]].sum()) == [300, 100]
+
+
+def test_any_kind_of_candidate_can_be_refitted_in_its_own_view(opposed):
+    frame = opposed.assign(d=np.random.default_rng(0).normal(size=N), kind=np.resize(["x", "y", "z"], N))
+    study = cr.analyze(frame, target="outcome", k=2)
+    fitted = [each for each in study.pool.candidates.values() if each.kind == "fitted" and each.fitter]
+    training = Training(
+        read_table(frame[:180], study.options), frame.outcome.to_numpy(), Amounts(), study.options
+    )
+    for candidate in fitted:
+        training.add_like(candidate)
+    features, _ = training.transform(frame[180:], frame.outcome[180:].to_numpy())
+    assert set(features) == {each.view.key for each in fitted} | {"prepared"}
+    for candidate in fitted:
+        predicted, clusters = training.predict(Flow.of(candidate), features)
+        assert np.isfinite(predicted).all() and len(clusters) == 60
