@@ -18,7 +18,7 @@ _DOMINANT = 0.9
 # The standard deviation of a rare answer is so small that any difference would look large beside it.
 _LEAST_SPREAD_OF_A_SHARE = 0.3
 
-Kind = Literal["rows", "mean", "total", "top", "share", "off"]
+Kind = Literal["rows", "mean", "total", "top", "share", "off", "shares", "centred"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +27,10 @@ class Statistic:
 
     Attributes
     ----------
-    kind : {"rows", "mean", "total", "top", "share", "off"}
+    kind : {"rows", "mean", "total", "top", "share", "off", "shares", "centred"}
         The real rows with a value; the mean; the share of the total; the share with a rating's top two
-        points; with one `level`; or with an answer that is off the scale.
+        points; with one `level`; or with an answer that is off the scale. The last two are the mean of
+        what was clustered under `rows`.
     bounds : ndarray
         "<" or ">" where too few rows lie on one side of a share, and the value is only a bound.
         "≈" where the value that nearly all rows have stands for their mean.
@@ -99,6 +100,12 @@ class Breakdown:
         found = [self._count(column, known)]
         if scale is None or scale.top:
             found += self._mean_and_total(column, values, is_rating=scale is not None)
+        pattern = self._data.preparation.pattern
+        if pattern and column in pattern.names and column in self._data.variables:
+            clustered = np.asarray(self._data.variables[column])[self._rows]
+            mean = self._mean_and_total(column, clustered, is_rating=False)[0]
+            kind: Kind = "shares" if pattern.kind == "shares" else "centred"
+            found.append(replace(mean, kind=kind, index=mean.index * (1 if kind == "shares" else np.nan)))
         if scale is None:
             return found
         if scale.top:

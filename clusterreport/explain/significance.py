@@ -15,13 +15,22 @@ def _sides(sums: np.ndarray) -> np.ndarray:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def of_means(weight: np.ndarray, squared: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Welch's two-sided p-values, from each cluster's sums of w, w², w·x and w·x²."""
+    """Two-sided p-values, from each cluster's sums of w, w², w·x and w·x².
+
+    Each is the larger of Welch's and Student's. Welch's alone errs where a small cluster happens to miss a
+    long tail, and Student's alone where the variances differ.
+    """
     weight = _sides(weight)
     rows, means = weight**2 / _sides(squared), _sides(first) / weight
     errors = np.maximum(_sides(second) / weight - means**2, 0) / (rows - 1)
     freedom = np.nan_to_num(errors.sum(axis=0) ** 2 / (errors**2 / (rows - 1)).sum(axis=0), nan=1)
-    t = np.abs(means[0] - means[1]) / np.sqrt(errors.sum(axis=0))
-    return np.where(rows.min(axis=0) >= _FEWEST_FOR_A_MEAN, 2 * stdtr(freedom, -t), np.nan)
+    gap, pooled_freedom = np.abs(means[0] - means[1]), rows.sum(axis=0) - 2
+    pooled = (errors * rows * (rows - 1)).sum(axis=0) / pooled_freedom * (1 / rows).sum(axis=0)
+    welch, student = (
+        stdtr(freedom, -gap / np.sqrt(errors.sum(axis=0))),
+        stdtr(pooled_freedom, -gap / np.sqrt(pooled)),
+    )
+    return np.where(rows.min(axis=0) >= _FEWEST_FOR_A_MEAN, 2 * np.maximum(welch, student), np.nan)
 
 
 @np.errstate(divide="ignore", invalid="ignore")

@@ -168,7 +168,8 @@ def _comparison(study: Study, cases: str) -> list[Any]:
     if not found:
         return []
     names, legend = across(study)
-    header = ["", *(Cell(name, width=min(15, 66 // (k + 1))) for name in [*names, "All"])]
+    width = min(15, 66 // (k + 1))
+    header = [Cell(), *(Cell(name, width=width) for name in names), Cell("All", width=width)]
     rows, shares = (
         [[_subject(study, each), *(cell_of(study, each, code) for code in range(k + 1))] for each in shown]
         for shown in (found, totals)

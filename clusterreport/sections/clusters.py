@@ -23,6 +23,7 @@ from clusterreport.sections.naming import (
     across,
     answer,
     cluster_label,
+    is_reversed,
     is_too_few,
     label,
     measure,
@@ -108,7 +109,8 @@ def _profile(study: Study) -> list[Any]:
 def _grid(study: Study, columns: list[str], names: list[Span], with_ranges: bool) -> TableBlock:
     k = len(names)
     width = min(17, 66 // (k + 1)) if with_ranges else None
-    grid = [[Cell("Column"), *(Cell(name, width=width) for name in [*names, "All rows"]), Cell("Difference")]]
+    tops: list[Text] = [*names, "All rows"]
+    grid = [[Cell("Column"), *(Cell(top, width=width) for top in tops), Cell("Difference")]]
     for column in columns:
         strength = study.description.profiles.strength[column]
         difference = (
@@ -212,7 +214,9 @@ def _test(study: Study, condition: Condition) -> tuple[str, Text]:
     if scale := study.data.scales.get(column):
         above = int(np.searchsorted(scale.points, value, "right"))
         if 0 < above < len(scale.points):
-            return ("≥", scale.levels[above]) if relation == ">" else ("≤", scale.levels[above - 1])
+            level = scale.levels[above if relation == ">" else above - 1]
+            is_flipped = is_reversed(study, column) and not level.isdigit()
+            return "≥" if (relation == ">") != is_flipped else "≤", level
     numbers = study.description.profiles.numbers(column)
     is_least = relation == "≤" and value == numbers.ordered[0]
     return "=" if is_least else relation, measure(numbers, value, digits=15)

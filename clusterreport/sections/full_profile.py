@@ -79,7 +79,8 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
         index = statistic.index[code] if code < description.candidate.k else np.nan
         return cell_of(study, statistic, code, as_count(index) if np.isfinite(index) else "")
 
-    rows, shown, listed = [size_line(study)], 0, []
+    rows, shown = [size_line(study)], 0
+    listed: list[Statistic] = []
     for column in columns[:room]:
         statistics = _in_print(description.breakdown.of(column))
         has_medians = not clustered and column not in study.data.scales

@@ -153,9 +153,13 @@ def _on(study: Study, trait: Trait) -> str:
 
 
 def _kind(study: Study, trait: Trait) -> str:
-    """Where 1 stands for "Strongly agree", low points are a high rating."""
-    scale = study.data.scales.get(trait.column)
-    return _OPPOSITES.get(trait.kind, trait.kind) if scale and scale.points[0] in scale.top else trait.kind
+    return _OPPOSITES.get(trait.kind, trait.kind) if is_reversed(study, trait.column) else trait.kind
+
+
+def is_reversed(study: Study, column: str) -> bool:
+    """Whether low points are a high rating, as where 1 stands for "Strongly agree"."""
+    scale = study.data.scales.get(column)
+    return scale is not None and scale.points[0] in scale.top
 
 
 def is_too_few(study: Study, code: int) -> bool:

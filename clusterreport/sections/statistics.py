@@ -12,11 +12,17 @@ from clusterreport.exhibits.text import Text, join
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.explain.significance import ALPHA
 from clusterreport.explain.weighted import effective_rows
-from clusterreport.sections.naming import noun
+from clusterreport.sections.naming import is_reversed, noun
 from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
-_NAMES = {"rows": "Rows with a value", "mean": "Mean", "total": "Share of the total"}
+_NAMES = {
+    "rows": "Rows with a value",
+    "mean": "Mean",
+    "total": "Share of the total",
+    "shares": "Mean share of the row’s own total",
+    "centred": "Mean less the row’s own mean",
+}
 _RARE = 0.1  # shares that all stay below this need a decimal to differ
 _FULL_SHADE = 1.5  # standard deviations
 
@@ -27,7 +33,10 @@ def name_of(study: Study, statistic: Statistic, *, is_brief: bool = False) -> st
     if statistic.kind == "top":
         return "Top two" if is_brief else f"Top two: {_top_answers(study, statistic.column)}"
     if scale and statistic.kind == "mean":
-        return f"Mean ({scale.points[0]:g} to {scale.points[-1]:g})"
+        low, high = (f"{point:g}" for point in (scale.points[0], scale.points[-1]))
+        return (
+            f"Mean ({low} to {high}{f', {low} is highest' if is_reversed(study, statistic.column) else ''})"
+        )
     if statistic.kind == "off":
         return f"{statistic.level} (of all answers)"
     return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)
@@ -43,6 +52,8 @@ def value_of(study: Study, statistic: Statistic, code: int) -> Number:
     value = float(statistic.values[code])
     if statistic.kind == "rows":
         return as_count(value)
+    if statistic.kind == "centred":
+        return Number(value)
     if statistic.kind != "mean":
         bound, is_rare = str(statistic.bounds[code]), not (statistic.values >= _RARE).any()
         return (
@@ -113,7 +124,7 @@ def on_significance(study: Study) -> str:
 
 def on_tests(study: Study) -> str:
     return (
-        f"{on_significance(study)} Means have Welch’s t-test and shares a z-test, with Holm’s correction. "
+        f"{on_significance(study)} Means have t-tests and shares z-tests, with Holm’s correction. "
         "Clustered columns differ by construction, and are not tested."
     )
 

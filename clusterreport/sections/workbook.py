@@ -193,7 +193,7 @@ def _candidates(study: Study) -> list[Any]:
 def _columns(study: Study) -> TableBlock | None:
     data = study.data
     header = ["Column", "Label", "Role", "Why", "Treatment", "Missing"]
-    rows = [
+    rows: list[list[Any]] = [
         [c.name, data.labels.get(c.name, ""), ROLES[c.role], c.reason, c.treatment, as_count(c.missing)]
         for c in data.columns
     ]

@@ -129,8 +129,9 @@ def test_weighted_tests_match_scipy_on_the_effective_rows(study, frame):
     breakdown = study.description.breakdown
     for code in range(3):
         sides = [frame[(frame.cluster == code + 1) == side] for side in (True, False)]
-        welch = stats.ttest_ind_from_stats(*(x for s in sides for x in summary(s, s.spend)), equal_var=False)
-        assert breakdown.find("spend", "mean").p[code] == pytest.approx(welch.pvalue, rel=1e-6, abs=0)
+        figures = [figure for side in sides for figure in summary(side, side.spend)]
+        p = max(stats.ttest_ind_from_stats(*figures, equal_var=pooled).pvalue for pooled in (False, True))
+        assert breakdown.find("spend", "mean").p[code] == pytest.approx(p, rel=1e-6, abs=0)
         counts = [
             [n * share, n * (1 - share)] for share, _, n in (summary(s, s.churn == "yes") for s in sides)
         ]
@@ -138,6 +139,19 @@ def test_weighted_tests_match_scipy_on_the_effective_rows(study, frame):
         assert breakdown.find("churn", "share", "yes").p[code] == pytest.approx(
             pearson.pvalue, rel=1e-6, abs=0
         )
+
+
+def test_a_small_cluster_is_seldom_marked_for_missing_a_long_tail():
+    rng, codes = np.random.default_rng(0), (np.arange(400) < 20) * 1
+    sums = [[np.bincount(codes, x**power) for power in (0, 0, 1, 2)] for x in rng.lognormal(size=(2000, 400))]
+    assert np.mean([significance.of_means(*each)[1] < 0.005 for each in sums]) < 0.005
+
+
+def test_a_mix_is_described_by_the_shares_that_were_clustered(frame):
+    rows = frame[["spend", "age", "cluster"]]
+    profile = sheet(cr.analyze(rows, labels="cluster", methods=[], rows="shares"), "Profile")
+    expected = by_cluster(frame.assign(w=1), rows.spend / (rows.spend + rows.age))
+    assert profile.loc["spend", "Mean share of the row’s own total"].tolist() == pytest.approx(expected)
 
 
 def test_holm_matches_r():
