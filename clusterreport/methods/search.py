@@ -90,6 +90,8 @@ def search(view: View, options: Options) -> Search:
     fitters = {key: resolve(method.function) for key, method in METHODS.items()} | offered
 
     def run(name: str, key: str, ks: tuple[int, ...] | None) -> list[Fit] | str:
+        if name == "prepared" and (name, key, ks) in offers:
+            stage(f"Fitting {method_of(key).name}")
         extends = ks is None and method_of(key).extends
         tried = list(ks or usual) + (further if extends else [])
         return _fits(fitters[key], replace(found.angles[name].task, method=key, ks=tried, open_ended=extends))
@@ -166,7 +168,6 @@ def _offered(found: Search, options: Options) -> dict[str, Fitter]:
 
 def _fits(fitter: Fitter, task: Task) -> list[Fit] | str:
     """The fits with at least two clusters, or why there are none."""
-    stage(f"Fitting {method_of(task.method).name}")
     try:
         fits = fitter(task)
     except Undefined as reason:
