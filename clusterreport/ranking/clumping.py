@@ -25,7 +25,7 @@ _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 _TESTS = [
     ("Valley between groups", "Between groups, the rows thin out", 3, 3.5),
     ("Separate dense regions", "Dense regions stand apart", 3.5, 4.5),
-    ("Tighter than chance", "The rows clump", 2.75, np.inf),
+    ("Tighter than chance", "The rows clump", 3.3, np.inf),
 ]
 
 

@@ -7,6 +7,7 @@ from clusterreport.geometry.valleys import CONTINUOUS_VALUES
 from clusterreport.ranking.null_model import Copula
 
 _FEWEST_CLUMPS, _MOST_COPIES = 25, 50  # fewer or larger clumps are groups
+GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
 _PROBES = 200
 _LEAST_JUMP = 1.5  # from the distance to a row's last copy to that to the next row
 _RARE_JUMP = 30  # such a jump comes by chance once in this many rows of a plane
@@ -37,7 +38,9 @@ def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndar
         if kept[row]:
             kept &= space.to(points[[row]])[0] > reach
             kept[row] = True
-    return np.flatnonzero(kept) if 2 * kept.sum() >= _FEWEST_CLUMPS else everything
+    # Thinning merges clumps that touch, so fewer may be left. But few clumps of many rows are groups.
+    fewest = _FEWEST_CLUMPS if len(points) >= GROUP_OR_COPIES * kept.sum() else _FEWEST_CLUMPS / 2
+    return np.flatnonzero(kept) if kept.sum() >= fewest else everything
 
 
 def _clumps(points: np.ndarray, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

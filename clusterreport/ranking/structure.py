@@ -9,7 +9,7 @@ from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.detached import filled
 from clusterreport.ranking.clumping import CHANCE, against_null
 from clusterreport.ranking.gaps import association, gap_in_a_column, small_group
-from clusterreport.ranking.near_copies import without_near_copies
+from clusterreport.ranking.near_copies import GROUP_OR_COPIES, without_near_copies
 from clusterreport.ranking.signs import Level, Sign, strongest
 
 __all__ = ["Level", "Sign", "Structure", "structure_of"]
@@ -21,7 +21,6 @@ _MOST_COLUMNS = 60
 _COMPONENTS = 20
 _MOST_INDICATORS = 240  # in the simulation, whose time grows with their square
 _SPARSE = 0.8
-_GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
 _NULL = "simulated tables with the same columns and correlations but no groups"
 
 
@@ -70,11 +69,11 @@ def structure_of(
     if len(kept) == len(sample):
         return _verdict(*_signs(features, sample, is_numeric, sources, seed))
     signs, rows, draws = _signs(sample[kept], sample[kept], is_numeric, sources, seed)
-    if (copies := len(sample) / len(kept)) >= _GROUP_OR_COPIES:
+    if (copies := len(sample) / len(kept)) >= GROUP_OR_COPIES:
         finding = f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
         signs.append(Sign("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
     structure = _verdict(signs, rows, draws)
-    if copies < _GROUP_OR_COPIES:
+    if copies < GROUP_OR_COPIES:
         structure.reason += " Many rows are near-copies of others, and were counted once in this test."
     return structure
 

@@ -197,3 +197,10 @@ def test_any_subset_of_rows_gets_a_verdict(shape, is_numeric):
     for table in (np.zeros(shape), one_odd_row, np.where(one_odd_row, 1.0, np.nan)):
         names = [f"x{j}" for j in range(shape[1])]
         assert structure_of(table, np.full(shape[1], is_numeric), names, 0).level == "none"
+
+
+def test_fifteen_groups_of_forty_rows_are_not_taken_for_repeated_cases():
+    rng = np.random.default_rng(0)
+    turns = np.exp(2j * np.pi * np.arange(7) / 7)
+    centres = np.r_[0, 6 * turns, 18 * turns].repeat(40)
+    assert level(np.c_[centres.real, centres.imag] + rng.normal(size=(600, 2))) == "clear"
