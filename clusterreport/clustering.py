@@ -16,6 +16,7 @@ from clusterreport.groundwork import Groundwork
 from clusterreport.methods.memberships import memberships
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import cluster_index
+from clusterreport.progress import LOGGER
 from clusterreport.ranking.ranking import Ranking
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ class Clustering:
         return pd.DataFrame(table, self._groundwork.index, cluster_index(self._candidate), copy=False)
 
     def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
-        """Put new rows into these clusters. Nothing is fitted again.
+        """Put new rows into these clusters. Nothing is fitted again, and drift is logged as a warning.
 
         Parameters
         ----------
@@ -144,6 +145,8 @@ class Clustering:
             assigned = model.assign(table.frame)
         watch.add(table.frame, assigned)
         watch.refuse_empty_columns()
+        if (drift := watch.drift()).has_moved:
+            LOGGER.warning("%s", drift)
         return assigned if table.index is None else assigned.set_axis(table.index)
 
     @property

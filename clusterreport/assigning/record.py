@@ -4,6 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from clusterreport.data.names import counted, listed
+
+NOISE_LABEL = "-1"
+_FEW_ROWS = 200
+_MOST_LISTED = 8
+
 
 class Change(BaseModel):
     """The share of the rows that have some property, in the training rows and in the new ones."""
@@ -27,7 +33,7 @@ class Drift(BaseModel):
     training_rows: int
     assigned: int
     far: int
-    segments: dict[str, Change]  # by cluster; noise is "-1"
+    segments: dict[str, Change]  # by cluster
     # Those that moved or, for a column where none did, the nearest to it. The largest come first.
     changes: list[ColumnChange]
     not_compared: list[str]
@@ -44,3 +50,21 @@ class Drift(BaseModel):
     @property
     def has_moved(self) -> bool:
         return bool(self.moved_columns or self.moved_segments)
+
+    @property
+    def caveat(self) -> str:
+        rows = min(self.rows, self.training_rows)
+        if rows >= _FEW_ROWS:
+            return ""
+        return f"With only {counted(rows, 'row')} to compare, just a large change would show."
+
+    def __str__(self) -> str:
+        if not self.has_moved:
+            return f"No drift found. {self.caveat}".strip()
+        sentences = ["Drift found."]
+        if self.moved_columns:
+            sentences.append(f"Columns that moved: {listed(self.moved_columns, _MOST_LISTED)}.")
+        for name in self.moved_segments[:_MOST_LISTED]:
+            subject, change = "Noise" if name == NOISE_LABEL else f"Cluster {name}", self.segments[name]
+            sentences.append(f"{subject} went from {change.then:.1%} to {change.now:.1%}.")
+        return " ".join(sentences)

@@ -51,14 +51,20 @@ class ColumnSummary:
             column = cls(encoder.name, levels=levels, thin=thin)
         else:
             column = cls(encoder.name, edges=_edges(np.sort(values[~np.isnan(values)])))
-        column.missing, *column.counts = column.tally(column.bins(encoder, values)).tolist()
+        column.missing, *column.counts = column.tally(column.bins(column.reader(encoder), values)).tolist()
         return column
 
-    def bins(self, encoder: Encoder, values: Variable) -> np.ndarray:
+    def reader(self, encoder: Encoder) -> Encoder:
+        """The encoder, knowing just the categories that have a bin."""
+        if self.levels is None or not isinstance(encoder, CategoryEncoder):
+            return encoder
+        return replace(encoder, levels=self.levels, shares=[], metric="gower", rare=[])
+
+    def bins(self, reader: Encoder, values: Variable) -> np.ndarray:
         """Each row's bin, or `MISSING`."""
         if isinstance(values, Labeling):
-            assert isinstance(encoder, CategoryEncoder) and self.levels is not None
-            codes = replace(encoder, levels=self.levels, shares=[], metric="gower").encode(values)[:, 0]
+            assert isinstance(reader, CategoryEncoder)
+            codes = reader.encode(values)[:, 0]
             return np.nan_to_num(codes, nan=MISSING).astype(np.int8)
         edges = np.array(self.edges)
         gap = np.diff(edges).min(initial=np.inf)
@@ -90,13 +96,14 @@ class Summary:
 
     @classmethod
     def of(cls, data: Dataset, seed: int) -> "Summary":
-        reader = replace(data.preparation.public(), region_distances=None, row_digests=[])
+        reader = replace(data.preparation, region_distances=None, row_digests=[])
         # Answers whose names are not stored cannot be read again, nor can a pattern that includes them.
         unread = {e.name for e in reader.readers if isinstance(e, NumberEncoder) and e.has_rare_answers}
         if reader.pattern is not None and unread & set(reader.pattern.names):
             unread, reader.pattern = unread | set(reader.pattern.names), None
         reader.encoders = [each for each in reader.encoders if each.name not in unread]
         columns = [ColumnSummary.of(each, data.variables[each.name]) for each in reader.encoders]
+        reader.encoders = [column.reader(each) for column, each in zip(columns, reader.encoders, strict=True)]
         rows = random_rows(len(data.rows), _MOST_PARTNER_ROWS, seed)
         sides = [
             column.sides(column.bins(encoder, data.variables[column.name].take(rows)))
@@ -104,7 +111,7 @@ class Summary:
         ]
         if len(columns) > 1:
             _find_partners(columns, np.array(sides))
-        return cls(reader, columns, len(data.rows), data.n_rows - len(data.rows))
+        return cls(reader.public(), columns, len(data.rows), data.n_rows - len(data.rows))
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"reader": self.reader.to_dict(), "columns": list(map(asdict, self.columns))}

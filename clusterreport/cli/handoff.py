@@ -17,7 +17,6 @@ def assign(
     **reading: str,
 ) -> bool:
     from clusterreport.publish.drift import assign_and_report, report_path
-    from clusterreport.sections.drift import verdict
 
     if portable and data is not None:
         raise InputError("--portable uses no data but the new rows. Leave out either it or --data.")
@@ -38,7 +37,7 @@ def assign(
         f"Wrote {out}"
     )
     if result.drift is not None:
-        show(verdict(result.drift))
+        show(str(result.drift))
         if drift_report:
             show(f"Report: {report_path(Path(out))}")
     return True

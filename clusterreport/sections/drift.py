@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from clusterreport.assigning.record import Change, ColumnChange, Drift
-from clusterreport.data.names import counted, listed
+from clusterreport.assigning.record import NOISE_LABEL, Change, ColumnChange, Drift
+from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Answer, Fact, Facts, Heading, Title, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_count, as_share, number, percent
 from clusterreport.exhibits.section import Section
@@ -12,39 +12,8 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import muted, strong
 from clusterreport.sections.words import listing
 
-_FEW_ROWS = 200
 _MOST_CHANGES, _LEAST_CHANGES = 30, 5
 _MOST_IN_GRID, _MOST_MOVES = 12, 20
-_NOISE = "-1"
-
-
-def verdict(drift: Drift) -> str:
-    """In one line, for the terminal."""
-    if not drift.has_moved:
-        return f"No drift found. {_power(drift)}".strip()
-    columns, segments = drift.moved_columns, drift.moved_segments
-    shares = (
-        f"{_segment(name)} from {percent(drift.segments[name].then)} to {percent(drift.segments[name].now)}"
-        for name in segments
-    )
-    parts = [
-        f"Columns that moved: {listed(columns, 8)}." if columns else "",
-        f"Segments that moved: {listing(shares)}." if segments else "",
-    ]
-    return " ".join(["Drift found.", *filter(None, parts)])
-
-
-def _power(drift: Drift) -> str:
-    rows = min(drift.rows, drift.training_rows)
-    return (
-        f"With only {counted(rows, 'row')} to compare, just a large change would show."
-        if rows < _FEW_ROWS
-        else ""
-    )
-
-
-def _segment(name: str) -> str:
-    return "noise" if name == _NOISE else f"cluster {name}" if name.isdecimal() else name
 
 
 def answer(drift: Drift) -> Section:
@@ -60,7 +29,7 @@ def answer(drift: Drift) -> Section:
         reason = "No single column moved by more than chance explains."
     else:
         line = "The new rows look like those that were clustered."
-        reason = f"No segment or column moved by more than chance explains. {_power(drift)}"
+        reason = f"No segment or column moved by more than chance explains. {drift.caveat}"
     facts = [
         Fact("New rows", f"{drift.rows:,}", f"against {drift.training_rows:,} that were clustered"),
         Fact("Assigned", f"{drift.assigned:,}", f"{drift.rows - drift.assigned:,} had too few values"),
@@ -94,7 +63,7 @@ def segments(drift: Drift) -> Section:
 
 
 def _label(name: str) -> str:
-    return "Noise" if name == _NOISE else name
+    return "Noise" if name == NOISE_LABEL else name
 
 
 def columns(drift: Drift) -> Section:
@@ -143,7 +112,9 @@ def migration(drift: Drift) -> Section:
         return Section()
     recurring, stayed = sum(move[0] for move in moves), sum(rows for rows, then, now in moves if then == now)
     names = [
-        name for name in dict.fromkeys([*drift.segments, _NOISE]) if any(name in move[1:] for move in moves)
+        name
+        for name in dict.fromkeys([*drift.segments, NOISE_LABEL])
+        if any(name in move[1:] for move in moves)
     ]
     if len(names) <= _MOST_IN_GRID:
         rows: Iterator[list[Any]] = (

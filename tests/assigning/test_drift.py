@@ -92,3 +92,19 @@ def test_a_wholly_empty_column_is_refused_but_not_one_empty_part(drift_of, study
 def test_the_p_value_is_scipys(counts):
     expected = chi2_contingency(counts, lambda_="log-likelihood").pvalue
     assert _chance(*(_Share(row[0], sum(row)) for row in counts)) == pytest.approx(expected)
+
+
+def test_python_warns_of_drift(study, customers, caplog):
+    rows = customers(seed=1)
+    study["kmeans-3"].assign(rows.assign(region=rows["region"] + 10))
+    assert "Drift found. Columns that moved: 'region'." in caplog.text
+
+
+def test_small_categories_with_value_labels_are_known_again(tmp_path, caplog):
+    import pyreadstat
+
+    rows = shops(3000, 0).assign(town=np.resize([*range(10), *[10, 11] * 45], 3000).astype(float))
+    labels = {"town": {code: f"town {code}" for code in range(12)}}
+    pyreadstat.write_sav(rows, str(path := tmp_path / "rows.sav"), variable_value_labels=labels)
+    study = cr.analyze(path, methods="kmeans", k=2, sample=100, categorical="town", choose="kmeans-2")
+    assert study.assign(path)["cluster"].notna().all() and "Drift" not in caplog.text
