@@ -51,7 +51,7 @@ def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
                 break
         along, square = part @ normal, normal @ normal
         one_step = np.bincount(stepped, normal**2)[1:].max(initial=0) / square
-        valleys.append(deepest_valley(along).z)
+        valleys.append(deepest_valley(along / square).z)
         if one_step <= _MOST_OF_A_STEP:
             real_valleys.append(valleys[-1])
         if not middles:
