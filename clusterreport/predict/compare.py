@@ -25,7 +25,7 @@ from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
 from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
 from clusterreport.predict.holdout import judge
-from clusterreport.predict.outcomes import Amounts, Categories, TargetKind
+from clusterreport.predict.outcomes import Amounts, CategoryTarget, TargetKind
 from clusterreport.predict.result import Prediction
 from clusterreport.predict.splits import FOLDS, cases_of, folds_of, split, standard_error
 
@@ -145,7 +145,7 @@ def _outcome(
         )
     codes = CategoryEncoder.fit(target, values, "gower")
     codes.value_labels = training.value_labels.get(target, {})
-    return Categories(codes.levels), Preparation("gower", "none", [codes], missing_codes=missing)
+    return CategoryTarget(codes.levels), Preparation("gower", "none", [codes], missing_codes=missing)
 
 
 def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndarray, np.ndarray]:

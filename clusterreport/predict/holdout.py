@@ -7,7 +7,7 @@ import pandas as pd
 
 from clusterreport.geometry.chance import generator
 from clusterreport.predict.flows import GLOBAL, PREPARED, Features, Flow, Training
-from clusterreport.predict.outcomes import Categories
+from clusterreport.predict.outcomes import CategoryTarget
 from clusterreport.predict.result import Estimate, Prediction
 from clusterreport.predict.splits import totals_by_case
 
@@ -43,7 +43,7 @@ def judge(
         difference=None if chosen == GLOBAL else _estimate(own - overall),
         clusters=_cluster_table(training, chosen, clusters, losses),
     )
-    if isinstance(outcome, Categories):
+    if isinstance(outcome, CategoryTarget):
         result.accuracy = wilson(float((predicted.argmax(axis=1) == y).mean()) * count, count)
     elif y.min() < y.max():
         result.r_squared = float(1 - losses[0].mean() / y.var())

@@ -42,19 +42,19 @@ class Amounts:
 
 
 @dataclass(frozen=True)
-class Categories:
+class CategoryTarget:
     """Logistic regression on codes into `names`. One further code stands for any class unseen in training."""
 
     names: list[str]
     penalty: float = 1.0
     metric, model = "log loss", "logistic regression"
 
-    def tuned(self, points: np.ndarray, y: np.ndarray) -> "Categories":
+    def tuned(self, points: np.ndarray, y: np.ndarray) -> "CategoryTarget":
         """With the penalty that suits the global model, so that the comparison is fair to that model."""
         fold = np.arange(len(y)) % _INNER_FOLDS
         best, lowest = self, np.inf
         for penalty in _LOGISTIC_PENALTIES:
-            trial, total = Categories(self.names, penalty), 0.0
+            trial, total = CategoryTarget(self.names, penalty), 0.0
             for held in (fold == each for each in range(_INNER_FOLDS)):
                 model = trial.fit(points[~held], y[~held], trial.baseline(y[~held]))
                 total += trial.losses(model(points[held]), y[held]).sum()
@@ -93,4 +93,4 @@ class Categories:
         return f"{self.names[counts.argmax()]} ({counts.max() / len(y):.0%})"
 
 
-TargetKind = Amounts | Categories
+TargetKind = Amounts | CategoryTarget
