@@ -19,7 +19,7 @@ from clusterreport.data.preparation import Preparation
 from clusterreport.data.privacy import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.data.requests import Requests
 from clusterreport.data.roles import Column, Roles
-from clusterreport.data.scales import Scale
+from clusterreport.data.scales import AnswerScale
 from clusterreport.data.table import Note, Table, column_names, read_table
 from clusterreport.data.variables import (
     Variable,
@@ -58,7 +58,9 @@ class Dataset:
     entities: np.ndarray | None = None
     weights: np.ndarray | None = None  # as given, and all above 0
     labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
-    scales: dict[str, Scale] = field(default_factory=dict)  # of ordered answers; `values` has their points
+    scales: dict[str, AnswerScale] = field(
+        default_factory=dict
+    )  # of ordered answers; `values` has their points
     off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
 
     def label(self, column: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterreport.data.encoders import NumberEncoder
 from clusterreport.data.names import listed
-from clusterreport.data.scales import WIDEST_RATING, Scale
+from clusterreport.data.scales import WIDEST_RATING, AnswerScale
 from clusterreport.data.variables import Variable
 from clusterreport.errors import InputError
 
@@ -47,7 +47,9 @@ class RowPattern:
         return {**variables, **{name: (values / total).round(_DECIMALS) for name, values in numbers.items()}}
 
 
-def pattern_columns(kind: str, variables: Mapping[str, Variable], scales: Mapping[str, Scale]) -> list[str]:
+def pattern_columns(
+    kind: str, variables: Mapping[str, Variable], scales: Mapping[str, AnswerScale]
+) -> list[str]:
     """Shares are of amounts, and ratings are centred. A table with too few such gives all its numbers."""
     numbers = {name: values for name, values in variables.items() if isinstance(values, np.ndarray)}
     if len(numbers) < 2:

@@ -27,7 +27,7 @@ _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365 /
 
 
 @dataclass(frozen=True)
-class Scale:
+class AnswerScale:
     """`levels` name the `points`, which rise. A point that has no words is named by its number."""
 
     levels: tuple[str, ...]
@@ -42,7 +42,7 @@ class Reading:
 
     numbers: dict[str, float | None]  # by `answer_key`; None is off the scale
     reason: str
-    scale: Scale
+    scale: AnswerScale
     is_private: bool  # whether it needs the name of a level that too few rows hold
 
 
@@ -204,7 +204,7 @@ class _Answers:
                 numbers[answer_key(label)] = points.get(cell)
             if cell not in points or answer_key(cell) != label_text(points[cell]):
                 numbers[answer_key(cell)] = points.get(cell)
-        scale = Scale(
+        scale = AnswerScale(
             tuple(levels[point] for point in sorted(levels)),
             tuple(sorted(levels)),
             tuple(self._texts[cell] for cell in off if cell in self._rows),
