@@ -8,7 +8,7 @@ import pandas as pd
 from sqlglot import exp
 
 from clusterreport.assigning.sql.spellings import branches, key_of, spellings_of, with_keys
-from clusterreport.assigning.sql.steps import Steps
+from clusterreport.assigning.sql.steps import QuerySteps
 from clusterreport.assigning.sql.terms import (
     Name,
     Term,
@@ -52,7 +52,7 @@ class _Kinds(NamedTuple):
     is_missing: np.ndarray
 
 
-def features_of(steps: Steps, preparation: Preparation) -> tuple[list[Name], Name]:
+def features_of(steps: QuerySteps, preparation: Preparation) -> tuple[list[Name], Name]:
     """The features, and whether the row is fit to be assigned: 1 or 0."""
     readers = preparation.readers
     kinds = {each.name: _kinds(preparation, each) for each in readers if isinstance(each, CategoryEncoder)}
@@ -79,7 +79,7 @@ def features_of(steps: Steps, preparation: Preparation) -> tuple[list[Name], Nam
 
 
 def _read(
-    steps: Steps, preparation: Preparation, kinds: dict[str, _Kinds]
+    steps: QuerySteps, preparation: Preparation, kinds: dict[str, _Kinds]
 ) -> tuple[dict[str, Name], list[Term]]:
     """Each column as a number or as its kind, and for each number a 1 if it is other text."""
     readers, codes = preparation.readers, preparation.missing_codes
@@ -169,7 +169,7 @@ def _negatives(pattern: RowPattern, values: dict[str, Name]) -> list[Term]:
     return [one_if(above(0, values[name])) for name in pattern.names] if pattern.kind == "shares" else []
 
 
-def _patterned(steps: Steps, pattern: RowPattern, values: dict[str, Name]) -> dict[str, Name]:
+def _patterned(steps: QuerySteps, pattern: RowPattern, values: dict[str, Name]) -> dict[str, Name]:
     cells = [values[name] for name in sorted(pattern.names)]
     present = total(case([(is_null(cell), 0)], 1) for cell in cells)
     amount, count = steps.add("total", [total(or_else(cell, 0.0) for cell in cells), present])
@@ -180,7 +180,7 @@ def _patterned(steps: Steps, pattern: RowPattern, values: dict[str, Name]) -> di
     return dict(zip(sorted(pattern.names), steps.add("pattern", patterned), strict=True))
 
 
-def _tamed(steps: Steps, encoders: list[NumberEncoder], values: dict[str, Name]) -> dict[str, Name]:
+def _tamed(steps: QuerySteps, encoders: list[NumberEncoder], values: dict[str, Name]) -> dict[str, Name]:
     """Filled, and with wild values pulled in."""
     filled = (
         values[each.name] if each.fill is None else or_else(values[each.name], each.fill) for each in encoders

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlglot import exp
 
-from clusterreport.assigning.sql.steps import Steps
+from clusterreport.assigning.sql.steps import QuerySteps
 from clusterreport.assigning.sql.terms import (
     Name,
     Term,
@@ -25,7 +25,7 @@ from clusterreport.assigning.sql.terms import (
 from clusterreport.methods.rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
 
 
-def winner(steps: Steps, rule: Rule, features: list[Name]) -> list[tuple[Term, int]]:
+def winner(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[tuple[Term, int]]:
     """Conditions with their codes. The first that holds is the row's."""
     if isinstance(rule, Splits):
         return _leaves(steps, rule, features)
@@ -37,7 +37,7 @@ def winner(steps: Steps, rule: Rule, features: list[Name]) -> list[tuple[Term, i
     ]
 
 
-def _scores(steps: Steps, rule: Rule, features: list[Name]) -> list[Term]:
+def _scores(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[Term]:
     if isinstance(rule, Centroids):
         factors = np.broadcast_to(rule.factors, len(rule.centres)).astype(float)
         return [
@@ -65,7 +65,7 @@ def _scores(steps: Steps, rule: Rule, features: list[Name]) -> list[Term]:
     return [plus(row[0], dot(terms, row[1:])) for row in weights]
 
 
-def _log_densities(steps: Steps, rule: Mixture, features: list[Name]) -> list[Term]:
+def _log_densities(steps: QuerySteps, rule: Mixture, features: list[Name]) -> list[Term]:
     points = (
         features if rule.axes is None else steps.add("axis", (dot(features, axis) for axis in rule.axes.T))
     )
@@ -79,7 +79,7 @@ def _log_densities(steps: Steps, rule: Mixture, features: list[Name]) -> list[Te
     return logs if rule.noise is None else [*logs, float(rule.noise)]
 
 
-def _leaves(steps: Steps, rule: Splits, features: list[Name]) -> list[tuple[Term, int]]:
+def _leaves(steps: QuerySteps, rule: Splits, features: list[Name]) -> list[tuple[Term, int]]:
     """A row is in the leaf for which every split on the way has the right answer."""
     sizes = steps.add("size", (call(exp.Abs, feature) for feature in features))
     planes = zip(rule.normals, rule.offsets, strict=True)

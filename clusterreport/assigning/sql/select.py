@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from clusterreport.assigning.sql.features import features_of
 from clusterreport.assigning.sql.scores import winner
-from clusterreport.assigning.sql.steps import Steps
+from clusterreport.assigning.sql.steps import QuerySteps
 from clusterreport.assigning.sql.terms import above, case, equal
 from clusterreport.catalog.dialects import Dialect
 from clusterreport.data.labeling import label_values
@@ -36,7 +36,7 @@ def to_sql(model: Model, dialect: Dialect, table: str, columns: Collection[str] 
     prefix = "cr_"
     while any(name.lower().startswith(prefix) for name in [*needed, *columns, *table.split(".")]):
         prefix += "_"
-    steps = Steps(dialect, prefix)
+    steps = QuerySteps(dialect, prefix)
     features, is_fit = features_of(steps, model.preparation)
     tests, codes = zip(*winner(steps, model.rule, features), strict=True)
     labels = label_values(np.array(codes), model.cluster_names, np.arange(len(codes)), len(codes))

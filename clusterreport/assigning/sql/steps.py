@@ -9,7 +9,7 @@ from clusterreport.catalog.dialects import Dialect
 from clusterreport.errors import InputError
 
 
-class Steps:
+class QuerySteps:
     """Only the first step reads the user's table. `prefix` starts every name that is made up."""
 
     def __init__(self, dialect: Dialect, prefix: str) -> None:
