@@ -58,9 +58,7 @@ class Dataset:
     entities: np.ndarray | None = None
     weights: np.ndarray | None = None  # as given, and all above 0
     labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
-    scales: dict[str, AnswerScale] = field(
-        default_factory=dict
-    )  # of ordered answers; `values` has their points
+    scales: dict[str, AnswerScale] = field(default_factory=dict)  # `values` has their points
     off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
 
     def label(self, column: str) -> str:
