@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,10 +21,17 @@ from clusterreport.study import Study
 _MOST_SOLUTIONS = 6
 # A segment is said to come from each of the featured ones that gives it this share of its rows.
 _SOURCE = 0.25
+_FOUND: WeakKeyDictionary[Study, list[Study]] = WeakKeyDictionary()  # the report and workbook share them
 
 
 def solutions(study: Study) -> list[Study]:
     """The study with the best candidate of each size chosen in turn. The featured one stands for its size."""
+    if study not in _FOUND:
+        _FOUND[study] = _best_of_each_size(study)
+    return _FOUND[study]
+
+
+def _best_of_each_size(study: Study) -> list[Study]:
     featured, candidates = study.explanation.featured, study.pool.candidates
     best = {featured.k: featured.name}
     for name in study.explanation.contenders:
