@@ -10,8 +10,8 @@ from clusterreport.exhibits.tables import Cell, TableBlock
 MOST_LINES_KEPT_TOGETHER = 12
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
-_PAGE_WIDTH_BY_DENSITY = {"compact": 130, "profile": 140, "brief": 130, "dense": 185}
-_PAGE_WIDTH_IN_SMALL_TYPE = 162
+# In a density's own type, and in small type. Profiles are nearly all digits and arrows, which are wide.
+_PAGE_WIDTHS = {"compact": (130, 148), "profile": (110, 145), "brief": (96, 145), "dense": (176, 192)}
 _PADDING = 2
 _WRAPS_AT = 22
 _BAR_WIDTH = 9
@@ -51,9 +51,10 @@ def fit(table: TableBlock) -> list[FittedTable]:
         + (_BAR_WIDTH if cells[0].bar else 0)
         for c, (top, *cells) in enumerate(zip(header, *rows, strict=True))
     ]
-    page, density = _PAGE_WIDTH_BY_DENSITY.get(table.density, _PAGE_WIDTH), str(table.density)
-    if density in ("compact", "profile", "brief") and page < sum(widths) <= _PAGE_WIDTH_IN_SMALL_TYPE:
-        page, density = _PAGE_WIDTH_IN_SMALL_TYPE, f"{density} small"
+    page, widest = _PAGE_WIDTHS.get(table.density, (_PAGE_WIDTH, _PAGE_WIDTH))
+    density = str(table.density)
+    if page < sum(widths) <= widest:
+        page, density = widest, f"{density} small"
     return [
         FittedTable(
             [header[c] for c in part],

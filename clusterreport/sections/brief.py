@@ -147,13 +147,17 @@ def _reliability(study: Study) -> str:
     stability, what = study.explanation.stability, noun(study)
     if stability is None:
         return ""
-    shaky = np.flatnonzero(stability.jaccard.round(2) < policy.STABLE_OVERLAP)
+    is_stable = stability.jaccard.round(2) >= policy.STABLE_OVERLAP
     repeated = "When the analysis is repeated on parts of the data,"
-    if not len(shaky):
+    if is_stable.all():
         return f"{repeated} every {what} comes back."
-    if len(shaky) == len(stability.jaccard):
+    if not is_stable.any():
         return f"{repeated} the {what}s change, so treat them with care."
-    return f"{repeated} all come back but {clusters_named(study, shaky)}, which should be treated with care."
+    if is_stable.mean() < 0.5:
+        stable = clusters_named(study, np.flatnonzero(is_stable))
+        return f"{repeated} all but {stable} change, so treat those others with care."
+    shaky = clusters_named(study, np.flatnonzero(~is_stable))
+    return f"{repeated} all come back but {shaky}, which should be treated with care."
 
 
 def _comparison(study: Study, cases: str) -> list[Any]:

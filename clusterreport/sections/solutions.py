@@ -53,7 +53,7 @@ def segments_of(study: Study, solution: Study, source_label: Callable[[int], Tex
             short_name(solution, place),
             as_share(solution.description.shares[place]),
             as_share(stability.jaccard[place] if stability else np.nan),
-            join(map(source_label, sources), between=" "),
+            join(map(source_label, sources), between="\u00a0"),
         ]
 
 
