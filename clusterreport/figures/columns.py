@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -82,7 +83,7 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
     figure = blank(FULL, (tall + 32) * math.ceil(len(scales) / across))
     for position, (column, scale) in enumerate(scales.items()):
         row, place = divmod(position, across)
-        axes = add_axes(figure, left + place * wide, 15 + row * (tall + 32), wide - 16, tall)
+        axes = _seaborn_axes(figure, left + place * wide, 15 + row * (tall + 32), wide - 16, tall)
         rows = pd.DataFrame(
             {
                 "x": _spread(scale, profiles.values[column].to_numpy(), 0.4, generator(0)),
@@ -139,7 +140,7 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
     figure = blank(width, size * tall + foot)
     for down, (y_name, y_scale) in enumerate(list(scales.items())[1:]):
         for across, (x_name, x_scale) in enumerate(list(scales.items())[: down + 1]):
-            axes = add_axes(figure, left + across * wide, 6 + down * tall, wide - 12, tall - 6)
+            axes = _seaborn_axes(figure, left + across * wide, 6 + down * tall, wide - 12, tall - 6)
             for code in np.unique(codes):
                 x, y = places[across][codes == code], places[down + 1][codes == code]
                 look = points_style(code, 2.6)
@@ -163,6 +164,13 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             axes.yaxis.set_label_coords(-36 / (wide - 12), 0.5)
     add_legend(figure, names, range(profiles.k), in_corner=has_corner)
     return figure
+
+
+def _seaborn_axes(figure: Figure, *place: float) -> Axes:
+    """With labels to be replaced. Without any, each call of seaborn lays out all ticks to choose its own."""
+    axes = add_axes(figure, *place)
+    axes.set(xlabel="x", ylabel="y")
+    return axes
 
 
 def _spread(scale: Scale, values: np.ndarray, steps: float, rng: np.random.Generator) -> np.ndarray:

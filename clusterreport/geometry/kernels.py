@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Infinity must keep its meaning, so these are the fast-math flags without "ninf" and "nnan".
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
@@ -28,10 +29,13 @@ class _RepairingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # Compiled code needs only the runtime. numba would first load its whole compiler, for 0.2 s.
+            rtsys.initialize(target_context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(sig, target_context)
         except Exception:  # unpickling can raise anything
             self.flush()
-            return None
+        return None
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -156,33 +160,36 @@ def span(
     diameter = 0.0
     while count > until:
         current = waiting[count]
-        row = members[current]
+        row = source[members[current]]
+        core = cores[current] if len(cores) else 0.0
+        bound = nearest[current, last]
         shortest, chosen = np.inf, 0
         for position in range(count):
             other = waiting[position]
             if stored:
-                d = source[row, members[other]]
+                d = row[members[other]]
             else:
                 d = 0.0
                 for column in range(source.shape[1]):
-                    difference = source[row, column] - source[members[other], column]
+                    difference = row[column] - source[members[other], column]
                     d += difference * difference
                 d = np.sqrt(d)
             diameter = max(diameter, d)
             if len(cores):
-                d = max(d, cores[current], cores[other]) + 1e-10 * d  # ties go to the nearer pair
-            elif d < nearest[current, last] or d < nearest[other, last]:
+                d = max(d, core, cores[other]) + 1e-10 * d  # ties go to the nearer pair
+            elif d < max(bound, nearest[other, last]):
                 for end in (current, other):
                     carried = d
                     for rank in range(last + 1):
                         held = nearest[end, rank]
                         nearest[end, rank] = min(held, carried)
                         carried = max(held, carried)
-            if d < edges[other]:
-                edges[other] = d
-                parents[other] = current
-            if edges[other] < shortest:
-                shortest, chosen = edges[other], position
+                bound = nearest[current, last]
+            edge, parent = edges[other], parents[other]
+            parents[other] = current if d < edge else parent  # a branch here would be hard to predict
+            edges[other] = edge = min(d, edge)
+            if edge < shortest:
+                shortest, chosen = edge, position
         current = waiting[chosen]
         count -= 1
         for position in range(chosen, count):  # staying in order keeps the reads sequential

@@ -31,9 +31,10 @@ def spanning_tree(
     stored = space.is_stored or space.uses_mds
     size = len(members)
     nearest = np.full((size, neighbour), np.inf)
-    parents, edges = np.empty(size, dtype=np.intp), np.full(size, np.inf)
+    # Unsigned positions spare the compiled loop its checks for negative ones.
+    members, waiting = members.astype(np.uint32), np.arange(size, dtype=np.uint32)
+    parents, edges = np.zeros_like(waiting), np.full(size, np.inf)
     source = space.matrix if stored else space.features
-    waiting = np.arange(size)
     parents[-1], edges[-1], diameter = size - 1, 0.0, 0.0
     steps = max(1, _VALUES_PER_CALL // (size * (1 if stored else source.shape[1])))
     checkpoint(1)
@@ -42,4 +43,4 @@ def spanning_tree(
         largest = kernels.span(source, stored, members, cores, nearest, parents, edges, waiting, count, until)
         diameter = max(diameter, largest)
         checkpoint((count + 1) ** 2 - (until + 1) ** 2)
-    return SpanningTree(parents, edges, diameter, nearest[:, -1])
+    return SpanningTree(parents.astype(np.intp), edges, diameter, nearest[:, -1])

@@ -1,11 +1,13 @@
 """Spread independent tasks over cores, with results that do not depend on how many there are."""
 
 import os
+import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
+from functools import lru_cache
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
@@ -28,12 +30,22 @@ def available_jobs() -> int:
     return _jobs.get() or cores
 
 
+@lru_cache(maxsize=1)
+def _loaded_libraries(modules: int) -> ThreadpoolController:
+    """The search is slow, so it is repeated only when the number of imported `modules` has changed."""
+    return ThreadpoolController()
+
+
 @contextmanager
 def reproducible_threads(jobs: int | None) -> Iterator[None]:
     """Use `jobs` threads of our own and one in each library, whose sums depend on their thread count."""
-    import sklearn  # noqa: F401  # only libraries that are loaded can be limited
+    # Only libraries that are loaded can be limited. scikit-learn brings OpenMP, and is slow to load.
+    import scipy.linalg  # noqa: F401
 
-    libraries = _libraries.get() or ThreadpoolController()
+    if os.environ.get("OMP_NUM_THREADS") != "1":
+        import sklearn  # noqa: F401
+
+    libraries = _libraries.get() or _loaded_libraries(len(sys.modules))
     jobs_token, libraries_token = _jobs.set(jobs or _jobs.get()), _libraries.set(libraries)
     try:
         with libraries.limit(limits=1):
@@ -46,10 +58,9 @@ def reproducible_threads(jobs: int | None) -> Iterator[None]:
 @contextmanager
 def computing(jobs: int | None) -> Iterator[None]:
     """The setting of all of a study's work, whenever it is done."""
-    from sklearn.exceptions import ConvergenceWarning
-
     with reproducible_threads(jobs), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # a poor fit shows in its scores
+        if exceptions := sys.modules.get("sklearn.exceptions"):
+            warnings.simplefilter("ignore", exceptions.ConvergenceWarning)  # a poor fit shows in its scores
         yield
 
 

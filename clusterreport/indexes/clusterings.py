@@ -126,6 +126,10 @@ class Clusterings:
         neighbour = self.options.shape_neighbour
         return self.map_clusters(lambda members: spanning_tree(self.space, members, neighbour=neighbour))
 
+    @property
+    def has_trees(self) -> bool:
+        return "trees" in vars(self)
+
     @cached
     def diameters(self) -> np.ndarray:
         """The largest within-cluster dissimilarity of each clustering."""

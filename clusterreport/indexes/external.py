@@ -93,12 +93,32 @@ def nmi(c: Comparison) -> float:
 
 def ami(c: Comparison) -> float:
     """(MI - its expectation by chance) / (the mean of the two entropies - that expectation)."""
-    from sklearn.metrics.cluster import expected_mutual_information
-
     if c.table.size == 1 or c.table.sum() == len(c.table) == c.table.shape[1]:
         raise Undefined("chance alone would match these labelings")
-    chance = expected_mutual_information(c.table.astype(np.int64), int(c.table.sum()))
+    chance = _chance_information(c.table.astype(np.int64))
     return (mi(c) - chance) / (sum(c.entropies[1:]) / 2 - chance)
+
+
+def _chance_information(table: np.ndarray) -> float:
+    """The mean MI of tables with these margins, whose cells are hypergeometric (Vinh et al. 2010)."""
+    from scipy.special import gammaln
+
+    n, total = table.sum(), 0.0
+    log_factorial = gammaln(np.arange(n + 1) + 1)
+    classes, class_repeats = np.unique(table.sum(axis=0), return_counts=True)
+    for a, repeats in zip(*np.unique(table.sum(axis=1), return_counts=True), strict=True):
+        # Every count of rows that a cluster of size `a` can share with a class of size `b`.
+        least = np.maximum(1, a + classes - n)
+        cases = np.minimum(a, classes) - least + 1
+        b, weights, offsets = np.repeat(
+            [classes, class_repeats, np.cumsum(cases) - cases - least], cases, axis=1
+        )
+        shared = np.arange(len(b)) - offsets
+        margins = log_factorial[a] + log_factorial[n - a] + log_factorial[b] + log_factorial[n - b]
+        cells = log_factorial[[shared, a - shared, b - shared, n - a - b + shared]].sum(axis=0)
+        chances = np.exp(margins - log_factorial[n] - cells)
+        total += repeats * (weights * chances * shared / n * np.log(n * shared / (a * b))).sum()
+    return total
 
 
 def vi(c: Comparison) -> float:

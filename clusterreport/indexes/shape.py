@@ -5,11 +5,32 @@ from scipy.special import gammainc
 
 from clusterreport.indexes.clusterings import Clusterings, Partial
 
+_NEIGHBOURS_SEARCHED = 12
+_WORTH_A_SEARCH = 10  # clusterings
+
 
 def _neighbour_distances(c: Clusterings) -> tuple[np.ndarray, np.ndarray]:
     """Grouped distances to the chosen neighbour in the cluster, and which clusters have one."""
-    distances = np.concatenate([tree.neighbour_distance for tree in c.trees])
+    if c.space.is_stored and len(c.k) >= _WORTH_A_SEARCH and not c.has_trees:
+        distances = c.grouped(np.array([_from_nearest_rows(c, labels) for labels in c.labels]))
+    else:
+        distances = np.concatenate([tree.neighbour_distance for tree in c.trees])
     return np.where(np.isfinite(distances), distances, 0), c.sizes > c.options.shape_neighbour
+
+
+def _from_nearest_rows(c: Clusterings, labels: np.ndarray) -> np.ndarray:
+    """Mostly that neighbour is among a row's nearest of all, which one search finds for all clusterings."""
+    rank = c.options.shape_neighbour
+    near, distances = c.space.neighbours(_NEIGHBOURS_SEARCHED)
+    is_reached = np.cumsum(labels[near] == labels[:, None], axis=1) >= rank
+    found = np.where(is_reached, distances, np.inf).min(axis=1, initial=np.inf)
+    is_open = np.isinf(found) & (np.bincount(labels) > rank)[labels]
+    for code in np.unique(labels[is_open]):
+        rows, members = np.flatnonzero(is_open & (labels == code)), np.flatnonzero(labels == code)
+        found[rows] = np.partition(c.space.between(rows, members), rank, axis=1)[
+            :, rank
+        ]  # 0 is the row itself
+    return found
 
 
 def evenness(c: Clusterings) -> Partial:

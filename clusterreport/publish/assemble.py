@@ -31,7 +31,7 @@ from clusterreport.publish.failure import RunFailed
 from clusterreport.publish.inside import FINDINGS
 from clusterreport.publish.kernel import Kernel
 from clusterreport.publish.notebook import Execution, execute, make_portable, read_template
-from clusterreport.publish.render import render
+from clusterreport.publish.render import prepare, render
 from clusterreport.sections.words import report_title
 
 _OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
@@ -56,6 +56,7 @@ def assemble(
     side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
     data_files = {role: path for role, path in inputs.items() if role != "notebook"}
 
+    prepare(options.formats)
     execution = _run(template, source, options, data_files, kernel, scratch)
     findings = Findings.model_validate_json((scratch / FINDINGS).read_bytes())
     if "data" in inputs and findings.data.name != inputs["data"].name:  # a template that reads it itself

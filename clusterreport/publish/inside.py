@@ -18,7 +18,7 @@ FINISHED = "finished"
 class _StageRelay(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         text = WARNING_MARK * (record.levelno >= logging.WARNING) + record.getMessage()
-        print(f"{STAGE_MARK}{text}{STAGE_MARK}", end="", file=sys.stderr, flush=True)
+        print(f"{STAGE_MARK}{text}{STAGE_MARK}", end="", file=sys.stderr)  # the kernel soon flushes it
 
 
 def relay_stages() -> None:

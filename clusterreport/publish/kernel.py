@@ -67,12 +67,18 @@ class Kernel:
         self._working_folder = folder
         self._manager: _Manager | None = None
         self._private = Path()
+        self._preloaded: tuple[str, ...] = ()
 
     def start(self, *preload: str) -> _Manager:
-        """Launch the kernel unless it runs, and let it import `preload` while the caller goes on."""
-        if self._manager is not None and self._process(self._manager).poll() is None:
+        """Launch the kernel, and let it import `preload` while the caller goes on.
+
+        One that runs is kept, unless it was given another `preload`.
+        """
+        is_suitable = preload in ((), self._preloaded)
+        if is_suitable and self._manager is not None and self._process(self._manager).poll() is None:
             return self._manager
         self.stop()
+        self._preloaded = preload
         # On Windows zmq adds a thread to the default event loop, which works, and warns that it does.
         warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
         uses_ipc = sys.platform != "win32"  # runs that start together would race for TCP ports

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -10,6 +11,13 @@ from clusterreport.publish.engine import DELIVERABLES, NO_ENGINE, writable
 from clusterreport.publish.html import Page, to_page
 
 _ONE_AT_A_TIME = threading.Lock()  # Dask runs tasks in threads, and the PDF engine shares its font cache
+
+
+def prepare(formats: Collection[str]) -> None:
+    """Load the PDF engine, if it will be needed. The time for that is while the kernel starts."""
+    if "pdf" in writable(formats):
+        with _ONE_AT_A_TIME:
+            import_module("clusterreport.publish.pdf")
 
 
 def render(

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from clusterreport.study import Study
 
 REPORTS = Path("reports")
-_PRELOAD = ("clusterreport.study", "clusterreport.bundle.results")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     >>> cr.report(study.choose("ward-4", names={1: "Loyal"}), out="reports/segments")
     """
     with interruptible(), Kernel() as kernel:
-        kernel.start(*_PRELOAD)
+        _start(kernel, options.get("notebook"))
         from clusterreport.data.dataset import attach_vectors
         from clusterreport.study import Study
 
@@ -123,7 +122,7 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
     inputs = input_files(source, options)
     check_formats(options.formats)
     stage("Starting")
-    kernel.start(*_PRELOAD)
+    _start(kernel, options.notebook)
     # Imported only now, so that both processes load their libraries at the same time.
     from clusterreport.publish.assemble import assemble
 
@@ -135,6 +134,11 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
     finally:
         if options.notebook is not None:  # the user's code may have changed anything
             kernel.stop()
+
+
+def _start(kernel: Kernel, own_notebook: object) -> None:
+    lean = ["clusterreport.publish.lean"] if own_notebook is None else []
+    kernel.start(*lean, "clusterreport.study", "clusterreport.bundle.results")
 
 
 def deliver(built: Built, folder: Path, inputs: dict[str, Path]) -> Published:
