@@ -76,7 +76,7 @@ def trials(seed: int) -> list[dict]:
     return found
 
 
-def main(first: int = 1000, populations: int = 40) -> None:
+def main(first: int = 2000, populations: int = 40) -> None:
     results = pd.DataFrame([trial for seed in range(first, first + populations) for trial in trials(seed)])
     results = results.astype({"named": float})
     print(results.groupby("change")[["reported", "named"]].agg(["mean", "count"]).round(3))

@@ -22,7 +22,8 @@ from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 
 # The chance of a false alarm, from all segments together and from all columns together.
-_RISK_OF_SEGMENTS, _RISK_OF_COLUMNS = 0.03, 0.015
+_RISK_OF_SEGMENTS, _RISK_OF_COLUMNS = 0.04, 0.01
+_SMALL_SEGMENT = 0.1
 _LEAST_EFFECT = 0.1  # Cohen's h: from 50% to 55%, or from 5% to 7.4%
 _LEAST_RATIO = 1.5  # enough for a segment, however small it is
 _EMPTY_BY_CHANCE = 0.001
@@ -192,9 +193,11 @@ class Watch:
         slots = {name: code + 1 for code, name in enumerate(self._model.cluster_names)}
         if expected[0] or found[0]:
             slots.setdefault(str(NOISE), 0)
-        risk = _RISK_OF_SEGMENTS / (len(slots) if len(slots) > 2 else 1)  # two shares are one comparison
+        # A change shows less readily in a small segment, so that gets more of the risk.
+        needs = np.maximum(expected[list(slots.values())] / expected.sum(), _SMALL_SEGMENT) ** -2
+        portions = needs / needs.sum() if len(slots) > 2 else np.ones(len(slots))  # two are one comparison
         changes = {}
-        for name, slot in slots.items():
+        for (name, slot), risk in zip(slots.items(), _RISK_OF_SEGMENTS * portions, strict=True):
             then, now = _Share(expected[slot], expected.sum()), _Share(found[slot], found.sum())
             low, high = sorted([then.value, now.value])
             matters = _Check("segment", name, then, now).effect >= _LEAST_EFFECT or high >= _LEAST_RATIO * low

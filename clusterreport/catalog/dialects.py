@@ -15,12 +15,14 @@ class Dialect:
     checks_casts: bool = True  # whether it refuses to read other text as a number
     joins_for_in: bool = False  # whether it plans a join for each IN, which hundreds of them make slow
     greatest: str = "GREATEST"
+    advice: str = ""
 
 
+_NO_JIT = "On a large table, first run `SET jit = off`: compiling a long rule takes longer than running it."
 _ALL = (
     Dialect("sqlite", "SQLite", 2000, drops_columns=False, checks_casts=False, greatest="MAX"),
     Dialect("duckdb", "DuckDB", 100_000, joins_for_in=True),
-    Dialect("postgres", "PostgreSQL", 1664, drops_columns=False, ignores_case=False),
+    Dialect("postgres", "PostgreSQL", 1664, drops_columns=False, ignores_case=False, advice=_NO_JIT),
     Dialect("bigquery", "BigQuery", 10_000),
     Dialect("snowflake", "Snowflake", 100_000, ignores_case=False),
     Dialect("spark", "Spark", 100_000),

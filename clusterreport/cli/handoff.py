@@ -52,7 +52,7 @@ def export(bundle: str, sql: bool, dialect: str = "sqlite", table: str | None = 
     manifest, model = read_manifest(Path(bundle)), StoredRules.read(Path(bundle)).portable
     default = (manifest.data.name or "").partition(".")[0] or "data"
     statement = to_sql(model, target, default if table is None else table, manifest.columns)
-    if note := stand_in_note(model):
+    for note in filter(None, [stand_in_note(model), target.advice]):
         tell(note)
     if (name := result_name(manifest.columns)) != "cluster":
         tell(f"The table has a column called cluster, so the new one is {name}.")

@@ -11,7 +11,7 @@ from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_share, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
-from clusterreport.exhibits.text import Text, code, join, strong
+from clusterreport.exhibits.text import Text, badge, code, join, strong
 from clusterreport.methods.model import Model
 from clusterreport.sections.naming import noun
 from clusterreport.sections.words import listing
@@ -66,8 +66,8 @@ def _short_forms(chosen: Clustering, portable: Model) -> list[Any]:
         is_used = len(columns) == len(portable.preparation.encoders)
         rows.append(
             [
-                Cell(f"{len(columns):,}", emphasis="chosen" if is_used else ""),
-                listing(columns[earlier:]),
+                f"{len(columns):,}",
+                join(listing(columns[earlier:], len(columns)), badge("stored") if is_used else None),
                 Cell(as_share(agreement), bar=Bar(agreement)),
             ]
         )
