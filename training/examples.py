@@ -24,7 +24,8 @@ from training import shapes, tables
 KINDS = {
     tables.measurements: 5,
     tables.crossed: 2,
-    tables.wide: 2,
+    tables.wide: 1,
+    tables.families: 1,
     tables.plain_clouds: 2,
     tables.side_by_side: 1,
     tables.mixed: 3,

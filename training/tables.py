@@ -145,6 +145,16 @@ def wide(rng):
     ), labels
 
 
+def families(rng):
+    """Many distinct groups in a few families that lie still farther apart, such as topics or genera."""
+    k, p = round(log_uniform(rng, 8, 45)), round(log_uniform(rng, 6, 150))
+    labels = rng.choice(k, round(min(1600, k * rng.uniform(25, 70))), p=rng.dirichlet(np.full(k, 20)))
+    homes = rng.normal(size=(rng.integers(2, k // 3 + 1), p)) * rng.uniform(0.6, 2.5)
+    centres = homes[np.arange(k) % len(homes)] + rng.normal(size=(k, p))
+    points = centres[labels] * log_uniform(rng, 6, 20) / np.sqrt(2 * p) + rng.normal(size=(len(labels), p))
+    return pd.DataFrame(points).add_prefix("x"), labels
+
+
 def plain_clouds(rng):
     """Round Gaussians, as a textbook has them, perhaps among idle columns."""
     (labels, k), q = _labels(rng), round(log_uniform(rng, 2, 20))

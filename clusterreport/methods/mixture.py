@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 from scipy.special import entr
 
 from clusterreport.geometry.space import Space
@@ -17,6 +18,7 @@ from clusterreport.methods.starts import PLAIN, first_runs
 
 _SHARED_AXES, _FREE_AXES = 30, 15
 _ROWS_PER_AXIS = 5
+_MERGED, _MERGE_ROUNDS = ", merged", 2
 _SAME_OPTIMUM = 0.9  # in ARI
 _FIRST_NOISE = 0.1  # the share of rows, the loneliest, with which the noise component starts
 _NOISE_NEIGHBOUR = 10
@@ -79,7 +81,19 @@ def _shared_runs(task: Task) -> list[Run]:
     """For each k, the run from k-means and, if another start leads somewhere likelier, that one too."""
     plane = _Plane.of(task.space, _SHARED_AXES)
     family = Shared(plane.points, plane.floor, task.row_weights)
+    start = (task.like or {}).get("start", "")
+    if start.endswith(_MERGED):  # a refit goes the way that its original went
+        finer = replace(
+            task, ks=[min(k + 1, task.space.n) for k in task.ks], like={"start": start.removesuffix(_MERGED)}
+        )
+        return improve(family, [_merged(run) for run in _shared_runs(finer) if run.k > 2], task.row_weights)
     runs = improve(family, first_runs(task), task.row_weights, trial=True)
+    for merges in range(_MERGE_ROUNDS if task.like is None else 0):
+        # A start with a component to spare often finds every group, and splits one.
+        fresh = [
+            run for run in likeliest(runs) if run.k - 1 in task.ks and run.start.count(_MERGED) == merges
+        ]
+        runs += improve(family, [_merged(run) for run in fresh], task.row_weights, trial=True)
     plain = {run.k: run for run in runs if run.start == PLAIN}
     others = [
         run
@@ -87,6 +101,16 @@ def _shared_runs(task: Task) -> list[Run]:
         if run.k not in plain or agreement(run.labels, plain[run.k].labels) < _SAME_OPTIMUM
     ]
     return improve(family, [*plain.values(), *others], task.row_weights)
+
+
+def _merged(run: Run) -> Run:
+    """Without the border that costs least by Ward's criterion, under the shared covariance."""
+    means, roots = run.parameters
+    costs = squareform(pdist(means @ roots[0], "sqeuclidean")) / np.add.outer(1 / run.shares, 1 / run.shares)
+    kept, lost = np.unravel_index(np.argmin(costs + np.diag(np.full(run.k, np.inf))), costs.shape)
+    memberships = run.memberships.copy()
+    memberships[kept] += memberships[lost]
+    return Run(np.delete(memberships, lost, axis=0), run.start + _MERGED)
 
 
 def _shrunken_runs(task: Task) -> list[Run]:

@@ -17,6 +17,7 @@ from clusterreport.natural.network import Network, trained_network
 from clusterreport.natural.shortlist import shortlist
 from clusterreport.options import Options
 from clusterreport.progress import stage
+from clusterreport.ranking import policy
 from clusterreport.ranking.structure import Structure
 from clusterreport.ranking.structure_input import assess_structure
 
@@ -52,8 +53,10 @@ def gather(data: Dataset, options: Options, network: Network | None = None) -> G
     is_open = not (options.methods or options.estimators or brought)
     finds = shortlist(found, contest, probabilities, keep_all=not is_open)
 
-    if (groups != NOISE).any():
-        rest_is_one = assess_structure(view, cases[groups[cases] == NOISE], options.seed).level == "none"
+    if 0 < (groups != NOISE).mean() <= policy.MOST_CARVED:
+        rest = cases[groups[cases] == NOISE]
+        is_bulk = len(rest) >= policy.LARGEST_SHARE * len(cases)  # a remnant is too small for the test
+        rest_is_one = is_bulk and assess_structure(view, rest, options.seed).level == "none"
         beliefs = carved_beliefs(beliefs, view, groups, rest_is_one=rest_is_one)
         if is_open:
             expected = (contest.agreements @ probabilities)[contest.places]

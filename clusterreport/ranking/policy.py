@@ -13,6 +13,9 @@ MOST_NOISE = 0.25
 # Both limits on size are waived for a group that stands apart, if it has this many rows, whatever their
 # share: a rare kind of case is a finding, and a handful of rows is not.
 DISTINCT_ROWS = 10
+# Detached groups are given clusters of their own while they hold at most this share of the rows. Beyond it
+# they are not rare, and the natural score sees them by itself.
+MOST_CARVED = 0.25
 # A cluster is one of the detached groups that the search of all rows found, from this Jaccard overlap on.
 SAME_GROUP = 0.8
 # A group also stands apart if at most this share of its rows has a near neighbour outside it. With many
