@@ -15,6 +15,7 @@ from clusterreport.natural.pieces import Pieces
 # The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
 _TEMPERATURE, _DRAWABLE_TEMPERATURE = 0.9, 0.35
 _MOST_BELIEFS = 60
+_CLEAREST = 2
 _NOISE_COST = 0.1  # of the score, for each row that is left out
 _FAMILY_AGREES, _NEAR_COPY = 0.85, 0.95  # in ARI
 
@@ -76,9 +77,11 @@ class Likeness:
         return (self.agreements - covered).clip(lower=0) @ self.probabilities
 
     @property
-    def support(self) -> pd.Series:
-        """The share of the families that find nearly this clustering, with one more given to all."""
-        return ((self.facts["agreeing"] + 1) / (self.facts["families"] + 1)).fillna(1)
+    def standing(self) -> pd.Series:
+        """How much each is a level of its own: many families find it, and it hides no clearer border."""
+        facts = self.facts
+        clearness = (facts["apart"] / facts["hidden_apart"]).clip(upper=_CLEAREST)
+        return ((facts["agreeing"] + 1) / (facts["families"] + 1) * clearness).fillna(1)
 
 
 def _likest(contest: Contest, codes: np.ndarray) -> int:

@@ -126,12 +126,12 @@ def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> 
                 finalists.append(name)
 
     if found.basis == "likeness" and evidence.likeness:
-        # First those that cover the doubt that is left, and then other levels that many methods agree on.
+        # First those that cover the doubt that is left, and then other levels that stand by themselves.
         for most in range(2, policy.MOST_FINALISTS + 1 if order else 0):
             gains = evidence.likeness.gains(finalists)
             worthwhile = [name for name in order if gains[name] >= policy.LEAST_GAIN]
-            add(_best_first(gains * evidence.likeness.support**0.5, worthwhile), most)
-        add(_best_first(evidence.likeness.support, order))
+            add(_best_first(gains * evidence.likeness.standing**0.5, worthwhile), most)
+        add(_best_first(evidence.likeness.standing, order))
     elif found.basis == "weights":
         add(order, 2)
         by_aim = winners(merits(evidence, aim, order), order)
