@@ -1,6 +1,7 @@
 """New rows against the summary of the training rows."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from scipy.stats import chi2_contingency
 import clusterreport as cr
 from clusterreport.assigning.drift import Watch, _chance, _Share
 from clusterreport.assigning.summary import Summary
+from clusterreport.data.dataset import load
+from clusterreport.options import Options
 
 
 def shops(n, seed):
@@ -43,8 +46,19 @@ def drift_of():
     return compare
 
 
+def test_false_alarms_are_rare_over_training_and_new_samples_alike():
+    model = cr.analyze(shops(300, 0), methods="kmeans", k=2, choose="kmeans-2").model
+    alarms = 0
+    for seed in range(1, 41):
+        training, new = shops(1500, -seed % 1000), shops(500, seed)
+        expected = np.bincount(model.assign(training)["cluster"].to_numpy(int))
+        watch = Watch(Summary.of(load(training, Options()), 0), replace(model, expected=expected))
+        watch.add(new, model.assign(new))
+        alarms += watch.drift().has_moved
+    assert alarms <= 4
+
+
 def test_fresh_samples_are_quiet_in_any_size_and_precision(drift_of):
-    assert sum(drift_of(shops(500, seed)).has_moved for seed in range(1, 41)) <= 4
     assert not drift_of(shops(30_000, 0).astype({"stars": "float32", "weight": "float32"})).moved_columns
     assert not drift_of(shops(1, 1).assign(weight=np.nan)).has_moved
 
