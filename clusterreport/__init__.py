@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from clusterreport.study import Study, analyze
 
 __all__ = ["Clustering", "InputError", "Study", "analyze", "report", "score"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that the command line starts without the numerical libraries.
 _HOMES = {

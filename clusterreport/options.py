@@ -212,9 +212,7 @@ class Options(BaseModel):
 
     # Reading
     sheet: str | None = Field(default=None, description="The sheet of a workbook, by name or from 1.")
-    encoding: str | None = Field(
-        default=None, description="The text encoding. Default: UTF-8, UTF-16 or cp1252."
-    )
+    encoding: str | None = Field(default=None, description="The text encoding. Default: detected.")
     delimiter: str | None = Field(
         default=None, description="The character between fields. Default: detected."
     )
