@@ -23,11 +23,11 @@ def telling_columns(features: np.ndarray, owners: np.ndarray, codes: np.ndarray,
         by_column = np.bincount(owners, gains)
         by_column[chosen] = -1
         chosen.append(int(by_column.argmax()))
+        known = len(basis)
         for term in terms[owners == chosen[-1]]:
             remainder = term - basis @ term @ basis
             if remainder @ remainder > least:
-                direction = remainder / np.sqrt(remainder @ remainder)
-                along = terms @ direction
-                squares, overlaps = squares - along**2, overlaps - np.outer(along, direction @ targets)
-                basis = np.vstack([basis, direction])
+                basis = np.vstack([basis, remainder / np.sqrt(remainder @ remainder)])
+        along = terms @ basis[known:].T
+        squares, overlaps = squares - (along**2).sum(axis=1), overlaps - along @ (basis[known:] @ targets)
     return chosen

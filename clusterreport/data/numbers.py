@@ -87,13 +87,15 @@ def _is_error(text: pa.Array) -> np.ndarray:
 
 
 def _parts(text: pa.Array) -> pa.StructArray:
+    pattern = _NUMBER.replace(r"\pL", "a-zA-Z")  # a class of all letters is slow to compile
     if not pc.all(pc.string_is_ascii(text)).as_py():
+        pattern = _NUMBER
         full_width = pc.match_substring_regex(text, "[０-９]")
         text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
         text = pc.replace_substring_regex(text, r"\pZ+", " ")
     if like(text, "[dD]").any():
         text = pc.replace_substring_regex(text, _FORTRAN, r"\1e\2")
-    return pc.extract_regex(pc.replace_substring(text, "  ", " "), _NUMBER)
+    return pc.extract_regex(pc.replace_substring(text, "  ", " "), pattern)
 
 
 def looks_numeric(text: pa.Array) -> np.ndarray:

@@ -11,6 +11,16 @@ def principal_components(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return left * spreads, spreads
 
 
+def singular_values(centred: np.ndarray) -> np.ndarray:
+    """Those that are more than rounding, largest first."""
+    n, p = centred.shape
+    if min(n, p) <= _EXACT_UP_TO:
+        values = np.linalg.svd(centred, compute_uv=False)
+        return values[values > 1e-10 * values[0]]
+    squares = np.linalg.eigvalsh(centred.T @ centred if p <= n else centred @ centred.T)[::-1]
+    return np.sqrt(squares[squares > 1e-14 * squares[0]])
+
+
 def leading_axes(centred: np.ndarray, most: int) -> np.ndarray:
     """The first principal axes of centred rows, as columns; none in which the rows do not vary."""
     from scipy.linalg import eigh

@@ -23,6 +23,7 @@ STORED_ROWS = 6000
 _SQUARABLE = 1e140  # sums of squares of larger numbers overflow, and those of their inverses vanish
 _CHUNK_CELLS = 500_000
 _LEADING_AXES = 40
+_FIRST_COLUMNS = 200
 _USUAL_NEIGHBOURS = 15  # one search then serves every index and method
 
 Rows = np.ndarray | slice
@@ -194,7 +195,7 @@ class Space:
         points = self.centred
         if self.uses_mds:
             return Space(points)
-        if self.n <= points.shape[1] or _principal_axes(points).shape[1] == points.shape[1]:
+        if self.n <= points.shape[1] or _is_of_full_rank(points):
             return self
         many_valued = ((points > points.min(axis=0)) & (points < points.max(axis=0))).any(axis=0)
         if not many_valued.any():
@@ -209,6 +210,12 @@ def _nearest_others(rows: slice, distances: np.ndarray, count: int) -> tuple[np.
     values[near == np.arange(rows.start, rows.stop)[:, None]] = np.inf  # the row itself goes last
     order = np.argsort(values, axis=1, kind="stable")[:, :count]
     return np.take_along_axis(near, order, axis=1), np.take_along_axis(values, order, axis=1)
+
+
+def _is_of_full_rank(centred: np.ndarray) -> bool:
+    """The first columns mostly show that they are not, and far more quickly than thousands would."""
+    parts = [centred[:, :_FIRST_COLUMNS], centred] if centred.shape[1] > _FIRST_COLUMNS else [centred]
+    return all(_principal_axes(part).shape[1] == part.shape[1] for part in parts)
 
 
 def _principal_axes(centred: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from clusterreport.errors import Undefined
+from clusterreport.geometry.components import singular_values
 from clusterreport.indexes.clusterings import Clusterings, Partial
 
 
@@ -54,8 +55,7 @@ def dunn(c: Clusterings) -> Partial:
 def ccc(c: Clusterings) -> Partial:
     """ln((1 - E) / (1 - R2)) sqrt(n p / 2) / (0.001 + E)^1.2, where E is the R2 expected in a uniform box."""
     unexplained = sse(c) / c.total_squares
-    spreads = np.linalg.svd(c.space.centred, compute_uv=False)
-    spreads = spreads[spreads > 1e-10 * spreads[0]]
+    spreads = singular_values(c.space.centred)
     values = [
         _ccc(spreads, c.n, k, share) if k > 1 else np.nan for k, share in zip(c.k, unexplained, strict=True)
     ]

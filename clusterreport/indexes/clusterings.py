@@ -13,12 +13,13 @@ from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import TIE, Space
 from clusterreport.geometry.spanning import SpanningTree, spanning_tree
 from clusterreport.geometry.sweep import Sweep, sweep
-from clusterreport.geometry.threads import checkpoint, thread_map
+from clusterreport.geometry.threads import checkpoint, chunks, thread_map
 from clusterreport.options import Options
 from clusterreport.progress import begin_pass
 
 Result = TypeVar("Result")
 _MOST_CENTROIDS = 10_000
+_CACHED_CELLS = 100_000
 _ROWS_WORTH_A_THREAD = 1000
 
 
@@ -141,17 +142,20 @@ class Clusterings:
         return np.maximum.reduceat(np.concatenate([tree.edges for tree in self.trees]), self.starts)
 
     @cached
+    def _scatters(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return self.map_clusters(lambda members: _scatter(self.space.centred, members), passes=0)
+
+    @cached
     def centroids(self) -> np.ndarray:
-        points = self.space.centred
-        return np.concatenate(
-            [_means(points, labels, order) for labels, order in zip(self.labels, self.order, strict=True)]
-        )
+        return np.array([centroid for centroid, _ in self._scatters])
 
     @cached
     def squared_residuals(self) -> np.ndarray:
         """By row: the squared distance to its centroid."""
-        residuals = (self.space.centred - self.centroids.take(ids, axis=0) for ids in self.ids)
-        return np.array([np.einsum("ij,ij->i", residual, residual) for residual in residuals])
+        grouped = np.concatenate([squares for _, squares in self._scatters]).reshape(self.order.shape)
+        by_row = np.empty_like(grouped)
+        np.put_along_axis(by_row, self.order, grouped, axis=1)
+        return by_row
 
     @cached
     def total_squares(self) -> float:
@@ -180,14 +184,20 @@ class Clusterings:
         return self if space is self.space else Clusterings(space, self.labels, self.options)
 
 
-def _means(points: np.ndarray, labels: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Cluster means, taken from a member so that the mean of equal rows is exactly that row."""
-    sizes = np.bincount(labels)
-    starts = np.cumsum(sizes) - sizes
-    grouped = points.take(order, axis=0)
-    anchors = grouped[starts]
-    grouped -= np.repeat(anchors, sizes, axis=0)
-    return anchors + np.add.reduceat(grouped, starts) / sizes[:, None]
+def _scatter(points: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A cluster's mean, and each member's squared distance to it.
+
+    The mean is taken from a member, so that the mean of equal rows is exactly that row.
+    """
+    mean, squares = points[members[0]].copy(), np.zeros(len(members))
+    for columns in chunks(len(mean), max(64, _CACHED_CELLS // len(members))):
+        own = points[members, columns]
+        own -= mean[columns]
+        shift = np.einsum("ij->j", own) / len(own)
+        own -= shift
+        mean[columns] += shift
+        squares += np.einsum("ij,ij->i", own, own)
+    return mean, squares
 
 
 def compact(codes: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from clusterreport.catalog.aims import Aim
 from clusterreport.catalog.indexes import INDEXES
@@ -18,7 +19,6 @@ from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.external import agreement
 from clusterreport.indexes.table import Scores, score_clusterings
-from clusterreport.methods.means import cluster_means
 from clusterreport.methods.pool import Pool
 from clusterreport.natural.contest import completed
 from clusterreport.natural.likeness import Likeness
@@ -117,9 +117,7 @@ class Evidence:
         """The share of each clustered column's variance that lies between each candidate's clusters."""
         space, preparation = self.pool.space, self.pool.view.preparation
         columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
-        between = [
-            np.bincount(codes) @ cluster_means(space.centred, codes) ** 2 for codes in self._attached.values()
-        ]
+        between = [_between_squares(space.centred, codes) for codes in self._attached.values()]
         sums = pd.DataFrame([np.square(space.centred).sum(axis=0), *between], columns=columns).T
         sums = sums.groupby(level=0).sum()
         return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))
@@ -179,3 +177,9 @@ class Evidence:
 
     def _position(self, name: str) -> int:
         return list(self.pool.candidates).index(name)
+
+
+def _between_squares(centred: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each column, the sum of squares between the clusters."""
+    members = sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+    return (np.square(members @ centred) / np.maximum(np.bincount(codes), 1)[:, None]).sum(axis=0)
