@@ -1,0 +1,69 @@
+"""What follows an analysis, through Python and the command line, at a usual size and at ten times it.
+
+python benchmarks/features.py
+
+A command runs the analysis again, so compare its time with that of the plain `run` above it.
+"""
+
+import contextlib
+import tempfile
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+from reports import PENGUINS, table
+from timing import checked, seconds
+
+import clusterreport as cr
+
+
+def in_python(data):
+    study = cr.analyze(data)
+    plots = {
+        name: study.chosen.plot
+        for name in ("profile", "distributions", "pairs", "canonical", "tsne", "silhouette")
+    }
+    plots |= dict.fromkeys(("radar", "dendrogram", "over_k"), study.plot)
+    return {
+        "cr.analyze": lambda: cr.analyze(data),
+        "study.choose, with names": lambda: study.choose("ward-4", names={1: "Loyal"}),
+        "study.scores": lambda: study.scores,
+        "study.choose, another aim": lambda: study.choose(aim="compact"),
+        "profile and rules": lambda: (study.chosen.profile(), study.chosen.rules()),
+        **{
+            f"plot.{name}": lambda n=name, o=owner: getattr(o, n)().savefig(BytesIO())
+            for name, owner in plots.items()
+        },
+        "study.assign": lambda: study.assign(data),
+    }
+
+
+def commands(path):
+    def command(*words):
+        return lambda: checked("clusterreport", *words)
+
+    run = "run", path, "--out", "bundle"
+    return {
+        "run": command(*run),
+        "run --choose --names": command(*run, "--choose", "ward-4", "--names", "1=Loyal"),
+        "run, with workbook and brief": command(*run, "--formats", "html,pdf,xlsx,brief"),
+        "assign": command("assign", "bundle", path, "--out", "new.csv"),
+        "assign --no-drift-report": command(
+            "assign", "bundle", path, "--out", "new.csv", "--no-drift-report"
+        ),
+        "export": command("export", "bundle", "--sql"),
+    }
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for task in in_python(pd.read_csv(PENGUINS)).values():  # loads the libraries
+            task()
+        times = {}
+        for n in (2000, 20_000):
+            rows = table(n, 10, 23)
+            rows["kind"] = np.where(rows["x0"] > 0, "a", "b")
+            rows.to_csv("rows.csv", index=False)
+            tasks = in_python(rows) | commands("rows.csv")
+            times[f"{n:,} rows"] = {name: seconds(task, 1, warm=False)[0] for name, task in tasks.items()}
+    print(pd.DataFrame(times).round(2).to_string())
