@@ -19,10 +19,9 @@ import clusterreport as cr
 
 def in_python(data):
     study = cr.analyze(data)
-    plots = {
-        name: study.chosen.plot
-        for name in ("profile", "distributions", "pairs", "canonical", "tsne", "silhouette")
-    }
+    plots = dict.fromkeys(
+        ("profile", "distributions", "pairs", "canonical", "tsne", "silhouette"), study.chosen.plot
+    )
     plots |= dict.fromkeys(("radar", "dendrogram", "over_k"), study.plot)
     return {
         "cr.analyze": lambda: cr.analyze(data),

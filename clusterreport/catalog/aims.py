@@ -43,7 +43,7 @@ _ALL = (
 
 AIMS = {aim.key: aim for aim in _ALL}
 # What `natural` follows where there are no groups. Nothing is gained by cutting one cloud into many pieces.
-SLICES = replace(AIMS["compact"], weights=AIMS["compact"].weights | {"parsimony": 2})
+SLICES = replace(AIMS["compact"], weights=AIMS["compact"].weights | {"parsimony": 4})
 
 
 @dataclass(frozen=True)

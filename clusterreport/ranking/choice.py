@@ -97,14 +97,15 @@ def _dissolved(
         unstable = agreements[agreements < policy.UNSTABLE_ARI]
         faults = {str(name): Fault("unstable", ari, policy.UNSTABLE_ARI) for name, ari in unstable.items()}
         return faults if len(unstable) < len(agreements) else {}, refitted
-    return _before_a_stable_one(evidence, order) if found.basis in ("slices", "segments") else ({}, [])
+    return _before_a_stable_one(evidence, order[: policy.MOST_REFITTED.get(found.basis, 0)])
 
 
-def _before_a_stable_one(evidence: Evidence, order: list[str]) -> tuple[dict[str, Fault], list[str]]:
+def _before_a_stable_one(evidence: Evidence, leaders: list[str]) -> tuple[dict[str, Fault], list[str]]:
     """Every part must come back in refits. If no leader manages that, it is enough that the whole does."""
     faults: dict[str, Fault] = {}
-    for name in order[: policy.MOST_REFITTED]:
-        stability = evidence.stability([name]).get(name)
+    for place, name in enumerate(leaders):
+        # The first usually holds. The others share their subsamples, a few at a time.
+        stability = evidence.stability(leaders[place : place + 4] if place % 4 == 1 else [name]).get(name)
         weakest = 1.0 if stability is None else float(np.nanmin([stability.ari, *stability.jaccard]))
         if weakest >= policy.STABLE_ARI:
             return faults, [*faults, name]
