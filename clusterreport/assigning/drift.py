@@ -67,7 +67,7 @@ class Watch:
     def __init__(self, summary: Summary, model: Model) -> None:
         self._summary, self._model = summary, model
         self._columns = {column.name: column for column in summary.columns}
-        self._needed = {encoder.name for encoder in model.preparation.encoders}
+        self._needed = {encoder.name for encoder in model.preparation.readers}
         self._reader = summary.reader
         self._rows = self._far = 0
         self._segments = np.zeros(len(model.cluster_names) + 1, dtype=int)

@@ -10,7 +10,7 @@ from clusterreport.bundle.config import side_files, to_yaml
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.cli.parser import option_groups
 from clusterreport.data.dataset import Dataset
-from clusterreport.option_help import default_text, describe
+from clusterreport.option_help import describe
 from clusterreport.options import Options
 
 _WIDTH = 100
@@ -43,7 +43,7 @@ def config_text(data: Dataset, options: Options, path: Path) -> str:
             if name == "answers":
                 lines += _questionnaire()
             elif name != "estimators":
-                default = default_text(name) if name == "k" else Options.model_fields[name].default
+                default = Options.model_fields[name].default
                 setting = to_yaml({name: given.get(name, detected.get(name) or default)}).splitlines()
                 lines += [
                     "",

@@ -75,9 +75,13 @@ class Explanation:
             overlap = stability.jaccard[np.concatenate(list(parts.values()))].min()
             if overlap >= policy.STABLE_OVERLAP:
                 inside = np.isin(candidate.labels, parts[min(parts)])
-                values = self.pool.data.values.iloc[self.pool.sample[inside]]
+                data, rows = self.pool.data, self.pool.sample[inside]
                 profiles = Profiles(
-                    values, candidate.labels[inside], candidate.k, self.description.profiles.features
+                    data.values.iloc[rows],
+                    candidate.labels[inside],
+                    candidate.k,
+                    set(data.variables),
+                    None if data.weights is None else data.weights[rows],
                 )
                 return Finer(candidate.name, parts, overlap, telling(profiles)[:2])
         return None

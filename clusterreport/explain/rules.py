@@ -62,8 +62,6 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
     if (matches & inside).sum() < FEWEST_ROWS:
         return None
     hits = weights[matches & inside].sum()
-    if hits < FEWEST_ROWS:
-        return None
     return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum())
 
 

@@ -4,6 +4,7 @@ import math
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.data.names import counted
+from clusterreport.options import Options
 from clusterreport.ranking import policy
 from clusterreport.ranking.choice import Choice
 from clusterreport.ranking.eligibility import Fault
@@ -17,10 +18,6 @@ _RANKINGS = {
     "the same clusters, how clear their weakest border is, and whether a cluster hides a clearer one.",
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
     "BIC lies below that of a single cloud.",
-    "segments": f"Segments must also number {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]}, hold "
-    f"{policy.SMALLEST_SEGMENT:.0%} of the rows each, and not just restate one column. They are ranked by "
-    "how widely they differ across the columns and how near they come to real groups, and the first that "
-    "comes back in refits wins.",
 }
 
 
@@ -73,10 +70,26 @@ def notes(evidence: Evidence, choice: Choice) -> list[str]:
 
 def rule_text(evidence: Evidence, choice: Choice) -> str:
     """How the recommendation is chosen, in three or four sentences."""
+    if choice.basis == "segments":
+        ranking = _as_segments(evidence.options)
+    else:
+        ranking = _RANKINGS.get(choice.basis) or _by_weights(evidence, choice)
     return (
         "A clustering qualifies if it has no tiny cluster and none with over "
         f"{policy.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
-        f"most {policy.MOST_NOISE:.0%} noise. {_RANKINGS.get(choice.basis) or _by_weights(evidence, choice)}"
+        f"most {policy.MOST_NOISE:.0%} noise. {ranking}"
+    )
+
+
+def _as_segments(options: Options) -> str:
+    """--k and --min-size each replace one of the usual limits."""
+    limits = [] if options.k else [f"number {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]}"]
+    limits += [] if options.min_size else [f"hold {policy.SMALLEST_SEGMENT:.0%} of the rows each"]
+    demands = ", ".join([*limits, "and not"]) if limits else "not"
+    return (
+        f"Segments must also {demands} just restate one column. They are ranked by how widely they differ "
+        "across the columns and how near they come to real groups, and the first that comes back in refits "
+        "wins."
     )
 
 

@@ -99,7 +99,7 @@ def cluster_table(study: Study) -> list[Any]:
 
 
 def largest(study: Study, most: int = MOST_CLUSTERS_LISTED) -> list[int]:
-    return sorted(np.argsort(-study.description.sizes, kind="stable")[:most].tolist())
+    return sorted(np.argsort(-study.description.weighted_sizes, kind="stable")[:most].tolist())
 
 
 def size_cell(study: Study, code: int, cases: str = "rows") -> Cell:

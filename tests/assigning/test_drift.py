@@ -122,3 +122,15 @@ def test_small_categories_with_value_labels_are_known_again(tmp_path, caplog):
     pyreadstat.write_sav(rows, str(path := tmp_path / "rows.sav"), variable_value_labels=labels)
     study = cr.analyze(path, methods="kmeans", k=2, sample=100, categorical="town", choose="kmeans-2")
     assert study.assign(path)["cluster"].notna().all() and "Drift" not in caplog.text
+
+
+def test_an_empty_column_is_refused_where_only_the_rows_total_needs_it():
+    rows = pd.DataFrame(np.random.default_rng(0).gamma(5, size=(60, 3)), columns=list("abc"))
+    study = cr.analyze(rows, methods="kmeans", k=2, rows="shares")
+    preparation = study.model.preparation
+    selected = replace(preparation, encoders=[each for each in preparation.encoders if each.name != "c"])
+    watch = Watch(study.groundwork.summary, replace(study.model, preparation=selected))
+    new = rows.assign(c=np.nan)
+    watch.add(new, study.model.assign(new))
+    with pytest.raises(cr.InputError, match="no value at all in 'c'"):
+        watch.refuse_empty_columns()

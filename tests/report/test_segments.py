@@ -19,10 +19,13 @@ from clusterreport.exhibits.tables import TableBlock
 from clusterreport.explain import significance, weighted
 from clusterreport.explain.amounts import is_amount
 from clusterreport.explain.profiles import Profiles
+from clusterreport.explain.rules import find_rule
 from clusterreport.explain.traits import naming_traits, siblings, told_apart, traits_of
 from clusterreport.publish.deliverables import write_deliverables
+from clusterreport.ranking.wording import rule_text
 from clusterreport.sections.brief import the_brief
 from clusterreport.sections.outcomes import differences_remain
+from clusterreport.sections.portraits import largest
 from clusterreport.sections.workbook import the_sheets
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
@@ -279,3 +282,22 @@ def test_odd_input_gives_a_brief_and_a_workbook_with_no_stray_value(frame, case,
     assert pd.read_excel(tmp_path / "report.xlsx", engine="openpyxl")["Rows"].sum() == len(table)
     html = "".join(page._repr_html_() for page in the_brief(study))
     assert "Segments in" in html and not re.search(r"\b(nan|None|inf)\b", html)
+
+
+def test_the_stated_limits_of_segments_are_those_in_force(study):
+    text = rule_text(study.evidence, study.choice)  # its k is given
+    assert "must also hold 5% of the rows each, and not just" in text and "3 to 8" not in text
+
+
+def test_a_cluster_of_light_rows_has_its_rule():
+    codes = np.repeat([0, 1], [200, 20])
+    values = pd.DataFrame({"x": np.random.default_rng(0).normal(20 * codes)})
+    rule = find_rule(Profiles(values, codes, 2, {"x"}, np.where(codes, 0.1, 1)), 1)
+    assert (rule.recall, rule.precision) == pytest.approx((1, 1))
+
+
+def test_the_largest_clusters_are_so_by_weight():
+    group = np.repeat([0, 1], [60, 20])
+    rows = pd.DataFrame({"x": np.random.default_rng(0).normal(20 * group), "w": 1 + 9 * group})
+    study = cr.analyze(rows, methods="kmeans", k=2, row_weight="w")
+    assert study.chosen.sizes.iloc[largest(study, 1)].tolist() == [200]
