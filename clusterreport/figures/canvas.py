@@ -51,7 +51,7 @@ _SURPLUS = re.compile(r' id="[a-z0-9.]+(?:_[a-z]+)?_\d+"|font-family: [^;"]*;? ?
 _MARKERS = re.compile(r'<use [^>]*?( style="[^"]*")/>(?:\s*<use [^>]*?\1/>)+')
 _INDENT = re.compile(r"\n +(?=<)")
 _ELEMENT = re.compile(r"<[^>]+>")
-_LONG_DECIMAL = re.compile(r"(\.\d\d)\d+")
+_LONG_DECIMAL = re.compile(r"(?<=\.\d\d)\d+")
 
 
 def styled(draw: Callable[P, R]) -> Callable[P, R]:
@@ -133,4 +133,4 @@ def _without_glyph_warnings() -> Iterator[None]:
 
 
 def _trimmed(element: re.Match[str]) -> str:
-    return _LONG_DECIMAL.sub(r"\1", _SURPLUS.sub("", element[0]))
+    return _LONG_DECIMAL.sub("", _SURPLUS.sub("", element[0]))
