@@ -70,15 +70,15 @@ def test_a_rank_with_ties_is_not_a_measurement(method, name, is_sorted):
     frame = pd.DataFrame(
         {"points": points, "wins": np.resize([3, 9, 4, 7], 100), name: points.rank(method=method)}
     )
-    assert load(frame, Options()).feature_names == ["points", "wins"]
+    assert load(frame, Options()).preparation.feature_names == ["points", "wins"]
 
 
 def test_only_a_surveys_answers_are_clustered():
     rng = np.random.default_rng(0)
     names = ["LocationLatitude", "Duration__in_seconds_", "Progress", "Q1", "Q2"]
     frame = pd.DataFrame(rng.normal(size=(30, 5)), columns=names)
-    assert load(frame, Options()).feature_names == ["Q1", "Q2"]
-    assert load(frame, Options(numeric=["Progress"])).feature_names == names[2:]
+    assert load(frame, Options()).preparation.feature_names == ["Q1", "Q2"]
+    assert load(frame, Options(numeric=["Progress"])).preparation.feature_names == names[2:]
 
 
 def test_one_message_names_every_column_with_a_bad_cell():

@@ -113,7 +113,8 @@ def check_results(study, table, frame, folder):
     numbers = training.select_dtypes("float").columns
     new = pd.concat([training, training.assign(**(training[numbers] * 1.3))], ignore_index=True)
     clusters = read_csv(folder / "labels.csv")["cluster"]
-    assigned = Model.from_dict(stored).assign(new, (training, clusters) if stored["needs_data"] else None)
+    model = Model.from_dict(stored)
+    assigned = (model.restored(training, clusters) if stored["needs_data"] else model).assign(new)
     pd.testing.assert_frame_equal(assigned, study.model.assign(new))
     return stored
 

@@ -168,7 +168,9 @@ def test_a_stored_model_assigns_as_the_study_does_and_flags_far_rows(method):
     study = cr.analyze(table, methods=[method], k=3, sample=150)
     assigned = study.assign(new[new.columns[::-1]])
     model = Model.from_dict(json.loads(json.dumps(study.model.to_dict())))
-    stored = model.assign(new, (table, study.labels[study.verdict.recommended]))
+    if model.needs_training_rows:
+        model = model.restored(table, study.labels[study.verdict.recommended])
+    stored = model.assign(new)
     pd.testing.assert_frame_equal(stored.set_axis(assigned.index), assigned)
     if method != "pddp":  # its split at the mean runs through a group
         assert list(assigned["cluster"].iloc[:120]) == list(blobs()[1] + 1)

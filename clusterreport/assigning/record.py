@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from clusterreport.data.names import counted, listed
+from clusterreport.phrases import counted, listed
 
 NOISE_LABEL = "-1"
 _FEW_ROWS = 200

@@ -17,13 +17,14 @@ from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manif
 from clusterreport.bundle.migration import Migration
 from clusterreport.bundle.rules import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.data.names import find, listed, suggests
+from clusterreport.data.names import find, suggests
 from clusterreport.data.table import read_table
 from clusterreport.data.variables import is_missing
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
+from clusterreport.phrases import listed
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")
 _DECIMALS = 6

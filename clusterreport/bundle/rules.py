@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from clusterreport.assigning.summary import Summary
 from clusterreport.bundle.manifest import MODEL, read_model
-from clusterreport.data.names import counted
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
+from clusterreport.phrases import counted
 
 if TYPE_CHECKING:
     from clusterreport.study import Study

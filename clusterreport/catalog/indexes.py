@@ -168,3 +168,8 @@ _ALL = (
 INDEXES = {index.key: index for index in _ALL}
 PROFILE = tuple(index.key for index in _ALL if index.family == "profile")
 CLASSIC = tuple(index.key for index in _ALL if index.family == "classic")
+
+
+def index_of(column: str) -> Index:
+    """Of a column of scores: `ari:species` is `ari` with a further truth."""
+    return INDEXES[column.partition(":")[0]]

@@ -19,6 +19,7 @@ class Method:
     difference: str = ""  # from the source, where there is one
     diagnostics: str = ""  # a function that gives further curves over k
     takes_weights: bool = False  # of the rows
+    shows_splits: bool = True  # whether its fits over k can make the diagram of how clusters split
     in_flows: bool = False  # whether the predictive flow tries it
     # Methods with a family always run, as witnesses to the natural score of all candidates.
     family: str = ""
@@ -105,7 +106,8 @@ _ALL = (
            family="genie", views=_EVERY_VIEW, extends=True, is_classic=False),
     Method("hdbscan", "HDBSCAN", "methods.hdbscan:hdbscan", "dissimilarities",
            "Finds dense regions of any shape and their number, and calls the rest noise.", NEAREST_ROW,
-           "Campello, Moulavi and Sander (2013)", family="hdbscan", views=("selected", "rescaled")),
+           "Campello, Moulavi and Sander (2013)", family="hdbscan", views=("selected", "rescaled"),
+           shows_splits=False),
     Method("pdfcluster", "pdfCluster", "methods.pdfcluster:pdfcluster", "coordinates",
            "Finds the modes of a kernel density and their number.", NEAREST_ROW,
            "Azzalini and Torelli (2007)", default_up_to=3),

@@ -44,7 +44,7 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
         tell(f"Comparing every pair of {len(dataset.rows):,} rows takes a while. --sample 20000 is quicker.")
     with percentages():
         scores = score_dataset(dataset, options)
-    for note in [dataset.space_note, *(warning.text for warning in dataset.warnings)]:
+    for note in [dataset.preparation.note, *(warning.text for warning in dataset.warnings)]:
         tell(note)
     if csv:
         use_utf8_stdout()

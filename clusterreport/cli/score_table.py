@@ -10,7 +10,7 @@ from itertools import groupby, zip_longest
 import pandas as pd
 from rich.cells import cell_len, chop_cells
 
-from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.indexes import INDEXES, index_of
 from clusterreport.terminal import printable
 
 _GAP = 2
@@ -22,10 +22,7 @@ def score_lines(scores: pd.DataFrame) -> Iterator[str]:
     """`scores` has a row for each clustering, and the reasons for undefined values in its attrs."""
     width = shutil.get_terminal_size().columns
     keys = [key for key in scores.columns if key != "k"]
-    labels = {
-        key: f"  {printable(key)}{'' if INDEXES[_index_key(key)].higher_is_better else _LOWER}"
-        for key in keys
-    }
+    labels = {key: f"  {printable(key)}{'' if index_of(key).higher_is_better else _LOWER}" for key in keys}
     label_width = max(map(cell_len, labels.values()))
     columns = {
         name: {"k": f"{row['k']:.0f}", **{key: _number(row[key]) for key in keys}}
@@ -42,7 +39,7 @@ def score_lines(scores: pd.DataFrame) -> Iterator[str]:
         for texts in zip_longest(*(headers[name] for name in names), fillvalue=""):
             yield line("", dict(zip(names, texts, strict=True)))
         yield line("k", {name: columns[name]["k"] for name in names})
-        for aim, group in groupby(keys, lambda key: INDEXES[_index_key(key)].aim):
+        for aim, group in groupby(keys, lambda key: index_of(key).aim):
             yield aim
             yield from (line(labels[key], {name: columns[name][key] for name in names}) for key in group)
         yield ""
@@ -74,11 +71,6 @@ def _parts(widths: dict[str, int], room: int) -> list[list[str]]:
             parts.append([])
         parts[-1].append(name)
     return parts
-
-
-def _index_key(key: str) -> str:
-    """`ari:species` is `ari` with a further truth."""
-    return key.partition(":")[0]
 
 
 def _number(value: float) -> str:

@@ -12,12 +12,13 @@ import pandas as pd
 from clusterreport.data.alignment import aligned, is_in_order
 from clusterreport.data.labeling import label_text
 from clusterreport.data.memberships import as_columns, soft_clusterings
-from clusterreport.data.names import SAS_CLUSTER, counted, find, is_sas_extra, matching, suggests
+from clusterreport.data.names import SAS_CLUSTER, find, is_sas_extra, matching, suggests
 from clusterreport.data.reading.frames import as_pandas
 from clusterreport.data.table import READING, Note, Table, read_table
 from clusterreport.data.variables import as_text, is_number, is_row_number
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.phrases import counted
 
 
 def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from clusterreport.data import tails
 from clusterreport.data.encoders import NumberEncoder
-from clusterreport.data.names import counted, listed
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.table import Note
 from clusterreport.data.variables import Variable
 from clusterreport.data.worth import correlated_pairs
+from clusterreport.phrases import counted, listed
 
 _NEARLY_IDENTICAL = 0.98
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.brought import attach_vectors, join_labels, side_options
+from clusterreport.data.brought import join_labels, side_options
 from clusterreport.data.encoders import RARE_LEVEL
 from clusterreport.data.fitting import MIN_ROWS, fit_columns, weighted_rows
 from clusterreport.data.labeling import Labeling, encode_clusters
 from clusterreport.data.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.data.memberships import hardened
-from clusterreport.data.names import counted, matching, suggests
+from clusterreport.data.names import matching, suggests
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.privacy import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.data.requests import Requests
@@ -29,8 +29,7 @@ from clusterreport.data.variables import (
 )
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-
-__all__ = ["Column", "Dataset", "attach_vectors", "build", "check_columns", "load"]
+from clusterreport.phrases import counted
 
 _MOST_LEVELS_SHOWN = 20
 
@@ -73,18 +72,6 @@ class Dataset:
         if rows is None:
             return preparation.encode(self.variables, len(self.rows))
         return preparation.encode({name: each.take(rows) for name, each in self.variables.items()}, len(rows))
-
-    @property
-    def feature_names(self) -> list[str]:
-        return self.preparation.feature_names
-
-    @property
-    def feature_columns(self) -> list[str]:
-        return self.preparation.feature_columns
-
-    @property
-    def space_note(self) -> str:
-        return self.preparation.note
 
 
 def load(source: Any, options: Options) -> Dataset:

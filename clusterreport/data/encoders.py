@@ -7,7 +7,6 @@ import numpy as np
 from clusterreport.catalog.metrics import METRICS, SET_METRICS
 from clusterreport.data import tails
 from clusterreport.data.labeling import Labeling
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import (
     FEWEST_ROWS,
     OTHER,
@@ -18,6 +17,7 @@ from clusterreport.data.privacy import (
     rows_with,
 )
 from clusterreport.data.variables import LARGEST, level_counts, spelling
+from clusterreport.phrases import counted
 
 RARE_LEVEL = 0.02
 _MOST_POOLED = 0.1  # of the rows, in categories that are pooled only for having few rows

@@ -10,7 +10,7 @@ from clusterreport.data.brought import side_options
 from clusterreport.data.cautions import cautions
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.matrix import dissimilarities
-from clusterreport.data.names import counted, find, listed
+from clusterreport.data.names import find
 from clusterreport.data.patterns import RowPattern, pattern_columns
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.repeats import find_copies, one_row_each
@@ -27,6 +27,7 @@ from clusterreport.data.variables import (
 from clusterreport.data.weights import read_weights, weight_notes
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.phrases import counted, listed
 
 MIN_ROWS = 3
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.names import listed
 from clusterreport.errors import InputError
+from clusterreport.phrases import listed
 
 _MOST_FRACTIONAL_LABELS = 10  # such as 1.1, 1.2 and 2.1
 

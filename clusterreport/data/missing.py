@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.labeling import label_text
-from clusterreport.data.names import counted, find, fold, listed, matching
+from clusterreport.data.names import by_column, fold
 from clusterreport.data.numbers import is_padded, parse_numbers
 from clusterreport.data.profile import Profile
 from clusterreport.data.table import Note, Table
 from clusterreport.data.variables import as_numbers, as_text, is_number
 from clusterreport.options import Options
+from clusterreport.phrases import counted, listed
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _PLAIN = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}  # a single one can be evident
@@ -94,19 +95,23 @@ def declared_codes(options: Options, columns: Sequence[str]) -> dict[str, list[s
         return {}
     if isinstance(options.missing, list):
         return dict.fromkeys(columns, options.missing)
-    patterns = sorted(options.missing, key=lambda pattern: find(pattern, columns) is not None)
-    return {name: options.missing[pattern] for pattern in patterns for name in matching([pattern], columns)}
+    return by_column(options.missing, columns)
+
+
+def code_numbers(codes: Sequence[str]) -> list[float]:
+    """The codes that are numbers, each also in single precision, which holds -999.9 only nearly."""
+    numbers = pd.to_numeric(pd.Series(codes), errors="coerce").dropna().to_numpy(float)
+    return sorted({*numbers.tolist(), *numbers.astype(np.float32).tolist()})
 
 
 def without_codes(cells: pd.Series, codes: Sequence[str], decimal: str | None = None) -> pd.Series:
     """The column with these codes emptied. With `decimal`, text that is then all numbers becomes numbers."""
     if not codes:
         return cells
-    numbers = pd.to_numeric(pd.Series(codes), errors="coerce").dropna().to_numpy(float)
+    numbers = code_numbers(codes)
     if is_number(cells):
         values = as_numbers(cells)
-        # Single precision holds -999.9 only nearly.
-        is_code = np.isin(values, [*numbers, *numbers.astype(np.float32)])
+        is_code = np.isin(values, numbers)
         return pd.Series(np.where(is_code, np.nan, values), name=cells.name) if is_code.any() else cells
     text = pd.Series(as_text(cells), dtype="str", name=cells.name)
     levels = pd.Series(text.dropna().unique())

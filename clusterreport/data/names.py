@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from unicodedata import normalize
@@ -90,6 +90,12 @@ def matching(patterns: Iterable[str], columns: Sequence[str], *, strict: bool = 
     return list(dict.fromkeys(found))
 
 
+def by_column(by_pattern: Mapping[str, list[str]], columns: Sequence[str]) -> dict[str, list[str]]:
+    """What an option says of each column that its names or globs mean. An own name outranks a glob."""
+    patterns = sorted(by_pattern, key=lambda pattern: find(pattern, columns) is not None)
+    return {name: by_pattern[pattern] for pattern in patterns for name in matching([pattern], columns)}
+
+
 def distinct_names(header: Iterable[object]) -> tuple[list[str], list[str]]:
     """A usable name for each column, and the names that the header repeats."""
     given = [" ".join(str(name).split()) for name in header]
@@ -101,16 +107,3 @@ def distinct_names(header: Iterable[object]) -> tuple[list[str], list[str]]:
             uses[name] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return names, [name for name, count in uses.items() if count > 1]
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    """Names for a sentence: 'a', 'b' and 3 more."""
-    parts = [f"'{name}'" for name in names[:most]]
-    if len(names) > most:
-        parts.append(f"{len(names) - most:,} more")
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun: 1 row, 2,000 rows."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterreport.data.encoders import NumberEncoder
-from clusterreport.data.names import listed
 from clusterreport.data.scales import WIDEST_RATING, AnswerScale
 from clusterreport.data.variables import Variable
 from clusterreport.errors import InputError
+from clusterreport.phrases import listed
 
 _DECIMALS = 12  # so that equal patterns are equal numbers, in whichever order they were added up
 

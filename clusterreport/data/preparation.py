@@ -14,7 +14,7 @@ from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling, label_text
 from clusterreport.data.matrix import distances_to_training_rows
 from clusterreport.data.missing import without_codes
-from clusterreport.data.names import counted, distinct_names, find, fold, listed
+from clusterreport.data.names import distinct_names, find, fold
 from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
 from clusterreport.data.patterns import RowPattern
 from clusterreport.data.profile import Profile
@@ -36,6 +36,7 @@ from clusterreport.data.variables import (
 )
 from clusterreport.data.worth import sparse_columns
 from clusterreport.errors import InputError
+from clusterreport.phrases import counted, listed
 
 Encoder = NumberEncoder | CategoryEncoder
 _CELLS_AT_ONCE = 2**22

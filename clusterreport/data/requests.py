@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from clusterreport.data.names import SAS_CLUSTER, find, matching
+from clusterreport.data.names import SAS_CLUSTER, by_column, find, matching
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
@@ -41,7 +41,9 @@ class Requests:
         self.categorical = set(matching(options.categorical, columns))
         for name in sorted(self.numeric & self.categorical):
             raise InputError(f"'{name}' is named in both --numeric and --categorical. Keep one of them.")
-        self.ordinal = {name: order for name, order in _orders(options, columns) if self._is_open(name)}
+        self.ordinal = {
+            name: order for name, order in _orders(options, columns).items() if self._is_open(name)
+        }
         for name in sorted(self.ordinal.keys() & (self.numeric | self.categorical)):
             other = "--numeric" if name in self.numeric else "--categorical"
             raise InputError(f"'{name}' is named in both --ordinal and {other}. Keep one of them.")
@@ -76,8 +78,7 @@ class Requests:
         return self._described is None or name in self._described
 
 
-def _orders(options: Options, columns: Sequence[str]) -> list[tuple[str, list[str]]]:
-    """Each column in --ordinal with its order, which may be empty. An own name comes after any glob."""
+def _orders(options: Options, columns: Sequence[str]) -> dict[str, list[str]]:
+    """Each column in --ordinal with its order, which may be empty."""
     orders = options.ordinal if isinstance(options.ordinal, dict) else {name: [] for name in options.ordinal}
-    patterns = sorted(orders, key=lambda pattern: find(pattern, columns) is not None)
-    return [(name, orders[pattern]) for pattern in patterns for name in matching([pattern], columns)]
+    return by_column(orders, columns)

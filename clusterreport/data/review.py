@@ -3,11 +3,11 @@
 import numpy as np
 
 from clusterreport.data.ballots import is_split_ballot
-from clusterreport.data.names import listed
 from clusterreport.data.repeats import Entities, find_entities
 from clusterreport.data.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
 from clusterreport.data.table import Note
 from clusterreport.data.worth import rare_columns_with_groups, restatements
+from clusterreport.phrases import listed
 
 
 def review(roles: Roles) -> Entities | None:

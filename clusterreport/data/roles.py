@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data.encoders import RARE_LEVEL
 from clusterreport.data.missing import MissingCodes
-from clusterreport.data.names import counted, is_sas_extra, suggests
+from clusterreport.data.names import is_sas_extra, suggests
 from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
 from clusterreport.data.profile import MOST_CODES, Profile
 from clusterreport.data.questions import Questions
@@ -32,6 +32,7 @@ from clusterreport.data.weights import weight_columns
 from clusterreport.data.worth import MOST_ONE_VALUE, has_two_heaps, sparse_columns
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.phrases import counted
 
 FEATURE_ROLES = ("numeric", "ordinal", "categorical")
 _MOST_MISSING = 0.4

@@ -9,13 +9,13 @@ import pandas as pd
 
 from clusterreport.data.answers import is_off_scale, number_and_words, strengths
 from clusterreport.data.labeling import Labeling, label_text
-from clusterreport.data.names import listed
 from clusterreport.data.numbers import like
 from clusterreport.data.privacy import FEWEST_ROWS, rare_name
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared
 from clusterreport.data.variables import level_counts, renamed, spelling
 from clusterreport.errors import InputError
+from clusterreport.phrases import listed
 
 MOST_ANSWERS = 30
 WIDEST_RATING = 10  # from 0 to 10

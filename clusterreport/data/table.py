@@ -13,7 +13,6 @@ import pandas as pd
 import pyarrow as pa
 
 from clusterreport.data.labeling import label_text
-from clusterreport.data.names import listed
 from clusterreport.data.reading import cells
 from clusterreport.data.reading.body import drop_means, drop_sums, trim
 from clusterreport.data.reading.declared import Declared, attach, attached, declare
@@ -29,6 +28,7 @@ from clusterreport.data.variables import as_text, is_number
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.options import Options
+from clusterreport.phrases import listed
 
 __all__ = ["Declared", "Note", "Table", "column_names", "read_new_rows", "read_table"]
 

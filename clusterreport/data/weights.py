@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from clusterreport.catalog.methods import METHODS
-from clusterreport.data.names import counted, words
+from clusterreport.data.names import words
 from clusterreport.data.numbers import mostly_numbers, parse_numbers
 from clusterreport.data.requests import Requests
 from clusterreport.data.table import Note, Table
 from clusterreport.data.variables import as_numbers, as_text, is_number
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.phrases import counted
 
 _WEIGHT = r"(weights?|weighting|wei?ght|wgh?t|wt)"
 _OF_A_SURVEY = re.compile(

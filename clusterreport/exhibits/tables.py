@@ -93,17 +93,10 @@ class TableBlock:
     @property
     def frame(self) -> "pd.DataFrame":
         """The unrounded values, indexed by the first column."""
-        return self._frame([[cell.value for cell in row[1:]] for row in self.rows])
-
-    @property
-    def formats(self) -> "pd.DataFrame":
-        """The `Format` of each number in `frame`, and None for text."""
-        return self._frame([[cell.format for cell in row[1:]] for row in self.rows])
-
-    def _frame(self, body: list[list]) -> "pd.DataFrame":
         import pandas as pd
 
         first, *columns = (cell.value or "" for cell in self.header)
+        body = [[cell.value for cell in row[1:]] for row in self.rows]
         return pd.DataFrame(body, pd.Index([row[0].value for row in self.rows], name=first), columns)
 
 

@@ -25,3 +25,8 @@ def is_amount(name: str, known: np.ndarray, *, by_shape: bool) -> bool:
     mean = known.mean()
     has_tail = mean >= _LEAST_MEAN and known.std() >= _LEAST_VARIATION * mean
     return bool(_AMOUNT.search(words(name)) or (by_shape and has_tail))
+
+
+def are_years(values: np.ndarray) -> bool:
+    """Whether all that are known could be years, which have neither ratios nor a thousands separator."""
+    return not ((values < 1800) | (values > 2100)).any()

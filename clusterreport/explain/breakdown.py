@@ -11,7 +11,7 @@ from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import NOISE
 from clusterreport.data.privacy import FEWEST_ROWS, is_telling, rows_with
 from clusterreport.explain import significance
-from clusterreport.explain.amounts import is_amount
+from clusterreport.explain.amounts import are_years, is_amount
 
 # A mean tells of the few rows that hold this much of its sum.
 _DOMINANT = 0.9
@@ -147,8 +147,7 @@ class Breakdown:
             [] if is_rating else [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
         ):
             means[code], bounds[code] = _discreet_mean(means[code], np.sort(group))
-        are_years = len(values) and 1800 < values.min() <= values.max() < 2100
-        is_ratio = not are_years and (sums >= 0).all()
+        is_ratio = not are_years(values) and (sums >= 0).all()
         index = np.where(
             bounds == "", 100 * means / (means[-1] if is_ratio and not bounds[-1] else np.nan), np.nan
         )

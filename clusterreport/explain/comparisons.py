@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.catalog.indexes import CLASSIC, INDEXES, PROFILE
+from clusterreport.catalog.indexes import CLASSIC, INDEXES, PROFILE, index_of
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import method_of
 from clusterreport.data.labeling import Labeling
@@ -39,7 +39,7 @@ def cross(codes: np.ndarray, truth: Labeling) -> Crossing:
 
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:
     """Who is best by one index. Nobody, if the index cannot compare their different k (Abbey's Table 2)."""
-    index = INDEXES[column.partition(":")[0]]
+    index = index_of(column)
     values = scores[column].dropna()
     if values.nunique() < 2 or (not index.across_k and scores.loc[values.index, "k"].nunique() > 1):
         return []

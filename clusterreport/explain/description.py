@@ -117,6 +117,10 @@ class Description:
     def naming_traits(self) -> list[list[Trait]]:
         return told_apart(naming_traits(self.traits), self.siblings)
 
+    @property
+    def naming_columns(self) -> set[str]:
+        return {trait.column for traits in self.naming_traits for trait in traits}
+
     @cached
     def siblings(self) -> list[Sibling | None]:
         return siblings(self.profiles)

@@ -11,6 +11,7 @@ import pandas as pd
 from clusterreport.data.encoders import OTHER
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.explain import weighted
+from clusterreport.explain.amounts import are_years
 from clusterreport.explain.discretion import discreet
 from clusterreport.explain.scales import Scale, scale_of
 from clusterreport.indexes.external import agreement
@@ -34,7 +35,7 @@ class Numbers:
 
     @property
     def could_be_years(self) -> bool:
-        return not ((self.quartiles < 1800) | (self.quartiles > 2100)).any()
+        return are_years(self.quartiles)
 
     @property
     def decimals(self) -> int:
@@ -99,7 +100,9 @@ class Profiles:
         self.weights = (np.ones(len(codes)) if weights is None else weights / weights.mean())[codes >= 0]
         # A cluster of nearly all rows is the norm, however much the few others differ from it.
         self.contrast = np.minimum(1, 4 * (1 - _shares(np.bincount(self.codes, self.weights, k))))
-        self.contrast[np.minimum(self.sizes, len(self.codes) - self.sizes) < FEWEST_ROWS] = np.nan
+        # Whether both a cluster and the rest have so many rows that a comparison tells of no few.
+        self.is_comparable = np.minimum(self.sizes, len(self.codes) - self.sizes) >= FEWEST_ROWS
+        self.contrast[~self.is_comparable] = np.nan
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
         numeric = self.values.select_dtypes("number")
         self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k, self.weights)

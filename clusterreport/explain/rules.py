@@ -38,7 +38,7 @@ class RuleOfThumb:
 
 def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
     """Greedy search for the best F1. Recall and precision are counted on all the profiled rows."""
-    if min(profiles.sizes[code], len(profiles.codes) - profiles.sizes[code]) < FEWEST_ROWS:
+    if not profiles.is_comparable[code]:
         return None
     search = _Search(profiles, code)
     chosen: list[Condition] = []

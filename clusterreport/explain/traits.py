@@ -66,7 +66,7 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
 
     Nothing, if the cluster or the rest has so few rows that a trait would tell of them.
     """
-    if min(profiles.sizes[code], len(profiles.codes) - profiles.sizes[code]) < FEWEST_ROWS:
+    if not profiles.is_comparable[code]:
         return []
     tightness = profiles.tightness.iloc[code].abs()
     scores = np.maximum(profiles.lean.iloc[code].abs(), _DISCOUNT * tightness).dropna().to_dict()

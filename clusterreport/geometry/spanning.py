@@ -44,3 +44,11 @@ def spanning_tree(
         diameter = max(diameter, largest)
         checkpoint((count + 1) ** 2 - (until + 1) ** 2)
     return SpanningTree(parents.astype(np.intp), edges, diameter, nearest[:, -1])
+
+
+def root_of(above: list[int], node: int) -> int:
+    """The root of a node's set in a forest of disjoint sets. The way there is shortened for next time."""
+    while above[node] != node:
+        above[node] = above[above[node]]
+        node = above[node]
+    return node

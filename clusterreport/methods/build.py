@@ -8,7 +8,6 @@ import numpy as np
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.limits import MAX_K
 from clusterreport.data.labeling import NOISE, Labeling
-from clusterreport.data.names import counted
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
@@ -16,6 +15,7 @@ from clusterreport.methods.fit import Fit
 from clusterreport.methods.pool import Candidate, CurvePoint, Kind, Pool, estimated_sizes
 from clusterreport.methods.rules import NearestRow
 from clusterreport.methods.search import Find, Search, unused
+from clusterreport.phrases import counted
 
 
 def given_candidates(view: View) -> dict[str, Candidate]:

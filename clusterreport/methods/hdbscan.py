@@ -3,7 +3,7 @@
 import numpy as np
 
 from clusterreport.data.labeling import NOISE
-from clusterreport.geometry.spanning import SpanningTree, spanning_tree
+from clusterreport.geometry.spanning import SpanningTree, root_of, spanning_tree
 from clusterreport.methods.fit import Fit, Task
 
 # The smallest cluster as a share of the rows, and the neighbour that defines density.
@@ -44,10 +44,7 @@ def lasting_regions(tree: SpanningTree, smallest: int) -> np.ndarray:
     order = np.argsort(tree.edges, kind="stable")
     densities = 1 / np.maximum(tree.edges[order] / (tree.edges.max() or 1), 1e-12)
     for a, b, density in zip(order.tolist(), tree.parents[order].tolist(), densities.tolist(), strict=True):
-        while homes[a] != a:
-            a = homes[a]
-        while homes[b] != b:
-            b = homes[b]
+        a, b = root_of(homes, a), root_of(homes, b)
         if a == b:
             continue
         large, small = (a, b) if sizes[a] >= sizes[b] else (b, a)

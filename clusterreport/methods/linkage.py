@@ -5,7 +5,7 @@ import numpy as np
 from clusterreport.geometry.kernels import AVERAGE, FARTHEST
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.spanning import SpanningTree, spanning_tree
+from clusterreport.geometry.spanning import SpanningTree, root_of, spanning_tree
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.kernels import WARD, merge_nearest
 from clusterreport.methods.means import cluster_means
@@ -50,15 +50,8 @@ def _numbered(merges: np.ndarray) -> np.ndarray:
     """From a row of each side and a height, to merges by rising height between numbered nodes, with sizes."""
     n, tree = len(merges) + 1, []
     above, sizes = list(range(2 * n - 1)), [1] * n
-
-    def top(node: int) -> int:
-        while above[node] != node:
-            above[node] = above[above[node]]
-            node = above[node]
-        return node
-
     for first, second, height in merges[np.argsort(merges[:, 2], kind="stable")].tolist():
-        a, b = sorted((top(int(first)), top(int(second))))
+        a, b = sorted((root_of(above, int(first)), root_of(above, int(second))))
         above[a] = above[b] = len(sizes)
         sizes.append(sizes[a] + sizes[b])
         tree.append((a, b, height, sizes[-1]))

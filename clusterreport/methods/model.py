@@ -122,13 +122,11 @@ class Model:
         code_of = {name: code for code, name in enumerate(self.cluster_names)}
         return np.array([*(code_of.get(name, NOISE) for name in labels.names), NOISE])[labels.codes]
 
-    def assign(self, frame: pd.DataFrame, training: tuple[pd.DataFrame, Any] | None = None) -> pd.DataFrame:
+    def assign(self, frame: pd.DataFrame) -> pd.DataFrame:
         """`cluster`, `far`, `confidence`, `second` and any probabilities; blank with too few values.
 
-        A stored model that `needs_training_rows` takes the training table and its clusters as `training`.
+        A stored model that `needs_training_rows` must be `restored` first.
         """
-        if training is not None and self.needs_training_rows:
-            return self.restored(*training).assign(frame)
         features, usable = self.preparation.transform(frame)
         codes, seconds, confidence, chances = self._placed(features)
         if (as_they_are := self.preparation.keeping_wild()) is not self.preparation:

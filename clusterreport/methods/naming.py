@@ -9,9 +9,9 @@ import pandas as pd
 
 from clusterreport.catalog.methods import METHODS
 from clusterreport.data.labeling import label_values
-from clusterreport.data.names import listed
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.methods.pool import Candidate, Pool
+from clusterreport.phrases import listed
 
 _MOST_FITS_LISTED = 12
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.encoders import NumberEncoder
-from clusterreport.data.names import counted
 from clusterreport.geometry.view import View
 from clusterreport.methods.fit import Task
 from clusterreport.methods.screening import carrying_columns
 from clusterreport.methods.sphering import local_axes, on_local_axes
+from clusterreport.phrases import counted
 
 _LEAST_IDLE = 0.1  # of the variance; less does not hide groups
 _LEAST_RESCALING = 0.04  # the spread of the columns' log factors; less would only repeat the prepared view

@@ -52,10 +52,14 @@ def silhouette_figure(explanation: Explanation) -> Figure:
     return silhouettes(values, best.labels, explanation.styles[best.name], best.cluster_names, mean)
 
 
+def _methods_of_finalists(explanation: Explanation) -> list[str]:
+    return [fit.method for c in explanation.shown for fit in explanation.pool.fits if fit.candidate == c.name]
+
+
 def tree_methods(explanation: Explanation) -> list[str]:
     """The methods that built a tree: the finalists' first, then the ones that most people know."""
     pool = explanation.pool
-    finalists = [fit.method for c in explanation.shown for fit in pool.fits if fit.candidate == c.name]
+    finalists = _methods_of_finalists(explanation)
     return [m for m in dict.fromkeys([*finalists, *_BEST_KNOWN_TREES, *pool.trees]) if m in pool.trees]
 
 
@@ -99,7 +103,7 @@ def radar_reach(values: pd.DataFrame) -> float:
 def leading_methods(explanation: Explanation) -> list[str]:
     """Methods that were kept at most values of k: the finalists' first, then those that most people know."""
     pool = explanation.pool
-    finalists = [fit.method for c in explanation.shown for fit in pool.fits if fit.candidate == c.name]
+    finalists = _methods_of_finalists(explanation)
     whole = [
         method
         for method in dict.fromkeys(fit.method for fit in pool.fits)

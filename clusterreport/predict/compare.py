@@ -13,7 +13,7 @@ from clusterreport.data.dataset import Dataset
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.missing import declared_codes
-from clusterreport.data.names import counted, matching
+from clusterreport.data.names import matching
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.requests import Requests
 from clusterreport.data.roles import Roles
@@ -23,6 +23,7 @@ from clusterreport.errors import InputError
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
+from clusterreport.phrases import counted
 from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
 from clusterreport.predict.holdout import judge
 from clusterreport.predict.outcomes import Amounts, CategoryTarget, TargetKind

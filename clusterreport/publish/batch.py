@@ -21,6 +21,7 @@ from clusterreport.bundle.manifest import (
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, size_of
 from clusterreport.geometry.threads import available_jobs
+from clusterreport.phrases import counted
 from clusterreport.progress import stage
 from clusterreport.publish.engine import file_name, of_notebook, writable
 from clusterreport.publish.failure import keeping_failed_notebook
@@ -95,7 +96,7 @@ def _write_summary(plan: Plan, outcomes: list[JobResult], kernel: Kernel) -> lis
     from clusterreport.publish.render import render
 
     stage("Writing the summary")
-    title = plan.options.title or f"Clusters in {len(outcomes)} data set{'s' * (len(outcomes) > 1)}"
+    title = plan.options.title or f"Clusters in {counted(len(outcomes), 'data set')}"
     batch = Batch(generator="clusterreport", title=title, datasets=list(map(_entry, outcomes)), files={})
     with TemporaryDirectory(prefix="clusterreport-") as name, keeping_failed_notebook(plan.folder / "index"):
         scratch = Path(name)

@@ -17,7 +17,8 @@ FINISHED = "finished"
 
 class _StageRelay(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        text = WARNING_MARK * (record.levelno >= logging.WARNING) + record.getMessage()
+        mark = WARNING_MARK if record.levelno >= logging.WARNING else ""
+        text = mark + record.getMessage()
         print(f"{STAGE_MARK}{text}{STAGE_MARK}", end="", file=sys.stderr)  # the kernel soon flushes it
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.detached import detached_groups
 from clusterreport.geometry.valleys import column_valley
+from clusterreport.phrases import counted
 from clusterreport.ranking.signs import Level, Sign, level_of, strongest
 
 _CLEAR_FLOOR = 0.3  # one column alone must have a deep valley
@@ -29,7 +29,7 @@ def gap_in_a_column(columns: np.ndarray, names: Sequence[str | None], rng: np.ra
         between = "next to no rows" if valley.floor < 0.05 else f"only {valley.floor:.0%} as many rows"
         column = f"The column {name}" if name else "One main axis of the data"
         finding = f"{column} has two separate peaks, with {between} between them."
-        found.append(Sign(test, valley.z, level, finding, name))
+        found.append(Sign(test, valley.z, level, finding))
     return strongest(found)
 
 
@@ -40,12 +40,12 @@ def small_group(columns: np.ndarray, names: Sequence[str | None], seed: int) -> 
         shift = (columns[rows].mean(axis=0) - centre) ** 2
         main = int(shift.argmax())
         level: Level = "clear"
-        name, finding = None, f"A group of {counted(len(rows), 'row')} lies far from all the others"
+        finding = f"A group of {counted(len(rows), 'row')} lies far from all the others"
         if shift[main] >= _ONE_COLUMN * shift.sum() and (name := names[main]):
             finding += f" in the column {name}"
             if np.mean(columns[:, main] == np.median(columns[:, main])) > 0.5:
                 level, finding = "weak", f"{finding}, where most rows share one value"
-        signs.append(Sign("Small group apart", float(np.sqrt(len(rows))), level, f"{finding}.", name))
+        signs.append(Sign("Small group apart", float(np.sqrt(len(rows))), level, f"{finding}."))
     return strongest(signs) if signs else None
 
 

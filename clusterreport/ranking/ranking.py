@@ -12,8 +12,8 @@ from clusterreport.ranking.choice import Choice, merits, winners
 from clusterreport.ranking.evidence import Confidence, Evidence
 from clusterreport.ranking.merit import Merit
 from clusterreport.ranking.overall import Sensitivity, sensitivity
+from clusterreport.ranking.signs import Level
 from clusterreport.ranking.stability import Stability
-from clusterreport.ranking.structure import Level
 
 
 @dataclass(frozen=True)

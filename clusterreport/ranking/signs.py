@@ -13,7 +13,6 @@ class Sign(NamedTuple):
     z: float
     level: Level
     finding: str
-    column: str | None = None  # that holds the gap, if one does
 
 
 def level_of(z: float, *, weak: float, clear: float) -> Level:

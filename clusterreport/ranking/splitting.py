@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.spanning import spanning_tree
+from clusterreport.geometry.spanning import root_of, spanning_tree
 from clusterreport.geometry.valleys import NO_VALLEY, Valley, deepest_valley
 from clusterreport.methods.divisive import Plane, divide, plane_between, principal_plane, scatter
 
@@ -130,10 +130,7 @@ def isolation(points: np.ndarray) -> float:
     for a, b, length in zip(
         order.tolist(), tree.parents[order].tolist(), (tree.edges[order] + blur).tolist(), strict=True
     ):
-        while roots[a] != a:
-            a = roots[a]
-        while roots[b] != b:
-            b = roots[b]
+        a, b = root_of(roots, a), root_of(roots, b)
         if a != b:
             a, b = (a, b) if sizes[a] >= sizes[b] else (b, a)
             longest = max(longest, length / max(births[a], births[b]))

@@ -12,11 +12,9 @@ from clusterreport.ranking.gaps import association, gap_in_a_column, small_group
 from clusterreport.ranking.near_copies import GROUP_OR_COPIES, without_near_copies
 from clusterreport.ranking.signs import Level, Sign, strongest
 
-__all__ = ["Level", "Sign", "Structure", "structure_of"]
-
 _SAMPLE = 3000
 _SIMULATED_ROWS = 1000
-FEWEST_ROWS = 20
+FEWEST_CASES = 20
 _MOST_COLUMNS = 60
 _COMPONENTS = 20
 _MOST_INDICATORS = 240  # in the simulation, whose time grows with their square
@@ -33,11 +31,6 @@ class Structure:
     evidence: list[Sign]
     rows: int
     draws: int
-
-    @property
-    def gap_column(self) -> str | None:
-        """The column that holds a gap by itself, if one does."""
-        return next((sign.column for sign in self.evidence if sign.column), None)
 
 
 def structure_of(
@@ -60,7 +53,7 @@ def structure_of(
     -------
     Structure
     """
-    if len(features) < FEWEST_ROWS:
+    if len(features) < FEWEST_CASES:
         reason = f"With only {len(features)} rows, groups cannot be told from chance."
         return Structure("none", reason, [], len(features), 0)
     features = filled(features)

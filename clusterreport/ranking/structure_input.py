@@ -3,16 +3,16 @@
 import numpy as np
 
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.names import counted
 from clusterreport.geometry.view import View
-from clusterreport.ranking.structure import FEWEST_ROWS, Structure, structure_of
+from clusterreport.phrases import counted
+from clusterreport.ranking.structure import FEWEST_CASES, Structure, structure_of
 
 
 def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
     """The verdict on the rows at `cases`, taken in that order. No candidate plays a part."""
     data, preparation = view.data, view.preparation
     entities = data.entities
-    if entities is not None and len(cases) < FEWEST_ROWS:
+    if entities is not None and len(cases) < FEWEST_CASES:
         if preparation.is_numeric.any():
             reason = (
                 f"The rows repeat only {counted(len(cases), 'case')}, too few to tell groups from chance."

@@ -3,8 +3,8 @@
 import math
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.data.names import counted
 from clusterreport.options import Options
+from clusterreport.phrases import counted
 from clusterreport.ranking import policy
 from clusterreport.ranking.choice import Choice
 from clusterreport.ranking.eligibility import Fault

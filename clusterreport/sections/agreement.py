@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_score, as_share
@@ -15,6 +14,7 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import badge, join, strong
 from clusterreport.explain.comparisons import best_candidates
 from clusterreport.figures.palette import heat
+from clusterreport.phrases import counted
 from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.study import Study

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.data.names import counted, words
+from clusterreport.data.names import words
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import (
     Answer,
@@ -27,8 +27,8 @@ from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import join, muted, strong
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.figures.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
+from clusterreport.phrases import counted, listing
 from clusterreport.ranking import policy
-from clusterreport.sections.clusters import conditions
 from clusterreport.sections.full_profile import ordered_columns, size_line
 from clusterreport.sections.naming import (
     across,
@@ -45,6 +45,7 @@ from clusterreport.sections.naming import (
 )
 from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
+from clusterreport.sections.rules import conditions
 from clusterreport.sections.statistics import (
     cell_of,
     headline_of,
@@ -55,7 +56,6 @@ from clusterreport.sections.statistics import (
     times,
     value_of,
 )
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _PEOPLE = re.compile(
@@ -166,7 +166,7 @@ def _comparison(study: Study, cases: str) -> list[Any]:
     room = _SUMMARY_LINES - k - k // 3
     totals = _amounts(study)[: max(0, room - min(len(columns), _FEWEST_COMPARED) - 3)]
     room -= len(totals) + 3 if totals else 0
-    naming = {trait.column for traits in study.description.naming_traits for trait in traits}
+    naming = study.description.naming_columns
     kept = sorted(columns, key=lambda column: column not in naming)[:room]
     found = [each for column in columns if column in kept and (each := headline_of(study, column))]
     if not found:

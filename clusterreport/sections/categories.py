@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, Panel, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, percent
@@ -13,6 +12,7 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import join, muted
 from clusterreport.explain.profiles import Categories
 from clusterreport.figures.palette import colour
+from clusterreport.phrases import counted
 from clusterreport.sections.naming import cluster_legend, label, noun, quoted
 from clusterreport.study import Study
 

@@ -7,10 +7,10 @@ from clusterreport.catalog.methods import METHODS, method_name
 from clusterreport.exhibits.blocks import Heading, bullets
 from clusterreport.exhibits.text import code, join
 from clusterreport.explain.levels import rows_to_try
+from clusterreport.phrases import listing
 from clusterreport.ranking.wording import notes
 from clusterreport.sections.basis import is_weighted
 from clusterreport.sections.naming import firmness, noun, quoted, sampled
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _POOR_MATCH = 0.25  # in expected ARI

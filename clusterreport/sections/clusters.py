@@ -1,12 +1,10 @@
-"""What the featured clusters are: typical values and rules."""
+"""What the featured clusters are, and their typical values."""
 
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.fitting import fit
@@ -14,26 +12,22 @@ from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
-from clusterreport.exhibits.text import Span, Text, join, muted
-from clusterreport.explain.rules import Condition, RuleOfThumb
+from clusterreport.exhibits.text import Span, Text, join
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
+from clusterreport.phrases import counted
 from clusterreport.sections.categories import category_spreads
 from clusterreport.sections.full_profile import full_profile
 from clusterreport.sections.naming import (
     across,
     answer,
     cluster_label,
-    is_reversed,
-    is_too_few,
     label,
-    measure,
     middle_half,
     noun,
-    quoted,
     sampled,
-    short_name,
 )
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.rules import rules_of_thumb
 from clusterreport.sections.solutions import side_by_side
 from clusterreport.sections.spreads import distributions, pairs
 from clusterreport.sections.statistics import cell_of, headline_of, on_weights
@@ -60,7 +54,7 @@ def the_clusters(study: Study) -> Section:
         of=study,
         typical_values=_profile,
         full_profile=full_profile,
-        rules=_rules if study.description.profiles.features else _geometry,
+        rules=rules_of_thumb if study.description.profiles.features else _geometry,
         distributions=distributions,
         pairs=pairs,
         categories=category_spreads,
@@ -137,7 +131,7 @@ def _line(study: Study, column: str, with_ranges: bool) -> list[Cell]:
 
 def _shown_columns(study: Study, most: int) -> list[str]:
     by_strength = list(study.description.profiles.strength.index)
-    naming = {trait.column for traits in study.description.naming_traits for trait in traits}
+    naming = study.description.naming_columns
     kept = set(sorted(by_strength, key=lambda column: column not in naming)[:most])
     return [column for column in by_strength if column in kept]
 
@@ -159,67 +153,6 @@ def _typical(study: Study, column: str, code: int, with_range: bool) -> Cell:
     if np.isnan(value) or len(profiles.categories(column).levels) == 2:
         return Cell(as_share(value), shade=lean)
     return Cell(level, as_share(value), shade=lean)
-
-
-@guarded("the rules of thumb")
-def _rules(study: Study) -> list[Any]:
-    explanation, what = study.explanation, noun(study)
-    if not any(study.description.rules):
-        return []
-    is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.chosen
-    rows: list[list[Any]] = []
-    for code, rule in enumerate(study.description.rules):
-        text = (
-            conditions(study, rule)
-            if rule
-            else muted("Too few rows" if is_too_few(study, code) else "No short rule fits")
-        )
-        name = short_name(study, code) if is_first_listing else ""
-        accuracy = map(as_share, (rule.recall, rule.precision) if rule else (np.nan, np.nan))
-        rows.append(
-            [cluster_label(study, code), Cell(text, name), as_count(study.description.sizes[code]), *accuracy]
-        )
-    return [
-        Heading("Rules of thumb", 3),
-        hint(
-            f"“Finds” is the share of the {what} that meets the rule; “right” is the share of rows meeting "
-            f"it that are in the {what}."
-        ),
-        table(
-            [what.capitalize(), "Rule", "Rows", "Finds", "Right"],
-            rows,
-            density="compact" if is_first_listing else "",
-        ),
-    ]
-
-
-def conditions(study: Study, rule: RuleOfThumb) -> Span:
-    """Two bounds on one column are written as one range."""
-    texts = []
-    for column, group in groupby(rule.conditions, key=lambda condition: condition.column):
-        name, tests = quoted(study, column), [_test(study, condition) for condition in group]
-        if [relation for relation, _ in tests] in ([">", "≤"], ["≥", "≤"]):
-            (relation, low), (_, high) = tests
-            texts.append(f"{low}\u00a0{'<' if relation == '>' else '≤'} {name} ≤\u00a0{high}")
-        else:
-            texts += [f"{name} {relation}\u00a0{value}" for relation, value in tests]
-    return join(texts, between=muted(" and "))
-
-
-def _test(study: Study, condition: Condition) -> tuple[str, Text]:
-    """The relation and the threshold, which for ordered answers is the first or last that passes."""
-    column, relation, value = condition.column, condition.relation, condition.value
-    if isinstance(value, str):
-        return relation, value
-    if scale := study.data.scales.get(column):
-        above = int(np.searchsorted(scale.points, value, "right"))
-        if 0 < above < len(scale.points):
-            level = scale.levels[above if relation == ">" else above - 1]
-            is_flipped = is_reversed(study, column) and not level.isdigit()
-            return "≥" if (relation == ">") != is_flipped else "≤", level
-    numbers = study.description.profiles.numbers(column)
-    is_least = relation == "≤" and value == numbers.ordered[0]
-    return "=" if is_least else relation, measure(numbers, value, digits=15)
 
 
 @guarded("the clusters’ sizes and distances")

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.assigning.record import NOISE_LABEL, Change, ColumnChange, Drift
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Answer, Fact, Facts, Heading, Title, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_count, as_share, number, percent
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import muted, strong
-from clusterreport.sections.words import listing
+from clusterreport.phrases import counted, listing
 
 _MOST_CHANGES, _LEAST_CHANGES = 30, 5
 _MOST_IN_GRID, _MOST_MOVES = 12, 20

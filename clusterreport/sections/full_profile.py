@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.formats import as_count, as_share
@@ -14,6 +13,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join
 from clusterreport.explain.breakdown import Statistic
+from clusterreport.phrases import counted
 from clusterreport.sections.naming import across, label, measure, noun
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.statistics import cell_of, name_of, on_bounds, on_ratings, on_tests

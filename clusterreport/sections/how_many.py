@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clusterreport.catalog.methods import method_name
+from clusterreport.catalog.methods import method_name, method_of
 from clusterreport.exhibits.blocks import Chart, Heading, Key, Legend, Panel, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_score
 from clusterreport.exhibits.guard import guarded
@@ -12,13 +12,13 @@ from clusterreport.exhibits.text import Text, muted, strong
 from clusterreport.explain.comparisons import around
 from clusterreport.figures.over_k import curves, split_diagram
 from clusterreport.methods.diagnostics import GAP_ROWS
+from clusterreport.phrases import listing
 from clusterreport.plots import parts
 from clusterreport.sections.basis import overall_of, score_note, score_of
 from clusterreport.sections.mixtures import criteria
 from clusterreport.sections.naming import cluster_legend, sampled
 from clusterreport.sections.scoreboard import CENTROID_NOTE
 from clusterreport.sections.views import other_views
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CURVES = {
@@ -160,7 +160,8 @@ def _splits(study: Study) -> list[Any]:
     if not _has_range(study):
         return []
     method = next(
-        (method for method in parts.leading_methods(study.explanation) if method != "hdbscan"), None
+        (method for method in parts.leading_methods(study.explanation) if method_of(method).shows_splits),
+        None,
     )
     if method is None:
         return []

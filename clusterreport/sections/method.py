@@ -7,7 +7,6 @@ from typing import Any
 from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS, method_name, method_of
 from clusterreport.data.dataset import Column
-from clusterreport.data.names import counted
 from clusterreport.data.roles import FEATURE_ROLES
 from clusterreport.exhibits.blocks import Heading, footnote, paragraph
 from clusterreport.exhibits.formats import as_count
@@ -15,10 +14,10 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, strong
+from clusterreport.phrases import counted, listing
 from clusterreport.sections.naming import sampled
 from clusterreport.sections.portable import new_rows
 from clusterreport.sections.views import views_table
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 ROLES = {

@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_score, fixed
 from clusterreport.exhibits.guard import guarded
@@ -13,7 +12,8 @@ from clusterreport.exhibits.text import muted
 from clusterreport.figures.canvas import HALF
 from clusterreport.figures.over_k import LINES, curves
 from clusterreport.methods.mixture import FORMS
-from clusterreport.sections.naming import objection, sampled
+from clusterreport.phrases import counted
+from clusterreport.sections.naming import ineligibility, sampled
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -67,7 +67,7 @@ def criteria(study: Study) -> list[Any]:
                 Cell(as_score(row[key], 1), emphasis="best" if k == found[key].idxmin() else "")
                 for key in _CRITERIA
             ),
-            muted(f"Not eligible: {fault}") if (fault := objection(study, row.candidate)) else "",
+            muted(remark) if (remark := ineligibility(study, row.candidate)) else "",
         ]
         for k, row in found.iterrows()
     ]

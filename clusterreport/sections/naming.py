@@ -10,7 +10,6 @@ import numpy as np
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.methods import method_name
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Key, Legend
 from clusterreport.exhibits.formats import Format, Number
@@ -19,8 +18,9 @@ from clusterreport.explain.profiles import Numbers
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
+from clusterreport.phrases import counted, listing
 from clusterreport.ranking.wording import fault_text
-from clusterreport.sections.words import grade, listing, report_title, span
+from clusterreport.sections.words import grade, report_title, span
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -122,7 +122,7 @@ def short_name(study: Study, code: int) -> str:
         return ""
     if is_too_few(study, code):
         return "Too few rows to describe"
-    if len(profiles.codes) - profiles.sizes[code] < FEWEST_ROWS:
+    if not profiles.is_comparable[code]:
         return "All rows" if profiles.k == 1 and not study.description.noise else "The bulk of the rows"
     is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
     if is_vague and (place := _place_among_others(study, code)):
@@ -243,6 +243,11 @@ def candidate_label(study: Study, name: str) -> Span:
 def objection(study: Study, name: str) -> str:
     """Why a candidate cannot be recommended, as a clause; nothing if it can."""
     return fault_text(study.choice.faults[name]) if name in study.choice.faults else ""
+
+
+def ineligibility(study: Study, name: str) -> str:
+    """The objection as a remark in a table; nothing if there is none."""
+    return f"Not eligible: {fault}" if (fault := objection(study, name)) else ""
 
 
 def index_name(key: str, *, short: bool = False) -> str:

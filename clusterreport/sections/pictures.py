@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.guard import guarded
@@ -13,6 +12,7 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.text import join, muted
 from clusterreport.figures.canvas import FULL, HALF
 from clusterreport.methods.diagnostics import cophenetic_correlation
+from clusterreport.phrases import counted
 from clusterreport.plots import parts
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.sections.scatters import canonical_plots, maps

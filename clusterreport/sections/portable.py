@@ -5,7 +5,6 @@ from typing import Any
 from clusterreport.assigning.portable import FOLDS
 from clusterreport.catalog.methods import NEAREST_ROW, method_of
 from clusterreport.clustering import Clustering
-from clusterreport.data.names import counted
 from clusterreport.errors import InputError
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_share, percent
@@ -13,8 +12,8 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join, strong
 from clusterreport.methods.model import Model
+from clusterreport.phrases import counted, listing
 from clusterreport.sections.naming import noun
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 

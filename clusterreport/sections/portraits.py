@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_share
@@ -17,6 +16,7 @@ from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.palette import colour
+from clusterreport.phrases import counted
 from clusterreport.sections.naming import (
     answer,
     cluster_label,

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import Number, as_count, as_score, fixed, percent
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
+from clusterreport.phrases import counted
 from clusterreport.sections.outcomes import differences_remain
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study

@@ -17,7 +17,14 @@ from clusterreport.plots import parts
 from clusterreport.ranking.policy import SHAKE
 from clusterreport.ranking.wording import rule_text
 from clusterreport.sections.basis import is_weighted, overall_of, score_note, score_of
-from clusterreport.sections.naming import candidate_label, index_name, mention, objection, sampled, title_of
+from clusterreport.sections.naming import (
+    candidate_label,
+    index_name,
+    ineligibility,
+    mention,
+    sampled,
+    title_of,
+)
 from clusterreport.sections.reasons import passed_over
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.views import views_note
@@ -85,14 +92,14 @@ def _leaderboard(study: Study) -> list[Any]:
     for name, *facts, cells in zip(
         names, *evidence.values(), score_rows(study, names, keys, shade=True), strict=True
     ):
-        fault = objection(study, name)
+        fault = ineligibility(study, name)
         share = 0 if math.isnan(overall[name]) else (overall[name] - low) / (high - low) if high > low else 1
         label = candidate_label(study, name)
         rows.append(
             [
                 Cell(
                     strong(label) if name in study.verdict.finalists else label,
-                    f"Not eligible: {fault}" if fault else "",
+                    fault,
                 ),
                 Cell(score_of(study, name), bar=Bar(share, "#a3abb5" if fault else "")),
                 *facts,

@@ -10,11 +10,12 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.explain.overlap import composition, refinement
 from clusterreport.figures.palette import colour
 from clusterreport.methods.pool import Candidate
+from clusterreport.phrases import listing
 from clusterreport.sections.basis import overall_of, score_of
 from clusterreport.sections.naming import candidate_label, clusters_named, noun, quoted
 from clusterreport.sections.reasons import trade_off
 from clusterreport.sections.views import views_note
-from clusterreport.sections.words import listing, sentence
+from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
 _ROUGHLY = 0.8  # the share of each cluster that a finer clustering must keep from the others

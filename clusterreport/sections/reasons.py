@@ -8,12 +8,12 @@ from clusterreport.catalog.indexes import INDEXES
 from clusterreport.exhibits.blocks import Paragraph, paragraph
 from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.text import code, join, strong
+from clusterreport.phrases import listing
 from clusterreport.sections.basis import is_weighted, overall_of, score_of
 from clusterreport.sections.grounds import expected_match, grounds
 from clusterreport.sections.mixtures import by_bic
 from clusterreport.sections.naming import mention, noun, objection
 from clusterreport.sections.views import where_found
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5

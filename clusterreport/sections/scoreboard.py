@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from clusterreport.catalog.indexes import INDEXES, Index
+from clusterreport.catalog.indexes import index_of
 from clusterreport.exhibits.blocks import Paragraph, footnote
 from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.tables import Cell
 from clusterreport.explain.comparisons import best_candidates
-from clusterreport.sections.words import listing
+from clusterreport.phrases import listing
 from clusterreport.study import Study
 
 # The calibrated score at which a cell is shaded fully.
@@ -22,7 +22,7 @@ def score_rows(
     contenders = study.scores.loc[[name for name in names if name in study.explanation.contenders]]
     cells = []
     for column in columns:
-        index, best = _index(column), best_candidates(contenders, column)
+        index, best = index_of(column), best_candidates(contenders, column)
         values = study.scores.loc[names, column]
         sizes = values.abs()[values.abs() < float("inf")]
         largest, large = sizes.max(), sizes.quantile(0.95)  # a stray value must not cost the rest decimals
@@ -49,7 +49,7 @@ def score_rows(
 
 def score_notes(columns: Sequence[str], *more: str | None) -> Paragraph | None:
     """The small print that these indexes need."""
-    indexes = [_index(column) for column in columns]
+    indexes = [index_of(column) for column in columns]
     lower = [index.name for index in indexes if not index.higher_is_better]
     tied_to_k = [index.name for index in indexes if not index.across_k]
     return footnote(
@@ -64,7 +64,3 @@ def score_notes(columns: Sequence[str], *more: str | None) -> Paragraph | None:
         else None,
         more,
     )
-
-
-def _index(column: str) -> Index:
-    return INDEXES[column.partition(":")[0]]

@@ -6,15 +6,22 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Heading, Panel, hint, panel, panels
 from clusterreport.exhibits.formats import as_share, fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join
 from clusterreport.indexes.external import contingency
+from clusterreport.phrases import counted
 from clusterreport.ranking import policy
-from clusterreport.sections.naming import cluster_legend, mark, noun, objection, short_name, standing_of
+from clusterreport.sections.naming import (
+    cluster_legend,
+    ineligibility,
+    mark,
+    noun,
+    short_name,
+    standing_of,
+)
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -86,7 +93,7 @@ def _panel(study: Study, solution: Study) -> Panel:
     own, stability = solution.explanation.featured, solution.explanation.stability
     standing = standing_of(study, own.name)
     notes = [f"Agreement of refits: {fixed(stability.ari)}."] if stability else []
-    notes += [sentence(f"not eligible: {fault}")] if (fault := objection(study, own.name)) else []
+    notes += [sentence(remark)] if (remark := ineligibility(study, own.name)) else []
     return panel(
         join(counted(own.k, noun(study)), " ", code(f"--choose {own.name}"), standing and badge(standing)),
         table([Cell(), *header_of(study)[1:]], segments_of(study, solution, mark), density="compact"),

@@ -6,9 +6,9 @@ from clusterreport.exhibits.blocks import Chart, Heading, Panels, footnote, hint
 from clusterreport.exhibits.guard import guarded
 from clusterreport.explain.scales import Scale
 from clusterreport.figures import columns
+from clusterreport.phrases import listing
 from clusterreport.sections.naming import noun
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _FEWEST_DRAWN = 30

@@ -9,11 +9,12 @@ from clusterreport.data.privacy import FEWEST_ROWS, OTHER
 from clusterreport.exhibits.formats import Format, Number, as_count, as_score, as_share
 from clusterreport.exhibits.tables import ARROWS, Cell
 from clusterreport.exhibits.text import Text, join
+from clusterreport.explain.amounts import are_years
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.explain.significance import ALPHA
 from clusterreport.explain.weighted import effective_rows
+from clusterreport.phrases import listing
 from clusterreport.sections.naming import is_reversed, noun
-from clusterreport.sections.words import listing
 from clusterreport.study import Study
 
 _NAMES = {
@@ -73,7 +74,7 @@ def value_of(study: Study, statistic: Statistic, code: int) -> Number:
     decimals = max(0, (2 if largest >= 1 else 1) - math.floor(math.log10(largest)))
     if 0 < np.ptp(known) < largest / 1000:
         decimals = max(decimals, min(6, 1 - math.floor(math.log10(np.ptp(known)))))
-    return Number(value, Format("fixed", decimals, grouped=not 1800 < known.min() <= largest < 2100))
+    return Number(value, Format("fixed", decimals, grouped=not are_years(known)))
 
 
 def cell_of(study: Study, statistic: Statistic, code: int, note: Text = "") -> Cell:

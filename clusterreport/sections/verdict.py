@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.catalog.methods import CARVED, method_name
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import (
     Answer,
     Fact,
@@ -22,6 +21,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Exhibit, Section, stylesheet
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import code, join, muted, strong
+from clusterreport.phrases import counted, listing
 from clusterreport.sections.basis import overall_of, score_of
 from clusterreport.sections.cautions import cautions
 from clusterreport.sections.grounds import confidence
@@ -30,6 +30,7 @@ from clusterreport.sections.naming import (
     candidate_label,
     default_title,
     firmness,
+    ineligibility,
     mention,
     noun,
     objection,
@@ -41,7 +42,7 @@ from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding
 from clusterreport.sections.readings import readings
 from clusterreport.sections.reasons import passed_over, reasons
-from clusterreport.sections.words import grade, listing
+from clusterreport.sections.words import grade
 from clusterreport.study import Study
 
 _MOST_BROUGHT_LISTED = 12
@@ -239,7 +240,7 @@ def _brought(study: Study) -> list[Any]:
             score_of(study, name),
             as_score(scores.at[name, "silhouette"]),
             as_score(study.explanation.agreement(name, best)),
-            muted(f"Not eligible: {fault}") if (fault := objection(study, name)) else "",
+            muted(remark) if (remark := ineligibility(study, name)) else "",
         ]
         for name in names[:_MOST_BROUGHT_LISTED]
     ]

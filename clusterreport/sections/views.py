@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from clusterreport.data.names import counted
 from clusterreport.exhibits.blocks import Heading, hint
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import table
 from clusterreport.geometry.view import View
+from clusterreport.phrases import counted, listing
 from clusterreport.sections.naming import quoted
-from clusterreport.sections.words import listing, sentence
+from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
 _PURPOSES = {

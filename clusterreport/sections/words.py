@@ -1,17 +1,7 @@
-"""Lists, grades and sentences as a reader expects them."""
-
-from collections.abc import Iterable
+"""Ranges, grades and sentences as a reader expects them."""
 
 from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.text import Text, join
-
-
-def listing(items: Iterable[str], most: int = 8, last: str = "and") -> str:
-    """ "a, b and c", or "a, b and 5 more"."""
-    listed = list(items)
-    if len(listed) > most + 1:
-        listed = [*listed[:most], f"{len(listed) - most:,} more"]
-    return f"{', '.join(listed[:-1])} {last} {listed[-1]}" if len(listed) > 1 else "".join(listed)
 
 
 def span(low: Number, high: Number) -> Text:

@@ -17,7 +17,14 @@ from clusterreport.explain.weighted import effective_rows
 from clusterreport.sections.clusters import the_clusters
 from clusterreport.sections.full_profile import lines, size_line, under
 from clusterreport.sections.method import ROLES
-from clusterreport.sections.naming import cluster_title, noun, objection, sampled, short_name, standing_of
+from clusterreport.sections.naming import (
+    cluster_title,
+    ineligibility,
+    noun,
+    sampled,
+    short_name,
+    standing_of,
+)
 from clusterreport.sections.outcomes import outcomes
 from clusterreport.sections.solutions import header_of, on_solutions, segments_of, solutions
 from clusterreport.sections.statistics import cell_of, on_bounds, on_tests, on_weights
@@ -179,7 +186,7 @@ def _candidates(study: Study) -> list[Any]:
             method_name(scores.at[name, "method"]),
             as_count(scores.at[name, "k"]),
             standing_of(study, name).capitalize()
-            or (sentence(f"not eligible: {fault}") if (fault := objection(study, name)) else ""),
+            or (sentence(remark) if (remark := ineligibility(study, name)) else ""),
             *(as_score(value, 3) if abs(value) < 1000 else Number(value) for value in values),
         ]
         for name, *values in scores[keys].astype(float).itertuples()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clusterreport import InputError
-from clusterreport.data.dataset import attach_vectors
+from clusterreport.data.brought import attach_vectors
 
 GROUPS = np.repeat([0, 1], 30)
 
@@ -58,7 +58,7 @@ def test_sas_output_works_as_data_and_as_labels_file(blobs, load, with_labels):
         _CLUSTER_ID_=GROUPS + 1.0, _DISTANCE_=blobs.a.abs(), _STANDARDIZED_DISTANCE_=blobs.b
     )
     for data in (load(scored), with_labels(blobs, scored)):
-        assert list(data.brought) == ["_CLUSTER_ID_"] and data.feature_names == ["a", "b"]
+        assert list(data.brought) == ["_CLUSTER_ID_"] and data.preparation.feature_names == ["a", "b"]
 
 
 def test_joins_that_would_mislabel_rows_are_refused(blobs, cases, with_labels):
@@ -79,7 +79,7 @@ def test_vectors_become_columns(blobs, load):
     given = {"labels": {"mine": GROUPS}, "truth": ["x", "y"] * 30, "target": blobs.b, "k": 3}
     source, options = attach_vectors(blobs, given)
     assert options == {"labels": ["mine"], "truth": ["truth"], "target": "b", "k": 3}
-    assert load(source, **options).feature_names == ["a"] and list(blobs) == ["a", "b"]
+    assert load(source, **options).preparation.feature_names == ["a"] and list(blobs) == ["a", "b"]
 
 
 def test_a_series_aligns_by_its_index(blobs):

@@ -55,7 +55,7 @@ def test_value_labels_mark_codes_only_if_they_cover_every_value(blobs, load, tmp
     labels = {"q1": {1: "bus", 2: "car", 3: "foot"}, "q2": {1: "poor", 3: "good"}}
     pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
     data = load(tmp_path / "a.sav")
-    assert data.feature_names == ["a", "b", "q1 = bus", "q1 = car", "q1 = foot", "q2"]
+    assert data.preparation.feature_names == ["a", "b", "q1 = bus", "q1 = car", "q1 = foot", "q2"]
     np.testing.assert_array_equal(data.preparation.transform(frame)[0], data.encode())
 
 

@@ -17,7 +17,7 @@ def noise(rng):
 @pytest.mark.parametrize(("usual", "far"), [(0, 9000), (0, -9000), (10_000, 1000)])
 def test_a_column_of_one_value_is_kept_for_the_group_in_its_other_rows(usual, far, noise, rng, load):
     data = load(noise.assign(claims=np.where(FEW, rng.normal(far, 400, N), usual)))
-    assert data.feature_names == ["a", "b", "claims"] and data.warnings == []
+    assert data.preparation.feature_names == ["a", "b", "claims"] and data.warnings == []
     assert np.abs(data.encode()[FEW, 2] - data.encode()[-1, 2]).min() > 4
 
 
@@ -29,7 +29,7 @@ def test_the_rare_group_is_found(noise, rng, load):
 
 def test_rare_flags_count_if_the_same_rows_have_them(noise, load):
     data = load(noise.assign(late=FEW, fined=np.where(FEW, "yes", "no"), moved=FEW[::-1]))
-    assert set(data.feature_columns) == {"a", "b", "late", "fined"}
+    assert set(data.preparation.feature_columns) == {"a", "b", "late", "fined"}
     assert "'moved' (one value in 96% of the rows)" in data.warnings[0].text
 
 
@@ -39,7 +39,7 @@ def test_a_gappy_column_is_kept_if_it_falls_into_groups_and_named_either_way(noi
     data = load(
         noise.assign(split=split + gaps, even=rng.random(N) + gaps, tail=rng.lognormal(size=N) + gaps)
     )
-    assert data.feature_names == ["a", "b", "split"]
+    assert data.preparation.feature_names == ["a", "b", "split"]
     assert "'split' is missing" in data.warnings[0].text
     assert "'even' (missing in" in data.warnings[1].text and "'tail' (missing in" in data.warnings[1].text
 
@@ -48,15 +48,15 @@ def test_a_measurement_in_two_units_counts_once(noise, load):
     frame = noise.assign(celsius=(20 + 6 * noise.pop("a")).round(2))
     frame = frame.assign(fahrenheit=(frame.celsius * 1.8 + 32).round(1))
     data = load(frame)
-    assert data.feature_names == ["b", "celsius"] and "fahrenheit" in data.values
+    assert data.preparation.feature_names == ["b", "celsius"] and "fahrenheit" in data.values
     assert "'fahrenheit' (the same as 'celsius'" in data.warnings[0].text
     for options in ({"numeric": "fahrenheit"}, {"scale": "standard"}):
-        assert "fahrenheit" in load(frame, **options).feature_names
+        assert "fahrenheit" in load(frame, **options).preparation.feature_names
 
 
 def test_columns_that_agree_only_through_groups_or_hold_thin_stripes_both_count(noise, rng, load):
-    assert len(load(noise + 200 * (np.arange(N) % 2)[:, None]).feature_names) == 2
-    assert len(load(noise.assign(b=noise.a + 0.02 * (np.arange(N) % 2))).feature_names) == 2
+    assert len(load(noise + 200 * (np.arange(N) % 2)[:, None]).preparation.feature_names) == 2
+    assert len(load(noise.assign(b=noise.a + 0.02 * (np.arange(N) % 2))).preparation.feature_names) == 2
 
 
 def test_one_message_lists_every_column_with_stray_cells(noise, load):

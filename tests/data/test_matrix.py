@@ -43,7 +43,7 @@ def test_a_matrix_is_never_taken_for_coordinates(how, matrix, saved, load):
 
 
 def test_use_says_that_it_is_measurements(matrix, load):
-    assert len(load(matrix, use="*").feature_names) == 12
+    assert len(load(matrix, use="*").preparation.feature_names) == 12
 
 
 @pytest.mark.parametrize(

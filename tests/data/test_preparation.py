@@ -94,7 +94,7 @@ def test_different_categories_lie_one_apart(metric, name, load):
 
 def test_rare_levels_are_pooled_with_unseen_ones(load):
     data = load(pd.DataFrame({"kind": ["a"] * 60 + ["b"] * 38 + ["c", "d"]}))
-    assert data.feature_names == ["kind = a", "kind = b", "kind = (other)"]
+    assert data.preparation.feature_names == ["kind = a", "kind = b", "kind = (other)"]
     np.testing.assert_array_equal(
         data.preparation.transform(pd.DataFrame({"kind": ["z"]}))[0], data.encode()[-1:]
     )

@@ -36,7 +36,7 @@ def panel(once, waves, rng):
 def test_a_panel_is_prepared_like_one_row_for_each_entity(count, waves, change, options, rng, load):
     once = countries(count, rng)
     data = load(change(panel(once, waves, rng)), **options)
-    assert data.entities.max() + 1 == count and data.feature_names == ["people", "life"]
+    assert data.entities.max() + 1 == count and data.preparation.feature_names == ["people", "life"]
     logged = [[each.log_unit is not None for each in d.preparation.encoders] for d in (data, load(once))]
     assert logged[0] == logged[1] == [True, False]
     assert f"{count} different values" in data.warnings[0].text
@@ -49,7 +49,7 @@ def test_neither_a_plain_category_nor_a_few_groups_are_entities(rng, load):
         kind=[f"k{g}" for g in groups], country=[f"c{c}" for c in rng.integers(40, size=600)]
     )
     data = load(frame.assign(store_id=rng.integers(100, size=600), year=rng.integers(2000, 2015, 600)))
-    assert data.entities is None and {"kind", "year"} <= set(data.feature_columns)
+    assert data.entities is None and {"kind", "year"} <= set(data.preparation.feature_columns)
 
 
 def test_copied_rows_are_prepared_like_the_distinct_ones(rng, load):

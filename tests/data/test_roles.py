@@ -78,20 +78,20 @@ def test_options_override_roles(blobs, load):
     ]
     assert list(data.values) == ["a", "b", "Region", "label", "q1"]
     assert data.target.equals(blobs.b)
-    assert load(frame, use="a,q*").feature_names == ["a", "q1", "q2"]
+    assert load(frame, use="a,q*").preparation.feature_names == ["a", "q1", "q2"]
 
 
 def test_a_named_truth_comes_before_a_guessed_one_and_neither_is_a_feature(blobs, load):
     data = load(blobs.assign(label=[1, 2] * 30, kind=["x", "y", None] * 20), truth="kind")
-    assert list(data.truths) == ["kind", "label"] and data.feature_names == ["a", "b"]
+    assert list(data.truths) == ["kind", "label"] and data.preparation.feature_names == ["a", "b"]
     assert list(data.truths["kind"].codes[:3]) == [0, 1, -1]
     assert "guess" in data.notes[-1].text
 
 
 def test_rare_columns_describe_and_count_under_other_metrics(blobs, load):
     frame = blobs.assign(rare=[0] * 58 + [1, 1])
-    assert "rare" in load(frame).values and "rare" not in load(frame).feature_columns
-    assert "rare" in load(frame, metric="manhattan").feature_columns
+    assert "rare" in load(frame).values and "rare" not in load(frame).preparation.feature_columns
+    assert "rare" in load(frame, metric="manhattan").preparation.feature_columns
 
 
 def test_spellings_of_one_category_merge_unless_it_is_named(blobs, load):
@@ -124,7 +124,7 @@ def test_a_word_among_a_few_different_numbers_makes_categories(blobs, load):
 def test_a_real_id_is_preferred_to_saved_row_numbers(name, blobs, saved, load):
     blobs.insert(0, name, [f"S{number}" for number in range(60)])
     data = load(saved(blobs.to_csv()))
-    assert data.ids.name == name and data.feature_names == ["a", "b"]
+    assert data.ids.name == name and data.preparation.feature_names == ["a", "b"]
 
 
 def test_a_stray_cell_is_refused_in_a_column_named_in_use_or_as_target(blobs, load):
@@ -144,7 +144,7 @@ def test_ids_free_text_and_ignored_values_stay_out_of_what_is_shown_or_stored(bl
         id=secrets, remark=secrets, hidden=["SECRET", "x"] * 30, why=["ok", "late"] * 18 + secrets[:24]
     )
     data = load(frame, ignore="hidden")
-    shown = [data.values.to_csv(), data.columns, data.notes, data.warnings, data.feature_names]
+    shown = [data.values.to_csv(), data.columns, data.notes, data.warnings, data.preparation.feature_names]
     assert "SECRET" not in repr(shown) + json.dumps(data.preparation.to_dict())
     assert list(data.ids) == secrets
 

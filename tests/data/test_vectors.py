@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import clusterreport as cr
-from clusterreport.data.dataset import attach_vectors
+from clusterreport.data.brought import attach_vectors
 
 GROUPS = np.repeat([0, 1], 30)
 NAMES = [f"n{number}" for number in range(60)]
@@ -99,7 +99,10 @@ def test_memberships_are_one_clustering(change, name, soft, blobs, load, saved):
     assert list(beside.brought) == ["hard", name] and list(apart.brought) == [name]
     for data in (beside, apart):
         assert list(data.brought[name].codes) == list(soft.to_numpy().argmax(axis=1))
-        assert data.brought[name].names == tuple(sorted(columns)) and data.feature_names == ["a", "b"]
+        assert data.brought[name].names == tuple(sorted(columns)) and data.preparation.feature_names == [
+            "a",
+            "b",
+        ]
 
 
 def test_two_soft_clusterings_and_an_array_of_memberships(soft, blobs):

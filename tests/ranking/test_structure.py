@@ -94,7 +94,7 @@ def test_groups_apart_in_one_of_five_columns(seed):
     X[:150, 2] += 6
     study = cr.analyze(X, methods="kmeans,gmm", k="2-4")
     assert study.verdict.structure == "clear"
-    assert structure(X).gap_column == "x3"
+    assert any("The column x3 has two" in sign.finding for sign in structure(X).evidence)
     assert pd.crosstab(np.arange(300) < 150, study.labels[study.verdict.recommended]).max(axis=1).min() > 145
 
 
@@ -162,7 +162,7 @@ def test_a_small_group_is_seen_in_all_rows():
     points = np.random.default_rng(0).normal(size=(200_000, 5))
     points[:50, 1] += 10
     found = structure_of(points, np.ones(5, dtype=bool), list("abcde"), 0)
-    assert (found.level, found.gap_column) == ("clear", "b")
+    assert found.level == "clear"
     assert found.reason == "A group of 50 rows lies far from all the others in the column b."
 
 

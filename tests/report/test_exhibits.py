@@ -27,7 +27,7 @@ def test_a_table_keeps_unrounded_values_and_their_formats():
     shown = table(["Name", "Share", "Rows"], [[strong("=a"), Cell(as_share(1 / 3), "note"), as_count(1200)]])
     expected = pd.DataFrame({"Share": [1 / 3], "Rows": [1200]}, pd.Index(["=a"], name="Name"))
     pd.testing.assert_frame_equal(shown.frame, expected)
-    assert shown.formats.loc["=a"].tolist() == [Format("percent"), Format("fixed", 0)]
+    assert [cell.format for cell in shown.rows[0][1:]] == [Format("percent"), Format("fixed", 0)]
 
 
 def test_the_reports_tables_hold_the_studys_own_numbers(small_page):

@@ -125,7 +125,7 @@ def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
     names = list(pd.read_csv(geyser_csv).columns[2:])
     page = page_of(geyser_csv, labels=names, methods=[]).only("the_verdict")
     assert "Of your clusterings, “pdf3” (3 clusters) scores best." in page.first_page
-    assert page.study.data.space_note in page.first_page
+    assert page.study.data.preparation.note in page.first_page
     assert {row[0].text.split(",")[0] for row in page.table_after("Your clusterings")[1:]} == set(names)
 
 

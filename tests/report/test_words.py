@@ -6,7 +6,8 @@ from clusterreport.exhibits.fitting import split_columns
 from clusterreport.exhibits.formats import as_share, fixed, number, percent
 from clusterreport.exhibits.html import render
 from clusterreport.exhibits.tables import table
-from clusterreport.sections.words import grade, listing
+from clusterreport.phrases import listing
+from clusterreport.sections.words import grade
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ from clusterreport.assigning.sql.terms import (
     total,
 )
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.data.missing import code_numbers
 from clusterreport.data.numbers import BLANKS
 from clusterreport.data.patterns import RowPattern
 from clusterreport.data.preparation import Encoder, Preparation
@@ -120,8 +121,7 @@ def _cell(cell: Name, encoder: Encoder, codes: list[str]) -> Term:
 
 
 def _number(cell: Name, codes: list[str]) -> Term:
-    numbers = pd.to_numeric(pd.Series(codes), errors="coerce").dropna().to_numpy(float)
-    nearly = sorted({*numbers.tolist(), *numbers.astype(np.float32).tolist()} - {np.inf, -np.inf})
+    nearly = [number for number in code_numbers(codes) if np.isfinite(number)]
     is_code = [(among(as_double(cell), nearly), None)] if nearly else []
     return case([*is_code, (at_least(LARGEST, call(exp.Abs, as_double(cell))), as_double(cell))])
 

@@ -13,9 +13,9 @@ from clusterreport.assigning.sql.steps import QuerySteps
 from clusterreport.assigning.sql.terms import above, case, equal
 from clusterreport.catalog.dialects import Dialect
 from clusterreport.data.labeling import label_values
-from clusterreport.data.names import listed
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
+from clusterreport.phrases import listed
 
 
 def result_name(columns: Collection[str]) -> str:

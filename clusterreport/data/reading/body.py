@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from clusterreport.data.names import counted, fold, suggests
+from clusterreport.data.names import fold, suggests
 from clusterreport.data.numbers import flags
 from clusterreport.data.reading.glance import COLUMNS_SEEN, ROWS_SEEN, Glance
 from clusterreport.data.reading.grid import Grid, Note
 from clusterreport.data.variables import as_numbers
 from clusterreport.errors import InputError
+from clusterreport.phrases import counted
 
 _SUM = r"(?:sub-?)?totals?|totale|totaal|sum|summe|(?:ins)?gesamt|somme|suma"
 _SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b"

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterreport.data.names import ROW_NAMES, counted, distinct_names, find, listed, matching, suggests
+from clusterreport.data.names import ROW_NAMES, distinct_names, find, matching, suggests
 from clusterreport.data.numbers import (
     EXACT_INTEGERS,
     decimal_mark,
@@ -23,6 +23,7 @@ from clusterreport.data.reading.grid import Note
 from clusterreport.data.units import DAYS
 from clusterreport.data.variables import as_text
 from clusterreport.options import Options
+from clusterreport.phrases import counted, listed
 
 
 @dataclass

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.answers import is_off_scale, number_and_words, strengths
-from clusterreport.data.names import counted, suggests
+from clusterreport.data.names import suggests
 from clusterreport.data.reading.glance import ROWS_SEEN, Glance
 from clusterreport.data.reading.grid import Grid, Note
 from clusterreport.data.reading.surveys import survey_header
 from clusterreport.errors import InputError
+from clusterreport.phrases import counted
 
 _UNIT = re.compile(r"(?i)[(\[].*[)\]]|units?:?|[-%$€£]|°\w?|[mckµ]?[mgls]|min|h|days|years|usd|eur|count")
 _MOST_DETAIL_ROWS = 15

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.labeling import label_text
-from clusterreport.data.names import counted, find, listed
+from clusterreport.data.names import find
 from clusterreport.data.reading.grid import Grid, Note, check_size, to_columns
 from clusterreport.data.reading.layout import CellRange, Layout, check_sheet_size, layout_of, members
 from clusterreport.data.reading.stored import undamaged
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.options import Options
+from clusterreport.phrases import counted, listed
 
 _FEWEST_TABLE_ROWS = 10
 
