@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from clusterreport.clustering import Clustering
-from clusterreport.data.brought import attach_vectors
+from clusterreport.data.vectors import attach_vectors
 from clusterreport.errors import InputError
 from clusterreport.explain import Description, Explanation
 from clusterreport.geometry.threads import computing

@@ -12,13 +12,14 @@ class Dissimilarity:
     of_sets: bool = False  # compares which items two rows have
     codes_categories: bool = False  # takes one code per category column, in place of indicators
     by_column: bool = True  # two rows differ by what their columns differ, each column by itself
+    of_amounts: bool = False  # grows with the difference between two numbers in a column
     needs_regions: bool = False
 
 
 # fmt: off
 _ALL = (
-    Dissimilarity("euclidean", "Euclidean", "Straight-line distance."),
-    Dissimilarity("manhattan", "Manhattan", "Sum of absolute differences."),
+    Dissimilarity("euclidean", "Euclidean", "Straight-line distance.", of_amounts=True),
+    Dissimilarity("manhattan", "Manhattan", "Sum of absolute differences.", of_amounts=True),
     Dissimilarity("cosine", "cosine", "One minus the cosine of the angle between two rows.", by_column=False),
     Dissimilarity("correlation", "correlation", "One minus the Pearson correlation of two rows.",
                   by_column=False),
@@ -29,7 +30,7 @@ _ALL = (
                   codes_categories=True),
     Dissimilarity("gower", "Gower",
                   "Mean of range-scaled differences and category mismatches; missing values are skipped by "
-                  "pair.", codes_categories=True),
+                  "pair.", codes_categories=True, of_amounts=True),
     Dissimilarity("kulczynski", "Kulczynski",
                   "For 0/1 columns: one minus the mean share of each row's items that the other row has.",
                   of_sets=True),

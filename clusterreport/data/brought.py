@@ -1,79 +1,19 @@
-"""Labels that come from outside the table: a second file, or vectors in Python."""
+"""Labels from a second file, and how its rows are joined to the table's."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
-from os import PathLike
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.alignment import aligned, is_in_order
 from clusterreport.data.labeling import label_text
-from clusterreport.data.memberships import as_columns, soft_clusterings
+from clusterreport.data.memberships import soft_clusterings
 from clusterreport.data.names import SAS_CLUSTER, find, is_sas_extra, matching, suggests
-from clusterreport.data.reading.frames import as_pandas
-from clusterreport.data.table import READING, Note, Table, read_table
+from clusterreport.data.table import Note, Table, read_table
 from clusterreport.data.variables import as_text, is_number, is_row_number
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
-
-
-def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """Turn labels, truth and target that are given as vectors into columns, and name those in the options."""
-    values = dict(values)
-    given = {role: _vectors(role, values.get(role)) for role in ("labels", "truth", "target")}
-    if not any(given.values()):
-        return source, values
-    source = source if isinstance(source, PathLike) else as_pandas(source)
-    reading = {name: values.pop(name, None) for name in READING}
-    kept = {name: values.get(name) for name in ("id", "ignore", "numeric", "categorical", "metric")}
-    frame = read_table(source, Options.parse(reading | {k: v for k, v in kept.items() if v != "geco"})).frame
-    for role, vectors in given.items():
-        names = []
-        for name, vector in vectors.items():
-            cells = _cells(name, as_pandas(vector), source, len(frame))
-            # A column of the table passed as a vector must not stay a feature under its own name.
-            while name in frame and not _keys(frame[name]).equals(_keys(cells)):
-                name += " (given)"
-            frame = frame.assign(**{name: cells})
-            names.append(name)
-        if role == "target" and len(names) > 1:
-            raise InputError(f"target takes one outcome, not {len(names)}. Pass one vector.")
-        if names:
-            values[role] = names[0] if role == "target" else names
-    return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame, values
-
-
-def _vectors(role: str, given: Any) -> dict[str, Any]:
-    if given is None or isinstance(given, str):
-        return {}
-    given = as_columns(as_pandas(given))
-    if isinstance(given, Mapping | pd.DataFrame):
-        return {str(name): vector for name, vector in given.items()}
-    is_text = isinstance(given, list | tuple | pd.Index) and all(isinstance(name, str) for name in given)
-    if is_text and len(set(given)) == len(given):  # names of columns, since labels repeat
-        return {}
-    name = getattr(given, "name", None)
-    return {name if isinstance(name, str) else role: given}
-
-
-def _cells(name: str, vector: Any, source: Any, n_rows: int) -> pd.Series:
-    vector = aligned(name, vector, source)
-    if np.ndim(vector) != 1 or len(vector) != n_rows:
-        raise InputError(
-            f"'{name}' needs one value for each of the {n_rows:,} rows, but has shape {np.shape(vector)}. "
-            "Pass several vectors as a dict."
-        )
-    # The file may have been saved before the vector was sorted, or after.
-    if isinstance(source, str | PathLike) and isinstance(vector, pd.Series) and not is_in_order(vector.index):
-        raise InputError(
-            f"'{name}' was sorted or shuffled, so it is unclear which row of the file each value belongs to. "
-            "Pass its .sort_index() or, if it is in the file's order, its .to_numpy()."
-        )
-    return pd.Series(vector).reset_index(drop=True)
 
 
 def side_options(options: Options) -> Options:
@@ -127,7 +67,7 @@ def _shared_id(table: Table, other: Table, options: Options) -> tuple[str, str] 
             return name, twin
     twins = _id_columns(other, Options()) if other.frame.shape[1] > 1 else []
     for name, twin in product(names, twins):
-        if _loose(_keys(other.frame[twin])).isin(_loose(_keys(table.frame[name]))).mean() > 0.9:
+        if _loose(as_keys(other.frame[twin])).isin(_loose(as_keys(table.frame[name]))).mean() > 0.9:
             return name, twin
     if (
         names
@@ -172,7 +112,8 @@ def _label_columns(table: Table, other: Table, options: Options, key: tuple[str,
     return found
 
 
-def _keys(cells: pd.Series) -> pd.Series:
+def as_keys(cells: pd.Series) -> pd.Series:
+    """As text that is equal for 2 and 2.0."""
     if cells.dtype.kind == "f":
         cells = cells.map(label_text, na_action="ignore")
     return pd.Series(as_text(cells), dtype="str")
@@ -184,7 +125,7 @@ def _loose(keys: pd.Series) -> pd.Series:
 
 
 def _positions_by_id(table: Table, other: Table, name: str, twin: str) -> np.ndarray:
-    ours, theirs = _keys(table.frame[name]), _keys(other.frame[twin])
+    ours, theirs = as_keys(table.frame[name]), as_keys(other.frame[twin])
     if ours.equals(theirs):
         return np.arange(len(ours))
     if not ours.dropna().isin(theirs).all():

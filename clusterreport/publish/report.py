@@ -66,7 +66,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     """
     with interruptible(), Kernel() as kernel:
         _start(kernel, options.get("notebook"))
-        from clusterreport.data.brought import attach_vectors
+        from clusterreport.data.vectors import attach_vectors
         from clusterreport.study import Study
 
         if isinstance(data, Study):

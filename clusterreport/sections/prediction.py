@@ -1,7 +1,9 @@
 """Whether clusters help to predict the target."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
+from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import Number, as_count, as_score, fixed, percent
 from clusterreport.exhibits.guard import guarded
@@ -142,9 +144,12 @@ def _clusters(result: "Prediction") -> list[Any]:
             str(name),
             as_count(c.train_rows),
             as_count(c.holdout_rows),
-            c.outcome,
+            c.outcome if c.train_rows >= FEWEST_ROWS else "Too few rows",
             "Its own" if c.own_model else "Shared",
-            *(_loss(loss, result.flows["loss"].min()) for loss in (c.loss, c.global_loss)),
+            *(
+                _loss(loss if c.holdout_rows >= FEWEST_ROWS else math.nan, result.flows["loss"].min())
+                for loss in (c.loss, c.global_loss)
+            ),
         ]
         for name, c in result.clusters.iterrows()
     ]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import clusterreport as cr
-from clusterreport.data.brought import attach_vectors
+from clusterreport.data.vectors import attach_vectors
 
 GROUPS = np.repeat([0, 1], 30)
 NAMES = [f"n{number}" for number in range(60)]

@@ -14,6 +14,8 @@ from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import find_rule
 from clusterreport.explain.scales import scale_of
 from clusterreport.explain.traits import traits_of
+from clusterreport.predict.result import Prediction
+from clusterreport.sections import prediction
 
 
 def random_column(seed):
@@ -81,3 +83,20 @@ def test_a_tiny_cluster_is_not_described(planted):
     counts = sections.the_agreement(page.study)["known_classes"].table
     assert counts.loc["1", ["a", "b"]].tolist() == [38, "<5"]
     assert counts.loc["3"].isna().all()
+
+
+def test_a_tiny_group_of_a_predictive_flow_shows_no_outcome_or_loss():
+    groups = {
+        "train_rows": [90, 1],
+        "holdout_rows": [30, 1],
+        "outcome": ["mean 2,000", "mean 51,381"],
+        "own_model": [True, False],
+        "loss": [1.5, 7.25],
+        "global_loss": [2.5, 7.25],
+    }
+    result = Prediction(
+        "y", metric="RMSE", flows=pd.DataFrame({"loss": [1.0]}), clusters=pd.DataFrame(groups)
+    )
+    shown = prediction._clusters(result)[-1].frame
+    assert shown["y"].tolist() == ["mean 2,000", "Too few rows"]
+    assert shown[["RMSE", "With one model"]].isna().sum(axis=1).tolist() == [0, 2]
