@@ -52,16 +52,14 @@ def _skeleton(space: Space, rows: np.ndarray) -> _Skeleton:
 def _core_distances(space: Space, rows: np.ndarray) -> np.ndarray:
     """The power mean (exponent -p) of each row's dissimilarities in its cluster; duplicates add nothing."""
     p = space.coordinates.shape[1]
-    cores = np.zeros(len(rows))
-    for part in chunks(len(rows), max(8, 40_000 // len(rows))):
+    least, sums = np.empty((2, len(rows)))
+    for part in chunks(len(rows), max(8, 20_000 // len(rows))):
         distances = space.between(rows[part], rows)
-        distances[distances == 0] = np.inf
-        least = distances.min(axis=1, keepdims=True)
-        np.divide(least, distances, out=distances, where=least < np.inf)
-        means = _power(distances, p).sum(axis=1) / max(1, len(rows) - 1)
-        cores[part] = np.where(least[:, 0] < np.inf, least[:, 0], 0) * means ** (-1 / p)
+        np.copyto(distances, np.inf, where=distances == 0)
+        least[part] = distances.min(axis=1)
+        sums[part] = _power(np.divide(least[part, None], distances, out=distances), p).sum(axis=1)
         checkpoint(distances.size)
-    return cores
+    return np.where(least < np.inf, least * (sums / max(1, len(rows) - 1)) ** (-1 / p), 0)
 
 
 def _power(values: np.ndarray, exponent: int) -> np.ndarray:

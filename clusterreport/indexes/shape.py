@@ -1,10 +1,12 @@
 """Does each cluster have a homogeneous distribution?"""
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import gammainc
 
 from clusterreport.indexes.clusterings import Clusterings, Partial
 
+_LEAST_EIGENVALUE = 1e-12
 _NEIGHBOURS_SEARCHED = 12
 _WORTH_A_SEARCH = 10  # clusterings
 
@@ -80,7 +82,9 @@ def _mahalanobis_squares(points: np.ndarray, resolution: np.ndarray) -> np.ndarr
         squares = scatter.diagonal()
         if (squares > size * resolution).all():
             spreads = np.sqrt(squares)
-            values, vectors = np.linalg.eigh(scatter / spreads / spreads[:, None])
-            if values[0] > 1e-12:
-                return np.square(points @ (vectors / spreads[:, None])) @ ((size - 1) / values)
+            correlations = scatter / spreads / spreads[:, None]
+            _, is_singular = dpotrf(correlations - _LEAST_EIGENVALUE * np.eye(p))
+            if not is_singular:
+                whitening, _ = dtrtri(dpotrf(correlations)[0])
+                return (size - 1) * np.square(points @ (whitening / spreads[:, None])).sum(axis=1)
     return np.full(size, np.nan)
