@@ -86,13 +86,8 @@ class Ranking:
         return merits(self.evidence, self.choice.aim, self._eligible)
 
     @property
-    def by_aim(self) -> pd.DataFrame:
-        """Every candidate's overall score under each aim."""
-        return pd.DataFrame({key: each.overall for key, each in self._merits.items()})
-
-    @property
     def eligible_by_aim(self) -> pd.DataFrame:
-        """Like `by_aim`, with NaN wherever a candidate could not be recommended under the aim."""
+        """Every candidate's overall score under each aim, and NaN where it could not be recommended."""
         scores = {
             key: each.overall[[name for name in self._eligible if name not in each.faults]]
             for key, each in self._merits.items()
