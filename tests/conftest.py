@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 import clusterreport as cr
 
 os.environ["CLUSTERREPORT_STRICT"] = "1"
+# A shell makes its background jobs ignore Ctrl-C, which several tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 EXAMPLE_DATA = Path(__file__).parents[1] / "examples" / "data"
 
