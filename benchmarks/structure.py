@@ -1,6 +1,6 @@
 """How often the structure test calls generated tables clear, weak or without structure.
 
-python benchmarks/structure.py [--seeds 100] [--first-seed 2000]
+python benchmarks/structure.py [--seeds 100] [--first-seed 6000]
 
 Kinds with groups get half of the seeds. The last column is how often another seed for the test changes the
 verdict, on a fifth of the tables.
@@ -92,7 +92,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=6000)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     print("| Table | Clear | Weak | None | Changed by the seed |")

@@ -30,7 +30,9 @@ def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndar
     if len(points) * np.mean(1 / sizes) < _FEWEST_CLUMPS:
         return everything
     drawn = np.take_along_axis(points, Copula.fit(points, rng).draw(rng), axis=0)
-    if len(diameters) - len(_clumps(drawn, probes)[0]) < needed:
+    by_chance = _clumps(drawn, probes)[1]
+    # In a plane, pairs and triples of near rows are common. Larger clumps tell more, and count twice.
+    if len(sizes) + (sizes > 3).sum() - len(by_chance) - (by_chance > 3).sum() < needed:
         return everything
     space, reach = Space(points), 1.3 * np.quantile(diameters, 0.9)
     kept = np.ones(len(points), dtype=bool)

@@ -62,11 +62,13 @@ def structure_of(
     if len(kept) == len(sample):
         return _verdict(*_signs(features, sample, is_numeric, sources, seed))
     signs, rows, draws = _signs(sample[kept], sample[kept], is_numeric, sources, seed)
-    if (copies := len(sample) / len(kept)) >= GROUP_OR_COPIES:
+    copies = len(sample) / len(kept)
+    # In a plane, the pieces of a thin curve look like such clumps too.
+    if is_open := copies >= GROUP_OR_COPIES or is_numeric.sum() == 2:
         finding = f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
         signs.append(Sign("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
     structure = _verdict(signs, rows, draws)
-    if copies < GROUP_OR_COPIES:
+    if not is_open:
         structure.reason += " Many rows are near-copies of others, and were counted once in this test."
     return structure
 
