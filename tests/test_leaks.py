@@ -166,7 +166,8 @@ def test_value_labels_of_rare_codes_are_rebuilt_from_the_file(tmp_path):
         assert MARK not in (text := (tmp_path / "model.json").read_text())
         training = read_table(path, study.options).frame, read_csv(tmp_path / "labels.csv")["cluster"]
         new = frame.assign(kind=frame.kind.map(labels["kind"]))
-        assert Model.from_dict(json.loads(text)).assign(new, training).equals(study.assign(frame))
+        model = Model.from_dict(json.loads(text)).restored(*training)
+        assert model.assign(new).equals(study.assign(frame))
 
 
 def shown_text(html):
