@@ -96,6 +96,7 @@ def products_to_distances(
 def sweep(
     source: np.ndarray,
     queries: np.ndarray,
+    weights: np.ndarray,
     order: np.ndarray,
     cell_starts: np.ndarray,
     cell_clusters: np.ndarray,
@@ -103,7 +104,7 @@ def sweep(
     minima: np.ndarray,
     work: np.ndarray,
 ) -> None:
-    """The sum and the minimum of each query's dissimilarities to each cluster of many clusterings.
+    """The weighted sum and the minimum of each query's dissimilarities to each of many clusters.
 
     `source` holds coordinates or, when `queries` is empty, each row's dissimilarities to the queries.
     `order` groups rows into cells that no clustering splits, so that a row is visited only once.
@@ -116,6 +117,7 @@ def sweep(
             cell_minimum[lane] = np.inf
         for position in range(cell_starts[cell], cell_starts[cell + 1]):
             row = order[position]
+            weight = weights[row]
             if len(queries):
                 euclidean(source, row, queries, distances)
             else:
@@ -123,7 +125,7 @@ def sweep(
                     distances[lane] = source[row, lane]
             for lane in range(lanes):
                 d = distances[lane]
-                cell_sum[lane] += d
+                cell_sum[lane] += weight * d
                 cell_minimum[lane] = d if d < cell_minimum[lane] else cell_minimum[lane]
         for clustering in range(cell_clusters.shape[1]):
             cluster = cell_clusters[cell, clustering]
@@ -133,6 +135,37 @@ def sweep(
                 for lane in range(lanes):
                     d, least = cell_minimum[lane], minima[cluster, lane]
                     minima[cluster, lane] = d if d < least else least
+
+
+@kernel
+def core_distances(
+    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, p: int, work: np.ndarray, out: np.ndarray
+) -> None:
+    """For each of `rows`: (the sum of d ** -p over its nonzero dissimilarities in `columns`) ** (-1 / p).
+
+    `work` is 2 x columns. Powers are taken of shares of the smallest d, so that none overflows.
+    """
+    bases, powers, negligible = work[0], work[1], 1e-25 ** (1 / p)
+    for place in range(len(rows)):
+        row, least = matrix[rows[place]], np.inf
+        for j in range(len(columns)):
+            d = row[columns[j]]
+            bases[j] = d = d if d > 0.0 else np.inf
+            least = d if d < least else least
+        for j in range(len(columns)):
+            share = least / bases[j]
+            bases[j], powers[j] = share if share > negligible else 0.0, 1.0
+        exponent = p
+        while exponent > 1:  # by repeated squaring
+            is_odd = exponent % 2 == 1
+            for j in range(len(columns)):
+                powers[j] *= bases[j] if is_odd else 1.0
+                bases[j] *= bases[j]
+            exponent //= 2
+        total = 0.0
+        for j in range(len(columns)):
+            total += powers[j] * bases[j]
+        out[place] = least * total ** (-1 / p) if total > 0.0 else 0.0
 
 
 @kernel

@@ -32,8 +32,9 @@ ALL = slice(None)
 
 
 class PairSummary(NamedTuple):
-    """Over all pairs of different rows."""
+    """Over all ordered pairs of different rows."""
 
+    count: float
     largest: float
     mean: float
     variance: float
@@ -54,13 +55,26 @@ def in_float_range(features: np.ndarray) -> np.ndarray:
 
 class Space:
     """`features` has one row per row. A precomputed one holds dissimilarities to every original row,
-    and `rows` says which of those are in this space."""
+    and `rows` says which of those are in this space.
 
-    def __init__(self, features: np.ndarray, metric: Metric | None = None, rows: np.ndarray | None = None):
+    In a sample whose rows stand for different numbers of others, the indexes count each by its `weights`.
+    """
+
+    def __init__(
+        self,
+        features: np.ndarray,
+        metric: Metric | None = None,
+        rows: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
+    ):
         self.features = plain(features)
         self.metric = metric or Metric()
         self.n = len(features)
         self.rows = np.arange(self.n) if rows is None else rows
+        self.is_weighted = weights is not None and bool(np.ptp(weights))
+        self.weights = (
+            weights / weights.mean() if weights is not None and self.is_weighted else np.ones(self.n)
+        )
         self.uses_mds = self.metric.name != "euclidean"
         self.is_direct = not self.uses_mds and features.shape[1] < WIDE  # distances by direct differences
         self._neighbours = (np.empty((self.n, 0), dtype=np.intp), np.empty((self.n, 0)))
@@ -71,7 +85,8 @@ class Space:
 
     def subset(self, rows: np.ndarray) -> "Space":
         """Some of the rows, as a space of their own."""
-        part = Space(self.between(rows, rows) if self.metric.is_given else self.features[rows], self.metric)
+        features = self.between(rows, rows) if self.metric.is_given else self.features[rows]
+        part = Space(features, self.metric, weights=self.weights[rows])
         if "matrix" in vars(self) and not self.metric.is_given:
             part.matrix = self.between(rows, rows)
         if self.uses_mds and "coordinates" in vars(self):
@@ -146,6 +161,13 @@ class Space:
         return shifted - shifted.mean(axis=0)
 
     @cached
+    def deviations(self) -> np.ndarray:
+        """The coordinates around their mean, such that sums of their squares allow for the weights."""
+        if not self.is_weighted:
+            return self.centred
+        return (self.centred - self.weights @ self.centred / self.n) * np.sqrt(self.weights)[:, None]
+
+    @cached
     def axes(self) -> np.ndarray:
         """The leading principal axes of the coordinates, as columns."""
         return leading_axes(self.centred, _LEADING_AXES)
@@ -160,9 +182,11 @@ class Space:
 
     @cached
     def pairs(self) -> PairSummary:
-        parts = np.array(self.map_rows(lambda _, d: (d.max(), d.sum(), np.einsum("ij,ij->", d, d))))
-        mean, square = parts[:, 1:].sum(axis=0) / max(1, self.n * (self.n - 1))
-        return PairSummary(parts[:, 0].max(), mean, max(0.0, square - mean**2))
+        w = self.weights
+        parts = np.array(self.map_rows(lambda rows, d: (d.max(), w[rows] @ d @ w, w[rows] @ (d * d) @ w)))
+        count = self.n**2 - w @ w
+        mean, square = parts[:, 1:].sum(axis=0) / (count or 1)
+        return PairSummary(count, parts[:, 0].max(), mean, max(0.0, square - mean**2))
 
     @cached
     def median(self) -> float:
@@ -194,14 +218,14 @@ class Space:
         """Where shapes are judged: without one-hot, constant or redundant directions, if there are any."""
         points = self.centred
         if self.uses_mds:
-            return Space(points)
+            return Space(points, weights=self.weights)
         if self.n <= points.shape[1] or _is_of_full_rank(points):
             return self
         many_valued = ((points > points.min(axis=0)) & (points < points.max(axis=0))).any(axis=0)
         if not many_valued.any():
             raise Undefined("no column has more than two values")
         points = points[:, many_valued]
-        return Space(points @ _principal_axes(points))
+        return Space(points @ _principal_axes(points), weights=self.weights)
 
 
 def _nearest_others(rows: slice, distances: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

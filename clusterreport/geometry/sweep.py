@@ -23,9 +23,12 @@ class Sweep(NamedTuple):
     nearest_other: np.ndarray  # the smallest dissimilarity to a row of another cluster, if asked for
 
 
-def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, sizes: np.ndarray, *, minima: bool) -> Sweep:
-    """`ids` numbers the clusters of all clusterings consecutively; each clustering's start at `first_ids`."""
-    order = np.lexsort((ids - first_ids[:, None]).astype(np.min_scalar_type(len(sizes))))
+def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, masses: np.ndarray, *, minima: bool) -> Sweep:
+    """`ids` numbers the clusters of all clusterings consecutively; each clustering's start at `first_ids`.
+
+    `masses` are the clusters' sums of the rows' weights.
+    """
+    order = np.lexsort((ids - first_ids[:, None]).astype(np.min_scalar_type(len(masses))))
     grouped = ids[:, order]
     cell_starts = np.flatnonzero(np.r_[True, (grouped[:, 1:] != grouped[:, :-1]).any(axis=0), True])
     cell_clusters = grouped[:, cell_starts[:-1]].T.copy()
@@ -41,12 +44,13 @@ def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, sizes: np.ndarra
             source, queries = space.between(ALL, rows).copy(), _NOTHING
         else:
             source, queries = space.between(rows).T.copy(), _NOTHING
-        sums = np.zeros((len(sizes), lanes))
+        sums = np.zeros((len(masses), lanes))
         least = np.full_like(sums, np.inf) if minima else _NOTHING
-        kernels.sweep(source, queries, order, cell_starts, cell_clusters, sums, least, np.empty((3, lanes)))
+        work = np.empty((3, lanes))
+        kernels.sweep(source, queries, space.weights, order, cell_starts, cell_clusters, sums, least, work)
         own = ids[:, rows], np.arange(lanes)
         result.own_sum[:, rows] = sums[own]
-        sums /= sizes[:, None]
+        sums /= masses[:, None]
         sums[own] = np.inf
         result.next_mean[:, rows] = np.minimum.reduceat(sums, first_ids)
         if minima:

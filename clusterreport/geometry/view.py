@@ -28,7 +28,7 @@ class View:
     data: "Dataset"
     preparation: "Preparation"
     sample: np.ndarray  # the positions in `data.rows` that pairwise work uses, in any order
-    stands_for: np.ndarray | None = None  # how many rows each sampled one represents, if not all alike
+    stands_for: np.ndarray | None = None  # how many rows each sampled one represents, if not one
 
     @classmethod
     def as_asked(cls, data: "Dataset", sample: np.ndarray | None = None) -> "View":
@@ -55,7 +55,7 @@ class View:
         """Of the sample, in the sample's order."""
         is_whole = not self.is_sampled and bool((np.diff(self.sample) > 0).all())
         features = self.features if is_whole else self.data.encode(self.preparation, self.sample)
-        return Space(in_float_range(features), metric_of(self.preparation), self.sample)
+        return Space(in_float_range(features), metric_of(self.preparation), self.sample, self.stands_for)
 
     @cached
     def nearest_sampled(self) -> np.ndarray:

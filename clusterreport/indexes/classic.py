@@ -9,13 +9,13 @@ from clusterreport.indexes.clusterings import Clusterings, Partial
 
 def sse(c: Clusterings) -> np.ndarray:
     """The sum of squared distances to the centroids."""
-    return c.squared_residuals.sum(axis=1)
+    return c.total(c.squared_residuals)
 
 
 def silhouette_widths(c: Clusterings) -> np.ndarray:
     """By row: (b - a) / max(a, b), and 0 for a singleton."""
-    others = c.sizes[c.ids] - 1
-    a, b = c.sweep.own_sum / np.maximum(others, 1), c.sweep.next_mean
+    others = c.masses[c.ids] - c.weights
+    a, b = c.sweep.own_sum / np.where(others > 0, others, 1), c.sweep.next_mean
     larger = np.maximum(a, b)
     return np.divide(b - a, larger, out=np.zeros_like(a), where=(others > 0) & (larger > 0) & (b < np.inf))
 
@@ -23,7 +23,7 @@ def silhouette_widths(c: Clusterings) -> np.ndarray:
 def silhouette(c: Clusterings) -> Partial:
     """The mean of (b - a) / max(a, b): a row's mean dissimilarity to the next cluster, and to its own."""
     all_equal = {"all rows are equal": (c.sweep.own_sum + c.sweep.next_mean).max(axis=1) == 0}
-    return Partial(silhouette_widths(c).mean(axis=1), c.one_cluster | c.only_singletons | all_equal)
+    return Partial(c.mean(silhouette_widths(c)), c.one_cluster | c.only_singletons | all_equal)
 
 
 def calinski_harabasz(c: Clusterings) -> Partial:
@@ -37,7 +37,7 @@ def davies_bouldin(c: Clusterings) -> Partial:
     """The mean over clusters of the largest (spread + spread) / centroid distance; infinite if that is 0."""
     if not c.space.centred.any():
         raise Undefined("all rows are equal")
-    spreads = np.split(c.cluster_sums(np.sqrt(c.squared_residuals)) / c.sizes, c.first_ids[1:])
+    spreads = np.split(c.cluster_sums(np.sqrt(c.squared_residuals)) / c.masses, c.first_ids[1:])
     values = [
         np.where(distances > 0, (spread + spread[:, None]) / distances, np.inf).max(axis=1).mean()
         for spread, distances in zip(spreads, c.centroid_distances, strict=True)
@@ -55,7 +55,7 @@ def dunn(c: Clusterings) -> Partial:
 def ccc(c: Clusterings) -> Partial:
     """ln((1 - E) / (1 - R2)) sqrt(n p / 2) / (0.001 + E)^1.2, where E is the R2 expected in a uniform box."""
     unexplained = sse(c) / c.total_squares
-    spreads = singular_values(c.space.centred)
+    spreads = singular_values(c.space.deviations)
     values = [
         _ccc(spreads, c.n, k, share) if k > 1 else np.nan for k, share in zip(c.k, unexplained, strict=True)
     ]

@@ -35,7 +35,7 @@ class Clusterings:
     """`given` has one row of codes per clustering, with -1 for noise, and at least one cluster in each.
 
     Clusters are numbered consecutively through all clusterings, so one array holds a value for each.
-    Arrays "by row" have the shape of `given`.
+    Arrays "by row" have the shape of `given`. Sums and means over rows allow for the space's weights.
     """
 
     space: Space
@@ -51,19 +51,27 @@ class Clusterings:
         self.first_ids = np.cumsum(self.k) - self.k
         self.ids = self.labels + self.first_ids[:, None]
         self.sizes = np.bincount(self.ids.ravel())
+        self.weights = self.space.weights
+        self.masses = self.cluster_sums(np.ones(self.ids.shape))
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.one_cluster = {"there is only one cluster": self.k == 1}
         self.only_singletons = {"every row is a cluster of its own": self.k == self.n}
 
     def cluster_sums(self, by_row: np.ndarray) -> np.ndarray:
-        return np.bincount(self.ids.ravel(), by_row.ravel())
+        return np.bincount(self.ids.ravel(), (by_row * self.weights).ravel())
+
+    def mean(self, by_row: np.ndarray) -> np.ndarray:
+        return self.total(by_row) / self.n
+
+    def total(self, by_row: np.ndarray) -> np.ndarray:
+        return (by_row * self.weights).sum(axis=1)
 
     def over_clusters(self, reduce: np.ufunc, by_cluster: np.ndarray) -> np.ndarray:
         """One value per clustering."""
         return reduce.reduceat(by_cluster, self.first_ids)
 
     def size_weighted(self, by_cluster: np.ndarray) -> np.ndarray:
-        return self.over_clusters(np.add, self.sizes * by_cluster) / self.n
+        return self.over_clusters(np.add, self.masses * by_cluster) / self.n
 
     @cached
     def order(self) -> np.ndarray:
@@ -120,7 +128,7 @@ class Clusterings:
 
     @cached
     def sweep(self) -> Sweep:
-        return sweep(self.space, self.ids, self.first_ids, self.sizes, minima=self.needs_minima)
+        return sweep(self.space, self.ids, self.first_ids, self.masses, minima=self.needs_minima)
 
     @cached
     def trees(self) -> list[SpanningTree]:
@@ -143,7 +151,7 @@ class Clusterings:
 
     @cached
     def _scatters(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return self.map_clusters(lambda members: _scatter(self.space.centred, members), passes=0)
+        return self.map_clusters(lambda members: _scatter(self.space, members), passes=0)
 
     @cached
     def centroids(self) -> np.ndarray:
@@ -159,7 +167,7 @@ class Clusterings:
 
     @cached
     def total_squares(self) -> float:
-        total = float(np.square(self.space.centred).sum())
+        total = float(np.square(self.space.deviations).sum())
         if total == 0:
             raise Undefined("all rows are equal")
         return total
@@ -184,16 +192,17 @@ class Clusterings:
         return self if space is self.space else Clusterings(space, self.labels, self.options)
 
 
-def _scatter(points: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _scatter(space: Space, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A cluster's mean, and each member's squared distance to it.
 
     The mean is taken from a member, so that the mean of equal rows is exactly that row.
     """
+    points, shares = space.centred, space.weights[members] / space.weights[members].sum()
     mean, squares = points[members[0]].copy(), np.zeros(len(members))
     for columns in chunks(len(mean), max(64, _CACHED_CELLS // len(members))):
         own = points[members, columns]
         own -= mean[columns]
-        shift = np.einsum("ij->j", own) / len(own)
+        shift = shares @ own
         own -= shift
         mean[columns] += shift
         squares += np.einsum("ij,ij->i", own, own)

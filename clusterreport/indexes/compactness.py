@@ -8,8 +8,8 @@ from clusterreport.indexes.clusterings import Clusterings, Partial
 
 def _within_pairs(c: Clusterings) -> tuple[np.ndarray, np.ndarray]:
     """The number of ordered within-cluster pairs, and their mean dissimilarity."""
-    count = c.over_clusters(np.add, c.sizes * (c.sizes - 1.0))
-    return count, c.sweep.own_sum.sum(axis=1) / count
+    count = c.over_clusters(np.add, c.masses**2 - c.cluster_sums(np.broadcast_to(c.weights, c.ids.shape)))
+    return count, c.total(c.sweep.own_sum) / count
 
 
 def within_distance(c: Clusterings) -> Partial:
@@ -24,7 +24,7 @@ def diameter(c: Clusterings) -> np.ndarray:
 
 def centroid_fit(c: Clusterings) -> np.ndarray:
     """1 - SSE / TSS."""
-    return 1 - c.squared_residuals.sum(axis=1) / c.total_squares
+    return 1 - c.total(c.squared_residuals) / c.total_squares
 
 
 def medoid_fit(c: Clusterings) -> np.ndarray:
@@ -39,6 +39,6 @@ def gamma(c: Clusterings) -> Partial:
     if pairs.variance <= 1e-14 * pairs.mean**2:
         raise Undefined("all dissimilarities are equal")
     within, within_mean = _within_pairs(c)
-    odds = within / (c.n * (c.n - 1.0) - within)
+    odds = within / (pairs.count - within)
     correlation = (pairs.mean - within_mean) * np.sqrt(odds / pairs.variance)
     return Partial(np.maximum(0, correlation), c.one_cluster | c.only_singletons)

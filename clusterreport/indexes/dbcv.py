@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterreport.data.labeling import NOISE
 from clusterreport.errors import Undefined
+from clusterreport.geometry import kernels
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import spanning_tree
 from clusterreport.geometry.threads import checkpoint, chunks
@@ -21,6 +22,7 @@ class _Skeleton(NamedTuple):
     cores: np.ndarray
     sparseness: float
     size: int
+    mass: float
 
 
 def dbcv(c: Clusterings) -> Partial:
@@ -46,30 +48,21 @@ def _skeleton(space: Space, rows: np.ndarray) -> _Skeleton:
     inner_edges = has_edge & inner & inner[tree.parents]
     sparseness = tree.edges[inner_edges].max() if inner_edges.any() else tree.edges.max()
     kept = inner if inner.any() else ~inner
-    return _Skeleton(rows[kept], cores[kept], sparseness, len(rows))
+    return _Skeleton(rows[kept], cores[kept], sparseness, len(rows), space.weights[rows].sum())
 
 
 def _core_distances(space: Space, rows: np.ndarray) -> np.ndarray:
     """The power mean (exponent -p) of each row's dissimilarities in its cluster; duplicates add nothing."""
-    p = space.coordinates.shape[1]
-    least, sums = np.empty((2, len(rows)))
-    for part in chunks(len(rows), max(8, 20_000 // len(rows))):
-        distances = space.between(rows[part], rows)
-        np.copyto(distances, np.inf, where=distances == 0)
-        least[part] = distances.min(axis=1)
-        sums[part] = _power(np.divide(least[part, None], distances, out=distances), p).sum(axis=1)
-        checkpoint(distances.size)
-    return np.where(least < np.inf, least * (sums / max(1, len(rows) - 1)) ** (-1 / p), 0)
-
-
-def _power(values: np.ndarray, exponent: int) -> np.ndarray:
-    """By repeated squaring, which is several times quicker than `np.power`."""
-    result = values.copy()
-    for bit in f"{exponent:b}"[1:]:
-        result *= result
-        if bit == "1":
-            result *= values
-    return result
+    p, size = space.coordinates.shape[1], len(rows)
+    cores, work, everyone = np.empty(size), np.empty((2, size)), np.arange(size)
+    for part in space.row_chunks(size, size):
+        if space.is_stored:
+            kernels.core_distances(space.matrix, rows[part], rows, p, work, cores[part])
+        else:
+            distances = kernels.plain(space.between(rows[part], rows))
+            kernels.core_distances(distances, everyone[: len(distances)], everyone, p, work, cores[part])
+        checkpoint(len(cores[part]) * size)
+    return cores * (size - 1) ** (1 / p)
 
 
 def _weighted_validity(space: Space, clusters: list[_Skeleton], nearest_other: np.ndarray) -> float:
@@ -90,5 +83,5 @@ def _weighted_validity(space: Space, clusters: list[_Skeleton], nearest_other: n
             reach = np.maximum(np.maximum(space.between(rows), other_cores).min(axis=1), cores[rows])
             separation = min(separation, reach.min())
         if larger := max(separation, cluster.sparseness):
-            total += cluster.size * (separation - cluster.sparseness) / larger
+            total += cluster.mass * (separation - cluster.sparseness) / larger
     return total

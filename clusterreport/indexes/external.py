@@ -16,6 +16,7 @@ class Comparison:
 
     clusters: np.ndarray
     classes: np.ndarray
+    weights: np.ndarray | None = None  # of the rows, with a mean of 1
 
     @cached
     def known(self) -> np.ndarray:
@@ -24,8 +25,8 @@ class Comparison:
     @cached
     def table(self) -> np.ndarray:
         """Counts as floats, which do not overflow; empty rows and columns are dropped."""
-        table = contingency(self.clusters, self.classes).astype(float)
-        if table.sum() < 2:
+        table = contingency(self.clusters, self.classes, self.weights).astype(float)
+        if np.count_nonzero(self.known) < 2:
             raise Undefined("fewer than two rows have a known class")
         return table[np.ix_(table.any(axis=1), table.any(axis=0))]
 
@@ -41,14 +42,14 @@ class Comparison:
         return entropy(self.table), entropy(self.table.sum(axis=1)), entropy(self.table.sum(axis=0))
 
 
-def contingency(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def contingency(a: np.ndarray, b: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Counts with a row per code of `a` and a column per code of `b`; negative codes are left out."""
     shape = int(a.max(initial=-1)) + 1, int(b.max(initial=-1)) + 1
     if shape[0] * shape[1] > _MOST_CELLS:
         raise Undefined(f"clusters times classes exceed {_MOST_CELLS:,}")
     known = (a >= 0) & (b >= 0)
     cells = a[known].astype(np.intp) * shape[1] + b[known]
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    return np.bincount(cells, None if weights is None else weights[known], shape[0] * shape[1]).reshape(shape)
 
 
 def agreement(a: np.ndarray, b: np.ndarray) -> float:
@@ -62,7 +63,7 @@ def entropy(weights: np.ndarray) -> float:
 
 
 def _pairs(counts: np.ndarray) -> float:
-    return float((counts * (counts - 1)).sum() / 2)
+    return float((counts * np.maximum(counts - 1, 0)).sum() / 2)
 
 
 def _share(part: float, whole: float, reason: str) -> float:
@@ -95,7 +96,7 @@ def ami(c: Comparison) -> float:
     """(MI - its expectation by chance) / (the mean of the two entropies - that expectation)."""
     if c.table.size == 1 or c.table.sum() == len(c.table) == c.table.shape[1]:
         raise Undefined("chance alone would match these labelings")
-    chance = _chance_information(c.table.astype(np.int64))
+    chance = _chance_information(np.rint(c.table).astype(np.int64))
     return (mi(c) - chance) / (sum(c.entropies[1:]) / 2 - chance)
 
 

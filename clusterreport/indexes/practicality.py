@@ -8,7 +8,7 @@ from clusterreport.indexes.clusterings import Clusterings, Partial
 
 def entropy(c: Clusterings) -> Partial:
     """The entropy of the cluster sizes / ln k."""
-    return Partial(-c.size_weighted(np.log(c.sizes / c.n)) / np.log(c.k), c.one_cluster)
+    return Partial(-c.size_weighted(np.log(c.masses / c.n)) / np.log(c.k), c.one_cluster)
 
 
 def parsimony(c: Clusterings) -> np.ndarray:
@@ -18,4 +18,4 @@ def parsimony(c: Clusterings) -> np.ndarray:
 
 def coverage(c: Clusterings) -> np.ndarray:
     """The share of rows that the clustering does not call noise."""
-    return (c.given != NOISE).mean(axis=1)
+    return c.mean(c.given != NOISE)

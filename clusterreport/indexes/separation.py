@@ -8,12 +8,11 @@ from clusterreport.indexes.clusterings import Clusterings, Partial
 
 def separation(c: Clusterings) -> Partial:
     """The mean distance to another cluster, over the share of each cluster that is nearest to one; / dmax."""
-    distances = c.sort_within(c.grouped(c.sweep.nearest_other))
+    distances = c.sweep.nearest_other
     # No value lies strictly between the order statistics that a quantile interpolates, so the lower serves.
     ranks = np.floor(c.options.border_share * (c.sizes - 1) + TIE).astype(int)
-    kept = (distances <= c.spread(distances[c.starts + ranks]) * (1 + TIE)).reshape(c.ids.shape)
-    means = distances.reshape(kept.shape).mean(axis=1, where=kept)
-    return Partial(c.standardised(means), c.one_cluster)
+    kept = distances <= c.sort_within(c.grouped(distances))[c.starts + ranks][c.ids] * (1 + TIE)
+    return Partial(c.standardised(c.total(distances * kept) / c.total(kept)), c.one_cluster)
 
 
 def min_separation(c: Clusterings) -> Partial:

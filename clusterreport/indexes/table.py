@@ -96,7 +96,9 @@ def score_clusterings(
         fill(np.array([i]), None, on_noise)
 
     for i in np.flatnonzero(ks > 0):
-        comparisons = {id(classes): Comparison(labels[i], classes) for _, classes in external.values()}
+        comparisons = {
+            id(classes): Comparison(labels[i], classes, space.weights) for _, classes in external.values()
+        }
         for column, (index, classes) in external.items():
             turn_to(f"Scoring {column}")
             try:

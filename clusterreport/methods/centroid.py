@@ -1,6 +1,7 @@
 """Methods that represent each cluster by one point."""
 
 import numpy as np
+from scipy import sparse
 
 from clusterreport.geometry.chance import random_rows
 from clusterreport.geometry.space import Space
@@ -11,7 +12,7 @@ from clusterreport.methods.rules import Centroids, Medoids
 
 _STARTS = 10
 FEW_CLUSTERS = 10  # for more, random starts rarely find every group, so Ward's tree gives another
-_STEPS_ON_ALL_ROWS = 20
+_STEPS_ON_ALL_ROWS, _STILL_MOVING = 20, 0.005  # the share of rows that may change sides in the last step
 _ROWS_FOR_SWAPS = 1000
 
 
@@ -33,14 +34,19 @@ def rough_kmeans(task: Task) -> list[np.ndarray]:
 
 
 def settle_on_all_rows(fit: Fit, features: np.ndarray, weights: np.ndarray | None) -> Fit:
-    """Let the centres of a sample follow all rows."""
-    from sklearn.cluster import KMeans
-
+    """Let the centres of a sample follow all rows, by Lloyd's steps that copy only a chunk at a time."""
     assert isinstance(fit.rule, Centroids)
-    start = fit.rule.centres
-    model = KMeans(len(start), init=start, n_init=1, max_iter=_STEPS_ON_ALL_ROWS)
-    model.fit(features, sample_weight=weights)
-    return Fit(model.labels_, Centroids(model.cluster_centers_), fit.details)
+    rule, n = fit.rule, len(features)
+    labels, weights = rule.assign(features), np.ones(n) if weights is None else weights
+    for _ in range(_STEPS_ON_ALL_ROWS):
+        k = len(rule.centres)
+        sums = sparse.csc_array((weights, labels, np.arange(n + 1)), (k, n)) @ features
+        masses = np.bincount(labels, weights, k)[:, None]
+        rule = Centroids(np.divide(sums, masses, out=rule.centres.copy(), where=masses > 0))
+        previous, labels = labels, rule.assign(features)
+        if np.count_nonzero(labels != previous) <= _STILL_MOVING * n:
+            break
+    return Fit(labels.astype(np.int16), rule, fit.details)
 
 
 def pam(task: Task) -> list[Fit]:

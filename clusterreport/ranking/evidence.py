@@ -14,6 +14,7 @@ from clusterreport.catalog.limits import MAX_K
 from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import Labeling
 from clusterreport.geometry.cached import cached
+from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import computing
 from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings
@@ -117,8 +118,8 @@ class Evidence:
         """The share of each clustered column's variance that lies between each candidate's clusters."""
         space, preparation = self.pool.space, self.pool.view.preparation
         columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
-        between = [_between_squares(space.centred, codes) for codes in self._attached.values()]
-        sums = pd.DataFrame([np.square(space.centred).sum(axis=0), *between], columns=columns).T
+        between = [_between_squares(space, codes) for codes in self._attached.values()]
+        sums = pd.DataFrame([np.square(space.deviations).sum(axis=0), *between], columns=columns).T
         sums = sums.groupby(level=0).sum()
         return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))
 
@@ -179,7 +180,7 @@ class Evidence:
         return list(self.pool.candidates).index(name)
 
 
-def _between_squares(centred: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _between_squares(space: Space, codes: np.ndarray) -> np.ndarray:
     """For each column, the sum of squares between the clusters."""
-    members = sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
-    return (np.square(members @ centred) / np.maximum(np.bincount(codes), 1)[:, None]).sum(axis=0)
+    members = sparse.csc_array((np.sqrt(space.weights), codes, np.arange(len(codes) + 1)))
+    return (np.square(members @ space.deviations) / np.bincount(codes, space.weights)[:, None]).sum(axis=0)

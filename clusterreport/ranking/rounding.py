@@ -23,4 +23,4 @@ def without_steps(space: Space, seed: int) -> Space:
     for column in np.flatnonzero(coarse):
         known = ~np.isnan(features[:, column])
         features[known, column] = unround(features[known, column], rng)
-    return Space(features, metric)
+    return Space(features, metric, weights=space.weights)
