@@ -66,7 +66,10 @@ class Format:
     bound: str = ""
 
     def write(self, value: float) -> str:
-        return BLANK if math.isnan(value) else self.bound + self._figures(value)
+        if math.isnan(value):
+            return BLANK
+        figures = self._figures(value)
+        return figures if figures.startswith(("<", ">")) else self.bound + figures
 
     def _figures(self, value: float) -> str:
         if self.kind == "percent" and self.most_decimals and 0.001 <= value < 0.1:
@@ -92,8 +95,8 @@ class Number:
         return self.format.write(self.value)
 
 
-def as_count(value: float) -> Number:
-    return Number(value, Format("fixed", 0))
+def as_count(value: float, bound: str = "") -> Number:
+    return Number(value, Format("fixed", 0, bound=str(bound)))
 
 
 def as_score(value: float, decimals: int = 2, *, signed: bool = False) -> Number:
@@ -101,4 +104,4 @@ def as_score(value: float, decimals: int = 2, *, signed: bool = False) -> Number
 
 
 def as_share(value: float, bound: str = "") -> Number:
-    return Number(value, Format("percent", bound=bound))
+    return Number(value, Format("percent", bound=str(bound)))

@@ -12,9 +12,11 @@ from clusterreport.data.labeling import NOISE
 from clusterreport.data.privacy import FEWEST_ROWS, is_telling, rows_with
 from clusterreport.explain import significance
 from clusterreport.explain.amounts import are_years, is_amount
+from clusterreport.explain.tallies import ABOUT, FEW, MOST, tally
 
 # A mean tells of the few rows that hold this much of its sum.
 _DOMINANT = 0.9
+_LARGEST_ERROR = 0.05  # of a mean that is shown after "≈"
 # The standard deviation of a rare answer is so small that any difference would look large beside it.
 _LEAST_SPREAD_OF_A_SHARE = 0.3
 
@@ -33,7 +35,8 @@ class Statistic:
         what was clustered under `rows`.
     bounds : ndarray
         "<" or ">" where too few rows lie on one side of a share, and the value is only a bound.
-        "≈" where the value that nearly all rows have stands for their mean.
+        "≈" where the value that nearly all rows have stands for their mean, or where the exact value
+        would give away one that is withheld.
     index : ndarray
         100 times the value over that of all rows.
     effect : ndarray
@@ -110,9 +113,8 @@ class Breakdown:
             return found
         if scale.top:
             found += self._shares(column, np.where(known, ~np.isin(values, scale.top), -1), [""], "top")
-        found += self._shares(
-            column, np.where(known, np.searchsorted(scale.points, values), -1), scale.levels
-        )
+        points = np.where(known, np.searchsorted(scale.points, values), -1)
+        found += self._shares(column, points, scale.levels, is_coarse=bool(scale.top))
         if (off := self._data.off_scale.get(column)) is not None:
             answers = np.where(known, len(off.categories), off.codes[self._rows])
             found += self._shares(column, answers, off.categories, "off")
@@ -143,62 +145,71 @@ class Breakdown:
         first, second = self._sums(shown, weights * offsets), self._sums(shown, weights * offsets**2)
         p = significance.of_means(weight, self._sums(shown, weights**2), first, second)
         bounds = np.full(self._k + 1, "")
-        for code, group in enumerate(
-            [] if is_rating else [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
-        ):
-            means[code], bounds[code] = _discreet_mean(means[code], np.sort(group))
-        is_ratio = not are_years(values) and (sums >= 0).all()
-        index = np.where(
-            bounds == "", 100 * means / (means[-1] if is_ratio and not bounds[-1] else np.nan), np.nan
-        )
+        is_ratio = not are_years(values) and bool((sums >= 0).all())
+        if not is_rating:
+            groups = [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
+            means, bounds = _discreet_means(means, groups, weight)
+            is_ratio = is_ratio and not (bounds[-1] and is_telling(np.sort(values)))
+        index = np.where(is_ratio & np.append(bounds[:-1] == "", True), 100 * means / means[-1], np.nan)
         effect = (means - means[-1]) / np.sqrt(second.sum() / weight.sum())
         p[np.isnan(means[:-1])] = np.nan
         mean = Statistic(column, "mean", means, bounds, index, effect, p)
         if is_rating or not is_amount(self._data.label(column), values, by_shape=self._is_commercial):
             return [mean]
-        total = self._untested(column, "total", np.where(np.isnan(index), np.nan, sums / sums[-1]))
-        return [mean, replace(total, effect=effect)]
+        total = self._untested(column, "total", index / 100 * _and_all(weight) / weight.sum())
+        marks = np.where(np.isnan(index[:-1]), "", bounds[-1])
+        return [mean, replace(total, bounds=np.append(marks, ""), effect=effect)]
 
     def _shares(
-        self, column: str, answers: np.ndarray, levels: Iterable[str], kind: Kind = "share"
+        self,
+        column: str,
+        answers: np.ndarray,
+        levels: Iterable[str],
+        kind: Kind = "share",
+        *,
+        is_coarse: bool = False,
     ) -> list[Statistic]:
         """`answers` are places in `levels`. A later place is another answer, and -1 is none."""
         shown, names = self._shown(answers >= 0), list(levels)
         weights, shape = self._weights[shown], (len(names) + 1, self._k)
         cells = answers[shown].astype(np.intp) * self._k + self._codes[shown]
         rows, hits = (np.bincount(cells, each, np.prod(shape)).reshape(shape) for each in (None, weights))
-        weight, squared, base = hits.sum(axis=0), self._sums(shown, weights**2), _and_all(rows.sum(axis=0))
-        found = []
-        for place, name in enumerate(names):
-            with np.errstate(divide="ignore", invalid="ignore"):
-                exact = _and_all(hits[place]) / _and_all(weight)
-                shares, bounds = _bounded(exact, _and_all(rows[place]), base)
-                index = np.where((bounds == "") & (bounds[-1] == ""), 100 * shares / shares[-1], np.nan)
-            spread = np.maximum(np.sqrt(np.abs(exact[-1] * (1 - exact[-1]))), _LEAST_SPREAD_OF_A_SHARE)
-            p = significance.of_shares(weight, squared, hits[place])
-            effect = (exact - exact[-1]) / spread
-            effect = np.where(bounds == "", effect, np.round(4 * effect) / 4)  # lest a shade give the count
-            found.append(Statistic(column, kind, shares, bounds, index, effect, p, name))
-        return found
+        weight, squared = hits.sum(axis=0)[:, None], self._sums(shown, weights**2)[:, None]
+        p = significance.of_shares(weight, squared, hits.T)
+        counted = tally(rows.T, hits.T, is_coarse=is_coarse)
+        shares, overall = counted.shares, counted.shares[-1]
+        is_bound = np.isin(counted.marks, [FEW, MOST])
+        index = 100 * shares / np.where(is_bound | is_bound[-1] | (overall == 0), np.nan, overall)
+        spread = np.maximum(np.sqrt(np.abs(overall * (1 - overall))), _LEAST_SPREAD_OF_A_SHARE)
+        shown, marks, effect = counted.shown, counted.marks, (shares - overall) / spread
+        return [
+            Statistic(column, kind, shown[:, at], marks[:, at], index[:, at], effect[:, at], p[:, at], name)
+            for at, name in enumerate(names)
+        ]
 
 
 def _and_all(by_cluster: np.ndarray) -> np.ndarray:
     return np.append(by_cluster, by_cluster.sum())
 
 
+def _discreet_means(
+    exact: np.ndarray, groups: list[np.ndarray], weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """If a cluster's mean is withheld, that of all rows is made from the others, lest it give that away."""
+    found = (_discreet_mean(mean, np.sort(group)) for mean, group in zip(exact, groups, strict=True))
+    means, bounds = map(np.array, zip(*found, strict=True))
+    is_changed = (means != exact) & ~np.isnan(exact)
+    if is_changed[:-1].any() and not is_changed[-1]:
+        rough = np.nan_to_num(means[:-1]) @ weight / weight.sum()
+        is_near = abs(rough - exact[-1]) <= _LARGEST_ERROR * abs(exact[-1])
+        means[-1], bounds[-1] = (rough, ABOUT) if is_near else (np.nan, "")
+    return means, bounds
+
+
 def _discreet_mean(mean: float, ordered: np.ndarray) -> tuple[float, str]:
     """The mean, unless it tells of a few rows. Then the value that all the others share, or nothing."""
     if is_telling(ordered):
         is_shared = len(ordered) and rows_with(ordered, ordered[len(ordered) // 2]) >= FEWEST_ROWS
-        return (ordered[len(ordered) // 2], "≈") if is_shared else (np.nan, "")
+        return (ordered[len(ordered) // 2], ABOUT) if is_shared else (np.nan, "")
     sizes = np.sort(np.abs(ordered))
     return np.nan if sizes[1 - FEWEST_ROWS :].sum() > _DOMINANT * sizes.sum() else mean, ""
-
-
-def _bounded(shares: np.ndarray, rows: np.ndarray, base: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A share that would count a few rows gives way to the whole percentage that just enough rows make."""
-    fewer = np.minimum(rows, base - rows)
-    is_few, is_low = (fewer > 0) & (fewer < FEWEST_ROWS), rows == fewer
-    margin = np.ceil(100 * np.maximum(FEWEST_ROWS / base, np.where(is_low, shares, 1 - shares))) / 100
-    bounded = np.where(margin > 0.5, np.nan, np.where(is_low, margin, 1 - margin))
-    return np.where(is_few, bounded, shares), np.where(is_few, np.where(is_low, "<", ">"), "")

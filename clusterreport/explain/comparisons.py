@@ -11,6 +11,7 @@ from clusterreport.catalog.indexes import CLASSIC, INDEXES, PROFILE, index_of
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import method_of
 from clusterreport.data.labeling import Labeling
+from clusterreport.explain.tallies import Tally, tally
 from clusterreport.indexes.external import class_scores, contingency
 from clusterreport.methods.pool import Pool
 
@@ -20,21 +21,23 @@ _DIAGNOSTICS = ["gap_statistic", "bic", "icl", "pseudo_t2"]
 
 @dataclass(frozen=True)
 class Crossing:
-    """Clusters (rows) by known classes (columns). Each cluster counts as its most frequent class."""
+    """Clusters by known classes. Each cluster counts as its most frequent class."""
 
-    counts: np.ndarray
-    shares: np.ndarray  # of each cluster
+    tally: Tally
     precision: np.ndarray
     recall: np.ndarray
     unknown: int  # rows without a class
     noise: int  # rows with a class, but in no cluster
 
 
-def cross(codes: np.ndarray, truth: Labeling) -> Crossing:
-    counts = contingency(codes, truth.codes)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    known = truth.codes >= 0
-    return Crossing(counts, shares, *class_scores(counts), int((~known).sum()), int((codes[known] < 0).sum()))
+def cross(codes: np.ndarray, truth: Labeling) -> Crossing | None:
+    """None if no clustered row has a class."""
+    counts, known = contingency(codes, truth.codes), truth.codes >= 0
+    if not counts.any():
+        return None
+    counted = tally(counts)
+    precision, recall = class_scores(counted.rows[:-1])
+    return Crossing(counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum()))
 
 
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:

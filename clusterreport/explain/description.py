@@ -75,7 +75,7 @@ class Description:
         return int(len(self.codes) - self.sizes.sum())
 
     @cached
-    def crossings(self) -> dict[str, Crossing]:
+    def crossings(self) -> dict[str, Crossing | None]:
         """With each set of known classes."""
         truths = self.pool.data.truths
         return {name: cross(self.codes, truths[name]) for name in truths if name in self.pool.candidates}

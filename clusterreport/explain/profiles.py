@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.encoders import OTHER
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.data.privacy import FEWEST_ROWS, OTHER
 from clusterreport.explain import weighted
 from clusterreport.explain.amounts import are_years
 from clusterreport.explain.discretion import discreet
 from clusterreport.explain.scales import Scale, scale_of
+from clusterreport.explain.tallies import Tally, tally
 from clusterreport.indexes.external import agreement
 
 _QUARTILES = (0.25, 0.5, 0.75)
@@ -54,15 +54,27 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Categories:
-    """A categorical column, cluster by level. Only `counts` are unweighted; `shares` ends with all rows."""
+    """A categorical column, cluster by level. All its figures come from the `tally`."""
 
     levels: list[str]
-    counts: np.ndarray
-    weights: np.ndarray
-    shares: np.ndarray
-    lean: np.ndarray
-    purity: float
-    chance_purity: float
+    tally: Tally
+
+    @property
+    def shares(self) -> np.ndarray:
+        """In each cluster and, last, in all rows."""
+        return self.tally.shares
+
+    @cached_property
+    def lean(self) -> np.ndarray:
+        return self.shares[:-1] - _shares(self.tally.weights[-1] - self.tally.weights[:-1])
+
+    @property
+    def purity(self) -> float:
+        return self.tally.weights[:-1].max(axis=1).sum() / (self.tally.weights[-1].sum() or np.nan)
+
+    @property
+    def chance_purity(self) -> float:
+        return self.shares[-1].max()
 
     def highest(self, by_level: np.ndarray) -> int:
         """The level with the highest value. Pooled rare levels come last, since they describe nothing."""
@@ -70,11 +82,12 @@ class Categories:
 
 
 class Typical(NamedTuple):
-    """A median or, with a `level`, the share of that level."""
+    """A median or, with a `level`, the share of that level and its `mark` from a `Tally`."""
 
     value: float
     lean: float
     level: str | None = None
+    mark: str = ""
 
 
 class Profiles:
@@ -135,20 +148,8 @@ class Profiles:
         return Numbers(np.array(quartiles), self.lean[column].to_numpy(), ordered)
 
     def _categories(self, column: str) -> Categories:
-        counts, weights = self.crossed(column), self.crossed(column, self.weights)
-        total = weights.sum(axis=0)
-        shares = _shares(np.vstack([weights, total]))
-        shares[np.append(counts.sum(axis=1), counts.sum()) < FEWEST_ROWS] = np.nan
-        known = total.sum() or 1
-        return Categories(
-            levels=list(self.values[column].cat.categories) or [""],
-            counts=np.where(np.isnan(shares[:-1]), 0, counts),
-            weights=np.where(np.isnan(shares[:-1]), 0, weights),
-            shares=shares,
-            lean=shares[:-1] - _shares(total - weights),
-            purity=weights.max(axis=1).sum() / known,
-            chance_purity=total.max() / known,
-        )
+        levels = self.values[column].cat.categories.tolist() or [""]
+        return Categories(levels, tally(self.crossed(column), self.crossed(column, self.weights)))
 
     def among(self, first: int, second: int, columns: list[str]) -> "Profiles":
         """Of two clusters alone, which get the codes 0 and 1."""
@@ -164,9 +165,8 @@ class Profiles:
             return Typical(numbers.quartiles[code, 1], numbers.lean[own] * contrast)
         summary = self.categories(column)
         level = 1 if len(summary.levels) == 2 else summary.highest(summary.shares[code])
-        return Typical(
-            summary.shares[code, level], summary.lean[own, level] * contrast, summary.levels[level]
-        )
+        share, mark = summary.tally.shown[code, level], str(summary.tally.marks[code, level])
+        return Typical(share, summary.lean[own, level] * contrast, summary.levels[level], mark)
 
     def scales(self, most: int, columns: Sequence[str] = ()) -> dict[str, Scale]:
         """Of the numeric columns that can be drawn: those given, or the most telling of those clustered."""

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from clusterreport.data.encoders import OTHER
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.data.privacy import FEWEST_ROWS, OTHER
 from clusterreport.explain.discretion import discreet, reach
 from clusterreport.explain.profiles import Profiles
+from clusterreport.explain.tallies import Tally, tally
 from clusterreport.explain.traits import traits_of
 
 _MOST_CONDITIONS = 3
@@ -31,9 +31,15 @@ class Condition:
 
 @dataclass(frozen=True)
 class RuleOfThumb:
+    """A rule on one column's categories has `tallies`, from which a report takes its recall and precision.
+
+    They count the hits and misses among the cluster's rows, and among those that meet the rule.
+    """
+
     conditions: list[Condition]
     recall: float
     precision: float
+    tallies: Tally | None = None
 
 
 def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
@@ -62,7 +68,11 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
     if (matches & inside).sum() < FEWEST_ROWS:
         return None
     hits = weights[matches & inside].sum()
-    return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum())
+    tallies = None
+    if len({each.column for each in chosen}) == 1 and chosen[0].column in profiles.categorical:
+        cells = np.array([[matches & inside, side & (matches != inside)] for side in (inside, matches)])
+        tallies = tally(cells.sum(axis=2), cells @ weights)
+    return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum(), tallies)
 
 
 def _as_array(profiles: Profiles, column: str) -> np.ndarray:

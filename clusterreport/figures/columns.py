@@ -36,7 +36,7 @@ def profile(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | N
     if not columns:
         raise InputError("The data has no columns to describe, only dissimilarities.")
     cells = [[profiles.typical(column, code) for code in range(profiles.k)] for column in columns]
-    texts = [[_typical_text(cell.value, cell.level) for cell in row] for row in cells]
+    texts = [[_typical_text(cell.value, cell.level, cell.mark) for cell in row] for row in cells]
     labels = [shorten(column, 28) for column in columns]
     left, room = 6 + LETTER * max(map(len, labels)), 24 if profiles.categorical & set(columns) else 16
     width = left + max(FULL - left, 44 * profiles.k)
@@ -62,11 +62,11 @@ def profile(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | N
     return figure
 
 
-def _typical_text(value: float, level: str | None) -> str:
+def _typical_text(value: float, level: str | None, mark: str) -> str:
     if math.isnan(value):
         return "–"
     if level is not None:
-        return f"{shorten(level, 10)}\n{value:.0%}"
+        return f"{shorten(level, 10)}\n{mark}{value:.0%}"
     return tick_text(round(value) if abs(value) >= 1000 else float(f"{value:.4g}"))
 
 

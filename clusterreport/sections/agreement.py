@@ -13,10 +13,12 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import badge, join, strong
 from clusterreport.explain.comparisons import best_candidates
+from clusterreport.explain.tallies import ABOUT, FEW, Tally
 from clusterreport.figures.palette import heat
 from clusterreport.phrases import counted
 from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
+from clusterreport.sections.statistics import on_marks
 from clusterreport.study import Study
 
 _MOST_COMPARED = 10
@@ -90,50 +92,50 @@ def _between_clusterings(study: Study) -> list[Any]:
 @guarded("the counts by known class")
 def _crossing(study: Study, truth: str) -> list[Any]:
     crossing, what = study.description.crossings.get(truth), noun(study)
-    if crossing is None or not crossing.counts.size:
+    if crossing is None:
         return []
-    totals = crossing.counts.sum(axis=0)
-    shown = [
-        c for c in sorted(np.argsort(-totals, kind="stable")[:_MOST_CLASSES]) if totals[c] >= FEWEST_ROWS
-    ]
+    tally, names = crossing.tally, study.data.truths[truth].names
+    totals, marks = tally.rows[-1], tally.marks[-1]
+    largest = np.argsort(-totals, kind="stable")[:_MOST_CLASSES]
+    shown = [c for c in sorted(largest) if totals[c] >= FEWEST_ROWS]
     if not shown:
         return []
     rows: list[list[Any]] = [
-        [
-            cluster_label(study, code),
-            *(_count(counts[c] if counts.sum() >= FEWEST_ROWS else 0, shares[c]) for c in shown),
-        ]
-        for code, (counts, shares) in enumerate(zip(crossing.counts, crossing.shares, strict=True))
+        [cluster_label(study, code), *(_count(tally, code, c) for c in shown)]
+        for code in range(len(tally.rows) - 1)
     ]
     precision = np.where(crossing.recall > 0, crossing.precision, np.nan)
-    rows += [
-        ["Precision", *map(as_share, precision[shown])],
-        ["Recall", *map(as_share, crossing.recall[shown])],
-    ]
-    names, classes = study.data.truths[truth].names, np.count_nonzero(totals)
+    for name, scores in (("Precision", precision), ("Recall", crossing.recall)):
+        rows.append([name, *(as_share(scores[c], ABOUT if marks[c] else "") for c in shown)])
+    counts = table([what.capitalize(), *(names[c] for c in shown)], rows, density="compact")
+    classes = np.count_nonzero(totals)
     return [
         hint(
             f"The classes played no part in finding or ranking the {what}s. Each cell counts rows. In a "
             f"good match, each {what} holds one class and each class lies in one {what}."
         ),
-        table([what.capitalize(), *(names[c] for c in shown)], rows, density="compact"),
+        counts,
         footnote(
             f"Suppose that each {what} predicts its most frequent class. Precision is how often predicting a "
             "class is right, and recall is how much of the class is found.",
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
-            f"A {what} with fewer than {FEWEST_ROWS} such rows is left blank."
-            if (crossing.counts.sum(axis=1) < FEWEST_ROWS).any()
-            else None,
+            on_marks(counts),
+            f"A {what} with too few such rows is left out." if np.isnan(tally.shares).any() else None,
             f"Left out: {counted(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
             f"Noise is left out too ({counted(crossing.noise, 'row')})." if crossing.noise else None,
         ),
     ]
 
 
-def _count(rows: int, share: float) -> Cell:
-    if rows >= FEWEST_ROWS:
-        return Cell(as_count(rows), shade=share)
-    return Cell(f"<{FEWEST_ROWS}" if rows else "", shade=0)
+def _count(tally: Tally, code: int, level: int) -> Cell:
+    rows, mark = tally.rows[code, level], tally.marks[code, level]
+    if mark == FEW:
+        return Cell(as_count(FEWEST_ROWS, FEW), shade=0)
+    return (
+        Cell(as_count(rows, ABOUT if mark else ""), shade=tally.shares[code, level])
+        if rows
+        else Cell(shade=0)
+    )
 
 
 @guarded("the agreement with the known classes")

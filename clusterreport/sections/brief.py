@@ -45,7 +45,7 @@ from clusterreport.sections.naming import (
 )
 from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
-from clusterreport.sections.rules import conditions
+from clusterreport.sections.rules import accuracy_of, conditions
 from clusterreport.sections.statistics import (
     cell_of,
     headline_of,
@@ -324,13 +324,14 @@ def _rule(study: Study, code: int, cases: str) -> list[Any]:
     rule = study.description.rules[code]
     if rule is None:
         return []
+    finds, right = accuracy_of(rule)
+    accuracy = (
+        f" This finds {finds} of the {noun(study)}, and {right} of the {cases} that it picks belong to it."
+    )
+    is_known = not np.isnan([finds.value, right.value]).any()
     return [
         Heading("How to recognise it", 3),
-        paragraph(
-            conditions(study, rule),
-            f". This finds {percent(rule.recall)} of the {noun(study)}, and {percent(rule.precision)} of the "
-            f"{cases} that it picks belong to it.",
-        ),
+        paragraph(conditions(study, rule), ".", accuracy if is_known else None),
     ]
 
 

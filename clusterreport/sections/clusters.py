@@ -30,7 +30,7 @@ from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.rules import rules_of_thumb
 from clusterreport.sections.solutions import side_by_side
 from clusterreport.sections.spreads import distributions, pairs
-from clusterreport.sections.statistics import cell_of, headline_of, on_weights
+from clusterreport.sections.statistics import cell_of, headline_of, on_marks, on_weights
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14
@@ -72,7 +72,7 @@ def _profile(study: Study) -> list[Any]:
     columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
     names, legend = ([cluster_label(study, code) for code in range(k)], None) if is_tall else across(study)
     with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES and len(fit(_grid(study, columns, names, True))) == 1
-    total = len(profiles.strength)
+    total, grid = len(profiles.strength), _grid(study, columns, names, with_ranges)
     return [
         Heading("Typical values", 3),
         hint(
@@ -80,7 +80,7 @@ def _profile(study: Study) -> list[Any]:
             "The most telling column is first.",
         ),
         legend,
-        _grid(study, columns, names, with_ranges),
+        grid,
         footnote(
             f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
             if total > len(columns)
@@ -96,6 +96,7 @@ def _profile(study: Study) -> list[Any]:
             f"Values of fewer than {FEWEST_ROWS} rows are withheld."
             if profiles.sizes.min() < FEWEST_ROWS
             else None,
+            on_marks(grid),
         ),
     ]
 
@@ -146,13 +147,13 @@ def _column_name(study: Study, column: str) -> Cell:
 def _typical(study: Study, column: str, code: int, with_range: bool) -> Cell:
     """The code after the last cluster's stands for all rows."""
     profiles = study.description.profiles
-    value, lean, level = profiles.typical(column, code)
+    value, lean, level, mark = profiles.typical(column, code)
     if level is None:
         median, middle = answer(study, column, value), middle_half(study, column, code)
         return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=lean)
     if np.isnan(value) or len(profiles.categories(column).levels) == 2:
-        return Cell(as_share(value), shade=lean)
-    return Cell(level, as_share(value), shade=lean)
+        return Cell(as_share(value, mark), shade=lean)
+    return Cell(level, as_share(value, mark), shade=lean)
 
 
 @guarded("the clusters’ sizes and distances")

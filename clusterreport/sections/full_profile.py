@@ -16,7 +16,7 @@ from clusterreport.explain.breakdown import Statistic
 from clusterreport.phrases import counted
 from clusterreport.sections.naming import across, label, measure, noun
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
-from clusterreport.sections.statistics import cell_of, name_of, on_bounds, on_ratings, on_tests
+from clusterreport.sections.statistics import cell_of, name_of, on_marks, on_ratings, on_tests
 from clusterreport.study import Study
 
 # Lines of one table. A segmentation is read for its profile; other reports have more to say besides.
@@ -94,6 +94,7 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
         return []
     header, legend = across(study)
     more = counted(len(columns) - shown, "further column")
+    profile = table(["Column", "Measure", *header, "All rows"], rows, density="profile")
     return [
         Heading(title, 3),
         hint(
@@ -101,11 +102,11 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
             "rows, and 200 is twice as high."
         ),
         legend,
-        table(["Column", "Measure", *header, "All rows"], rows, density="profile"),
+        profile,
         footnote(
             on_ratings(study, listed),
             None if clustered else on_tests(study),
-            on_bounds() if any((each.bounds != "").any() for each in listed) else None,
+            on_marks(profile),
             f"A dash stands for a figure that would rest on fewer than {FEWEST_ROWS} rows."
             if any(np.isnan(each.values).any() for each in listed)
             else None,

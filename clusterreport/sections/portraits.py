@@ -34,7 +34,7 @@ from clusterreport.sections.naming import (
 )
 from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.scatters import overview
-from clusterreport.sections.statistics import on_ratings, on_significance, on_weights, value_of
+from clusterreport.sections.statistics import on_marks, on_ratings, on_significance, on_weights, value_of
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
@@ -75,8 +75,9 @@ def cluster_table(study: Study) -> list[Any]:
     if not has_columns and not noise:
         header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
+    cards = table(header, rows, density="cards")
     return [
-        table(header, rows, density="cards"),
+        cards,
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
             "Values are rounded medians."
@@ -89,6 +90,7 @@ def cluster_table(study: Study) -> list[Any]:
             on_significance(study)
             if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
             else None,
+            on_marks(cards),
             on_weights(study),
             f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
@@ -140,7 +142,8 @@ def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text 
     is_known = not math.isnan(trait.others)
     if trait.kind == "level":
         subject = f"{name}\u00a0=\u00a0{trait.level} in"
-        return subject, as_share(trait.value), as_share(trait.others) if is_known else None
+        shares = [*map(as_share, (trait.value, trait.others), trait.marks)]
+        return subject, shares[0], shares[1] if is_known else None
     numbers = study.description.profiles.numbers(column)
     if trait.is_spread:
         return name, middle_half(study, column, code), None

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.exhibits.blocks import Heading, hint
-from clusterreport.exhibits.formats import as_count, as_share
+from clusterreport.exhibits.blocks import Heading, footnote, hint
+from clusterreport.exhibits.formats import Number, as_count, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
@@ -21,6 +21,7 @@ from clusterreport.sections.naming import (
     short_name,
 )
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.statistics import on_marks
 from clusterreport.study import Study
 
 
@@ -38,22 +39,28 @@ def rules_of_thumb(study: Study) -> list[Any]:
             else muted("Too few rows" if is_too_few(study, code) else "No short rule fits")
         )
         name = short_name(study, code) if is_first_listing else ""
-        accuracy = map(as_share, (rule.recall, rule.precision) if rule else (np.nan, np.nan))
+        accuracy = accuracy_of(rule) if rule else [as_share(np.nan)] * 2
         rows.append(
             [cluster_label(study, code), Cell(text, name), as_count(study.description.sizes[code]), *accuracy]
         )
+    header = [what.capitalize(), "Rule", "Rows", "Finds", "Right"]
+    rules = table(header, rows, density="compact" if is_first_listing else "")
     return [
         Heading("Rules of thumb", 3),
         hint(
             f"“Finds” is the share of the {what} that meets the rule; “right” is the share of rows meeting "
             f"it that are in the {what}."
         ),
-        table(
-            [what.capitalize(), "Rule", "Rows", "Finds", "Right"],
-            rows,
-            density="compact" if is_first_listing else "",
-        ),
+        rules,
+        footnote(on_marks(rules)),
     ]
+
+
+def accuracy_of(rule: RuleOfThumb) -> list[Number]:
+    """Its recall and precision."""
+    if rule.tallies is None:
+        return [as_share(rule.recall), as_share(rule.precision)]
+    return [as_share(rule.tallies.shown[side, 0], rule.tallies.marks[side, 0]) for side in (0, 1)]
 
 
 def conditions(study: Study, rule: RuleOfThumb) -> Span:

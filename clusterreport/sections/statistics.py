@@ -6,12 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from clusterreport.data.privacy import FEWEST_ROWS, OTHER
-from clusterreport.exhibits.formats import Format, Number, as_count, as_score, as_share
-from clusterreport.exhibits.tables import ARROWS, Cell
-from clusterreport.exhibits.text import Text, join
+from clusterreport.exhibits.formats import Format, Number, as_count, as_score
+from clusterreport.exhibits.tables import ARROWS, Cell, TableBlock
+from clusterreport.exhibits.text import Span, Text, join
 from clusterreport.explain.amounts import are_years
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.explain.significance import ALPHA
+from clusterreport.explain.tallies import ABOUT
 from clusterreport.explain.weighted import effective_rows
 from clusterreport.phrases import listing
 from clusterreport.sections.naming import is_reversed, noun
@@ -50,22 +51,18 @@ def _top_answers(study: Study, column: str) -> str:
 
 def value_of(study: Study, statistic: Statistic, code: int) -> Number:
     """The code after the last cluster's stands for all rows."""
-    value = float(statistic.values[code])
+    value, bound = float(statistic.values[code]), str(statistic.bounds[code])
     if statistic.kind == "rows":
         return as_count(value)
     if statistic.kind == "centred":
-        return Number(value)
+        return Number(value, Format(bound=bound))
     if statistic.kind != "mean":
-        bound, is_rare = str(statistic.bounds[code]), not (statistic.values >= _RARE).any()
-        return (
-            Number(value, Format("percent", most_decimals=1))
-            if is_rare and not bound
-            else as_share(value, bound)
-        )
+        has_decimal = bound in ("", ABOUT) and not (statistic.values >= _RARE).any()
+        return Number(value, Format("percent", most_decimals=1 if has_decimal else None, bound=bound))
     if statistic.column in study.data.scales:
         return as_score(value)
-    if statistic.bounds[code]:
-        return Number(value, Format(bound=str(statistic.bounds[code])))
+    if bound:
+        return Number(value, Format(bound=bound, grouped=not are_years(statistic.values)))
     known = statistic.values[~np.isnan(statistic.values)]
     largest = np.abs(known).max(initial=0)
     if not 1e-3 <= largest < 1e9:
@@ -137,7 +134,19 @@ def on_ratings(study: Study, shown: Iterable[Statistic | None]) -> str | None:
 
 
 def on_bounds(rows: str = "rows") -> str:
-    return f"After <, > or ≈, the exact figure would single out fewer than {FEWEST_ROWS} {rows}."
+    return f"After <, > or ≈, the exact figure would help to single out fewer than {FEWEST_ROWS} {rows}."
+
+
+def on_marks(*tables: TableBlock | None) -> str | None:
+    """`on_bounds`, if these tables need it."""
+    cells = (cell for each in tables if each for row in each.rows for cell in row)
+    return on_bounds() if any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells) else None
+
+
+def _has_bound(text: Text) -> bool:
+    if isinstance(text, Span):
+        return any(map(_has_bound, text.parts))
+    return isinstance(text, Number) and bool(text.format.bound) and not math.isnan(text.value)
 
 
 def on_weights(study: Study) -> str | None:

@@ -13,6 +13,7 @@ from clusterreport.exhibits.formats import Format, Number, as_count, as_score, a
 from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Cell, TableBlock, table
 from clusterreport.explain.breakdown import Statistic
+from clusterreport.explain.significance import ALPHA
 from clusterreport.explain.weighted import effective_rows
 from clusterreport.sections.clusters import the_clusters
 from clusterreport.sections.full_profile import lines, size_line, under
@@ -137,7 +138,8 @@ def _index(study: Study) -> list[Any]:
     return [
         _by_column(study, lambda statistic: bool(np.isfinite(statistic.index).any()), index),
         hint(
-            "100 times the value over that of all rows. Years, and columns with a negative mean, have none."
+            "100 times the value over that of all rows. Years, and columns with a negative mean, have none.",
+            "It is approximate where the profile has ≈.",
         ),
     ]
 
@@ -146,9 +148,11 @@ def _significance(study: Study) -> list[Any]:
     corrected, k = study.description.breakdown.corrected, study.description.candidate.k
 
     def p_value(statistic: Statistic, code: int) -> Cell:
-        is_shown = code < k and not statistic.bounds[code]
-        p = Number(corrected[statistic][code] if is_shown else np.nan, Format("significant", 2))
-        return Cell(p, sign=study.description.breakdown.direction(statistic, code))
+        p = corrected[statistic][code] if code < k else np.nan
+        shown = Number(p, Format("significant", 2))
+        if (statistic.bounds != "").any() and not np.isnan(p):  # the exact p would give a withheld count
+            shown = Number(ALPHA, Format(bound="<" if p < ALPHA else ">"))
+        return Cell(shown, sign=study.description.breakdown.direction(statistic, code))
 
     tests = sum(int(np.isfinite(p).sum()) for p in corrected.values())
     return [
@@ -157,7 +161,8 @@ def _significance(study: Study) -> list[Any]:
         ),
         hint(
             f"Two-sided p-values of each {noun(study)} against the others, after Holm’s correction for "
-            f"{tests:,} tests. A blank has too few rows for a test."
+            f"{tests:,} tests. A blank has too few rows for a test.",
+            "A line of the profile that has <, > or ≈ gets only bounds here.",
         ),
     ]
 

@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import clusterreport as cr
 from clusterreport import sections
 from clusterreport.explain.discretion import discreet
 from clusterreport.explain.histograms import histogram
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.rules import find_rule
 from clusterreport.explain.scales import scale_of
+from clusterreport.explain.tallies import tally
 from clusterreport.explain.traits import traits_of
 from clusterreport.predict.result import Prediction
 from clusterreport.sections import prediction
+from clusterreport.sections.workbook import the_sheets
 
 
 def random_column(seed):
@@ -81,7 +84,7 @@ def test_a_tiny_cluster_is_not_described(planted):
     assert page.table_after("Verdict")[3][1].strong.text == "Too few rows to describe"
     assert not any(row[3].get("style") for row in page.table_after("Typical values")[1:])
     counts = sections.the_agreement(page.study)["known_classes"].table
-    assert counts.loc["1", ["a", "b"]].tolist() == [38, "<5"]
+    assert counts.loc["1", ["a", "b"]].tolist() == ["≈39", "<5"]
     assert counts.loc["3"].isna().all()
 
 
@@ -100,3 +103,58 @@ def test_a_tiny_group_of_a_predictive_flow_shows_no_outcome_or_loss():
     shown = prediction._clusters(result)[-1].frame
     assert shown["y"].tolist() == ["mean 2,000", "Too few rows"]
     assert shown[["RMSE", "With one model"]].isna().sum(axis=1).tolist() == [0, 2]
+
+
+def with_few(few):
+    """Cluster 1 has `few` rows of a kind that is common in cluster 2."""
+    kind = ["c"] * few + ["a"] * (25 - few) + ["b"] * 15 + ["c"] * 20 + ["b"] * 20
+    return pd.DataFrame({"mine": np.repeat([1, 2], 40), "x": np.tile(np.arange(8.0), 10), "kind": kind})
+
+
+@pytest.mark.parametrize("options", [{"truth": "kind", "use": "x"}, {"use": "x,kind"}])
+def test_what_is_shown_is_the_same_whatever_a_withheld_count_is(options):
+    def shown(few):
+        study = cr.analyze(with_few(few), labels="mine", choose="mine", methods=[], **options)
+        clusters, sheets = sections.the_clusters(study), the_sheets(study)
+        exhibits = [sections.the_verdict(study)["clusters"], clusters["full_profile"], clusters["categories"]]
+        tables = [sheets[name].tables for name in ("Profile", "Index", "Significance")]
+        tables += [sections.the_agreement(study)["known_classes"].tables[:1]]
+        return [each._repr_html_() for each in exhibits], [t.to_csv() for each in tables for t in each]
+
+    assert shown(1) == shown(3) == shown(4)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_tally_keeps_sizes_and_its_marks_are_true(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.choice([0, 0, 1, 2, 3, 4, 9, 30, 200], (6, 2 + seed % 4))
+    weights = rows * rng.uniform(0.5, 2, rows.shape)
+    found = tally(rows, weights)
+    kept = ~np.isnan(found.shares[:-1, 0])
+    rows, weights, marks, shown = rows[kept], weights[kept], found.marks[:-1][kept], found.shown[:-1][kept]
+    exact = weights / weights.sum(axis=1, keepdims=True)
+    assert found.weights[:-1][kept].sum(axis=1) == pytest.approx(weights.sum(axis=1))
+    assert np.abs(found.rows[:-1][kept] - rows).max() <= 3
+    assert ((marks == "<") == ((rows > 0) & (rows < 5))).all()
+    assert shown[marks == ""] == pytest.approx(exact[marks == ""])
+    assert not (exact > shown)[marks == "<"].any() and not (exact < shown)[marks == ">"].any()
+
+
+def test_six_rows_cannot_be_told_to_be_five_and_one():
+    assert not tally(np.array([[5, 1], [4, 2]])).rows.any()
+
+
+def test_the_mean_of_all_rows_does_not_give_away_a_withheld_one():
+    def means(bonus):
+        frame = with_few(0).assign(spend=[bonus] + [0.0] * 39 + list(np.linspace(500, 900, 40)))
+        study = cr.analyze(frame, labels="mine", choose="mine", methods=[], use="x")
+        return [each.values.tolist() for each in study.description.breakdown.of("spend")]
+
+    np.testing.assert_array_equal(means(137.0), means(412.0))
+
+
+def test_a_rule_on_a_category_does_not_count_its_few_misses():
+    frame = with_few(0).assign(kind=["b"] * 2 + ["a"] * 38 + ["b"] * 40)
+    study = cr.analyze(frame, labels="mine", choose="mine", methods=[])
+    assert sections.the_clusters(study)["rules"].table.loc["1", "Finds"] == ">87%"
+    assert study.chosen.rules()["recall"].iloc[0] == 0.95

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 
 from clusterreport.explain import projections
+from clusterreport.explain.comparisons import cross
 from clusterreport.figures.palette import colour, marker
 from clusterreport.sections.naming import objection
 from clusterreport.sections.verdict import headline
@@ -45,9 +47,10 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
         adjusted_rand_score(first, second)
     )
     truth = study.data.truths["species"].codes[study.pool.sample]
-    predicted = pd.Series(truth).groupby(first).transform(lambda classes: classes.mode()[0])
+    clusters = np.where(np.arange(len(truth)) % 5, truth, (truth + 1) % 3)  # with no count that is withheld
+    predicted = pd.Series(truth).groupby(clusters).transform(lambda classes: classes.mode()[0])
     precision, recall, *_ = precision_recall_fscore_support(truth, predicted, zero_division=0)
-    crossing = study.description.crossings["species"]
+    crossing = cross(clusters, replace(study.data.truths["species"], codes=truth))
     assert (crossing.precision, crossing.recall) == (pytest.approx(precision), pytest.approx(recall))
 
 
