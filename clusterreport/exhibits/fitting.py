@@ -11,11 +11,19 @@ MOST_LINES_KEPT_TOGETHER = 12
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
 # In a density's own type, and in small type. Profiles are nearly all digits and arrows, which are wide.
-_PAGE_WIDTHS = {"compact": (130, 148), "profile": (110, 145), "brief": (96, 145), "dense": (176, 192)}
+_PAGE_WIDTHS = {
+    "compact": (130, 148),
+    "grid": (130, 148),
+    "profile": (110, 145),
+    "brief": (96, 145),
+    "dense": (176, 192),
+}
 _PADDING = 2
 _WRAPS_AT = 22
 _BAR_WIDTH = 9
 _LETTERS_PER_LINE = 100
+_GRID_LINE = 0.66  # of an ordinary line
+_ROOMY, _NOTE_WIDTH = 7, 2  # columns, and characters
 _NARROW, _LONG = 9, 30  # columns and rows
 
 
@@ -32,8 +40,11 @@ class FittedTable:
     @property
     def lines(self) -> int:
         """A rough height."""
+        if self.density.startswith("grid"):
+            return round(_GRID_LINE * (1 + len(self.rows)))
+        has_notes_below = "roomy" not in self.density
         return 1 + sum(
-            row_lines((str(cell.content) for cell in row), any(cell.note for cell in row))
+            row_lines((str(cell.content) for cell in row), has_notes_below and any(cell.note for cell in row))
             for row in self.rows
         )
 
@@ -55,6 +66,8 @@ def fit(table: TableBlock) -> list[FittedTable]:
     density = str(table.density)
     if page < sum(widths) <= widest:
         page, density = widest, f"{density} small"
+    elif density == "profile" and len(header) <= _ROOMY and sum(widths) + _NOTE_WIDTH * len(header) <= page:
+        density = "profile roomy"  # the notes stand beside the values
     return [
         FittedTable(
             [header[c] for c in part],
@@ -68,8 +81,8 @@ def fit(table: TableBlock) -> list[FittedTable]:
 
 
 def row_lines(texts: Iterable[str], has_note: bool = False) -> int:
-    """A row with small print or much text has two lines."""
-    return 2 if has_note or sum(map(len, texts)) > _LETTERS_PER_LINE else 1
+    """Small print takes a line, and much text wraps."""
+    return max(1 + has_note, 1 + sum(map(len, texts)) // _LETTERS_PER_LINE)
 
 
 def _text(cell: Cell) -> str:

@@ -10,7 +10,7 @@ from clusterreport.exhibits.text import Span, Text
 if TYPE_CHECKING:
     import pandas as pd
 
-Density = Literal["", "cards", "compact", "dense", "profile", "brief"]
+Density = Literal["", "cards", "compact", "dense", "grid", "profile", "brief"]
 ARROWS = {1: "↑", -1: "↓"}
 
 

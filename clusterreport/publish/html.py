@@ -18,6 +18,8 @@ from clusterreport.publish.own_cells import markdown_pieces, output_pieces
 
 _ENOUGH_TO_STAND_ALONE = 240  # letters of the text under a heading
 _MOST_PARAGRAPHS_HELD = 3
+_LINES_OF_AN_OPENER = 4  # beyond the usual heading and hint
+_LONGEST_FOOTNOTE_HELD = 450  # letters
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def _boxes(pieces: Iterable[Piece]) -> Iterator[Box]:
             continue
         if first.kind == "newpage":
             yield from (Box(opening, "keep"), Box([first], "flow"))
-        elif first.lines <= MOST_LINES_KEPT_TOGETHER:
+        elif first.lines + _LINES_OF_AN_OPENER * len(opening[2:]) <= MOST_LINES_KEPT_TOGETHER:
             yield Box([*opening, first, *notes], "keep")
         else:
             if opening:
@@ -124,10 +126,10 @@ def _boxes(pieces: Iterable[Piece]) -> Iterator[Box]:
 
 
 def _with_footnotes(pieces: Iterable[Piece]) -> list[list[Piece]]:
-    """Small print stays with what it explains."""
+    """Small print stays with what it explains, unless there is so much that both would leave a large gap."""
     groups: list[list[Piece]] = []
     for piece in pieces:
-        if piece.kind == "footnote" and groups:
+        if piece.kind == "footnote" and piece.letters <= _LONGEST_FOOTNOTE_HELD and groups:
             groups[-1].append(piece)
         else:
             groups.append([piece])
