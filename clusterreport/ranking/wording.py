@@ -4,7 +4,7 @@ import math
 
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.options import Options
-from clusterreport.phrases import counted
+from clusterreport.phrases import counted, listing
 from clusterreport.ranking import policy
 from clusterreport.ranking.choice import Choice
 from clusterreport.ranking.eligibility import Fault
@@ -13,9 +13,9 @@ from clusterreport.ranking.merit import unfit_for_segments
 
 _MOST_GROUPS_LISTED = 5
 _RANKINGS = {
-    "likeness": "Those that qualify are ranked by the agreement that they can expect with the real groups. "
-    "That estimate was learnt from tables whose groups are known. It looks at how many kinds of method find "
-    "the same clusters, how clear their weakest border is, and whether a cluster hides a clearer one.",
+    "likeness": "Those that qualify are ranked by their expected match with the real groups, an estimate "
+    "that was learnt from simulated tables. It looks at how many kinds of method find the same clusters, how "
+    "clear their weakest border is, and whether a cluster hides a clearer one.",
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
     "BIC lies below that of a single cloud.",
 }
@@ -94,8 +94,9 @@ def _as_segments(options: Options) -> str:
 
 
 def _by_weights(evidence: Evidence, choice: Choice) -> str:
-    measures = ", ".join(
-        f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in choice.weights.items()
+    measures = listing(
+        (f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in choice.weights.items()),
+        len(choice.weights),
     )
     scale = "runs from 0 to 1, "
     if choice.aim.scale != "raw":

@@ -19,6 +19,7 @@ from clusterreport.phrases import counted
 from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.statistics import on_marks
+from clusterreport.sections.views import views_note
 from clusterreport.study import Study
 
 _MOST_COMPARED = 10
@@ -84,7 +85,7 @@ def _between_clusterings(study: Study) -> list[Any]:
             "The adjusted Rand index (ARI) is 1 when two clusterings group the rows alike, and 0 when they "
             "agree only by chance."
         ),
-        table(["Clustering", *letters], rows, density="compact"),
+        table(["Clustering", *letters], rows, density="grid"),
         footnote("Each comparison leaves out the rows that either calls noise." if has_noise else None),
     ]
 
@@ -155,7 +156,7 @@ def _indexes(study: Study, suffix: str) -> list[Any]:
     return [
         hint("The finalists against the classes. ARI is 1 for a perfect match and 0 for chance."),
         table(["Clustering", *header], rows, density="compact"),
-        score_notes(columns, "The appendix defines each index."),
+        score_notes(columns, views_note(study, closest)),
     ]
 
 

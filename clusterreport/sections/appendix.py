@@ -70,7 +70,7 @@ def _definitions(study: Study) -> list[Any]:
     ]
     return [
         Heading("What the indexes measure", 3),
-        table(["Index", "Key", "Reading", "Source"], rows, density="compact"),
+        table(["Index", "Key", Cell("Reading", width=50), "Source"], rows, density="compact"),
     ]
 
 

@@ -20,7 +20,10 @@ _CALIBRATED = Overall(
 )
 _BY_BASIS = {
     "likeness": Overall(
-        "Expected match", _OUT_OF_ONE, 2, "is the agreement (ARI) that it can expect with the real groups."
+        "Expected match",
+        _OUT_OF_ONE,
+        2,
+        "estimates the agreement (ARI) with the real groups, and tends to run high.",
     ),
     "bic": Overall("Gain in BIC", "gain in BIC", 1, "is how far its BIC lies below that of a single cloud."),
     "segments": Overall(

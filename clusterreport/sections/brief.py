@@ -64,7 +64,7 @@ _PEOPLE = re.compile(
 )
 _STRUCTURES = {
     "clear": "The data has real groups in it, and these {what}s are {certainty} to draw them.",
-    "weak": "The {what}s shade into each other, so some {cases} lie between two of them.",
+    "weak": "The {what}s may shade into each other, with some {cases} between two of them.",
     "none": "The data has no natural groups: these {what}s are a practical way to divide it.",
 }
 _SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 21, 10, 6, 3, 4

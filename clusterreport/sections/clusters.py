@@ -115,7 +115,7 @@ def _grid(study: Study, columns: list[str], names: list[Span], with_ranges: bool
     if k > MOST_CLUSTERS_LISTED:
         grid = [list(row) for row in zip(*grid, strict=True)]
         grid[0][0] = Cell(noun(study).capitalize())
-    return TableBlock(grid[0], grid[1:], density="" if with_ranges else "compact")
+    return TableBlock(grid[0], grid[1:], density="compact")
 
 
 def _line(study: Study, column: str, with_ranges: bool) -> list[Cell]:

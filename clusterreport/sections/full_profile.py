@@ -14,7 +14,7 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.phrases import counted
-from clusterreport.sections.naming import across, label, measure, noun
+from clusterreport.sections.naming import across, label, measure
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.statistics import cell_of, name_of, on_marks, on_ratings, on_tests
 from clusterreport.study import Study
@@ -97,10 +97,7 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
     profile = table(["Column", "Measure", *header, "All rows"], rows, density="profile")
     return [
         Heading(title, 3),
-        hint(
-            f"Each line reads across the {noun(study)}s. The small number is the index: 100 is as in all "
-            "rows, and 200 is twice as high."
-        ),
+        hint("The small number is an index, not a count: 100 is as in all rows, and 200 is twice as high."),
         legend,
         profile,
         footnote(

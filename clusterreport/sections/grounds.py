@@ -15,6 +15,7 @@ _CLEAR_VALLEY, _VALLEY = 0.75, 0.3
 _WELL_APART = 4  # standard deviations; two like clouds then have a valley between them
 _FARTHEST = 50  # beyond which the spread is no longer measured
 _NEARLY_SURE = 0.95
+_OPTIMISM = 0.1  # of the expected match, as the quality benchmark measures it
 _CONFIDENCE = {
     "high": "Likely close to the real groups",
     "medium": "Likely right in part",
@@ -58,7 +59,11 @@ def _border(study: Study, facts: pd.Series) -> str:
         return f"{lie}, and no row has a near neighbour in another cluster."
     if depth >= _VALLEY:
         where = "between them" if best.k == 2 else "at every border"
-        return f"{lie}, and the rows thin out by at least {percent(math.floor(20 * depth) / 20)} {where}."
+        thinning = f"the rows thin out by at least {percent(math.floor(20 * depth) / 20)} {where}"
+        signs = study.evidence.structure.evidence
+        is_chance = any(sign.name.startswith("Valley") and sign.level == "none" for sign in signs)
+        is_doubtful = is_chance and (depth < _CLEAR_VALLEY or study.verdict.structure != "clear")
+        return f"{lie}, and {thinning}{', which chance alone could give' if is_doubtful else ''}."
     where = "between them" if best.k == 2 else "at the weakest border"
     return f"{lie}, {'but' if apart >= _WELL_APART else 'and'} the rows hardly thin out {where}."
 
@@ -70,8 +75,10 @@ def _hidden(facts: pd.Series) -> str:
 
 
 def expected_match(study: Study) -> str:
-    """A sentence without its full stop."""
-    score = study.choice.overall[study.explanation.featured.name]
+    """With its rank, and how far such an estimate can be trusted."""
+    score, eligible = study.choice.overall[study.explanation.featured.name], len(study.choice.eligible)
     value = f"over {_NEARLY_SURE}" if score > _NEARLY_SURE else fixed(score)
     real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
-    return f"Judged by tables whose groups are known, its expected agreement with {real} is {value}"
+    rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""
+    caveat = f" On real tables, this estimate runs about {_OPTIMISM} too high." if score > _OPTIMISM else ""
+    return f"Its expected match with {real} is {value}{rank}.{caveat}"

@@ -23,7 +23,7 @@ from clusterreport.study import Study
 
 _CURVES = {
     "silhouette": ("Silhouette†", "Look for a peak"),
-    "sse": ("Squared error†", "Always falls; look for an elbow"),
+    "sse": ("Squared error†", "Look for an elbow"),
     "ccc": ("Cubic clustering criterion", "Look for a peak above 2"),
     "gap_statistic": ("Gap statistic, k-means", "Look for where it stops rising"),
     "bic": ("BIC, Gaussian mixture", "Look for the lowest point"),
@@ -104,8 +104,10 @@ def _grid(study: Study) -> list[Any]:
     without = [method_name(method) for method in names if not is_eligible[method].any()]
     return [
         Heading(f"{overall_of(study).label} by method and number of clusters", 3),
-        hint("Darker is better, and white type marks the recommendation. × is not eligible."),
-        table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, density="compact"),
+        hint(
+            "Darker is better. White type marks the recommendation, wherever it was found; × is not eligible."
+        ),
+        table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, density="grid"),
         footnote(
             score_note(study),
             "Each cell has the method’s best in any view."

@@ -17,7 +17,7 @@ from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.naming import sampled
 from clusterreport.sections.portable import new_rows
-from clusterreport.sections.views import views_table
+from clusterreport.sections.views import other_views, views_table
 from clusterreport.study import Study
 
 ROLES = {
@@ -37,9 +37,11 @@ _MOST_LINES = 40
 
 def data_and_method(study: Study) -> Section:
     """Column roles, choices made in reading and sampling, and the methods that ran or did not."""
+    views = other_views(study, [study.explanation.featured.name])
+    exception = [f"Those that this report describes were found on {view.title}." for view in views]
     return Section(
         Heading("Data and method"),
-        paragraph(study.pool.view.preparation.note),
+        paragraph(join(study.pool.view.preparation.note, exception, between=" ")),
         of=study,
         columns=_columns,
         choices=_choices,
@@ -72,7 +74,7 @@ def _columns(study: Study) -> list[Any]:
     return [
         Heading("Columns", 3),
         table(
-            [Cell("Column", width=26), "Role", "Why", "Treatment", "Missing", "Change with"],
+            [Cell("Column", width=30), "Role", Cell("Why", width=18), "Treatment", "Missing", "Change with"],
             rows,
             density="compact",
         ),
@@ -161,7 +163,7 @@ def _methods(study: Study) -> list[Any]:
         table(["Method", "What it does"], rows, density="compact")
         or paragraph("Only your own clusterings were candidates."),
         footnote(
-            "A fixed set of methods always runs as witnesses, from which the expected match is estimated."
+            "A fixed set of methods always runs too, since confidence rests on how far they agree."
             if study.evidence.likeness
             else None,
             f"Of {listing(partly, 12)}, and of other views, only the promising fits are kept."

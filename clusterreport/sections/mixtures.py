@@ -14,7 +14,7 @@ from clusterreport.figures.over_k import LINES, curves
 from clusterreport.methods.mixture import FORMS
 from clusterreport.phrases import counted
 from clusterreport.sections.naming import ineligibility, sampled
-from clusterreport.sections.words import sentence
+from clusterreport.sections.words import capitalised
 from clusterreport.study import Study
 
 _CRITERIA = ("bic", "icl")
@@ -62,7 +62,7 @@ def criteria(study: Study) -> list[Any]:
     rows: list[list[Any]] = [
         [
             str(k),
-            sentence(FORMS[row.covariance])[:-1] if k != 1 else "A single cloud",
+            capitalised(FORMS[row.covariance]) if k != 1 else "A single cloud",
             *(
                 Cell(as_score(row[key], 1), emphasis="best" if k == found[key].idxmin() else "")
                 for key in _CRITERIA

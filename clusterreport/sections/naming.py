@@ -20,7 +20,7 @@ from clusterreport.figures.palette import colour, glyph
 from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import counted, listing
 from clusterreport.ranking.wording import fault_text
-from clusterreport.sections.words import grade, report_title, span
+from clusterreport.sections.words import capitalised, grade, report_title, span
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -138,8 +138,7 @@ def short_name(study: Study, code: int) -> str:
         comparative = _COMPARATIVES.get(_kind(study, last), "more often")
         sibling = clusters_named(study, [last.than])
         name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {sibling}"
-    # A capital would change a column's name.
-    return name[0].upper() + name[1:] if _adjective(study, traits[0]) else name
+    return capitalised(name) if _adjective(study, traits[0]) else name
 
 
 def _subject(study: Study, trait: Trait) -> str:

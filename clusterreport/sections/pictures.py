@@ -16,28 +16,13 @@ from clusterreport.phrases import counted
 from clusterreport.plots import parts
 from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
 from clusterreport.sections.scatters import canonical_plots, maps
-from clusterreport.sections.views import other_views
 from clusterreport.study import Study
 
 
 def the_pictures(study: Study) -> Section:
     """Canonical plots and one t-SNE map for each finalist, dendrograms, and the silhouette plot."""
-    explanation = study.explanation
-    rows = sampled(study, len(explanation.projections.plotted))
-    has_noise = any((candidate.labels < 0).any() for candidate in explanation.shown)
     return Section(
         Heading("Pictures"),
-        hint(
-            f"A {noun(study)} keeps its colour and marker in the finalists that have one like it, but each "
-            "finalist has its own numbers."
-            if len(explanation.shown) > 1
-            else None,
-            f"The points are {rows}." if rows else None,
-            "The pictures use the prepared columns, so clusters from another view may look mixed."
-            if other_views(study, [candidate.name for candidate in explanation.shown])
-            else None,
-            "Grey crosses are rows that fit no cluster." if has_noise else None,
-        ),
         of=study,
         canonical=canonical_plots,
         tsne=maps,

@@ -13,7 +13,7 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join, strong
 from clusterreport.methods.model import Model
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.naming import noun
+from clusterreport.sections.naming import noun, quoted
 from clusterreport.study import Study
 
 
@@ -30,7 +30,7 @@ def new_rows(study: Study) -> list[Any]:
     return [
         heading,
         paragraph(own, " ", _portable_rule(model, portable)),
-        _short_forms(study.chosen, portable),
+        _short_forms(study, study.chosen, portable),
     ]
 
 
@@ -38,8 +38,8 @@ def _own_rule(study: Study, model: Model) -> str:
     if model.rule.kind == "nearest_row":
         return f"A new row goes to {NEAREST_ROW}."
     return (
-        f"A new row goes to {method_of(study.explanation.featured.method).new_rows}. This rule gives "
-        f"{percent(model.self_agreement)} of the present rows their own {noun(study)}."
+        f"A new row goes to {method_of(study.explanation.featured.method).new_rows}. This rule puts "
+        f"{percent(model.self_agreement)} of the present rows in the {noun(study)} that they have now."
     )
 
 
@@ -58,15 +58,16 @@ def _portable_rule(model: Model, portable: Model) -> Text:
     )
 
 
-def _short_forms(chosen: Clustering, portable: Model) -> list[Any]:
+def _short_forms(study: Study, chosen: Clustering, portable: Model) -> list[Any]:
     rows: list[list[Any]] = []
     earlier = 0
     for columns, agreement in chosen.short_forms:
+        added = (quoted(study, column) for column in columns[earlier:])
         is_used = len(columns) == len(portable.preparation.encoders)
         rows.append(
             [
                 f"{len(columns):,}",
-                join(listing(columns[earlier:], len(columns)), badge("stored") if is_used else None),
+                join(listing(added, len(columns)), badge("stored") if is_used else None),
                 Cell(as_share(agreement), bar=Bar(agreement)),
             ]
         )
@@ -75,7 +76,7 @@ def _short_forms(chosen: Clustering, portable: Model) -> list[Any]:
         return []
     return [
         hint("Fewer columns may do, as for a short questionnaire. Each line adds the most telling ones."),
-        table(["Columns", "Adding", Cell("Agreement", width=30)], rows, density="compact"),
+        table([Cell("Columns", width=10), "Adding", Cell("Agreement", width=16)], rows, density="compact"),
         footnote(
             f"Agreement is on rows that were held out, in up to {FOLDS} folds, from both the choice of "
             "columns and the fit.",

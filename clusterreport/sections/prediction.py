@@ -12,7 +12,7 @@ from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
 from clusterreport.phrases import counted
 from clusterreport.sections.outcomes import differences_remain
-from clusterreport.sections.words import sentence
+from clusterreport.sections.words import capitalised, sentence
 from clusterreport.study import Study
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _flows(result: "Prediction") -> list[Any]:
     return [
         Heading("Cross-validation", 3),
         hint(f"{_METRICS[result.metric]}, so lower is better."),
-        table(["Approach", sentence(result.metric)[:-1], "Standard error"], rows, density="compact"),
+        table(["Approach", capitalised(result.metric), "Standard error"], rows, density="compact"),
         footnote(
             f"Left out: {counted(len(flows) - len(rows), 'approach', 'approaches')} that did worse."
             if not kept.all()
@@ -134,7 +134,7 @@ def _holdout(result: "Prediction", most_common: float | None) -> list[Any]:
             if explained is not None
             else None,
         ),
-        table(["Approach", sentence(result.metric)[:-1], "95% interval"], rows, density="compact"),
+        table(["Approach", capitalised(result.metric), "95% interval"], rows, density="compact"),
     ]
 
 
@@ -159,7 +159,7 @@ def _clusters(result: "Prediction") -> list[Any]:
         "Rows set aside",
         result.target,
         "Model",
-        sentence(result.metric)[:-1],
+        capitalised(result.metric),
     ]
     return [
         Heading("The chosen approach’s groups", 3),

@@ -28,7 +28,7 @@ from clusterreport.sections.naming import (
 from clusterreport.sections.reasons import passed_over
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.views import views_note
-from clusterreport.sections.words import sentence
+from clusterreport.sections.words import capitalised
 from clusterreport.study import Study
 
 _LEADERS = 10
@@ -40,10 +40,10 @@ _EVIDENCE_NOTE = (
     "closest two clusters in standard deviations, and Valley how far the rows thin out at the weakest border."
 )
 _FINALISTS = {
-    "weights": "the best two, then winners under other aims, then the next best",
-    "likeness": "the best, then the likeliest if it is wrong, then those that most methods find",
+    "weights": "the best two and the winners under other aims",
+    "likeness": "the best and the likeliest alternatives to it",
 }
-_BY_K = "the best, then the best at other numbers of clusters, then the next best"
+_BY_K = "the best at different numbers of clusters"
 
 
 def quality_profiles(study: Study) -> Section:
@@ -130,10 +130,10 @@ def _leaderboard(study: Study) -> list[Any]:
             _EVIDENCE_NOTE if evidence else None,
             views_note(study, names),
             f"Calibration, which gives the colours, uses {calibrated}." if calibrated else None,
-            f"Finalists really differ from each other: {_FINALISTS.get(study.choice.basis, _BY_K)}."
+            f"Finalists are {_FINALISTS.get(study.choice.basis, _BY_K)}, without near-copies."
             if len(study.verdict.finalists) > 2
             else None,
-            f"scores.csv has all {len(overall):,} candidates." if len(overall) > len(names) else None,
+            f"scores.csv has {len(overall) - len(names):,} more." if len(overall) > len(names) else None,
             "The appendix defines each index.",
         ),
     ]
@@ -170,7 +170,7 @@ def _radars(study: Study) -> list[Any]:
         footnote(
             "Each index is calibrated: it is shown in standard deviations from the mean of the candidates "
             f"and {calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is at "
-            f"+{reach:g} and the centre at −{reach:g}. The appendix defines each index."
+            f"+{reach:g} and the centre at −{reach:g}."
         ),
     ]
 
@@ -187,7 +187,7 @@ def _winners(study: Study) -> list[Any]:
         agreement = as_score(study.explanation.agreement(winner, best))
         is_sliced = aim.follows == "likeness" and study.verdict.structure == "none"
         purpose = "compact slices, since there are no groups to match" if is_sliced else aim.purpose
-        rows.append([name, sentence(purpose)[:-1], title_of(study, winner), agreement])
+        rows.append([name, capitalised(purpose), title_of(study, winner), agreement])
     return [
         Heading("The winner under each aim", 3),
         hint(
@@ -198,6 +198,7 @@ def _winners(study: Study) -> list[Any]:
         footnote(
             "Agreement is the adjusted Rand index with the recommendation: 1 is identical, 0 is unrelated.",
             "A run with another aim also refits its winner, and may pass it over if it dissolves.",
+            views_note(study, list(ranking.winners.values()), beyond=_leaders(study)),
         ),
     ]
 

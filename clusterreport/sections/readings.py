@@ -15,11 +15,11 @@ from clusterreport.sections.basis import overall_of, score_of
 from clusterreport.sections.naming import candidate_label, clusters_named, noun, quoted
 from clusterreport.sections.reasons import trade_off
 from clusterreport.sections.views import views_note
-from clusterreport.sections.words import sentence
+from clusterreport.sections.words import capitalised, sentence
 from clusterreport.study import Study
 
 _ROUGHLY = 0.8  # the share of each cluster that a finer clustering must keep from the others
-_MOST_CHANGES_NAMED = 2
+_MOST_CHANGES_NAMED, _MOST_MERGED_NAMED = 2, 5
 _GAP, _ALL_GAPS = 0.02, 0.2  # of a bar's length
 _THINNEST = 0.004
 
@@ -40,7 +40,12 @@ def readings(study: Study) -> list[Any]:
         ]
         for each in explanation.shown
     ]
-    header: list[Any] = ["Clustering", "Reading", Cell("How they nest", width=20), "Agreement"]
+    header: list[Any] = [
+        Cell("Clustering", width=34),
+        "Reading",
+        Cell("How they nest", width=16),
+        "Agreement",
+    ]
     return [
         Heading("Other readings", 3),
         table([*header, overall_of(study).label], rows, density="compact"),
@@ -64,13 +69,15 @@ def _relation(study: Study, rival: Candidate) -> str:
             change = listing(cuts) if len(cuts) <= _MOST_CHANGES_NAMED else many
             return f"Finer: {degree}splits {change}"
         if wholes := refinement(rival.labels, featured.labels, **limits):
-            merged = [clusters_named(study, own) for own in wholes.values()]
-            change = ", and ".join(merged) if len(merged) <= _MOST_CHANGES_NAMED else f"them into {rival.k}"
+            change = ", and ".join(clusters_named(study, own) for own in wholes.values())
+            sizes = [len(own) for own in wholes.values()]
+            if len(sizes) > _MOST_CHANGES_NAMED or max(sizes) > _MOST_MERGED_NAMED:
+                change = f"{sum(sizes)} {what}s into {len(sizes) if len(sizes) > 1 else 'one'}"
             return f"Coarser: {degree}merges {change}"
     borders = "other borders"
     if rival.k != featured.k:
         borders = f"{'more' if rival.k > featured.k else 'fewer'} {what}s, with other borders"
-    return f"Another view: {borders}" if rival.view.key != featured.view.key else sentence(borders)[:-1]
+    return capitalised(borders)
 
 
 def _remark(study: Study, rival: Candidate) -> str:

@@ -122,7 +122,7 @@ def _on_its_own(study: Study) -> Paragraph:
         sides = trade_off(*study.explanation.against_typical(name)) or "neither better nor worse"
         texts.append(f"Against random clusterings of the same rows, it is {sides}.")
     elif study.choice.basis == "likeness":
-        texts = [*grounds(study), f"{expected_match(study)}."]
+        texts = [*grounds(study), expected_match(study)]
     else:
         texts = [_breadth(study)]
     flags = [code("--methods"), [" or ", code("--k")] if study.pool.fits else None]
@@ -138,8 +138,7 @@ def _why(study: Study) -> list[str]:
     if choice.basis == "bic":
         return by_bic(study)
     if choice.basis == "likeness":
-        rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""
-        return [*grounds(study), f"{expected_match(study)}{rank}."]
+        return [*grounds(study), expected_match(study)]
     wanted = f"for the aim “{choice.aim.key}”: {choice.aim.purpose}"
     if choice.aim.key == "custom":
         wanted = "by your own weights"

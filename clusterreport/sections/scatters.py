@@ -10,10 +10,11 @@ from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import strong
 from clusterreport.plots import parts
-from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
+from clusterreport.sections.naming import candidate_label, noun, quoted, sampled, title_of
+from clusterreport.sections.views import other_views
 from clusterreport.study import Study
 
-_LOADINGS_LINE = 56  # characters
+_LOADINGS_LINE = 60  # characters
 _CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
 
 
@@ -62,7 +63,24 @@ def maps(study: Study) -> list[Any]:
     if _shares_a_row(study):
         return []
     figures = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.explanation.shown)
-    return [Heading("t-SNE map", 3), hint(_map_hint(study)), panels(figures)]
+    notes = None if study.explanation.canonical else footnote(_on_points(study))
+    return [Heading("t-SNE map", 3), hint(_map_hint(study)), panels(figures), notes]
+
+
+def _on_points(study: Study) -> list[str | None]:
+    """What holds for the canonical plots and the map alike."""
+    shown, what = study.explanation.shown, noun(study)
+    rows = sampled(study, len(study.explanation.projections.plotted))
+    return [
+        f"A {what} keeps its colour in the finalists that have one like it, but not its number."
+        if len(shown) > 1
+        else None,
+        f"The points are {rows}." if rows else None,
+        f"All pictures use the prepared columns, so {what}s from another view may look mixed."
+        if other_views(study, [candidate.name for candidate in shown])
+        else None,
+        f"Grey crosses are rows that fit no {what}." if any((c.labels < 0).any() for c in shown) else None,
+    ]
 
 
 def _map(study: Study, name: str) -> list[Any]:
@@ -99,19 +117,24 @@ def _canonical(study: Study, name: str) -> list[Any]:
     points, axes = parts.canonical_points(study.explanation, name)
     lines = []
     for direction, loadings in zip(("Across:", "Up:"), projections.loadings(result), strict=False):
-        listed = [f"{feature}\u00a0({fixed(r, sign='+')})" for feature, r in loadings.iloc[:3].items()]
+        listed = [
+            f"{quoted(study, name)}\u00a0({fixed(r, sign='+')})" for name, r in loadings.iloc[:3].items()
+        ]
+        while len(listed) > 1 and len(", ".join(listed)) > _LOADINGS_LINE:
+            listed.pop()
         if listed:
-            fits = len(", ".join(listed)) <= _LOADINGS_LINE
-            lines.append(footnote(strong(direction), ", ".join(listed if fits else listed[:2])))
+            lines.append(footnote(strong(direction), ", ".join(listed)))
     return [_scatter(study, name, points, "Canonical discriminant plot", axes), lines]
 
 
 def _canonical_notes(study: Study) -> Paragraph | None:
     projections, space = study.explanation.projections, study.pool.space
     wilks_lambda = next(iter(study.explanation.canonical.values())).wilks_lambda
+    wilks = fixed(wilks_lambda, 3) if wilks_lambda >= 0.001 else "under 0.001"
     return footnote(
+        _on_points(study),
         f"r is the canonical correlation of an axis with the {noun(study)}s.",
-        f"Wilks’ lambda is {fixed(wilks_lambda, 3)} in the first plot: 0 if the means lie far apart, and 1 "
+        f"Wilks’ lambda is {wilks} in the first plot: 0 if the means lie far apart, and 1 "
         "if they coincide. Clustering itself makes it small, so it is no test.",
         "Where r is 1.00, a category alone may part them, and their rows then fall on one point."
         if any(round(each.correlations[0], 2) == 1 for each in study.explanation.canonical.values())

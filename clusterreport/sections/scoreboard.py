@@ -59,7 +59,7 @@ def score_notes(columns: Sequence[str], *more: str | None) -> Paragraph | None:
         if tied_to_k
         else None,
         CENTROID_NOTE if not all(index.across_methods for index in indexes) else None,
-        "RWI and VIN are reconstructions, since the paper’s formulas were not available; read them beside VI."
+        "RWI and VIN are reconstructions, and may differ from the published indexes; read them beside VI."
         if any(index.needs == "graph" for index in indexes)
         else None,
         more,

@@ -1,13 +1,15 @@
 """How the most telling numeric columns spread in each cluster, one by one and in pairs."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from clusterreport.exhibits.blocks import Chart, Heading, Panels, footnote, hint, panel
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel
 from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.text import join, strong
 from clusterreport.explain.scales import Scale
 from clusterreport.figures import columns
 from clusterreport.phrases import listing
-from clusterreport.sections.naming import noun
+from clusterreport.sections.naming import noun, quoted
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.study import Study
 
@@ -37,7 +39,14 @@ def distributions(study: Study) -> list[Any]:
             None if study.data.weights is None else "Row weights count in the dots, but not in the shapes.",
         ),
         Panels([panel("", Chart(figure, f"Violin plots of {listing(scales)}, by {what}.", is_wide=True))], 1),
+        _key(study, scales),
     ]
+
+
+def _key(study: Study, names: Iterable[str]) -> Paragraph | None:
+    """A figure has room for the columns' names, but the tables show their question texts."""
+    texts = [join(strong(name), " ", quoted(study, name)) for name in names if name in study.data.labels]
+    return footnote(join(texts, between=" · "))
 
 
 @guarded("the pair plot")
@@ -51,15 +60,13 @@ def pairs(study: Study) -> list[Any]:
     return [
         Heading("Pairs of columns", 3),
         hint(
-            f"Each point is a row. {what.capitalize()}s that overlap in each column may still part in a pair."
-        ),
-        Panels([panel("", chart)], 1 if is_wide else 2, is_centred=True),
-        footnote(
-            f"About {columns.PAIRED_ROWS} rows are drawn, chosen at random in each {what}."
+            f"The points are about {columns.PAIRED_ROWS} random rows."
             if len(profiles.codes) > columns.PAIRED_ROWS
-            else None,
+            else "Each point is a row.",
+            f"{what.capitalize()}s that overlap in each column may still part in a pair.",
             "Where a column has few values, the points are spread around them."
             if any(scale.step for scale in scales.values())
             else None,
         ),
+        Panels([panel("", chart)], 1 if is_wide else 2, is_centred=True),
     ]

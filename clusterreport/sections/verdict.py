@@ -150,7 +150,7 @@ def _answer(study: Study) -> list[Any]:
 def _caveat(study: Study) -> list[str]:
     structure = study.evidence.structure
     if structure.level != "none":
-        return ["The clusters may shade into each other."] if structure.level == "weak" else []
+        return [f"The {noun(study)}s may shade into each other."] if structure.level == "weak" else []
     rows = "rows" if structure.rows == len(study.data.rows) else "distinct cases"
     is_small = structure.evidence and structure.rows < _FEW_ROWS
     return [
@@ -171,8 +171,7 @@ def _facts(study: Study) -> Iterator[Fact]:
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
     role = "Recommended" if study.explanation.has_rivals else "Judged"
-    title = f"{source_name(best)}, {counted(best.k, noun(study))}"  # the reasons name its view
-    yield Fact("Chosen" if study.overrules else role, title, found)
+    yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.explanation.stability:
         yield Fact("Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}")
     elif best.method == CARVED.key:

@@ -1,6 +1,7 @@
 """The views of a table in which candidates were fitted, in words."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from clusterreport.exhibits.blocks import Heading, hint
@@ -12,6 +13,7 @@ from clusterreport.sections.naming import quoted
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
+_LETTERED = re.compile(r"\b[a-z]\)$")
 _PURPOSES = {
     "selected": "Each has two peaks or depends on another column. The others could only blur groups.",
     "components": "Each counts by how far it spreads beyond the distances between neighbouring rows.",
@@ -53,16 +55,24 @@ def where_found(study: Study) -> list[str]:
         text
         for view in other_views(study, [study.explanation.featured.name])
         for text in (
-            "" if view.key == "selected" else f"It was found on {view.title}.",
+            f"It was found on {view.title}" + ("." if view.key in view.title else f" (“{view.key}”)."),
             _choice_of_columns(study, view, 6),
         )
     ]
 
 
-def views_note(study: Study, names: Iterable[str]) -> str | None:
-    """What the words in brackets after these candidates stand for."""
-    views = [f"“{view.key}” for {view.title}" for view in other_views(study, names)]
-    return f"A word in brackets is the view in which it was fitted: {listing(views)}." if views else None
+def views_note(study: Study, names: Sequence[str], beyond: Sequence[str] = ()) -> str | None:
+    """What the words in brackets after these candidates stand for, unless those `beyond` have them too."""
+    known = {view.key for view in other_views(study, beyond)}
+    meanings = [
+        f"“{view.key}” means fitted on {view.title}"
+        for view in other_views(study, names)
+        if view.key not in known
+    ]
+    fitted = (study.pool.candidates[name] for name in names)
+    if any(each.kind == "fitted" and _LETTERED.search(each.title) for each in fitted):
+        meanings.append("a letter marks a further fit of that method")
+    return f"In brackets, {listing(meanings)}." if meanings else None
 
 
 @guarded("the views")

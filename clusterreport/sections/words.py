@@ -14,9 +14,13 @@ def grade(value: float, words: dict[float, str], otherwise: str) -> str:
     return next((word for least, word in words.items() if round(value, 2) >= least), otherwise)
 
 
-def sentence(text: str) -> str:
+def capitalised(text: str) -> str:
     """For our own words only: a capital would change a column's name."""
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    return capitalised(text) + ("" if text.endswith((".", "?")) else ".")
 
 
 def report_title(data_name: str | None, *, of_segments: bool) -> str:

@@ -12,6 +12,7 @@ import clusterreport as cr
 from clusterreport import sections
 from clusterreport.explain.overlap import composition
 from clusterreport.methods.mixture import FORMS
+from clusterreport.sections.grounds import grounds
 from clusterreport.sections.verdict import headline
 
 
@@ -51,6 +52,13 @@ def test_a_merged_pair_is_reported_as_a_hidden_split():
     points = np.array([[0, 0], [0, 14], [40, 7]])[kind] + np.random.default_rng(0).normal(size=(180, 2))
     study = cr.analyze(points, labels={"mine": kind == 2}, scale="none")
     assert "has a clear split inside" in why(study)
+
+
+def test_a_thinning_that_the_test_puts_down_to_chance_is_called_so(study):
+    points = np.random.default_rng(3).normal(size=(60, 4))
+    cut = cr.analyze(points, labels={"mine": cr.analyze(points, methods="kmeans", k=2).chosen.labels})
+    assert re.search(r"thin out by at least \d+% between them, which chance alone", " ".join(grounds(cut)))
+    assert "chance" not in why(study) and "runs about 0.1 too high" in why(study)
 
 
 def test_rings_are_not_said_to_overlap():
@@ -111,6 +119,8 @@ def test_the_view_and_its_columns_are_named(penguins_study):
     study = penguins_study
     name = next(name for name in study if study.pool.candidates[name].view.key == "components")
     assert "It was found on principal components." in why(study.choose(name))
+    facts = sections.the_verdict(study.choose(name))["answer"].blocks[1].items
+    assert facts[0].value == study[name].title
     assert "components" in sections.data_and_method(study)["methods"].tables[1].index
 
 
