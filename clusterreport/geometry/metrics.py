@@ -77,19 +77,34 @@ class Metric:
 
 def euclidean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Distances that stay exact far from the origin."""
-    same = a is b
-    if a.shape[1] < WIDE:
-        distances = np.empty((len(a), len(b)))
-        kernels.euclidean_table(kernels.plain(a), kernels.plain(b.T), distances)
+    return Targets(b).distances_from(a)
+
+
+class Targets:
+    """Rows to which Euclidean distances are taken, laid out once for any number of calls."""
+
+    def __init__(self, rows: np.ndarray):
+        self.is_wide = rows.shape[1] >= WIDE
+        if self.is_wide:
+            self.rows, self.centre = kernels.plain(rows), rows.mean(axis=0)
+            self.centred, self.norms = self._centred(self.rows)
+        else:
+            self.columns = kernels.plain(rows.T)
+
+    def distances_from(self, rows: np.ndarray) -> np.ndarray:
+        rows = kernels.plain(rows)
+        if not self.is_wide:
+            distances = np.empty((len(rows), self.columns.shape[1]))
+            kernels.euclidean_table(rows, self.columns, distances)
+            return distances
+        centred, norms = (self.centred, self.norms) if rows is self.rows else self._centred(rows)
+        distances = centred @ self.centred.T
+        kernels.products_to_distances(distances, rows, self.rows, norms, self.norms)
         return distances
-    a, b = kernels.plain(a), kernels.plain(b)
-    centre = b.mean(axis=0)
-    centred_b = b - centre
-    centred_a = centred_b if same else a - centre
-    distances = centred_a @ centred_b.T
-    a_norms, b_norms = (np.einsum("ij,ij->i", rows, rows) for rows in (centred_a, centred_b))
-    kernels.products_to_distances(distances, a, b, a_norms, b_norms)
-    return distances
+
+    def _centred(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        centred = rows - self.centre
+        return centred, np.einsum("ij,ij->i", centred, centred)
 
 
 def _scipy(a: np.ndarray, b: np.ndarray, name: str) -> np.ndarray:

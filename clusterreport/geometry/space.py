@@ -11,7 +11,7 @@ from clusterreport.geometry.cached import cached
 from clusterreport.geometry.components import leading_axes
 from clusterreport.geometry.kernels import plain
 from clusterreport.geometry.mds import classical_mds
-from clusterreport.geometry.metrics import WIDE, Metric
+from clusterreport.geometry.metrics import WIDE, Metric, Targets
 from clusterreport.geometry.steps import Steps, steps_of
 from clusterreport.geometry.threads import checkpoint, chunks, thread_map
 from clusterreport.progress import begin_pass
@@ -21,7 +21,9 @@ TIE = 1e-9
 # Up to this many rows, dissimilarities are stored; beyond, they are streamed in linear memory.
 STORED_ROWS = 6000
 _SQUARABLE = 1e140  # sums of squares of larger numbers overflow, and those of their inverses vanish
-_CHUNK_CELLS = 500_000
+_CHUNK_CELLS, _FEWEST_ROWS = 500_000, 8
+# Matrix products need tall chunks, but Ctrl-C is heard only between two.
+_TALL, _MOST_CELLS, _MOST_PRODUCTS = 256, 10_000_000, 5_000_000_000
 _LEADING_AXES = 40
 _FIRST_COLUMNS = 200
 _USUAL_NEIGHBOURS = 15  # one search then serves every index and method
@@ -81,7 +83,7 @@ class Space:
 
     def __getstate__(self) -> dict[str, object]:
         """A pickle leaves out what is large and quick to compute again."""
-        return {name: value for name, value in vars(self).items() if name not in ("matrix", "_all_features")}
+        return {name: value for name, value in vars(self).items() if name not in ("matrix", "_targets")}
 
     def subset(self, rows: np.ndarray) -> "Space":
         """Some of the rows, as a space of their own."""
@@ -101,12 +103,13 @@ class Space:
         """Dissimilarities from other rows, given by their features, to `rows` of this space."""
         if self.metric.is_given:
             return features.take(self.rows[rows], axis=1)
-        return self.metric.between(features, self._all_features if rows is ALL else self.features[rows])
+        if rows is ALL and not self.uses_mds:
+            return self._targets.distances_from(features)
+        return self.metric.between(features, self.features[rows])
 
     @cached
-    def _all_features(self) -> np.ndarray:
-        """Column by column where the kernel reads them so, which saves a copy for every chunk."""
-        return np.asfortranarray(self.features) if self.is_direct else self.features
+    def _targets(self) -> Targets:
+        return Targets(self.features)
 
     def between(self, a: Rows, b: Rows = ALL) -> np.ndarray:
         """Dissimilarities among rows of this space. The result may be a view: never write to it."""
@@ -123,8 +126,9 @@ class Space:
 
     def row_chunks(self, count: int, width: int | None = None) -> list[slice]:
         """Slices of `count` rows, few enough that their dissimilarities to `width` rows stay small."""
-        least = 256 if self.features.shape[1] >= WIDE else 16  # matrix products need tall blocks
-        return chunks(count, max(least, _CHUNK_CELLS // max(1, width or self.n)))
+        width, p = max(1, width or self.n), self.features.shape[1]
+        tall = min(_TALL, _MOST_CELLS // width, _MOST_PRODUCTS // (width * p)) if p >= WIDE else 0
+        return chunks(count, max(_FEWEST_ROWS, tall, _CHUNK_CELLS // width))
 
     def map_rows(self, task: Callable[[slice, np.ndarray], Result]) -> list[Result]:
         """`task(rows, their dissimilarities to all rows)`, chunk by chunk."""

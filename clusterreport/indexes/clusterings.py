@@ -224,7 +224,7 @@ def attach_noise(space: Space, codes: np.ndarray) -> np.ndarray:
     attached = codes.copy()
     begin_pass("attaching noise", len(noise))
     for part in space.row_chunks(len(noise)):
-        distances = space.between(noise[part], clustered)
+        distances = space.between(noise[part]).take(clustered, axis=1)
         least = np.minimum.reduceat(distances, starts, axis=1)
         means = np.add.reduceat(distances, starts, axis=1) / sizes
         tied = least <= least.min(axis=1, keepdims=True) * (1 + TIE)
