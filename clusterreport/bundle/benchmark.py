@@ -26,20 +26,24 @@ def method_records(study: "Study") -> dict[str, MethodRecord]:
         if candidate.kind == "brought":
             found[name].append(name)
     same_k = study.evidence.calibration.same_k.drop(columns="parsimony")  # which is k itself
-    by_aim, records = ranking.eligible_by_aim[list(AIMS)], {}
+    listed = [name for names in found.values() for name in names]
+    methods = pd.Index([method for method, names in found.items() for _ in names])
+    aims = _numbers(ranking.eligible_by_aim.loc[listed, list(AIMS)].groupby(methods).max())
+    profiles = _numbers(same_k.reindex(listed).groupby(methods).mean())
+    records = {}
     for method, names in found.items():
-        eligible = [name for name in study.choice.eligible if name in names]
+        best = next((name for name in study.choice.eligible if name in names), None)
         records[method] = MethodRecord(
-            aims=_numbers(by_aim.loc[names].max()),
-            profile=_numbers(same_k.reindex(names).mean()),
-            ari=truth_agreement(study, eligible[0] if eligible else None),
+            aims=aims[method], profile=profiles[method], ari=truth_agreement(study, best)
         )
     return records
 
 
 def truth_agreement(study: "Study", name: str | None) -> float | None:
     """A candidate's ARI with the first truth, if there is one."""
-    return None if name is None else _numbers(study.scores.loc[name].filter(["ari"])).get("ari")
+    if name is None or "ari" not in study.scores or pd.isna(ari := study.scores.at[name, "ari"]):
+        return None
+    return round(float(ari), _DIGITS)
 
 
 @dataclass(frozen=True)
@@ -93,5 +97,7 @@ def _standing(values: pd.DataFrame) -> pd.DataFrame:
     return ((within.rank() - 1) / (within.transform("count") - 1)).groupby("method").mean()
 
 
-def _numbers(values: pd.Series) -> dict[str, float]:
-    return values.dropna().astype(float).round(_DIGITS).to_dict()
+def _numbers(table: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """Each row's values that are defined."""
+    rows = table.astype(float).round(_DIGITS).to_dict("index")
+    return {name: {key: value for key, value in row.items() if pd.notna(value)} for name, row in rows.items()}

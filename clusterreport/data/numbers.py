@@ -100,11 +100,11 @@ def _parts(text: pa.Array) -> pa.StructArray:
 
 def looks_numeric(text: pa.Array) -> np.ndarray:
     """The cells that are a number under either decimal mark."""
-    found = flags(pc.match_substring_regex(text, r"^-?\d+[.,]?\d*$")).copy()
-    others = flags(pc.match_substring_regex(text, r"[\d０-９]|^.?[iI]nf")) & ~found & ~like(text, _CODE)
+    found = like(text, r"^-?\d+[.,]?\d*$").copy()
+    others = like(text, r"[\d０-９]|^.?[iI]nf") & ~found & ~like(text, _CODE)
     if others.any():
         digits = pc.struct_field(_parts(text.filter(others)), "digits")
-        found[others] = flags(pc.match_substring_regex(digits, f"{_grammar('.')}|{_grammar(',')}"))
+        found[others] = like(digits, f"{_grammar('.')}|{_grammar(',')}")
     return found
 
 
@@ -127,12 +127,21 @@ def is_padded(text: pa.Array) -> bool:
     return bool(pc.any(pc.utf8_is_decimal(zero_first)).as_py())
 
 
+def first_values(text: pa.Array) -> pa.Array:
+    """The first few cells that do not stand for a missing number."""
+    given = text.drop_null()
+    if no_number(given[:_GLANCE]).any():
+        given = given[: 50 * _GLANCE]
+        given = given.filter(~no_number(given))
+    return given[:_GLANCE]
+
+
 def mostly_numbers(text: pa.Array) -> bool:
     """Whether at least half of the first values that are not missing are numbers."""
-    first = text.drop_null()[: 50 * _GLANCE]
-    if len(first) and plain_numbers(first[:_GLANCE]) is not None:
+    first = text.drop_null()[:_GLANCE]
+    if len(first) and plain_numbers(first) is not None:
         return True
-    first = first.filter(~no_number(first))[:_GLANCE]
+    first = first_values(text)
     return len(first) > 0 and looks_numeric(first).mean() >= 0.5
 
 
@@ -156,7 +165,7 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     coded = text.dictionary_encode()  # the pattern is slow, and values often repeat
     parts = _parts(coded.dictionary).take(coded.indices)
     digits = pc.struct_field(parts, "digits")
-    valid = flags(pc.match_substring_regex(digits, _grammar(mark)))
+    valid = like(digits, _grammar(mark))
 
     def joined(*fields: str) -> pa.Array:
         pieces = [pc.struct_field(parts, name) for name in fields]
@@ -222,13 +231,13 @@ def decimal_mark(columns: Mapping[str, pa.Array], place: Callable[[int], str], *
         if not len(marked):
             continue
         digits = pc.struct_field(_parts(marked[: rows and 5 * rows]), "digits")
-        point, comma = (flags(pc.match_substring_regex(digits, _grammar(mark))) for mark in ".,")
+        point, comma = (like(digits, _grammar(mark)) for mark in ".,")
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ","
         doubt = point.any()
     for name, text in columns.items() if doubt else ():
         digits = pc.struct_field(_parts(text), "digits")
-        unsure = flags(pc.match_substring_regex(digits, _AMBIGUOUS))
+        unsure = like(digits, _AMBIGUOUS)
         all_points = flags(pc.match_substring(digits, ".")).sum() >= 0.9 * (len(digits) - digits.null_count)
         if unsure.any() and not (points_usual and all_points):
             row = int(unsure.argmax())

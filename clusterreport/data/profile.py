@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from clusterreport.data.labeling import Labeling
 from clusterreport.data.names import suggests, words
-from clusterreport.data.numbers import like, no_number
+from clusterreport.data.numbers import first_values, is_padded, like, mostly_numbers
 from clusterreport.data.tails import count_distinct
 from clusterreport.data.variables import as_categories, as_numbers, as_text, is_number, level_counts
 
@@ -39,7 +39,6 @@ _BIRTH_WORD = re.compile(r"\b(dob|birth ?(day|date)|date of birth|born)\b")
 _RANK_NAME = re.compile(r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz|")
 MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 _MOST_LEVELS_READ = 10_000
-_GLANCE = 200
 
 
 class Profile:
@@ -61,15 +60,11 @@ class Profile:
                 self.infinite = int(cells.count()) - self.present
         else:
             self.text: pa.Array = as_text(cells)
-            self.present, self.distinct = (
-                len(cells) - self.text.null_count,
-                len(self.text.drop_null().unique()),
-            )
+            self.present = len(cells) - self.text.null_count
+            self.distinct = len(self.text.drop_null().unique())
             if self.distinct <= _MOST_LEVELS_READ:
-                self.present, self.distinct = (
-                    int(level_counts(self.categories).sum()),
-                    len(self.categories.names),
-                )
+                self.present = int(level_counts(self.categories).sum())
+                self.distinct = len(self.categories.names)
         self.missing = len(cells) - self.present
 
     @cached_property
@@ -80,15 +75,21 @@ class Profile:
 
     @cached_property
     def _first(self) -> pa.Array:
-        first = self.text.drop_null()[: 50 * _GLANCE]
-        return first.filter(~no_number(first))[:_GLANCE]
+        return first_values(self.text)
 
     def _share_like(self, pattern: str) -> float:
         return like(self._first, pattern).sum() / max(1, len(self._first))
 
     @cached_property
-    def has_digits(self) -> bool:
+    def _has_digits(self) -> bool:
         return self._share_like(r"\d") > 0
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        """Whether it is text, and yet mostly numbers."""
+        return (
+            not self.is_number and self._has_digits and not is_padded(self.text) and mostly_numbers(self.text)
+        )
 
     @property
     def is_unique(self) -> bool:
@@ -112,11 +113,11 @@ class Profile:
     def is_zero_one(self) -> bool:
         return self.is_number and self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
 
-    @property
+    @cached_property
     def is_prose(self) -> bool:
-        if "prose" in suggests(self.name) and self.distinct > min(20, self.present / 2):
-            return True
-        return self.distinct > min(20, self.present / 2) and self._share_like(r"(\S+\s+){6}") > 0.3
+        if self.distinct <= min(20, self.present / 2):
+            return False
+        return "prose" in suggests(self.name) or self._share_like(r"(\S+\s+){6}") > 0.3
 
     @property
     def is_free_text(self) -> bool:
@@ -127,13 +128,13 @@ class Profile:
     def is_named_as_code(self) -> bool:
         return any(self.distinct <= MOST_CODES.get(hint, 0) for hint in suggests(self.name))
 
-    @property
+    @cached_property
     def is_date(self) -> bool:
         if self.cells.dtype.kind == "M":
             return True
         if self.is_number:
             return self._counts_time
-        return self.has_digits and self._share_like(_DATE) >= 0.8
+        return self._has_digits and self._share_like(_DATE) >= 0.8
 
     @property
     def _counts_time(self) -> bool:

@@ -11,7 +11,7 @@ from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.data.encoders import RARE_LEVEL
 from clusterreport.data.missing import MissingCodes
 from clusterreport.data.names import is_sas_extra, suggests
-from clusterreport.data.numbers import is_padded, looks_numeric, mostly_numbers, parse_numbers
+from clusterreport.data.numbers import looks_numeric, parse_numbers
 from clusterreport.data.profile import MOST_CODES, Profile
 from clusterreport.data.questions import Questions
 from clusterreport.data.repeats import FEWEST_ENTITIES
@@ -114,7 +114,7 @@ class Roles:
         if profile.is_number:
             is_amount = profile.distinct > _MOST_RATINGS and not self._why_categorical(profile)
         else:
-            is_amount = not profile.as_typed and self._has_numbers(profile)
+            is_amount = not profile.as_typed and profile.has_numbers
         if is_amount and (refusals := find_refusals(profile, self.table.about(profile.name))):
             profile = self._profile(profile.name, self.codes.without_refusals(profile, refusals))
         profile = self._without_codes(profile, guess=True)
@@ -139,14 +139,14 @@ class Roles:
             self.warnings.append(Note(text, "--describe"))
             return Column(name, "ignored", "Dates, free text or too many categories")
         is_telling = suggests(name) & {"id", "personal"} or profile.is_long_code
-        is_muddled = not profile.is_number and profile.distinct > _MOST_RATINGS and self._has_numbers(profile)
+        is_muddled = not profile.is_number and profile.distinct > _MOST_RATINGS and profile.has_numbers
         reason = "Not named in --use" if self.options.use else "Matched by --describe"
         if is_open and profile.distinct > 1 and self.asked.describes(name) and not (is_telling or is_muddled):
             return Column(name, "describe", reason, "--ignore")
         return Column(name, "ignored", reason, "--use")
 
     def _has_too_many_values(self, profile: Profile) -> bool:
-        return profile.is_free_text and not self._has_numbers(profile) or self._is_scattered(profile)
+        return profile.is_free_text and not profile.has_numbers or self._is_scattered(profile)
 
     def _is_scattered(self, profile: Profile) -> bool:
         """Whether it has many categories, and most rows are in rare ones."""
@@ -231,14 +231,11 @@ class Roles:
             reason = "Its name marks an identifier"
         elif profile.is_running_count(*self.table.origin(), in_any_order=is_first):
             reason = "A running count"
-        elif is_first and not profile.is_number and not profile.is_prose and not self._has_numbers(profile):
+        elif is_first and not profile.is_number and not profile.is_prose and not profile.has_numbers:
             reason = "The first column, with another name in every row"
         else:
             return None
         return Column(name, "id" if profile.is_unique else "ignored", reason, profile.flag)
-
-    def _has_numbers(self, profile: Profile) -> bool:
-        return profile.has_digits and not is_padded(profile.text) and mostly_numbers(profile.text)
 
     def _guessed_truth(self, profile: Profile) -> Column | None:
         hints = suggests(profile.name)
@@ -288,7 +285,7 @@ class Roles:
 
     def _refuse_strays(self, profile: Profile) -> None:
         """Measurements with a few other cells are a mistake in the file, not a set of categories."""
-        if profile.is_number or profile.as_typed or not self._has_numbers(profile):
+        if profile.is_number or profile.as_typed or not profile.has_numbers:
             return
         parsed = parse_numbers(profile.text, self.table.decimal)
         kinds_of_stray = pc.count_distinct(profile.text.filter(parsed.stray)).as_py()

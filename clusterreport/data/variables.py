@@ -17,6 +17,7 @@ from clusterreport.data.numbers import BLANKS
 Variable = np.ndarray | Labeling
 
 LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
+_FULL_STOP = re.compile(r"(?<=\w)\.$")
 
 
 def is_number(column: pd.Series) -> bool:
@@ -54,18 +55,22 @@ def as_categories(column: pd.Series, *, as_typed: bool = False) -> tuple[Labelin
     found = encode_classes(as_numbers(column) if column.dtype.kind == "f" else column)
     if as_typed or is_number(column):
         return found, []
-    blanks = BLANKS - _meant_literally(str(column.name), found.names)
-    spellings: dict[str, str] = {}
-    for code in np.argsort(-level_counts(found), kind="stable"):
-        spellings.setdefault(spelling(found.names[code]), found.names[code])
-    names = ["" if fold(name) in blanks else spellings[spelling(name)] for name in found.names]
+    folded = [fold(name) for name in found.names]
+    blanks = BLANKS.intersection(folded)
+    if blanks:
+        blanks -= _meant_literally(str(column.name), found.names)
+    keys = [_FULL_STOP.sub("", text) for text in folded]
+    commonest: dict[str, str] = {}
+    for code in np.argsort(-level_counts(found), kind="stable").tolist():
+        commonest.setdefault(keys[code], found.names[code])
+    names = ["" if text in blanks else commonest[key] for text, key in zip(folded, keys, strict=True)]
     merged = [old for old, new in zip(found.names, names, strict=True) if new and new != old]
     return renamed(found, names), merged
 
 
 def spelling(level: str) -> str:
     """What is left of a category without its letter case, spacing and closing full stop."""
-    return re.sub(r"(?<=\w)\.$", "", fold(level))
+    return _FULL_STOP.sub("", fold(level))
 
 
 def _meant_literally(name: str, levels: tuple[str, ...]) -> set[str]:
@@ -80,6 +85,8 @@ def _meant_literally(name: str, levels: tuple[str, ...]) -> set[str]:
 
 def renamed(categories: Labeling, names: list[str]) -> Labeling:
     """Give each level a new name. Levels of one name merge, and "" is missing."""
+    if tuple(names) == categories.names:
+        return categories
     levels = encode_classes(names)
     return Labeling(np.append(levels.codes, NOISE)[categories.codes], levels.names)
 

@@ -54,7 +54,7 @@ def _is_evident(table: Table, name: str) -> bool:
 def _is_questionnaire(table: Table) -> bool:
     """Whether most columns have only a few different answers."""
     asked = [cells for name, cells in table.frame[:_GLANCE].items() if not table.about(name).is_bookkeeping]
-    closed = sum(len(as_text(cells).unique()) <= 12 for cells in asked)
+    closed = sum(len((cells if is_number(cells) else as_text(cells)).unique()) <= 12 for cells in asked)
     return closed >= max(4, 0.6 * len(asked))
 
 

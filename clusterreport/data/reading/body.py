@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from clusterreport.data.names import fold, suggests
-from clusterreport.data.numbers import flags
+from clusterreport.data.numbers import flags, like
 from clusterreport.data.reading.glance import COLUMNS_SEEN, ROWS_SEEN, Glance
 from clusterreport.data.reading.grid import Grid, Note
 from clusterreport.data.variables import as_numbers
@@ -134,7 +134,7 @@ def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:
     labelled = np.zeros(n, dtype=bool)
     for column, dtype in zip(grid.columns[:2], frame.dtypes, strict=False):
         if dtype.kind == "O":
-            labelled |= flags(pc.match_substring_regex(column, _SAYS_TOTAL))
+            labelled |= like(column, _SAYS_TOTAL)
     columns = [name for name, dtype in frame.dtypes.iloc[:COLUMNS_SEEN].items() if dtype.kind in "if"]
     candidates = np.union1d(np.flatnonzero(labelled), [n - 1]).astype(int)
     if n < 5 or not columns or len(candidates) > n / 2:

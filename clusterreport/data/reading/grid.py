@@ -6,16 +6,16 @@ from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from clusterreport.catalog.limits import MAX_CELLS, MAX_COLUMNS, MAX_MATRIX_ROWS, MAX_ROWS
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.numbers import flags
+from clusterreport.data.numbers import like
 from clusterreport.data.variables import trimmed
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 
 _BESIDE_MATRIX = 100  # columns of names and labels
+_COMMENT = r"^(#[ #!]|#$|```|[-+=]{3,}$)"
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,9 @@ class Grid:
 
     def comments(self) -> np.ndarray:
         """The lines that start with "# ", a code fence or a ruled line, and are not split like the rest."""
-        odd = self.fields != np.median(self.fields[self.fields > 0]) if self.fields.any() else self.fields > 0
-        return (
-            odd & flags(pc.match_substring_regex(self.columns[0], r"^(#[ #!]|#$|```|[-+=]{3,}$)"))
-            if odd.any()
-            else odd
-        )
+        usual = np.median(self.fields[self.fields > 0]) if self.fields.any() else 0
+        odd = self.fields != usual
+        return odd & like(self.columns[0], _COMMENT) if odd.any() else odd
 
     def filled(self) -> np.ndarray:
         """How many cells of each row hold something."""

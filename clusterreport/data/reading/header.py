@@ -66,9 +66,8 @@ def _top_of_table(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
     if _is_triangle(filled) and not glance.word[0].any():
         return 0, False
     is_wide = filled > np.median(filled[len(filled) // 2 :]) / 2
-    is_detail = np.array(
-        [glance.first_cell(row).endswith(":") for row in range(len(filled))]
-    )  # "Year:", 2024
+    # A detail of the export, such as "Year:", 2024.
+    is_detail = np.array([glance.first_cell(row).endswith(":") for row in range(len(filled))])
     has_numbers = (glance.numbers > glance.words) & ~is_detail
     if not (is_wide & has_numbers).any():
         return _top_without_numbers(glance, filled)
@@ -110,6 +109,8 @@ def _names_beside_row_numbers(glance: Glance, row: int) -> bool:
 
 def _likeliest_names(glance: Glance, rows: list[int]) -> int:
     """Among equals, the first; but the last in a narrow table, where a title is easily as wide."""
+    if len(rows) == 1:
+        return rows[0]
 
     def merit(row: int) -> tuple[bool, bool, bool, int, int]:
         cells = glance.text[row]
