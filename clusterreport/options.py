@@ -266,8 +266,8 @@ class Options(BaseModel):
     def parse(cls, values: Mapping[str, Any]) -> "Options":
         """Validate flags, YAML or keywords. `methods` may hold scikit-learn clusterers too."""
         given = {str(name).replace("-", "_"): value for name, value in values.items() if value is not None}
-        for name in given.keys() - cls.model_fields.keys():
-            raise unknown_name("option", name, cls.model_fields)
+        if unknown := [name for name in given if name not in cls.model_fields]:
+            raise unknown_name("option", unknown[0], cls.model_fields)
         methods = _as_list(given.get("methods"))
         given["methods"] = [method for method in methods if isinstance(method, str)]
         given["estimators"] = _as_list(given.get("estimators")) + [

@@ -124,12 +124,12 @@ def _rule(
         raise InputError(
             f"This clustering's rule needs the original rows, which a bundle does not give away. {error}"
         ) from None
-    clusters = read_csv(bundle / LABELS)["cluster"] if _has_labels(bundle, manifest) else None
-    if clusters is None:
+    if not _has_labels(bundle, manifest):
         raise InputError(
             f"'{bundle / LABELS}' was edited or removed, so its rows may no longer match the data. Restore "
             f"the original{', or use --portable' if isinstance(rules.stand_in, Model) else ''}."
         )
+    clusters = read_csv(bundle / LABELS)["cluster"]
     return rules.model.restored(read_table(source, bundle_options(bundle)).frame, clusters), ""
 
 

@@ -21,12 +21,7 @@ from clusterreport.data.requests import Requests
 from clusterreport.data.roles import Column, Roles
 from clusterreport.data.scales import AnswerScale
 from clusterreport.data.table import Note, Table, column_names, read_table
-from clusterreport.data.variables import (
-    Variable,
-    is_number,
-    level_counts,
-    to_pandas,
-)
+from clusterreport.data.variables import Variable, is_number, level_counts, to_pandas
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted

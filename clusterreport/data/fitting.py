@@ -18,12 +18,7 @@ from clusterreport.data.review import review
 from clusterreport.data.roles import FEATURE_ROLES, Roles
 from clusterreport.data.table import Note, read_table
 from clusterreport.data.ticks import NO, YES
-from clusterreport.data.variables import (
-    Variable,
-    is_missing,
-    take,
-    usable_rows,
-)
+from clusterreport.data.variables import Variable, is_missing, take, usable_rows
 from clusterreport.data.weights import read_weights, weight_notes
 from clusterreport.errors import InputError
 from clusterreport.options import Options

@@ -46,6 +46,8 @@ _NUMBER = (
     rf"(?P<trailing>-?)(?:(?:(?P<power> ?(?:{'|'.join(_EXPONENTS)}))\.?)?(?: ?(?P<after>{_CURRENCY}))?"
     rf"|(?P<unit>{_UNIT}))(?P<close>\)?)$"
 )
+# A quick test that spares most words the slow one above: no currency has over three letters.
+_MAY_BE_NUMBER = r"^([^a-zA-Z]*[a-zA-Z]{0,3}[^a-zA-Z]*[\d０-９]|.?[iI]nf)"
 _FORTRAN = r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$"
 _CODE = r"^\d+[BbT]$"  # seat 12B is no billion, unless other cells are numbers
 _AMBIGUOUS = r"^[1-9]\d{0,2}[.,]\d{3}$"
@@ -101,7 +103,7 @@ def _parts(text: pa.Array) -> pa.StructArray:
 def looks_numeric(text: pa.Array) -> np.ndarray:
     """The cells that are a number under either decimal mark."""
     found = like(text, r"^-?\d+[.,]?\d*$").copy()
-    others = like(text, r"[\d０-９]|^.?[iI]nf") & ~found & ~like(text, _CODE)
+    others = like(text, _MAY_BE_NUMBER) & ~found & ~like(text, _CODE)
     if others.any():
         digits = pc.struct_field(_parts(text.filter(others)), "digits")
         found[others] = like(digits, f"{_grammar('.')}|{_grammar(',')}")

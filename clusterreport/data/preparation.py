@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,25 +11,20 @@ from clusterreport.catalog.limits import MAX_CELLS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.data.ballots import PARTLY_ASKED, USUAL_SHARE
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.data.labeling import Labeling, label_text
+from clusterreport.data.labeling import Labeling
 from clusterreport.data.matrix import distances_to_training_rows
 from clusterreport.data.missing import without_codes
-from clusterreport.data.names import distinct_names, find, fold
-from clusterreport.data.numbers import BLANKS, decimal_mark, parse_numbers
+from clusterreport.data.names import distinct_names, find
+from clusterreport.data.new_cells import read_like
 from clusterreport.data.patterns import RowPattern
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared, attached
-from clusterreport.data.scales import as_points, find_scale, lies_off
+from clusterreport.data.scales import find_scale
 from clusterreport.data.ticks import as_ticks
 from clusterreport.data.units import check_unit
 from clusterreport.data.variables import (
     Variable,
-    as_categories,
-    as_numbers,
-    as_text,
     fewest_values,
-    is_number,
-    renamed,
     take,
     usable_rows,
     with_labels,
@@ -221,7 +216,7 @@ class Preparation:
             if isinstance(each, NumberEncoder) and each.unit is not None:
                 check_unit(each.name, each.unit, units.get(str(sources[each.name]), ""))
         variables = {
-            each.name: _read_like(each, self._cells(each, frame[sources[each.name]])) for each in self.readers
+            each.name: read_like(each, self._cells(each, frame[sources[each.name]])) for each in self.readers
         }
         return self.pattern.apply(variables) if self.pattern else variables
 
@@ -267,7 +262,7 @@ class Preparation:
         name = encoder.name
         cells = self._cells(encoder, training[name], ".")
         if isinstance(encoder, NumberEncoder):
-            numbers = np.asarray(patterned[name] if patterned else _read_like(encoder, cells))[rows]
+            numbers = np.asarray(patterned[name] if patterned else read_like(encoder, cells))[rows]
             return encoder.refitted(NumberEncoder.fit(name, numbers, self.metric, self.scale))
         labels = attached(training).get(name, Declared()).value_labels
         categories = with_labels(Profile(name, cells, as_typed=encoder.as_typed).categories, labels)
@@ -303,42 +298,3 @@ def _fitted_numbers(encoder: Encoder) -> tuple[bool, list[float], str]:
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(distinct_names(frame.columns)[0], axis="columns")
-
-
-def _read_like(encoder: Encoder, column: pd.Series) -> Variable:
-    """A new column as the type that it had in training, whatever type its own few rows suggest."""
-    if isinstance(encoder, CategoryEncoder):
-        found, _ = as_categories(column, as_typed=True)
-        blanks = BLANKS - {fold(level) for level in encoder.levels}
-        found = renamed(found, ["" if fold(name) in blanks else name for name in found.names])
-        return as_ticks(found) if encoder.blank else found
-    if not encoder.answers:
-        return _as_amounts(encoder, column)
-    points, is_read = as_points(column, encoder.answers)
-    others = column.astype("str") if isinstance(column.dtype, pd.CategoricalDtype) else column
-    numbers = _as_amounts(encoder, others.mask(is_read))
-    if (strays := lies_off(numbers, encoder.answers)).any():
-        _refuse(encoder, int(strays.argmax()), label_text(column.iloc[strays.argmax()]))
-    return np.where(is_read, points, numbers)
-
-
-def _refuse(encoder: NumberEncoder, row: int, cell: object) -> NoReturn:
-    wanted = "answers on its scale" if encoder.answers else "numbers"
-    raise InputError(
-        f"Column '{encoder.name}' must hold {wanted}, but new row {row + 1:,} has '{cell}'. "
-        "Correct that cell or empty it."
-    )
-
-
-def _as_amounts(encoder: NumberEncoder, column: pd.Series) -> np.ndarray:
-    if is_number(column) or column.dtype.kind == "b":
-        return as_numbers(column)
-    text = as_text(column)
-    mark = decimal_mark({encoder.name: text}, lambda row: f"new row {row + 1:,}", points_usual=True)
-    parsed = parse_numbers(text, mark)
-    if parsed.stray.any():
-        row = int(parsed.stray.argmax())
-        _refuse(encoder, row, text[row])
-    if encoder.unit is not None:
-        check_unit(encoder.name, encoder.unit, parsed.unit)
-    return as_numbers(pd.Series(parsed.values))

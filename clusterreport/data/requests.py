@@ -30,7 +30,7 @@ class Requests:
                 self._give(name, role, flag)
         for name in filter(None, dict.fromkeys(find(name, columns) for name in options.describe or [])):
             if name in {find(used, columns) for used in options.use}:
-                raise InputError(f"'{name}' is named in both --use and --describe. Keep one of them.")
+                raise _named_twice(name, "--use", "--describe")
             self._give(name, "describe", "--describe")
         exactly = {find(name, columns) for name in options.ignore}
         for name in matching(options.ignore, columns):
@@ -39,14 +39,14 @@ class Requests:
 
         self.numeric = set(matching(options.numeric, columns)) - self.with_role("ignored", "id")
         self.categorical = set(matching(options.categorical, columns))
-        for name in sorted(self.numeric & self.categorical):
-            raise InputError(f"'{name}' is named in both --numeric and --categorical. Keep one of them.")
+        if both := self.numeric & self.categorical:
+            raise _named_twice(min(both), "--numeric", "--categorical")
         self.ordinal = {
             name: order for name, order in _orders(options, columns).items() if self._is_open(name)
         }
-        for name in sorted(self.ordinal.keys() & (self.numeric | self.categorical)):
-            other = "--numeric" if name in self.numeric else "--categorical"
-            raise InputError(f"'{name}' is named in both --ordinal and {other}. Keep one of them.")
+        if both := self.ordinal.keys() & (self.numeric | self.categorical):
+            name = min(both)
+            raise _named_twice(name, "--ordinal", "--numeric" if name in self.numeric else "--categorical")
         self._used = set(matching(options.use, columns))
         self._described = None if options.describe is None else set(matching(options.describe, columns))
         # A column that is named outright is a feature even if it looks unsuitable; a glob only narrows.
@@ -60,7 +60,7 @@ class Requests:
 
     def _give(self, name: str, role: str, flag: str) -> None:
         if name in self.roles:
-            raise InputError(f"'{name}' is named in both {self.roles[name][1]} and {flag}. Keep one of them.")
+            raise _named_twice(name, self.roles[name][1], flag)
         self.roles[name] = (role, flag)
 
     def _is_open(self, name: str) -> bool:
@@ -76,6 +76,10 @@ class Requests:
     def describes(self, name: str) -> bool:
         """Whether a column that is not used should describe the clusters, if it is an ordinary one."""
         return self._described is None or name in self._described
+
+
+def _named_twice(name: str, flag: str, other: str) -> InputError:
+    return InputError(f"'{name}' is named in both {flag} and {other}. Keep one of them.")
 
 
 def _orders(options: Options, columns: Sequence[str]) -> dict[str, list[str]]:

@@ -63,10 +63,7 @@ def _keep_rare_groups(roles: Roles) -> None:
     for name in rare_columns_with_groups({name: roles.variables[name] for name in rare}):
         role = "numeric" if isinstance(roles.variables[name], np.ndarray) else "categorical"
         rare[name].role = "ordinal" if name in roles.questions.readings else role
-        rare[name].reason, rare[name].flag = (
-            "Mostly one value, but the other rows form a group",
-            "--ignore",
-        )
+        rare[name].reason, rare[name].flag = "Mostly one value, but the other rows form a group", "--ignore"
 
 
 def _count_measurements_once(roles: Roles) -> None:

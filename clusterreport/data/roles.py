@@ -1,40 +1,36 @@
 """What each column is for: the user's word first, then what its name and values suggest."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from clusterreport.catalog.metrics import SET_METRICS
-from clusterreport.data.encoders import RARE_LEVEL
+from clusterreport.data.identifiers import best_identifier, why_identifier
+from clusterreport.data.kinds import Kinds
 from clusterreport.data.missing import MissingCodes
 from clusterreport.data.names import is_sas_extra, suggests
-from clusterreport.data.numbers import looks_numeric, parse_numbers
-from clusterreport.data.profile import MOST_CODES, Profile
+from clusterreport.data.profile import Profile
 from clusterreport.data.questions import Questions
 from clusterreport.data.repeats import FEWEST_ENTITIES
 from clusterreport.data.requests import Requests
-from clusterreport.data.scales import (
-    find_refusals,
-)
+from clusterreport.data.scales import find_refusals
+from clusterreport.data.strays import Strays
 from clusterreport.data.table import Note, Table
-from clusterreport.data.variables import (
-    Variable,
-    as_numbers,
-    is_number,
-    is_row_number,
-    level_counts,
-    with_labels,
-)
+from clusterreport.data.variables import Variable, with_labels
 from clusterreport.data.weights import weight_columns
-from clusterreport.data.worth import MOST_ONE_VALUE, has_two_heaps, sparse_columns
+from clusterreport.data.worth import MOST_ONE_VALUE, has_two_heaps
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
 
 FEATURE_ROLES = ("numeric", "ordinal", "categorical")
+TREATMENTS = {
+    "describe": "Only describes the clusters",
+    "truth": "Compared with the clusters, never clustered on",
+    "target": "Predicted, never clustered on",
+    "labels": "Judged as a clustering",
+    "ignored": "Only describes the clusters",
+}
 _MOST_MISSING = 0.4
 _MOST_RATINGS = 13  # 0 to 10, and two ways of not knowing
 _MOST_MISSING_WITH_GROUPS = 0.75
@@ -63,20 +59,17 @@ class Roles:
         self.notes: list[Note] = []
         self.warnings: list[Note] = []
         self.codes = MissingCodes(table, options)
-        self._faults: list[str] = []
         self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
         self.times: dict[str, pd.Series] = {}
         self.thin: list[Column] = []  # measurements that are mostly missing or mostly one value
         self.gappy: dict[str, Profile] = {}  # those of them that a split ballot may explain
         self.questions = Questions(table, options.metric, asked)
         self.weights = weight_columns(table, asked)
+        self._kinds = Kinds(table, options, asked, self.questions)
+        self._strays = Strays(table, self.warnings)
         for name, cells in table.frame.items():
             self._add(self._profile(name, cells))
-        if self._faults:
-            raise InputError(
-                f"{' '.join(self._faults)} Correct the file, name such a column in --numeric to read these "
-                "cells as missing, or name it in --categorical or --ignore."
-            )
+        self._strays.refuse()
         self._choose_id()
 
     def _add(self, profile: Profile) -> None:
@@ -103,7 +96,7 @@ class Roles:
         self._keep(self.columns[place], profile)
 
     def _without_codes(self, profile: Profile, *, guess: bool) -> Profile:
-        guess = guess and profile.is_number and self._why_categorical(profile) is None
+        guess = guess and profile.is_number and self._kinds.why_categorical(profile) is None
         cells = self.codes.emptied(profile, guess=guess)
         return profile if cells is profile.cells else self._profile(profile.name, cells)
 
@@ -112,7 +105,7 @@ class Roles:
         if not profile.is_number and (answers := self.questions.read(profile)):
             return answers
         if profile.is_number:
-            is_amount = profile.distinct > _MOST_RATINGS and not self._why_categorical(profile)
+            is_amount = profile.distinct > _MOST_RATINGS and not self._kinds.why_categorical(profile)
         else:
             is_amount = not profile.as_typed and profile.has_numbers
         if is_amount and (refusals := find_refusals(profile, self.table.about(profile.name))):
@@ -132,41 +125,21 @@ class Roles:
         name = profile.name
         is_open = profile.present and not profile.is_date and not self._has_too_many_values(profile)
         if named and is_open:
-            self._refuse_strays(profile)
+            self._strays.check(profile)
             return named
         if named:
             text = f"'{name}' holds dates, free text or too many categories to describe the clusters."
             self.warnings.append(Note(text, "--describe"))
             return Column(name, "ignored", "Dates, free text or too many categories")
         is_telling = suggests(name) & {"id", "personal"} or profile.is_long_code
-        is_muddled = not profile.is_number and profile.distinct > _MOST_RATINGS and profile.has_numbers
+        is_muddled = profile.distinct > _MOST_RATINGS and profile.has_numbers
         reason = "Not named in --use" if self.options.use else "Matched by --describe"
         if is_open and profile.distinct > 1 and self.asked.describes(name) and not (is_telling or is_muddled):
             return Column(name, "describe", reason, "--ignore")
         return Column(name, "ignored", reason, "--use")
 
     def _has_too_many_values(self, profile: Profile) -> bool:
-        return profile.is_free_text and not profile.has_numbers or self._is_scattered(profile)
-
-    def _is_scattered(self, profile: Profile) -> bool:
-        """Whether it has many categories, and most rows are in rare ones."""
-        if not self._why_categorical(profile) or profile.distinct <= 1 / RARE_LEVEL:
-            return False
-        shares = level_counts(profile.categories) / profile.present
-        return bool(shares[shares >= RARE_LEVEL].sum() < 0.5)
-
-    @cached_property
-    def _first_column(self) -> str | None:
-        return next((name for name, cells in self.table.frame.items() if not is_row_number(cells)), None)
-
-    @cached_property
-    def _is_sparse(self) -> bool:
-        """Whether the rare values are the data."""
-        frame = self.table.frame
-        free = [name for name in frame if name not in self.asked.roles and self.asked.uses(name)]
-        numbers = {name: as_numbers(cells) for name in free if is_number(cells := frame[name])}
-        constant = sum(not np.fmin.reduce(values) < np.fmax.reduce(values) for values in numbers.values())
-        return self.options.metric == "euclidean" and bool(sparse_columns(numbers, len(free) - constant))
+        return profile.is_free_text and not profile.has_numbers or self._kinds.is_scattered(profile)
 
     def named(self, *roles: str) -> list[str]:
         return [column.name for column in self.columns if column.role in roles]
@@ -190,9 +163,9 @@ class Roles:
         return Column(name, role, self.asked.reasons.get(name, f"Named in {flag}"), flag)
 
     def _names_rows(self, profile: Profile) -> Column | None:
-        return (
-            self._identifier(profile) if profile.present and profile.name not in self.asked.insisted else None
-        )
+        if profile.name in self.asked.insisted or not (reason := why_identifier(profile, self.table)):
+            return None
+        return Column(profile.name, "id" if profile.is_unique else "ignored", reason, profile.flag)
 
     def _set_aside(self, profile: Profile) -> Column | None:
         name, asked = profile.name, self.asked
@@ -213,29 +186,8 @@ class Roles:
             return Column(name, "ignored", "The same value in every row")
         if name not in asked.insisted:
             return self._unsuitable(profile)
-        self._refuse_strays(profile)
+        self._strays.check(profile)
         return None
-
-    def _identifier(self, profile: Profile) -> Column | None:
-        name, hints = profile.name, suggests(profile.name)
-        is_first = name == self._first_column
-        if profile.distinct < 2 or not profile.is_whole or self.table.frame.shape[1] == 1:
-            return None
-        if "id" in hints and (profile.distinct > min(MOST_CODES["id"], profile.present / 2)):
-            reason = "The names of the rows" if "row" in hints else "Its name marks an identifier"
-        elif profile.is_rank:
-            reason = "A rank or row number"
-        elif not profile.is_unique or profile.is_date:
-            return None
-        elif "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
-            reason = "Its name marks an identifier"
-        elif profile.is_running_count(*self.table.origin(), in_any_order=is_first):
-            reason = "A running count"
-        elif is_first and not profile.is_number and not profile.is_prose and not profile.has_numbers:
-            reason = "The first column, with another name in every row"
-        else:
-            return None
-        return Column(name, "id" if profile.is_unique else "ignored", reason, profile.flag)
 
     def _guessed_truth(self, profile: Profile) -> Column | None:
         hints = suggests(profile.name)
@@ -256,7 +208,7 @@ class Roles:
         is_prose = profile.is_free_text
         if share_missing > _MOST_MISSING:
             may_stay = profile.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
-            if may_stay and not self._why_categorical(profile) and has_two_heaps(profile.ordered):
+            if may_stay and not self._kinds.why_categorical(profile) and has_two_heaps(profile.ordered):
                 text = (
                     f"'{name}' is missing in {share_missing:.0%} of the rows, but was clustered, as its "
                     "values fall into groups. The clusters of rows without it are less sure."
@@ -266,73 +218,29 @@ class Roles:
             column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
             if not is_prose and "prose" not in suggests(name):
                 self.thin.append(column)
-                if profile.distinct <= _MOST_RATINGS or profile.is_number and not self._is_scattered(profile):
+                if (
+                    profile.distinct <= _MOST_RATINGS
+                    or profile.is_number
+                    and not self._kinds.is_scattered(profile)
+                ):
                     self.gappy[name] = profile
             return column
         if not profile.is_number:
-            self._refuse_strays(profile)
+            self._strays.check(profile)
             if is_prose:
                 return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
-        if self._is_scattered(profile):
+        if self._kinds.is_scattered(profile):
             return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
         if self.options.metric == "euclidean" and profile.top_share >= MOST_ONE_VALUE:
-            if self._is_sparse and profile.is_number:
+            if self._kinds.is_sparse and profile.is_number:
                 return None
             reason = f"One value in {min(profile.top_share, 0.99):.0%} of the rows"
             self.thin.append(Column(name, "ignored", reason, profile.flag, describes=True))
             return self.thin[-1]
         return None
 
-    def _refuse_strays(self, profile: Profile) -> None:
-        """Measurements with a few other cells are a mistake in the file, not a set of categories."""
-        if profile.is_number or profile.as_typed or not profile.has_numbers:
-            return
-        parsed = parse_numbers(profile.text, self.table.decimal)
-        kinds_of_stray = pc.count_distinct(profile.text.filter(parsed.stray)).as_py()
-        are_few = parsed.stray.mean() <= 0.05 or kinds_of_stray <= profile.distinct / 6
-        # Such as numbers with the other decimal mark, or in another unit.
-        are_numbers = looks_numeric(profile.text.filter(parsed.stray)).all()
-        if not kinds_of_stray or not (are_few or are_numbers and profile.distinct > 10):
-            return
-        if not are_numbers and profile.distinct <= min(10, profile.present / 5):  # 4, 6, 8 or rotary
-            text = f"'{profile.name}' holds text and a few different numbers. All were taken as categories."
-            self.warnings.append(Note(text, "--numeric"))
-        else:
-            row, name = int(parsed.stray.argmax()), profile.name
-            mark = "comma" if self.table.decimal == "," else "point"
-            self._faults.append(
-                f"Column '{name}' holds numbers (with a decimal {mark}), but {self.table.place(row)} has "
-                f"'{profile.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all)."
-            )
-
-    def _why_categorical(self, profile: Profile) -> str | None:
-        name, hints = profile.name, suggests(profile.name)
-        if self.options.metric in SET_METRICS and profile.is_zero_one:
-            return "Present or absent"
-        if name in self.asked.numeric or name in self.questions.readings:
-            return None
-        if name in self.questions.ticks:
-            return "A tick box: a blank is no"
-        if name in self.asked.categorical:
-            return "Named in --categorical"
-        if not profile.is_number:
-            return f"{profile.distinct:,} categories"
-        if self._is_sparse and name not in self.asked.roles and name not in self.table.value_labels:
-            return None
-        if profile.distinct == 2 and self.options.scale != "none":
-            return "Only two values"
-        labels = self.table.value_labels.get(name, {})
-        if profile.distinct <= len(labels) and labels.keys() >= set(profile.categories.names):
-            return "The file labels each of its values"
-        if self.table.about(name).level == "nominal" and profile.is_whole and name not in self.asked.ordinal:
-            return "The file marks it as nominal"
-        is_code = profile.is_named_as_code and name not in self.asked.ordinal
-        if hints & {"class", "outcome"} and name in self.asked.with_role("target"):
-            is_code = profile.distinct <= MOST_CODES["few codes"]
-        return "Its name marks the numbers as codes" if is_code and profile.is_whole else None
-
     def _feature(self, profile: Profile) -> Column:
-        if reason := self._why_categorical(profile):
+        if reason := self._kinds.why_categorical(profile):
             return Column(
                 profile.name, "categorical", reason, "--numeric" if profile.is_number else "--ignore"
             )
@@ -351,11 +259,11 @@ class Roles:
         column.describes = column.role != "labels"
         column.treatment = TREATMENTS.get(column.role, "")
         if column.role == "target":
-            self._refuse_strays(profile)
-        if column.role == "truth" and self._is_measured(profile):
+            self._strays.check(profile)
+        if column.role == "truth" and self._kinds.is_measured(profile):
             column.treatment = "A measurement, so its typical values describe the clusters"
             self.variables[name] = profile.numbers
-        elif column.role not in ("truth", "labels") and not self._why_categorical(profile):
+        elif column.role not in ("truth", "labels") and not self._kinds.why_categorical(profile):
             self.variables[name] = profile.numbers
         else:
             self.variables[name] = with_labels(profile.categories, self.table.value_labels.get(name, {}))
@@ -365,15 +273,6 @@ class Roles:
         if profile.respelt:
             text = f"In '{name}', {counted(len(profile.respelt), 'other spelling')} of a category"
             self.notes.append(Note(f"{text} joined the commonest one.", "--categorical"))
-
-    def _is_measured(self, profile: Profile) -> bool:
-        """Whether these numbers are amounts, such as incomes, and so cannot be classes."""
-        if profile.distinct <= 10 or self._why_categorical(profile) or "class" in suggests(profile.name):
-            return False
-        if profile.name in self.asked.numeric or not profile.is_whole:
-            return True
-        is_numbering = -1 <= profile.ordered[0] <= 1 and profile.ordered[-1] <= 2 * profile.distinct
-        return profile.distinct > 20 and not is_numbering
 
     def _note_if_key_or_time(self, column: Column, profile: Profile) -> None:
         name, hints = profile.name, suggests(profile.name)
@@ -388,29 +287,12 @@ class Roles:
                 self.keys[name] = profile.cells if profile.is_number else pd.Series(profile.text, dtype="str")
 
     def _choose_id(self) -> None:
-        """One column names the rows: the one asked for, else the first whose name says so, else the first.
-
-        Row numbers come last, since they change whenever a file is sorted and saved.
-        """
-        frame = self.table.frame
-        candidates = [column for column in self.columns if column.role == "id"]
-        candidates.sort(
-            key=lambda each: (
-                each.name not in self.asked.roles,
-                is_row_number(frame[each.name]),
-                "id" not in suggests(each.name),
-            )
-        )
-        for column in candidates[:1]:
-            column.treatment = "Names the rows in labels.csv"
-        for column in candidates[1:]:
-            column.role = "ignored"
-
-
-TREATMENTS = {
-    "describe": "Only describes the clusters",
-    "truth": "Compared with the clusters, never clustered on",
-    "target": "Predicted, never clustered on",
-    "labels": "Judged as a clustering",
-    "ignored": "Only describes the clusters",
-}
+        """Only one column names the rows."""
+        if not (names := self.named("id")):
+            return
+        chosen = best_identifier([name for name in names if name in self.asked.roles] or names, self.table)
+        for column in self.columns:
+            if column.name == chosen:
+                column.treatment = "Names the rows in labels.csv"
+            elif column.role == "id":
+                column.role = "ignored"

@@ -94,7 +94,7 @@ def _study(
     elif chosen != GLOBAL:
         training.add_flows(chosen.method, [chosen.k])
     chosen = chosen if chosen in training.flows else GLOBAL
-    features, kept = training.transform(table.frame.iloc[holdout], np.arange(len(holdout)))
+    features, kept = training.transform(table.frame.iloc[holdout])
     y_holdout = y_holdout[kept]
 
     notes = _notes(options, len(table.frame) - n_known, len(train) + len(holdout) < n_known)
@@ -174,7 +174,8 @@ def _cross_validate(
             training.add_flows(method, ks)
         if rival is not None and rival.k <= len(y) / FEWEST_ROWS_FOR_A_MODEL:
             training.add_like(rival)
-        features, rows = training.transform(table.frame[held], np.flatnonzero(held))
+        features, kept = training.transform(table.frame[held])
+        rows = np.flatnonzero(held)[kept]
         losses = {
             flow: outcome.losses(training.predict(flow, features)[0], y[rows]) for flow in training.flows
         }

@@ -127,14 +127,14 @@ class Training:
     def _model(self, rows: np.ndarray) -> Predictor:
         return self.outcome.fit(self._points[rows], self.y[rows], self.global_model)
 
-    def transform(self, frame: pd.DataFrame, y: np.ndarray) -> tuple[Features, np.ndarray]:
-        """The features and targets of those other rows that have enough values."""
+    def transform(self, frame: pd.DataFrame) -> tuple[Features, np.ndarray]:
+        """The features of those other rows that have enough values, and those rows' positions."""
         features, rows = self.preparation.transform(frame)
         if len(rows) < 2:
             raise InputError("Too few of the rows set aside for testing have values in half of the columns.")
         others = {key: view for key, view in self._views.items() if key != PREPARED}
         in_others = {key: view.preparation.features(frame)[rows] for key, view in others.items()}
-        return {PREPARED: features} | in_others, y[rows]
+        return {PREPARED: features} | in_others, rows
 
     def predict(self, flow: Flow, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """Each row's prediction and cluster."""

@@ -73,7 +73,8 @@ def _expanded(source: Path) -> list[Path]:
 
 def _read_list(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     sections = read_yaml(path)
-    for name in sections.keys() - set(_SECTIONS):
+    if unknown := [name for name in sections if name not in _SECTIONS]:
+        name = unknown[0]
         if name in Options.model_fields:
             raise InputError(
                 f"In '{path}', put '{name}' under 'defaults:'. The data files go under 'datasets:'."
@@ -90,9 +91,9 @@ def _read_list(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         entry = {"data": item} if isinstance(item, str) else as_mapping(item, what)
         if not isinstance(entry.get("data"), str):
             raise InputError(f"{what} names no file. Add 'data: FILE'.")
-        for name in entry.keys() & {"out", "jobs"}:
+        if shared := entry.keys() & {"out", "jobs"}:
             raise InputError(
-                f"{what} sets '{name}', which belongs under 'defaults:'. 'name' names its folder."
+                f"{what} sets '{min(shared)}', which belongs under 'defaults:'. 'name' names its folder."
             )
         entries.append(
             resolve_paths(entry, path.parent) | {"data": path.parent / Path(entry["data"]).expanduser()}

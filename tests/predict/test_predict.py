@@ -182,7 +182,7 @@ def test_any_kind_of_candidate_can_be_refitted_in_its_own_view(opposed):
     )
     for candidate in fitted:
         training.add_like(candidate)
-    features, _ = training.transform(frame[180:], frame.outcome[180:].to_numpy())
+    features, _ = training.transform(frame[180:])
     assert set(features) == {each.view.key for each in fitted} | {"prepared"}
     for candidate in fitted:
         predicted, clusters = training.predict(Flow.of(candidate), features)

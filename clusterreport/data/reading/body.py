@@ -70,12 +70,8 @@ def _drop_footer(grid: Grid, keep_empty: bool) -> None:
     rows = np.arange(len(grid.lines))[-ROWS_SEEN:]
     if len(rows) < 3:
         return
-    glance, filled, fields, lines = (
-        Glance(grid, rows),
-        grid.filled()[rows],
-        grid.fields[rows],
-        grid.lines[rows],
-    )
+    glance = Glance(grid, rows)
+    filled, fields, lines = grid.filled()[rows], grid.fields[rows], grid.lines[rows]
     numeric = glance.number.sum(axis=0) > glance.word.sum(axis=0)
     has_summary = numeric.any() and any(
         _SUMMARY.fullmatch(glance.first_cell(row)) for row in range(len(rows))[-8:]
