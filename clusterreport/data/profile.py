@@ -111,7 +111,7 @@ class Profile:
 
     @property
     def is_zero_one(self) -> bool:
-        return self.is_number and self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
+        return self.is_number and 0 < self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
 
     @cached_property
     def is_prose(self) -> bool:

@@ -163,3 +163,8 @@ def test_ids_free_text_and_ignored_values_stay_out_of_what_is_shown_or_stored(bl
 def test_mistaken_options_are_refused_before_any_work(options, message, shop, saved):
     with pytest.raises(InputError, match=message):
         check_columns(saved(shop.to_csv(index=False)), Options.parse(options))
+
+
+def test_an_empty_column_is_set_aside_under_a_metric_of_sets(load, rng):
+    items = pd.DataFrame(rng.integers(2, size=(N, 3)), columns=list("abc")).assign(d=np.nan)
+    assert load(items, metric="jaccard").columns[-1].reason == "Empty"

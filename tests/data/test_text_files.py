@@ -215,3 +215,10 @@ def test_wrong_paths_and_reading_options(saved, read, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             read(source, **options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("first", ["inf", "nan", "7"])
+def test_a_last_row_is_not_taken_for_means_that_cannot_be_checked(first, saved, read):
+    rows = "".join(f"{town},{first},{first}\n" for town in "abcde")
+    assert len(read(saved(f"town,x,y\n{rows},7,7\n")).frame) == 6

@@ -155,10 +155,13 @@ def drop_means(grid: Grid, frame: pd.DataFrame) -> bool:
     """Drop a last row that has no text, and whose numbers are the rounded means of the others."""
     seen = frame.iloc[:, :COLUMNS_SEEN]
     text, numbers = seen.select_dtypes(exclude="number"), seen.select_dtypes("number")
-    if len(frame) < 5 or text.empty or text.iloc[-1].notna().any() or numbers.iloc[-1].count() < 2:
+    if len(frame) < 5 or text.empty or text.iloc[-1].notna().any():
         return False
+    numbers = numbers.replace([np.inf, -np.inf], np.nan)
     others, claimed = numbers.iloc[:-1], numbers.iloc[-1]
-    if ((claimed - others.mean()).abs() > 0.03 * others.std()).any():
+    spread = others.std()
+    agrees = (claimed - others.mean()).abs() <= 0.03 * spread
+    if not agrees[claimed.notna()].all() or (agrees & (spread > 0)).sum() < 2:  # a constant shows nothing
         return False
     grid.skip([len(frame) - 1], "averages")
     return True
