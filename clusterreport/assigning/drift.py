@@ -16,6 +16,7 @@ from clusterreport.assigning.record import Change, ColumnChange, Drift
 from clusterreport.assigning.summary import ColumnSummary, Summary, alike
 from clusterreport.data.labeling import NOISE, Labeling
 from clusterreport.data.names import distinct_names, fold
+from clusterreport.data.preparation import Encoder
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.data.variables import Variable, level_counts
 from clusterreport.errors import InputError
@@ -108,9 +109,20 @@ class Watch:
         try:
             return self._reader.read(frame)
         except InputError:
-            needed = [each for each in self._reader.encoders if each.name in self._needed]
-            self._reader = replace(self._reader, encoders=needed)
+            kept = [
+                each
+                for each in self._reader.encoders
+                if each.name in self._needed or self._can_read(each, frame)
+            ]
+            self._reader = replace(self._reader, encoders=kept)
             return self._reader.read(frame)
+
+    def _can_read(self, encoder: Encoder, frame: pd.DataFrame) -> bool:
+        try:
+            replace(self._reader, encoders=[encoder], pattern=None).read(frame)
+        except InputError:
+            return False
+        return True
 
     def refuse_empty_columns(self) -> None:
         """A column without any value would silently put every row at its middle."""

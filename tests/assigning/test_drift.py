@@ -134,3 +134,12 @@ def test_an_empty_column_is_refused_where_only_the_rows_total_needs_it():
     watch.add(new, study.model.assign(new))
     with pytest.raises(cr.InputError, match="no value at all in 'c'"):
         watch.refuse_empty_columns()
+
+
+def test_an_unreadable_column_hides_no_drift_in_others_that_the_rule_does_not_need():
+    study = cr.analyze(shops(300, 0), methods="kmeans", k=2, choose="kmeans-2")
+    preparation = study.model.preparation
+    needed = replace(preparation, encoders=[each for each in preparation.encoders if each.name == "left"])
+    watch, new = Watch(study.groundwork.summary, replace(study.model, preparation=needed)), shops(300, 1)
+    watch.add(new.assign(stars="many", town="Leeds"), study.model.assign(new))
+    assert (watch.drift().not_compared, watch.drift().moved_columns) == (["stars"], ["town"])
