@@ -138,7 +138,8 @@ class Clustering:
         InputError
             If a column that the rule needs is absent, unreadable or wholly empty.
         """
-        table = read_new_rows(new_rows, self._options, self._ranking.pool.data.name)
+        data = self._ranking.pool.data
+        table = read_new_rows(new_rows, self._options, data.name, data.preparation.worded_columns)
         model = self.portable if portable else self.model
         watch = Watch(self._groundwork.summary, model)
         with computing(self._options.jobs):

@@ -1,7 +1,7 @@
 """New rows in parts of a size that memory can hold."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,15 +22,15 @@ class Part(NamedTuple):
 
 
 def read_in_parts(
-    path: Path, options: Options, original: str | None, reading: Mapping[str, Any]
+    path: Path, options: Options, original: str | None, worded: Sequence[str], reading: Mapping[str, Any]
 ) -> Iterator[Part]:
     """Parquet is read as it is needed. In other files, the last line can change how the first is read."""
     path = path.expanduser()
     rows, columns = parquet.shape(path) if _is_parquet(path) else (0, 0)
     if rows > _rows_per_part(columns):
-        tables = _batches(path, _rows_per_part(columns), options, reading)
+        tables = _batches(path, _rows_per_part(columns), options, worded, reading)
     else:
-        whole = read_new_rows(path, options, original, **reading)
+        whole = read_new_rows(path, options, original, worded, **reading)
         rows, columns = whole.frame.shape
         tables = _slices(whole, _rows_per_part(columns))
     turn_to("Assigning")
@@ -50,9 +50,11 @@ def _rows_per_part(columns: int) -> int:
     return min(_MOST_ROWS_PER_PART, _CELLS_PER_PART // max(1, columns))
 
 
-def _batches(path: Path, size: int, options: Options, reading: Mapping[str, Any]) -> Iterator[Table]:
+def _batches(
+    path: Path, size: int, options: Options, worded: Sequence[str], reading: Mapping[str, Any]
+) -> Iterator[Table]:
     for frame in parquet.read_batches(path, size):
-        table = read_new_rows(frame, options, None, **reading)
+        table = read_new_rows(frame, options, None, worded, **reading)
         if table.decimal == ",":  # a later part may have too few numbers to show it
             reading = {"decimal": ",", **reading}
         yield table

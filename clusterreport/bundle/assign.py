@@ -48,9 +48,10 @@ def assign_file(
     model, note = _rule(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
     watch = None if rules.summary is None else Watch(rules.summary, model)
+    worded = model.preparation.worded_columns + (rules.summary.reader.worded_columns if rules.summary else [])
     migration, filled = None, set()
     with computing(None):
-        for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, reading):
+        for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, worded, reading):
             frame, is_first = part.table.frame, not part.start
             assigned, ids = _assigned(model, part, rules), _ids(manifest, frame)
             key = row_keys(ids, len(frame)) + part.start if ids is None else ids

@@ -16,7 +16,7 @@ from clusterreport.data.privacy import (
     rare_name,
     rows_with,
 )
-from clusterreport.data.variables import LARGEST, level_counts, spelling
+from clusterreport.data.variables import LARGEST, level_counts, loose_spelling
 from clusterreport.phrases import counted
 
 RARE_LEVEL = 0.02
@@ -167,7 +167,7 @@ class CategoryEncoder:
     levels: list[str]
     shares: list[float]
     metric: str
-    value_labels: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, str] = field(default_factory=dict)  # what else a new cell may hold, and its level
     rare: list[int] = field(default_factory=list)  # the levels whose names are neither shown nor stored
     as_typed: bool = False  # whether spellings were kept apart
     blank: str | None = None  # the level that an empty cell stands for, as in a tick box
@@ -220,9 +220,10 @@ class CategoryEncoder:
         unseen, missing = len(self.levels), -1
         known = {level: code for code, level in enumerate(self.levels)}
         if not known.keys() >= set(values.names):
-            known = {_loose(level): code for level, code in reversed(known.items())} | known
-        names = [name if name in known else self.value_labels.get(name, name) for name in values.names]
-        codes = [known[name] if name in known else known.get(_loose(name), unseen) for name in names]
+            known = {loose_spelling(level): code for level, code in reversed(known.items())} | known
+        codes = [
+            known[name] if name in known else known.get(loose_spelling(name), unseen) for name in values.names
+        ]
         return self._features_by_code()[[*codes, missing]][values.codes]
 
     def _features_by_code(self) -> np.ndarray:
@@ -255,11 +256,3 @@ class CategoryEncoder:
             action = "skipped" if metric == "gower" else f"filled with {filling}"
             steps.append(f"missing values {action}")
         return "; ".join(steps).capitalize()
-
-
-def _loose(level: str) -> str:
-    """What a level still shares with itself in a file that was typed or read another way: 07 and 7.0."""
-    try:
-        return repr(float(level))
-    except ValueError:
-        return {"true": "1.0", "false": "0.0"}.get(spelling(level), spelling(level))

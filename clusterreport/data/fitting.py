@@ -11,6 +11,7 @@ from clusterreport.data.cautions import cautions
 from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.data.matrix import dissimilarities
 from clusterreport.data.names import find
+from clusterreport.data.new_cells import other_names
 from clusterreport.data.patterns import RowPattern, pattern_columns
 from clusterreport.data.preparation import Preparation
 from clusterreport.data.repeats import find_copies, one_row_each
@@ -147,7 +148,7 @@ def _teach_reading(encoder: CategoryEncoder | NumberEncoder, roles: Roles) -> No
     """So that it reads new rows as these were read."""
     name = encoder.name
     if isinstance(encoder, CategoryEncoder):
-        encoder.value_labels = roles.table.value_labels.get(name, {})
+        encoder.value_labels = other_names(encoder.levels, roles.table.about(name))
         encoder.as_typed = name in roles.asked.categorical
         if name in roles.questions.ticks:
             encoder.value_labels, encoder.blank = {roles.questions.ticks[name]: YES}, NO

@@ -15,7 +15,7 @@ from clusterreport.data.labeling import Labeling
 from clusterreport.data.matrix import distances_to_training_rows
 from clusterreport.data.missing import without_codes
 from clusterreport.data.names import distinct_names, find
-from clusterreport.data.new_cells import read_like
+from clusterreport.data.new_cells import has_worded_numbers, other_names, read_like
 from clusterreport.data.patterns import RowPattern
 from clusterreport.data.profile import Profile
 from clusterreport.data.reading.declared import Declared, attached
@@ -106,6 +106,11 @@ class Preparation:
             *self.encoders,
             *(each for each in (self.pattern.columns if self.pattern else []) if each.name not in own),
         ]
+
+    @property
+    def worded_columns(self) -> list[str]:
+        """Those with a category or answer such as "1 year", which a reader must not turn into a number."""
+        return [each.name for each in self.readers if has_worded_numbers(each)]
 
     @property
     def is_matrix(self) -> bool:
@@ -264,11 +269,14 @@ class Preparation:
         if isinstance(encoder, NumberEncoder):
             numbers = np.asarray(patterned[name] if patterned else read_like(encoder, cells))[rows]
             return encoder.refitted(NumberEncoder.fit(name, numbers, self.metric, self.scale))
-        labels = attached(training).get(name, Declared()).value_labels
-        categories = with_labels(Profile(name, cells, as_typed=encoder.as_typed).categories, labels)
+        about = attached(training).get(name, Declared())
+        categories = with_labels(
+            Profile(name, cells, as_typed=encoder.as_typed).categories, about.value_labels
+        )
         if encoder.blank:
-            categories, labels = as_ticks(categories), encoder.value_labels
+            categories = as_ticks(categories)
         levels = CategoryEncoder.fit(name, categories.take(rows), self.metric).levels
+        labels = encoder.value_labels if encoder.blank else other_names(levels, about)
         return replace(encoder, levels=levels, value_labels=labels)
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A table as it was read, before any column has a role."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -95,15 +96,19 @@ def read_table(source: Any, options: Options, *, keep_empty: bool = False) -> Ta
     return replace(table, name=path.absolute().name, sha256=hash_file(path))
 
 
-def read_new_rows(source: Any, options: Options, original: str | None, **reading: Any) -> Table:
+def read_new_rows(
+    source: Any, options: Options, original: str | None, worded: Sequence[str] = (), **reading: Any
+) -> Table:
     """Read rows to assign, as the file named `original` was read with `options`.
 
-    Its layout applies only to a file of the same type, and `reading` overrides it.
+    Its layout applies only to a file of the same type, and `reading` overrides it. The columns in `worded`
+    stay text, even if these few rows could all be numbers.
     """
     is_alike = isinstance(source, str | PathLike) and Path(source).suffix == Path(original or "").suffix
     kept = options.model_dump(
         include={"id", "ignore", "numeric", "categorical", *(READING if is_alike else ())}
     )
+    kept["categorical"] += worded
     return read_table(source, Options.parse(kept | reading), keep_empty=True)
 
 

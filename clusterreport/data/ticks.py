@@ -9,7 +9,7 @@ from clusterreport.data.profile import Profile
 from clusterreport.data.table import Table
 
 NO, YES = "No", "Yes"
-NOT_TICKS = ("0", "no", "false", "off", "unchecked", "not selected", "not mentioned")
+NOT_TICKS = ("0", "0.0", "no", "false", "off", "unchecked", "not selected", "not mentioned")
 _MARKS = {"x", "y", "yes", "true", "on", "checked", "selected", "ticked", "mentioned", "✓", "✔"}
 
 

@@ -33,6 +33,12 @@ def usual_spelling(unit: str) -> str:
     return _USUAL.get(unit, unit)
 
 
+def written_with(number: str, unit: str) -> list[str]:
+    """The usual ways to write this number with a unit or currency."""
+    spellings = [unit, *_SPELLINGS.get(unit, [])]
+    return [text for each in spellings for text in (f"{number} {each}", number + each, each + number)]
+
+
 def check_unit(column: str, trained: str, given: str) -> None:
     """Refuse new rows in another unit. Bare numbers, on either side, are taken to be in the other's."""
     if trained and given and trained != given:

@@ -73,6 +73,14 @@ def spelling(level: str) -> str:
     return _FULL_STOP.sub("", fold(level))
 
 
+def loose_spelling(level: str) -> str:
+    """What a level still shares with itself in a file that was typed or read another way: 07 and 7.0."""
+    try:
+        return repr(float(level))
+    except ValueError:
+        return {"true": "1.0", "false": "0.0"}.get(spelling(level), spelling(level))
+
+
 def _meant_literally(name: str, levels: tuple[str, ...]) -> set[str]:
     """NA is Namibia or North America among such codes, and a minus is a value beside a plus."""
     literal = {"-", "--"} if "+" in levels else set()

@@ -196,3 +196,19 @@ def test_what_a_database_cannot_hold_is_refused():
         to_sql(plain_model(np.eye(2, 1700)), DIALECTS["postgres"], "t")
     with pytest.raises(cr.InputError, match="--table"):
         to_sql(model, DIALECTS["postgres"], "a..b")
+
+
+def test_labelled_codes_ticks_and_amounts_match_as_a_database_holds_them(in_database, tmp_path):
+    import pyreadstat
+
+    rows = pd.DataFrame(
+        {
+            "job": np.resize([1.0, 2.0, 3.0], 120),
+            "term": np.resize(["36 months", "36 months", "60 months", "60 months"], 120),
+            "bus": np.resize([1.0, np.nan, np.nan, 1.0, np.nan], 120),
+        }
+    )
+    labels = {"job": {1: "cook", 2: "clerk", 3: "nurse"}, "bus": {1: "Selected"}}
+    pyreadstat.write_sav(rows, str(path := tmp_path / "rows.sav"), variable_value_labels=labels)
+    study = cr.analyze(path, methods="kmeans", k=12, choose="kmeans-12")
+    assert in_database(study.chosen.portable, rows.fillna(0.0)) == study.chosen.labels.tolist()
