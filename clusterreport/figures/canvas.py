@@ -13,6 +13,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from clusterreport.figures.axes import QuickAxes
 from clusterreport.figures.palette import GRID, INK, MUTED
 
 P = ParamSpec("P")
@@ -47,10 +48,10 @@ _STYLE: Any = {
 del _STYLE["backend"]
 
 # Every element has an id and a list of fonts, and a marker repeats its style at every point.
-_SURPLUS = re.compile(r' id="[a-z0-9.]+(?:_[a-z]+)?_\d+"|font-family: [^;"]*;? ?', re.IGNORECASE)
+_SURPLUS = re.compile(r' id="[a-zA-Z0-9.]+(?:_[a-z]+)?_\d+"|font-family: [^;"]*;? ?')
 _MARKERS = re.compile(r'<use [^>]*?( style="[^"]*")/>(?:\s*<use [^>]*?\1/>)+')
 _INDENT = re.compile(r"\n +(?=<)")
-_ELEMENT = re.compile(r"<[^>]+>")
+_WORDS = re.compile(r">([^<\n][^<]*)<")
 _LONG_DECIMAL = re.compile(r"(?<=\.\d\d)\d+")
 
 
@@ -87,7 +88,8 @@ def blank(width: float, height: float) -> Figure:
 def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
     """Axes at a fixed place, in points from the top left. Fixed places spare a second drawing."""
     across, down = figure.get_size_inches() * 72
-    return figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
+    place = left / across, 1 - (top + height) / down, width / across, height / down
+    return figure.add_axes(place, axes_class=QuickAxes)
 
 
 def canvas(
@@ -119,7 +121,10 @@ def to_svg(figure: Figure, alt: str) -> str:
     with _without_glyph_warnings():
         figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     svg = stream.getvalue()
-    svg = _ELEMENT.sub(_trimmed, svg[svg.index("<svg") :])
+    parts = _WORDS.split(svg[svg.index("<svg") :])  # markup and words in turn
+    parts[::2] = (_LONG_DECIMAL.sub("", _SURPLUS.sub("", markup)) for markup in parts[::2])
+    parts[1::2] = (f">{words}<" for words in parts[1::2])
+    svg = "".join(parts)
     svg = _MARKERS.sub(lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>", _INDENT.sub("", svg))
     start = f'<svg class="chart" role="img" aria-label="{escape(_printable(alt))}"'
     return svg.replace("<svg", f'{start} font-family="Inter, system-ui, sans-serif"', 1)
@@ -130,7 +135,3 @@ def _without_glyph_warnings() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
-
-
-def _trimmed(element: re.Match[str]) -> str:
-    return _LONG_DECIMAL.sub("", _SURPLUS.sub("", element[0]))

@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.errors import InputError, unknown_name
+from clusterreport.explain import weighted
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.scales import Scale
 from clusterreport.figures.canvas import FULL, HALF, LETTER, add_axes, blank, canvas, shorten, styled
@@ -84,20 +86,15 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
     for position, (column, scale) in enumerate(scales.items()):
         row, place = divmod(position, across)
         axes = _seaborn_axes(figure, left + place * wide, 15 + row * (tall + 32), wide - 16, tall)
-        rows = pd.DataFrame(
-            {
-                "x": _spread(scale, profiles.values[column].to_numpy(), 0.4, generator(0)),
-                "code": profiles.codes,
-            }
-        )
-        groups = [own for _, own in rows.dropna().groupby("code") if len(own) >= FEWEST_ROWS]
-        if groups:
+        places = _spread(scale, profiles.values[column].to_numpy(), 0.4, generator(0))
+        if len(rows := _violin_rows(profiles, places)):
             seaborn.violinplot(
-                pd.concat(own.sort_values("x")[:: math.ceil(len(own) / _ROWS_OF_A_VIOLIN)] for own in groups),
+                rows,
                 x="x",
                 y="code",
                 hue="code",
                 orient="h",
+                dodge=False,
                 order=range(profiles.k),
                 palette={code: colour(code) for code in range(profiles.k)},
                 saturation=1,
@@ -120,6 +117,18 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
     return figure
 
 
+def _violin_rows(profiles: Profiles, places: np.ndarray) -> pd.DataFrame:
+    """Evenly spaced quantiles of each cluster that may be shown, since seaborn's violins take no weights."""
+    found = {}
+    for code in range(profiles.k):
+        own = (profiles.codes == code) & ~np.isnan(places)
+        count = min(own.sum(), _ROWS_OF_A_VIOLIN) if own.sum() >= FEWEST_ROWS else 0
+        shares = ((np.arange(count) + 0.5) / count).tolist()
+        found[code] = weighted.quantiles(places[own], profiles.weights[own], shares)
+    codes = np.repeat(list(found), [len(each) for each in found.values()])
+    return pd.DataFrame({"x": np.concatenate(list(found.values())), "code": codes})
+
+
 @styled
 def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | None = None) -> Figure:
     """A scatter plot of some rows for each pair of the most telling numeric columns."""
@@ -133,7 +142,7 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
         _spread(scale, profiles.values[name].to_numpy()[rows], 0.3, rng) for name, scale in scales.items()
     ]
     size = len(scales) - 1
-    width, tall = (HALF, 130) if size == 1 else (FULL, 100 if size == 2 else 78)
+    width, tall = (HALF, 130) if size == 1 else (FULL, 88 if size == 2 else 60)
     has_corner = size > 1 and profiles.k <= _MOST_KEYS_IN_THE_CORNER
     left, foot = 46, 26 + (0 if has_corner else legend_height(names, width))
     wide = (width - left) / size
@@ -161,6 +170,7 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             axes.tick_params(labelleft=across == 0, labelbottom=down == size - 1)
             axes.set_xlabel(_title(x_name, x_scale, wide) if down == size - 1 else "", color=INK)
             axes.set_ylabel(_title(y_name, y_scale, 1.1 * tall) if across == 0 else "", color=INK, size=6.6)
+            axes.xaxis.set_label_coords(0.5, -14.5 / (tall - 6))
             axes.yaxis.set_label_coords(-36 / (wide - 12), 0.5)
     add_legend(figure, names, range(profiles.k), in_corner=has_corner)
     return figure
@@ -234,4 +244,5 @@ def _ticks(axis: Axis, scale: Scale) -> None:
     ticks = np.array(
         [tick for tick in [0, *rounds] if scale.low <= tick <= scale.high and not 0 < tick < scale.bend]
     )
-    axis.set_ticks(scale.place(ticks), [tick_text(tick, scale.high) for tick in ticks])
+    axis.set_major_locator(FixedLocator(scale.place(ticks).tolist()))
+    axis.set_major_formatter(FixedFormatter([tick_text(tick, scale.high) for tick in ticks]))

@@ -5,26 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from clusterreport.figures.canvas import HALF, canvas, styled
+from clusterreport.figures.canvas import HALF, THIRD, canvas, styled
 from clusterreport.figures.palette import ACCENT, FAINT, GRID, INK, MUTED
 
-_HEIGHT, _RADIUS = 150, 58
+_SIZES = {HALF: (150, 58, 6.8), THIRD: (118, 39, 6.4)}  # by width: the height, radius and type size
 
 
 @styled
-def radar(spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | None, reach: float) -> Figure:
+def radar(
+    spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | None, reach: float, width: int = HALF
+) -> Figure:
     """Calibrated scores clockwise from the top, from -`reach` at the centre to `reach` at the rim.
 
     A `reference` profile is outlined for comparison.
     """
-    figure, axes = canvas(HALF, _HEIGHT, left=0, bottom=0, right=0, top=0)
-    axes.set(xlim=(-HALF / 2, HALF / 2), ylim=(-_HEIGHT / 2, _HEIGHT / 2))
+    height, radius, type_size = _SIZES[width]
+    figure, axes = canvas(width, height, left=0, bottom=0, right=0, top=0)
+    axes.set(xlim=(-width / 2, width / 2), ylim=(-height / 2, height / 2))
     axes.set_axis_off()
     angles = 2 * np.pi * np.arange(len(spokes)) / len(spokes)
     directions = np.array([np.sin(angles), np.cos(angles)])
 
     def outline(z: np.ndarray | float) -> np.ndarray:
-        corners = directions * _RADIUS * (np.clip(z / reach, -1, 1) + 1) / 2
+        corners = directions * radius * (np.clip(z / reach, -1, 1) + 1) / 2
         return np.column_stack([corners, corners[:, 0]])
 
     rim = outline(reach)
@@ -37,7 +40,10 @@ def radar(spokes: Sequence[str], scores: np.ndarray, reference: np.ndarray | Non
         axes.plot(*outline(reference), color=INK, linewidth=0.7, linestyle=(0, (3, 2)), zorder=4)
     for name, (x, y) in zip(spokes, directions.T, strict=True):
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
-        text = name.replace(" ", "\n", 1) if len(name) > 15 and abs(x) > 0.75 else name
+        room = width / 2 - abs(x) * (radius + 4) if side != "center" else width
+        text = name.replace(" ", "\n", 1) if 0.6 * type_size * len(name) > room else name
         lift = 10 if side == "center" else 5
-        axes.text(x * (_RADIUS + 4), y * (_RADIUS + lift), text, ha=side, va="center", size=6.8, color=MUTED)
+        axes.text(
+            x * (radius + 4), y * (radius + lift), text, ha=side, va="center", size=type_size, color=MUTED
+        )
     return figure

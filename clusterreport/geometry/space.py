@@ -36,7 +36,7 @@ ALL = slice(None)
 class PairSummary(NamedTuple):
     """Over all ordered pairs of different rows."""
 
-    count: float
+    mass: float  # their number, allowing for weights
     largest: float
     mean: float
     variance: float
@@ -188,9 +188,9 @@ class Space:
     def pairs(self) -> PairSummary:
         w = self.weights
         parts = np.array(self.map_rows(lambda rows, d: (d.max(), w[rows] @ d @ w, w[rows] @ (d * d) @ w)))
-        count = self.n**2 - w @ w
-        mean, square = parts[:, 1:].sum(axis=0) / (count or 1)
-        return PairSummary(count, parts[:, 0].max(), mean, max(0.0, square - mean**2))
+        mass = float(self.n**2 - w @ w)
+        mean, square = parts[:, 1:].sum(axis=0) / (mass or 1)
+        return PairSummary(mass, parts[:, 0].max(), mean, max(0.0, square - mean**2))
 
     @cached
     def median(self) -> float:

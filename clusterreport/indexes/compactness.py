@@ -39,6 +39,6 @@ def gamma(c: Clusterings) -> Partial:
     if pairs.variance <= 1e-14 * pairs.mean**2:
         raise Undefined("all dissimilarities are equal")
     within, within_mean = _within_pairs(c)
-    odds = within / (pairs.count - within)
+    odds = within / (pairs.mass - within)
     correlation = (pairs.mean - within_mean) * np.sqrt(odds / pairs.variance)
     return Partial(np.maximum(0, correlation), c.one_cluster | c.only_singletons)

@@ -1,14 +1,20 @@
-"""The plots of the data's own columns."""
+"""The plots of the data's own columns, and what all figures share."""
+
+from html import unescape
+from io import BytesIO
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 
 from clusterreport.errors import InputError
 from clusterreport.explain.profiles import Profiles
-from clusterreport.figures.canvas import to_svg
+from clusterreport.figures.axes import QuickAxes
+from clusterreport.figures.canvas import canvas, to_svg
 from clusterreport.figures.columns import distributions, pairs, profile
 from clusterreport.figures.palette import colour, heat
 
@@ -76,3 +82,44 @@ def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
 
     assert hue(heat(-1))[1] < 0.05
     assert all(abs(hue(heat(1))[0] - hue(colour(style))[0]) > 0.1 for style in range(6))
+
+
+def test_a_violin_follows_the_row_weights():
+    values = np.random.default_rng(0).normal(np.repeat([0, 10], 200))
+    weighed = Profiles(pd.DataFrame({"x": values}), np.zeros(400, int), 1, {"x"}, np.repeat([1.0, 9], 200))
+    x, y = distributions(weighed, ["All"]).axes[0].collections[0].get_paths()[0].vertices.T
+    assert np.abs(y[x < 5]).max() / np.abs(y[x > 5]).max() == pytest.approx(1 / 9, abs=0.04)
+
+
+def _restyle(axes):
+    axes.set(ylim=(1e6 + 3, 1e6), xscale="log", xlabel="Later")
+    axes.get_yticklabels()[2].set_color("red")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda axes: axes.grid(),
+        lambda axes: axes.set(xlim=(7.3, -2), xlabel="Placed") + [axes.xaxis.set_label_coords(0.5, -0.2)],
+        lambda axes: axes.set(ylabel="Not placed", xlim=(1e9, 1e9 + 5)),
+        lambda axes: axes.tick_params(labeltop=True, length=4, colors="blue"),
+        lambda axes: axes.xaxis.set_visible(False),
+        _restyle,
+    ],
+)
+def test_quick_axes_give_the_pixels_of_plain_ones(change):
+    def pixels(kind):
+        figure = Figure((3, 2))
+        axes = figure.add_axes((0.3, 0.3, 0.6, 0.5), axes_class=kind)
+        axes.plot([1, 2, 5], [0.1, 0.7, 0.3])
+        change(axes)
+        figure.savefig(stream := BytesIO(), format="raw")
+        return stream.getvalue()
+
+    assert pixels(QuickAxes) == pixels(Axes)
+
+
+def test_trimming_an_svg_leaves_its_words_alone():
+    figure, axes = canvas(200, 100)
+    axes.text(0, 0, words := '1.23456 id="text_1" font-family: x;')
+    assert words in unescape(to_svg(figure, "A figure"))
