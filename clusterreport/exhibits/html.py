@@ -4,7 +4,7 @@ import math
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -45,7 +45,7 @@ def render(block: Block | FittedTable) -> Markup:
 
 def as_output(blocks: Iterable[Block]) -> tuple[str, dict[str, Any]]:
     """The HTML of a cell's output, and the metadata from which `pieces_of` gives its pieces back."""
-    facts = [asdict(piece) for piece in as_pieces(blocks)]
+    facts = [vars(piece).copy() for piece in as_pieces(blocks)]
     parts = [piece.pop("html") for piece in facts]
     # The last two classes stop Jupyter from reading "$5 to $9" as a formula.
     html = _BREAK.join(['<div class="cr tex2jax_ignore mathjax_ignore">', *parts, "</div>"]) if parts else ""

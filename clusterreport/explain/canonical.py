@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clusterreport.geometry.components import leading_scores
+
 _TINY = 1e-10
 _MOST_DIRECTIONS = 60
 _MOST_COLUMNS = 300
@@ -25,18 +27,14 @@ class Canonical:
         return float(np.prod(1 - self.correlations**2))
 
 
-def leading_directions(points: np.ndarray, seed: int) -> np.ndarray:
+def leading_directions(points: np.ndarray) -> np.ndarray:
     """The points, or their leading principal components if they have many columns for their rows.
 
     With nearly as many columns as rows, some direction separates any clusters perfectly.
     """
     if points.shape[1] <= min(_MOST_COLUMNS, max(2, len(points) // 3)):
         return points
-    most = min(_MOST_DIRECTIONS, max(2, len(points) // 5))
-    from sklearn.utils.extmath import randomized_svd
-
-    left, spreads, _ = randomized_svd(points - points.mean(axis=0), most, n_iter=3, random_state=seed)
-    return left * np.where(spreads > _TINY * spreads[0], spreads, 0)
+    return leading_scores(points, min(_MOST_DIRECTIONS, max(2, len(points) // 5)))
 
 
 def canonical_analysis(points: np.ndarray, codes: np.ndarray, like: Canonical | None = None) -> Canonical:
@@ -74,13 +72,12 @@ def canonical_analysis(points: np.ndarray, codes: np.ndarray, like: Canonical | 
     return Canonical(scores * np.where(leanings < 0, -1, 1), correlations)
 
 
-def loadings(features: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The correlation of each feature (row) with each axis (column); a missing value counts as the mean."""
-
-    def unit_columns(values: np.ndarray) -> np.ndarray:
-        known = ~np.isnan(values)
-        centred = np.where(known, values - np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1), 0)
-        lengths = np.linalg.norm(centred, axis=0)
-        return centred / np.where(lengths > 0, lengths, 1)
-
-    return unit_columns(features).T @ unit_columns(scores)
+def unit_columns(values: np.ndarray) -> np.ndarray:
+    """Centred and of length 1, so that products are correlations. A missing value counts as the mean."""
+    is_missing = np.isnan(values)
+    centred = np.where(is_missing, 0.0, values)
+    centred -= centred.sum(axis=0) / np.maximum(len(values) - is_missing.sum(axis=0), 1)
+    centred[is_missing] = 0
+    lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    centred /= np.where(lengths > 0, lengths, 1)
+    return centred

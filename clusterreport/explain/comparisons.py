@@ -43,10 +43,12 @@ def cross(codes: np.ndarray, truth: Labeling) -> Crossing | None:
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:
     """Who is best by one index. Nobody, if the index cannot compare their different k (Abbey's Table 2)."""
     index = index_of(column)
-    values = scores[column].dropna()
-    if values.nunique() < 2 or (not index.across_k and scores.loc[values.index, "k"].nunique() > 1):
+    values = scores[column].to_numpy(dtype=float)
+    known = ~np.isnan(values)
+    if len(set(values[known])) < 2 or (not index.across_k and len(set(scores["k"].to_numpy()[known])) > 1):
         return []
-    return list(values.index[values == (values.max() if index.higher_is_better else values.min())])
+    best = np.nanmax(values) if index.higher_is_better else np.nanmin(values)
+    return [scores.index[place] for place in np.flatnonzero(values == best)]
 
 
 def aspects_with_ari(scores: pd.DataFrame, ari: str) -> pd.Series:

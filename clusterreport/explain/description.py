@@ -1,6 +1,7 @@
 """What the clusters of one candidate are like."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -141,7 +142,7 @@ class Description:
         numeric = [column for column in telling(profiles) if column not in profiles.categorical]
         found = {
             column: histogram(
-                profiles.values[column].to_numpy()[shown],
+                profiles.arrays[column][shown],
                 profiles.codes[shown],
                 profiles.k,
                 profiles.weights[shown],
@@ -153,5 +154,6 @@ class Description:
 
 def telling(profiles: Profiles) -> list[str]:
     """The clustered columns in which the clusters really differ, most of all first."""
-    strength = profiles.strength
-    return [column for column in strength.index[strength >= _TELLING_STRENGTH] if column in profiles.features]
+    return list(
+        takewhile(lambda column: profiles.strength[column] >= _TELLING_STRENGTH, profiles.by_strength)
+    )

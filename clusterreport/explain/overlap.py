@@ -1,6 +1,7 @@
 """How clusterings of the same rows relate: matching colours, and the flow of rows as k grows."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +13,26 @@ _NESTED = 0.95
 
 def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, k: int) -> np.ndarray:
     """A style for each of k clusters: the code of the reference cluster that it matches, or a new one."""
-    from scipy.optimize import linear_sum_assignment
-
     overlap = contingency(codes, reference)
     styles = np.full(k, -1)
-    for own, other in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
+    for own, other in zip(*_best_pairs(overlap), strict=True):
         if overlap[own, other]:
             styles[own] = other
     unmatched = styles < 0
     styles[unmatched] = reference_k + np.arange(unmatched.sum())
     return styles
+
+
+def _best_pairs(overlap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns. Mostly no two have the same favourite, which saves loading the solver."""
+    if len(overlap) > overlap.shape[1]:
+        columns, rows = _best_pairs(overlap.T)
+        return rows, columns
+    if overlap.size and len(set(favourites := overlap.argmax(axis=1))) == len(overlap):
+        return np.arange(len(overlap)), favourites
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(overlap, maximize=True)
 
 
 def refinement(reference: np.ndarray, codes: np.ndarray, least: float = _NESTED) -> dict[int, list[int]]:
@@ -78,7 +89,7 @@ def splits(levels: list[np.ndarray], reference: np.ndarray) -> Lineage:
         order = np.argsort(np.bincount(codes, origin) / np.bincount(codes), kind="stable")
         placed.append(np.argsort(order)[codes])
     flows = []
-    for before, after in zip(placed, placed[1:], strict=False):
+    for before, after in pairwise(placed):
         paths, counts = np.unique(np.column_stack([before, after, reference]), axis=0, return_counts=True)
         flows.append([Passage(*flow) for flow in np.column_stack([paths, counts]).tolist()])
     return Lineage([np.bincount(codes) for codes in placed], flows)

@@ -33,17 +33,17 @@ class Numbers:
     lean: np.ndarray
     ordered: np.ndarray  # every known value
 
-    @property
+    @cached_property
     def could_be_years(self) -> bool:
         return are_years(self.quartiles)
 
-    @property
+    @cached_property
     def decimals(self) -> int:
         """Decimals beyond these are noise beside the spread of even the narrowest cluster."""
         spreads = self.quartiles[:, 2] - self.quartiles[:, 0]
         return max(0, 2 - int(np.floor(np.log10(spreads[spreads > 0].min())))) if (spreads > 0).any() else 300
 
-    @property
+    @cached_property
     def digits(self) -> int:
         """The significant digits that tell its quartiles apart: 3, or more for 1000.01 and 1000.02."""
         known = self.quartiles[~np.isnan(self.quartiles)]
@@ -107,7 +107,8 @@ class Profiles:
         features: set[str],
         weights: np.ndarray | None = None,
     ):
-        self.values, self.codes, self.k = values[codes >= 0], codes[codes >= 0], k
+        self.values = values[codes >= 0] if (codes < 0).any() else values
+        self.codes, self.k = codes[codes >= 0], k
         self.features, self.rows_with_noise = features, len(codes)
         self.sizes = np.bincount(self.codes, minlength=k)
         self.weights = (np.ones(len(codes)) if weights is None else weights / weights.mean())[codes >= 0]
@@ -117,25 +118,31 @@ class Profiles:
         self.is_comparable = np.minimum(self.sizes, len(self.codes) - self.sizes) >= FEWEST_ROWS
         self.contrast[~self.is_comparable] = np.nan
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
-        numeric = self.values.select_dtypes("number")
+        columns = {str(name): column.array for name, column in self.values.items()}
+        self._levels = {c: a.categories for c, a in columns.items() if isinstance(a, pd.Categorical)}
+        self.categorical = self._levels.keys()
+        # Each column's numbers, or the codes of its levels.
+        self.arrays = {c: a.codes if c in self._levels else np.asarray(a, float) for c, a in columns.items()}
+        numeric = {name: array for name, array in self.arrays.items() if name not in self._levels}
         self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k, self.weights)
-        between_levels = {
-            name: _gini_explained(self.crossed(name, self.weights)) for name in values if name not in numeric
-        }
-        self.categorical = between_levels.keys()
+        between_levels = {name: _gini_explained(self.crossed(name, self.weights)) for name in self._levels}
         self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
             ascending=False, kind="stable"
         )
 
+    @cached_property
+    def by_strength(self) -> list[str]:
+        """The clustered columns, the most telling first."""
+        return [column for column in self.strength.index.tolist() if column in self.features]
+
     def crossed(self, column: str, weights: np.ndarray | None = None) -> np.ndarray:
         """The rows, or their weights, by cluster and level."""
-        categories = self.values[column].cat
-        width = max(1, len(categories.categories)) + 1  # the first is for missing values
-        cells = self.codes.astype(np.intp) * width + categories.codes.to_numpy() + 1
+        width = max(1, len(self._levels[column])) + 1  # the first is for missing values
+        cells = self.codes.astype(np.intp) * width + self.arrays[column] + 1
         return np.bincount(cells, weights, self.k * width).reshape(self.k, width)[:, 1:]
 
     def _numbers(self, column: str) -> Numbers:
-        values = self.values[column].to_numpy()
+        values = self.arrays[column]
         known = ~np.isnan(values)
         groups = [known & (self.codes == code) for code in range(self.k)] + [known]
         ordered = np.sort(values[known])
@@ -148,14 +155,14 @@ class Profiles:
         return Numbers(np.array(quartiles), self.lean[column].to_numpy(), ordered)
 
     def _categories(self, column: str) -> Categories:
-        levels = self.values[column].cat.categories.tolist() or [""]
+        levels = self._levels[column].tolist() or [""]
         return Categories(levels, tally(self.crossed(column), self.crossed(column, self.weights)))
 
     def among(self, first: int, second: int, columns: list[str]) -> "Profiles":
         """Of two clusters alone, which get the codes 0 and 1."""
         rows = np.isin(self.codes, [first, second])
         codes = (self.codes[rows] == second).astype(int)
-        return Profiles(self.values.loc[rows, columns], codes, 2, self.features, self.weights[rows])
+        return Profiles(self.values[columns][rows], codes, 2, self.features, self.weights[rows])
 
     def typical(self, column: str, code: int) -> Typical:
         """The code after the last cluster's stands for all rows. Of two levels, the second is given."""
@@ -171,27 +178,24 @@ class Profiles:
     def scales(self, most: int, columns: Sequence[str] = ()) -> dict[str, Scale]:
         """Of the numeric columns that can be drawn: those given, or the most telling of those clustered."""
         found: dict[str, Scale] = {}
-        for column in columns or [name for name in self.strength.index if name in self.features]:
+        for column in columns or self.by_strength:
             is_idle = not columns and len(found) >= 2 and self.strength[column] < _FAINT_STRENGTH
             if len(found) == most or is_idle:
                 break
-            if column not in self.categorical and (
-                scale := scale_of(self.values[column].to_numpy(), self.codes)
-            ):
+            if column not in self.categorical and (scale := scale_of(self.arrays[column], self.codes)):
                 found[column] = scale
         return found
 
     def restated_column(self) -> str | None:
         """The one clustered column that gives these clusters by itself, if there is one."""
-        strength = self.strength[self.strength.index.isin(self.features)]
+        strength = self.strength[self.by_strength]
         if len(strength) < 2:
             return None
         for name in strength.index[:3]:
-            column = self.values[name]
             if name in self.categorical:
-                groups = column.cat.codes.to_numpy()
+                groups = self.arrays[name]
             elif strength.drop(name).max() < _NEGLIGIBLE_STRENGTH < strength[name] / 3:
-                groups = self._bands(column)
+                groups = self._bands(self.values[name])
             else:
                 continue
             if (groups >= 0).sum() > 1 and agreement(self.codes, groups) >= _RESTATES_ARI:
@@ -206,13 +210,14 @@ class Profiles:
 
 
 def _rank_statistics(
-    numeric: pd.DataFrame, codes: np.ndarray, k: int, weights: np.ndarray
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
+    numeric: dict[str, np.ndarray], codes: np.ndarray, k: int, weights: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, float]]:
     """Lean and tightness by cluster and column, and strength by column."""
-    known = numeric.notna().to_numpy(dtype=bool)
-    centred = np.zeros(numeric.shape, order="F")
-    for place, column in enumerate(numeric.to_numpy(dtype=float).T):
-        centred[:, place] = weighted.centred_ranks(column, weights)
+    names = pd.Index(list(numeric), dtype=object)
+    centred = np.zeros((len(codes), len(names)), order="F")
+    known = np.zeros_like(centred, dtype=bool)
+    for place, column in enumerate(numeric.values()):
+        known[:, place], centred[:, place] = ~np.isnan(column), weighted.centred_ranks(column, weights)
     members = [codes == code for code in range(k)]
     counts, sums, squares = (
         np.array([weights[rows] @ part[rows] for rows in members]) for part in (known, centred, centred**2)
@@ -227,9 +232,9 @@ def _rank_statistics(
     has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
     tightness[(real < FEWEST_ROWS) | has_heap] = 0
     return (
-        pd.DataFrame(lean, columns=numeric.columns),
-        pd.DataFrame(tightness, columns=numeric.columns),
-        pd.Series(np.nan_to_num(strength), numeric.columns),
+        pd.DataFrame(lean, columns=names),
+        pd.DataFrame(tightness, columns=names),
+        dict(zip(numeric, np.nan_to_num(strength), strict=True)),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.data.labeling import present_codes
-from clusterreport.explain.canonical import Canonical, canonical_analysis, leading_directions, loadings
+from clusterreport.explain.canonical import Canonical, canonical_analysis, leading_directions, unit_columns
 from clusterreport.explain.tsne import Map, tsne
 from clusterreport.geometry.chance import random_rows
 from clusterreport.geometry.threads import reproducible_threads
@@ -28,7 +28,7 @@ class Projections:
     def points(self) -> np.ndarray:
         """The coordinates that all projections start from."""
         with reproducible_threads(self._options.jobs):
-            return leading_directions(self._pool.space.coordinates, self._options.seed)
+            return leading_directions(self._pool.space.coordinates)
 
     def canonical(self, candidates: list[Candidate]) -> dict[str, Canonical]:
         """For each of these that has an axis, turned to resemble the first."""
@@ -47,19 +47,22 @@ class Projections:
             part = space if len(self.plotted) == space.n else space.subset(self.plotted)
             return tsne(part, self.points[self.plotted], self._options.seed)
 
-    def loadings(self, canonical: Canonical) -> list[pd.Series]:
-        """For each axis, the features by falling strength; of a categorical column, its strongest level."""
+    @cached_property
+    def _features(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As unit columns, with their names and the columns that they come from."""
         preparation, features = self._pool.view.preparation, self._pool.space.features
-        if preparation.is_matrix:
-            return []
         # Codes of three or more categories have no order to correlate with.
-        ordered = preparation.is_numeric | (np.nanmax(features, axis=0) <= 1)
-        names, sources = (
-            np.array(preparation.feature_names)[ordered],
-            np.array(preparation.feature_columns)[ordered],
-        )
+        ordered = preparation.is_numeric | (np.fmax.reduce(features, axis=0) <= 1)
+        names, sources = np.array([preparation.feature_names, preparation.feature_columns])[:, ordered]
+        return unit_columns(features if ordered.all() else features[:, ordered]), names, sources
+
+    def loadings(self, canonical: Canonical) -> list[pd.Series]:
+        """For each axis, the features by falling correlation; of a category, its strongest level."""
+        if self._pool.view.preparation.is_matrix:
+            return []
+        features, names, sources = self._features
         axes = []
-        for values in loadings(features[:, ordered], canonical.scores).T:
+        for values in np.einsum("ia,ij->aj", unit_columns(canonical.scores), features):
             order = np.argsort(-np.abs(values) - 1e-6 * values, kind="stable")
             order = order[~pd.Index(sources[order]).duplicated()]
             axes.append(pd.Series(values[order], names[order]))

@@ -63,7 +63,7 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
         if rest and search.f1(rest) >= search.f1(chosen) - _ROUNDING_LOSS:
             chosen = rest
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
-    matches = np.all([_holds(c, _as_array(profiles, c.column), profiles) for c in chosen], axis=0)
+    matches = np.all([_holds(c, profiles.arrays[c.column], profiles) for c in chosen], axis=0)
     inside, weights = profiles.codes == code, profiles.weights
     if (matches & inside).sum() < FEWEST_ROWS:
         return None
@@ -73,11 +73,6 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
         cells = np.array([[matches & inside, side & (matches != inside)] for side in (inside, matches)])
         tallies = tally(cells.sum(axis=2), cells @ weights)
     return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum(), tallies)
-
-
-def _as_array(profiles: Profiles, column: str) -> np.ndarray:
-    values = profiles.values[column]
-    return (values.cat.codes if column in profiles.categorical else values).to_numpy()
 
 
 def _holds(condition: Condition, values: np.ndarray, profiles: Profiles) -> np.ndarray:
@@ -98,7 +93,7 @@ class _Search:
 
     def __init__(self, profiles: Profiles, code: int):
         self.profiles = profiles
-        strongest = [c for c in profiles.strength.index if c in profiles.features][:_MOST_COLUMNS]
+        strongest = profiles.by_strength[:_MOST_COLUMNS]
         self.columns = list(dict.fromkeys([*(t.column for t in traits_of(profiles, code)), *strongest]))
         sides = [np.flatnonzero((profiles.codes == code) == side) for side in (True, False)]
         picked = [side[:: -(-len(side) // _SEARCH_ROWS)] for side in sides]
@@ -107,7 +102,7 @@ class _Search:
             [np.full(len(p), len(s) / len(p)) for s, p in zip(sides, picked, strict=True)]
         )
         self.inside = self.weight * (profiles.codes[rows] == code)
-        self.values = {column: _as_array(profiles, column)[rows] for column in self.columns}
+        self.values = {column: profiles.arrays[column][rows] for column in self.columns}
         self.orders: dict[str, np.ndarray] = {}
         self.levels: list[Condition] = []
         for column, values in self.values.items():

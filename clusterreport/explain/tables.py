@@ -22,7 +22,7 @@ def profile(profiles: Profiles) -> pd.DataFrame:
             parts.append(shares.div(shares.sum(axis=1), axis=0).loc[:, shares.any()])
         else:
             members = (profiles.codes == code for code in codes)
-            values = profiles.values[column].to_numpy()
+            values = profiles.arrays[column]
             parts.append(
                 pd.DataFrame({column: [median(values[rows], profiles.weights[rows]) for rows in members]})
             )

@@ -70,21 +70,29 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
     """
     if not profiles.is_comparable[code]:
         return []
-    tightness = profiles.tightness.iloc[code].abs()
-    scores = np.maximum(profiles.lean.iloc[code].abs(), _DISCOUNT * tightness).dropna().to_dict()
+    names, tight = profiles.lean.columns.tolist(), np.abs(profiles.tightness.to_numpy()[code])
+    scores = dict(
+        zip(
+            names, np.maximum(np.abs(profiles.lean.to_numpy()[code]), _DISCOUNT * tight).tolist(), strict=True
+        )
+    )
+    tightness, strength = dict(zip(names, tight, strict=True)), profiles.strength.to_dict()
     for column in profiles.categorical:
+        if (column in profiles.features) != of_features:
+            continue
         summary = profiles.categories(column)
         level = summary.highest(summary.lean[code])
         scores[column] = summary.lean[code, level] * (_DISCOUNT if summary.shares[-1, level] > 0.7 else 1)
     ranked = [c for c, score in scores.items() if score >= _FAINT and (c in profiles.features) == of_features]
-    ranked.sort(key=lambda column: (-round(scores[column], 2), -profiles.strength[column]))
+    ranked.sort(key=lambda column: (-round(scores[column], 2), -strength[column]))
     marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
     traits = [_trait(profiles, column, code) for column in marked or (ranked[:2] if of_features else [])]
     return [trait for trait in traits if not trait.is_belied]
 
 
 def _trait(profiles: Profiles, column: str, code: int) -> Trait:
-    known = profiles.values[column].notna().to_numpy()
+    values = profiles.arrays[column]
+    known = values >= 0 if column in profiles.categorical else ~np.isnan(values)
     own, rest = known & (profiles.codes == code), known & (profiles.codes != code)
     is_withheld = rest.sum() < FEWEST_ROWS
     if column in profiles.categorical:
@@ -95,7 +103,7 @@ def _trait(profiles: Profiles, column: str, code: int) -> Trait:
         marks = ABOUT if summary.tally.marks[code, level] else "", summary.tally.mark_of_others(code, level)
         return Trait(column, "level", share, others, summary.levels[level], marks=marks)
     lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
-    numbers, values, weights = profiles.numbers(column), profiles.values[column].to_numpy(), profiles.weights
+    numbers, weights = profiles.numbers(column), profiles.weights
     median = numbers.quartiles[code, 1]
     others = (
         np.nan if is_withheld else discreet(weighted.median(values[rest], weights[rest]), numbers.ordered)
@@ -162,7 +170,7 @@ class Sibling(NamedTuple):
 
 def siblings(profiles: Profiles) -> list[Sibling | None]:
     """By mean ranks and shares in the clustered columns. Of two clusters, neither has one."""
-    columns = [c for c in profiles.strength.index if c in profiles.features][:_MOST_COLUMNS_COMPARED]
+    columns = profiles.by_strength[:_MOST_COLUMNS_COMPARED]
     is_shown = profiles.sizes >= FEWEST_ROWS
     if is_shown.sum() < 3 or not columns:
         return [None] * profiles.k

@@ -82,7 +82,11 @@ def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
     rows, shown = [size_line(study)], 0
     listed: list[Statistic] = []
     for column in columns[:room]:
+        if len(rows) == room:
+            break
         statistics = _in_print(description.breakdown.of(column))
+        if len(rows) + len(statistics) > room:
+            continue
         has_medians = not clustered and column not in study.data.scales
         own = under(
             Cell(label(study, column)),

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from clusterreport.catalog.indexes import index_of
 from clusterreport.exhibits.blocks import Paragraph, footnote
 from clusterreport.exhibits.formats import Format, Number
@@ -19,32 +21,37 @@ def score_rows(
     study: Study, names: Sequence[str], columns: Sequence[str], *, shade: bool = False
 ) -> list[list[Cell]]:
     """Raw values. The best of the listed contenders is marked where the index may name one."""
-    contenders = study.scores.loc[[name for name in names if name in study.explanation.contenders]]
+    scores = study.scores.loc[list(names)]
+    competes = scores.index.isin(study.explanation.contenders)
+    contenders = scores[competes]
+    if shade:
+        calibrated = study.evidence.calibration.all_k.reindex(index=names, columns=columns) / _FULL_SHADE
     cells = []
     for column in columns:
-        index, best = index_of(column), best_candidates(contenders, column)
-        values = study.scores.loc[names, column]
-        sizes = values.abs()[values.abs() < float("inf")]
-        largest, large = sizes.max(), sizes.quantile(0.95)  # a stray value must not cost the rest decimals
-        decimals = 0 if large >= 1000 else 1 if large >= 100 else 3 if shade and largest < 0.3 else 2
-        is_extreme = index.has_units and not 1 <= largest < 1e6
-        form = Format() if is_extreme else Format("fixed", decimals)
-        shown = {name: form.write(value) for name, value in values.items()}
-        best_texts = {shown[name] for name in best}  # values that look equal are marked alike
-        tied = [name for name in contenders.index if shown[name] in best_texts]
-        marked = tied if len(tied) <= max(1, len(contenders) / 2) else []
-        shades = {}
-        if shade:
-            shades = dict(
-                study.evidence.calibration.all_k.reindex(index=names, columns=[column])[column] / _FULL_SHADE
-            )
+        values = scores[column].to_numpy(dtype=float)
+        form = _format(values, index_of(column).has_units, is_fine=shade)
+        best = {form.write(contenders.at[name, column]) for name in best_candidates(contenders, column)}
+        # Values that look equal are marked alike.
+        marked = competes & [form.write(value) in best for value in values.tolist()]
+        marked &= marked.sum() <= max(1, len(contenders) / 2)
+        shades = calibrated[column] if shade else [None] * len(names)
         cells.append(
             [
-                Cell(Number(value, form), shade=shades.get(name), emphasis="best" if name in marked else "")
-                for name, value in values.items()
+                Cell(Number(value, form), shade=depth, emphasis="best" if is_best else "")
+                for value, depth, is_best in zip(values.tolist(), shades, marked, strict=True)
             ]
         )
     return [list(row) for row in zip(*cells, strict=True)]
+
+
+def _format(values: np.ndarray, has_units: bool, *, is_fine: bool) -> Format:
+    """The same decimals for a whole column. If `is_fine`, small values get a third."""
+    sizes = np.abs(values[np.isfinite(values)])
+    if not len(sizes) or (has_units and not 1 <= sizes.max() < 1e6):
+        return Format()
+    large = np.quantile(sizes, 0.95)  # a stray value must not cost the rest decimals
+    decimals = 0 if large >= 1000 else 1 if large >= 100 else 3 if is_fine and sizes.max() < 0.3 else 2
+    return Format("fixed", decimals)
 
 
 def score_notes(columns: Sequence[str], *more: str | None) -> Paragraph | None:

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from clusterreport.explain.canonical import canonical_analysis, leading_directions, loadings
+from clusterreport.explain.canonical import canonical_analysis, leading_directions, unit_columns
+
+
+def loadings(features, scores):
+    return unit_columns(features).T @ unit_columns(scores)
 
 
 @pytest.fixture(scope="module")
@@ -60,4 +64,4 @@ def test_noise_rows_are_placed_but_do_not_shape_the_axes(iris):
 def test_wide_noise_does_not_look_separated():
     rng = np.random.default_rng(2)
     X, codes = rng.normal(size=(60, 500)), rng.integers(2, size=60)
-    assert canonical_analysis(leading_directions(X, seed=0), codes).correlations[0] < 0.7
+    assert canonical_analysis(leading_directions(X), codes).correlations[0] < 0.7
