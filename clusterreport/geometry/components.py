@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from clusterreport.geometry.chance import generator
+
 _EXACT_UP_TO = 400
+_SPARE_AXES, _POWER_STEPS = 10, 3
 
 
 def principal_components(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -27,10 +30,8 @@ def leading_axes(centred: np.ndarray, most: int) -> np.ndarray:
 
     n, p = centred.shape
     if min(n, p) > _EXACT_UP_TO:
-        from sklearn.utils.extmath import randomized_svd
-
-        _, spreads, rows = randomized_svd(centred, most, n_iter=3, random_state=0)
-        values, axes = spreads**2, rows.T
+        _, spreads, rows = np.linalg.svd(_leading_range(centred, most).T @ centred, full_matrices=False)
+        values, axes = spreads[:most] ** 2, rows[:most].T
     else:
         values, axes = eigh(centred.T @ centred if p <= n else centred @ centred.T, driver="evd")
         values, axes = values[::-1][:most], axes[:, ::-1][:, :most]
@@ -39,6 +40,19 @@ def leading_axes(centred: np.ndarray, most: int) -> np.ndarray:
     return (
         axes / np.linalg.norm(axes, axis=0) * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
     )
+
+
+def _leading_range(centred: np.ndarray, most: int) -> np.ndarray:
+    """An orthonormal basis that about holds the first scores (Halko, Martinsson and Tropp 2011).
+
+    It need only be about right, so the search is in single precision.
+    """
+    rough = np.empty(centred.shape, dtype=np.float32)
+    np.divide(centred, max(centred.max(), -centred.min()) or 1, out=rough, casting="same_kind")
+    basis = rough @ generator(0).standard_normal((rough.shape[1], most + _SPARE_AXES), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = rough @ (np.linalg.qr(basis)[0].T @ rough).T
+    return np.linalg.qr(basis.astype(float))[0]
 
 
 def leading_scores(points: np.ndarray, most: int) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.components import principal_components
+from clusterreport.methods.divisive import scatter
 from clusterreport.methods.linkage import condensed, roots_after
 from clusterreport.methods.means import Means
 from clusterreport.methods.pool import Pool
@@ -54,7 +55,7 @@ def _pseudo_t2(points: np.ndarray, tree: np.ndarray, k: int) -> float:
         return np.nan
     roots = roots_after(tree, k + 1)
     first, second = (points[roots == node] for node in tree[len(tree) - k, :2])
-    within = sum(np.square(rows - rows.mean(axis=0)).sum() for rows in (first, second))
+    within = scatter(first) + scatter(second)
     size = len(first) + len(second)
     between = len(first) * len(second) / size * np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
     return float(between / within * (size - 2)) if within > 1e-20 * between else np.nan

@@ -26,7 +26,10 @@ class Angle(NamedTuple):
 
 def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None, **more: Any) -> Task:
     """On the view's sample, or on these `rows` of it."""
-    data, space = view.data, view.space if rows is None else view.space.subset(rows)
+    data, space = view.data, view.space
+    if rows is not None:
+        space = space.subset(rows)
+        space.steps = view.space.steps  # those of the columns, whichever rows are drawn
     positions = view.sample if rows is None else view.sample[rows]
     is_numeric = view.preparation.is_numeric
     categories = () if space.uses_mds else tuple(each for each in _blocks(view) if not is_numeric[each[0]])

@@ -12,6 +12,7 @@ from clusterreport.data.labeling import present_codes
 from clusterreport.geometry import kernels
 from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.table import score_clusterings
 from clusterreport.options import Options
 from clusterreport.ranking.rounding import without_steps
@@ -67,7 +68,8 @@ def calibrate(
 
     draws, rng = max(2, _DRAWS_PER_GENERATOR // len(compared)), generator(options.seed)
     plan = [(k, kind) for k in compared for kind in GENERATORS for _ in range(draws)]
-    random = [random_clustering(space.matrix, rng.permutation(space.n)[:k], kind) for k, kind in plan]
+    starts = [(space.matrix, rng.permutation(space.n)[:k], kind) for k, kind in plan]
+    random = thread_map(lambda start: random_clustering(*start), starts)
     labelings = [codes[rows] for codes in clusterings.values()] + random
     table = score_clusterings(
         space, {str(i): codes for i, codes in enumerate(labelings)}, KEYS, options
