@@ -36,6 +36,7 @@ _VALUE_NAMES = {
     "N": "min_size short_form sample header density_neighbours shape_neighbour seed jobs",
     "NAME": "aim choose metric sheet encoding",
     "TEXT": "title noise_label",
+    "CHAR": "delimiter decimal",
 }
 _METAVARS = {name: value for value, names in _VALUE_NAMES.items() for name in names.split()}
 
