@@ -16,7 +16,8 @@ from clusterreport.explain.comparisons import best_candidates
 from clusterreport.explain.tallies import ABOUT, FEW, Tally
 from clusterreport.figures.palette import heat
 from clusterreport.phrases import counted
-from clusterreport.sections.naming import candidate_label, cluster_label, index_name, noun
+from clusterreport.sections.candidates import candidate_label, index_name
+from clusterreport.sections.naming import cluster_label, noun
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.statistics import on_marks
 from clusterreport.sections.views import views_note

@@ -14,7 +14,7 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, muted, strong
 from clusterreport.phrases import listing
 from clusterreport.sections.basis import score_of
-from clusterreport.sections.naming import index_name
+from clusterreport.sections.candidates import index_name
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study

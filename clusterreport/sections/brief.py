@@ -24,7 +24,7 @@ from clusterreport.exhibits.blocks import (
 from clusterreport.exhibits.formats import fixed, percent
 from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
-from clusterreport.exhibits.text import join, muted, strong
+from clusterreport.exhibits.text import flatten, join, muted, strong
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.figures.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
 from clusterreport.phrases import counted, listing
@@ -38,9 +38,7 @@ from clusterreport.sections.naming import (
     default_title,
     firmness,
     is_too_few,
-    label,
     noun,
-    quoted,
     short_name,
 )
 from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
@@ -49,13 +47,14 @@ from clusterreport.sections.rules import accuracy_of, conditions
 from clusterreport.sections.statistics import (
     cell_of,
     headline_of,
-    on_bounds,
+    on_marks,
     on_ratings,
     on_significance,
     on_weights,
     times,
     value_of,
 )
+from clusterreport.sections.values import label, quoted
 from clusterreport.study import Study
 
 _PEOPLE = re.compile(
@@ -127,16 +126,17 @@ def _summary(study: Study, cases: str) -> list[Any]:
         replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out
     ]
     noise, rates = study.description.noise, [cell for row in rows for cell in row[3:]]
+    cards = table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards")
     return [
         Answer([f"The {cases} are divided into {counted(k, what)}."], reason, "clear"),
-        table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards"),
+        cards,
         footnote(
             f"These are the {len(listed)} largest {what}s." if len(listed) < k else None,
             f"Another {percent(study.description.shares[-1])} of the {cases} fit no {what}."
             if noise
             else None,
             on_significance(study) if any(cell.sign for cell in rates) else None,
-            _on_bounds([each.statistic for each in held_out if each.statistic], cases, listed),
+            on_marks(cards, rows=cases),
             on_weights(study),
         ),
         _comparison(study, cases) if k <= MOST_CLUSTERS_LISTED else None,
@@ -179,15 +179,14 @@ def _comparison(study: Study, cases: str) -> list[Any]:
         for shown in (found, totals)
     )
     sizes = [Cell(strong(cases.capitalize())), *size_line(study)[2:]]
+    compared, shared = table(header, rows, density="brief"), table(header, [sizes, *shares], density="brief")
     return [
         Heading(f"How the {noun(study)}s compare", 3),
         hint(f"{HIGH_SHADE.capitalize()} is higher than among all {cases}, and {LOW_SHADE} is lower."),
         legend,
-        table(header, rows, density="brief"),
-        footnote(on_ratings(study, found), _on_bounds(found, cases, list(range(k + 1)))),
-        [Heading("Shares of the total", 3), table(header, [sizes, *shares], density="brief")]
-        if totals
-        else None,
+        compared,
+        footnote(on_ratings(study, found), on_marks(compared, shared, rows=cases)),
+        [Heading("Shares of the total", 3), shared] if totals else None,
     ]
 
 
@@ -202,10 +201,6 @@ def _subject(study: Study, statistic: Statistic) -> Cell:
     if statistic.kind in ("share", "total"):
         return Cell(f"{name} = {statistic.level}" if statistic.level else name)
     return Cell(join(name, " ", muted("·\u00a0", "average" if statistic.kind == "mean" else "top\u00a0two")))
-
-
-def _on_bounds(shown: list[Statistic], cases: str, codes: list[int]) -> str | None:
-    return on_bounds(cases) if any((each.bounds[codes] != "").any() for each in shown) else None
 
 
 def _portrait(study: Study, code: int, cases: str) -> list[Any]:
@@ -226,19 +221,22 @@ def _portrait(study: Study, code: int, cases: str) -> list[Any]:
     others = [each for each in tested if each and description.breakdown.direction(each, code)]
     others = sorted(others, key=lambda each: -abs(each.effect[code]))[:_OTHER_LINES]
     unused = f"These were not used to form the {what}s."
-    return [
-        opening,
-        _totals(study, code, cases),
+    parts = [
         [Heading("What sets it apart", 3), _against(study, own, code, -1, cases)] if own else None,
         [Heading("What else is known of it", 3), hint(unused), _against(study, others, code, -1, cases)]
         if others
         else None,
         _sibling(study, code, cases),
+    ]
+    return [
+        opening,
+        _totals(study, code, cases),
+        parts,
         _rule(study, code, cases),
         footnote(
             on_ratings(study, own + others),
             on_significance(study) if others else None,
-            _on_bounds(own + others, cases, [code]),
+            on_marks(*(block for block in flatten(parts) if isinstance(block, TableBlock)), rows=cases),
         ),
     ]
 
@@ -275,7 +273,7 @@ def _totals(study: Study, code: int, cases: str) -> Any:
     size = description.weighted_sizes[code] / description.weighted_sizes.sum()
     known = [each for each in _amounts(study) if not np.isnan(each.values[code])]
     known.sort(key=lambda each: (each.column in study.data.variables, -abs(each.values[code] - size)))
-    parts = [f"{percent(each.values[code])} of {quoted(study, each.column)}" for each in known[:_TOTALS]]
+    parts = [f"{value_of(study, each, code)} of {quoted(study, each.column)}" for each in known[:_TOTALS]]
     share = percent(size)
     return paragraph(f"With {share} of the {cases}, it accounts for {listing(parts)}.") if parts else None
 

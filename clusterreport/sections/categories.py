@@ -14,7 +14,8 @@ from clusterreport.explain.profiles import Categories
 from clusterreport.explain.tallies import ABOUT, FEW
 from clusterreport.figures.palette import colour
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.naming import cluster_legend, label, noun, quoted
+from clusterreport.sections.naming import cluster_legend, noun
+from clusterreport.sections.values import label, quoted
 from clusterreport.study import Study
 
 _MOST_SPREADS = 4

@@ -10,14 +10,20 @@ from clusterreport.explain.levels import rows_to_try
 from clusterreport.phrases import listing
 from clusterreport.ranking.wording import notes
 from clusterreport.sections.basis import is_weighted
-from clusterreport.sections.naming import firmness, noun, quoted, sampled
+from clusterreport.sections.naming import firmness, noun, sampled
+from clusterreport.sections.values import quoted
+from clusterreport.sections.words import with_flags
 from clusterreport.study import Study
 
 _POOR_MATCH = 0.25  # in expected ARI
 
 
 def cautions(study: Study) -> list[Any]:
-    items = [*_about_the_result(study), *(note.text for note in study.data.warnings), *_about_the_run(study)]
+    items = [
+        *_about_the_result(study),
+        *(with_flags(note.text) for note in study.data.warnings),
+        *_about_the_run(study),
+    ]
     return [Heading("Keep in mind", 3), bullets(items)] if items else []
 
 

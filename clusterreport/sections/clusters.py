@@ -17,20 +17,13 @@ from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.phrases import counted
 from clusterreport.sections.categories import category_spreads
 from clusterreport.sections.full_profile import full_profile
-from clusterreport.sections.naming import (
-    across,
-    answer,
-    cluster_label,
-    label,
-    middle_half,
-    noun,
-    sampled,
-)
+from clusterreport.sections.naming import across, cluster_label, noun, sampled
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.rules import rules_of_thumb
 from clusterreport.sections.solutions import side_by_side
 from clusterreport.sections.spreads import distributions, pairs
 from clusterreport.sections.statistics import cell_of, headline_of, on_marks, on_weights
+from clusterreport.sections.values import answer, label, middle_half
 from clusterreport.study import Study
 
 _MOST_COLUMNS = 14

@@ -14,9 +14,10 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.phrases import counted
-from clusterreport.sections.naming import across, label, measure
+from clusterreport.sections.naming import across
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.statistics import cell_of, name_of, on_marks, on_ratings, on_tests
+from clusterreport.sections.values import label, measure
 from clusterreport.study import Study
 
 # Lines of one table. A segmentation is read for its profile; other reports have more to say besides.

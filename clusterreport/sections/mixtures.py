@@ -13,7 +13,8 @@ from clusterreport.figures.canvas import HALF
 from clusterreport.figures.over_k import LINES, curves
 from clusterreport.methods.mixture import FORMS
 from clusterreport.phrases import counted
-from clusterreport.sections.naming import ineligibility, sampled
+from clusterreport.sections.candidates import ineligibility
+from clusterreport.sections.naming import sampled
 from clusterreport.sections.words import capitalised
 from clusterreport.study import Study
 

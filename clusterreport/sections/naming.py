@@ -1,55 +1,27 @@
-"""What clusters, candidates and indexes are called, in the same way throughout the report."""
+"""What the clusters are called, in the same way throughout the report."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
 import numpy as np
 
-from clusterreport.catalog.indexes import INDEXES
-from clusterreport.catalog.methods import method_name
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Key, Legend
-from clusterreport.exhibits.formats import Format, Number
-from clusterreport.exhibits.text import Span, Text, badge, join
-from clusterreport.explain.profiles import Numbers
+from clusterreport.exhibits.text import Span, join
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.palette import colour, glyph
-from clusterreport.methods.pool import Candidate
-from clusterreport.phrases import counted, listing
-from clusterreport.ranking.wording import fault_text
-from clusterreport.sections.words import capitalised, grade, report_title, span
+from clusterreport.phrases import listing
+from clusterreport.sections.values import is_reversed, quoted
+from clusterreport.sections.words import capitalised, grade, report_title
 from clusterreport.study import Study
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
 _COMPARATIVES = {"high": "higher", "low": "lower"}
 _OPPOSITES = {"high": "low", "low": "high"}
 _MOST_IN_A_LEGEND = 20
-_LONGEST_LABEL, _ROOM_FOR_NAMES = 100, 72  # letters
-_SHORT_NAMES = {
-    **{key: key.upper() for key in ("sse", "ccc", "ari", "nmi", "ami", "mi", "vi", "rwi", "vin")},
-    "within_distance": "Within dist.",
-    "diameter": "Diam.",
-    "centroid_fit": "Centr. fit",
-    "separation": "Separ.",
-    "min_separation": "Least separ.",
-    "centroid_separation": "Centr. separ.",
-    "density": "Dens.",
-    "evenness": "Even.",
-    "normality": "Norm.",
-    "uniformity": "Unif.",
-    "parsimony": "Pars.",
-    "coverage": "Cover.",
-    "stability": "Stab.",
-    "silhouette": "Silh.",
-    "calinski_harabasz": "Calin.-Harab.",
-    "davies_bouldin": "Davies-Boul.",
-    "misclassification": "Miscl.",
-    "pair_precision": "Pair prec.",
-    "class_precision": "Class prec.",
-}
+_ROOM_FOR_NAMES = 72  # letters
 
 
 def noun(study: Study) -> str:
@@ -61,20 +33,6 @@ def noun(study: Study) -> str:
 
 def default_title(study: Study) -> str:
     return report_title(study.data.name, of_segments=study.description.is_segmentation)
-
-
-def label(study: Study, column: str) -> str:
-    """A column's question text or name. A long text keeps its end, where the items of one battery differ."""
-    text, half = study.data.label(column), _LONGEST_LABEL // 2
-    if text == column or len(text) <= _LONGEST_LABEL:
-        return text
-    return f"{text[: half // 2].rsplit(' ', 1)[0]} … {text[-half - half // 2 :].split(' ', 1)[-1]}"
-
-
-def quoted(study: Study, column: str) -> str:
-    """A column's label inside a sentence."""
-    text = label(study, column)
-    return text if text == column else f"“{text.rstrip('.')}”"
 
 
 def mark(style: int) -> Span:
@@ -155,12 +113,6 @@ def _kind(study: Study, trait: Trait) -> str:
     return _OPPOSITES.get(trait.kind, trait.kind) if is_reversed(study, trait.column) else trait.kind
 
 
-def is_reversed(study: Study, column: str) -> bool:
-    """Whether low points are a high rating, as where 1 stands for "Strongly agree"."""
-    scale = study.data.scales.get(column)
-    return scale is not None and scale.points[0] in scale.top
-
-
 def is_too_few(study: Study, code: int) -> bool:
     """Whether describing a featured cluster would tell of its single rows."""
     return bool(study.description.profiles.sizes[code] < FEWEST_ROWS)
@@ -190,85 +142,11 @@ def clusters_named(study: Study, codes: Iterable[int]) -> str:
     return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
 
 
-def measure(column: Numbers, value: float, digits: int | None = None) -> Number:
-    """A value of one of the data's columns."""
-    decimals = None if digits else column.decimals
-    return Number(
-        value, Format("significant", digits or column.digits, decimals, grouped=not column.could_be_years)
-    )
-
-
-def answer(study: Study, column: str, value: float) -> Text:
-    """A value of a column or, for bands and grades, the name of the nearest one."""
-    scale = study.data.scales.get(column)
-    if scale is None or scale.top or math.isnan(value):
-        return measure(study.description.profiles.numbers(column), value)
-    return scale.levels[int(np.abs(np.array(scale.points) - value).argmin())]
-
-
-def source_name(candidate: Candidate) -> str:
-    """The method, or the column that a clustering was brought in."""
-    return candidate.name if candidate.kind in ("brought", "truth") else method_name(candidate.method)
-
-
-def title_of(study: Study, name: str) -> str:
-    return re.sub(r"(?<=\d )cluster(?=s?( \([^()]+\))?$)", noun(study), study.pool.candidates[name].title)
-
-
-def mention(study: Study, name: str) -> str:
-    """A candidate inside a sentence: "Ward (3 clusters)"."""
-    candidate = study.pool.candidates[name]
-    source = f"“{name}”" if candidate.kind == "brought" else source_name(candidate)
-    view = candidate.view
-    columns = {"prepared": "", "selected": ", on selected columns"}.get(view.key, f", on {view.title}")
-    return f"{source} ({counted(candidate.k, noun(study))}{columns})"
-
-
-def standing_of(study: Study, name: str) -> str:
-    """ "chosen", "recommended", "finalist" or nothing."""
-    if study.overrules and name == study.explanation.featured.name:
-        return "chosen"
-    if name == study.verdict.recommended:
-        return "recommended"
-    return "finalist" if name in study.verdict.finalists else ""
-
-
-def candidate_label(study: Study, name: str) -> Span:
-    """A candidate's title, and its standing."""
-    standing = standing_of(study, name)
-    return join(title_of(study, name), badge(standing) if standing and study.explanation.has_rivals else None)
-
-
-def objection(study: Study, name: str) -> str:
-    """Why a candidate cannot be recommended, as a clause; nothing if it can."""
-    return fault_text(study.choice.faults[name]) if name in study.choice.faults else ""
-
-
-def ineligibility(study: Study, name: str) -> str:
-    """The objection as a remark in a table; nothing if there is none."""
-    return f"Not eligible: {fault}" if (fault := objection(study, name)) else ""
-
-
-def index_name(key: str, *, short: bool = False) -> str:
-    """A dagger marks an index that favours centroid methods."""
-    index = INDEXES[key]
-    name = _SHORT_NAMES.get(key, index.name) if short else index.name
-    return name + ("" if index.across_methods else "†")
-
-
 def firmness(overlap: float) -> str:
     """Hennig's (2007) reading of a mean overlap between refits."""
     if math.isnan(overlap):
         return "Unknown"
     return grade(overlap, {0.85: "High", 0.75: "Fair", 0.6: "Doubtful"}, "Low")
-
-
-def middle_half(study: Study, column: str, code: int) -> Text:
-    quartiles = study.description.profiles.numbers(column).quartiles[code, [0, 2]]
-    low, high = (answer(study, column, value) for value in quartiles)
-    if isinstance(low, Number) and isinstance(high, Number):
-        return span(low, high)
-    return low if low == high else f"{low} to {high}"
 
 
 def sampled(study: Study, rows: int) -> str:

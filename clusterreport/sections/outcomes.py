@@ -10,8 +10,9 @@ from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell
 from clusterreport.exhibits.text import join
 from clusterreport.explain.breakdown import Statistic
-from clusterreport.sections.naming import measure, noun, quoted
+from clusterreport.sections.naming import noun
 from clusterreport.sections.statistics import headline_of, times, value_of
+from clusterreport.sections.values import measure, quoted
 from clusterreport.study import Study
 
 # With a lower ARI, the clusters do not stand for the classes, and rates say more.

@@ -14,7 +14,8 @@ from clusterreport.figures.canvas import FULL, HALF
 from clusterreport.methods.diagnostics import cophenetic_correlation
 from clusterreport.phrases import counted
 from clusterreport.plots import parts
-from clusterreport.sections.naming import candidate_label, noun, sampled, title_of
+from clusterreport.sections.candidates import candidate_label, title_of
+from clusterreport.sections.naming import noun, sampled
 from clusterreport.sections.scatters import canonical_plots, maps
 from clusterreport.study import Study
 

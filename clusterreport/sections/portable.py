@@ -13,7 +13,8 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join, strong
 from clusterreport.methods.model import Model
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.naming import noun, quoted
+from clusterreport.sections.naming import noun
+from clusterreport.sections.values import quoted
 from clusterreport.study import Study
 
 

@@ -18,23 +18,26 @@ from clusterreport.figures.histogram import stacked_histogram
 from clusterreport.figures.palette import colour
 from clusterreport.phrases import counted
 from clusterreport.sections.naming import (
-    answer,
     cluster_label,
     cluster_legend,
     clusters_named,
     firmness,
     is_too_few,
-    label,
     mark,
-    measure,
-    middle_half,
     noun,
-    quoted,
     short_name,
 )
 from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.scatters import overview
-from clusterreport.sections.statistics import on_marks, on_ratings, on_significance, on_weights, value_of
+from clusterreport.sections.statistics import (
+    on_marks,
+    on_overlap,
+    on_ratings,
+    on_significance,
+    on_weights,
+    value_of,
+)
+from clusterreport.sections.values import answer, label, measure, middle_half, quoted
 from clusterreport.study import Study
 
 MOST_CLUSTERS_LISTED = 10
@@ -92,7 +95,7 @@ def cluster_table(study: Study) -> list[Any]:
             else None,
             on_marks(cards),
             on_weights(study),
-            f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
+            on_overlap(study) if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
             if stability or study.explanation.has_rivals or study.data.truths
             else None,

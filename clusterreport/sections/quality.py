@@ -17,14 +17,8 @@ from clusterreport.plots import parts
 from clusterreport.ranking.policy import SHAKE
 from clusterreport.ranking.wording import rule_text
 from clusterreport.sections.basis import is_weighted, overall_of, score_note, score_of
-from clusterreport.sections.naming import (
-    candidate_label,
-    index_name,
-    ineligibility,
-    mention,
-    sampled,
-    title_of,
-)
+from clusterreport.sections.candidates import candidate_label, index_name, ineligibility, mention, title_of
+from clusterreport.sections.naming import sampled
 from clusterreport.sections.reasons import passed_over
 from clusterreport.sections.scoreboard import score_notes, score_rows
 from clusterreport.sections.views import views_note

@@ -12,8 +12,10 @@ from clusterreport.figures.palette import colour
 from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import listing
 from clusterreport.sections.basis import overall_of, score_of
-from clusterreport.sections.naming import candidate_label, clusters_named, noun, quoted
+from clusterreport.sections.candidates import candidate_label
+from clusterreport.sections.naming import clusters_named, noun
 from clusterreport.sections.reasons import trade_off
+from clusterreport.sections.values import quoted
 from clusterreport.sections.views import views_note
 from clusterreport.sections.words import capitalised, sentence
 from clusterreport.study import Study
@@ -42,7 +44,7 @@ def readings(study: Study) -> list[Any]:
     ]
     header: list[Any] = [
         Cell("Clustering", width=34),
-        "Reading",
+        Cell("Reading", fit="wide"),
         Cell("How they nest", width=16),
         "Agreement",
     ]

@@ -10,9 +10,10 @@ from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import listing
 from clusterreport.sections.basis import is_weighted, overall_of, score_of
+from clusterreport.sections.candidates import mention, objection
 from clusterreport.sections.grounds import expected_match, grounds
 from clusterreport.sections.mixtures import by_bic
-from clusterreport.sections.naming import mention, noun, objection
+from clusterreport.sections.naming import noun
 from clusterreport.sections.views import where_found
 from clusterreport.study import Study
 
@@ -143,7 +144,7 @@ def _why(study: Study) -> list[str]:
     if choice.aim.key == "custom":
         wanted = "by your own weights"
     elif choice.basis == "slices":
-        wanted = f"for a few compact {noun(study)}s that their averages describe well"
+        wanted = f"for compact {noun(study)}s, as few as will do"
     rank = f"Of {eligible:,} eligible clusterings, it scores highest {wanted}."
     if eligible == 1:
         rank = f"It is the only eligible clustering. It was scored {wanted}."

@@ -11,17 +11,10 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
 from clusterreport.explain.rules import Condition, RuleOfThumb
-from clusterreport.sections.naming import (
-    cluster_label,
-    is_reversed,
-    is_too_few,
-    measure,
-    noun,
-    quoted,
-    short_name,
-)
+from clusterreport.sections.naming import cluster_label, is_too_few, noun, short_name
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.statistics import on_marks
+from clusterreport.sections.values import is_reversed, measure, quoted
 from clusterreport.study import Study
 
 

@@ -10,7 +10,9 @@ from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import strong
 from clusterreport.plots import parts
-from clusterreport.sections.naming import candidate_label, noun, quoted, sampled, title_of
+from clusterreport.sections.candidates import candidate_label, title_of
+from clusterreport.sections.naming import noun, sampled
+from clusterreport.sections.values import quoted
 from clusterreport.sections.views import other_views
 from clusterreport.study import Study
 

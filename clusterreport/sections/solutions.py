@@ -14,14 +14,9 @@ from clusterreport.exhibits.text import Text, badge, code, join
 from clusterreport.indexes.external import contingency
 from clusterreport.phrases import counted
 from clusterreport.ranking import policy
-from clusterreport.sections.naming import (
-    cluster_legend,
-    ineligibility,
-    mark,
-    noun,
-    short_name,
-    standing_of,
-)
+from clusterreport.sections.candidates import ineligibility, standing_of
+from clusterreport.sections.naming import cluster_legend, mark, noun, short_name
+from clusterreport.sections.statistics import on_overlap
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -71,8 +66,8 @@ def header_of(study: Study) -> list[str]:
 def on_solutions(study: Study) -> str:
     what = noun(study)
     return (
-        f"The best candidate for each number of {what}s. Overlap is how much of a {what} comes back when the "
-        f"method is refitted. “From” shows the {what}s of this report that give it most of its rows."
+        f"The best candidate for each number of {what}s. {on_overlap(study)} "
+        f"“From” shows the {what}s of this report that give it most of its rows."
     )
 
 

@@ -9,8 +9,9 @@ from clusterreport.exhibits.text import join, strong
 from clusterreport.explain.scales import Scale
 from clusterreport.figures import columns
 from clusterreport.phrases import listing
-from clusterreport.sections.naming import noun, quoted
+from clusterreport.sections.naming import noun
 from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.values import quoted
 from clusterreport.study import Study
 
 _FEWEST_DRAWN = 30

@@ -15,7 +15,8 @@ from clusterreport.explain.significance import ALPHA
 from clusterreport.explain.tallies import ABOUT
 from clusterreport.explain.weighted import effective_rows
 from clusterreport.phrases import listing
-from clusterreport.sections.naming import is_reversed, noun
+from clusterreport.sections.naming import noun
+from clusterreport.sections.values import is_reversed
 from clusterreport.study import Study
 
 _NAMES = {
@@ -137,16 +138,22 @@ def on_bounds(rows: str = "rows") -> str:
     return f"After <, > or ≈, the exact figure would help to single out fewer than {FEWEST_ROWS} {rows}."
 
 
-def on_marks(*tables: TableBlock | None) -> str | None:
+def on_marks(*tables: TableBlock | None, rows: str = "rows") -> str | None:
     """`on_bounds`, if these tables need it."""
     cells = (cell for each in tables if each for row in each.rows for cell in row)
-    return on_bounds() if any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells) else None
+    return (
+        on_bounds(rows) if any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells) else None
+    )
 
 
 def _has_bound(text: Text) -> bool:
     if isinstance(text, Span):
         return any(map(_has_bound, text.parts))
     return isinstance(text, Number) and bool(text.format.bound) and not math.isnan(text.value)
+
+
+def on_overlap(study: Study) -> str:
+    return f"Overlap is how much of a {noun(study)} comes back when the method is refitted."
 
 
 def on_weights(study: Study) -> str | None:

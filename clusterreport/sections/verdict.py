@@ -23,20 +23,18 @@ from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import code, join, muted, strong
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.basis import overall_of, score_of
-from clusterreport.sections.cautions import cautions
-from clusterreport.sections.grounds import confidence
-from clusterreport.sections.mixtures import one_cloud_is_best
-from clusterreport.sections.naming import (
+from clusterreport.sections.candidates import (
     candidate_label,
-    default_title,
-    firmness,
     ineligibility,
     mention,
-    noun,
     objection,
     source_name,
     title_of,
 )
+from clusterreport.sections.cautions import cautions
+from clusterreport.sections.grounds import confidence
+from clusterreport.sections.mixtures import one_cloud_is_best
+from clusterreport.sections.naming import default_title, firmness, noun
 from clusterreport.sections.outcomes import PARTIAL_MATCH, as_fact, differences_remain, match_with, outcomes
 from clusterreport.sections.portraits import at_a_glance, cluster_table
 from clusterreport.sections.prediction import finding

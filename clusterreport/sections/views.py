@@ -9,7 +9,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import table
 from clusterreport.geometry.view import View
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.naming import quoted
+from clusterreport.sections.values import quoted
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 

@@ -15,20 +15,14 @@ from clusterreport.exhibits.tables import Cell, TableBlock, table
 from clusterreport.explain.breakdown import Statistic
 from clusterreport.explain.significance import ALPHA
 from clusterreport.explain.weighted import effective_rows
+from clusterreport.sections.candidates import ineligibility, standing_of
 from clusterreport.sections.clusters import the_clusters
 from clusterreport.sections.full_profile import lines, size_line, under
 from clusterreport.sections.method import ROLES
-from clusterreport.sections.naming import (
-    cluster_title,
-    ineligibility,
-    noun,
-    sampled,
-    short_name,
-    standing_of,
-)
+from clusterreport.sections.naming import cluster_title, noun, sampled, short_name
 from clusterreport.sections.outcomes import outcomes
 from clusterreport.sections.solutions import header_of, on_solutions, segments_of, solutions
-from clusterreport.sections.statistics import cell_of, on_bounds, on_tests, on_weights
+from clusterreport.sections.statistics import cell_of, on_bounds, on_overlap, on_tests, on_weights
 from clusterreport.sections.words import sentence
 from clusterreport.study import Study
 
@@ -85,7 +79,7 @@ def _sizes(study: Study) -> list[Any]:
             f"The workbook describes {description.candidate.name}.",
             None if study.chosen else "No clustering can be recommended; this one only shows what was found.",
             on_weights(study),
-            f"Overlap is how much of a {what} comes back when the method is refitted." if stability else None,
+            on_overlap(study) if stability else None,
             "Lift is the outcome over that of all rows." if outcomes(study) else None,
         ),
     ]

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 from clusterreport.explain import projections
 from clusterreport.explain.comparisons import cross
 from clusterreport.figures.palette import colour, marker
-from clusterreport.sections.naming import objection
+from clusterreport.sections.candidates import objection
 from clusterreport.sections.verdict import headline
 
 
