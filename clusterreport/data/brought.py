@@ -26,6 +26,12 @@ def join_labels(table: Table, options: Options) -> tuple[Table, list[str]]:
     if options.labels_file is None:
         return table, []
     other = read_table(options.labels_file, side_options(options))
+    for name in filter(None, [options.target, options.row_weight, *(options.describe or [])]):
+        if find(name, other.frame.columns) and not find(name, table.frame.columns):
+            raise InputError(
+                f"'{name}' is in {other.name}, which supplies only clusterings and known classes. "
+                "Add that column to the data."
+            )
     key = _shared_id(table, other, options)
     names = _label_columns(table, other, options, key)
     if key:

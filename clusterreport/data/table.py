@@ -16,7 +16,7 @@ import pyarrow as pa
 from clusterreport.data.labeling import label_text
 from clusterreport.data.reading import cells
 from clusterreport.data.reading.body import drop_means, drop_sums, trim
-from clusterreport.data.reading.declared import Declared, attach, attached, declare
+from clusterreport.data.reading.declared import Declared, attach, attached, attached_notes, declare
 from clusterreport.data.reading.durations import days_in_column
 from clusterreport.data.reading.formats import reader_for
 from clusterreport.data.reading.frames import as_frame
@@ -144,7 +144,8 @@ def _read_file(path: Path, options: Options, rows: int | None) -> Grid | Stored:
 
 
 def _typed(stored: Stored, options: Options) -> Table:
-    table = Table(stored.frame, notes=stored.notes, declared=stored.declared or attached(stored.frame))
+    notes = attached_notes(stored.frame) + stored.notes
+    table = Table(stored.frame, notes=notes, declared=stored.declared or attached(stored.frame))
     frame = cells.with_plain_axes(stored.frame, table.notes)
     durations = {}
     for name, dtype in frame.dtypes.items():

@@ -10,6 +10,7 @@ import pandas as pd
 from clusterreport.data.alignment import aligned, is_in_order
 from clusterreport.data.brought import as_keys
 from clusterreport.data.memberships import as_columns
+from clusterreport.data.reading.declared import attach_notes
 from clusterreport.data.reading.frames import as_pandas
 from clusterreport.data.table import READING, read_table
 from clusterreport.errors import InputError
@@ -27,7 +28,8 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
     source = source if isinstance(source, PathLike) else as_pandas(source)
     reading = {name: values.pop(name, None) for name in READING}
     kept = {name: values.get(name) for name in _NEEDED_TO_READ}
-    frame = read_table(source, Options.parse(reading | kept)).frame
+    table = read_table(source, Options.parse(reading | kept))
+    frame = table.frame
     for role, vectors in given.items():
         names = []
         for name, vector in vectors.items():
@@ -41,6 +43,7 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
             raise InputError(f"target takes one outcome, not {len(names)}. Pass one vector.")
         if names:
             values[role] = names[0] if role == "target" else names
+    attach_notes(frame, table.notes)
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame, values
 
 

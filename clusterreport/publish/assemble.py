@@ -22,6 +22,7 @@ from clusterreport.bundle.manifest import (
     write_record,
 )
 from clusterreport.data.dataset import check_columns
+from clusterreport.data.reading.declared import attach_notes
 from clusterreport.data.table import read_table
 from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
@@ -124,7 +125,9 @@ def _parameters(options: Options, files: dict[str, str]) -> dict[str, Any]:
 
 def _as_file(source: Any, options: Options, scratch: Path) -> Path:
     """The report on an included DataFrame is made from its saved copy, so that the copy reproduces it."""
-    frame = read_table(source, options).frame
+    table = read_table(source, options)
+    frame = table.frame
+    attach_notes(frame, table.notes)
     mixed = [name for name in frame if frame[name].dtype == object]
     path = scratch / "data.parquet"
     frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path)

@@ -98,3 +98,9 @@ def test_a_real_id_joins_files_that_both_have_saved_row_numbers(cases, saved, lo
     labels = cases[["id"]].assign(mine=GROUPS).sample(frac=1, random_state=0, ignore_index=True)
     data = load(saved(cases.to_csv()), labels_file=saved(labels.to_csv(), "labels.csv"))
     assert list(data.brought["mine"].codes) == list(GROUPS)
+
+
+@pytest.mark.parametrize("option", ["target", "row_weight", "describe"])
+def test_another_role_for_a_column_of_the_labels_file_gets_a_message(option, blobs, with_labels):
+    with pytest.raises(InputError, match="'spend' is in labels.csv.*Add that column to the data"):
+        with_labels(blobs, pd.DataFrame({"mine": GROUPS, "spend": GROUPS + 1}), **{option: "spend"})

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import clusterreport as cr
+from clusterreport.data.table import read_table
 from clusterreport.data.vectors import attach_vectors
+from clusterreport.options import Options
 
 GROUPS = np.repeat([0, 1], 30)
 NAMES = [f"n{number}" for number in range(60)]
@@ -124,3 +126,11 @@ def test_some_of_the_memberships_are_refused(soft, blobs, load):
 def test_a_measured_truth_describes_and_is_not_compared_as_classes(blobs, rng, load):
     data = load(blobs.assign(income=rng.integers(9000, 90_000, 60), kind=range(60)), truth="income,kind")
     assert list(data.truths) == ["kind"] and data.values.income.dtype == float
+
+
+def test_a_file_with_vectors_keeps_the_notes_on_its_reading(blobs, saved):
+    path = saved("A title\n\n" + blobs.to_csv(index=False), "titled.csv")
+    alone, with_vector = (cr.analyze(path, methods="ward", k=2, **more) for more in ({}, {"truth": GROUPS}))
+    on_reading = read_table(path, Options()).notes
+    assert on_reading and with_vector.data.notes[: len(on_reading)] == on_reading
+    assert with_vector.data.warnings == alone.data.warnings

@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-_ATTRIBUTE = "clusterreport"
+from clusterreport.data.reading.grid import Note
+
+_ATTRIBUTE, _NOTES = "clusterreport", "clusterreport notes"
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,12 @@ def attached(frame: pd.DataFrame) -> dict[str, Declared]:
     """The facts that travel with a frame."""
     facts = json.loads(frame.attrs.get(_ATTRIBUTE, "{}"))
     return {name: Declared(**each) for name, each in facts.items() if name in frame}
+
+
+def attach_notes(frame: pd.DataFrame, notes: list[Note]) -> None:
+    """Likewise the notes on reading a file, whose frame is to be read again."""
+    frame.attrs = frame.attrs | {_NOTES: json.dumps([asdict(note) for note in notes])}
+
+
+def attached_notes(frame: pd.DataFrame) -> list[Note]:
+    return [Note(**each) for each in json.loads(frame.attrs.get(_NOTES, "[]"))]
