@@ -9,9 +9,12 @@ def telling_columns(features: np.ndarray, owners: np.ndarray, codes: np.ndarray,
     This is forward selection by Pillai's trace. Squares take part, so that a cluster in the middle counts.
     """
     centred = features - features.mean(axis=0)
-    centred /= np.where((spread := centred.std(axis=0)) > 0, spread, 1)
-    terms, owners = np.vstack([centred.T, centred.T**2]), np.tile(owners, 2)
-    terms -= terms.mean(axis=1, keepdims=True)
+    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+    centred /= np.where(spreads > 0, spreads, 1)
+    # The square of a feature with two values only repeats it, so that feature counts twice instead.
+    bends = ((features > features.min(axis=0)) & (features < features.max(axis=0))).any(axis=0)
+    terms = np.hstack([centred, centred[:, bends] ** 2 - 1]).T
+    owners, counts = np.r_[owners, owners[bends]], np.r_[2 - bends, np.ones(bends.sum())]
     members = codes[:, None] == np.unique(codes)
     targets = members / np.sqrt(members.sum(axis=0))
     # Of what the chosen terms leave of each term: its sum of squares, and its overlap with each cluster.
@@ -20,7 +23,7 @@ def telling_columns(features: np.ndarray, owners: np.ndarray, codes: np.ndarray,
     chosen: list[int] = []
     for _ in range(min(most, owners.max() + 1)):
         gains = np.where(squares > least, (overlaps**2).sum(axis=1) / np.maximum(squares, least), 0)
-        by_column = np.bincount(owners, gains)
+        by_column = np.bincount(owners, gains * counts)
         by_column[chosen] = -1
         chosen.append(int(by_column.argmax()))
         known = len(basis)

@@ -1,5 +1,6 @@
 """Does the table have groups at all?"""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -114,11 +115,18 @@ def _variables(
     """A block of coordinates for each numeric and each categorical variable."""
     varies = np.ptp(features, axis=0) > 0
     numbers = [features[:, [j]] for j in np.flatnonzero(is_numeric & varies)]
-    codes: dict[str, np.ndarray] = {}
+    blocks: dict[str, list[int]] = defaultdict(list)
     for j in np.flatnonzero(~is_numeric & varies):
-        source, own = sources[j] if sources else "", np.unique(features[:, j], return_inverse=True)[1]
-        codes[source] = np.unique(codes.get(source, 0) * len(features) + own, return_inverse=True)[1]
-    return numbers, [(code[:, None] == np.arange(code.max() + 1)) / np.sqrt(2) for code in codes.values()]
+        blocks[sources[j] if sources else ""].append(j)
+    return numbers, [_indicators(features[:, block]) / np.sqrt(2) for block in blocks.values()]
+
+
+def _indicators(block: np.ndarray) -> np.ndarray:
+    """Of its distinct rows, in their sorted order."""
+    order = np.lexsort(block.T[::-1])
+    codes = np.empty(len(block), dtype=int)
+    codes[order] = np.r_[0, np.diff(block[order], axis=0).any(axis=1).cumsum()]
+    return codes[:, None] == np.arange(codes.max() + 1)
 
 
 def _items(features: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None) -> list[np.ndarray]:
