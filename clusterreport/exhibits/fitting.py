@@ -43,9 +43,9 @@ class FittedTable:
         if self.density.startswith("grid"):
             return round(_GRID_LINE * (1 + len(self.rows)))
         has_notes_below = "roomy" not in self.density
-        return 1 + sum(
+        return bool(self.bands) + sum(
             row_lines((str(cell.content) for cell in row), has_notes_below and any(cell.note for cell in row))
-            for row in self.rows
+            for row in [self.header, *self.rows]
         )
 
 

@@ -48,7 +48,7 @@ def curves(
 @styled
 def split_diagram(splits: Lineage, ks: Sequence[int], chosen_k: int) -> Figure:
     """A bar for each cluster at each k, joined by ribbons in the colours of the reference clusters."""
-    figure, axes = canvas(FULL, min(max(135, 6 * ks[-1]), 280), bottom=15)
+    figure, axes = canvas(FULL, min(max(135, 6 * ks[-1]), 160), bottom=15)
     total = splits.sizes[0].sum()
     space = 0.4 * total / max(map(len, splits.sizes))
     tops = [np.cumsum([0, *(sizes[:-1] + space)]) - space * len(sizes) / 2 for sizes in splits.sizes]

@@ -29,7 +29,7 @@ def scatter(
     has_legend = max(map(len, names), default=0) > _LONGEST_LABEL
     foot = legend_height(names, HALF) if has_legend else 0
     if axis_names:
-        figure, axes = canvas(HALF, 154 + foot, left=28, bottom=24 + foot, top=5)
+        figure, axes = canvas(HALF, 140 + foot, left=28, bottom=24 + foot, top=5)
     else:
         figure, axes = canvas(HALF, 142 + foot, bottom=2 + foot)
     size = float(np.clip(52 / np.sqrt(len(points)), 2.1, 5))

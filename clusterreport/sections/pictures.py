@@ -82,10 +82,11 @@ def _silhouettes(study: Study) -> list[Any]:
         Heading("Silhouette plot", 3),
         hint(
             f"One sliver per row: near 1 it sits deep in its {noun(study)}, near 0 on a border, and below 0 "
-            f"nearer to another. The dashed line is the mean, {fixed(mean)}."
+            "nearer to another."
         ),
         panels([panel(candidate_label(study, best.name), Chart(figure, alt))], 1),
         footnote(
+            f"The dashed line is the mean, {fixed(mean)}.",
             "The silhouette favours round clusters: a long or curved one can score low yet stand apart.",
             f"It is computed on {rows}." if rows else None,
         ),

@@ -11,6 +11,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, code, join, muted, strong
+from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.figures.radar import radar
 from clusterreport.plots import parts
@@ -141,26 +142,25 @@ def _radars(study: Study) -> list[Any]:
         return []
     spokes = [index_name(key) for key in z]
     reach = parts.radar_reach(z)
+    # One row of charts never breaks across pages. If it is full, the described one is in each as the outline.
+    per_row, width = (3, THIRD) if len(shown) > 2 else (2, HALF)
     figures = []
-    for name, scores in z.iterrows():
+    for name, scores in z.tail(per_row).iterrows():
         reference = None if name == shown[0] else z.iloc[0].to_numpy()
         alt = (
             f"Radar chart of {title_of(study, name)}: strongest on {index_name(scores.idxmax())}, "
             f"weakest on {index_name(scores.idxmin())}."
         )
-        figures.append(
-            panel(
-                candidate_label(study, name), Chart(radar(spokes, scores.to_numpy(), reference, reach), alt)
-            )
-        )
+        figure = radar(spokes, scores.to_numpy(), reference, reach, width)
+        figures.append(panel(candidate_label(study, name), Chart(figure, alt)))
     calibration = study.evidence.calibration
     return [
         Heading("Strengths and weaknesses", 3),
         hint(
             "Further out is better. The grey core is a typical clustering.",
-            f"The dashed outline is {title_of(study, shown[0])}." if len(shown) > 1 else None,
+            join("The dashed outline is ", candidate_label(study, shown[0]), ".") if len(shown) > 1 else None,
         ),
-        panels(figures),
+        panels(figures, per_row),
         footnote(
             "Each index is calibrated: it is shown in standard deviations from the mean of the candidates "
             f"and {calibration.draws:,} random clusterings of {calibration.rows:,} rows. The rim is at "

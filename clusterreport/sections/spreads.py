@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import join, strong
 from clusterreport.explain.scales import Scale
@@ -15,6 +15,7 @@ from clusterreport.sections.values import quoted
 from clusterreport.study import Study
 
 _FEWEST_DRAWN = 30
+_MOST_IN_TWO_ROWS = 4  # clusters
 
 
 def _scales(study: Study, most: int) -> dict[str, Scale]:
@@ -31,15 +32,21 @@ def distributions(study: Study) -> list[Any]:
     scales, what = _scales(study, columns.MOST_DISTRIBUTIONS), noun(study)
     if not scales:
         return []
-    figure = columns.distributions(study.description.profiles, study.explanation.featured.cluster_names)
+    profiles, names = study.description.profiles, study.explanation.featured.cluster_names
+    # Two rows of many violins are too tall to keep on one page, so each is a figure of its own.
+    per_figure = len(scales) if profiles.k <= _MOST_IN_TWO_ROWS else 2 if len(scales) == 4 else 3
+    figures = []
+    for start in range(0, len(scales), per_figure):
+        drawn = list(scales)[start : start + per_figure]
+        alt = f"Violin plots of {listing(drawn)}, by {what}."
+        figures.append(panel("", Chart(columns.distributions(profiles, names, drawn), alt, is_wide=True)))
     return [
         Heading("Distributions", 3),
         hint(
             f"A shape is thickest where most of the {what}’s rows lie, and the dot is their median.",
             "The most extreme values are left out.",
-            None if study.data.weights is None else "Row weights count in the dots, but not in the shapes.",
         ),
-        Panels([panel("", Chart(figure, f"Violin plots of {listing(scales)}, by {what}.", is_wide=True))], 1),
+        panels(figures, 1),
         _key(study, scales),
     ]
 
@@ -64,10 +71,9 @@ def pairs(study: Study) -> list[Any]:
             f"The points are about {columns.PAIRED_ROWS} random rows."
             if len(profiles.codes) > columns.PAIRED_ROWS
             else "Each point is a row.",
-            f"{what.capitalize()}s that overlap in each column may still part in a pair.",
-            "Where a column has few values, the points are spread around them."
+            "Equal values are spread a little."
             if any(scale.step for scale in scales.values())
-            else None,
+            else f"{what.capitalize()}s that overlap in each column may still part in a pair.",
         ),
         Panels([panel("", chart)], 1 if is_wide else 2, is_centred=True),
     ]

@@ -147,6 +147,14 @@ def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_p
     assert faults == []
 
 
+def test_no_unbreakable_block_is_over_a_third_of_a_page(browser, penguins_page):
+    page = browser.new_page(viewport={"width": 673, "height": 994})  # A4 less its margins
+    page.emulate_media(media="print")
+    page.set_content(penguins_page.html)
+    heights = page.evaluate("[...document.querySelectorAll('.keep')].map(box => box.offsetHeight)")
+    assert len(heights) > 20 and max(heights) < 994 / 3
+
+
 def test_own_cells_appear_without_code_or_clutter(own_html, tmp_path):
     reader, warnings = printed(own_html, tmp_path)
     text = letters("".join(page.extract_text() for page in reader.pages))
@@ -162,7 +170,7 @@ def test_own_cells_appear_without_code_or_clutter(own_html, tmp_path):
 
 def test_pdf_has_page_numbers_and_a_bookmark_for_every_heading(penguins_page, penguins_pdf):
     reader, pages = penguins_pdf
-    assert 10 <= len(pages) <= 17
+    assert 10 <= len(pages) <= 15
     assert all(f"{number}of{len(pages)}" in letters(text) for number, text in enumerate(pages, start=1))
     bookmarks = [item for entry in reader.outline for item in (entry if isinstance(entry, list) else [entry])]
     assert [item.title for item in bookmarks] == [each.text for each in penguins_page.page.headings]
