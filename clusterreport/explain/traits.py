@@ -11,7 +11,6 @@ from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.explain import weighted
 from clusterreport.explain.discretion import discreet
 from clusterreport.explain.profiles import Profiles
-from clusterreport.explain.tallies import ABOUT
 
 _MARKED, _FAINT = 0.3, 0.1
 _MOST_TRAITS = 4
@@ -46,7 +45,7 @@ class Trait:
     degree: Literal["slightly", "", "very"] = ""
     tail: Tail | None = None  # shows a difference that equal medians hide
     than: int | None = None  # the cluster that `others` is about, in place of the other rows
-    marks: tuple[str, str] = ("", "")  # of a level's two shares, as in a `Tally`
+    others_mark: str = ""  # of their share of a level, as in a `Tally`
 
     @property
     def gist(self) -> tuple[str, str, str]:
@@ -100,8 +99,8 @@ def _trait(profiles: Profiles, column: str, code: int) -> Trait:
         level = summary.highest(summary.lean[code])
         share = summary.shares[code, level]
         others = np.nan if is_withheld else np.clip(share - summary.lean[code, level], 0, 1)
-        marks = ABOUT if summary.tally.marks[code, level] else "", summary.tally.mark_of_others(code, level)
-        return Trait(column, "level", share, others, summary.levels[level], marks=marks)
+        mark = summary.tally.mark_of_others(code, level)
+        return Trait(column, "level", share, others, summary.levels[level], others_mark=mark)
     lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
     numbers, weights = profiles.numbers(column), profiles.weights
     median = numbers.quartiles[code, 1]

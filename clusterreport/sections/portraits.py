@@ -12,6 +12,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, join, muted, strong
 from clusterreport.explain.breakdown import Statistic
+from clusterreport.explain.tallies import ABOUT
 from clusterreport.explain.traits import Trait
 from clusterreport.figures.canvas import HALF, THIRD
 from clusterreport.figures.histogram import stacked_histogram
@@ -145,8 +146,12 @@ def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text 
     is_known = not math.isnan(trait.others)
     if trait.kind == "level":
         subject = f"{name}\u00a0=\u00a0{trait.level} in"
-        shares = [*map(as_share, (trait.value, trait.others), trait.marks)]
-        return subject, shares[0], shares[1] if is_known else None
+        summary = study.description.profiles.categories(column)
+        cell = code, summary.levels.index(trait.level)
+        share = as_share(summary.tally.shown[cell], summary.tally.marks[cell])
+        if math.isnan(share.value):  # too few rows for a bound that says anything
+            share = as_share(trait.value, ABOUT)
+        return subject, share, as_share(trait.others, trait.others_mark) if is_known else None
     numbers = study.description.profiles.numbers(column)
     if trait.is_spread:
         return name, middle_half(study, column, code), None

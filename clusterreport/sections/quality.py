@@ -152,7 +152,7 @@ def _radars(study: Study) -> list[Any]:
             f"weakest on {index_name(scores.idxmin())}."
         )
         figure = radar(spokes, scores.to_numpy(), reference, reach, width)
-        figures.append(panel(candidate_label(study, name), Chart(figure, alt)))
+        figures.append(panel(title_of(study, name), Chart(figure, alt)))
     calibration = study.evidence.calibration
     return [
         Heading("Strengths and weaknesses", 3),

@@ -135,7 +135,9 @@ def on_ratings(study: Study, shown: Iterable[Statistic | None]) -> str | None:
 
 
 def on_bounds(rows: str = "rows") -> str:
-    return f"After <, > or ≈, the exact figure would help to single out fewer than {FEWEST_ROWS} {rows}."
+    return (
+        f"<, > and ≈ blur a figure by a few {rows}, so that no count under {FEWEST_ROWS} can be worked out."
+    )
 
 
 def on_marks(*tables: TableBlock | None, rows: str = "rows") -> str | None:
