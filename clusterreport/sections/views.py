@@ -55,7 +55,8 @@ def where_found(study: Study) -> list[str]:
         text
         for view in other_views(study, [study.explanation.featured.name])
         for text in (
-            f"It was found on {view.title}" + ("." if view.key in view.title else f" (“{view.key}”)."),
+            f"The clustering was found on {view.title}"
+            + ("." if view.key in view.title else f" (“{view.key}”)."),
             _choice_of_columns(study, view, 6),
         )
     ]

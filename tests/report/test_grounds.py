@@ -118,7 +118,7 @@ def test_no_weights_are_claimed_where_none_decide(study, aim, label):
 def test_the_view_and_its_columns_are_named(penguins_study):
     study = penguins_study
     name = next(name for name in study if study.pool.candidates[name].view.key == "components")
-    assert "It was found on principal components." in why(study.choose(name))
+    assert "The clustering was found on principal components." in why(study.choose(name))
     facts = sections.the_verdict(study.choose(name))["answer"].blocks[1].items
     assert facts[0].value == study[name].title
     assert "components" in sections.data_and_method(study)["methods"].tables[1].index
