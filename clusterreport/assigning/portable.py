@@ -16,7 +16,7 @@ from clusterreport.data.preparation import Encoder, Preparation
 from clusterreport.data.privacy import FEWEST_ROWS
 from clusterreport.errors import InputError
 from clusterreport.geometry.chance import generator
-from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.threads import at_once, thread_map
 from clusterreport.methods.model import Model
 from clusterreport.methods.pool import Candidate
 
@@ -63,10 +63,13 @@ def short_forms(candidate: Candidate, seed: int, short_form: int | None = None) 
     lesson = _Lesson.of(candidate, seed, by_column=True)
     names = [encoder.name for encoder in lesson.preparation.encoders]
     counts = [count for count in _CURVE if count < len(names) and count != short_form]
-    found = dict(zip(counts, lesson.agreements(counts, _TESTED_ROWS_ON_CURVE), strict=True))
-    if short_form is not None and short_form < len(names):
-        [found[short_form]] = lesson.agreements([short_form], _TESTED_ROWS)
-    ranked = [names[column] for column in lesson.ranked(max(found, default=0))]
+    asked = [short_form] if short_form is not None and short_form < len(names) else []
+    curve, ranked = at_once(
+        lambda: lesson.agreements(counts, _TESTED_ROWS_ON_CURVE),
+        lambda: [names[column] for column in lesson.ranked(max(counts + asked, default=0))],
+    )
+    found = dict(zip(counts, curve, strict=True))
+    found |= {count: lesson.agreements([count], _TESTED_ROWS)[0] for count in asked}
     return [ShortForm(ranked[:count], found[count]) for count in sorted(found)]
 
 

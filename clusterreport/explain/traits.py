@@ -226,12 +226,12 @@ def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
     around = np.zeros((k, k), dtype=bool)
     members = {code: codes == code for code in range(k) if (codes == code).sum() >= FEWEST_ROWS}
     for inner, inside in members.items():
-        offsets = points - points[inside].mean(axis=0)
-        radii = np.linalg.norm(offsets, axis=1)
+        offsets = points - inside @ points / inside.sum()
+        radii = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
         edge = np.quantile(radii[inside], 0.9)
         for outer, outside in members.items():
             beyond = outside & (radii > edge)
             if beyond.sum() >= 0.9 * outside.sum():
-                direction = (offsets[beyond] / radii[beyond, None]).mean(axis=0)
+                direction = beyond / np.where(beyond, radii, 1) @ offsets / beyond.sum()
                 around[outer, inner] = np.linalg.norm(direction) < _ALL_AROUND
     return around & ~(around @ around)

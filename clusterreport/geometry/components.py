@@ -49,7 +49,7 @@ def _leading_range(centred: np.ndarray, most: int) -> np.ndarray:
     """
     rough = np.empty(centred.shape, dtype=np.float32)
     np.divide(centred, max(centred.max(), -centred.min()) or 1, out=rough, casting="same_kind")
-    basis = rough @ generator(0).standard_normal((rough.shape[1], most + _SPARE_AXES), dtype=np.float32)
+    basis = rough @ generator(0).standard_normal((len(rough.T), most + _SPARE_AXES), dtype=np.float32)
     for _ in range(_POWER_STEPS):
         basis = rough @ (np.linalg.qr(basis)[0].T @ rough).T
     return np.linalg.qr(basis.astype(float))[0]

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clusterreport.geometry.threads import chunks, thread_map
+
 _HEAP_VARIANCE = 0.1
+_CELLS = 200_000
 
 
 class Steps(NamedTuple):
@@ -16,7 +19,16 @@ class Steps(NamedTuple):
 
 
 def steps_of(points: np.ndarray) -> Steps:
-    ordered = np.sort(points.T, axis=1)
+    """Columns go a few at a time, so that they stay in the cache."""
+    parts = thread_map(
+        lambda part: _measured(points[:, part]), chunks(points.shape[1], _CELLS // len(points))
+    )
+    widths, values, floors, variances = map(np.concatenate, zip(*parts, strict=True))
+    return Steps(widths, values, np.maximum(floors, 1e-12 * variances.max()))
+
+
+def _measured(points: np.ndarray) -> tuple[np.ndarray, ...]:
+    ordered = np.sort(points.T.copy(), axis=1)
     gaps = np.sort(np.diff(ordered, axis=1), axis=1)
     changes = np.count_nonzero(gaps, axis=1)
     widths = gaps[np.arange(len(gaps)), -1 - changes // 2]
@@ -26,4 +38,4 @@ def steps_of(points: np.ndarray) -> Steps:
         tied = np.maximum(tied, (ordered == ordered[:, [end]]).mean(axis=1))
     variances = points.var(axis=0)
     floors = np.maximum(widths**2 / 12, (_HEAP_VARIANCE * tied**2 + 1e-6) * variances)
-    return Steps(widths, changes + 1, np.maximum(floors, 1e-12 * variances.max()))
+    return widths, changes + 1, floors, variances

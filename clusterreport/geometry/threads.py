@@ -10,7 +10,7 @@ from contextvars import ContextVar, copy_context
 from functools import lru_cache
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -91,6 +91,13 @@ def thread_map(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     if errors:
         raise errors[min(errors)]
     return [results[position] for position in range(len(items))]
+
+
+def at_once(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+    """The results of two different tasks, from a thread each."""
+    tasks: list[Callable[[], Any]] = [first, second]
+    one, other = thread_map(lambda task: task(), tasks)
+    return one, other
 
 
 def _in_threads(work: Callable[[], None], count: int) -> None:

@@ -20,7 +20,7 @@ from clusterreport.progress import begin_pass
 Result = TypeVar("Result")
 _MOST_CENTROIDS = 10_000
 _CACHED_CELLS = 100_000
-_ROWS_WORTH_A_THREAD = 1000
+_ROWS_WORTH_A_THREAD, _CELLS_WORTH_A_THREAD = 1000, 100_000
 
 
 class Partial(NamedTuple):
@@ -110,7 +110,8 @@ class Clusterings:
         keys = [rows.tobytes() for rows in members or self.members]
         distinct = dict(zip(keys, members or self.members, strict=True))
         begin_pass("searching the clusters", passes * sum(len(rows) ** 2 for rows in distinct.values()))
-        run = thread_map if self.n >= _ROWS_WORTH_A_THREAD else map
+        is_large = self.n >= _ROWS_WORTH_A_THREAD or self.space.features.size >= _CELLS_WORTH_A_THREAD
+        run = thread_map if is_large else map
         results = dict(zip(distinct, run(task, distinct.values()), strict=True))  # type: ignore[operator]
         return [results[key] for key in keys]
 

@@ -12,7 +12,7 @@ from clusterreport.catalog.methods import METHODS, Method, method_of
 from clusterreport.data.labeling import present_codes
 from clusterreport.errors import InputError, Undefined, is_fatal
 from clusterreport.geometry.space import STORED_ROWS
-from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.threads import at_once, thread_map
 from clusterreport.geometry.view import View
 from clusterreport.methods.communities import RESOLUTIONS, communities
 from clusterreport.methods.external import fit_estimator, from_spec
@@ -139,7 +139,7 @@ def _further_ks(task: Task, most: int) -> list[int]:
         found = np.array([local.once(communities, each).max() + 1 for each in RESOLUTIONS])
         return np.intersect1d(found[1:][found[1:] >= _LASTS * found[:-1]], ks)[:_FURTHER_KS].tolist()
 
-    return sorted(set().union(*thread_map(lambda find: find(), [jumps, lasting])))
+    return sorted(set().union(*at_once(jumps, lasting)))
 
 
 def _suits(key: str, angle: str, task: Task) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.threads import at_once
 from clusterreport.natural.borders import border_signs, graph_of, pair_signs, pairs_of
 from clusterreport.natural.fit import column_signs, compactness_signs, likelihood_signs
 from clusterreport.natural.pieces import Pieces
@@ -36,7 +36,7 @@ def signs_of(pieces: Pieces, agreements: np.ndarray, witnesses: Witnesses, scene
         signs |= _named({name: found[space] for name, space in scene.spaces.items()})
         return signs | likelihood_signs(pieces, scene) | column_signs(pieces, scene)
 
-    first, second = thread_map(lambda measure: measure(), [of_fit, of_borders])
+    first, second = at_once(of_fit, of_borders)
     signs = first | second
     return pd.DataFrame(np.column_stack(list(signs.values())), columns=list(signs))
 

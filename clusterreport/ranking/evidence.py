@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from clusterreport.data.dataset import Dataset
 from clusterreport.data.labeling import Labeling
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.threads import computing
+from clusterreport.geometry.threads import computing, thread_map
 from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.external import agreement
@@ -118,7 +119,8 @@ class Evidence:
         """The share of each clustered column's variance that lies between each candidate's clusters."""
         space, preparation = self.pool.space, self.pool.view.preparation
         columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
-        between = [_between_squares(space, codes) for codes in self._attached.values()]
+        with computing(self.options.jobs):
+            between = thread_map(partial(_between_squares, space), self._attached.values())
         sums = pd.DataFrame([np.square(space.deviations).sum(axis=0), *between], columns=columns).T
         sums = sums.groupby(level=0).sum()
         return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))

@@ -116,7 +116,7 @@ def _variables(
     varies = np.ptp(features, axis=0) > 0
     numbers = [features[:, [j]] for j in np.flatnonzero(is_numeric & varies)]
     blocks: dict[str, list[int]] = defaultdict(list)
-    for j in np.flatnonzero(~is_numeric & varies):
+    for j in np.flatnonzero(~is_numeric & varies).tolist():
         blocks[sources[j] if sources else ""].append(j)
     return numbers, [_indicators(features[:, block]) / np.sqrt(2) for block in blocks.values()]
 
