@@ -66,7 +66,8 @@ def large(pythons, files, scratch):
     levels.map("level {}".format).add_prefix("c").to_csv(
         categories := scratch / "categories.csv", index=False
     )
-    ours, theirs = (run(pythons["new"], path, scratch)[0] for path in (categories, numbers))
+    turns = [[run(pythons["new"], path, scratch)[0] for path in (categories, numbers)] for _ in range(3)]
+    ours, theirs = np.mean(turns, axis=0)
     compare("3,000 x 60 columns of 40 categories", ours, "3,000 x 60 numbers", theirs)
 
 

@@ -57,7 +57,7 @@ def methods():
 FOLLOWS = {
     "likeness": "The [natural score](natural.md)",
     "segments": "[Breadth and the natural score](#segments)",
-    "bic": "[BIC](#gaussian-mixtures); the weights if no mixture ran",
+    "bic": "[BIC](#gaussian-mixtures); the weights with categories, or if no mixture ran",
 }
 
 

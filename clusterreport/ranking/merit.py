@@ -32,7 +32,13 @@ def merit(evidence: Evidence, aim: Aim, eligible: list[str]) -> Merit:
         return _weighted_mean(evidence, SLICES, eligible, "slices")
     if aim.follows == "segments":
         return _of_segments(evidence, eligible)
-    if aim.follows == "bic" and (gains := _bic_gains(evidence))[eligible].notna().any():
+    # BIC rewards a Gaussian for holding one category, even one that is unrelated to any group.
+    has_categories = not evidence.pool.view.preparation.is_numeric.all()
+    if (
+        aim.follows == "bic"
+        and not has_categories
+        and (gains := _bic_gains(evidence))[eligible].notna().any()
+    ):
         return Merit("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], Fault("no_mixture")))
     return _weighted_mean(evidence, aim, eligible, "weights")
 

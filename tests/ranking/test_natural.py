@@ -168,6 +168,13 @@ def test_gaussian_aim_follows_the_bic_and_its_curve_starts_at_one_cluster():
     assert study.choice.overall.iloc[0] == pytest.approx(curve[1] - curve[3])
 
 
+def test_an_unrelated_category_does_not_decide_the_gaussian_aim():
+    points, truth = clouds([100, 100, 100], 3, 7)
+    table = pd.DataFrame(points).assign(shop=np.random.default_rng(1).choice(list("abcd"), 300))
+    assert match(cr.analyze(table, aim="gaussian"), truth) > 0.9
+    assert cr.analyze(table, aim="gaussian", describe="shop", methods="gmm").choice.basis == "bic"
+
+
 def test_segments_are_three_to_eight_stable_ones_that_do_not_restate_a_column():
     rng = np.random.default_rng(0)
     table = (
