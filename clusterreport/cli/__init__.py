@@ -21,7 +21,7 @@ def main() -> int:
     # Where Jupyter has installed this, jsonschema builds a grammar for a second, which no notebook needs.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     # Loading libraries makes many objects and no garbage, and at exit there is no need to look for any.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     return run_command(sys.argv[1:])
 

@@ -14,6 +14,7 @@ from clusterreport.explain.overlap import Lineage, matching_styles, refinement, 
 from clusterreport.explain.profiles import Profiles
 from clusterreport.explain.projections import Projections
 from clusterreport.explain.trees import Treetop, treetop
+from clusterreport.geometry.threads import computing
 from clusterreport.indexes.external import agreement
 from clusterreport.ranking import policy
 from clusterreport.ranking.ranking import Ranking
@@ -62,7 +63,8 @@ class Explanation:
 
     @cached_property
     def over_k(self) -> dict[str, pd.DataFrame]:
-        return comparisons.over_k(self.pool, self.ranking.scores)
+        with computing(self.evidence.options.jobs):
+            return comparisons.over_k(self.pool, self.ranking.scores)
 
     @cached_property
     def finer(self) -> Finer | None:

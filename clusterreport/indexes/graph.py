@@ -27,12 +27,12 @@ def _joint(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def rwi(c: Comparison, graph: sparse.csr_array) -> float:
     """H(c | c', b) + H(c' | c, b') for one step of the walk from labels (b, b') to labels (c, c')."""
     first, second, graph = _known(c, graph)
-    steps = graph.tocoo()
-    both = _joint(first, second)
+    both, degrees = _joint(first, second), np.diff(graph.indptr)
 
     def conditional_entropy(own: np.ndarray, other: np.ndarray) -> float:
-        whole, given = (_joint(end[steps.col], own[steps.row]) for end in (both, other))
-        return entropy(np.bincount(whole, steps.data)) - entropy(np.bincount(given, steps.data))
+        starts = own.repeat(degrees)
+        whole, given = (_joint(end.take(graph.indices), starts) for end in (both, other))
+        return entropy(np.bincount(whole, graph.data)) - entropy(np.bincount(given, graph.data))
 
     return conditional_entropy(first, second) + conditional_entropy(second, first)
 

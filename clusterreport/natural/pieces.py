@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from clusterreport.geometry.cached import cached
+
 
 class Pieces:
     """`labels` has a row of codes 0, 1, ... for each clustering, without noise.
@@ -53,6 +55,7 @@ class Pieces:
         """Each piece's sum of each column."""
         return self._exact_members @ by_row
 
+    @cached
     def pair_counts(self) -> tuple[np.ndarray, np.ndarray]:
         """For each two clusterings, the ordered pairs of rows that both put together, and as chance would."""
         overlaps = self.overlaps.astype(float)
@@ -61,6 +64,6 @@ class Pieces:
 
     def agreements(self) -> np.ndarray:
         """The adjusted Rand index of each two clusterings."""
-        together, by_chance = self.pair_counts()
+        together, by_chance = self.pair_counts
         own = together.diagonal()
         return (together - by_chance) / np.maximum((own[:, None] + own) / 2 - by_chance, 1e-9)

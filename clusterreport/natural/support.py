@@ -62,7 +62,7 @@ def support_signs(pieces: Pieces, agreements: np.ndarray, witnesses: Witnesses) 
 
 def _nesting(pieces: Pieces, votes: np.ndarray) -> Signs:
     """Whether finer witnesses keep its borders, and whether it keeps those of coarser ones."""
-    together, by_chance = pieces.pair_counts()
+    together, by_chance = pieces.pair_counts
     own = together.diagonal()
     inside = (together - by_chance) / np.maximum(own - by_chance, 1e-9)  # the column's clusters in the row's
     finer = (own < 0.9 * own[:, None]) * votes
