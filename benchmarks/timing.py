@@ -53,7 +53,11 @@ def seconds_and_gigabytes(*command):
 
 
 def compare(work, ours, peer, theirs):
-    ratio = f"{theirs / ours:,.1f} times faster" if theirs >= ours else f"{ours / theirs:.2f} times as long"
+    ratio = (
+        f"{theirs / ours:,.{2 if theirs < 2 * ours else 1}f} times faster"
+        if theirs >= ours
+        else f"{ours / theirs:.2f} times as long"
+    )
     print(f"| {work} | {ours:.3f} s | {peer} | {theirs:.3f} s | {ratio} |", flush=True)
 
 
