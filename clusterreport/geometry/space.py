@@ -187,7 +187,12 @@ class Space:
     @cached
     def pairs(self) -> PairSummary:
         w = self.weights
-        parts = np.array(self.map_rows(lambda rows, d: (d.max(), w[rows] @ d @ w, w[rows] @ (d * d) @ w)))
+
+        def summary(rows: slice, d: np.ndarray) -> tuple[float, float, float]:
+            weighted = d * w[rows, None] * w if self.is_weighted else d  # a copy of every chunk is slow
+            return d.max(), weighted.sum(), np.einsum("ij,ij->", weighted, d)
+
+        parts = np.array(self.map_rows(summary))
         mass = float(self.n**2 - w @ w)
         mean, square = parts[:, 1:].sum(axis=0) / (mass or 1)
         return PairSummary(mass, parts[:, 0].max(), mean, max(0.0, square - mean**2))
