@@ -18,7 +18,7 @@ from timing import checked, compare, main, seconds, seconds_and_gigabytes
 import clusterreport as cr
 from clusterreport.geometry.space import Space
 from clusterreport.options import Options
-from clusterreport.ranking.calibration import KEYS, calibrate
+from clusterreport.selection.calibration import KEYS, calibrate
 
 HERE = Path(__file__).parent
 FPC_PROFILE = """

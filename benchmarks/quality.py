@@ -21,13 +21,13 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from clusterreport.catalog.aims import AIMS
-from clusterreport.data.dataset import load
 from clusterreport.geometry.space import Space
-from clusterreport.natural.contest import completed
-from clusterreport.natural.network import Network
 from clusterreport.options import Options
-from clusterreport.ranking.choice import choose
-from clusterreport.ranking.evidence import Evidence
+from clusterreport.preparation.dataset import load
+from clusterreport.selection.choice import choose
+from clusterreport.selection.evidence import Evidence
+from clusterreport.selection.learned.candidate_set import completed
+from clusterreport.selection.learned.network import Network
 
 MCLUST = """suppressMessages(library(mclust)); set.seed(0); x <- read.csv(commandArgs(TRUE)[1])
 seconds <- system.time(fit <- Mclust(x, G = 2:9, verbose = FALSE))[["elapsed"]]

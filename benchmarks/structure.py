@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 import synthetic
 
-from clusterreport.data.dataset import load
 from clusterreport.geometry.threads import reproducible_threads
 from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
-from clusterreport.ranking.structure_input import assess_structure
+from clusterreport.preparation.dataset import load
+from clusterreport.tendency.structure_input import assess_structure
 
 
 def apart_in_one_column(seed):

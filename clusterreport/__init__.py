@@ -8,7 +8,7 @@ from clusterreport.errors import InputError
 if TYPE_CHECKING:
     from clusterreport.clustering import Clustering
     from clusterreport.indexes.score import score
-    from clusterreport.publish.report import report
+    from clusterreport.runner.report import report
     from clusterreport.study import Study, analyze
 
 __all__ = ["Clustering", "InputError", "Study", "analyze", "report", "score"]
@@ -20,7 +20,7 @@ _HOMES = {
     "analyze": "study",
     "Study": "study",
     "Clustering": "clustering",
-    "report": "publish.report",
+    "report": "runner.report",
 }
 
 

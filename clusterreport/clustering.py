@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from clusterreport.analysis import Groundwork
 from clusterreport.assigning.drift import Watch
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
-from clusterreport.data.labeling import label_values
-from clusterreport.data.table import read_new_rows
-from clusterreport.explain import Description, Explanation, tables
 from clusterreport.geometry.threads import computing
-from clusterreport.groundwork import Groundwork
 from clusterreport.methods.memberships import memberships
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import cluster_index
+from clusterreport.profiling import Description, Explanation, tables
 from clusterreport.progress import LOGGER
-from clusterreport.ranking.ranking import Ranking
+from clusterreport.reading.table import read_new_rows
+from clusterreport.selection.ranking import Ranking
+from clusterreport.values.labeling import label_values
 
 if TYPE_CHECKING:
-    from clusterreport.plots import ClusteringPlots
+    from clusterreport.plotting.accessors import ClusteringPlots
 
 
 class Clustering:
@@ -153,7 +153,7 @@ class Clustering:
     @property
     def plot(self) -> "ClusteringPlots":
         """Its figures: `profile`, `distributions`, `pairs`, `canonical`, `tsne` and `silhouette`."""
-        from clusterreport.plots import ClusteringPlots
+        from clusterreport.plotting.accessors import ClusteringPlots
 
         return ClusteringPlots(self.explanation)
 

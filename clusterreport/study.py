@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from clusterreport.analysis import Groundwork
 from clusterreport.clustering import Clustering
-from clusterreport.data.vectors import attach_vectors
 from clusterreport.errors import InputError
-from clusterreport.explain import Description, Explanation
 from clusterreport.geometry.threads import computing
-from clusterreport.groundwork import Groundwork
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import find_candidate, with_names
 from clusterreport.methods.pool import Pool
 from clusterreport.option_help import lists_options
 from clusterreport.options import OUTPUT_OPTIONS, Options
-from clusterreport.ranking.choice import Choice, choose
-from clusterreport.ranking.overall import aim_of
-from clusterreport.ranking.ranking import Ranking, Verdict
+from clusterreport.profiling import Description, Explanation
+from clusterreport.selection.choice import Choice, choose
+from clusterreport.selection.ranking import Ranking, Verdict
+from clusterreport.selection.weighted_mean import aim_of
+from clusterreport.user_labels.vectors import attach_vectors
 
 if TYPE_CHECKING:
-    from clusterreport.plots import StudyPlots
+    from clusterreport.plotting.accessors import StudyPlots
     from clusterreport.predict import Prediction
 
 
@@ -222,7 +222,7 @@ class Study:
     @property
     def plot(self) -> "StudyPlots":
         """Figures that compare the candidates: `radar`, `dendrogram` and `over_k`."""
-        from clusterreport.plots import StudyPlots
+        from clusterreport.plotting.accessors import StudyPlots
 
         return StudyPlots(self.explanation)
 
@@ -259,7 +259,7 @@ class Study:
         return f"<Study of {rows:,} rows, {candidates} candidates{chosen}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        from clusterreport.sections.verdict import in_short
+        from clusterreport.sections.verdict.section import in_short
 
         return in_short(self)._repr_html_()
 

@@ -8,8 +8,8 @@ import pytest
 
 import clusterreport as cr
 from clusterreport.cli import run_command
-from clusterreport.data.dataset import load
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import load
 
 QUICK = {"methods": "kmeans", "k": 2}
 GROUPS = np.repeat([0, 1], 20)

@@ -16,13 +16,13 @@ from clusterreport.bundle.results import findings, write_results
 from clusterreport.bundle.tables import read_csv
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.dataset import load
-from clusterreport.data.table import read_table
 from clusterreport.methods.model import Model
 from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import load
+from clusterreport.reading.table import read_table
 from clusterreport.sections.brief import the_brief
-from clusterreport.sections.verdict import headline
+from clusterreport.sections.verdict.section import headline
 from clusterreport.sections.workbook import the_sheets
 
 MARK = "PLANTED"

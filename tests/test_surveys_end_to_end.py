@@ -11,11 +11,11 @@ from sklearn.metrics import adjusted_rand_score
 import clusterreport as cr
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
-from clusterreport.data.dataset import load
-from clusterreport.explain.levels import rows_to_try
 from clusterreport.geometry.view import View
 from clusterreport.methods.views import task_on
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import load
+from clusterreport.profiling.levels import rows_to_try
 
 AGREE = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"], dtype=object)
 GROUPS = np.repeat([0, 1], 60)

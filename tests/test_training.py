@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterreport.natural.network import Network, trained_network
+from clusterreport.selection.learned.network import Network, trained_network
 
 
 @pytest.fixture

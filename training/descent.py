@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from clusterreport.natural.network import MOST_DEVIATIONS, Network
+from clusterreport.selection.learned.network import MOST_DEVIATIONS, Network
 from training.examples import Example
 
 MEMBERS, UNITS = 4, 32

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.dataset import load
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import computing
 from clusterreport.indexes.external import agreement
 from clusterreport.methods.sampling import sampled
 from clusterreport.methods.search import search
-from clusterreport.natural.contest import Contest
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import load
+from clusterreport.selection.learned.candidate_set import Contest
 from training import shapes, tables
 
 # Each kind of generated table, and how many of them come in one round.

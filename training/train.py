@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from clusterreport.natural.network import WEIGHTS
+from clusterreport.selection.learned.network import WEIGHTS
 from training.descent import fit
 from training.examples import example, generated, variations
 

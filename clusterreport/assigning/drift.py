@@ -14,14 +14,14 @@ import pandas as pd
 
 from clusterreport.assigning.record import Change, ColumnChange, Drift
 from clusterreport.assigning.summary import ColumnSummary, Summary, alike
-from clusterreport.data.labeling import NOISE, Labeling
-from clusterreport.data.names import distinct_names, fold
-from clusterreport.data.preparation import Encoder
-from clusterreport.data.privacy import FEWEST_ROWS
-from clusterreport.data.variables import Variable, level_counts
+from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import listed
+from clusterreport.preparation.preparation import Encoder
+from clusterreport.values.labeling import NOISE, Labeling
+from clusterreport.values.names import distinct_names, fold
+from clusterreport.values.variables import Variable, level_counts
 
 # The chance of a false alarm, from all segments together and from all columns together.
 _RISK_OF_SEGMENTS, _RISK_OF_COLUMNS = 0.04, 0.01

@@ -9,16 +9,16 @@ import numpy as np
 from clusterreport.assigning.short_form import telling_columns
 from clusterreport.assigning.stand_in import fit_stand_in
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.dataset import Dataset
-from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.data.labeling import NOISE, Labeling
-from clusterreport.data.preparation import Encoder, Preparation
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.errors import InputError
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 from clusterreport.geometry.threads import at_once, thread_map
 from clusterreport.methods.model import Model
 from clusterreport.methods.pool import Candidate
+from clusterreport.preparation.dataset import Dataset
+from clusterreport.preparation.preparation import Encoder, Preparation
+from clusterreport.values.labeling import NOISE, Labeling
 
 FOLDS = 5
 _MOST_ROWS = 4000

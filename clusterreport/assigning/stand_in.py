@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterreport.data.privacy import FEWEST_ROWS
-from clusterreport.methods.rules import Landmarks
+from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.methods.assignment_rules import Landmarks
 
 _LANDMARKS = 100  # about; each cluster has one at least
 _ROWS_PER_CELL = 7

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.data.dataset import Dataset
-from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.data.labeling import Labeling
-from clusterreport.data.preparation import Encoder, Preparation
-from clusterreport.data.privacy import FEWEST_ROWS, pooled_value, rows_with
-from clusterreport.data.variables import Variable, level_counts
-from clusterreport.geometry.chance import random_rows
+from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.disclosure.floor import FEWEST_ROWS, pooled_value, rows_with
+from clusterreport.geometry.random import random_rows
+from clusterreport.preparation.dataset import Dataset
+from clusterreport.preparation.preparation import Encoder, Preparation
+from clusterreport.values.labeling import Labeling
+from clusterreport.values.variables import Variable, level_counts
 
 MISSING = -1
 _MOST_BINS = 10

@@ -14,17 +14,17 @@ from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.inputs import find_data
 from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manifest
-from clusterreport.bundle.migration import Migration
-from clusterreport.bundle.rules import StoredRules, stand_in_note
+from clusterreport.bundle.model_file import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.data.names import find, suggests
-from clusterreport.data.table import read_table
-from clusterreport.data.variables import is_missing
+from clusterreport.bundle.transitions import Migration
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
 from clusterreport.phrases import listed
+from clusterreport.reading.table import read_table
+from clusterreport.values.names import find, suggests
+from clusterreport.values.variables import is_missing
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")
 _DECIMALS = 6

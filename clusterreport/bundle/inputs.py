@@ -51,7 +51,7 @@ def find_data(bundle: Path, wanted: Input, given: Any = None) -> Any:
         return find_file(bundle, "data", wanted, given)
     import pandas as pd
 
-    from clusterreport.data.table import read_table
+    from clusterreport.reading.table import read_table
 
     remedy = "Save it with to_parquet and give --data FILE, or make the report with include_data=True."
     if given is None:

@@ -13,7 +13,7 @@ import pandas as pd
 from clusterreport import __version__
 from clusterreport.bundle.benchmark import method_records, truth_agreement
 from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, VerdictRecord
-from clusterreport.bundle.rules import rules_as_stored
+from clusterreport.bundle.model_file import rules_as_stored
 from clusterreport.bundle.tables import row_keys, side_by_side, write_csv
 from clusterreport.study import Study
 

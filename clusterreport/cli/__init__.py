@@ -44,7 +44,7 @@ def run_command(words: Sequence[str]) -> int:
     except BrokenPipeError:  # as after `| head`; keep Python's last flush from failing too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        from clusterreport.publish.failure import explain
+        from clusterreport.runner.failure import explain
 
         tell(f"Error: {explain(error)}")
     return FAILED

@@ -12,16 +12,16 @@ from clusterreport.cli.handoff import assign as assign
 from clusterreport.cli.handoff import export as export
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.publish.engine import DELIVERABLES, NO_ENGINE, of_notebook, writable
 from clusterreport.terminal import percentages, progress, show, tell, use_utf8_stdout
+from clusterreport.writers.pdf_engine import DELIVERABLES, NO_ENGINE, of_notebook, writable
 
 _QUICK_TO_SCORE = 100_000  # rows
 
 
 def run(data: str, **flags: Any) -> bool:
     options = Options.parse(_values(**flags))
-    from clusterreport.publish.kernel import Kernel
-    from clusterreport.publish.report import publish
+    from clusterreport.runner.kernel import Kernel
+    from clusterreport.runner.report import publish
 
     with progress(), Kernel() as kernel:
         published = publish(Path(data), options, kernel)
@@ -36,8 +36,8 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     options = Options.parse(_values(**flags))
     from clusterreport.bundle.tables import write_csv
     from clusterreport.cli.score_table import score_lines
-    from clusterreport.data.dataset import load
     from clusterreport.indexes.score import score_dataset
+    from clusterreport.preparation.dataset import load
 
     dataset = load(data, options)
     if dataset.brought and options.sample is None and len(dataset.rows) > _QUICK_TO_SCORE:
@@ -57,8 +57,8 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
 def init(data: str, out: str | None = None, **flags: Any) -> bool:
     options = Options.parse(flags)
     from clusterreport.cli.config_text import config_text
-    from clusterreport.data.dataset import load
-    from clusterreport.publish.report import stem
+    from clusterreport.preparation.dataset import load
+    from clusterreport.runner.report import stem
 
     path = Path(out or f"{stem(Path(data))}.yaml")
     _refuse_existing(path, "--out FILE")
@@ -76,9 +76,9 @@ def template(file: str = "template.ipynb") -> bool:
 
 
 def batch(sources: list[str], scheduler: str | None = None, config: str | None = None, **flags: Any) -> bool:
-    from clusterreport.publish.batch import run_batch
-    from clusterreport.publish.plan import make_plan
-    from clusterreport.publish.workers import JobResult
+    from clusterreport.runner.batch import run_batch
+    from clusterreport.runner.batch_plan import make_plan
+    from clusterreport.runner.local_workers import JobResult
 
     plan = make_plan([Path(source) for source in sources], _values(config), flags)
 
@@ -109,7 +109,7 @@ def batch(sources: list[str], scheduler: str | None = None, config: str | None =
 
 
 def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
-    from clusterreport.publish.reproduce import reproduce as run_again
+    from clusterreport.runner.reproduce import reproduce as run_again
 
     with progress():
         differences, versions = run_again(Path(bundle), given, jobs, tell)

@@ -9,9 +9,9 @@ from typing import Any
 from clusterreport.bundle.config import side_files, to_yaml
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.cli.parser import option_groups
-from clusterreport.data.dataset import Dataset
 from clusterreport.option_help import describe
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import Dataset
 
 _WIDTH = 100
 _MOST_COLUMNS_LISTED = 200

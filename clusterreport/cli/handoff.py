@@ -16,7 +16,7 @@ def assign(
     drift_report: bool = True,
     **reading: str,
 ) -> bool:
-    from clusterreport.publish.drift import assign_and_report, report_path
+    from clusterreport.runner.drift import assign_and_report, report_path
 
     if portable and data is not None:
         raise InputError("--portable uses no data but the new rows. Leave out either it or --data.")
@@ -47,7 +47,7 @@ def export(bundle: str, sql: bool, dialect: str = "sqlite", table: str | None = 
     target = find_dialect(dialect)
     from clusterreport.assigning.sql.select import result_name, to_sql
     from clusterreport.bundle.manifest import read_manifest
-    from clusterreport.bundle.rules import StoredRules, stand_in_note
+    from clusterreport.bundle.model_file import StoredRules, stand_in_note
 
     manifest, model = read_manifest(Path(bundle)), StoredRules.read(Path(bundle)).portable
     default = (manifest.data.name or "").partition(".")[0] or "data"

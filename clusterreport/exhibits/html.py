@@ -16,7 +16,7 @@ from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Span
-from clusterreport.figures.palette import heat
+from clusterreport.plotting.palette import heat
 
 _METADATA_KEY = "clusterreport"
 _BREAK = "<!-- block -->"
@@ -87,7 +87,7 @@ def _partial(block: Block | FittedTable) -> str:
 
 @guarded("a figure")
 def _drawn(chart: Chart) -> str:
-    from clusterreport.figures.canvas import to_svg
+    from clusterreport.plotting.canvas import to_svg
 
     return b64encode(to_svg(chart.figure, chart.alt).encode()).decode()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 
 _EXACT_UP_TO = 400
 _SPARE_AXES, _POWER_STEPS = 10, 3

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.chance import generator, random_rows
+from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
 
 LARGEST_SHARE = 0.05

@@ -8,11 +8,11 @@ import pandas as pd
 
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.reading.frames import as_pandas
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space, in_float_range
 from clusterreport.geometry.view import metric_of
+from clusterreport.reading.frames import as_pandas
 
 
 def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
@@ -72,9 +72,9 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
 
 
 def _mixed_space(frame: pd.DataFrame, metric: str) -> Space:
-    from clusterreport.data.labeling import encode_classes
-    from clusterreport.data.preparation import Preparation
-    from clusterreport.data.variables import as_numbers, is_number
+    from clusterreport.preparation.preparation import Preparation
+    from clusterreport.values.labeling import encode_classes
+    from clusterreport.values.variables import as_numbers, is_number
 
     variables = {
         str(place): as_numbers(column) if is_number(column) else encode_classes(column)
@@ -85,7 +85,7 @@ def _mixed_space(frame: pd.DataFrame, metric: str) -> Space:
 
 
 def _checked_matrix(frame: pd.DataFrame) -> np.ndarray:
-    from clusterreport.data.matrix import dissimilarities
+    from clusterreport.preparation.matrix import dissimilarities
 
     if len(frame) > MAX_MATRIX_ROWS:
         raise InputError(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clusterreport.errors import Undefined
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 
 _DENSE_ROWS = 500
 

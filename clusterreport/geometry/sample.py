@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.chance import generator, random_rows
+from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
 
 if TYPE_CHECKING:
-    from clusterreport.data.dataset import Dataset
+    from clusterreport.preparation.dataset import Dataset
 
 DEFAULT_SAMPLE = 3000
 _ROWS_OF_A_RARE_GROUP = 15

@@ -11,8 +11,8 @@ from clusterreport.geometry.space import Space, in_float_range
 from clusterreport.geometry.threads import chunks, thread_map
 
 if TYPE_CHECKING:
-    from clusterreport.data.dataset import Dataset
-    from clusterreport.data.preparation import Preparation
+    from clusterreport.preparation.dataset import Dataset
+    from clusterreport.preparation.preparation import Preparation
 
 
 def metric_of(preparation: "Preparation") -> Metric:

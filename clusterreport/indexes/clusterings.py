@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
 from clusterreport.errors import Undefined
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.metrics import euclidean
@@ -16,6 +15,7 @@ from clusterreport.geometry.sweep import Sweep, sweep
 from clusterreport.geometry.threads import checkpoint, chunks, thread_map
 from clusterreport.options import Options
 from clusterreport.progress import begin_pass
+from clusterreport.values.labeling import NOISE
 
 Result = TypeVar("Result")
 _MOST_CENTROIDS = 10_000

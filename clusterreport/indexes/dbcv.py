@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
 from clusterreport.errors import Undefined
 from clusterreport.geometry import kernels
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import spanning_tree
 from clusterreport.geometry.threads import checkpoint, chunks
 from clusterreport.indexes.clusterings import Clusterings, Partial
+from clusterreport.values.labeling import NOISE
 
 _ROWS_PER_STEP = 32
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from clusterreport.data.labeling import present_codes
 from clusterreport.indexes.classic import silhouette_widths
 from clusterreport.indexes.clusterings import Clusterings
 from clusterreport.indexes.connectedness import is_border
+from clusterreport.values.labeling import present_codes
 
 
 def by_row(c: Clusterings, position: int) -> pd.DataFrame:

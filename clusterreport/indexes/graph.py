@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from clusterreport.errors import Undefined
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 from clusterreport.indexes.external import Comparison, entropy
 
 NEIGHBOURS = 10

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
 from clusterreport.indexes.clusterings import Clusterings, Partial
+from clusterreport.values.labeling import NOISE
 
 
 def entropy(c: Clusterings) -> Partial:

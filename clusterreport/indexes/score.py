@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.data.alignment import aligned
-from clusterreport.data.labeling import encode_classes, encode_clusters
-from clusterreport.data.memberships import as_columns, hardened
-from clusterreport.data.reading.frames import as_pandas
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.given import space_as_given
 from clusterreport.geometry.sample import draw_sample
 from clusterreport.geometry.view import View
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.options import Options
+from clusterreport.reading.frames import as_pandas
 from clusterreport.terminal import percentages
+from clusterreport.user_labels.alignment import aligned
+from clusterreport.user_labels.memberships import as_columns, hardened
+from clusterreport.values.labeling import encode_classes, encode_clusters
 
 if TYPE_CHECKING:
-    from clusterreport.data.dataset import Dataset
+    from clusterreport.preparation.dataset import Dataset
 
 _ROWS_WITHOUT_PROGRESS = 10_000
 _SCORING_OPTIONS = ("noise_label", "border_share", "density_neighbours", "shape_neighbour", "standardiser")

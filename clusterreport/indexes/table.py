@@ -10,13 +10,13 @@ import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.lazy import resolve
-from clusterreport.data.labeling import NOISE, present_codes
 from clusterreport.errors import Undefined
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import Clusterings, Partial
 from clusterreport.indexes.external import Comparison
 from clusterreport.options import Options
 from clusterreport.progress import turn_to
+from clusterreport.values.labeling import NOISE, present_codes
 
 _NEED_MINIMA = {"separation", "min_separation", "density", "dunn", "dbcv"}
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.limits import MAX_K
-from clusterreport.data.labeling import NOISE, Labeling
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
+from clusterreport.methods.assignment_rules import NearestRow
 from clusterreport.methods.fit import Fit
 from clusterreport.methods.pool import Candidate, CurvePoint, Kind, Pool, estimated_sizes
-from clusterreport.methods.rules import NearestRow
 from clusterreport.methods.search import Find, Search, unused
 from clusterreport.phrases import counted
+from clusterreport.values.labeling import NOISE, Labeling
 
 
 def given_candidates(view: View) -> dict[str, Candidate]:

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from clusterreport.geometry.chance import random_rows
+from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.space import Space
+from clusterreport.methods.assignment_rules import Centroids, Medoids
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import cut, merge_tree
 from clusterreport.methods.means import Means
-from clusterreport.methods.rules import Centroids, Medoids
 
 _STARTS = 10
 FEW_CLUSTERS = 10  # for more, random starts rarely find every group, so Ward's tree gives another

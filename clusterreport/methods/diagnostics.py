@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.components import principal_components
+from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.divisive import scatter
 from clusterreport.methods.linkage import condensed, roots_after

@@ -7,9 +7,9 @@ import pandas as pd
 
 from clusterreport.errors import Undefined
 from clusterreport.geometry.components import leading_axes
+from clusterreport.methods.assignment_rules import Splits
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.means import Means
-from clusterreport.methods.rules import Splits
 
 # A normal and an offset; the rows with row @ normal > offset form the new cluster.
 Plane = tuple[np.ndarray, float]

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
+from clusterreport.values.labeling import NOISE
 
 _TRIAL_STEPS, _STEPS = 8, 30
 _TOLERANCE, _TERMS = 3e-4, 40  # in the mean log-likelihood, for up to so many terms

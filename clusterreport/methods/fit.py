@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.space import Space
-from clusterreport.methods.rules import NearestRow, Rule
+from clusterreport.methods.assignment_rules import NearestRow, Rule
 
 Result = TypeVar("Result")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clusterreport.data.labeling import NOISE
 from clusterreport.geometry.spanning import SpanningTree, root_of, spanning_tree
 from clusterreport.methods.fit import Fit, Task
+from clusterreport.values.labeling import NOISE
 
 # The smallest cluster as a share of the rows, and the neighbour that defines density.
 _RESOLUTIONS = ((0.005, 5), (0.02, 5), (0.02, 15), (0.05, 5), (0.1, 15))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from clusterreport.errors import Undefined
+from clusterreport.methods.assignment_rules import Classes
 from clusterreport.methods.em import improve, likeliest
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.gaussians import AlongAxes
-from clusterreport.methods.rules import Classes
 from clusterreport.methods.starts import PLAIN, first_runs
 
 _PRIOR_ROWS = 2  # with the whole table's shares, so that no class rules a category out

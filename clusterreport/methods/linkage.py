@@ -6,10 +6,10 @@ from clusterreport.geometry.kernels import AVERAGE, FARTHEST
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import SpanningTree, root_of, spanning_tree
+from clusterreport.methods.assignment_rules import Centroids, Linkage, NearestRow, Rule
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.kernels import WARD, merge_nearest
 from clusterreport.methods.means import cluster_means
-from clusterreport.methods.rules import Centroids, Linkage, NearestRow, Rule
 
 _UPDATES = {"ward": WARD, "average": AVERAGE, "complete": FARTHEST}
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clusterreport.geometry.chance import generator, random_rows
 from clusterreport.geometry.kernels import euclidean_table, plain
+from clusterreport.geometry.random import generator, random_rows
 from clusterreport.methods.kernels import lloyd
 
 _STEPS = 100

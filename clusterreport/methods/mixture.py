@@ -9,11 +9,11 @@ from scipy.special import entr
 
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.external import agreement
+from clusterreport.methods.assignment_rules import Mixture
 from clusterreport.methods.em import Run, improve, likeliest
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.gaussians import AlongAxes, Free, Shared
 from clusterreport.methods.means import Means
-from clusterreport.methods.rules import Mixture
 from clusterreport.methods.starts import PLAIN, first_runs
 
 _SHARED_AXES, _FREE_AXES = 30, 15

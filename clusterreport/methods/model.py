@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.labeling import NOISE, encode_classes, label_values, present_codes
-from clusterreport.data.preparation import Preparation
-from clusterreport.data.privacy import FEWEST_ROWS, pooled_value
+from clusterreport.disclosure.floor import FEWEST_ROWS, pooled_value
 from clusterreport.errors import InputError
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import chunks
 from clusterreport.geometry.view import metric_of
+from clusterreport.methods.assignment_rules import Centroids, Fitted, NearestRow, Rule, Splits, probabilities
 from clusterreport.methods.pool import Candidate
-from clusterreport.methods.rules import Centroids, Fitted, NearestRow, Rule, Splits, probabilities
+from clusterreport.preparation.preparation import Preparation
+from clusterreport.values.labeling import NOISE, encode_classes, label_values, present_codes
 
 # A row is far if it lies this many times farther out than all but a hundredth of the training rows.
 _FAR_FROM_CENTRE = 1.5

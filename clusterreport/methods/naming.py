@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.methods import METHODS
-from clusterreport.data.labeling import label_values
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.phrases import listed
+from clusterreport.values.labeling import label_values
 
 _MOST_FITS_LISTED = 12
 

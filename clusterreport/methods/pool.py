@@ -6,12 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from clusterreport.data.dataset import Dataset
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
+from clusterreport.methods.assignment_rules import Fitted, NearestRow, Rule
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.rules import Fitted, NearestRow, Rule
+from clusterreport.preparation.dataset import Dataset
 
 Kind = Literal["fitted", "brought", "truth", "supervised"]
 Fitter = Callable[[Task], list[Fit]]

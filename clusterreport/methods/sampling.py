@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.dataset import Dataset
-from clusterreport.data.repeats import one_row_each
+from clusterreport.columns.repeats import one_row_each
 from clusterreport.geometry.detached import detached_groups
 from clusterreport.geometry.sample import DEFAULT_SAMPLE, content_order, draw_sample, with_rare_groups
 from clusterreport.geometry.view import View
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import Dataset
 
 
 class Sampled(NamedTuple):

@@ -9,7 +9,6 @@ import numpy as np
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.limits import MAX_K, MOST_CLUSTERS_UNASKED, USUAL_KS
 from clusterreport.catalog.methods import METHODS, Method, method_of
-from clusterreport.data.labeling import present_codes
 from clusterreport.errors import InputError, Undefined, is_fatal
 from clusterreport.geometry.space import STORED_ROWS
 from clusterreport.geometry.threads import at_once, thread_map
@@ -23,6 +22,7 @@ from clusterreport.methods.sphering import on_local_axes
 from clusterreport.methods.views import Angle, other_angles, task_on
 from clusterreport.options import Options
 from clusterreport.progress import stage
+from clusterreport.values.labeling import present_codes
 
 FEWEST_ROWS_FOR_WITNESSES = 20
 _ROWS_PER_FURTHER_CLUSTER = 8

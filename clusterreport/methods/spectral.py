@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import SpanningTree
 from clusterreport.methods.fit import Fit, Task

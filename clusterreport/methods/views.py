@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.encoders import NumberEncoder
+from clusterreport.columns.encoders import NumberEncoder
 from clusterreport.geometry.view import View
+from clusterreport.methods.feature_selection import carrying_columns
 from clusterreport.methods.fit import Task
-from clusterreport.methods.screening import carrying_columns
 from clusterreport.methods.sphering import local_axes, on_local_axes
 from clusterreport.phrases import counted
 

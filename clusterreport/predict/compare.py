@@ -8,17 +8,11 @@ import pandas as pd
 from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.data.brought import join_labels
-from clusterreport.data.dataset import Dataset
-from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.data.labeling import Labeling
-from clusterreport.data.missing import declared_codes
-from clusterreport.data.names import matching
-from clusterreport.data.preparation import Preparation
-from clusterreport.data.requests import Requests
-from clusterreport.data.roles import Roles
-from clusterreport.data.table import Table
-from clusterreport.data.weights import weight_columns
+from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.columns.missing_codes import declared_codes
+from clusterreport.columns.requests import Requests
+from clusterreport.columns.roles import Roles
+from clusterreport.columns.row_weights import weight_columns
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.pool import Candidate
@@ -29,6 +23,12 @@ from clusterreport.predict.holdout import judge
 from clusterreport.predict.outcomes import Amounts, CategoryTarget, TargetKind
 from clusterreport.predict.result import Prediction
 from clusterreport.predict.splits import FOLDS, cases_of, folds_of, split, standard_error
+from clusterreport.preparation.dataset import Dataset
+from clusterreport.preparation.preparation import Preparation
+from clusterreport.reading.table import Table
+from clusterreport.user_labels.side_file import join_labels
+from clusterreport.values.labeling import Labeling
+from clusterreport.values.names import matching
 
 MOST_TRAINING_ROWS = 4000
 MOST_HOLDOUT_ROWS = 10_000

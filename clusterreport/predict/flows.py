@@ -8,20 +8,20 @@ import pandas as pd
 
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
-from clusterreport.data.dataset import build
-from clusterreport.data.labeling import NOISE
-from clusterreport.data.table import Table
 from clusterreport.errors import InputError, Undefined
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
+from clusterreport.methods.assignment_rules import Centroids, Fitted
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.pool import Candidate
-from clusterreport.methods.rules import Centroids, Fitted
 from clusterreport.methods.starts import PLAIN
 from clusterreport.methods.views import Angle, other_angles, task_on
 from clusterreport.options import Options
 from clusterreport.predict.outcomes import Predictor, TargetKind
+from clusterreport.preparation.dataset import build
+from clusterreport.reading.table import Table
+from clusterreport.values.labeling import NOISE
 
 FEWEST_ROWS_FOR_A_MODEL = 20
 _MOST_COLUMNS_FOR_FULL_COVARIANCES = 10

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
 from clusterreport.predict.flows import GLOBAL, PREPARED, Features, Flow, Training
 from clusterreport.predict.outcomes import CategoryTarget
 from clusterreport.predict.result import Estimate, Prediction

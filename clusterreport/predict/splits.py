@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from clusterreport.data.dataset import Dataset
-from clusterreport.geometry.chance import generator
+from clusterreport.geometry.random import generator
+from clusterreport.preparation.dataset import Dataset
 
 FOLDS = 5
 HOLDOUT_SHARE = 0.25

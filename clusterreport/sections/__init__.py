@@ -6,14 +6,14 @@ from typing import Any
 # Imported on first use, so that laying out a finished notebook needs no numerical library.
 _HOMES = {
     "stylesheet": "exhibits.section",
-    "the_verdict": "sections.verdict",
-    "the_clusters": "sections.clusters",
+    "the_verdict": "sections.verdict.section",
+    "the_clusters": "sections.clusters.section",
     "quality_profiles": "sections.quality",
-    "how_many_clusters": "sections.how_many",
-    "the_pictures": "sections.pictures",
+    "how_many_clusters": "sections.how_many.section",
+    "the_pictures": "sections.pictures.section",
     "the_agreement": "sections.agreement",
     "the_prediction": "sections.prediction",
-    "data_and_method": "sections.method",
+    "data_and_method": "sections.method.section",
     "the_appendix": "sections.appendix",
 }
 __all__ = list(_HOMES)

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.disclosure.counts import ABOUT, FEW, Tally
+from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import badge, join, strong
-from clusterreport.explain.comparisons import best_candidates
-from clusterreport.explain.tallies import ABOUT, FEW, Tally
-from clusterreport.figures.palette import heat
 from clusterreport.phrases import counted
-from clusterreport.sections.candidates import candidate_label, index_name
-from clusterreport.sections.naming import cluster_label, noun
-from clusterreport.sections.scoreboard import score_notes, score_rows
-from clusterreport.sections.statistics import on_marks
-from clusterreport.sections.views import views_note
+from clusterreport.plotting.palette import heat
+from clusterreport.profiling.comparisons import best_candidates
+from clusterreport.sections.wording.candidates import candidate_label, index_name
+from clusterreport.sections.wording.cluster_names import cluster_label, noun
+from clusterreport.sections.wording.index_tables import score_notes, score_rows
+from clusterreport.sections.wording.statistics import on_marks
+from clusterreport.sections.wording.views import views_note
 from clusterreport.study import Study
 
 _MOST_COMPARED = 10

@@ -13,10 +13,10 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, muted, strong
 from clusterreport.phrases import listing
-from clusterreport.sections.basis import score_of
-from clusterreport.sections.candidates import index_name
-from clusterreport.sections.scoreboard import score_notes, score_rows
-from clusterreport.sections.words import sentence
+from clusterreport.sections.wording.candidates import index_name
+from clusterreport.sections.wording.index_tables import score_notes, score_rows
+from clusterreport.sections.wording.overall_score import score_of
+from clusterreport.sections.wording.words import sentence
 from clusterreport.study import Study
 
 _MOST_CANDIDATES = 40

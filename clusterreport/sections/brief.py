@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.data.names import words
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import (
     Answer,
     Fact,
@@ -25,12 +24,14 @@ from clusterreport.exhibits.formats import fixed, percent
 from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import flatten, join, muted, strong
-from clusterreport.explain.breakdown import Statistic
-from clusterreport.figures.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
 from clusterreport.phrases import counted, listing
-from clusterreport.ranking import policy
-from clusterreport.sections.full_profile import ordered_columns, size_line
-from clusterreport.sections.naming import (
+from clusterreport.plotting.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
+from clusterreport.profiling.breakdown import Statistic
+from clusterreport.sections.clusters.full_profile import ordered_columns, size_line
+from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
+from clusterreport.sections.verdict.outcomes import outcome_cell, outcome_header, outcomes
+from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
+from clusterreport.sections.wording.cluster_names import (
     across,
     cluster_label,
     cluster_title,
@@ -41,10 +42,7 @@ from clusterreport.sections.naming import (
     noun,
     short_name,
 )
-from clusterreport.sections.outcomes import outcome_cell, outcome_header, outcomes
-from clusterreport.sections.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
-from clusterreport.sections.rules import accuracy_of, conditions
-from clusterreport.sections.statistics import (
+from clusterreport.sections.wording.statistics import (
     cell_of,
     headline_of,
     on_marks,
@@ -54,8 +52,10 @@ from clusterreport.sections.statistics import (
     times,
     value_of,
 )
-from clusterreport.sections.values import label, quoted
+from clusterreport.sections.wording.values import label, quoted
+from clusterreport.selection import policy
 from clusterreport.study import Study
+from clusterreport.values.names import words
 
 _PEOPLE = re.compile(
     r"\b(account|client|customer|donor|employee|household|member|participant|patient|respondent|student"

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import Number, as_count, as_score, fixed, percent
 from clusterreport.exhibits.guard import guarded
@@ -11,8 +11,8 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
 from clusterreport.phrases import counted
-from clusterreport.sections.outcomes import differences_remain
-from clusterreport.sections.words import capitalised, sentence
+from clusterreport.sections.verdict.outcomes import differences_remain
+from clusterreport.sections.wording.words import capitalised, sentence
 from clusterreport.study import Study
 
 if TYPE_CHECKING:

@@ -11,19 +11,25 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, code, join, muted, strong
-from clusterreport.figures.canvas import HALF, THIRD
-from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
-from clusterreport.figures.radar import radar
-from clusterreport.plots import parts
-from clusterreport.ranking.policy import SHAKE
-from clusterreport.ranking.wording import rule_text
-from clusterreport.sections.basis import is_weighted, overall_of, score_note, score_of
-from clusterreport.sections.candidates import candidate_label, index_name, ineligibility, mention, title_of
-from clusterreport.sections.naming import sampled
-from clusterreport.sections.reasons import passed_over
-from clusterreport.sections.scoreboard import score_notes, score_rows
-from clusterreport.sections.views import views_note
-from clusterreport.sections.words import capitalised
+from clusterreport.plotting import contents
+from clusterreport.plotting.canvas import HALF, THIRD
+from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
+from clusterreport.plotting.radar import radar
+from clusterreport.sections.verdict.reasons import passed_over
+from clusterreport.sections.wording.candidates import (
+    candidate_label,
+    index_name,
+    ineligibility,
+    mention,
+    title_of,
+)
+from clusterreport.sections.wording.cluster_names import sampled
+from clusterreport.sections.wording.index_tables import score_notes, score_rows
+from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_note, score_of
+from clusterreport.sections.wording.views import views_note
+from clusterreport.sections.wording.words import capitalised
+from clusterreport.selection.policy import SHAKE
+from clusterreport.selection.wording import rule_text
 from clusterreport.study import Study
 
 _LEADERS = 10
@@ -81,7 +87,7 @@ def _evidence(study: Study, names: list[str]) -> dict[str, list[Number]]:
 def _leaderboard(study: Study) -> list[Any]:
     names, overall, weights = _leaders(study), study.choice.overall, study.choice.weights
     evidence = _evidence(study, names)
-    keys = parts.aspects(study.explanation, 5 if evidence else 8)
+    keys = contents.aspects(study.explanation, 5 if evidence else 8)
     low, high = overall[study.choice.eligible or names].min(), overall[names].max()
     rows: list[list[Any]] = []
     for name, *facts, cells in zip(
@@ -137,11 +143,11 @@ def _leaderboard(study: Study) -> list[Any]:
 @guarded("the radar charts")
 def _radars(study: Study) -> list[Any]:
     shown = [candidate.name for candidate in study.explanation.shown]
-    z = parts.radar_values(study.explanation, shown)
-    if z.shape[1] < parts.FEWEST_SPOKES:
+    z = contents.radar_values(study.explanation, shown)
+    if z.shape[1] < contents.FEWEST_SPOKES:
         return []
     spokes = [index_name(key) for key in z]
-    reach = parts.radar_reach(z)
+    reach = contents.radar_reach(z)
     # One row of charts never breaks across pages. If it is full, the described one is in each as the outline.
     per_row, width = (3, THIRD) if len(shown) > 2 else (2, HALF)
     figures = []

@@ -12,15 +12,15 @@ from clusterreport.bundle.manifest import Batch, BatchEntry, Findings
 from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.methods import method_name
-from clusterreport.data.roles import FEATURE_ROLES
+from clusterreport.columns.roles import FEATURE_ROLES
 from clusterreport.exhibits.blocks import Heading, Title, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, TableBlock, table
 from clusterreport.exhibits.text import Text, join, link, muted, strong
-from clusterreport.figures.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.words import sentence
+from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
+from clusterreport.sections.wording.words import sentence
 
 _STRUCTURES = {"clear": "clear groups", "weak": "weak structure", "none": "no sign of groups"}
 _FEW_DATA_SETS = 10

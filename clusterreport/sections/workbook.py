@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.data.privacy import FEWEST_ROWS
+from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import footnote, hint
 from clusterreport.exhibits.formats import Format, Number, as_count, as_score, as_share
 from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Cell, TableBlock, table
-from clusterreport.explain.breakdown import Statistic
-from clusterreport.explain.significance import ALPHA
-from clusterreport.explain.weighted import effective_rows
-from clusterreport.sections.candidates import ineligibility, standing_of
-from clusterreport.sections.clusters import the_clusters
-from clusterreport.sections.full_profile import lines, size_line, under
-from clusterreport.sections.method import ROLES
-from clusterreport.sections.naming import cluster_title, noun, sampled, short_name
-from clusterreport.sections.outcomes import outcomes
-from clusterreport.sections.solutions import header_of, on_solutions, segments_of, solutions
-from clusterreport.sections.statistics import cell_of, on_bounds, on_overlap, on_tests, on_weights
-from clusterreport.sections.words import sentence
+from clusterreport.profiling.breakdown import Statistic
+from clusterreport.profiling.significance import ALPHA
+from clusterreport.profiling.weighted import effective_rows
+from clusterreport.sections.clusters.full_profile import lines, size_line, under
+from clusterreport.sections.clusters.section import the_clusters
+from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
+from clusterreport.sections.method.section import ROLES
+from clusterreport.sections.verdict.outcomes import outcomes
+from clusterreport.sections.wording.candidates import ineligibility, standing_of
+from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
+from clusterreport.sections.wording.statistics import cell_of, on_bounds, on_overlap, on_tests, on_weights
+from clusterreport.sections.wording.words import sentence
 from clusterreport.study import Study
 
 

@@ -11,8 +11,8 @@ from scipy.stats import chi2_contingency
 import clusterreport as cr
 from clusterreport.assigning.drift import Watch, _chance, _Share
 from clusterreport.assigning.summary import Summary
-from clusterreport.data.dataset import load
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import load
 
 
 def shops(n, seed):

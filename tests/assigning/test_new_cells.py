@@ -11,8 +11,8 @@ from clusterreport.bundle.assign import assign_file
 from clusterreport.bundle.config import write_config
 from clusterreport.bundle.manifest import MANIFEST, Manifest, write_record
 from clusterreport.bundle.results import findings, write_results
-from clusterreport.data.dataset import load
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import load
 
 TERMS = ["1 month", "1 year", "3 years", "10+ years", "Lifetime 99"]
 

@@ -12,10 +12,10 @@ import sqlglot
 import clusterreport as cr
 from clusterreport.assigning.sql.select import to_sql
 from clusterreport.catalog.dialects import DIALECTS
-from clusterreport.data.encoders import NumberEncoder
-from clusterreport.data.preparation import Preparation
+from clusterreport.columns.encoders import NumberEncoder
+from clusterreport.methods.assignment_rules import Centroids, Mixture
 from clusterreport.methods.model import Model
-from clusterreport.methods.rules import Centroids, Mixture
+from clusterreport.preparation.preparation import Preparation
 
 TABLE = 'my "rows"'
 TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN"}

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterreport.data import dataset, table
 from clusterreport.options import Options
+from clusterreport.preparation import dataset
+from clusterreport.reading import table
 
 
 @pytest.fixture

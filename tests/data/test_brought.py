@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clusterreport import InputError
-from clusterreport.data.vectors import attach_vectors
+from clusterreport.user_labels.vectors import attach_vectors
 
 GROUPS = np.repeat([0, 1], 30)
 

@@ -21,8 +21,8 @@ import pytest
 
 import clusterreport as cr
 from clusterreport import InputError
-from clusterreport.data.table import Declared, column_names
 from clusterreport.options import Options
+from clusterreport.reading.table import Declared, column_names
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SHOP = pd.DataFrame(

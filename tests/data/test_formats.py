@@ -9,8 +9,8 @@ import pytest
 import scipy.sparse
 
 from clusterreport import InputError
-from clusterreport.data.table import column_names
 from clusterreport.options import Options
+from clusterreport.reading.table import column_names
 
 WRITERS = {
     "xlsx": lambda frame, path: frame.to_excel(path, index=False, startrow=2, startcol=1),

@@ -17,7 +17,7 @@ UNDER_A_CAP = """
 import resource, sys
 import psutil, pyarrow.parquet, python_calamine
 from clusterreport import InputError
-from clusterreport.data.dataset import load
+from clusterreport.preparation.dataset import load
 from clusterreport.options import Options
 
 cap = psutil.Process().memory_info().data + 200 * 2**20
@@ -68,6 +68,6 @@ def test_arrays_past_a_limit_are_refused_without_a_copy(shape, metric, read):
 
 
 def test_the_limit_on_text_counts_what_is_unpacked(saved, read, monkeypatch):
-    monkeypatch.setattr("clusterreport.data.reading.delimited.MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr("clusterreport.reading.delimited.MAX_TEXT_BYTES", 1000)
     with pytest.raises(InputError, match="GB of text"):
         read(saved(gzip.compress(b"1,2\n" * 300)))

@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 import clusterreport as cr
 from clusterreport.bundle.config import read_yaml, write_config
 from clusterreport.cli.parser import parse
-from clusterreport.data.preparation import Preparation
 from clusterreport.options import Options
+from clusterreport.preparation.preparation import Preparation
 
 N = 300
 COLUMNS = {

@@ -11,7 +11,7 @@ from scipy.stats import zscore
 from sklearn.metrics import adjusted_rand_score
 
 from clusterreport import InputError
-from clusterreport.data.preparation import Preparation
+from clusterreport.preparation.preparation import Preparation
 
 
 def wards_agreement(features, truth):

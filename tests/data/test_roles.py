@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from clusterreport import InputError
-from clusterreport.data.dataset import build, check_columns
-from clusterreport.data.table import read_new_rows
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import build, check_columns
+from clusterreport.reading.table import read_new_rows
 
 N = 60
 UNIQUE = np.random.default_rng(1).permutation(9000)[:N] + 1000

@@ -5,8 +5,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from clusterreport.data.preparation import Preparation
 from clusterreport.errors import InputError
+from clusterreport.preparation.preparation import Preparation
 
 AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 AGREE_7 = [*AGREE[:2], "Somewhat disagree", "Neutral", "Somewhat agree", *AGREE[3:]]

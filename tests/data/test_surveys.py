@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterreport.data.preparation import Preparation
 from clusterreport.errors import InputError
+from clusterreport.preparation.preparation import Preparation
 
 
 def roles(data):

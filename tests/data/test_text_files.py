@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from clusterreport import InputError
-from clusterreport.data.reading import fields
-from clusterreport.data.table import read_new_rows
 from clusterreport.options import Options
+from clusterreport.reading import fields
+from clusterreport.reading.table import read_new_rows
 
 
 def csv(frame, **how):

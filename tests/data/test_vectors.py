@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import clusterreport as cr
-from clusterreport.data.table import read_table
-from clusterreport.data.vectors import attach_vectors
 from clusterreport.options import Options
+from clusterreport.reading.table import read_table
+from clusterreport.user_labels.vectors import attach_vectors
 
 GROUPS = np.repeat([0, 1], 30)
 NAMES = [f"n{number}" for number in range(60)]

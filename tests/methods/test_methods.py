@@ -15,9 +15,9 @@ from sklearn.tree import DecisionTreeRegressor
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
 from clusterreport.geometry.space import Space
+from clusterreport.methods.assignment_rules import Fitted, Rule
 from clusterreport.methods.diagnostics import cophenetic_correlation, gap_statistic, pseudo_t2
 from clusterreport.methods.fit import Task
-from clusterreport.methods.rules import Fitted, Rule
 
 LINKAGES = ["ward", "average", "complete", "single", "centroid"]
 IRIS = load_iris().data

@@ -12,8 +12,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import clusterreport as cr
-from clusterreport.data.dataset import build
-from clusterreport.data.table import read_table
 from clusterreport.geometry.threads import reproducible_threads
 from clusterreport.options import Options
 from clusterreport.predict import compare, predict
@@ -21,6 +19,8 @@ from clusterreport.predict.flows import Flow, Training
 from clusterreport.predict.holdout import wilson
 from clusterreport.predict.outcomes import Amounts
 from clusterreport.predict.splits import cases_of, folds_of, split, standard_error
+from clusterreport.preparation.dataset import build
+from clusterreport.reading.table import read_table
 
 N = 240
 TRAIN, HOLDOUT = split(np.arange(N), seed=0)

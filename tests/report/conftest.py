@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 import clusterreport as cr
 from clusterreport import sections
 from clusterreport.assets import NOTEBOOKS
-from clusterreport.publish.html import to_page
+from clusterreport.writers.html import to_page
 
 
 def displayed(content):

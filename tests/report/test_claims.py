@@ -12,8 +12,8 @@ from clusterreport import sections
 from clusterreport.catalog.indexes import PROFILE
 from clusterreport.exhibits.blocks import Chart
 from clusterreport.exhibits.section import walk
-from clusterreport.sections.reasons import trade_off
-from clusterreport.sections.verdict import headline
+from clusterreport.sections.verdict.reasons import trade_off
+from clusterreport.sections.verdict.section import headline
 
 
 def said(study, exhibit):

@@ -9,14 +9,14 @@ import pytest
 
 import clusterreport as cr
 from clusterreport import sections
-from clusterreport.explain.discretion import discreet
-from clusterreport.explain.histograms import histogram
-from clusterreport.explain.profiles import Profiles
-from clusterreport.explain.rules import find_rule
-from clusterreport.explain.scales import scale_of
-from clusterreport.explain.tallies import tally
-from clusterreport.explain.traits import traits_of
+from clusterreport.disclosure.coarsening import discreet
+from clusterreport.disclosure.counts import tally
 from clusterreport.predict.result import Prediction
+from clusterreport.profiling.axis_range import scale_of
+from clusterreport.profiling.histograms import histogram
+from clusterreport.profiling.profiles import Profiles
+from clusterreport.profiling.rules_of_thumb import find_rule
+from clusterreport.profiling.traits import traits_of
 from clusterreport.sections import prediction
 from clusterreport.sections.workbook import the_sheets
 

@@ -15,7 +15,7 @@ from clusterreport.exhibits.formats import Format, as_count, as_share
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import strong
-from clusterreport.publish.html import to_page
+from clusterreport.writers.html import to_page
 
 
 @pytest.fixture(scope="module")
@@ -75,5 +75,5 @@ def test_a_figure_that_cannot_be_drawn_leaves_a_notice(small_page, monkeypatch):
 
 
 def test_laying_out_a_page_loads_no_numerical_library():
-    script = "import sys, clusterreport.publish.html; print({'pandas', 'matplotlib'} & set(sys.modules))"
+    script = "import sys, clusterreport.writers.html; print({'pandas', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -12,11 +12,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from clusterreport.errors import InputError
-from clusterreport.explain.profiles import Profiles
-from clusterreport.figures.axes import QuickAxes
-from clusterreport.figures.canvas import canvas, to_svg
-from clusterreport.figures.columns import distributions, pairs, profile
-from clusterreport.figures.palette import colour, heat
+from clusterreport.plotting.axes import QuickAxes
+from clusterreport.plotting.canvas import canvas, to_svg
+from clusterreport.plotting.columns import distributions, pairs, profile
+from clusterreport.plotting.palette import colour, heat
+from clusterreport.profiling.profiles import Profiles
 
 NAMES = ["Many", "Some", "Three"]
 

@@ -10,10 +10,10 @@ from sklearn.mixture import GaussianMixture
 
 import clusterreport as cr
 from clusterreport import sections
-from clusterreport.explain.overlap import composition
 from clusterreport.methods.mixture import FORMS
-from clusterreport.sections.grounds import grounds
-from clusterreport.sections.verdict import headline
+from clusterreport.profiling.overlap import composition
+from clusterreport.sections.verdict.evidence import grounds
+from clusterreport.sections.verdict.section import headline
 
 
 def said(exhibit):
@@ -137,7 +137,7 @@ def test_a_detached_group_is_explained_and_has_no_stability(monkeypatch):
     def misses_it(search, *_, **__):
         return [find for find in search.finds if find.method.key == "ward" and find.k == 4]
 
-    monkeypatch.setattr("clusterreport.ranking.gathering.shortlist", misses_it)
+    monkeypatch.setattr("clusterreport.selection.gathering.shortlist", misses_it)
     points = np.random.default_rng(0).normal(size=(8000, 10))
     points[:60] += 3
     study = cr.analyze(points, sample=100)

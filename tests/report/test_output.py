@@ -17,12 +17,12 @@ from pypdf import PdfReader
 
 from clusterreport.exhibits.blocks import Chart, Heading, bullets, hint, panel, panels, paragraph
 from clusterreport.exhibits.section import Section
-from clusterreport.explain.histograms import histogram
-from clusterreport.figures.canvas import THIRD
-from clusterreport.figures.histogram import stacked_histogram
-from clusterreport.figures.rows import scatter, silhouettes
-from clusterreport.publish.html import Page, to_page
-from clusterreport.publish.pdf import to_pdf
+from clusterreport.plotting.canvas import THIRD
+from clusterreport.plotting.histogram import stacked_histogram
+from clusterreport.plotting.rows import scatter, silhouettes
+from clusterreport.profiling.histograms import histogram
+from clusterreport.writers.html import Page, to_page
+from clusterreport.writers.pdf import to_pdf
 
 WIDE_TABLE = pd.DataFrame(
     np.arange(1000, 1090).reshape(3, 30),
@@ -259,7 +259,7 @@ def test_without_system_fonts_text_shows_and_missing_glyphs_are_named(tmp_path):
     (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     (tmp_path / "page.html").write_text(html_of(new_markdown_cell("Plain `code` Բարեւ 日")), encoding="utf-8")
     script = (
-        "from clusterreport.publish.pdf import Page, to_pdf;"
+        "from clusterreport.writers.pdf import Page, to_pdf;"
         "print(to_pdf(Page(open('page.html', encoding='utf-8').read()), 'page.pdf'))"
     )
     environment = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf"), "PYTHONUTF8": "1"}

@@ -8,11 +8,11 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 
-from clusterreport.explain import projections
-from clusterreport.explain.comparisons import cross
-from clusterreport.figures.palette import colour, marker
-from clusterreport.sections.candidates import objection
-from clusterreport.sections.verdict import headline
+from clusterreport.plotting.palette import colour, marker
+from clusterreport.profiling import projections
+from clusterreport.profiling.comparisons import cross
+from clusterreport.sections.verdict.section import headline
+from clusterreport.sections.wording.candidates import objection
 
 
 def texts(row):

@@ -16,17 +16,17 @@ from clusterreport import sections
 from clusterreport.catalog.methods import METHODS
 from clusterreport.exhibits.fitting import fit
 from clusterreport.exhibits.tables import TableBlock
-from clusterreport.explain import significance, weighted
-from clusterreport.explain.amounts import is_amount
-from clusterreport.explain.profiles import Profiles
-from clusterreport.explain.rules import find_rule
-from clusterreport.explain.traits import naming_traits, siblings, told_apart, traits_of
-from clusterreport.publish.deliverables import write_deliverables
-from clusterreport.ranking.wording import rule_text
+from clusterreport.profiling import significance, weighted
+from clusterreport.profiling.amounts import is_amount
+from clusterreport.profiling.profiles import Profiles
+from clusterreport.profiling.rules_of_thumb import find_rule
+from clusterreport.profiling.traits import naming_traits, siblings, told_apart, traits_of
 from clusterreport.sections.brief import the_brief
-from clusterreport.sections.outcomes import differences_remain
-from clusterreport.sections.portraits import largest
+from clusterreport.sections.verdict.outcomes import differences_remain
+from clusterreport.sections.verdict.portraits import largest
 from clusterreport.sections.workbook import the_sheets
+from clusterreport.selection.wording import rule_text
+from clusterreport.writers.deliverables import write_deliverables
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 REGIONS = ["=1+1", "<r>x</r>", "http://example.org"]

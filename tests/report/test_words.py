@@ -7,7 +7,7 @@ from clusterreport.exhibits.formats import as_share, fixed, number, percent
 from clusterreport.exhibits.html import render
 from clusterreport.exhibits.tables import table
 from clusterreport.phrases import listing
-from clusterreport.sections.words import grade
+from clusterreport.sections.wording.words import grade
 
 
 @pytest.mark.parametrize(

@@ -31,13 +31,13 @@ from clusterreport.assigning.sql.terms import (
     times,
     total,
 )
-from clusterreport.data.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.data.missing import code_numbers
-from clusterreport.data.numbers import BLANKS
-from clusterreport.data.patterns import RowPattern
-from clusterreport.data.preparation import Encoder, Preparation
-from clusterreport.data.ticks import NOT_TICKS
-from clusterreport.data.variables import LARGEST, is_missing
+from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
+from clusterreport.columns.missing_codes import code_numbers
+from clusterreport.columns.tick_boxes import NOT_TICKS
+from clusterreport.preparation.preparation import Encoder, Preparation
+from clusterreport.preparation.row_patterns import RowPattern
+from clusterreport.values.numbers import BLANKS
+from clusterreport.values.variables import LARGEST, is_missing
 
 _NO_NUMBER = ("", ".", "na", "n/a", "nan", "null")
 _NEVER_SEEN = "\ue000"  # a character for private use

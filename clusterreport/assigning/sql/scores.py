@@ -1,4 +1,4 @@
-"""From features to the code of a cluster, as each portable rule of `methods.rules` does it."""
+"""From features to the code of a cluster, as each portable rule of `methods.assignment_rules` does it."""
 
 import numpy as np
 from sqlglot import exp
@@ -22,7 +22,7 @@ from clusterreport.assigning.sql.terms import (
     times,
     total,
 )
-from clusterreport.methods.rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
+from clusterreport.methods.assignment_rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
 
 
 def winner(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[tuple[Term, int]]:

@@ -12,10 +12,10 @@ from clusterreport.assigning.sql.scores import winner
 from clusterreport.assigning.sql.steps import QuerySteps
 from clusterreport.assigning.sql.terms import above, case, equal
 from clusterreport.catalog.dialects import Dialect
-from clusterreport.data.labeling import label_values
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import listed
+from clusterreport.values.labeling import label_values
 
 
 def result_name(columns: Collection[str]) -> str:

@@ -1,0 +1,98 @@
+"""The part of a study that no aim, choice or name changes."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from clusterreport.assigning.summary import Summary
+from clusterreport.errors import InputError
+from clusterreport.files import hash_file, parts
+from clusterreport.geometry.cached import cached
+from clusterreport.geometry.threads import computing
+from clusterreport.options import Options
+from clusterreport.preparation.dataset import build
+from clusterreport.profiling.projections import Projections
+from clusterreport.progress import stage
+from clusterreport.reading.table import Table, read_table
+from clusterreport.selection.evidence import Evidence
+
+if TYPE_CHECKING:
+    from clusterreport.predict import Prediction
+
+_SIDE_FILES = ("labels_file", "region_distances")
+
+
+@dataclass(frozen=True, eq=False)
+class Groundwork:
+    """All studies that are chosen from one analysis share this, so nothing in it is computed twice."""
+
+    source: Any  # an absolute path, or the data itself
+    side_files: dict[str, tuple[Path, str]]  # by option: the absolute path and the hash
+    index: pd.Index  # of the input rows: a DataFrame's own, or their positions
+    evidence: Evidence
+    table: Table | None  # kept only to predict a target
+    _predictions: dict[str | None, "Prediction"] = field(default_factory=dict)
+
+    @classmethod
+    def lay(cls, source: Any, options: Options) -> "Groundwork":
+        """Read the data, and fit every candidate."""
+        stage("Reading the data")
+        table = read_table(source, options)
+        with computing(options.jobs):
+            stage("Preparing the columns")
+            data = build(table, options)
+        evidence = Evidence.gather(data, options)
+        if isinstance(source, str | PathLike):
+            source = _absolute(source)
+        elif isinstance(source, pd.DataFrame):
+            source = source.copy(deep=False)  # copy-on-write shields it from later edits
+        paths = {role: _absolute(path) for role in _SIDE_FILES if (path := getattr(options, role))}
+        return cls(
+            source,
+            {role: (path, hash_file(path)) for role, path in paths.items() if parts(path)},
+            pd.RangeIndex(len(table.frame)) if table.index is None else table.index,
+            evidence,
+            table if options.target else None,
+        )
+
+    @cached
+    def projections(self) -> Projections:
+        return Projections(self.evidence.pool, self.evidence.options)
+
+    @cached
+    def summary(self) -> Summary:
+        with computing(self.evidence.options.jobs):
+            return Summary.of(self.evidence.pool.data, self.evidence.options.seed)
+
+    def predict(self, chosen: str | None) -> "Prediction | None":
+        """The predictive flows, among them one like this candidate. Each result is kept."""
+        if self.table is not None and chosen not in self._predictions:
+            from clusterreport.predict import predict
+
+            stage("Comparing predictive flows")
+            like = None if chosen is None else self.evidence.pool.candidates[chosen]
+            with computing(self.evidence.options.jobs):
+                self._predictions[chosen] = predict(
+                    self.table, self.evidence.options, like, self.evidence.pool.data
+                )
+        return self._predictions.get(chosen)
+
+    def check_inputs(self) -> None:
+        """Refuse to go on if an input is no longer what was analysed."""
+        sha256, files = self.evidence.pool.data.sha256, list(self.side_files.values())
+        if isinstance(self.source, Path):
+            files.append((self.source, sha256))
+        elif read_table(self.source, self.evidence.options).sha256 != sha256:
+            raise InputError("The data has changed since this study was made. Analyze it again.")
+        for path, sha256 in files:
+            if not parts(path) or hash_file(path) != sha256:
+                raise InputError(
+                    f"'{path}' has changed or gone since the analysis. Restore it, or analyze it again."
+                )
+
+
+def _absolute(path: str | PathLike) -> Path:
+    return Path(path).expanduser().absolute()

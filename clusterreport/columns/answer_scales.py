@@ -1,0 +1,324 @@
+"""Ordered answers: the points of a column's scale, and the answers that are not on it."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.columns.facts import Profile
+from clusterreport.disclosure.floor import FEWEST_ROWS, rare_name
+from clusterreport.errors import InputError
+from clusterreport.phrases import listed
+from clusterreport.reading.metadata import Declared
+from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
+from clusterreport.values.labeling import Labeling, label_text
+from clusterreport.values.numbers import like
+from clusterreport.values.variables import level_counts, renamed, spelling
+
+MOST_ANSWERS = 30
+WIDEST_RATING = 10  # from 0 to 10
+_FEWEST_POINTS = 3
+_ROWS_TO_SHOW_EVERY_POINT = 50
+_BELOW = re.compile(r"(?i)\b(under|below|less|fewer|younger|up to)\b|<")
+_AMOUNT = re.compile(r"(?i)((?<![\w.])-)?(\d[\d,]*\.?\d*)\s?([km]\b)?")
+_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
+
+
+@dataclass(frozen=True)
+class AnswerScale:
+    """`levels` name the `points`, which rise. A point that has no words is named by its number."""
+
+    levels: tuple[str, ...]
+    points: tuple[float, ...]
+    off: tuple[str, ...] = ()  # answers such as "Don't know"
+    top: tuple[float, ...] = ()  # of a rating, its two most favourable points; empty for bands and grades
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a column's answers become numbers."""
+
+    numbers: dict[str, float | None]  # by `answer_key`; None is off the scale
+    reason: str
+    scale: AnswerScale
+    is_private: bool  # whether it needs the name of a level that too few rows hold
+
+
+def answer_key(answer: str) -> str:
+    """The same for all spellings of an answer, and for 8 and 8.0."""
+    number, words = number_and_words(answer)
+    return spelling(answer) if words or number is None else label_text(number)
+
+
+def find_scale(
+    profile: Profile,
+    declared: Declared,
+    order: Sequence[str] | None = None,
+    neighbours: Callable[[], Iterable[Sequence[str]]] = list,
+) -> Reading | None:
+    """The column's scale, if it has one.
+
+    `order` is not None if --ordinal names the column. `neighbours` gives the answers of every text column.
+    """
+    is_ordered = order is not None or declared.level == "ordinal"
+    if profile.is_number and not (is_ordered or declared.value_labels):
+        return None
+    is_long = profile.distinct > MOST_ANSWERS + len(order or declared.order)
+    if not profile.present or is_long and (profile.is_number or order is None):
+        return None
+    column = _Answers(profile, declared)
+    if order:
+        return column.reading(column.in_order(order), "Ordered as in --ordinal", public=order)
+    own = [] if declared.value_labels else [answer for answer in declared.order if not is_off_scale(answer)]
+    is_worded = any(number_and_words(answer)[1] for answer in own)
+    points = column.in_order(own) if is_worded else column.by_number(is_ordered)
+    points = points or column.by_words(neighbours)
+    if not points and order is not None:
+        points = column.by_amount()
+    if len(set(points.values())) < _FEWEST_POINTS:
+        return None
+    if order is not None:
+        return column.reading(points, "Named in --ordinal")
+    is_declared = declared.level in ("ordinal", "scale")
+    return column.reading(points, "The file marks it as ordered" if is_declared else "Answers on a scale")
+
+
+def find_refusals(profile: Profile, declared: Declared) -> list[str]:
+    """The cells of a column of amounts that say "Don't know" or the like, in words or as a labelled code."""
+    if profile.is_number:
+        return [code for code, label in declared.value_labels.items() if is_off_scale(label)]
+    return [
+        cell
+        for cell in profile.text.filter(like(profile.text, r"^\D+$")).unique().to_pylist()
+        if is_off_scale(cell)
+    ]
+
+
+class _Answers:
+    """A column's different cells, and those that its file has labels for."""
+
+    def __init__(self, profile: Profile, declared: Declared) -> None:
+        self._profile, self._declared = profile, declared
+        categories, labels = profile.categories, declared.value_labels
+        self._rows = dict(zip(categories.names, level_counts(categories).tolist(), strict=True))
+        self._texts = {cell: labels.get(cell, cell) for cell in [*self._rows, *labels]}
+        self._words = {cell: number_and_words(text)[1] for cell, text in self._texts.items()}
+        self._on = [
+            cell for cell in self._texts if not is_off_scale(self._words[cell]) and self._counts(cell)
+        ]
+
+    def _counts(self, cell: str) -> bool:
+        """A labelled code that no row has may be a missing code."""
+        if cell in self._rows or not self._profile.is_number:
+            return True
+        if (code := number_and_words(cell)[0]) is None:
+            return False
+        is_missing = any(low <= code <= high for low, high in self._declared.missing_codes)
+        is_near = self._profile.ordered[0] - 1 <= code <= self._profile.ordered[-1] + 1
+        return not is_missing and (is_near or bool(strengths([self._words[cell]])))
+
+    def in_order(self, order: Sequence[str]) -> dict[str, float]:
+        places = {answer_key(answer): float(place) for place, answer in enumerate(order, 1)}
+        cells = {answer_key(text): cell for cell, text in self._texts.items()}
+        cells |= {answer_key(cell): cell for cell in self._texts}
+        points = {cells.get(answer_key(answer), answer): places[answer_key(answer)] for answer in order}
+        if others := [self._texts[cell] for cell in self._on if cell in self._rows and cell not in points]:
+            raise InputError(
+                f"The order that --ordinal gives for '{self._profile.name}' lacks {listed(others)}. "
+                "Add each in its place, or name it in --missing."
+            )
+        return points
+
+    def by_number(self, is_ordered: bool) -> dict[str, float]:
+        """Where the answers have codes, or numbers in their text, and these are more than names."""
+        found = {cell: number_and_words(cell)[0] for cell in self._on}
+        points = {cell: number for cell, number in found.items() if number is not None}
+        words = {cell: self._words[cell] for cell in self._on if self._words[cell]}
+        meant = strengths(words.values())
+        bare = [number for cell, number in points.items() if cell not in words]
+        if len(points) < len(found):
+            return _with_worded_ends(bare, meant) | points if meant and len(bare) == len(points) > 1 else {}
+        if not points:
+            return {}
+        low, high = min(points.values()), max(points.values())
+        is_short = high - low <= WIDEST_RATING and all(number.is_integer() for number in points.values())
+        if meant and len(meant) > 1:
+            steps = np.diff([points[cell] for cell in sorted(words, key=lambda cell: meant[words[cell]])])
+            is_steady = (steps > 0).all() or (steps < 0).all()
+            has_gaps = not bare and self._declared.value_labels and len(set(steps)) > 1
+            return points if is_steady and not has_gaps and (is_short or not bare) else {}
+        if is_ordered:  # numbers in other text may be amounts, as in "18 to 29"
+            is_numbered = len(points) == len(set(points.values())) == high - low + 1
+            return points if is_numbered or bare or self._declared.value_labels else {}
+        if not is_short or self._declared.level == "nominal":
+            return {}
+        only_ends = bare and all(points[cell] in (low, high, (low + high) / 2) for cell in words)
+        is_rating = only_ends and (meant or len(words) > 1 or not words and len(self._on) < len(self._texts))
+        return points if is_rating or words and self._declared.level == "scale" else {}
+
+    def by_words(self, neighbours: Callable[[], Iterable[Sequence[str]]]) -> dict[str, float]:
+        said = self._words if self._declared.value_labels else self._texts
+        meant = strengths(said[cell] for cell in self._on)
+        if len(set(meant.values())) < 2:
+            return {}
+        if not self._declared.value_labels:
+            meant = _completed(meant, neighbours(), self._profile.present)
+        ranks = {strength: float(rank) for rank, strength in enumerate(sorted(set(meant.values())), 1)}
+        cells = {cell: said[cell] for cell in self._on} if self._declared.value_labels else {}
+        return {cell: ranks[meant[cells.get(cell, cell)]] for cell in cells or meant}
+
+    def by_amount(self) -> dict[str, float]:
+        """Bands such as "Under 18", "18-29" and "30+"."""
+        starts = {cell: _start_of_band(self._texts[cell]) for cell in self._on}
+        if len(starts) < _FEWEST_POINTS:
+            return {}
+        if () in starts.values() or len(set(starts.values())) < len(starts) or len(starts) > MOST_ANSWERS:
+            name = self._profile.name
+            raise InputError(
+                f"--ordinal names '{name}', but the order of its answers is not evident. Give it in a "
+                f"config, lowest first, as ordinal: {{{name}: [first, second, third]}}."
+            )
+        return {cell: float(rank) for rank, cell in enumerate(sorted(starts, key=starts.__getitem__), 1)}
+
+    def reading(self, points: dict[str, float], reason: str, public: Sequence[str] = ()) -> Reading:
+        """A level's own name is hidden if too few rows hold it, unless the options give it."""
+        texts = {cell: self._texts.get(cell, cell) for cell in sorted(points, key=points.__getitem__)}
+        words = {cell: number_and_words(text)[1] for cell, text in texts.items()}
+        rare = [
+            cell
+            for cell in texts
+            if 0 < self._rows.get(cell, 0) < FEWEST_ROWS
+            and words[cell]
+            and not strengths([words[cell]])
+            and answer_key(texts[cell]) not in map(answer_key, public)
+        ]
+        names = texts | {cell: rare_name(number) for number, cell in enumerate(rare, 1)}
+        levels = {points[cell]: name for cell, name in reversed(names.items())}
+        off = [cell for cell in self._texts if cell not in points and cell not in self._on]
+        numbers: dict[str, float | None] = {}
+        for cell in [*texts, *off]:
+            label = self._texts.get(cell, cell)
+            if cell not in rare and number_and_words(label)[1] and (cell in points or is_off_scale(label)):
+                numbers[answer_key(label)] = points.get(cell)
+            if cell not in points or answer_key(cell) != label_text(points[cell]):
+                numbers[answer_key(cell)] = points.get(cell)
+        scale = AnswerScale(
+            tuple(levels[point] for point in sorted(levels)),
+            tuple(sorted(levels)),
+            tuple(self._texts[cell] for cell in off if cell in self._rows),
+            self._top({points[cell]: words[cell] for cell in texts}),
+        )
+        return Reading(numbers, reason, scale, bool(rare) and not self._profile.is_number)
+
+    def _top(self, words: dict[float, str]) -> tuple[float, ...]:
+        """`words` are by point, which rise."""
+        points, said = list(words), [text for text in words.values() if text]
+        meant = strengths(said)
+        is_rating = meant or len(said) < len(points) or self._declared.level == "scale"
+        if not is_rating or not _FEWEST_POINTS < len(points) <= WIDEST_RATING + 1:
+            return ()
+        is_reversed = bool(meant) and meant[said[0]] > meant[said[-1]]
+        top = points[:2] if is_reversed else points[-2:]
+        return tuple(point for point in top if meant.get(words[point], 1) > 0)
+
+
+def _with_worded_ends(bare: list[float], meant: dict[str, float]) -> dict[str, float]:
+    """The points of the words in "Poor", 2, 3, 4, "Excellent", and of one in the middle."""
+    low, high = min(bare) - 1, max(bare) + 1
+    ordered = sorted(meant, key=meant.__getitem__)
+    if len(ordered) == 1:
+        places = [low if meant[ordered[0]] < 0 else high]
+    else:
+        places = [low, high] if len(ordered) == 2 else [low, (low + high) / 2, high]
+    return dict(zip(ordered, places, strict=False))
+
+
+def _completed(meant: dict[str, float], columns: Iterable[Sequence[str]], rows: int) -> dict[str, float]:
+    """With the answers that no row gave here, but that other columns on the same scale show.
+
+    A point between two others is not added if several full columns lack it: theirs is a shorter scale.
+    """
+    own, found = set(meant.values()), []
+    for answers in columns:
+        if both := strengths([*meant, *answers]):
+            found.append({answer: both[answer] for answer in answers})
+    is_shared = sum(set(each.values()) == own for each in found) > 1 and rows >= _ROWS_TO_SHOW_EVERY_POINT
+    complete = dict(meant)
+    for each in sorted(found, key=lambda each: (len(each), sorted(each))):
+        known, theirs = set(complete.values()), set(each.values())
+        fills_gaps = any(min(known) < strength < max(known) for strength in theirs - known)
+        if theirs > known and not (is_shared and fills_gaps):
+            complete |= {answer: strength for answer, strength in each.items() if strength not in known}
+    return complete
+
+
+def _start_of_band(answer: str) -> tuple[float, ...]:
+    if not (found := _AMOUNT.search(answer)):
+        return ()
+    sign, digits, power = found.groups("")
+    amount = float(sign + digits.replace(",", "")) * {"": 1, "k": 1e3, "m": 1e6}[power.lower()]
+    if period := re.search("|".join(_DAYS), answer[found.end(2) :].lower()):
+        amount *= _DAYS[period[0]]
+    return amount, not _BELOW.search(answer)
+
+
+def _points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> dict[str, float]:
+    """The number for each of these answers that has one under a reading, or NaN if it is off the scale.
+
+    An answer of the same scale that training did not show lies between its neighbours, or a step beyond.
+    """
+    known = {number_and_words(key)[1]: point for key, point in numbers.items() if point is not None}
+    known.pop("", None)
+    found: dict[str, float | None] = {}
+    for answer in answers:
+        key = answer_key(answer)
+        number, words = number_and_words(key)
+        if key in numbers:
+            found[answer] = numbers[key]
+        elif is_off_scale(words) or words in known and (number is None or strengths([words])):
+            found[answer] = known.get(words)
+        elif words and known and (meant := strengths([*known, words])):
+            found[answer] = number if number is not None else _between(meant, known, meant[words])
+    return {answer: np.nan if point is None else point for answer, point in found.items()}
+
+
+def _between(meant: Mapping[str, float], known: Mapping[str, float], strength: float) -> float:
+    places, points = zip(*sorted((meant[words], point) for words, point in known.items()), strict=True)
+    step = 1 if points[-1] >= points[0] else -1
+    if strength not in places and places[0] < strength < places[-1]:
+        after = int(np.searchsorted(places, strength))
+        return (points[after - 1] + points[after]) / 2
+    return float(np.interp(strength, places, points, left=points[0] - step, right=points[-1] + step))
+
+
+def as_points(column: pd.Series, numbers: Mapping[str, float | None]) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's number under a reading, and whether the reading has one for it."""
+    codes, cells = pd.factorize(column)
+    texts = [label_text(cell) for cell in cells]
+    found = _points_of(texts, numbers)
+    points = np.array([*(found.get(text, np.nan) for text in texts), np.nan])
+    return points[codes], np.array([*(text in found for text in texts), False])[codes]
+
+
+def lies_off(values: np.ndarray, numbers: Mapping[str, float | None]) -> np.ndarray:
+    """Which values cannot be points of a scale that is given in words."""
+    points = {point for point in numbers.values() if point is not None}
+    if len(points) < _FEWEST_POINTS:
+        return np.zeros(len(values), dtype=bool)
+    return (values < min(points) - 1) | (values > max(points) + 1)
+
+
+def as_scaled(profile: Profile, reading: Reading) -> pd.Series:
+    """The points of the column that the reading was made from. A bare number is its own point."""
+    points, is_read = as_points(profile.cells, reading.numbers)
+    codes, names = profile.categories.codes, profile.categories.names
+    own = np.array([*(number_and_words(name)[0] for name in names), None], dtype=float)
+    return pd.Series(np.where(is_read, points, own[codes]))
+
+
+def off_scale_answers(profile: Profile, declared: Declared) -> Labeling:
+    """Who gave which answer that is not on the scale."""
+    texts = [declared.value_labels.get(cell, cell) for cell in profile.categories.names]
+    return renamed(profile.categories, [t if is_off_scale(number_and_words(t)[1]) else "" for t in texts])

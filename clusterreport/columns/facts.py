@@ -1,0 +1,182 @@
+"""The facts about one column from which its role follows. Each is computed only if it is asked for."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from clusterreport.columns.tails import count_distinct
+from clusterreport.values.labeling import Labeling
+from clusterreport.values.names import suggests, words
+from clusterreport.values.numbers import first_values, is_padded, like, mostly_numbers
+from clusterreport.values.variables import as_categories, as_numbers, as_text, is_number, level_counts
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d*)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(?:\d\d){1,2}"
+    r"|(?:19|20)\d\d[-/][01]\d|\d\d?/(?:19|20)\d\d"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*(?:\d\d){{0,2}}"
+    rf"|{_MONTH}[- ](?:\d\d?\w*,? )?(?:\d\d){{1,2}}"
+)
+_DATE = rf"(?i)^(?:(?:[a-z]+,? )?(?:{_DAY})(?:[ t,:]+{_TIME})?|{_TIME})$"
+# Numbers under these names are dates if they all lie where dates do.
+_DATE_WORD = re.compile(
+    r"\b(dates?|(order|start|end|hire|ship|join|invoice)date|dt|datum|\w+datum|fecha|dato|datetime|timestamp|ts|time|day|week|month|period|when"
+    r"|since|until|dob|birth\w*|born|sign ?up|start|end|begin|due|expir\w+|first|last|visit"
+    r"|(creat|updat|modifi|join|register|hir|open|clos|enroll|subscrib|order|shipp|deliver|purchas|start|end)ed"
+    r"|\w+ed (at|on))\b"
+)
+_DATE_RANGES = (
+    (25_569, 55_000),  # a spreadsheet's days, from 1970 to 2050
+    (6e8, 2.5e9),  # Unix seconds, from 1989 to 2049
+    (6e11, 2.5e12),  # and milliseconds
+)
+_MONEY_WORD = re.compile(r"\b(amount|price|cost|value|salary|income|pay|sales|revenue|balance|spend)\b")
+_BIRTH_WORD = re.compile(r"\b(dob|birth ?(day|date)|date of birth|born)\b")
+_RANK_NAME = re.compile(r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz|")
+MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
+_MOST_LEVELS_READ = 10_000
+
+
+class Profile:
+    """A column's name, cells and counts. Infinities count as missing."""
+
+    def __init__(self, name: str, cells: pd.Series, *, as_typed: bool) -> None:
+        self.name, self.cells, self.as_typed = name, cells, as_typed
+        self.is_number = is_number(cells)
+        self.flag = "--numeric" if self.is_number else "--categorical"
+        self.infinite = 0
+        self.respelt: list[str] = []
+        if self.is_number:
+            self.numbers = as_numbers(cells)
+            ordered = np.sort(self.numbers if cells.dtype.kind == "f" else cells.dropna().to_numpy())
+            self.present = int(np.count_nonzero(self.numbers == self.numbers))
+            self.ordered = ordered[: self.present]
+            self.distinct = count_distinct(self.ordered)
+            if self.present < len(cells):
+                self.infinite = int(cells.count()) - self.present
+        else:
+            self.text: pa.Array = as_text(cells)
+            self.present = len(cells) - self.text.null_count
+            self.distinct = len(self.text.drop_null().unique())
+            if self.distinct <= _MOST_LEVELS_READ:
+                self.present = int(level_counts(self.categories).sum())
+                self.distinct = len(self.categories.names)
+        self.missing = len(cells) - self.present
+
+    @cached_property
+    def categories(self) -> Labeling:
+        cells = self.cells if self.is_number else pd.Series(self.text, dtype="str", name=self.name)
+        categories, self.respelt = as_categories(cells, as_typed=self.as_typed)
+        return categories
+
+    @cached_property
+    def _first(self) -> pa.Array:
+        return first_values(self.text)
+
+    def _share_like(self, pattern: str) -> float:
+        return like(self._first, pattern).sum() / max(1, len(self._first))
+
+    @cached_property
+    def _has_digits(self) -> bool:
+        return self._share_like(r"\d") > 0
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        """Whether it is text, and yet mostly numbers."""
+        return (
+            not self.is_number and self._has_digits and not is_padded(self.text) and mostly_numbers(self.text)
+        )
+
+    @property
+    def is_unique(self) -> bool:
+        """Nearly so: a few repeated or missing IDs do not make them something else."""
+        return self.distinct >= 0.95 * len(self.cells)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Text, or numbers without fractions."""
+        return not self.is_number or bool((self.ordered == np.rint(self.ordered)).all())
+
+    @property
+    def is_long_code(self) -> bool:
+        """Whether these are like telephone or account numbers: long, whole and hardly ever the same."""
+        is_long = self.is_number and self.present > 0 and self.ordered[0] >= 1e6 and self.is_whole
+        return bool(
+            is_long and self.distinct >= 0.95 * self.present and self.ordered[self.present // 2] >= 1e8
+        )
+
+    @property
+    def is_zero_one(self) -> bool:
+        return self.is_number and 0 < self.distinct <= 2 and {self.ordered[0], self.ordered[-1]} <= {0, 1}
+
+    @cached_property
+    def is_prose(self) -> bool:
+        if self.distinct <= min(20, self.present / 2):
+            return False
+        return "prose" in suggests(self.name) or self._share_like(r"(\S+\s+){6}") > 0.3
+
+    @property
+    def is_free_text(self) -> bool:
+        """Prose, or names of which few repeat."""
+        return not self.is_number and (self.is_prose or self.distinct > max(3, self.present / 2))
+
+    @property
+    def is_named_as_code(self) -> bool:
+        return any(self.distinct <= MOST_CODES.get(hint, 0) for hint in suggests(self.name))
+
+    @cached_property
+    def is_date(self) -> bool:
+        if self.cells.dtype.kind == "M":
+            return True
+        if self.is_number:
+            return self._counts_time
+        return self._has_digits and self._share_like(_DATE) >= 0.8
+
+    @property
+    def _counts_time(self) -> bool:
+        """Whether these numbers are dates that lost their format, such as 45123 or 20230716."""
+        name, low, high = words(self.name), self.ordered[0], self.ordered[-1]
+        if "date" in suggests(self.name) and low > 10_000:
+            return not name.endswith("to date")
+        if _MONEY_WORD.search(name):
+            return False
+        if _BIRTH_WORD.search(name) and 3_000 < high < 55_000:
+            return True
+        if low >= 1900_01_01 and high <= 2099_12_31 and self.is_whole and self.distinct > 10:
+            month, day = np.divmod(self.ordered % 10_000, 100)
+            return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+        return bool(_DATE_WORD.search(name)) and any(
+            start <= low and high <= end for start, end in _DATE_RANGES
+        )
+
+    @property
+    def is_rank(self) -> bool:
+        """Whether it numbers the rows by their place in a list, with ties: 1, 2, 2, 3 or 1, 2, 2, 4."""
+        if not self.is_number or self.distinct < max(10, self.present / 2) or self.ordered[0] < 1:
+            return False
+        ranks = self.numbers[self.numbers == self.numbers]
+        steps = np.diff(ranks)
+        if _RANK_NAME.fullmatch(words(self.name)) and self.is_whole:
+            return bool(self.ordered[-1] <= len(self.cells) or ranks[0] == 1 and (steps >= 0).all())
+        is_next = (steps == 1) | (ranks[1:] == np.arange(2, len(ranks) + 1))
+        return bool(ranks[0] == 1 and self.distinct >= 20 and (is_next | (steps == 0)).all())
+
+    @property
+    def top_share(self) -> float:
+        """The share of the commonest value; for numbers, exact only above a half."""
+        if not self.is_number:
+            return level_counts(self.categories).max() / self.present
+        return np.count_nonzero(self.ordered == self.ordered[self.present // 2]) / self.present
+
+    def is_running_count(self, positions: np.ndarray, length: int, *, in_any_order: bool) -> bool:
+        """Whether it numbers the rows, which are those at `positions` in a table of this `length`."""
+        if not self.is_number or length < 5 or self.distinct < self.present:
+            return False
+        if in_any_order and self.ordered[0] >= 0 and self.ordered[-1] <= length:
+            return True
+        offsets = self.numbers - positions
+        return length >= 10 and np.nanmin(offsets) == np.nanmax(offsets)

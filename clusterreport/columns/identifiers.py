@@ -1,0 +1,39 @@
+"""Columns that name or number the rows."""
+
+from clusterreport.columns.facts import MOST_CODES, Profile
+from clusterreport.reading.table import Table
+from clusterreport.values.names import suggests
+from clusterreport.values.variables import is_row_number
+
+
+def why_identifier(profile: Profile, table: Table) -> str | None:
+    """None for any other column."""
+    if profile.distinct < 2 or not profile.is_whole or table.frame.shape[1] == 1:
+        return None
+    hints = suggests(profile.name)
+    if "id" in hints and profile.distinct > min(MOST_CODES["id"], profile.present / 2):
+        return "The names of the rows" if "row" in hints else "Its name marks an identifier"
+    if profile.is_rank:
+        return "A rank or row number"
+    if not profile.is_unique or profile.is_date:
+        return None
+    is_first = profile.name == _first_column(table)
+    if "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
+        return "Its name marks an identifier"
+    if profile.is_running_count(*table.origin(), in_any_order=is_first):
+        return "A running count"
+    if is_first and not (profile.is_number or profile.is_prose or profile.has_numbers):
+        return "The first column, with another name in every row"
+    return None
+
+
+def best_identifier(names: list[str], table: Table) -> str:
+    """The first whose name says that it is one, else the first.
+
+    Row numbers come last, since they change whenever a file is sorted and saved.
+    """
+    return min(names, key=lambda name: (is_row_number(table.frame[name]), "id" not in suggests(name)))
+
+
+def _first_column(table: Table) -> str | None:
+    return next((name for name, cells in table.frame.items() if not is_row_number(cells)), None)

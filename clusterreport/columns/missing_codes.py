@@ -1,0 +1,182 @@
+"""Codes that stand for "no value", such as -999: those that the user declares, and those that are evident."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.columns.facts import Profile
+from clusterreport.options import Options
+from clusterreport.phrases import counted, listed
+from clusterreport.reading.table import Note, Table
+from clusterreport.values.labeling import label_text
+from clusterreport.values.names import by_column, fold
+from clusterreport.values.numbers import is_padded, parse_numbers
+from clusterreport.values.variables import as_numbers, as_text, is_number
+
+_NINES = [10**digits - 1 for digits in range(2, 10)]
+_PLAIN = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}  # a single one can be evident
+_OTHERS = {nines - less for nines in _NINES for less in (1, 2, 3)} | {66, 77, 88, 666, 777, 888, 7777, 8888}
+_CODES = {*_PLAIN, *_OTHERS, 7, 8, 9}
+_CODES |= {-code for code in _CODES} | {-1, -2, -3, -4, -5, -6, -999.25, -32768}
+_AS_SINGLE = {float(np.float32(code)): code for code in _CODES if code % 1}
+_HEAP = 3  # rows
+_FEWEST_OTHERS = 10
+_EDGE = 8  # the different values at one end that show how closely values follow each other there
+
+
+class MissingCodes:
+    """The codes of one table, gathered column by column."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self._declared = declared_codes(options, table.frame.columns)
+        self._decimal = table.decimal
+        self._guessed: dict[str, list[str]] = {}
+        self._ranges: dict[str, tuple[float, float]] = {}  # of the columns in which codes were sought
+        self._emptied: dict[str, int] = {}
+        self._refusals: dict[str, list[str]] = {}
+
+    def emptied(self, profile: Profile, *, guess: bool) -> pd.Series:
+        """The column without its declared codes or, if it has none and `guess`, without the evident ones."""
+        name = profile.name
+        is_guessed = guess and name not in self._declared and profile.present > 0
+        codes = evident_codes(profile.ordered) if is_guessed else self._declared.get(name, [])
+        cells = without_codes(profile.cells, codes, None if profile.as_typed else self._decimal)
+        if cells is not profile.cells:
+            self._emptied[name] = int(profile.cells.count() - cells.count())
+        if is_guessed:
+            values = as_numbers(cells)
+            self._guessed[name], self._ranges[name] = codes, (np.nanmin(values), np.nanmax(values))
+        return cells
+
+    def without_refusals(self, profile: Profile, refusals: list[str]) -> pd.Series:
+        """Amounts without these answers, if numbers are all that is left."""
+        cells = without_codes(profile.cells, refusals, self._decimal)
+        if not is_number(cells):
+            return profile.cells
+        self._refusals[profile.name] = refusals
+        return cells
+
+    def for_new_rows(self, columns: Sequence[str]) -> dict[str, list[str]]:
+        """Each column's codes, with those of other columns that could not be values of it."""
+        found = {code for name in columns for code in self._guessed.get(name, [])}
+        codes = {name: self._declared.get(name, []) for name in columns}
+        for name in filter(self._guessed.__contains__, columns):
+            far = {code for code in found if _is_far_outside(float(code), *self._ranges[name])}
+            codes[name] = sorted({*self._guessed[name], *far}, key=float)
+        codes = {name: [*each, *self._refusals.get(name, [])] for name, each in codes.items()}
+        return {name: each for name, each in codes.items() if each}
+
+    def report_refusals(self, columns: Sequence[str]) -> list[Note]:
+        names = [name for name in columns if name in self._refusals]
+        return (
+            [Note(f"Answers such as “Don't know” were read as missing in {listed(names)}.")] if names else []
+        )
+
+    def report(self, columns: Sequence[str], *, guessed: bool) -> list[Note]:
+        """What was read as missing in these columns, either on a guess or as declared."""
+        source = self._guessed if guessed else self._declared
+        by_codes: dict[str, list[str]] = {}
+        for name in columns:
+            if name in self._emptied and name in source:
+                by_codes.setdefault(", ".join(source[name]), []).append(name)
+        if not by_codes:
+            return []
+        cells = counted(sum(self._emptied[name] for names in by_codes.values() for name in names), "cell")
+        parts = [f"{codes} in {listed(names, 6)}" for codes, names in by_codes.items()]
+        found = "; ".join(parts[:4] + ["and others"] if len(parts) > 4 else parts)
+        why = "since they stand apart from all real values" if guessed else "as asked"
+        return [Note(f"Codes were read as missing, {why}: {found} ({cells}).", "--missing")]
+
+
+def declared_codes(options: Options, columns: Sequence[str]) -> dict[str, list[str]]:
+    """The codes of each column that --missing covers. A column's own name outranks a glob."""
+    if options.missing is None:
+        return {}
+    if isinstance(options.missing, list):
+        return dict.fromkeys(columns, options.missing)
+    return by_column(options.missing, columns)
+
+
+def code_numbers(codes: Sequence[str]) -> list[float]:
+    """The codes that are numbers, each also in single precision, which holds -999.9 only nearly."""
+    numbers = pd.to_numeric(pd.Series(codes), errors="coerce").dropna().to_numpy(float)
+    return sorted({*numbers.tolist(), *numbers.astype(np.float32).tolist()})
+
+
+def without_codes(cells: pd.Series, codes: Sequence[str], decimal: str | None = None) -> pd.Series:
+    """The column with these codes emptied. With `decimal`, text that is then all numbers becomes numbers."""
+    if not codes:
+        return cells
+    numbers = code_numbers(codes)
+    if is_number(cells):
+        values = as_numbers(cells)
+        is_code = np.isin(values, numbers)
+        return pd.Series(np.where(is_code, np.nan, values), name=cells.name) if is_code.any() else cells
+    text = pd.Series(as_text(cells), dtype="str", name=cells.name)
+    levels = pd.Series(text.dropna().unique())
+    as_number = pd.to_numeric(levels.str.replace(",", "."), errors="coerce")
+    found = levels[levels.map(fold).isin([fold(code) for code in codes]) | as_number.isin(numbers)]
+    if found.empty:
+        return cells
+    text = text.mask(text.isin(found))
+    if decimal is None or is_padded(rest := as_text(text)):
+        return text
+    parsed = parse_numbers(rest, decimal)
+    return text if parsed.stray.any() else pd.Series(parsed.values, name=cells.name)
+
+
+def evident_codes(ordered: np.ndarray) -> list[str]:
+    """The usual codes that stand at an end of these sorted numbers, set apart from all the others."""
+    found: list[float] = []
+    for side in (-1, 1, -1):  # codes at one end widen the range by which those at the other are judged
+        if len(ordered) and float(ordered[0 if side < 0 else -1]) in _CODES | _AS_SINGLE.keys():
+            values, counts = np.unique(ordered.astype(float), return_counts=True)
+            values = np.array([_AS_SINGLE.get(value, value) for value in values.tolist()])
+            if count := _codes_at_end(values[::side], counts[::side]):
+                found += values[::side][-count:].tolist()
+                ordered = ordered[::side][: -counts[::side][-count:].sum()][::side]
+    return [label_text(code) for code in sorted(found)]
+
+
+def _is_far_outside(value: float, low: float, high: float) -> bool:
+    return abs(value) > 9 and (value < 0 <= low or max(low - value, value - high) > high - low)
+
+
+def _codes_at_end(values: np.ndarray, counts: np.ndarray) -> int:
+    """How many of the last values are codes. The values are all different, and sorted either way."""
+    run = 0
+    while run < len(values) - 2 and values[-1 - run] in _CODES:
+        run += 1
+    apart = (n for n in range(run, 0, -1) if _is_apart(values[-n:], counts[-n:], values[:-n], counts[:-n]))
+    return next(apart, 0)
+
+
+def _is_apart(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray, rest_counts: np.ndarray) -> bool:
+    rows, others = counts.sum(), rest_counts.sum()
+    gap, extent = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0])
+    edge = rest[-_EDGE:]
+    steps = gap / np.median(np.abs(np.diff(edge)))
+    is_heap = counts[0] >= _HEAP or rows >= _HEAP * len(codes)
+    if others < _FEWEST_OTHERS:
+        return abs(codes[0]) in _PLAIN and gap > _FEWEST_OTHERS * extent
+    if codes.max() < 0 <= rest.min():
+        if np.isin(rest, -codes).all():  # a scale without a middle, such as -2, -1, 1, 2
+            return False
+        return codes[0] <= -77 or steps >= 2 and is_heap or steps >= 10 and gap > 2 * np.ptp(edge)
+    if abs(codes[0]) < 10:  # as in a survey, past the end of a scale that counts up from 0 or 1
+        is_scale = rest[0] in (0, 1) and (np.diff(rest) == 1).all() and rest_counts[-1] >= _HEAP
+        return bool(is_scale and codes[-1] >= 9 and steps >= 2 and _HEAP <= rows <= others / 2)
+    if abs(codes[0]) not in _PLAIN and not is_heap and len(codes) == 1:
+        return False
+    if len(rest) > 4 and _end_in_nines(rest) >= 0.5:  # prices
+        return False
+    if gap > extent:
+        return steps >= 3
+    is_spike = rows > 2 * rest_counts[-_EDGE:].max() or gap > extent / 2 and steps >= 10
+    return bool(abs(codes[-1]) in _PLAIN and is_heap and is_spike and steps >= 5 and gap > extent / 20)
+
+
+def _end_in_nines(values: np.ndarray) -> float:
+    cents = np.rint(np.abs(values) * 100)
+    return float(((cents % 1000 == 900) | (cents % 100 == 99)).mean())

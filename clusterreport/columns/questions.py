@@ -1,0 +1,60 @@
+"""The columns of a table that are tick boxes or ordered answers."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from clusterreport.catalog.metrics import SET_METRICS
+from clusterreport.columns.answer_scales import (
+    MOST_ANSWERS,
+    Reading,
+    as_scaled,
+    find_scale,
+    off_scale_answers,
+)
+from clusterreport.columns.facts import Profile
+from clusterreport.columns.requests import Requests
+from clusterreport.columns.tick_boxes import tick_cells, tick_of
+from clusterreport.reading.table import Table
+from clusterreport.values.answer_words import is_off_scale
+from clusterreport.values.labeling import Labeling
+from clusterreport.values.names import suggests
+from clusterreport.values.variables import as_text, is_number
+
+
+class Questions:
+    """How each of them is read, gathered column by column."""
+
+    def __init__(self, table: Table, metric: str, asked: Requests) -> None:
+        self._table, self._metric, self._asked = table, metric, asked
+        self.readings: dict[str, Reading] = {}  # of ordered answers
+        self.off_scale: dict[str, Labeling] = {}
+        self.ticks: dict[str, str] = {}  # what marks a tick, by tick box
+
+    def read(self, profile: Profile) -> Profile | None:
+        """A tick box as yes or no, or ordered answers as their points. None for any other column."""
+        name, asked, about = profile.name, self._asked, self._table.about(profile.name)
+        if name in asked.numeric or about.is_bookkeeping and name not in asked.insisted:
+            return None
+        if tick := tick_of(profile, self._table):
+            self.ticks[name] = tick
+            return Profile(name, tick_cells(profile), as_typed=True)
+        is_class = suggests(name) & {"class", "outcome"} and name not in asked.insisted
+        is_code = profile.is_named_as_code and about.level == "scale" and name not in asked.ordinal
+        if name in asked.categorical or is_class or is_code or self._metric in SET_METRICS:
+            return None
+        if not (reading := find_scale(profile, about, asked.ordinal.get(name), lambda: self._short_lists)):
+            return None
+        self.readings[name] = reading
+        if reading.scale.off:
+            self.off_scale[name] = off_scale_answers(profile, about)
+        return Profile(name, as_scaled(profile, reading), as_typed=False)
+
+    @cached_property
+    def _short_lists(self) -> list[list[str]]:
+        """The answers in each text column that has few different ones."""
+        ignored = self._asked.with_role("ignored")
+        columns = (cells for name, cells in self._table.frame.items() if name not in ignored)
+        found = (cells.dropna().unique() for cells in columns if not is_number(cells))
+        short = (as_text(pd.Series(each)).drop_null() for each in found if len(each) <= MOST_ANSWERS)
+        return [[answer for answer in each.to_pylist() if not is_off_scale(answer)] for each in short]

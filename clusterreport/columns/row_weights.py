@@ -1,0 +1,104 @@
+"""Survey weights: which column holds them, and whether they can be used."""
+
+import re
+
+import numpy as np
+
+from clusterreport.catalog.methods import METHODS
+from clusterreport.columns.requests import Requests
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+from clusterreport.phrases import counted
+from clusterreport.reading.table import Note, Table
+from clusterreport.values.names import words
+from clusterreport.values.numbers import mostly_numbers, parse_numbers
+from clusterreport.values.variables import as_numbers, as_text, is_number
+
+_WEIGHT = r"(weights?|weighting|wei?ght|wgh?t|wt)"
+_OF_A_SURVEY = re.compile(
+    rf"(.* )?(survey|svy|sampling|design|rak(ing|ed)|rim|post ?strat\w*|respondent|expansion)"
+    rf" ?{_WEIGHT}( .*)?|[pd]weight|anweight|pspwght"
+    r"|fnlwgt|wtssall|(per|hh|final)wt|wt(int|mec)\dyr|weighting factor"
+)
+# These may as well be a body's or a parcel's, so their values must agree.
+_EITHER = re.compile(
+    rf"((final|sample|case|row|person|household|hh|pop|population|main|analysis) ?)?{_WEIGHT}"
+    r"( ?(final|factor|var|variable|\d+))?"
+)
+_GLANCE = 500
+
+
+def weight_columns(table: Table, asked: Requests) -> list[str]:
+    """The column in --row-weight, if any, and those without another role that evidently hold weights."""
+    free = [name for name in table.frame if name not in asked.roles and name not in asked.insisted]
+    return [*asked.with_role("weight"), *(name for name in free if _is_evident(table, name))]
+
+
+def _is_evident(table: Table, name: str) -> bool:
+    about = table.about(name)
+    titles = [words(name), words(about.label)]
+    is_named = any(map(_OF_A_SURVEY.fullmatch, titles))
+    if about.unit or not (is_named or _EITHER.fullmatch(titles[0])):
+        return False
+    values, _ = _numbers(table, name)
+    values = values[~np.isnan(values)]
+    if not len(values) or values.min() == values.max():
+        return False
+    if is_named and "respondent" not in " ".join(titles):
+        return True
+    if (values == np.rint(values)).all():
+        return False
+    return bool(abs(values.mean() - 1) <= 0.01 or 0.5 <= values.mean() <= 2 and _is_questionnaire(table))
+
+
+def _is_questionnaire(table: Table) -> bool:
+    """Whether most columns have only a few different answers."""
+    asked = [cells for name, cells in table.frame[:_GLANCE].items() if not table.about(name).is_bookkeeping]
+    closed = sum(len((cells if is_number(cells) else as_text(cells)).unique()) <= 12 for cells in asked)
+    return closed >= max(4, 0.6 * len(asked))
+
+
+def _numbers(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The values, and which cells hold something else."""
+    cells = table.frame[name]
+    if is_number(cells):
+        return as_numbers(cells), np.zeros(len(cells), dtype=bool)
+    text = as_text(cells)
+    if not mostly_numbers(text):
+        return np.full(len(cells), np.nan), cells.notna().to_numpy()
+    parsed = parse_numbers(text, table.decimal)
+    return parsed.values, parsed.stray
+
+
+def read_weights(table: Table, name: str, rows: np.ndarray, *, is_guess: bool) -> np.ndarray:
+    """The weights of these rows, none of them negative or missing."""
+    values, is_text = (each[rows] for each in _numbers(table, name))
+    faults = {"not a number": is_text, "missing": np.isnan(values) & ~is_text, "negative": values < 0}
+    found = [
+        f"{fault} in {counted(int(marks.sum()), 'row')} (first in {table.place(rows[marks.argmax()])})"
+        for fault, marks in faults.items()
+        if marks.any()
+    ]
+    if found:
+        otherwise = f"name '{name}' in --ignore" if is_guess else "drop --row-weight"
+        raise InputError(
+            f"The weight '{name}' is {' and '.join(found)}. Give each row a number above 0, or 0 to leave "
+            f"it out. To do without weights, {otherwise}."
+        )
+    return values
+
+
+def weight_notes(name: str, weights: np.ndarray, options: Options) -> list[Note]:
+    """Where the weights count and where they do not, and the rows that they leave out."""
+    tried = [METHODS[key] for key in options.methods or METHODS]
+    kinds = [method.name for method in tried if method.takes_weights]
+    methods = f", and in these methods: {', '.join(kinds)}" if kinds else ""
+    text = (
+        f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling{methods}. "
+        f"They do not count in {'other methods' if kinds else 'the methods'}, the scores, the test for "
+        "groups, the pictures of rows or a prediction."
+    )
+    notes = [Note(text, "--row-weight")]
+    if zeros := int((weights == 0).sum()):
+        notes.append(Note(f"{counted(zeros, 'row')} with a weight of 0 got no cluster.", "--row-weight"))
+    return notes

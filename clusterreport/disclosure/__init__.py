@@ -1,0 +1,1 @@
+"""Disclosure control: nothing that is passed on rests on too few rows."""

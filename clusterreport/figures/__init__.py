@@ -1,1 +1,0 @@
-"""Results in, matplotlib Figures out. Nothing here computes a statistic."""

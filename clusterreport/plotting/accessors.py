@@ -1,0 +1,221 @@
+"""`clustering.plot` and `study.plot`: one call gives one figure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.methods import method_name
+from clusterreport.errors import InputError, unknown_name
+from clusterreport.methods.naming import find_candidate
+from clusterreport.plotting import columns as by_column
+from clusterreport.plotting import contents
+from clusterreport.plotting.canvas import FULL
+from clusterreport.plotting.over_k import curves
+from clusterreport.plotting.palette import ACCENT, FAINT, INK
+from clusterreport.plotting.radar import radar
+from clusterreport.plotting.standalone import alone, cluster_keys, line_key
+from clusterreport.profiling import Explanation
+
+_NOT_INDEXES = {
+    "gap_statistic": "Gap statistic",
+    "overall": "Overall score",
+    "bic": "BIC",
+    "icl": "ICL",
+    "pseudo_t2": "Pseudo t²",
+}
+
+
+class ClusteringPlots:
+    """The figures of one clustering. Each call draws a new one, which is yours to restyle or save.
+
+    Examples
+    --------
+    >>> figure = study["ward-4"].plot.tsne()
+    >>> figure.savefig("map.png", dpi=300)
+    """
+
+    def __init__(self, explanation: Explanation):
+        self._explanation, self._candidate = explanation, explanation.featured
+
+    def profile(self, columns: Sequence[str] | str | None = None) -> Figure:
+        """A heatmap of how each cluster stands out in each column.
+
+        Parameters
+        ----------
+        columns : list of str, optional
+            Default: the most telling ones.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        return by_column.profile(
+            self._explanation.description.profiles, self._candidate.cluster_names, columns
+        )
+
+    def distributions(self, columns: Sequence[str] | str | None = None) -> Figure:
+        """The distribution of numeric columns in each cluster.
+
+        Parameters
+        ----------
+        columns : list of str, optional
+            Default: the most telling ones.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        return by_column.distributions(
+            self._explanation.description.profiles, self._candidate.cluster_names, columns
+        )
+
+    def pairs(self, columns: Sequence[str] | str | None = None) -> Figure:
+        """Numeric columns against each other, by cluster.
+
+        Parameters
+        ----------
+        columns : list of str, optional
+            Default: the most telling ones.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        return by_column.pairs(self._explanation.description.profiles, self._candidate.cluster_names, columns)
+
+    def canonical(self) -> Figure:
+        """The rows on the two axes that set the clusters' means farthest apart.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        name = self._candidate.name
+        if name not in self._explanation.canonical:
+            raise InputError(f"No axis sets the clusters of {name} apart. Use plot.tsne() to see its rows.")
+        return self._rows("Canonical discriminant plot", *contents.canonical_points(self._explanation, name))
+
+    def tsne(self) -> Figure:
+        """The rows on a t-SNE map, which is made without any clustering and is the same for all.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        return self._rows("t-SNE map", self._explanation.projections.tsne.points)
+
+    def silhouette(self) -> Figure:
+        """Each row's silhouette: near 1 deep in its cluster, and below 0 nearer to another.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        name = self._candidate.name
+        if reason := self._explanation.evidence.undefined.get((name, "silhouette")):
+            raise InputError(f"{name} has no silhouette: {reason}. Plot another candidate.")
+        return alone(contents.silhouette_figure(self._explanation), self._title("Silhouettes"))
+
+    def _title(self, what: str) -> str:
+        return f"{what}: {self._candidate.title}"
+
+    def _rows(self, what: str, points: np.ndarray, axes: Sequence[str] = ()) -> Figure:
+        figure = contents.rows_figure(self._explanation, self._candidate.name, points, axes)
+        return alone(figure, self._title(what), zoom=1.5)
+
+
+class StudyPlots:
+    """Figures that compare a study's candidates. Each call draws a new one.
+
+    Examples
+    --------
+    >>> study.plot.radar("ward-4", against="kmeans-3")
+    >>> study.plot.over_k("silhouette")
+    """
+
+    def __init__(self, explanation: Explanation):
+        self._explanation = explanation
+
+    def radar(self, name: str | None = None, against: str | None = None) -> Figure:
+        """A candidate's strengths and weaknesses. Further out is better, and the grey core is typical.
+
+        Parameters
+        ----------
+        name : str, optional
+            Default: the chosen clustering.
+        against : str, optional
+            The candidate to outline beside it. Default: the chosen one, or else the best other finalist.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        explanation, pool = self._explanation, self._explanation.pool
+        own = explanation.featured if name is None else find_candidate(pool, name)
+        rivals = explanation.shown if against is None else [find_candidate(pool, against)]
+        rivals = [rival for rival in rivals if rival.name != own.name][:1]
+        values = contents.radar_values(explanation, [each.name for each in (own, *rivals)])
+        if values.shape[1] < contents.FEWEST_SPOKES:
+            raise InputError(
+                f"Too few indexes are defined for {' and '.join(values.index)} to draw a radar chart. "
+                "study.undefined gives the reasons."
+            )
+        scores, *others = values.to_numpy()
+        spokes = [INDEXES[key].name for key in values]
+        figure = radar(spokes, scores, others[0] if others else None, contents.radar_reach(values))
+        keys = [line_key(own.title, ACCENT), *(line_key(each.title, INK, "dashed") for each in rivals)]
+        return alone(figure, "Strengths and weaknesses", keys, zoom=1.3)
+
+    def dendrogram(self, method: str | None = None) -> Figure:
+        """The top of a tree, in the colours of the chosen clusters.
+
+        Parameters
+        ----------
+        method : str, optional
+            A linkage, such as "ward" or "average". Default: one that found a finalist.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        explanation, featured = self._explanation, self._explanation.featured
+        methods = contents.tree_methods(explanation)
+        if not methods:
+            raise InputError("No method of this study builds a tree. Add ward or average to its methods.")
+        if method is not None and method not in methods:
+            raise unknown_name("tree", method, methods)
+        method, with_ids = method or methods[0], explanation.evidence.options.show_ids
+        figure = contents.tree_figure(explanation, method, contents.LEAVES_WHEN_WIDE, FULL, with_ids=with_ids)
+        keys = cluster_keys(featured.cluster_names, range(featured.k))
+        return alone(figure, f"Dendrogram: {method_name(method)}", keys)
+
+    def over_k(self, index: str = "overall") -> Figure:
+        """An index over the number of clusters, with a line for each method. A band marks the chosen k.
+
+        Parameters
+        ----------
+        index : str, default "overall"
+            Also a classic index, such as "silhouette" or "sse", or "gap_statistic", "bic", "icl" or
+            "pseudo_t2".
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        explanation = self._explanation
+        keys = [key for key in explanation.over_k if key != "candidate"]
+        drawn = [key for key in keys if not contents.curve_values(explanation, key).empty]
+        if not drawn:
+            raise InputError("No method was fitted at several numbers of clusters. Give k a range, as 2-10.")
+        if index not in drawn:
+            raise unknown_name("curve", index, drawn)
+        values = contents.curve_values(explanation, index)
+        lines = {key: line for key, line in contents.method_lines(explanation).items() if key in values}
+        legend = [line_key(method_name(method), *line) for method, line in lines.items()]
+        if len(lines) < values.shape[1]:
+            legend.append(line_key("Other methods", FAINT))
+        name = INDEXES[index].name if index in INDEXES else _NOT_INDEXES[index]
+        figure = curves(values, lines, explanation.featured.k)
+        return alone(figure, f"{name} by number of clusters", legend, zoom=2)

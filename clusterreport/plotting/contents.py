@@ -1,0 +1,124 @@
+"""What goes into each figure. The report sets these in panels, and `.plot` returns them alone."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from clusterreport.catalog.indexes import PROFILE
+from clusterreport.geometry.random import generator
+from clusterreport.plotting.dendrogram import dendrogram
+from clusterreport.plotting.over_k import LINES
+from clusterreport.plotting.rows import scatter, silhouettes
+from clusterreport.profiling import Explanation
+from clusterreport.profiling.comparisons import series_of
+from clusterreport.profiling.dendrogram import cut_height
+
+LEAVES, LEAVES_WHEN_WIDE = 28, 64
+FEWEST_SPOKES, _SPOKES = 3, 10
+_MOST_REACH = 4
+_BEST_KNOWN_METHODS = ("kmeans", "ward", "gmm")
+_BEST_KNOWN_TREES = ("ward", "average")
+_USUAL_ASPECTS = (
+    *("within_distance", "separation", "density", "normality", "entropy"),
+    *("gamma", "gap", "evenness", "centroid_fit", "min_separation"),
+)
+
+
+def rows_figure(explanation: Explanation, name: str, points: np.ndarray, axes: Sequence[str] = ()) -> Figure:
+    """The plotted rows at `points`, in the colours of one shown candidate."""
+    candidate = explanation.pool.candidates[name]
+    codes = candidate.labels[explanation.projections.plotted]
+    return scatter(points, codes, explanation.styles[name], candidate.cluster_names, axes)
+
+
+def canonical_points(explanation: Explanation, name: str) -> tuple[np.ndarray, list[str]]:
+    """The plotted rows on a shown candidate's first two canonical axes, and the names of those."""
+    result = explanation.canonical[name]
+    points = result.scores[explanation.projections.plotted]
+    axes = [f"Axis {i} (r = {r:.2f})" for i, r in enumerate(result.correlations[:2], start=1)]
+    if points.shape[1] == 1:
+        points = np.column_stack([points, generator(0).uniform(size=len(points))])
+        axes.append("Random, to spread the rows out")
+    return points, [*axes, "Main direction of what is left"][:2]
+
+
+def silhouette_figure(explanation: Explanation) -> Figure:
+    best = explanation.featured
+    values = explanation.evidence.by_row(best.name)["silhouette"].to_numpy()
+    mean = explanation.evidence.scores.at[best.name, "silhouette"]
+    return silhouettes(values, best.labels, explanation.styles[best.name], best.cluster_names, mean)
+
+
+def _methods_of_finalists(explanation: Explanation) -> list[str]:
+    return [fit.method for c in explanation.shown for fit in explanation.pool.fits if fit.candidate == c.name]
+
+
+def tree_methods(explanation: Explanation) -> list[str]:
+    """The methods that built a tree: the finalists' first, then the ones that most people know."""
+    pool = explanation.pool
+    finalists = _methods_of_finalists(explanation)
+    return [m for m in dict.fromkeys([*finalists, *_BEST_KNOWN_TREES, *pool.trees]) if m in pool.trees]
+
+
+def shows_cut(explanation: Explanation, leaves: int) -> bool:
+    return 1 < explanation.featured.k < min(leaves, explanation.pool.space.n)
+
+
+def tree_figure(
+    explanation: Explanation, method: str, leaves: int, width: float, *, with_ids: bool
+) -> Figure:
+    pool, tree = explanation.pool, explanation.treetop(method, leaves)
+    labels = [f"{size:,}" if pool.space.n > leaves else "" for size in tree.sizes]
+    if with_ids and (ids := pool.data.ids) is not None:
+        labels = [
+            f"({size:,})" if row is None else str(ids.iloc[pool.data.rows[pool.sample[row]]])
+            for size, row in zip(tree.sizes, tree.rows, strict=True)
+        ]
+    cut = cut_height(pool.trees[method], explanation.featured.k) if shows_cut(explanation, leaves) else None
+    return dendrogram(tree, labels, cut, width)
+
+
+def aspects(explanation: Explanation, least: int) -> list[str]:
+    """The profile indexes that have a weight, filled up with the usual ones."""
+    weighted = list(explanation.choice.weights.index)
+    scores = explanation.ranking.scores.loc[explanation.contenders]
+    defined = [key for key in _USUAL_ASPECTS if scores[key].notna().any()]
+    chosen = list(dict.fromkeys(weighted + defined))[: max(least, len(weighted))]
+    return [key for key in PROFILE if key in chosen]
+
+
+def radar_values(explanation: Explanation, names: list[str]) -> pd.DataFrame:
+    """A row for each of these candidates, and a column for each spoke."""
+    z = explanation.evidence.calibration.all_k
+    return z.loc[names, [key for key in aspects(explanation, _SPOKES) if key in z]].dropna(axis=1)
+
+
+def radar_reach(values: pd.DataFrame) -> float:
+    return min(max(math.ceil(2 * values.max(axis=None)) / 2, 0.5), _MOST_REACH)
+
+
+def leading_methods(explanation: Explanation) -> list[str]:
+    """Methods that were kept at most values of k: the finalists' first, then those that most people know."""
+    pool = explanation.pool
+    finalists = _methods_of_finalists(explanation)
+    whole = [
+        method
+        for method in dict.fromkeys(fit.method for fit in pool.fits)
+        if len(series_of(pool, method).keys() & pool.ks) > max(1, len(pool.ks) / 2)
+    ]
+    leaders = [method for method in finalists if method in whole]
+    return [m for m in dict.fromkeys([*leaders[:1], *_BEST_KNOWN_METHODS, *leaders, *whole]) if m in whole]
+
+
+def method_lines(explanation: Explanation) -> dict[str, tuple[str, str]]:
+    """The colour and dashes of the leading methods' curves."""
+    return dict(zip(leading_methods(explanation), LINES, strict=False))
+
+
+def curve_values(explanation: Explanation, key: str) -> pd.DataFrame:
+    """One index by k, for the methods that have it at more than one. A stray large k is left out."""
+    values = explanation.over_k[key].loc[: max(explanation.pool.ks[-1], explanation.featured.k)]
+    return values.loc[:, values.count() > 1].dropna(how="all")

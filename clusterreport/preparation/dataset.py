@@ -1,0 +1,223 @@
+"""From a table to everything that a study needs: roles, typed columns, labels, and the reasons for each."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.metrics import METRICS
+from clusterreport.columns.answer_scales import AnswerScale
+from clusterreport.columns.encoders import RARE_LEVEL
+from clusterreport.columns.requests import Requests
+from clusterreport.columns.roles import Column, Roles
+from clusterreport.disclosure.floor import FEWEST_ROWS, rare_pooled, rare_unnamed
+from clusterreport.errors import InputError
+from clusterreport.options import Options
+from clusterreport.phrases import counted
+from clusterreport.preparation.fitting import MIN_ROWS, fit_columns, weighted_rows
+from clusterreport.preparation.matrix import digests, dissimilarities, looks_like_matrix
+from clusterreport.preparation.preparation import Preparation
+from clusterreport.reading.table import Note, Table, column_names, read_table
+from clusterreport.user_labels.memberships import hardened
+from clusterreport.user_labels.side_file import join_labels, side_options
+from clusterreport.values.labeling import Labeling, encode_clusters
+from clusterreport.values.names import matching, suggests
+from clusterreport.values.variables import Variable, is_number, level_counts, to_pandas
+
+_MOST_LEVELS_SHOWN = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`rows` are the input rows that are clustered. All else aligns with them, but `ids` covers every row."""
+
+    name: str | None
+    sha256: str
+    n_rows: int
+    rows: np.ndarray
+    columns: list[Column]
+    variables: dict[str, Variable]  # the columns that are clustered, typed, after any row pattern
+    matrix: np.ndarray | None  # in their place, given dissimilarities
+    values: pd.DataFrame  # the columns that may describe clusters, in their own units
+    ids: pd.Series | None
+    brought: dict[str, Labeling]
+    truths: dict[str, Labeling]
+    target: pd.Series | None
+    preparation: Preparation  # the one that the options ask for, and that `columns` and `warnings` speak of
+    notes: list[Note]
+    warnings: list[Note]
+    # A code for each row, from 0, shared by the rows of one country, patient or the like, or by exact copies.
+    entities: np.ndarray | None = None
+    weights: np.ndarray | None = None  # as given, and all above 0
+    labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
+    scales: dict[str, AnswerScale] = field(default_factory=dict)  # `values` has their points
+    off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
+
+    def label(self, column: str) -> str:
+        """What to call a column in a report."""
+        return self.labels.get(column, column)
+
+    def encode(self, preparation: Preparation | None = None, rows: np.ndarray | None = None) -> np.ndarray:
+        """The features of all clustered rows, or of some in any order."""
+        if self.matrix is not None:
+            return self.matrix if rows is None else self.matrix[rows]
+        preparation = preparation or self.preparation
+        if rows is None:
+            return preparation.encode(self.variables, len(self.rows))
+        return preparation.encode({name: each.take(rows) for name, each in self.variables.items()}, len(rows))
+
+
+def load(source: Any, options: Options) -> Dataset:
+    """Read a file, DataFrame or array, and prepare it."""
+    return build(read_table(source, options), options)
+
+
+def check_columns(source: Any, options: Options) -> None:
+    """Refuse a missing file, a table past the limits or a misspelt column before any work."""
+    columns = column_names(source, options)
+    if options.labels_file:
+        columns += column_names(options.labels_file, side_options(options))
+    if options.region_distances:
+        column_names(options.region_distances, side_options(options))
+    Requests(list(dict.fromkeys(columns)), options)
+    if isinstance(options.missing, dict):
+        matching(options.missing, columns)
+
+
+def build(table: Table, options: Options) -> Dataset:
+    """Give each column its role and fit the preparation."""
+    if len(table.frame) < MIN_ROWS:
+        raise InputError(
+            f"{table.name or 'The table'} has only {counted(len(table.frame), 'row')} of data. "
+            f"Clustering needs at least {MIN_ROWS}, with one row for each case."
+        )
+    table, joined = join_labels(table, options)
+    asked = Requests(table.frame.columns, options, joined)
+    if METRICS[options.metric].is_given:
+        return _from_matrix(table, options, asked)
+    if not options.use and looks_like_matrix(table.frame.drop(columns=list(asked.roles))):
+        raise InputError(
+            "This table is square and symmetric with zeros on its diagonal, like a dissimilarity matrix. "
+            "If it is one, give --metric precomputed. If its columns are measurements, give --use '*'."
+        )
+    return _from_columns(Roles(table, options, asked))
+
+
+def _from_columns(roles: Roles) -> Dataset:
+    fitted = fit_columns(roles)
+    data = _assemble(roles, fitted.rows, fitted.preparation)
+    pattern = fitted.preparation.pattern
+    patterned = {name: fitted.variables[name] for name in pattern.names} if pattern else {}
+    return replace(
+        data, variables=data.variables | patterned, entities=fitted.entities, weights=fitted.weights
+    )
+
+
+def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
+    if options.rows != "levels":
+        raise InputError(f"--rows {options.rows} needs columns, which a dissimilarity matrix lacks. Drop it.")
+    frame = table.frame
+    names = [name for name in frame if name not in asked.roles]
+    first = names[0] if names else ""
+    if names and options.id is None:
+        extra = len(names) == len(frame) + 1 and (frame[first].is_unique and frame[first].iloc[1:].all())
+        if not is_number(frame[first]) or extra and ("id" in suggests(first) or frame[names[1]].iloc[0] == 0):
+            asked.roles[names.pop(0)] = ("id", "--id")
+            asked.reasons[first] = "The names of the matrix's rows"
+    if ids := [name for name, (role, _) in asked.roles.items() if role == "id"]:
+        by_row = frame[ids[0]].astype("str").tolist()
+        names = by_row if len(by_row) == len(names) and set(by_row) == set(names) else names
+    matrix = dissimilarities(frame[names])
+    roles = Roles(replace(table, frame=frame.drop(columns=names)), options, asked)
+    # The matrix's own column names are IDs, so one entry stands for them all.
+    reason = f"A matrix with {len(names):,} rows and columns"
+    roles.columns.append(Column("dissimilarities", "numeric", reason, "--metric", "As given"))
+    preparation = Preparation(options.metric, "none", [], row_digests=digests(names))
+    rows, weights = weighted_rows(roles, np.arange(len(frame)))
+    if len(rows) < len(frame):
+        raise InputError(
+            "A matrix cannot have rows of weight 0. Remove those rows and their columns from it."
+        )
+    return replace(_assemble(roles, rows, preparation, matrix), weights=weights)
+
+
+def _assemble(
+    roles: Roles, rows: np.ndarray, preparation: Preparation, matrix: np.ndarray | None = None
+) -> Dataset:
+    table = roles.table
+    # Copies, since rows are encoded later, when the caller's own array may have changed.
+    kept = {name: variable.take(rows) for name, variable in roles.variables.items()}
+    shown = {
+        column.name: to_pandas(
+            _pooled(kept[column.name], is_feature=column.role in ("categorical", "describe"))
+        )
+        for column in roles.columns
+        if column.describes and preparation.encoders
+    }
+    ids, target = roles.named("id"), roles.named("target")
+    return Dataset(
+        name=table.name,
+        sha256=table.sha256,
+        n_rows=len(table.frame),
+        rows=rows,
+        columns=roles.columns,
+        variables={encoder.name: kept[encoder.name] for encoder in preparation.encoders},
+        matrix=matrix,
+        values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows)), copy=False),
+        ids=table.frame[ids[0]].convert_dtypes() if ids else None,
+        brought=_brought(roles, rows),
+        truths={
+            name: rare_unnamed(classes)
+            for name in _given_first(roles, "truth")
+            if isinstance(classes := kept[name], Labeling)
+        },
+        target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
+        preparation=preparation,
+        notes=[note for note in table.notes if not note.is_warning] + roles.notes,
+        warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
+        labels=_labels(table, [name for name in table.frame if name in kept]),
+        scales={name: reading.scale for name, reading in roles.questions.readings.items() if name in shown},
+        off_scale={
+            name: pd.Categorical(to_pandas(rare_pooled(answers.take(rows))))
+            for name, answers in roles.questions.off_scale.items()
+            if name in shown
+        },
+    )
+
+
+def _labels(table: Table, names: list[str]) -> dict[str, str]:
+    """A label that several columns share gets each one's name in front."""
+    labels = {name: label for name in names if (label := table.about(name).label) not in ("", name)}
+    uses = Counter([*labels.values(), *names])
+    return {name: label if uses[label] == 1 else f"{name}: {label}" for name, label in labels.items()}
+
+
+def _brought(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
+    columns = {column.name: column for column in roles.columns if column.role == "labels"}
+    clusterings = hardened({name: roles.table.frame[name] for name in columns})
+    for name in columns.keys() - clusterings.keys():
+        columns[name].treatment = "Memberships of one clustering; each row is in the cluster of its largest"
+    brought = {}
+    for name, labels in clusterings.items():
+        labels = to_pandas(roles.variables[name].take(rows)) if name in columns else labels[rows]
+        given = encode_clusters(labels, roles.options.noise_label)
+        brought[name] = rare_unnamed(given)
+        if brought[name].names != given.names:
+            text = f"In '{name}', clusters of under {FEWEST_ROWS} rows are called (rare 1) and so on"
+            roles.notes.append(Note(f"{text}, as their names could identify those rows."))
+    return brought
+
+
+def _given_first(roles: Roles, role: str) -> list[str]:
+    given = [name for name, (each, _) in roles.asked.roles.items() if each == role]
+    return list(dict.fromkeys(given + roles.named(role)))
+
+
+def _pooled(categories: Variable, *, is_feature: bool) -> Variable:
+    """A category of very few rows could identify them, and a long list of rare ones says nothing."""
+    if not isinstance(categories, Labeling):
+        return categories
+    is_long = is_feature and len(categories.names) > _MOST_LEVELS_SHOWN
+    return rare_pooled(categories, RARE_LEVEL * level_counts(categories).sum() if is_long else 0)

@@ -1,0 +1,32 @@
+"""Which columns add up to a total that means something, as spend does and age does not."""
+
+import re
+
+import numpy as np
+
+from clusterreport.values.names import words
+
+_AMOUNT = re.compile(
+    r"\b(amounts?|amt|mnt|spend|spends|spent|spending|sales|revenues?|turnover|profits?|income|costs?|charges"
+    r"|monetary|ltv|clv|purchases|orders|transactions|visits|claims|donations|quantity|qty|units|volume)\b"
+)
+_NO_AMOUNT = re.compile(
+    r"\b(age|years?|\w*days|date|since|recency|tenure|duration|time|rate|ratio|share|pct|percent\w*|avg|average"
+    r"|mean|median|min|max|log|score|rating|index|rank|level|band|frequency|unit|price|capita)\b"
+)
+# Takings are spread about as widely as they are large, and run past what a score or a count of children does.
+_LEAST_VARIATION, _LEAST_MEAN = 0.8, 20
+
+
+def is_amount(name: str, known: np.ndarray, *, by_shape: bool) -> bool:
+    """By its name or, if `by_shape`, by the long tail that takings have."""
+    if not len(known) or known.min() < 0 or not known.any() or _NO_AMOUNT.search(words(name)):
+        return False
+    mean = known.mean()
+    has_tail = mean >= _LEAST_MEAN and known.std() >= _LEAST_VARIATION * mean
+    return bool(_AMOUNT.search(words(name)) or (by_shape and has_tail))
+
+
+def are_years(values: np.ndarray) -> bool:
+    """Whether all that are known could be years, which have neither ratios nor a thousands separator."""
+    return not ((values < 1800) | (values > 2100)).any()

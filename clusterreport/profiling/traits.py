@@ -1,0 +1,237 @@
+"""What sets each cluster apart, and which of those traits make its name."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from clusterreport.disclosure.coarsening import discreet
+from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.profiling import weighted
+from clusterreport.profiling.profiles import Profiles
+
+_MARKED, _FAINT = 0.3, 0.1
+_MOST_TRAITS = 4
+# Holding the middle of a column's range, both its ends, or the value that most rows have says less.
+_DISCOUNT = 0.6
+# The mean of the directions from a centre to rows all around it is shorter than this.
+_ALL_AROUND = 0.3
+# A name tells a cluster from its sibling if one of its traits parts them this well, beside the best column.
+_PARTS_ENOUGH = 0.7
+_MOST_COLUMNS_COMPARED = 60
+
+Relation = Literal[">", "≥", "<", "≤"]
+
+
+class Tail(NamedTuple):
+    """The shares of a cluster and of the other rows that lie on one side of the cluster's median."""
+
+    relation: Relation
+    share: float
+    others: float
+
+
+@dataclass(frozen=True)
+class Trait:
+    """`value` is the cluster's median or its share of `level`, and `others` is that of the other rows."""
+
+    column: str
+    kind: Literal["high", "low", "middle", "extreme", "level"]
+    value: float
+    others: float
+    level: str = ""
+    degree: Literal["slightly", "", "very"] = ""
+    tail: Tail | None = None  # shows a difference that equal medians hide
+    than: int | None = None  # the cluster that `others` is about, in place of the other rows
+    others_mark: str = ""  # of their share of a level, as in a `Tally`
+
+    @property
+    def gist(self) -> tuple[str, str, str]:
+        return self.column, self.kind, self.level
+
+    @property
+    def is_spread(self) -> bool:
+        """Whether it is about how widely the values spread, rather than where they lie."""
+        return self.kind in ("middle", "extreme")
+
+    @property
+    def is_belied(self) -> bool:
+        """Whether the medians, which the reader sees, point the other way than the ranks."""
+        return {"high": self.value < self.others, "low": self.value > self.others}.get(self.kind, False)
+
+
+def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> list[Trait]:
+    """What most sets a cluster apart, among the clustered columns or among the others.
+
+    Nothing, if the cluster or the rest has so few rows that a trait would tell of them.
+    """
+    if not profiles.is_comparable[code]:
+        return []
+    names, tight = profiles.lean.columns.tolist(), np.abs(profiles.tightness.to_numpy()[code])
+    scores = dict(
+        zip(
+            names, np.maximum(np.abs(profiles.lean.to_numpy()[code]), _DISCOUNT * tight).tolist(), strict=True
+        )
+    )
+    tightness, strength = dict(zip(names, tight, strict=True)), profiles.strength.to_dict()
+    for column in profiles.categorical:
+        if (column in profiles.features) != of_features:
+            continue
+        summary = profiles.categories(column)
+        level = summary.highest(summary.lean[code])
+        scores[column] = summary.lean[code, level] * (_DISCOUNT if summary.shares[-1, level] > 0.7 else 1)
+    ranked = [c for c, score in scores.items() if score >= _FAINT and (c in profiles.features) == of_features]
+    ranked.sort(key=lambda column: (-round(scores[column], 2), -strength[column]))
+    marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
+    traits = [_trait(profiles, column, code) for column in marked or (ranked[:2] if of_features else [])]
+    return [trait for trait in traits if not trait.is_belied]
+
+
+def _trait(profiles: Profiles, column: str, code: int) -> Trait:
+    values = profiles.arrays[column]
+    known = values >= 0 if column in profiles.categorical else ~np.isnan(values)
+    own, rest = known & (profiles.codes == code), known & (profiles.codes != code)
+    is_withheld = rest.sum() < FEWEST_ROWS
+    if column in profiles.categorical:
+        summary = profiles.categories(column)
+        level = summary.highest(summary.lean[code])
+        share = summary.shares[code, level]
+        others = np.nan if is_withheld else np.clip(share - summary.lean[code, level], 0, 1)
+        mark = summary.tally.mark_of_others(code, level)
+        return Trait(column, "level", share, others, summary.levels[level], others_mark=mark)
+    lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
+    numbers, weights = profiles.numbers(column), profiles.weights
+    median = numbers.quartiles[code, 1]
+    others = (
+        np.nan if is_withheld else discreet(weighted.median(values[rest], weights[rest]), numbers.ordered)
+    )
+    if abs(lean) < min(_MARKED, abs(tightness)):
+        return Trait(column, "middle" if tightness > 0 else "extreme", median, others)
+    kind: Literal["high", "low"] = "high" if lean > 0 else "low"
+    tails = [
+        Tail(relation, *(np.average(holds[rows], weights=weights[rows]) for rows in (own, rest)))
+        for relation, holds in _sides_of(values, median, is_high=lean > 0)
+    ]
+    tail = max(tails, key=lambda tail: tail.share - tail.others)
+    return Trait(column, kind, median, others, degree="slightly" if abs(lean) < _MARKED else "", tail=tail)
+
+
+def _sides_of(values: np.ndarray, median: float, *, is_high: bool) -> list[tuple[Relation, np.ndarray]]:
+    """Without the median itself, and with it."""
+    if is_high:
+        return [(">", values > median), ("≥", values >= median)]
+    return [("<", values < median), ("≤", values <= median)]
+
+
+def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
+    """For each cluster its first trait, then those that best tell it from clusters which share that."""
+    gists = [{trait.gist for trait in own} for own in traits]
+    names = []
+    for code, own in enumerate(traits):
+        chosen = own[:1]
+        while rest := [trait for trait in own if trait not in chosen]:
+            named = {trait.gist for trait in chosen}
+            rivals = [other for c, other in enumerate(gists) if c != code and named <= other]
+            best = min(rest, key=lambda trait: sum(trait.gist in rival for rival in rivals))
+            helps = any(best.gist not in rival for rival in rivals)
+            if len(chosen) >= (3 if helps else 2):
+                break
+            chosen.append(best)
+        names.append(chosen)
+    _grade_namesakes(names)
+    return names
+
+
+def _grade_namesakes(names: list[list[Trait]]) -> None:
+    """Of clusters with the same name, the one that lies farthest out is very high or very low."""
+    namesakes = defaultdict(list)
+    for name in names:
+        namesakes[frozenset((trait.gist, trait.degree) for trait in name)].append(name)
+    for alike in namesakes.values():
+        if not alike[0] or (first := alike[0][0]).kind not in ("high", "low") or first.degree:
+            continue
+        places = [[trait.gist for trait in name].index(first.gist) for name in alike]
+        values = np.array([name[place].value for name, place in zip(alike, places, strict=True)])
+        if np.ptp(values) > 0:  # and none is withheld
+            farthest = int(values.argmax() if first.kind == "high" else values.argmin())
+            name, place = alike[farthest], places[farthest]
+            name[place] = replace(name[place], degree="very")
+
+
+class Sibling(NamedTuple):
+    """The cluster that is most like one, and the profiles of just these two, of which it has code 1."""
+
+    code: int
+    pair: Profiles
+
+
+def siblings(profiles: Profiles) -> list[Sibling | None]:
+    """By mean ranks and shares in the clustered columns. Of two clusters, neither has one."""
+    columns = profiles.by_strength[:_MOST_COLUMNS_COMPARED]
+    is_shown = profiles.sizes >= FEWEST_ROWS
+    if is_shown.sum() < 3 or not columns:
+        return [None] * profiles.k
+    # A lean times the share of the other rows is twice the mean rank's distance from the middle.
+    rest = 1 - np.bincount(profiles.codes, profiles.weights, profiles.k) / profiles.weights.sum()
+    places = np.column_stack(
+        [
+            profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.lean[c] * rest
+            for c in columns
+        ]
+    )
+    distances = squareform(pdist(np.nan_to_num(places)))
+    distances[:, ~is_shown] = np.inf
+    np.fill_diagonal(distances, np.inf)
+    return [
+        Sibling(nearest, profiles.among(code, nearest, columns)) if is_shown[code] else None
+        for code, nearest in enumerate(distances.argmin(axis=1).tolist())
+    ]
+
+
+def told_apart(names: list[list[Trait]], nearest: list[Sibling | None]) -> list[list[Trait]]:
+    """The names, with a further trait wherever one would fit the cluster's sibling nearly as well."""
+    return [
+        name if sibling is None or not name else _told_from(name, names[sibling.code], sibling)
+        for name, sibling in zip(names, nearest, strict=True)
+    ]
+
+
+def _told_from(name: list[Trait], other: list[Trait], sibling: Sibling) -> list[Trait]:
+    contrasts = [trait for trait in traits_of(sibling.pair, 0) if not trait.is_spread]
+    if not contrasts or (best := _parting(sibling.pair, contrasts[0])) < _MARKED:
+        return name
+    shared = {(trait.gist, trait.degree) for trait in other}
+    own = [trait for trait in name if (trait.gist, trait.degree) not in shared]
+    if any(_parting(sibling.pair, trait) >= _PARTS_ENOUGH * best for trait in own):
+        return name
+    kept = [trait for trait in name if trait.column != contrasts[0].column][:2]
+    return [*kept, replace(contrasts[0], than=sibling.code, degree="")] if kept else name
+
+
+def _parting(pair: Profiles, trait: Trait) -> float:
+    """How much more the trait holds of the first cluster than of the second."""
+    if trait.column not in pair.values:
+        return 0
+    if trait.kind == "level":
+        summary = pair.categories(trait.column)
+        return summary.lean[0, summary.levels.index(trait.level)]
+    lean = pair.lean.at[0, trait.column]
+    return {"high": lean, "low": -lean, "middle": abs(lean), "extreme": 0}[trait.kind]
+
+
+def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
+    """Whether one cluster (row) lies all around another (column), with no third in between."""
+    around = np.zeros((k, k), dtype=bool)
+    members = {code: codes == code for code in range(k) if (codes == code).sum() >= FEWEST_ROWS}
+    for inner, inside in members.items():
+        offsets = points - inside @ points / inside.sum()
+        radii = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        edge = np.quantile(radii[inside], 0.9)
+        for outer, outside in members.items():
+            beyond = outside & (radii > edge)
+            if beyond.sum() >= 0.9 * outside.sum():
+                direction = beyond / np.where(beyond, radii, 1) @ offsets / beyond.sum()
+                around[outer, inner] = np.linalg.norm(direction) < _ALL_AROUND
+    return around & ~(around @ around)

@@ -1,1 +1,0 @@
-"""papermill, nbconvert, PDF and batches."""

@@ -1,1 +1,0 @@
-"""From scores to a verdict: calibration, stability, aims and structure."""

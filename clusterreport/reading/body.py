@@ -1,0 +1,167 @@
+"""The rows under the header: which are data, and which are empty, totals, footers or broken."""
+
+import re
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from clusterreport.errors import InputError
+from clusterreport.phrases import counted
+from clusterreport.reading.grid import Grid, Note
+from clusterreport.reading.sniff import COLUMNS_SEEN, ROWS_SEEN, Glance
+from clusterreport.values.names import fold, suggests
+from clusterreport.values.numbers import flags, like
+from clusterreport.values.variables import as_numbers
+
+_SUM = r"(?:sub-?)?totals?|totale|totaal|sum|summe|(?:ins)?gesamt|somme|suma"
+_SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b"
+_SUMMARY = re.compile(
+    rf"(?i)((grand|overall) )?({_SUM}|mean|average|avg|median|mittelwert|moyenne)"
+    r"( ?\(.*\)| (of|over|for|per|all) .*)?:?"
+)
+# Only beside a summary, since Max is also a name and SD a state.
+_BESIDE_SUMMARY = re.compile(r"(?i)(min(imum)?|max(imum)?|sd|std\.? ?(dev)?|count|n):?")
+
+
+def trim(grid: Grid, keep_empty: bool) -> None:
+    """Drop the rows under the header that are not data, and refuse those that do not fit it."""
+    _drop_empty_rows(grid, keep_empty)
+    if not len(grid.lines):
+        return
+    _drop_repeated_headers(grid)
+    grid.skip(np.flatnonzero(grid.comments()), "comments")
+    _drop_footer(grid, keep_empty)
+    _check_widths(grid)
+    # Margins, and the empty field after a delimiter at the end of each line.
+    columns = zip(grid.header, grid.columns, strict=False)
+    grid.keep_columns(
+        [place for place, (name, each) in enumerate(columns) if name or each.null_count < len(each)]
+    )
+
+
+def _drop_repeated_headers(grid: Grid) -> None:
+    """A tick box holds its own name or nothing, so only other columns can show a header."""
+    named = [(name, column) for name, column in zip(grid.header, grid.columns, strict=False) if name]
+    if len(named) < 2 or not any(name[0].isalpha() for name, _ in named[-3:]):
+        return
+    matches = (pc.equal(column, name) for name, column in reversed(named))
+    if telling := list(islice((flags(each) for each in matches if each.false_count), 3)):
+        grid.skip(np.flatnonzero(np.all(telling, axis=0)), "repeats of the header")
+
+
+def _drop_empty_rows(grid: Grid, keep_empty: bool) -> None:
+    """A row of empty fields stays, as a case with no values, where other cases have gaps and no ID."""
+    filled = grid.filled()
+    keep, width = filled > 0, len(grid.header)
+    keep |= keep_empty & (grid.fields >= width)
+    if len(used := np.flatnonzero(keep)):
+        has_gaps = width == 1 or (filled[used[:-5]] < filled.max()).any()  # the last few may be a footer
+        if has_gaps and not any("id" in suggests(name) for name in grid.header):
+            keep[: used[-1]] |= width == 1 or grid.fields[: used[-1]] >= width
+        if len(inner := np.flatnonzero(~keep[used[0] : used[-1]]) + used[0]):
+            grid.notes.append(Note(f"Skipped empty rows: {grid.place(inner)}."))
+    if not keep.all():
+        grid.keep(np.flatnonzero(keep))
+
+
+def _drop_footer(grid: Grid, keep_empty: bool) -> None:
+    rows = np.arange(len(grid.lines))[-ROWS_SEEN:]
+    if len(rows) < 3:
+        return
+    glance = Glance(grid, rows)
+    filled, fields, lines = grid.filled()[rows], grid.fields[rows], grid.lines[rows]
+    numeric = glance.number.sum(axis=0) > glance.word.sum(axis=0)
+    has_summary = numeric.any() and any(
+        _SUMMARY.fullmatch(glance.first_cell(row)) for row in range(len(rows))[-8:]
+    )
+
+    def is_footer(row: int) -> bool:
+        if not (cell := glance.first_cell(row)):
+            return not (filled[row] or keep_empty)
+        column = list(glance.text[row]).index(cell)
+        if has_summary and (_SUMMARY.fullmatch(cell) or _BESIDE_SUMMARY.fullmatch(cell)):
+            return sum(fold(other) == fold(cell) for other in glance.text[:, column]) == 1
+        is_short = fields[row] < np.median(fields)
+        is_text = glance.word[row, column] or glance.number[row, column] and not numeric[column]
+        if not is_text or glance.recurs(row).any() or filled[row] > np.median(filled) / 2 and not is_short:
+            return False
+        is_remark = ": " in f"{cell} " or numeric[column] or lines[row] > lines[row - 1] + 1
+        if glance.number[row, numeric].any():
+            return bool(is_remark and (filled[row] <= 2 or is_short))
+        most_words = max(len(other.split()) for other in glance.text[: len(rows) // 2, column])
+        return bool(is_remark or is_short or not cell[0].isalnum() or len(cell.split()) > most_words + 1)
+
+    end = len(rows)
+    while end > len(rows) // 2 and is_footer(end - 1):
+        end -= 1
+    grid.ends_abruptly &= end == len(rows)
+    grid.skip(rows[end:], "totals or notes below the table")
+
+
+def _check_widths(grid: Grid) -> None:
+    width = len(grid.header)
+    beyond = [flags(column.is_valid()) for column in grid.columns[width:]]
+    if len(long := np.flatnonzero(np.any(beyond, axis=0))):
+        raise InputError(
+            f"{grid.source} has {grid.fields[long[0]]} fields in {grid.place(long[:1])}, but "
+            f"{counted(width, 'column')}. Put quotes around any value that holds the delimiter, or give "
+            "--delimiter or --header."
+        )
+    width = max((place + 1 for place, name in enumerate(grid.header) if name), default=1)
+    if not len(short := np.flatnonzero((grid.fields < width) & (grid.fields > 0))):
+        return
+    # Some programs leave out empty fields at the end of a line, but then they always do.
+    writes_empty_ends = (flags(grid.columns[width - 1].is_null()) & (grid.fields >= width)).any()
+    is_cut_off = short[0] == len(grid.lines) - 1 and grid.ends_abruptly
+    if writes_empty_ends or is_cut_off:
+        remedy = "The file seems cut off: export it again, or delete" if is_cut_off else "Complete or delete"
+        raise InputError(
+            f"{grid.source} has only {counted(grid.fields[short[0]], 'field')} in {grid.place(short[:1])}, "
+            f"but {width} columns. {remedy} that line."
+        )
+    grid.notes.append(Note(f"The last values are absent, and were read as missing: {grid.place(short)}."))
+
+
+def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:
+    """Drop rows whose numbers are the sums of other rows: the last, or any that says "total"."""
+    n = len(frame)
+    labelled = np.zeros(n, dtype=bool)
+    for column, dtype in zip(grid.columns[:2], frame.dtypes, strict=False):
+        if dtype.kind == "O":
+            labelled |= like(column, _SAYS_TOTAL)
+    columns = [name for name, dtype in frame.dtypes.iloc[:COLUMNS_SEEN].items() if dtype.kind in "if"]
+    candidates = np.union1d(np.flatnonzero(labelled), [n - 1]).astype(int)
+    if n < 5 or not columns or len(candidates) > n / 2:
+        return False
+    agreeing, given = np.zeros(len(candidates)), np.zeros(len(candidates))
+    for name in columns:
+        values = np.nan_to_num(as_numbers(frame[name]))
+        claimed = values[candidates]
+        values[np.flatnonzero(labelled)] = 0
+        values[-1] = 0
+        since_last = np.diff(values.cumsum()[candidates], prepend=0)
+        whole = values.sum() + (claimed[-1] * ~labelled[-1]) * (candidates < n - 1)
+        telling = (claimed != 0) & (labelled[candidates] | (np.count_nonzero(values) >= 4))
+        agreeing += telling & (np.isclose(claimed, since_last, 1e-4, 0) | np.isclose(claimed, whole, 1e-4, 0))
+        given += claimed != 0
+    sums = candidates[(agreeing > given / 2) & (labelled[candidates] | (agreeing > 1))]
+    grid.skip(sums, "totals")
+    return len(sums) > 0
+
+
+def drop_means(grid: Grid, frame: pd.DataFrame) -> bool:
+    """Drop a last row that has no text, and whose numbers are the rounded means of the others."""
+    seen = frame.iloc[:, :COLUMNS_SEEN]
+    text, numbers = seen.select_dtypes(exclude="number"), seen.select_dtypes("number")
+    if len(frame) < 5 or text.empty or text.iloc[-1].notna().any():
+        return False
+    numbers = numbers.replace([np.inf, -np.inf], np.nan)
+    others, claimed = numbers.iloc[:-1], numbers.iloc[-1]
+    spread = others.std()
+    agrees = (claimed - others.mean()).abs() <= 0.03 * spread
+    if not agrees[claimed.notna()].all() or (agrees & (spread > 0)).sum() < 2:  # a constant shows nothing
+        return False
+    grid.skip([len(frame) - 1], "averages")
+    return True

@@ -1,0 +1,187 @@
+"""Finding the column names: under titles and comments, above units, or not there at all."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.errors import InputError
+from clusterreport.phrases import counted
+from clusterreport.reading.grid import Grid, Note
+from clusterreport.reading.sniff import ROWS_SEEN, Glance
+from clusterreport.reading.survey_tools import survey_header
+from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
+from clusterreport.values.names import suggests
+
+_UNIT = re.compile(r"(?i)[(\[].*[)\]]|units?:?|[-%$€£]|°\w?|[mckµ]?[mgls]|min|h|days|years|usd|eur|count")
+_MOST_DETAIL_ROWS = 15
+
+
+def take_header(grid: Grid, given: int | None) -> None:
+    """Set `grid.header`, and drop every row above the first row of data. `given` is --header."""
+    filled = grid.filled()
+    rows = np.flatnonzero((filled > 0) & (grid.lines >= given if given else ~grid.comments()))[:ROWS_SEEN]
+    if given and (not len(rows) or grid.lines[rows[0]] != given):
+        raise InputError(f"{grid.source} has no column names in {grid.line_word} {given}. Check --header.")
+    if not len(rows):
+        raise InputError(f"{grid.source} is empty. Export the data again.")
+    if given != 0 and (survey := survey_header([grid.row(row) for row in rows[:3]])):
+        grid.header, grid.labels = survey.names, survey.labels
+        grid.notes.append(
+            Note(f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}.")
+        )
+        grid.keep(np.arange(rows[survey.height - 1] + 1, len(grid.lines)))
+        return
+    glance = Glance(grid, rows)
+    top, has_names = _top_of_table(glance, filled[rows]) if given is None else (0, given > 0)
+    if above := int(np.count_nonzero(filled[: rows[top]])):
+        grid.notes.append(Note(f"Skipped {counted(above, grid.line_word)} above the table.", "--header"))
+
+    if has_names:
+        start = top + 1
+        while start < len(rows) - 1 and _describes_columns(glance, start):
+            start += 1
+        for row in range(top + 1, start):
+            if _is_units(glance, row):
+                grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
+        if start > top + 1:
+            grid.notes.append(Note(f"Skipped units or descriptions: {grid.place(rows[top + 1 : start])}."))
+        grid.header = _names(grid, rows[top], rows[start:])
+        grid.keep(np.arange(rows[start - 1] + 1, len(grid.lines)))
+        return
+    if given is None:
+        text = "The first row looks like data, not names, so the columns are called x1, x2 and so on."
+        grid.notes.append(Note(text, "--header"))
+    width = len(grid.columns) if _is_triangle(filled[rows]) else int(np.median(grid.fields[rows[top:]]))
+    grid.header = [f"x{place + 1}" for place in range(width)]
+    grid.keep(np.arange(rows[top], len(grid.lines)))
+
+
+def _is_triangle(filled: np.ndarray) -> bool:
+    return len(filled) > 2 and bool((np.diff(filled) == 1).all())
+
+
+def _top_of_table(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
+    """The table's first row in the glance, and whether it holds names."""
+    if _is_triangle(filled) and not glance.word[0].any():
+        return 0, False
+    is_wide = filled > np.median(filled[len(filled) // 2 :]) / 2
+    # A detail of the export, such as "Year:", 2024.
+    is_detail = np.array([glance.first_cell(row).endswith(":") for row in range(len(filled))])
+    has_numbers = (glance.numbers > glance.words) & ~is_detail
+    if not (is_wide & has_numbers).any():
+        return _top_without_numbers(glance, filled)
+    data = int((is_wide & has_numbers).argmax())
+
+    worded = np.flatnonzero(is_wide & (glance.words > 0)).tolist()
+    if above := [row for row in worded if row < data]:
+        return _likeliest_names(glance, above), True
+    for row in worded:  # under export details that are as wide as the table and hold numbers
+        if row < _MOST_DETAIL_ROWS and glance.word[row].all() and not glance.recurs(row).any():
+            return row, True
+    if data and _names_beside_row_numbers(glance, data - 1):
+        return data - 1, True
+    if _names_by_number(glance, data):
+        return data, True
+    return int(has_numbers.argmax()), False
+
+
+def _top_without_numbers(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
+    """Names are not repeated as values, though a whole header can be, where files were joined."""
+    top = int((filled >= 0.8 * filled.max()).argmax())
+    same = glance.text[top + 1 :] == glance.text[top]
+    is_blank = glance.text[top + 1 :] == ""
+    is_tick_box = (same | is_blank).all(axis=0) & is_blank.any(axis=0)  # its name, or nothing
+    same &= ~is_tick_box
+    in_part = same.shape[1] == 1 or (same.any(axis=1) != same.all(axis=1)).any()
+    return top, not (in_part and same.any(axis=0).mean() > 0.5)
+
+
+def _names_beside_row_numbers(glance: Glance, row: int) -> bool:
+    """Whether the only numbers are the unnamed first columns, in which pandas and R number the rows."""
+    unnamed = int(glance.numeric.sum())
+    cells, below = glance.text[row], glance.text[row + 1 :]
+    if any(cells[:unnamed]) or not (glance.numeric[:unnamed].all() and all(cells[unnamed:])):
+        return False
+    is_index = len(set(map(tuple, below[:, :unnamed]))) == len(below) and all(map(str.isdecimal, below[:, 0]))
+    return is_index or not glance.recurs(row).any()
+
+
+def _likeliest_names(glance: Glance, rows: list[int]) -> int:
+    """Among equals, the first; but the last in a narrow table, where a title is easily as wide."""
+    if len(rows) == 1:
+        return rows[0]
+
+    def merit(row: int) -> tuple[bool, bool, bool, int, int]:
+        cells = glance.text[row]
+        return (
+            not _is_units(glance, row),
+            not _holds_answers(cells[glance.numeric]),
+            not cells[0].startswith("# "),
+            glance.words[row],
+            len(set(cells) - {""}),
+        )
+
+    return max(rows if glance.text.shape[1] > 3 else reversed(rows), key=merit)
+
+
+def _describes_columns(glance: Glance, row: int) -> bool:
+    is_prose = glance.words[row] > 1 and not _holds_answers(glance.text[row, glance.numeric])
+    return not glance.numbers[row] and (is_prose or _is_units(glance, row))
+
+
+def _holds_answers(cells: np.ndarray) -> bool:
+    """Whether these words among numbers are the labelled ends of a scale, or "Don't know"."""
+    said = [number_and_words(cell)[1] for cell in cells if cell]
+    return all(is_off_scale(words) or strengths([words]) for words in said)
+
+
+def _is_units(glance: Glance, row: int) -> bool:
+    cells = [cell for cell in glance.text[row, glance.numeric] if cell]
+    if set(cells) == {"-"} and glance.word[row].any():  # a case whose numbers are missing
+        return False
+    return row > 0 and len(cells) > 0 and all(_UNIT.fullmatch(cell) for cell in cells)
+
+
+def _names_by_number(glance: Glance, row: int) -> bool:
+    """Whether a row with numbers where numbers belong names the columns, as years or doses do."""
+    cells, below = glance.text[row], glance.text[row + 1 :]
+    has_row_names = not cells[0] and all(below[:, 0]) and all(cells[1:])
+    if glance.words[row] or has_row_names:
+        return True
+    if len(set(cells)) < len(cells) or glance.recurs(row).any() or not all(cells):
+        return False
+    for column in np.flatnonzero(glance.word[row]):
+        if suggests(cells[column]) or len(set(below[:, column])) < len(below) / 10:
+            return True
+    numbers = (
+        pd.DataFrame(glance.text[row:, glance.numeric]).apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    )
+    if len(below) and np.isnan(numbers[0]).all() and not np.isnan(numbers[1]).any():  # "5 mg" above 0.3
+        return True
+    with np.errstate(all="ignore"):  # infinities
+        return _is_series(numbers[0], numbers[1:])
+
+
+def _is_series(first: np.ndarray, others: np.ndarray) -> bool:
+    """Whether the first row runs one way, too regularly or too long for chance, as the others do not."""
+    steps = np.diff(first)
+    if not len(steps) or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    counts = (steps == 1).all() and (first[0] in (0, 1) or first[0] > 1800)
+    if len(first) < 5:
+        return bool(counts and (first[0] > 1800 or (others % 1 > 0).any()))
+    alike = (np.sign(np.diff(others)) == np.sign(steps)).all(axis=1)
+    return bool(counts or alike.sum() <= len(others) / 2 and (len(first) > 9 or np.ptp(steps) < 1e-9))
+
+
+def _names(grid: Grid, header: int, data: np.ndarray) -> list[str]:
+    names = grid.row(header)[: grid.fields[header]]
+    if names[0].count(" ") == 1:
+        names[0] = names[0].removeprefix("# ")  # as NumPy writes a header
+    # R gives its row names no name, so that its header is one field short.
+    if len(data) and np.median(grid.fields[data]) == len(names) + 1:
+        first, last = grid.columns[0].take(data), grid.columns[len(names)].take(data)
+        if len(first.unique()) == len(data) and last.null_count < len(data):
+            return ["", *names]
+    return names

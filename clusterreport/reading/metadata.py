@@ -1,0 +1,54 @@
+"""What a source says about its columns, beyond their names and cells."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+import pandas as pd
+
+from clusterreport.reading.grid import Note
+
+_ATTRIBUTE, _NOTES = "clusterreport", "clusterreport notes"
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The facts about one column. Each is empty where the source does not give it."""
+
+    label: str = ""  # a question's text or a variable label, for display
+    level: Literal["nominal", "ordinal", "scale"] | None = None
+    order: list[str] = field(default_factory=list)  # the categories of an ordinal column, lowest first
+    value_labels: dict[str, str] = field(default_factory=dict)  # by code, as text
+    missing_codes: list[list[Any]] = field(default_factory=list)  # ranges [low, high], read as missing
+    unit: str = ""  # a unit or currency, in one spelling for each
+    is_bookkeeping: bool = False  # a survey tool recorded it; it is not an answer
+
+
+def declare(declared: dict[str, Declared], name: str, **facts: Any) -> None:
+    """Add facts about a column."""
+    declared[name] = replace(declared.get(name, Declared()), **facts)
+
+
+def attach(frame: pd.DataFrame, declared: Mapping[str, Declared]) -> None:
+    """Let the facts travel with the frame, when it is extended, pickled or saved as Parquet.
+
+    They are kept as one text, since pandas copies `attrs` deeply at every step.
+    """
+    facts = {name: asdict(each) for name, each in declared.items()}
+    frame.attrs = {_ATTRIBUTE: json.dumps(facts)} if facts else {}
+
+
+def attached(frame: pd.DataFrame) -> dict[str, Declared]:
+    """The facts that travel with a frame."""
+    facts = json.loads(frame.attrs.get(_ATTRIBUTE, "{}"))
+    return {name: Declared(**each) for name, each in facts.items() if name in frame}
+
+
+def attach_notes(frame: pd.DataFrame, notes: list[Note]) -> None:
+    """Likewise the notes on reading a file, whose frame is to be read again."""
+    frame.attrs = frame.attrs | {_NOTES: json.dumps([asdict(note) for note in notes])}
+
+
+def attached_notes(frame: pd.DataFrame) -> list[Note]:
+    return [Note(**each) for each in json.loads(frame.attrs.get(_NOTES, "[]"))]

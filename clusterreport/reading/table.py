@@ -1,0 +1,200 @@
+"""A table as it was read, before any column has a role."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from clusterreport.errors import InputError
+from clusterreport.files import hash_file, parts
+from clusterreport.options import Options
+from clusterreport.phrases import listed
+from clusterreport.reading import cells
+from clusterreport.reading.body import drop_means, drop_sums, trim
+from clusterreport.reading.durations import days_in_column
+from clusterreport.reading.formats import reader_for
+from clusterreport.reading.frames import as_frame
+from clusterreport.reading.grid import Grid, Note
+from clusterreport.reading.header import take_header
+from clusterreport.reading.metadata import Declared, attach, attached, attached_notes, declare
+from clusterreport.reading.stored import Stored
+from clusterreport.reading.survey_tools import bookkeeping
+from clusterreport.values.labeling import label_text
+from clusterreport.values.units import DAYS, usual_spelling
+from clusterreport.values.variables import as_text, is_number
+
+__all__ = ["Declared", "Note", "Table", "column_names", "read_new_rows", "read_table"]
+
+READING = ("sheet", "encoding", "delimiter", "decimal", "header")
+_PREVIEW_ROWS = 300
+
+
+@dataclass
+class Table:
+    """`frame` has distinct text names and a plain index; text that holds numbers has become numbers."""
+
+    frame: pd.DataFrame
+    name: str | None = None  # the file's name, without its folder
+    sha256: str = ""
+    notes: list[Note] = field(default_factory=list)
+    decimal: str = "."
+    declared: dict[str, Declared] = field(default_factory=dict)
+    lines: np.ndarray | None = None  # where each row stands in its file
+    line_word: str = "row"
+    index: pd.Index | None = None  # a DataFrame's own, with which results should align
+    taken_from: tuple[np.ndarray, int] | None = None
+
+    def about(self, name: str) -> Declared:
+        """What the source says about this column: its label, level of measurement, unit and so on."""
+        return self.declared.get(name, Declared())
+
+    @cached_property
+    def value_labels(self) -> dict[str, dict[str, str]]:
+        return {name: each.value_labels for name, each in self.declared.items() if each.value_labels}
+
+    def place(self, row: int) -> str:
+        """Where the user finds this row: "line 12"."""
+        position = self.taken_from[0][row] if self.taken_from else row
+        return f"{self.line_word} {position + 1 if self.lines is None else self.lines[position]:,}"
+
+    def origin(self) -> tuple[np.ndarray, int]:
+        """The rows' positions in the table as it was read, and that table's length."""
+        return self.taken_from or (np.arange(len(self.frame)), len(self.frame))
+
+    def take(self, rows: np.ndarray) -> "Table":
+        positions, length = self.origin()
+        frame = self.frame.iloc[rows].reset_index(drop=True)
+        return replace(self, frame=frame, index=None, taken_from=(positions[rows], length))
+
+
+def read_table(source: Any, options: Options, *, keep_empty: bool = False) -> Table:
+    """Read a file, a DataFrame or an array. The source is never changed.
+
+    With `keep_empty`, a row of empty fields is always a case.
+    """
+    if not isinstance(source, str | PathLike):
+        frame = as_frame(source, options)
+        table = _typed(Stored(frame), options)
+        return replace(table, sha256=_hash_frame(frame), index=frame.index)
+    path = Path(source).expanduser()
+    content = _read_file(path, options, None)
+    table = (
+        _from_grid(content, options, keep_empty) if isinstance(content, Grid) else _typed(content, options)
+    )
+    del content
+    pa.default_memory_pool().release_unused()
+    if not len(table.frame):
+        raise InputError(f"{path.name} has column names but no rows of data. Export it again with its rows.")
+    return replace(table, name=path.absolute().name, sha256=hash_file(path))
+
+
+def read_new_rows(
+    source: Any, options: Options, original: str | None, worded: Sequence[str] = (), **reading: Any
+) -> Table:
+    """Read rows to assign, as the file named `original` was read with `options`.
+
+    Its layout applies only to a file of the same type, and `reading` overrides it. The columns in `worded`
+    stay text, even if these few rows could all be numbers.
+    """
+    is_alike = isinstance(source, str | PathLike) and Path(source).suffix == Path(original or "").suffix
+    kept = options.model_dump(
+        include={"id", "ignore", "numeric", "categorical", *(READING if is_alike else ())}
+    )
+    kept["categorical"] += worded
+    return read_table(source, Options.parse(kept | reading), keep_empty=True)
+
+
+def column_names(source: Any, options: Options) -> list[str]:
+    """The names that `read_table` would give, from the first rows alone."""
+    if not isinstance(source, str | PathLike):
+        return list(cells.with_plain_axes(as_frame(source, options), []).columns)
+    content = _read_file(Path(source).expanduser(), options, _PREVIEW_ROWS)
+    if isinstance(content, Grid):
+        take_header(content, options.header)
+        return cells.usable_names(content.header, [])
+    return list(cells.with_plain_axes(content.frame, []).columns)
+
+
+def _hash_frame(frame: pd.DataFrame) -> str:
+    """Of the cells as they were given, so that no option changes it."""
+    frame = cells.with_plain_axes(frame, [])
+    for name in frame.columns[frame.dtypes == "object"]:  # such cells may be unhashable
+        frame[name] = pd.array(as_text(frame[name]), dtype="str")
+    digest = hashlib.sha256(repr(list(frame.columns)).encode())
+    digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy())
+    return digest.hexdigest()
+
+
+def _read_file(path: Path, options: Options, rows: int | None) -> Grid | Stored:
+    try:
+        if parts(path):
+            return reader_for(path)(path, options, rows)
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be opened: {error.strerror}. Check its permissions.") from None
+    fault = "not a regular file or a folder of Parquet files" if path.exists() else "not there"
+    raise InputError(f"'{path}' is {fault}. Give the path of a data file.")
+
+
+def _typed(stored: Stored, options: Options) -> Table:
+    notes = attached_notes(stored.frame) + stored.notes
+    table = Table(stored.frame, notes=notes, declared=stored.declared or attached(stored.frame))
+    frame = cells.with_plain_axes(stored.frame, table.notes)
+    durations = {}
+    for name, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            declare(table.declared, name, level="ordinal", order=list(map(label_text, dtype.categories)))
+        elif dtype.kind in "mO" and (days := days_in_column(frame[name])) is not None:
+            frame[name], durations[name] = days, DAYS
+    if durations:
+        table.notes.append(Note(f"Durations were read as days in {listed(list(durations))}."))
+    text = cells.text_columns(frame, options)
+    typed = cells.typed(text, options, table.place, table.notes, points_usual=True)
+    if typed.columns:
+        frame = pd.DataFrame(
+            {name: typed.columns.get(name, column) for name, column in frame.items()}, copy=False
+        )
+    table.frame, table.decimal = frame, typed.decimal
+    return _described(table, durations | typed.units)
+
+
+def _from_grid(grid: Grid, options: Options, keep_empty: bool) -> Table:
+    take_header(grid, options.header)
+    trim(grid, keep_empty)
+    names = cells.usable_names(grid.header, grid.notes)
+    stored = set(compress(names, grid.stored_numbers))
+    while True:  # a totals row shows only in numbers, and its label can keep a column from being numbers
+        table = Table(pd.DataFrame(), notes=list(grid.notes), lines=grid.lines, line_word=grid.line_word)
+        text = dict(zip(names, grid.columns, strict=False))
+        typed = cells.typed(
+            text, options, table.place, table.notes, points_usual=grid.points_usual, stored_numbers=stored
+        )
+        table.frame, table.decimal = pd.DataFrame(typed.columns, copy=False), typed.decimal
+        if not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):
+            break
+    for name, label in zip(names, grid.labels, strict=False):
+        if label not in ("", name):
+            declare(table.declared, name, label=" ".join(label.split()))
+    units = {
+        name: usual_spelling(unit)
+        for name, unit in zip(names, grid.units, strict=False)
+        if unit.strip("-") and is_number(table.frame[name])
+    }
+    return _described(table, units | typed.units)
+
+
+def _described(table: Table, units: dict[str, str]) -> Table:
+    """Add what is known of any table's columns, whatever its source."""
+    for name, unit in units.items():
+        declare(table.declared, name, unit=unit)
+    for name in bookkeeping(table.frame.columns):
+        declare(table.declared, name, is_bookkeeping=True)
+    attach(table.frame, table.declared)
+    return table

@@ -1,0 +1,1 @@
+"""Runs notebooks with papermill, singly and in batches, and gathers what they leave into bundles."""

@@ -1,0 +1,134 @@
+"""Run the report's notebook, and gather what it leaves into the files of a bundle."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from clusterreport.assets import NOTEBOOKS
+from clusterreport.bundle.config import fingerprint, place_in_bundle, portable, write_config
+from clusterreport.bundle.manifest import (
+    CONFIG,
+    LABELS,
+    MANIFEST,
+    MODEL,
+    SCORES,
+    TEMPLATE,
+    Findings,
+    Input,
+    Manifest,
+    write_record,
+)
+from clusterreport.files import hash_file, placed, size_of
+from clusterreport.options import Options
+from clusterreport.preparation.dataset import check_columns
+from clusterreport.progress import stage
+from clusterreport.reading.metadata import attach_notes
+from clusterreport.reading.table import read_table
+from clusterreport.runner.failure import RunFailed
+from clusterreport.runner.hidden_cells import FINDINGS
+from clusterreport.runner.kernel import Kernel
+from clusterreport.runner.notebook import Execution, execute, make_portable, read_template
+from clusterreport.sections.wording.words import report_title
+from clusterreport.writers.pdf_engine import DELIVERABLES, writable
+from clusterreport.writers.render import prepare, render
+
+_OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
+_QUICK_TO_READ = 2_000_000  # bytes
+_LOCATE = """\
+# Find the files named above, and check that they are the ones that this report was made from.
+from clusterreport.bundle.inputs import locate
+
+data, options = locate(data, options)"""
+
+
+def assemble(
+    source: Any, options: Options, inputs: dict[str, Path], kernel: Kernel, scratch: Path
+) -> tuple[dict[str, Path], list[str]]:
+    """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role."""
+    template = read_template(inputs.get("notebook", NOTEBOOKS / "report.ipynb"))
+    # The kernel checks too, but answers later. A custom template may add the columns that options name.
+    if options.notebook is None and "data" in inputs and size_of(inputs["data"]) < _QUICK_TO_READ:
+        check_columns(inputs["data"], options)
+    if options.include_data and "data" not in inputs:
+        inputs = {"data": _as_file(source, options, scratch), **inputs}
+    side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
+    data_files = {role: path for role, path in inputs.items() if role != "notebook"}
+
+    prepare(options.formats)
+    execution = _run(template, source, options, data_files, kernel, scratch)
+    findings = Findings.model_validate_json((scratch / FINDINGS).read_bytes())
+    if "data" in inputs and findings.data.name != inputs["data"].name:  # a template that reads it itself
+        findings.data = Input(name=inputs["data"].name, sha256=hash_file(inputs["data"]))
+
+    stage("Writing the report")
+    _hide_paths(execution.notebook, options, data_files)
+    title = options.title or report_title(findings.data.name, of_segments=options.aim == "segments")
+    files, notes = render(execution.notebook, title, options.formats, scratch / "report")
+    notes = list(dict.fromkeys(notes + execution.warnings))
+    files |= {name: scratch / name for key, name in DELIVERABLES.items() if key in writable(options.formats)}
+    write_config(options, scratch / CONFIG)
+    files |= {name: scratch / name for name in (SCORES, LABELS, MODEL, CONFIG)}
+    side_files = {role: Input(name=inputs[role].name, sha256=sha256) for role, sha256 in side_hashes.items()}
+    if options.notebook is not None:
+        files[TEMPLATE] = scratch / TEMPLATE
+        nbformat.write(template, files[TEMPLATE])
+        side_files["notebook"] = Input(name=TEMPLATE, sha256=hash_file(files[TEMPLATE]))
+        notes += [f"The notebook warned: {text}"] if (text := "".join(execution.stderr).strip()) else []
+    included = data_files if options.include_data else {}
+    for role, path in included.items():
+        files |= placed(path, place_in_bundle(role, path.name))
+
+    manifest = Manifest(
+        **dict(findings),
+        generator="clusterreport",
+        side_files=side_files,
+        fingerprint=fingerprint(options, findings.data, side_hashes),
+        files={name: hash_file(path) for name, path in files.items()},
+    )
+    for role, path in included.items():
+        if hash_file(path) != manifest.inputs[role].sha256:
+            raise RunFailed(f"'{path.name}' changed during the run. Run again.")
+    write_record(scratch / MANIFEST, {"format": manifest.format, **manifest.model_dump()})
+    return files | {MANIFEST: scratch / MANIFEST}, notes
+
+
+def _run(
+    template: NotebookNode,
+    source: Any,
+    options: Options,
+    files: dict[str, Path],
+    kernel: Kernel,
+    scratch: Path,
+) -> Execution:
+    first = ""
+    if "data" not in files:
+        handover = scratch / "source.pickle"
+        handover.write_bytes(pickle.dumps(source, protocol=5))
+        first = f"data = _inside.receive({str(handover)!r})"
+    last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {writable(options.formats)!r})"
+    parameters = _parameters(options, {role: str(path) for role, path in files.items()})
+    return execute(template, parameters, kernel, scratch, first=first, last=last)
+
+
+def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]) -> None:
+    parameters = _parameters(portable(options), {role: path.name for role, path in files.items()})
+    make_portable(notebook, parameters, _LOCATE, {str(path): path.name for path in files.values()})
+
+
+def _parameters(options: Options, files: dict[str, str]) -> dict[str, Any]:
+    values = options.model_dump(exclude_defaults=True, exclude=_OUTPUT_OPTIONS) | files
+    return {"data": values.pop("data", None), "options": values}
+
+
+def _as_file(source: Any, options: Options, scratch: Path) -> Path:
+    """The report on an included DataFrame is made from its saved copy, so that the copy reproduces it."""
+    table = read_table(source, options)
+    frame = table.frame
+    attach_notes(frame, table.notes)
+    mixed = [name for name in frame if frame[name].dtype == object]
+    path = scratch / "data.parquet"
+    frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path)
+    return path

@@ -1,0 +1,64 @@
+"""Assign a file's rows, and write the drift report beside them: all files or none."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from clusterreport.assets import NOTEBOOKS
+from clusterreport.bundle.signals import uninterrupted
+from clusterreport.runner.failure import keeping_failed_notebook
+from clusterreport.runner.kernel import Kernel
+
+if TYPE_CHECKING:
+    from clusterreport.assigning.record import Drift
+    from clusterreport.bundle.assign import Assigned
+
+
+def report_path(out: Path, suffix: str = "html") -> Path:
+    return out.with_name(f"{out.stem}.drift.{suffix}")
+
+
+def assign_and_report(
+    bundle: Path,
+    new: Path,
+    out: Path,
+    *,
+    data: str | None,
+    portable: bool,
+    with_report: bool,
+    reading: Mapping[str, Any],
+) -> "Assigned":
+    """Write `out` and, if wanted and the bundle has a summary, the drift report as HTML and as a notebook."""
+    from clusterreport.bundle.assign import assign_file, check_outputs
+
+    reports = [report_path(out, suffix) for suffix in ("html", "ipynb")] if with_report and out.name else []
+    check_outputs(out, reports, bundle, [new, Path(data or new)])
+    target = out.resolve()
+    home = next(folder for folder in target.parents if folder.is_dir())
+    with TemporaryDirectory(prefix=".clusterreport-", dir=home) as name:
+        staged = {target: Path(name, "rows.csv")}
+        with staged[target].open("w", encoding="utf-8", newline="") as file:
+            result = assign_file(bundle, new, file, data, portable, reading)
+        if result.drift is not None and reports:
+            with keeping_failed_notebook(out.with_name(f"{out.stem}.drift")):
+                files = _render(result.drift, Path(name))
+            staged |= {path: files[f"drift{path.suffix}"] for path in reports}
+        with uninterrupted():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            for path, file_made in staged.items():
+                shutil.move(file_made, path)
+    return result
+
+
+def _render(drift: "Drift", scratch: Path) -> dict[str, Path]:
+    with Kernel() as kernel:
+        kernel.start("clusterreport.sections.drift")
+        from clusterreport.runner.notebook import execute, make_portable, read_template
+        from clusterreport.writers.render import render
+
+        parameters = {"found": drift.model_dump()}
+        notebook = execute(read_template(NOTEBOOKS / "drift.ipynb"), parameters, kernel, scratch).notebook
+    make_portable(notebook, parameters, "", {})
+    return render(notebook, f"Drift in {drift.source}", ["html"], scratch / "drift")[0]

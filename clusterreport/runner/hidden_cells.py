@@ -1,0 +1,53 @@
+"""What the hidden first and last cells do in the kernel."""
+
+import logging
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+from clusterreport.errors import InputError
+from clusterreport.progress import LOGGER, stage
+
+STAGE_MARK = "\x1e"
+WARNING_MARK = "!"
+FINDINGS = "findings.json"
+FINISHED = "finished"
+
+
+class _StageRelay(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        mark = WARNING_MARK if record.levelno >= logging.WARNING else ""
+        text = mark + record.getMessage()
+        print(f"{STAGE_MARK}{text}{STAGE_MARK}", end="", file=sys.stderr)  # the kernel soon flushes it
+
+
+def relay_stages() -> None:
+    """Send stages and warnings through stderr, from which the parent picks them."""
+    LOGGER.handlers = [_StageRelay()]
+    LOGGER.setLevel(logging.INFO)
+    LOGGER.propagate = False
+
+
+def receive(path: str) -> Any:
+    """A DataFrame or array that the parent process left in its private temporary folder."""
+    return pickle.loads(Path(path).read_bytes())
+
+
+def save_study(study: Any, folder: str, formats: list[str]) -> None:
+    from clusterreport.bundle.results import findings, write_results
+    from clusterreport.sections.verdict.section import headline
+    from clusterreport.study import Study
+    from clusterreport.writers.deliverables import write_deliverables
+
+    if not isinstance(study, Study):
+        raise InputError("The notebook leaves no `study`. Keep the line: study = cr.analyze(data, **options)")
+    stage("Saving the results")
+    write_results(study, Path(folder))
+    write_deliverables(study, formats, Path(folder))
+    Path(folder, FINDINGS).write_text(findings(study, headline(study)).model_dump_json(), encoding="utf-8")
+
+
+def finish(folder: str) -> None:
+    """Mark the notebook as complete, which its cells cannot show after sys.exit(0) or a dead kernel."""
+    Path(folder, FINISHED).touch()

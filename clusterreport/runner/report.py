@@ -1,0 +1,163 @@
+"""Data and options in, a bundle out."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from clusterreport.bundle.config import side_files
+from clusterreport.bundle.folder import check_bundle_target, install
+from clusterreport.bundle.manifest import MANIFEST, Manifest, read_manifest
+from clusterreport.bundle.signals import interruptible
+from clusterreport.errors import InputError
+from clusterreport.files import parts
+from clusterreport.option_help import lists_options
+from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
+from clusterreport.progress import LOGGER, stage
+from clusterreport.runner.failure import keeping_failed_notebook
+from clusterreport.runner.kernel import Kernel
+from clusterreport.writers.pdf_engine import check_formats
+
+if TYPE_CHECKING:
+    from clusterreport.study import Study
+
+REPORTS = Path("reports")
+
+
+@dataclass(frozen=True)
+class Built:
+    """A finished bundle that is not yet in its place."""
+
+    files: dict[str, Path]  # by path in the bundle
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Published:
+    folder: Path
+    manifest: Manifest
+    notes: list[str]
+
+
+@lists_options(OUTPUT_OPTIONS[1:])
+def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> Path:
+    """Write the whole bundle: the report, its notebook, the labels, the scores and the model.
+
+    Parameters
+    ----------
+    data : Study, path, DataFrame or array
+        A study gives the same bundle as the command with its options, choice and names. The bundle's
+        notebook runs the analysis again, so the study's input files must be unchanged.
+    out : path, optional
+        The bundle's folder. Default: reports/<name of the file>.
+    **options
+        Those listed below and, unless `data` is a study, those of `analyze`.
+
+    Returns
+    -------
+    pathlib.Path
+        The bundle's folder.
+
+    Examples
+    --------
+    >>> cr.report("penguins.csv", k="2-5", formats="html")
+    >>> cr.report(study.choose("ward-4", names={1: "Loyal"}), out="reports/segments")
+    """
+    with interruptible(), Kernel() as kernel:
+        _start(kernel, options.get("notebook"))
+        from clusterreport.study import Study
+        from clusterreport.user_labels.vectors import attach_vectors
+
+        if isinstance(data, Study):
+            data, options = _as_command(data, options)
+            out = out or options["out"]
+        if isinstance(data, str | os.PathLike):
+            data = Path(data)
+            out = out or REPORTS / stem(data)
+        source, values = attach_vectors(data, options)
+        published = publish(source, _recordable(Options.parse({**values, "out": out})), kernel)
+    for note in published.notes:
+        LOGGER.warning("%s", note)
+    return published.folder
+
+
+def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The data and options that make this study."""
+    side_files = {role: path for role, (path, _) in study.groundwork.side_files.items()}
+    values = dict(study.options) | side_files
+    for name in given:
+        if name in Options.model_fields and name not in (*OUTPUT_OPTIONS, "jobs"):
+            raise InputError(
+                f"A study is reported as it is, so '{name}' cannot be given here. Pass it to "
+                f"{'study.choose' if name in CHOICE_OPTIONS else 'cr.analyze'} first."
+            )
+    study.groundwork.check_inputs()
+    return study.groundwork.source, values | given
+
+
+def _recordable(options: Options) -> Options:
+    """With scikit-learn objects as the specs that a config can hold."""
+    if not options.estimators:
+        return options
+    from clusterreport.methods.external import to_spec
+
+    return options.model_copy(update={"estimators": [to_spec(each) for each in options.estimators]})
+
+
+def publish(source: Any, options: Options, kernel: Kernel) -> Published:
+    """Build the bundle of a Path, DataFrame or array, and put it in its place."""
+    folder = Path(
+        options.out or REPORTS / (stem(source) if isinstance(source, Path) else "data")
+    ).expanduser()
+    check_bundle_target(folder)
+    with TemporaryDirectory(prefix="clusterreport-") as scratch:
+        with keeping_failed_notebook(folder):
+            built = build(source, options, kernel, Path(scratch))
+        return deliver(built, folder, input_files(source, options))
+
+
+def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built:
+    """Make a bundle's files in `scratch`. The kernel stays up only if it is fit for another run."""
+    inputs = input_files(source, options)
+    check_formats(options.formats)
+    stage("Starting")
+    _start(kernel, options.notebook)
+    # Imported only now, so that both processes load their libraries at the same time.
+    from clusterreport.runner.assemble import assemble
+
+    try:
+        return Built(*assemble(source, options, inputs, kernel, scratch))
+    except BaseException:
+        kernel.stop()
+        raise
+    finally:
+        if options.notebook is not None:  # the user's code may have changed anything
+            kernel.stop()
+
+
+def _start(kernel: Kernel, own_notebook: object) -> None:
+    lean = ["clusterreport.runner.lean"] if own_notebook is None else []
+    kernel.start(*lean, "clusterreport.study", "clusterreport.bundle.results")
+
+
+def deliver(built: Built, folder: Path, inputs: dict[str, Path]) -> Published:
+    notes = install(built.files, folder, keep=[file for path in inputs.values() for file in parts(path)])
+    return Published(folder, read_manifest(built.files[MANIFEST].parent), built.notes + notes)
+
+
+def input_files(source: Any, options: Options) -> dict[str, Path]:
+    """The absolute path of each file that a run reads, by role."""
+    files = ({"data": source} if isinstance(source, Path) else {}) | side_files(options)
+    for role, path in files.items():
+        if not parts(path.expanduser()):
+            problem = "is not a file or a folder of Parquet files" if path.exists() else "does not exist"
+            raise InputError(
+                f"'{path}' {problem}. Check the path{'' if role == 'data' else f' of {flag(role)}'}."
+            )
+    return {role: path.expanduser().absolute() for role, path in files.items()}
+
+
+def stem(path: Path) -> str:
+    """A file's name without .csv, .csv.gz and the like, fit to name a folder."""
+    return Path(path.name.removesuffix(".gz")).stem.strip(". ") or "data"

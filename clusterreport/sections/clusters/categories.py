@@ -1,0 +1,87 @@
+"""How the values of categorical columns spread over the featured clusters."""
+
+from typing import Any
+
+import numpy as np
+
+from clusterreport.disclosure.counts import ABOUT, FEW
+from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Heading, Panel, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import as_count, as_share, percent
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import join, muted
+from clusterreport.phrases import counted, listing
+from clusterreport.plotting.palette import colour
+from clusterreport.profiling.profiles import Categories
+from clusterreport.sections.wording.cluster_names import cluster_legend, noun
+from clusterreport.sections.wording.values import label, quoted
+from clusterreport.study import Study
+
+_MOST_SPREADS = 4
+_MOST_LEVELS = 6
+_MOST_PURITIES = 120
+
+
+@guarded("the spread of categories")
+def category_spreads(study: Study) -> list[Any]:
+    """Known classes are left to the section on agreement."""
+    profiles, what = study.description.profiles, noun(study)
+    columns = [c for c in profiles.strength.index if c in profiles.categorical and c not in study.data.truths]
+    summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
+    summaries = {column: each for column, each in summaries.items() if each.tally.rows.max() >= FEWEST_ROWS}
+    if not summaries:
+        return []
+    drawn, rest = list(summaries)[:_MOST_SPREADS], list(summaries)[_MOST_SPREADS:]
+    spreads = [_spread(label(study, column), summaries[column]) for column in drawn]
+    has_gaps = any((summaries[column].tally.marks == FEW).any() for column in drawn)
+    purer = [c for c in rest if percent(summaries[c].purity) != percent(summaries[c].chance_purity)]
+    others = ", ".join(f"{quoted(study, column)} {_purity(summaries[column])}" for column in purer)
+    alike = listing(quoted(study, column) for column in rest if column not in purer)
+    more = len(columns[_MOST_PURITIES:])
+    return [
+        Heading(f"How categories spread over the {what}s", 3),
+        hint(
+            f"Each bar shares out one value’s rows among the {what}s. Purity is the share of rows that have "
+            f"their {what}’s most common value; in brackets is what it would be without {what}s."
+        ),
+        cluster_legend(study),
+        panels(spreads, 3 if len(spreads) == 3 else 2),
+        footnote(
+            None if study.data.weights is None else "Bars and purity are weighted, and rows are not.",
+            f"A bar leaves out any {what} with fewer than {FEWEST_ROWS} of its rows, and ≈ marks the figures "
+            "that would give those away."
+            if has_gaps
+            else None,
+            f"Purity of other columns: {others}." if others else None,
+            f"The {what}s do not raise the purity of {alike}." if alike else None,
+            f"Left out: {counted(more, 'less telling column')}." if more else None,
+        ),
+    ]
+
+
+def _purity(summary: Categories) -> str:
+    mark = ABOUT if (summary.tally.marks != "").any() else ""
+    return f"{as_share(summary.purity, mark)}\u00a0({as_share(summary.chance_purity, mark)})"
+
+
+def _spread(column: str, summary: Categories) -> Panel:
+    tally = summary.tally
+    totals = tally.rows[-1]
+    levels = [level for level in np.argsort(-totals, kind="stable") if totals[level] >= FEWEST_ROWS]
+    rows: list[list[Any]] = []
+    for level in levels[:_MOST_LEVELS]:
+        *weights, whole = tally.weights[:, level]
+        parts = (
+            Bar(weight / whole, colour(code))
+            for code, weight in enumerate(weights)
+            if weight and tally.marks[code, level] != FEW
+        )
+        total = as_count(totals[level], ABOUT if tally.marks[-1, level] else "")
+        rows.append([summary.levels[level], Cell(stack=tuple(parts)), total])
+    rarer = len(levels) - len(rows)
+    return panel(
+        join(column, " ", muted(f"· purity {_purity(summary)}")),
+        table(["Value", Cell(width=50), "Rows"], rows, density="compact"),
+        footnote(f"And {counted(rarer, 'rarer value')}." if rarer else None),
+    )

@@ -1,0 +1,192 @@
+"""What the featured clusters are, and their typical values."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
+from clusterreport.exhibits.fitting import fit
+from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
+from clusterreport.exhibits.text import Span, Text, join
+from clusterreport.phrases import counted
+from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
+from clusterreport.sections.clusters.categories import category_spreads
+from clusterreport.sections.clusters.full_profile import full_profile
+from clusterreport.sections.clusters.rules_of_thumb import rules_of_thumb
+from clusterreport.sections.clusters.solutions import side_by_side
+from clusterreport.sections.clusters.spreads import distributions, pairs
+from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.wording.cluster_names import across, cluster_label, noun, sampled
+from clusterreport.sections.wording.statistics import cell_of, headline_of, on_marks, on_weights
+from clusterreport.sections.wording.values import answer, label, middle_half
+from clusterreport.study import Study
+
+_MOST_COLUMNS = 14
+_MOST_COLUMNS_ACROSS = 6
+_MOST_CLUSTERS_WITH_RANGES = 6
+
+
+def the_clusters(study: Study) -> Section:
+    """The featured clustering in the data's own columns and units."""
+    rows = sampled(study, study.description.profiled_rows)
+    notes = [
+        f"Typical values, rules and purity come from {rows}." if rows else None,
+        f"This section leaves out the noise ({counted(study.description.noise, 'row')})."
+        if study.description.noise
+        else None,
+        on_weights(study),
+    ]
+    return Section(
+        Heading(f"The {noun(study)}s"),
+        paragraph(join(notes, between=" ")) if any(notes) and study.description.profiles.features else None,
+        of=study,
+        typical_values=_profile,
+        full_profile=full_profile,
+        rules=rules_of_thumb if study.description.profiles.features else _geometry,
+        distributions=distributions,
+        pairs=pairs,
+        categories=category_spreads,
+        solutions=side_by_side,
+    )
+
+
+@guarded("the typical values")
+def _profile(study: Study) -> list[Any]:
+    profiles, what = study.description.profiles, noun(study)
+    if profiles.strength.empty:
+        return []
+    k = profiles.k
+    is_tall = k > MOST_CLUSTERS_LISTED
+    columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
+    names, legend = ([cluster_label(study, code) for code in range(k)], None) if is_tall else across(study)
+    with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES and len(fit(_grid(study, columns, names, True))) == 1
+    total, grid = len(profiles.strength), _grid(study, columns, names, with_ranges)
+    return [
+        Heading("Typical values", 3),
+        hint(
+            f"{HIGH_SHADE.capitalize()} is higher or more common than in the other rows, {LOW_SHADE} lower.",
+            "The most telling column is first.",
+        ),
+        legend,
+        grid,
+        footnote(
+            f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
+            if total > len(columns)
+            else None,
+            f"Numbers are medians{', with the range of the middle half below' if with_ranges else ''}, "
+            "and are rounded so that none shows one row’s value."
+            if not set(columns) <= profiles.categorical
+            else None,
+            "Categories show the share of the value named, or of the most common one."
+            if profiles.categorical & set(columns)
+            else None,
+            f"Difference is the share of a column’s variation that lies between {what}s.",
+            f"Values of fewer than {FEWEST_ROWS} rows are withheld."
+            if profiles.sizes.min() < FEWEST_ROWS
+            else None,
+            on_marks(grid),
+        ),
+    ]
+
+
+def _grid(study: Study, columns: list[str], names: list[Span], with_ranges: bool) -> TableBlock:
+    k = len(names)
+    width = min(17, 66 // (k + 1)) if with_ranges else None
+    tops: list[Text] = [*names, "All rows"]
+    grid = [[Cell("Column"), *(Cell(top, width=width) for top in tops), Cell("Difference")]]
+    for column in columns:
+        strength = study.description.profiles.strength[column]
+        difference = (
+            Cell(as_share(strength), bar=Bar(strength)) if with_ranges else Cell(as_share(strength), shade=0)
+        )
+        grid.append([*_line(study, column, with_ranges), difference])
+    if k > MOST_CLUSTERS_LISTED:
+        grid = [list(row) for row in zip(*grid, strict=True)]
+        grid[0][0] = Cell(noun(study).capitalize())
+    return TableBlock(grid[0], grid[1:], density="compact")
+
+
+def _line(study: Study, column: str, with_ranges: bool) -> list[Cell]:
+    """Across many clusters, there is no room to name each one's category, so one stands for them all."""
+    profiles = study.description.profiles
+    name, codes = _column_name(study, column), range(profiles.k + 1)
+    is_narrow = not with_ranges and profiles.k <= MOST_CLUSTERS_LISTED
+    has_levels = column in profiles.categorical and len(profiles.categories(column).levels) > 2
+    if is_narrow and has_levels and (share := headline_of(study, column)):
+        cells = (replace(cell_of(study, share, code), sign=0) for code in codes)
+        return [replace(name, content=f"{name.content} = {share.level}"), *cells]
+    return [name, *(_typical(study, column, code, with_ranges) for code in codes)]
+
+
+def _shown_columns(study: Study, most: int) -> list[str]:
+    by_strength = list(study.description.profiles.strength.index)
+    naming = study.description.naming_columns
+    kept = set(sorted(by_strength, key=lambda column: column not in naming)[:most])
+    return [column for column in by_strength if column in kept]
+
+
+def _column_name(study: Study, column: str) -> Cell:
+    profiles = study.description.profiles
+    levels = profiles.categories(column).levels if column in profiles.categorical else []
+    name = f"{label(study, column)} = {levels[1]}" if len(levels) == 2 else label(study, column)
+    return Cell(name, "" if column in profiles.features else "not clustered")
+
+
+def _typical(study: Study, column: str, code: int, with_range: bool) -> Cell:
+    """The code after the last cluster's stands for all rows."""
+    profiles = study.description.profiles
+    value, lean, level, mark = profiles.typical(column, code)
+    if level is None:
+        median, middle = answer(study, column, value), middle_half(study, column, code)
+        return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=lean)
+    if np.isnan(value) or len(profiles.categories(column).levels) == 2:
+        return Cell(as_share(value, mark), shade=lean)
+    return Cell(level, as_share(value, mark), shade=lean)
+
+
+@guarded("the clusters’ sizes and distances")
+def _geometry(study: Study) -> list[Any]:
+    """With only dissimilarities, clusters can be described only by those."""
+    explanation = study.explanation
+    rows: list[list[Text]] = [
+        [
+            cluster_label(study, code),
+            as_count(size),
+            as_score(c.silhouette),
+            *(_rough(np.nan if size < FEWEST_ROWS else value) for value in (c.diameter, c.gap, c.separation)),
+        ]
+        for code, (size, c) in enumerate(
+            zip(
+                study.description.sizes,
+                study.evidence.by_cluster(explanation.featured.name).itertuples(),
+                strict=True,
+            )
+        )
+    ]
+    sample = sampled(study, len(study.pool.sample))
+    header = [
+        noun(study).capitalize(),
+        "Rows",
+        "Silhouette",
+        "Diameter",
+        "Widest gap inside",
+        "Distance to others",
+    ]
+    return [
+        hint(
+            "The input has dissimilarities but no columns to describe. A group stands apart when its "
+            "distance to the others exceeds the widest gap inside it."
+        ),
+        table(header, rows),
+        footnote(f"All but the sizes come from {sample}." if sample else None),
+    ]
+
+
+def _rough(distance: float) -> Number:
+    """It lies between just two rows, so only two digits of it are kept."""
+    return Number(float(f"{distance:.2g}"))

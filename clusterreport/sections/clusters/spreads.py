@@ -1,0 +1,79 @@
+"""How the most telling numeric columns spread in each cluster, one by one and in pairs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.text import join, strong
+from clusterreport.phrases import listing
+from clusterreport.plotting import columns
+from clusterreport.profiling.axis_range import Scale
+from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.sections.wording.values import quoted
+from clusterreport.study import Study
+
+_FEWEST_DRAWN = 30
+_MOST_IN_TWO_ROWS = 4  # clusters
+
+
+def _scales(study: Study, most: int) -> dict[str, Scale]:
+    profiles = study.description.profiles
+    return (
+        profiles.scales(most)
+        if profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= _FEWEST_DRAWN
+        else {}
+    )
+
+
+@guarded("the distributions")
+def distributions(study: Study) -> list[Any]:
+    scales, what = _scales(study, columns.MOST_DISTRIBUTIONS), noun(study)
+    if not scales:
+        return []
+    profiles, names = study.description.profiles, study.explanation.featured.cluster_names
+    # Two rows of many violins are too tall to keep on one page, so each is a figure of its own.
+    per_figure = len(scales) if profiles.k <= _MOST_IN_TWO_ROWS else 2 if len(scales) == 4 else 3
+    figures = []
+    for start in range(0, len(scales), per_figure):
+        drawn = list(scales)[start : start + per_figure]
+        alt = f"Violin plots of {listing(drawn)}, by {what}."
+        figures.append(panel("", Chart(columns.distributions(profiles, names, drawn), alt, is_wide=True)))
+    return [
+        Heading("Distributions", 3),
+        hint(
+            f"A shape is thickest where most of the {what}’s rows lie, and the dot is their median.",
+            "The most extreme values are left out.",
+        ),
+        panels(figures, 1),
+        _key(study, scales),
+    ]
+
+
+def _key(study: Study, names: Iterable[str]) -> Paragraph | None:
+    """A figure has room for the columns' names, but the tables show their question texts."""
+    texts = [join(strong(name), " ", quoted(study, name)) for name in names if name in study.data.labels]
+    return footnote(join(texts, between=" · "))
+
+
+@guarded("the pair plot")
+def pairs(study: Study) -> list[Any]:
+    scales, what = _scales(study, columns.MOST_PAIRED), noun(study)
+    if len(scales) < 2:
+        return []
+    profiles, is_wide = study.description.profiles, len(scales) > 2
+    figure = columns.pairs(profiles, study.explanation.featured.cluster_names)
+    chart = Chart(figure, f"Pair plot of {listing(scales)}, coloured by {what}.", is_wide)
+    return [
+        Heading("Pairs of columns", 3),
+        hint(
+            f"The points are about {columns.PAIRED_ROWS} random rows."
+            if len(profiles.codes) > columns.PAIRED_ROWS
+            else "Each point is a row.",
+            "Equal values are spread a little."
+            if any(scale.step for scale in scales.values())
+            else f"{what.capitalize()}s that overlap in each column may still part in a pair.",
+        ),
+        Panels([panel("", chart)], 1 if is_wide else 2, is_centred=True),
+    ]

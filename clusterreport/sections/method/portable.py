@@ -1,0 +1,86 @@
+"""How new rows get a cluster: the rule, its portable form, and how few columns would do."""
+
+from typing import Any
+
+from clusterreport.assigning.portable import FOLDS
+from clusterreport.catalog.methods import NEAREST_ROW, method_of
+from clusterreport.clustering import Clustering
+from clusterreport.errors import InputError
+from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
+from clusterreport.exhibits.formats import as_share, percent
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import Text, badge, code, join, strong
+from clusterreport.methods.model import Model
+from clusterreport.phrases import counted, listing
+from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.sections.wording.values import quoted
+from clusterreport.study import Study
+
+
+@guarded("the rule for new rows")
+def new_rows(study: Study) -> list[Any]:
+    if study.chosen is None:
+        return []
+    model = study.chosen.model
+    heading, own = Heading("New rows", 3), _own_rule(study, model)
+    try:
+        portable = study.chosen.portable
+    except InputError as error:
+        return [heading, paragraph(own, " ", str(error))]
+    return [
+        heading,
+        paragraph(own, " ", _portable_rule(model, portable)),
+        _short_forms(study, study.chosen, portable),
+    ]
+
+
+def _own_rule(study: Study, model: Model) -> str:
+    if model.rule.kind == "nearest_row":
+        return f"A new row goes to {NEAREST_ROW}."
+    return (
+        f"A new row goes to {method_of(study.explanation.featured.method).new_rows}. This rule puts "
+        f"{percent(model.self_agreement)} of the present rows in the {noun(study)} that they have now."
+    )
+
+
+def _portable_rule(model: Model, portable: Model) -> Text:
+    if portable.held_out_agreement is None:
+        return join("It needs no original row, and ", code("export --sql"), " writes it for a database.")
+    return join(
+        "That needs the original data. " if model.needs_training_rows else "",
+        "For ",
+        code("assign --portable"),
+        " and ",
+        code("export --sql"),
+        f" there is a stand-in that holds no row and uses "
+        f"{counted(len(portable.preparation.encoders), 'column')}. ",
+        strong(f"It agrees with the clustering on {percent(portable.held_out_agreement)} of held-out rows."),
+    )
+
+
+def _short_forms(study: Study, chosen: Clustering, portable: Model) -> list[Any]:
+    rows: list[list[Any]] = []
+    earlier = 0
+    for columns, agreement in chosen.short_forms:
+        added = (quoted(study, column) for column in columns[earlier:])
+        is_used = len(columns) == len(portable.preparation.encoders)
+        rows.append(
+            [
+                f"{len(columns):,}",
+                join(listing(added, len(columns)), badge("stored") if is_used else None),
+                Cell(as_share(agreement), bar=Bar(agreement)),
+            ]
+        )
+        earlier = len(columns)
+    if not rows:
+        return []
+    return [
+        hint("Fewer columns may do, as for a short questionnaire. Each line adds the most telling ones."),
+        table([Cell("Columns", width=10), "Adding", Cell("Agreement", width=16)], rows, density="compact"),
+        footnote(
+            f"Agreement is on rows that were held out, in up to {FOLDS} folds, from both the choice of "
+            "columns and the fit.",
+            join(code("--short-form N"), " stores the rule for N columns."),
+        ),
+    ]

@@ -1,0 +1,177 @@
+"""What was done with the data: every automatic choice, with its reason and the flag that changes it."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+from clusterreport.catalog.limits import USUAL_KS
+from clusterreport.catalog.methods import METHODS, method_name, method_of
+from clusterreport.columns.roles import FEATURE_ROLES
+from clusterreport.exhibits.blocks import Heading, footnote, paragraph
+from clusterreport.exhibits.formats import as_count
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.tables import Cell, table
+from clusterreport.exhibits.text import code, join, strong
+from clusterreport.phrases import counted, listing
+from clusterreport.preparation.dataset import Column
+from clusterreport.sections.method.portable import new_rows
+from clusterreport.sections.wording.cluster_names import sampled
+from clusterreport.sections.wording.views import other_views, views_table
+from clusterreport.study import Study
+
+ROLES = {
+    "numeric": "Number",
+    "categorical": "Category",
+    "ordinal": "Ordered answer",
+    "id": "ID",
+    "weight": "Weight",
+    "describe": "Describes",
+    "truth": "Known classes",
+    "target": "Target",
+    "labels": "Your clustering",
+    "ignored": "Left out",
+}
+_MOST_LINES = 40
+
+
+def data_and_method(study: Study) -> Section:
+    """Column roles, choices made in reading and sampling, and the methods that ran or did not."""
+    views = other_views(study, [study.explanation.featured.name])
+    exception = [f"Those that this report describes were found on {view.title}." for view in views]
+    return Section(
+        Heading("Data and method"),
+        paragraph(join(study.pool.view.preparation.note, exception, between=" ")),
+        of=study,
+        columns=_columns,
+        choices=_choices,
+        methods=lambda study: [_methods(study), views_table(study)],
+        new_rows=new_rows,
+    )
+
+
+@guarded("the columns’ roles")
+def _columns(study: Study) -> list[Any]:
+    alike: dict[tuple[str, str, str, str | None], list[Column]] = defaultdict(list)
+    for column in study.data.columns:
+        alike[column.role, column.reason, column.treatment, column.flag].append(column)
+    # If not all fit, columns with a role of their own come first, and then the largest groups.
+    kept = set(sorted(alike, key=lambda key: (key[0] in FEATURE_ROLES, -len(alike[key])))[:_MOST_LINES])
+    more = sum(len(columns) for key, columns in alike.items() if key not in kept)
+    rows: list[list[Any]] = [
+        [
+            _names([column.name for column in columns]),
+            ROLES[role],
+            reason,
+            treatment,
+            as_count(sum(column.missing for column in columns) or math.nan),
+            _flag(flag),
+        ]
+        for (role, reason, treatment, flag), columns in alike.items()
+        if (role, reason, treatment, flag) in kept
+    ]
+    has_unclustered_rows = len(study.data.rows) < study.data.n_rows
+    return [
+        Heading("Columns", 3),
+        table(
+            [Cell("Column", width=30), "Role", Cell("Why", width=18), "Treatment", "Missing", "Change with"],
+            rows,
+            density="compact",
+        ),
+        footnote(
+            "Missing values include those of rows that were not clustered." if has_unclustered_rows else None,
+            f"manifest.json has the roles of {counted(more, 'more column')}." if more else None,
+        ),
+    ]
+
+
+def _names(names: list[str]) -> str:
+    return listing(names, 24) if len(names) <= 25 else listing(names, 6)
+
+
+def _flag(flag: str | None) -> Cell:
+    return Cell(code(flag) if flag else "", fit="nowrap")
+
+
+@guarded("the other choices")
+def _choices(study: Study) -> list[Any]:
+    data, pool, options = study.data, study.pool, study.options
+    choices = [(note.text, note.flag) for note in data.notes]
+    if rows := sampled(study, len(pool.sample)):
+        ran = {fit.method for fit in pool.fits if fit.is_prepared}
+        whole = [method.name for method in METHODS.values() if method.settles and method.key in ran]
+        fitted = (
+            f"{listing(whole)} on the prepared columns used all rows. "
+            if whole and not pool.space.uses_mds
+            else ""
+        )
+        extended = f" {fitted}All else was fitted to the sample and extended to the remaining rows."
+        choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
+    if pool.space.uses_mds:
+        axes = counted(pool.space.coordinates.shape[1], "axis", "axes")
+        choices.append(
+            (f"Methods and indexes that need coordinates use classical MDS, with {axes}.", "--metric")
+        )
+    if pool.fits:
+        is_range = len(pool.ks) > 2 and len(pool.ks) == pool.ks[-1] - pool.ks[0] + 1
+        ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12, "or")
+        capped = (
+            " The data has too few different rows for more."
+            if pool.ks[-1] < (options.k or USUAL_KS)[-1]
+            else ""
+        )
+        further = sorted({fit.k for fit in pool.fits if fit.k > pool.ks[-1]})
+        beyond = f" Some fits with {listing(map(str, further), 6, 'or')} were kept too." if further else ""
+        choices.append((f"Methods were asked for {ks} clusters.{capped}{beyond}", "--k"))
+    if (study.scores["coverage"] < 1).any():
+        fate = (
+            "joined the cluster of its nearest clustered row" if options.noise == "attach" else "was left out"
+        )
+        choices.append((f"For scoring, each row that a clustering calls noise {fate}.", "--noise"))
+    choices.append((f"Every random choice used the seed {options.seed}.", "--seed"))
+    return [
+        Heading("Other choices", 3),
+        table(
+            ["Choice", "Change with"],
+            [[text, _flag(flag)] for text, flag in choices],
+            density="compact",
+        ),
+    ]
+
+
+@guarded("the methods")
+def _methods(study: Study) -> list[Any]:
+    pool = study.pool
+    outcomes = {fit.method: "" for fit in pool.fits}
+    outcomes |= {method: f"No result: {cause}." for method, cause in pool.failures.items()}
+    outcomes |= {method: f"Skipped: {cause}." for method, cause in pool.skipped.items()}
+    rows: list[list[Any]] = [
+        [
+            Cell(method_name(method), fit="nowrap"),
+            join(
+                method_of(method).description or "Your own clusterer.",
+                " ",
+                strong(outcome),
+            ),
+        ]
+        for method, outcome in outcomes.items()
+    ]
+    partly = [method.name for method in map(method_of, outcomes) if not method.is_classic]
+    twins = len(pool.fits) - sum(c.kind in ("fitted", "supervised") for c in pool.candidates.values())
+    return [
+        Heading("Methods", 3),
+        table(["Method", "What it does"], rows, density="compact")
+        or paragraph("Only your own clusterings were candidates."),
+        footnote(
+            "A fixed set of methods always runs too, since confidence rests on how far they agree."
+            if study.evidence.likeness
+            else None,
+            f"Of {listing(partly, 12)}, and of other views, only the promising fits are kept."
+            if partly and not (study.options.methods or study.options.estimators)
+            else None,
+            f"Identical clusterings are merged: {len(pool.fits):,} fits gave "
+            f"{counted(len(pool.fits) - twins, 'candidate')}."
+            if twins
+            else None,
+        ),
+    ]

@@ -1,0 +1,152 @@
+"""The finalists seen in two dimensions: canonical plots and the t-SNE map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import fixed
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.text import strong
+from clusterreport.plotting import contents
+from clusterreport.sections.wording.candidates import candidate_label, title_of
+from clusterreport.sections.wording.cluster_names import noun, sampled
+from clusterreport.sections.wording.values import quoted
+from clusterreport.sections.wording.views import other_views
+from clusterreport.study import Study
+
+_LOADINGS_LINE = 60  # characters
+_CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
+
+
+def overview(study: Study) -> list[Any]:
+    """The featured clustering in one picture: the rows as they lie if they are flat, else the t-SNE map."""
+    projections, best = study.explanation.projections, study.explanation.featured
+    if projections.points.shape[1] == 2:
+        points, text = projections.points[projections.plotted], "placed by its two coordinates"
+    elif study.verdict.structure == "none":
+        return []  # the map's islands would contradict the verdict
+    else:
+        points, text = projections.tsne.points, "placed near the rows that resemble it (a t-SNE map)"
+    rows = sampled(study, len(projections.plotted))
+    return [
+        hint(f"Each point is a row, {text}.", f"They are {rows}." if rows else None),
+        Panels([panel("", _scatter(study, best.name, points, "Map"))], is_centred=True),
+    ]
+
+
+def _scatter(study: Study, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()) -> list[Any]:
+    alt = f"{kind} of {len(points):,} rows, coloured by {title_of(study, name)}."
+    return [Chart(contents.rows_figure(study.explanation, name, points, axes), alt)]
+
+
+def _shares_a_row(study: Study) -> bool:
+    """With one finalist, its canonical plot and its map stand side by side."""
+    return len(study.explanation.shown) == 1 and bool(study.explanation.canonical)
+
+
+def _two_views(study: Study) -> list[Any]:
+    name = study.explanation.featured.name
+    both = [
+        panel("Canonical discriminant plot", _canonical(study, name)),
+        panel("t-SNE map", _map(study, name)),
+    ]
+    return [
+        Heading("Two views", 3),
+        hint(_CANONICAL_HINT, _map_hint(study)),
+        panels(both),
+        _canonical_notes(study),
+    ]
+
+
+@guarded("the t-SNE map")
+def maps(study: Study) -> list[Any]:
+    if _shares_a_row(study):
+        return []
+    figures = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.explanation.shown)
+    notes = None if study.explanation.canonical else footnote(_on_points(study))
+    return [Heading("t-SNE map", 3), hint(_map_hint(study)), panels(figures), notes]
+
+
+def _on_points(study: Study) -> list[str | None]:
+    """What holds for the canonical plots and the map alike."""
+    shown, what = study.explanation.shown, noun(study)
+    rows = sampled(study, len(study.explanation.projections.plotted))
+    return [
+        f"A {what} keeps its colour in the finalists that have one like it, but not its number."
+        if len(shown) > 1
+        else None,
+        f"The points are {rows}." if rows else None,
+        f"All pictures use the prepared columns, so {what}s from another view may look mixed."
+        if other_views(study, [candidate.name for candidate in shown])
+        else None,
+        f"Grey crosses are rows that fit no {what}." if any((c.labels < 0).any() for c in shown) else None,
+    ]
+
+
+def _map(study: Study, name: str) -> list[Any]:
+    return _scatter(study, name, study.explanation.projections.tsne.points, "t-SNE map")
+
+
+def _map_hint(study: Study) -> str:
+    perplexity = study.explanation.projections.tsne.perplexity
+    return (
+        f"The map (perplexity {perplexity}) is made without any clustering and "
+        "keeps similar rows together. It makes islands even out of noise, and their sizes and distances "
+        "mean little."
+    )
+
+
+@guarded("the canonical discriminant plots")
+def canonical_plots(study: Study) -> list[Any]:
+    if _shares_a_row(study):
+        return _two_views(study)
+    names = study.explanation.canonical
+    if not names:
+        return []
+    return [
+        Heading("Canonical discriminant plots", 3),
+        hint(_CANONICAL_HINT),
+        panels(panel(candidate_label(study, name), _canonical(study, name)) for name in names),
+        _canonical_notes(study),
+    ]
+
+
+def _canonical(study: Study, name: str) -> list[Any]:
+    projections = study.explanation.projections
+    result = study.explanation.canonical[name]
+    points, axes = contents.canonical_points(study.explanation, name)
+    lines = []
+    for direction, loadings in zip(("Across:", "Up:"), projections.loadings(result), strict=False):
+        listed = [
+            f"{quoted(study, name)}\u00a0({fixed(r, sign='+')})" for name, r in loadings.iloc[:3].items()
+        ]
+        while len(listed) > 1 and len(", ".join(listed)) > _LOADINGS_LINE:
+            listed.pop()
+        if listed:
+            lines.append(footnote(strong(direction), ", ".join(listed)))
+    return [_scatter(study, name, points, "Canonical discriminant plot", axes), lines]
+
+
+def _canonical_notes(study: Study) -> Paragraph | None:
+    projections, space = study.explanation.projections, study.pool.space
+    wilks_lambda = next(iter(study.explanation.canonical.values())).wilks_lambda
+    wilks = fixed(wilks_lambda, 3) if wilks_lambda >= 0.001 else "under 0.001"
+    return footnote(
+        _on_points(study),
+        f"r is the canonical correlation of an axis with the {noun(study)}s.",
+        f"Wilks’ lambda is {wilks} in the first plot: 0 if the means lie far apart, and 1 "
+        "if they coincide. Clustering itself makes it small, so it is no test.",
+        "Where r is 1.00, a category alone may part them, and their rows then fall on one point."
+        if any(round(each.correlations[0], 2) == 1 for each in study.explanation.canonical.values())
+        else None,
+        "Under a plot are its loadings: the columns that correlate most with each axis."
+        if study.description.profiles.features
+        else None,
+        "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
+        "With this many coordinates any clusters would look separate, so the plot uses only the "
+        f"{projections.points.shape[1]} leading principal components."
+        if projections.points.shape[1] < space.coordinates.shape[1]
+        else None,
+    )

@@ -1,0 +1,84 @@
+"""The evidence for and against the featured clustering being the real groups, in plain words."""
+
+import math
+
+import pandas as pd
+
+from clusterreport.catalog.methods import CARVED
+from clusterreport.exhibits.blocks import Fact
+from clusterreport.exhibits.formats import fixed, number, percent
+from clusterreport.selection import policy
+from clusterreport.study import Study
+
+# By how much the rows thin out at a border that is clear, and at one that shows at all.
+_CLEAR_VALLEY, _VALLEY = 0.75, 0.3
+_WELL_APART = 4  # standard deviations; two like clouds then have a valley between them
+_FARTHEST = 50  # beyond which the spread is no longer measured
+_NEARLY_SURE = 0.95
+_OPTIMISM = 0.1  # of the expected match, as the quality benchmark measures it
+_CONFIDENCE = {
+    "high": "Likely close to the real groups",
+    "medium": "Likely right in part",
+    "low": "One reading among several",
+}
+
+
+def confidence(study: Study) -> Fact:
+    level = study.evidence.confidence(study.explanation.featured.name)
+    meaning = "No sign of groups to match" if study.verdict.structure == "none" else _CONFIDENCE[level]
+    return Fact("Confidence", level.capitalize(), meaning)
+
+
+def grounds(study: Study) -> list[str]:
+    """Who else finds it, how clear its weakest border is, and whether it hides one."""
+    best, likeness = study.explanation.featured, study.evidence.likeness
+    if best.method == CARVED.key:
+        return ["It gives each small group that stands well apart from all other rows a cluster of its own."]
+    if likeness is None or best.k < 2 or (facts := likeness.facts.loc[best.name]).isna().any():
+        return []
+    return [_support(int(facts["agreeing"]), int(facts["families"])), _border(study, facts), _hidden(facts)]
+
+
+def _support(agreeing: int, families: int) -> str:
+    if 1 < agreeing < families:
+        return f"Of {families} kinds of method, {agreeing} find nearly these clusters."
+    if agreeing == families:
+        return f"All {families} kinds of method find nearly these clusters."
+    return f"{'Only one' if agreeing else 'None'} of {families} kinds of method finds nearly these clusters."
+
+
+def _border(study: Study, facts: pd.Series) -> str:
+    best, apart, depth = study.explanation.featured, facts["apart"], facts["depth"]
+    border_share = study.evidence.by_cluster(best.name)["border_share"].max()
+    if apart < _WELL_APART and border_share <= policy.MOST_BORDER_ROWS:  # no straight line divides rings
+        return "Next to no row has a near neighbour in another cluster."
+    distance = f"over {_FARTHEST}" if apart > _FARTHEST else number(apart, 2)
+    pair = "two" if best.k == 2 else "closest two"
+    lie = f"Where they differ most, the {pair} lie {distance} standard deviations apart"
+    if border_share == 0:
+        return f"{lie}, and no row has a near neighbour in another cluster."
+    if depth >= _VALLEY:
+        where = "between them" if best.k == 2 else "at every border"
+        thinning = f"the rows thin out by at least {percent(math.floor(20 * depth) / 20)} {where}"
+        signs = study.evidence.structure.evidence
+        is_chance = any(sign.name.startswith("Valley") and sign.level == "none" for sign in signs)
+        is_doubtful = is_chance and (depth < _CLEAR_VALLEY or study.verdict.structure != "clear")
+        return f"{lie}, and {thinning}{', which chance alone could give' if is_doubtful else ''}."
+    where = "between them" if best.k == 2 else "at the weakest border"
+    return f"{lie}, {'but' if apart >= _WELL_APART else 'and'} the rows hardly thin out {where}."
+
+
+def _hidden(facts: pd.Series) -> str:
+    if facts["hidden_depth"] < _CLEAR_VALLEY or facts["hidden_apart"] < _WELL_APART:
+        return "No clear split was found inside a cluster."
+    return "A cluster has a clear split inside, which a finer clustering would follow."
+
+
+def expected_match(study: Study) -> str:
+    """With its rank, and how far such an estimate can be trusted."""
+    score, eligible = study.choice.overall[study.explanation.featured.name], len(study.choice.eligible)
+    value = f"over {_NEARLY_SURE}" if score > _NEARLY_SURE else fixed(score)
+    real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
+    rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""
+    caveat = f" On real tables, this estimate runs about {_OPTIMISM} too high." if score > _OPTIMISM else ""
+    return f"Its expected match with {real} is {value}{rank}.{caveat}"

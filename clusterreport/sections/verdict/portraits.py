@@ -1,0 +1,201 @@
+"""The featured clusters in brief, for page one."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from clusterreport.disclosure.counts import ABOUT
+from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
+from clusterreport.exhibits.formats import as_share
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.text import Text, join, muted, strong
+from clusterreport.phrases import counted
+from clusterreport.plotting.canvas import HALF, THIRD
+from clusterreport.plotting.histogram import stacked_histogram
+from clusterreport.plotting.palette import colour
+from clusterreport.profiling.breakdown import Statistic
+from clusterreport.profiling.traits import Trait
+from clusterreport.sections.pictures.scatters import overview
+from clusterreport.sections.verdict.outcomes import outcome_cell, outcome_header, outcomes
+from clusterreport.sections.wording.cluster_names import (
+    cluster_label,
+    cluster_legend,
+    clusters_named,
+    firmness,
+    is_too_few,
+    mark,
+    noun,
+    short_name,
+)
+from clusterreport.sections.wording.statistics import (
+    on_marks,
+    on_overlap,
+    on_ratings,
+    on_significance,
+    on_weights,
+    value_of,
+)
+from clusterreport.sections.wording.values import answer, label, measure, middle_half, quoted
+from clusterreport.study import Study
+
+MOST_CLUSTERS_LISTED = 10
+_MOST_CLUSTERS_IN_FULL = 6
+
+
+def cluster_table(study: Study) -> list[Any]:
+    """The largest clusters, each with its name, description, size and stability."""
+    if not study.chosen:
+        return []
+    explanation = study.explanation
+    best, what = explanation.featured, noun(study)
+    listed = largest(study)
+    stability = study.explanation.stability
+    has_columns = bool(study.description.profiles.features)
+    held_out = outcomes(study)
+    rows: list[list[Any]] = []
+    for code in listed:
+        row: list[Any] = [
+            strong(cluster_label(study, code)),
+            Cell(strong(short_name(study, code)), _description(study, code)),
+            size_cell(study, code),
+        ]
+        if stability:
+            overlap = stability.jaccard[code]
+            row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
+        rows.append([*row, *(outcome_cell(study, outcome, code) for outcome in held_out)])
+    header: list[Any] = [
+        what.capitalize(),
+        "What sets it apart",
+        "Size",
+        *(["Stability"] if stability else []),
+    ]
+    header += map(outcome_header, held_out)
+    if noise := study.description.noise:
+        text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
+        rows.append([mark(-1), text, size_cell(study, -1), *[""] * (len(header) - 3)])
+    if not has_columns and not noise:
+        header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
+    traits = [trait for code in listed for trait in _listed_traits(study, code)]
+    cards = table(header, rows, density="cards")
+    return [
+        cards,
+        footnote(
+            f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
+            "Values are rounded medians."
+            if any(trait.kind in ("high", "low") for trait in traits if not _top_two(study, trait))
+            else None,
+            "A range holds the middle half of the rows."
+            if any(trait.is_spread for trait in traits)
+            else None,
+            on_ratings(study, (_top_two(study, trait) for trait in traits)),
+            on_significance(study)
+            if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
+            else None,
+            on_marks(cards),
+            on_weights(study),
+            on_overlap(study) if stability else None,
+            "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
+            if stability or study.explanation.has_rivals or study.data.truths
+            else None,
+        ),
+    ]
+
+
+def largest(study: Study, most: int = MOST_CLUSTERS_LISTED) -> list[int]:
+    return sorted(np.argsort(-study.description.weighted_sizes, kind="stable")[:most].tolist())
+
+
+def size_cell(study: Study, code: int, cases: str = "rows") -> Cell:
+    """The weighted share and the real rows of a cluster or, for -1, of the noise."""
+    description = study.description
+    rows, share = description.noise if code < 0 else int(description.sizes[code]), description.shares[code]
+    return Cell(as_share(share), counted(rows, cases.removesuffix("s")), bar=Bar(share, colour(code)))
+
+
+def _description(study: Study, code: int) -> Text:
+    """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
+    if is_too_few(study, code):
+        return f"Values of fewer than {FEWEST_ROWS} rows are withheld."
+    texts, previous = [], ""
+    for trait in _listed_traits(study, code):
+        subject, own, others = _in_figures(study, code, trait)
+        if others and str(others) == str(own):
+            continue
+        whose = "all" if _top_two(study, trait) else "others"
+        whose = whose if trait.than is None else f"{clusters_named(study, [trait.than])}:"
+        beside = others and join("\u00a0(", whose != previous and f"{whose}\u00a0", others, ")")
+        texts.append(join(subject, "\u00a0", strong(own), beside))
+        previous = whose if others else previous
+    return join(texts, between=" · ")
+
+
+def _top_two(study: Study, trait: Trait) -> Statistic | None:
+    is_rating = trait.column in study.data.scales and not trait.is_spread
+    return study.description.breakdown.find(trait.column, "top") if is_rating else None
+
+
+def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text | None]:
+    """What is measured, the cluster's value, and that of the other rows if it adds anything."""
+    column, name = trait.column, quoted(study, trait.column)
+    if top := _top_two(study, trait):
+        other = -1 if trait.than is None else trait.than
+        return f"{name} top\u00a0two", value_of(study, top, code), value_of(study, top, other)
+    is_known = not math.isnan(trait.others)
+    if trait.kind == "level":
+        subject = f"{name}\u00a0=\u00a0{trait.level} in"
+        summary = study.description.profiles.categories(column)
+        cell = code, summary.levels.index(trait.level)
+        share = as_share(summary.tally.shown[cell], summary.tally.marks[cell])
+        if math.isnan(share.value):  # too few rows for a bound that says anything
+            share = as_share(trait.value, ABOUT)
+        return subject, share, as_share(trait.others, trait.others_mark) if is_known else None
+    numbers = study.description.profiles.numbers(column)
+    if trait.is_spread:
+        return name, middle_half(study, column, code), None
+    medians = (trait.value, trait.others) if trait.than is None else numbers.quartiles[[code, trait.than], 1]
+    own, others = (answer(study, column, value) for value in medians)
+    if str(own) == str(others) and trait.tail:
+        cut = own if isinstance(own, str) else measure(numbers, trait.value, digits=15)
+        subject = f"{name}\u00a0{trait.tail.relation}\u00a0{cut} in"
+        return subject, as_share(trait.tail.share), as_share(trait.tail.others)
+    return name, own, others if is_known else None
+
+
+def _listed_traits(study: Study, code: int) -> list[Trait]:
+    description, tabled = study.description, {outcome.column for outcome in outcomes(study)}
+    own = {trait.column: trait for trait in description.naming_traits[code]}
+    own |= {trait.column: trait for trait in description.traits[code] if trait.column not in own}
+    unclustered = [trait for trait in description.other_traits[code] if trait.column not in tabled][:1]
+    most = 3 if unclustered or description.candidate.k > _MOST_CLUSTERS_IN_FULL else None
+    traits = [*own.values()][:most] + unclustered
+    return [trait for trait in traits if not math.isnan(trait.value)]
+
+
+@guarded("the clusters at a glance")
+def at_a_glance(study: Study) -> list[Any]:
+    """Histograms of the columns that differ most or, where those would show nothing, a map."""
+    explanation, what = study.explanation, noun(study)
+    best = explanation.featured
+    if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
+        return []
+    found = study.description.histograms(3)
+    if not found:
+        view = overview(study)
+        return [Heading("At a glance", 3), view] if view else []
+    per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
+    figures = [
+        panel(
+            join(label(study, column), muted(" · log scale") if histogram.is_log else None),
+            Chart(stacked_histogram(histogram, width), f"Histogram of {column}, by {what}."),
+        )
+        for column, histogram in found.items()
+    ]
+    return [
+        Heading("At a glance", 3),
+        hint(f"How many rows have each value, coloured by {what}, in the columns that differ most."),
+        cluster_legend(study),
+        panels(figures, per_row),
+    ]

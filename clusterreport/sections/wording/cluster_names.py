@@ -1,0 +1,155 @@
+"""What the clusters are called, in the same way throughout the report."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
+
+import numpy as np
+
+from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.exhibits.blocks import Key, Legend
+from clusterreport.exhibits.text import Span, join
+from clusterreport.phrases import listing
+from clusterreport.plotting.palette import colour, glyph
+from clusterreport.profiling.traits import Trait
+from clusterreport.sections.wording.values import is_reversed, quoted
+from clusterreport.sections.wording.words import capitalised, grade, report_title
+from clusterreport.study import Study
+
+_ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
+_COMPARATIVES = {"high": "higher", "low": "lower"}
+_OPPOSITES = {"high": "low", "low": "high"}
+_MOST_IN_A_LEGEND = 20
+_ROOM_FOR_NAMES = 72  # letters
+
+
+def noun(study: Study) -> str:
+    """Without structure, the parts of a clustering are only slices, unless segments were asked for."""
+    if study.description.is_segmentation:
+        return "segment"
+    return "slice" if study.verdict.structure == "none" else "cluster"
+
+
+def default_title(study: Study) -> str:
+    return report_title(study.data.name, of_segments=study.description.is_segmentation)
+
+
+def mark(style: int) -> Span:
+    return Span((glyph(style),), "mark", colour=colour(style))
+
+
+def cluster_label(study: Study, code: int) -> Span:
+    """A featured cluster's marker and number, or the name that the user gave it."""
+    return join(mark(code), "\u00a0", study.explanation.featured.cluster_names[code])
+
+
+def cluster_title(study: Study, code: int) -> str:
+    """ "Segment 2", or the name that the user gave it."""
+    name = study.explanation.featured.cluster_names[code]
+    return f"{noun(study).capitalize()} {name}" if name.isdigit() else name
+
+
+def across(study: Study) -> tuple[list[Span], Legend | None]:
+    """The header of a column for each cluster. Names that leave no room give way to letters, and a legend."""
+    names = study.explanation.featured.cluster_names
+    codes = range(len(names))
+    if sum(max(map(len, name.split() or [""])) + 2 for name in names) <= _ROOM_FOR_NAMES:
+        return [
+            join(mark(code), "\u00a0" if names[code].isdigit() else " ", names[code]) for code in codes
+        ], None
+    keys = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, names, strict=False)]
+    return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], legend(keys, codes)
+
+
+def legend(names: Sequence[str], styles: Iterable[int]) -> Legend | None:
+    keys = [Key(join(mark(style), "\u00a0", name)) for name, style in zip(names, styles, strict=True)]
+    return Legend(keys) if len(names) <= _MOST_IN_A_LEGEND else None
+
+
+def cluster_legend(study: Study) -> Legend | None:
+    featured = study.explanation.featured
+    return legend(featured.cluster_names, range(featured.k))
+
+
+def short_name(study: Study, code: int) -> str:
+    """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
+    traits = study.description.naming_traits[code]
+    profiles = study.description.profiles
+    if not profiles.features:
+        return ""
+    if is_too_few(study, code):
+        return "Too few rows to describe"
+    if not profiles.is_comparable[code]:
+        return "All rows" if profiles.k == 1 and not study.description.noise else "The bulk of the rows"
+    is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
+    if is_vague and (place := _place_among_others(study, code)):
+        return place
+    if not traits:
+        return "No column stands out"
+    groups: dict[str, list[str]] = defaultdict(list)
+    for trait in traits:
+        if trait.than is None:
+            groups[_adjective(study, trait)].append(_subject(study, trait))
+    name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
+    if (last := traits[-1]).than is not None:
+        comparative = _COMPARATIVES.get(_kind(study, last), "more often")
+        sibling = clusters_named(study, [last.than])
+        name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {sibling}"
+    return capitalised(name) if _adjective(study, traits[0]) else name
+
+
+def _subject(study: Study, trait: Trait) -> str:
+    column = quoted(study, trait.column)
+    return f"{column} = {trait.level}" if trait.kind == "level" else column
+
+
+def _on(study: Study, trait: Trait) -> str:
+    """One is high on a question, but has a high income."""
+    return " on" if trait.column in study.data.scales and trait.column in study.data.labels else ""
+
+
+def _kind(study: Study, trait: Trait) -> str:
+    return _OPPOSITES.get(trait.kind, trait.kind) if is_reversed(study, trait.column) else trait.kind
+
+
+def is_too_few(study: Study, code: int) -> bool:
+    """Whether describing a featured cluster would tell of its single rows."""
+    return bool(study.description.profiles.sizes[code] < FEWEST_ROWS)
+
+
+def _adjective(study: Study, trait: Trait) -> str:
+    if trait.kind == "level":
+        return "" if trait.value >= 0.9 else "mostly" if trait.value > 0.5 else "often"
+    return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}{_on(study, trait)}".lstrip()
+
+
+def _place_among_others(study: Study, code: int) -> str:
+    """For rings and shells, which no single column describes."""
+    surrounds = study.description.surrounds
+    inner, outer = (
+        clusters_named(study, np.flatnonzero(row)) for row in (surrounds[code], surrounds.T[code])
+    )
+    if inner:
+        return f"Surrounds {inner}, inside {outer}" if outer else f"Surrounds {inner}"
+    return f"Core, inside {outer}" if outer else ""
+
+
+def clusters_named(study: Study, codes: Iterable[int]) -> str:
+    """Such as "clusters 1 and 3"."""
+    names = [study.explanation.featured.cluster_names[code] for code in codes]
+    names = [name if name.isdigit() else f"“{name}”" for name in names]
+    return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
+
+
+def firmness(overlap: float) -> str:
+    """Hennig's (2007) reading of a mean overlap between refits."""
+    if math.isnan(overlap):
+        return "Unknown"
+    return grade(overlap, {0.85: "High", 0.75: "Fair", 0.6: "Doubtful"}, "Low")
+
+
+def sampled(study: Study, rows: int) -> str:
+    """ "a sample of 3,000 rows", or nothing if those are all the rows."""
+    total = len(study.data.rows)
+    return f"a random sample of {rows:,} of the {total:,} rows" if rows < total else ""

@@ -1,0 +1,168 @@
+"""The figures of a breakdown as words and cells, the same in the report, the brief and the workbook."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from clusterreport.disclosure.counts import ABOUT
+from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
+from clusterreport.exhibits.formats import Format, Number, as_count, as_score
+from clusterreport.exhibits.tables import ARROWS, Cell, TableBlock
+from clusterreport.exhibits.text import Span, Text, join
+from clusterreport.phrases import listing
+from clusterreport.profiling.amounts import are_years
+from clusterreport.profiling.breakdown import Statistic
+from clusterreport.profiling.significance import ALPHA
+from clusterreport.profiling.weighted import effective_rows
+from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.sections.wording.values import is_reversed
+from clusterreport.study import Study
+
+_NAMES = {
+    "rows": "Rows with a value",
+    "mean": "Mean",
+    "total": "Share of the total",
+    "shares": "Mean share of the row’s own total",
+    "centred": "Mean less the row’s own mean",
+}
+_RARE = 0.1  # shares that all stay below this need a decimal to differ
+_FULL_SHADE = 1.5  # standard deviations
+
+
+def name_of(study: Study, statistic: Statistic, *, is_brief: bool = False) -> str:
+    """What is measured, without its column."""
+    scale = study.data.scales.get(statistic.column)
+    if statistic.kind == "top":
+        return "Top two" if is_brief else f"Top two: {_top_answers(study, statistic.column)}"
+    if scale and statistic.kind == "mean":
+        low, high = (f"{point:g}" for point in (scale.points[0], scale.points[-1]))
+        return (
+            f"Mean ({low} to {high}{f', {low} is highest' if is_reversed(study, statistic.column) else ''})"
+        )
+    if statistic.kind == "off":
+        return f"{statistic.level} (of all answers)"
+    return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)
+
+
+def _top_answers(study: Study, column: str) -> str:
+    scale = study.data.scales[column]
+    return listing((scale.levels[scale.points.index(point)] for point in scale.top), last="or")
+
+
+def value_of(study: Study, statistic: Statistic, code: int) -> Number:
+    """The code after the last cluster's stands for all rows."""
+    value, bound = float(statistic.values[code]), str(statistic.bounds[code])
+    if statistic.kind == "rows":
+        return as_count(value)
+    if statistic.kind == "centred":
+        return Number(value, Format(bound=bound))
+    if statistic.kind != "mean":
+        has_decimal = bound in ("", ABOUT) and not (statistic.values >= _RARE).any()
+        return Number(value, Format("percent", most_decimals=1 if has_decimal else None, bound=bound))
+    if statistic.column in study.data.scales:
+        return as_score(value)
+    if bound:
+        return Number(value, Format(bound=bound, grouped=not are_years(statistic.values)))
+    known = statistic.values[~np.isnan(statistic.values)]
+    largest = np.abs(known).max(initial=0)
+    if not 1e-3 <= largest < 1e9:
+        return Number(value)
+    # Two or three digits of the largest, and enough to tell the means apart.
+    decimals = max(0, (2 if largest >= 1 else 1) - math.floor(math.log10(largest)))
+    if 0 < np.ptp(known) < largest / 1000:
+        decimals = max(decimals, min(6, 1 - math.floor(math.log10(np.ptp(known)))))
+    return Number(value, Format("fixed", decimals, grouped=not are_years(known)))
+
+
+def cell_of(study: Study, statistic: Statistic, code: int, note: Text = "") -> Cell:
+    """The value, shaded by its difference from all rows, with an arrow if that is significant."""
+    return Cell(
+        value_of(study, statistic, code),
+        note,
+        shade=statistic.effect[code] / _FULL_SHADE,
+        sign=study.description.breakdown.direction(statistic, code),
+    )
+
+
+def times(ratio: float) -> Text:
+    """Such as "2.4×"; nothing if there is no ratio."""
+    return (
+        join(as_score(ratio, 1 if ratio >= 0.1 else 2 if ratio else 0), "×") if math.isfinite(ratio) else ""
+    )
+
+
+def headline_of(study: Study, column: str, code: int | None = None) -> Statistic | None:
+    """The one figure that best shows how a column differs, in one cluster or over all."""
+    found = [
+        each
+        for each in study.description.breakdown.of(column)
+        if each.kind in ("mean", "top", "share")
+        and each.level != OTHER
+        and not np.isnan(each.values[-1 if code is None else code])
+    ]
+    for kind in ("top", "mean"):
+        if summary := next((each for each in found if each.kind == kind), None):
+            return summary
+    if len(found) == 2:
+        return found[1]
+    if code is None:
+        shares = study.description.shares[:-1]
+        return max(found, key=lambda each: shares @ np.nan_to_num(each.effect[:-1]) ** 2, default=None)
+    return max(
+        found, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5), default=None
+    )
+
+
+def on_significance(study: Study) -> str:
+    return (
+        f"{ARROWS[1]} and {ARROWS[-1]} mark a {noun(study)} that is significantly higher or lower than the "
+        f"others, at the {ALPHA:.0%} level for all comparisons together."
+    )
+
+
+def on_tests(study: Study) -> str:
+    return (
+        f"{on_significance(study)} Means have t-tests and shares z-tests, with Holm’s correction. "
+        "Clustered columns differ by construction, and are not tested."
+    )
+
+
+def on_ratings(study: Study, shown: Iterable[Statistic | None]) -> str | None:
+    tops = list({_top_answers(study, each.column) for each in shown if each and each.kind == "top"})
+    answers = f": {tops[0]}" if len(tops) == 1 else ""
+    return f"“Top two” is the share who gave one of the two highest answers{answers}." if tops else None
+
+
+def on_bounds(rows: str = "rows") -> str:
+    return (
+        f"<, > and ≈ blur a figure by a few {rows}, so that no count under {FEWEST_ROWS} can be worked out."
+    )
+
+
+def on_marks(*tables: TableBlock | None, rows: str = "rows") -> str | None:
+    """`on_bounds`, if these tables need it."""
+    cells = (cell for each in tables if each for row in each.rows for cell in row)
+    return (
+        on_bounds(rows) if any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells) else None
+    )
+
+
+def _has_bound(text: Text) -> bool:
+    if isinstance(text, Span):
+        return any(map(_has_bound, text.parts))
+    return isinstance(text, Number) and bool(text.format.bound) and not math.isnan(text.value)
+
+
+def on_overlap(study: Study) -> str:
+    return f"Overlap is how much of a {noun(study)} comes back when the method is refitted."
+
+
+def on_weights(study: Study) -> str | None:
+    if study.data.weights is None:
+        return None
+    column = listing(each.name for each in study.data.columns if each.role == "weight")
+    return (
+        f"Shares and averages are weighted by the column “{column}”, and counts are not. "
+        f"The effective sample size is {effective_rows(study.data.weights):,.0f}."
+    )

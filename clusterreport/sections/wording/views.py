@@ -1,0 +1,93 @@
+"""The views of a table in which candidates were fitted, in words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from clusterreport.exhibits.blocks import Heading, hint
+from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.tables import table
+from clusterreport.geometry.view import View
+from clusterreport.phrases import counted, listing
+from clusterreport.sections.wording.values import quoted
+from clusterreport.sections.wording.words import sentence
+from clusterreport.study import Study
+
+_LETTERED = re.compile(r"\b[a-z]\)$")
+_PURPOSES = {
+    "selected": "Each has two peaks or depends on another column. The others could only blur groups.",
+    "components": "Each counts by how far it spreads beyond the distances between neighbouring rows.",
+    "unscaled": "Their ranges are alike, so they may share a unit.",
+    "ranged": "This gives more weight to a column with two peaks.",
+}
+
+
+def other_views(study: Study, names: Iterable[str]) -> list[View]:
+    """Those of these candidates, without the prepared columns."""
+    views = {view.key: view for view in (study.pool.candidates[name].view for name in names)}
+    return [view for key, view in views.items() if key != study.pool.view.key]
+
+
+def _columns(study: Study, view: View) -> tuple[list[str], list[str]]:
+    """Those that it uses and those that it leaves out, in the table's order."""
+    used = {encoder.name for encoder in view.preparation.encoders}
+    every = [encoder.name for encoder in study.data.preparation.encoders]
+    return (
+        [quoted(study, name) for name in every if name in used],
+        [quoted(study, name) for name in every if name not in used],
+    )
+
+
+def _choice_of_columns(study: Study, view: View, most: int) -> str:
+    used, idle = _columns(study, view)
+    if not idle:
+        return ""
+    shows = "shows" if len(idle) == 1 else "show"
+    if len(idle) < len(used):
+        return f"It leaves out {listing(idle, most)}, which {shows} no sign of groups."
+    others = "column" if len(idle) == 1 else counted(len(idle), "column")
+    return f"It uses only {listing(used, most)}; the other {others} {shows} no sign of groups."
+
+
+def where_found(study: Study) -> list[str]:
+    """Sentences on the featured candidate's view, unless that is the prepared columns."""
+    return [
+        text
+        for view in other_views(study, [study.explanation.featured.name])
+        for text in (
+            f"The clustering was found on {view.title}"
+            + ("." if view.key in view.title else f" (“{view.key}”)."),
+            _choice_of_columns(study, view, 6),
+        )
+    ]
+
+
+def views_note(study: Study, names: Sequence[str], beyond: Sequence[str] = ()) -> str | None:
+    """What the words in brackets after these candidates stand for, unless those `beyond` have them too."""
+    known = {view.key for view in other_views(study, beyond)}
+    meanings = [
+        f"“{view.key}” means fitted on {view.title}"
+        for view in other_views(study, names)
+        if view.key not in known
+    ]
+    fitted = (study.pool.candidates[name] for name in names)
+    if any(each.kind == "fitted" and _LETTERED.search(each.title) for each in fitted):
+        meanings.append("a letter marks a further fit of that method")
+    return f"In brackets, {listing(meanings)}." if meanings else None
+
+
+@guarded("the views")
+def views_table(study: Study) -> list[Any]:
+    views = other_views(study, study.pool.candidates)
+    rows = [
+        [
+            view.key,
+            f"{sentence(view.title)} {_PURPOSES.get(view.key, '')} {_choice_of_columns(study, view, 24)}",
+        ]
+        for view in views
+    ]
+    lead = hint(
+        "Groups may show in another view of the table. Each candidate assigns new rows in its own view, but "
+        "all are scored and drawn on the prepared columns."
+    )
+    return [Heading("Views", 3), lead, table(["View", "What it is"], rows, density="compact")] if rows else []

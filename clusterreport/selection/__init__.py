@@ -1,0 +1,1 @@
+"""From the evidence on the candidates to a recommendation."""

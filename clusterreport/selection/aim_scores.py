@@ -1,0 +1,84 @@
+"""Every candidate's overall score under an aim."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.aims import SLICES, Aim
+from clusterreport.selection import policy
+from clusterreport.selection.eligibility import Fault
+from clusterreport.selection.evidence import Evidence
+from clusterreport.selection.weighted_mean import usable_weights
+
+# A weighted mean of indexes; the natural score; a mean for compact slices, where there are no groups;
+# the gain in BIC over one cloud; or the merit of a segmentation.
+Basis = Literal["weights", "likeness", "slices", "bic", "segments"]
+
+
+@dataclass(frozen=True, eq=False)
+class Merit:
+    basis: Basis
+    overall: pd.Series
+    weights: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
+    faults: dict[str, Fault] = field(default_factory=dict)  # that count under this aim alone
+
+
+def merit(evidence: Evidence, aim: Aim, eligible: list[str]) -> Merit:
+    if aim.follows == "likeness":
+        if evidence.likeness and evidence.structure.level != "none":
+            return Merit("likeness", evidence.likeness.scores)
+        return _weighted_mean(evidence, SLICES, eligible, "slices")
+    if aim.follows == "segments":
+        return _of_segments(evidence, eligible)
+    # BIC rewards a Gaussian for holding one category, even one that is unrelated to any group.
+    has_categories = not evidence.pool.view.preparation.is_numeric.all()
+    if (
+        aim.follows == "bic"
+        and not has_categories
+        and (gains := _bic_gains(evidence))[eligible].notna().any()
+    ):
+        return Merit("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], Fault("no_mixture")))
+    return _weighted_mean(evidence, aim, eligible, "weights")
+
+
+def _weighted_mean(evidence: Evidence, aim: Aim, eligible: list[str], basis: Basis) -> Merit:
+    values = evidence.values(aim)
+    weights = usable_weights(aim, values, eligible)
+    return Merit(basis, values[weights.index] @ weights, weights)
+
+
+def _bic_gains(evidence: Evidence) -> pd.Series:
+    gains = {name: each["one_cloud"]["bic"] - each["bic"] for name, each in evidence.pool.mixtures.items()}
+    return pd.Series(gains, dtype=float).reindex(list(evidence.pool.candidates))
+
+
+def _of_segments(evidence: Evidence, eligible: list[str]) -> Merit:
+    """The mean of the natural score and of how widely the segments differ, as a share of the widest."""
+    candidates, explained = evidence.pool.candidates, evidence.explained
+    faults = {name: fault for name in eligible if (fault := unfit_for_segments(evidence, name))}
+    if len(faults) == len(eligible):  # the next best has the right number, if any has
+        faults = {name: fault for name, fault in faults.items() if fault.kind == "segment_count"}
+        faults = faults if len(faults) < len(eligible) else {}
+    ks = pd.Series({name: max(2, candidate.k) for name, candidate in candidates.items()})
+    # Slicing one cloud into k explains about log k of it, so this favours no number of segments.
+    breadth = np.sqrt(explained).mean(axis=1) / np.sqrt(np.log(ks))
+    breadth /= breadth[[name for name in eligible if name not in faults] or list(candidates)].max() or 1
+    overall = breadth if evidence.likeness is None else (breadth + evidence.likeness.scores) / 2
+    return Merit("segments", overall, faults=faults)
+
+
+def unfit_for_segments(evidence: Evidence, name: str) -> Fault | None:
+    candidate, options = evidence.pool.candidates[name], evidence.options
+    sizes, n = candidate.estimated_sizes, len(evidence.pool.data.rows)
+    if options.k is None and candidate.k not in policy.SEGMENTS:
+        return Fault("segment_count", candidate.k)
+    if options.min_size is None and sizes.min() < policy.SMALLEST_SEGMENT * n:
+        return Fault("small", round(sizes.min()), np.ceil(policy.SMALLEST_SEGMENT * n))
+    if (noise := 1 - sizes.sum() / n) > policy.MOST_UNSEGMENTED:
+        return Fault("noise", noise, policy.MOST_UNSEGMENTED)
+    shares = evidence.explained.loc[name].sort_values(ascending=False)
+    if len(shares) > 1 and shares.iloc[0] >= policy.RESTATES * shares.sum():
+        return Fault("restates")
+    return Fault("restates") if evidence.restates_categories(name) else None

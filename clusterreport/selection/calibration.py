@@ -1,0 +1,89 @@
+"""Index values as z-scores among random clusterings of the same rows (Akhanli and Hennig 2020)."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.indexes import INDEXES, PROFILE
+from clusterreport.catalog.limits import USUAL_KS
+from clusterreport.geometry import kernels
+from clusterreport.geometry.random import generator, random_rows
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import thread_map
+from clusterreport.indexes.table import score_clusterings
+from clusterreport.options import Options
+from clusterreport.selection.rounding import without_steps
+from clusterreport.values.labeling import present_codes
+
+ROWS = 600
+GENERATORS = ("centroids", "nearest", "farthest", "average")
+KEYS = [key for key in PROFILE if INDEXES[key].needs != "method"]
+_ROWS_PER_CLUSTER = 10
+_DRAWS_PER_GENERATOR = 45  # over all k
+_LINKAGES = {"nearest": kernels.NEAREST, "farthest": kernels.FARTHEST, "average": kernels.AVERAGE}
+
+
+@dataclass
+class Calibration:
+    """One row per candidate and one column per profile index."""
+
+    same_k: pd.DataFrame
+    all_k: pd.DataFrame
+    rows: int
+    draws: int
+    steps_filled: bool  # whether columns of only a few values were spread over their steps
+
+
+def random_clustering(matrix: np.ndarray, seeds: np.ndarray, kind: str) -> np.ndarray:
+    k, n = len(seeds), len(matrix)
+    if kind == "centroids":
+        labels = matrix[seeds].argmin(axis=0)
+        labels[seeds] = np.arange(k)
+    else:
+        labels = np.full(n, -1)
+        kernels.grow(matrix, seeds, _LINKAGES[kind], labels, np.zeros((k, n)), np.zeros((k, 3)))
+    return labels
+
+
+def calibrate(
+    space: Space,
+    clusterings: Mapping[str, np.ndarray],
+    pooled: Collection[str],
+    eligible: Collection[str],
+    options: Options,
+) -> Calibration:
+    """Clusterings that are not `pooled` are only measured against the pool.
+
+    On many rows a subsample serves. It has every cluster of the `eligible`; another that loses one gets NaN.
+    """
+    ks = {name: len(present_codes(codes)) for name, codes in clusterings.items()}
+    # The usual range always takes part, so that a score hardly depends on what else was tried.
+    compared = sorted({min(k, space.n) for k in [*(ks[name] for name in eligible), *USUAL_KS]})
+    size = max(ROWS, _ROWS_PER_CLUSTER * compared[-1])
+    rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
+    as_given = space.subset(rows) if len(rows) < space.n else space
+    space = without_steps(as_given, options.seed)
+
+    draws, rng = max(2, _DRAWS_PER_GENERATOR // len(compared)), generator(options.seed)
+    plan = [(k, kind) for k in compared for kind in GENERATORS for _ in range(draws)]
+    starts = [(space.matrix, rng.permutation(space.n)[:k], kind) for k, kind in plan]
+    random = thread_map(lambda start: random_clustering(*start), starts)
+    labelings = [codes[rows] for codes in clusterings.values()] + random
+    table = score_clusterings(
+        space, {str(i): codes for i, codes in enumerate(labelings)}, KEYS, options
+    ).table
+    own_ks = np.array([*ks.values(), *(k for k, _ in plan)])
+    values = table[KEYS].where(table["k"] == own_ks, axis=0)
+    in_pool = pd.Series([name in pooled for name in clusterings] + [True] * len(plan), table.index)
+
+    def z_scores(groups: np.ndarray) -> pd.DataFrame:
+        pool = values.where(in_pool, axis=0).groupby(groups)
+        spreads = pool.transform("std")
+        z = (values - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
+        return z.iloc[: len(clusterings)].set_axis(pd.Index(list(clusterings), name="candidate"))
+
+    return Calibration(
+        z_scores(own_ks), z_scores(np.zeros(len(table))), space.n, len(plan), space is not as_given
+    )

@@ -1,0 +1,145 @@
+"""From the evidence and an aim to a recommendation, with its reasons as data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.catalog.aims import AIMS, Aim
+from clusterreport.errors import InputError
+from clusterreport.selection import policy
+from clusterreport.selection.aim_scores import Basis, Merit, merit
+from clusterreport.selection.eligibility import Fault
+from clusterreport.selection.evidence import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    aim: Aim
+    basis: Basis  # what `overall` is, which for some aims depends on the table
+    overall: pd.Series  # every candidate's score: the eligible ones best first, and then the others likewise
+    weights: pd.Series  # of the indexes behind a weighted mean, summing to 1; empty on any other basis
+    finalists: list[str]  # the recommendation, and then the best that really differ from it
+    faults: dict[str, Fault]  # of every candidate that is not eligible
+    refitted: list[str]  # the candidates whose stability is reported
+
+    @property
+    def recommended(self) -> str | None:
+        return self.finalists[0] if self.finalists else None
+
+    @property
+    def eligible(self) -> list[str]:
+        """Best first."""
+        return [name for name in self.overall.index if name not in self.faults]
+
+    @property
+    def passed_over(self) -> dict[str, Fault]:
+        """Every candidate that scores higher than the recommendation, best first, and why it is out."""
+        if self.recommended is None:
+            return {}
+        higher = self.overall.index[self.overall > self.overall[self.recommended]]
+        return {name: self.faults[name] for name in higher if name in self.faults}
+
+
+def choose(evidence: Evidence, aim: Aim) -> Choice:
+    """The same evidence and aim always give the same choice."""
+    found = merit(evidence, aim, evidence.eligible)
+    if found.basis in ("weights", "slices") and found.weights.empty:
+        raise InputError(
+            f"No index that has a weight ({', '.join(aim.weights)}) is defined for all these "
+            "clusterings. Give others a weight with --weights."
+        )
+    faults = found.faults | evidence.eligibility.faults
+    order = _best_first(found.overall, [name for name in evidence.eligible if name not in faults])
+    dissolved, refitted = _dissolved(evidence, aim, found, order)
+    order = [name for name in order if name not in dissolved]
+    finalists = _finalists(evidence, aim, found, order)
+    rest = found.overall.drop(order).sort_values(ascending=False, kind="stable")
+    looked_at = evidence.pool.candidates if "stability" in aim.weights else [*refitted, *finalists]
+    overall = found.overall[[*order, *rest.index]]
+    return Choice(
+        aim,
+        found.basis,
+        overall,
+        found.weights,
+        finalists,
+        faults | dissolved,
+        list(dict.fromkeys(looked_at)),
+    )
+
+
+def merits(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str, Merit]:
+    """Under each aim of the catalog, and under this one."""
+    return {key: merit(evidence, each, eligible) for key, each in (AIMS | {aim.key: aim}).items()}
+
+
+def winners(by_aim: dict[str, Merit], eligible: list[str]) -> dict[str, str]:
+    """The best eligible candidate under each aim, before any is passed over for dissolving."""
+    ranked = {
+        key: _best_first(each.overall, [name for name in eligible if name not in each.faults])
+        for key, each in by_aim.items()
+    }
+    return {key: names[0] for key, names in ranked.items() if names}
+
+
+def _best_first(overall: pd.Series, names: list[str]) -> list[str]:
+    """Scores that differ only by rounding are tied, and keep the order of `names`."""
+    return list(overall[names].round(9).sort_values(ascending=False, kind="stable").index)
+
+
+def _dissolved(
+    evidence: Evidence, aim: Aim, found: Merit, order: list[str]
+) -> tuple[dict[str, Fault], list[str]]:
+    """The leaders that dissolve when refitted, if another holds up, and all that were refitted to see."""
+    if found.basis == "weights":
+        refitted = _finalists(evidence, aim, found, order)
+        agreements = evidence.refit_agreements(refitted)
+        unstable = agreements[agreements < policy.UNSTABLE_ARI]
+        faults = {str(name): Fault("unstable", ari, policy.UNSTABLE_ARI) for name, ari in unstable.items()}
+        return faults if len(unstable) < len(agreements) else {}, refitted
+    return _before_a_stable_one(evidence, order[: policy.MOST_REFITTED.get(found.basis, 0)])
+
+
+def _before_a_stable_one(evidence: Evidence, leaders: list[str]) -> tuple[dict[str, Fault], list[str]]:
+    """Every part must come back in refits. If no leader manages that, it is enough that the whole does."""
+    faults: dict[str, Fault] = {}
+    for place, name in enumerate(leaders):
+        # The first usually holds. The others share their subsamples, a few at a time.
+        stability = evidence.stability(leaders[place : place + 4] if place % 4 == 1 else [name]).get(name)
+        weakest = 1.0 if stability is None else float(np.nanmin([stability.ari, *stability.jaccard]))
+        if weakest >= policy.STABLE_ARI:
+            return faults, [*faults, name]
+        faults[name] = Fault("unstable", weakest, policy.STABLE_ARI)
+    holds = evidence.refit_agreements(faults) >= policy.STABLE_ARI
+    first = int(holds.argmax()) if holds.any() else 0
+    return dict(list(faults.items())[:first]), list(faults)
+
+
+def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> list[str]:
+    """The best, and after it others as far as they really differ."""
+    finalists = order[:1]
+
+    def add(names: list[str], most: int = policy.MOST_FINALISTS) -> None:
+        for name in names:
+            if len(finalists) < most and all(
+                evidence.agreement(name, f) < policy.SAME_ARI for f in finalists
+            ):
+                finalists.append(name)
+
+    if found.basis == "likeness" and evidence.likeness:
+        # First those that cover the doubt that is left, and then other levels that stand by themselves.
+        for most in range(2, policy.MOST_FINALISTS + 1 if order else 0):
+            gains = evidence.likeness.gains(finalists)
+            worthwhile = [name for name in order if gains[name] >= policy.LEAST_GAIN]
+            add(_best_first(gains * evidence.likeness.standing**0.5, worthwhile), most)
+        add(_best_first(evidence.likeness.standing, order))
+    elif found.basis == "weights":
+        add(order, 2)
+        by_aim = winners(merits(evidence, aim, order), order)
+        alternatives = {name for key, name in by_aim.items() if AIMS.get(key, aim).offers_finalist}
+        add([name for name in order if name in alternatives])
+    else:
+        ks = pd.Series([evidence.pool.candidates[name].k for name in order], order)
+        add(list(ks.drop_duplicates().index))
+    add(order)
+    return sorted(finalists, key=order.index)

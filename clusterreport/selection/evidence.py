@@ -1,0 +1,188 @@
+"""What is known about a pool's candidates, whatever the aim."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from clusterreport.catalog.aims import Aim
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.limits import MAX_K
+from clusterreport.geometry.cached import cached
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.threads import computing, thread_map
+from clusterreport.indexes import details
+from clusterreport.indexes.clusterings import Clusterings
+from clusterreport.indexes.external import agreement
+from clusterreport.indexes.table import Scores, score_clusterings
+from clusterreport.methods.pool import Pool
+from clusterreport.options import Options
+from clusterreport.preparation.dataset import Dataset
+from clusterreport.progress import stage
+from clusterreport.selection import policy
+from clusterreport.selection.calibration import Calibration, calibrate
+from clusterreport.selection.eligibility import Eligibility, eligibility
+from clusterreport.selection.gathering import gather
+from clusterreport.selection.learned.candidate_set import completed
+from clusterreport.selection.learned.expected_ari import Likeness
+from clusterreport.selection.learned.network import Network
+from clusterreport.selection.stability import Stability, stability
+from clusterreport.tendency.structure import Structure
+from clusterreport.values.labeling import Labeling
+
+Confidence = Literal["high", "medium", "low"]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Each part is computed when it is first asked for, and kept. No answer depends on an earlier question.
+
+    Every choice among the same candidates shares one `Evidence`, so never write to what it returns.
+    """
+
+    pool: Pool
+    structure: Structure
+    likeness: Likeness | None  # None for a table that is too small to rate
+    detached: np.ndarray  # for each sampled row, its small detached group or -1
+    options: Options
+    _refitted: dict[str, Stability] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def gather(cls, data: Dataset, options: Options, network: Network | None = None) -> "Evidence":
+        """Fit and rate the candidates. A benchmark passes a `network` that has not seen this table."""
+        with computing(options.jobs):
+            return cls(*gather(data, options, network), options)
+
+    @cached
+    def _attached(self) -> dict[str, np.ndarray]:
+        """Each candidate's codes, with noise in the nearest cluster."""
+        return {name: completed(self.pool.space, codes) for name, codes in self._labels.items()}
+
+    @property
+    def _labels(self) -> dict[str, np.ndarray]:
+        return {name: candidate.labels for name, candidate in self.pool.candidates.items()}
+
+    @cached
+    def _scored(self) -> Scores:
+        stage("Scoring the candidates")
+        pool = self.pool
+        truths = {name: truth.codes[pool.sample] for name, truth in pool.data.truths.items()}
+        with computing(self.options.jobs):
+            return score_clusterings(pool.space, self._labels, list(INDEXES), self.options, truths)
+
+    @cached
+    def scores(self) -> pd.DataFrame:
+        """`method`, `k` and every index but stability, in the pool's order."""
+        candidates = self.pool.candidates.values()
+        table = self._scored.table.assign(k=[candidate.k for candidate in candidates])
+        table.insert(0, "method", [candidate.method for candidate in candidates])
+        return table
+
+    @property
+    def undefined(self) -> dict[tuple[str, str], str]:
+        """The reason for each NaN in `scores`, by (candidate, key)."""
+        return self._scored.undefined
+
+    @cached
+    def batch(self) -> Clusterings:
+        """All candidates in the pool's order, with noise attached and with what their indexes share."""
+        batch = self._scored.batch
+        if batch is not None and len(batch.k) == len(self.pool.candidates):
+            return batch
+        with computing(self.options.jobs):
+            return Clusterings(self.pool.space, np.array(list(self._labels.values())), self.options)
+
+    @cached
+    def eligibility(self) -> Eligibility:
+        with computing(self.options.jobs):
+            return eligibility(self.pool, self.detached, self.options)
+
+    @property
+    def eligible(self) -> list[str]:
+        """In the pool's order. A choice may yet pass some over for dissolving when refitted."""
+        return [name for name in self.pool.candidates if name not in self.eligibility.faults]
+
+    @cached
+    def calibration(self) -> Calibration:
+        pooled = [name for name, candidate in self.pool.candidates.items() if candidate.competes]
+        covered = self.eligible or pooled
+        stage("Calibrating against random clusterings")
+        with computing(self.options.jobs):
+            return calibrate(self.pool.space, self._labels, pooled, covered, self.options)
+
+    @cached
+    def explained(self) -> pd.DataFrame:
+        """The share of each clustered column's variance that lies between each candidate's clusters."""
+        space, preparation = self.pool.space, self.pool.view.preparation
+        columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
+        with computing(self.options.jobs):
+            between = thread_map(partial(_between_squares, space), self._attached.values())
+        sums = pd.DataFrame([np.square(space.deviations).sum(axis=0), *between], columns=columns).T
+        sums = sums.groupby(level=0).sum()
+        return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))
+
+    def restates_categories(self, name: str) -> bool:
+        """Whether one categorical column gives nearly the same clusters by itself."""
+        categories = [each for each in self.pool.data.variables.values() if isinstance(each, Labeling)]
+        codes = self._attached[name]
+        return len(self.pool.data.variables) > 1 and any(
+            agreement(codes, np.maximum(each.codes[self.pool.sample], 0)) >= policy.RESTATES
+            for each in categories
+            if len(each.names) <= MAX_K
+        )
+
+    def confidence(self, name: str | None) -> Confidence:
+        """That this candidate comes near to real groups."""
+        if name is None or self.likeness is None or self.structure.level == "none":
+            return "low"
+        expected = self.likeness.scores[name]
+        if expected >= policy.HIGH_CONFIDENCE and self.structure.level == "clear":
+            return "high"
+        return "medium" if expected >= policy.MEDIUM_CONFIDENCE else "low"
+
+    def stability(self, names: Iterable[str]) -> dict[str, Stability]:
+        """For those of `names` that have a method. Ask for several at once: they share refits."""
+        names = [name for name in names if self.pool.candidates[name].fitter is not None]
+        if new := [name for name in names if name not in self._refitted]:
+            stage("Refitting on subsamples")
+            with computing(self.options.jobs):
+                self._refitted.update(stability(self.pool, new, self.options.seed))
+        return {name: self._refitted[name] for name in names}
+
+    def refit_agreements(self, names: Iterable[str]) -> pd.Series:
+        """The stability index of those of `names` that have a method."""
+        return pd.Series({name: each.ari for name, each in self.stability(names).items()}, dtype=float)
+
+    def values(self, aim: Aim) -> pd.DataFrame:
+        """The profile indexes on the aim's scale, with stability only if the aim weighs it."""
+        table = self.scores if aim.scale == "raw" else getattr(self.calibration, aim.scale)
+        refitted = list(self.pool.candidates) if "stability" in aim.weights else []
+        return table.assign(stability=self.refit_agreements(refitted))
+
+    def agreement(self, a: str, b: str) -> float:
+        """The ARI of two candidates on the sample, with noise attached to the nearest cluster."""
+        return agreement(self._attached[a], self._attached[b])
+
+    def by_row(self, name: str) -> pd.DataFrame:
+        """In the sample's order: each row's code, silhouette, border flag and nearest other cluster."""
+        with computing(self.options.jobs):
+            return details.by_row(self.batch, self._position(name))
+
+    def by_cluster(self, name: str) -> pd.DataFrame:
+        """By code: each cluster's sampled rows, silhouette, border share, separation, gap and diameter."""
+        with computing(self.options.jobs):
+            table = details.by_cluster(self.batch, self._position(name))
+        return table.reindex(range(self.pool.candidates[name].k))
+
+    def _position(self, name: str) -> int:
+        return list(self.pool.candidates).index(name)
+
+
+def _between_squares(space: Space, codes: np.ndarray) -> np.ndarray:
+    """For each column, the sum of squares between the clusters."""
+    members = sparse.csc_array((np.sqrt(space.weights), codes, np.arange(len(codes) + 1)))
+    return (np.square(members @ space.deviations) / np.bincount(codes, space.weights)[:, None]).sum(axis=0)

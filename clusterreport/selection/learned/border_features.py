@@ -1,0 +1,179 @@
+"""Signs from the borders between clusters, and from those that a cluster hides inside it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from clusterreport.geometry.space import Space
+from clusterreport.methods.gaussians import Free
+from clusterreport.selection.learned.consensus_features import Signs
+from clusterreport.selection.learned.partition_batch import Pieces
+from clusterreport.selection.learned.spaces import Scene
+
+_AXES, _ROWS_PER_AXIS = 20, 10
+_BINS_BETWEEN_MEANS, _BINS_BEFORE, _WINDOW = 12, 7, 3
+_INSIDE = 0.85  # the share of a piece that must lie in another
+_SMALLEST_PART, _FEWEST_ROWS = 0.12, 6
+_PAIR_COVERS = 0.45
+
+
+class Graph(NamedTuple):
+    """The neighbour graph of one space, against the pieces."""
+
+    links: np.ndarray  # pieces x rows: the edges between them
+    by_piece: Signs
+    by_clustering: Signs
+
+
+def graph_of(pieces: Pieces, space: Space) -> Graph:
+    n, sizes = pieces.n, pieces.sizes
+    neighbours, distances = space.neighbours(min(10, max(4, n // 15)))
+    ends = np.arange(n).repeat(neighbours.shape[1]), neighbours.ravel()
+    edges = sparse.csr_array((np.ones(neighbours.size, np.float32), ends), (n, n))
+    edges = edges + edges.T
+    links, degrees = np.ascontiguousarray((edges @ pieces.members.T).T), edges.sum(axis=1)
+    reach = distances.mean(axis=1)
+    sparseness = np.log(reach + 0.05 * (np.median(reach) or reach.mean() or 1))
+    sparseness = (sparseness - sparseness.mean()) / (sparseness.std() or 1)
+    by_row = np.column_stack([np.ones(n), sparseness]).astype(np.float32)
+    (volumes, at_ends), inner = (
+        (pieces.members @ (by_row * degrees[:, None])).T,
+        (links * pieces.members) @ by_row,
+    )
+    cuts, total = volumes - inner[:, 0], degrees.sum()
+    # Two edges in the sparsest region stand in where no edge leaves a piece.
+    at_border = (at_ends - inner[:, 1] + 2 * np.quantile(sparseness, 0.95)) / (cuts + 2)
+    by_piece = {
+        "closed": -np.log((cuts + 1) / (volumes * (1 - sizes / n) + 1)),
+        "narrow": -np.log((cuts + 1) / np.sqrt(sizes * (1 - sizes / n) + 1)),
+        "sparse_border": at_border - pieces.members @ by_row[:, 1] / sizes,
+    }
+    by_clustering = {
+        "modularity": pieces.used_by @ (inner[:, 0] / total - (volumes / total) ** 2),
+        "cut": np.log(pieces.used_by @ cuts / total + 1e-3),
+    }
+    return Graph(links / degrees.mean(), by_piece, by_clustering)
+
+
+class Pairs(NamedTuple):
+    """Each slot with the cluster of its clustering that it touches most. A pair of pieces is listed once."""
+
+    first: np.ndarray
+    second: np.ndarray
+    of_slot: np.ndarray
+    links: np.ndarray
+
+
+def pairs_of(pieces: Pieces, links: np.ndarray, space: Space) -> Pairs:
+    centres = pieces.members @ (space.components / np.abs(space.components).max()).astype(np.float32)
+    centres /= pieces.sizes[:, None]
+    partners, crossing = [], []
+    for slots in pieces.each():
+        own = pieces.of_slot[slots]
+        between, sizes = links[own] @ pieces.members[own].T, pieces.sizes[own]
+        apart = np.square(centres[own][:, None] - centres[own]).sum(axis=2)
+        touch = between / np.minimum(sizes[:, None], sizes) + 1e-7 / (
+            1 + apart
+        )  # the nearest, if none touches
+        np.fill_diagonal(touch, -1)
+        partners.append(own[nearest := touch.argmax(axis=1)])
+        crossing.append(between[np.arange(len(own)), nearest])
+    ends = np.sort([pieces.of_slot, np.concatenate(partners)], axis=0)
+    _, kept, of_slot = np.unique(ends[0] * len(centres) + ends[1], return_index=True, return_inverse=True)
+    return Pairs(ends[0, kept], ends[1, kept], of_slot, np.concatenate(crossing)[kept])
+
+
+def pair_signs(pieces: Pieces, pairs: Pairs, scene: Scene) -> Signs:
+    """By pair."""
+    smaller = np.minimum(pieces.sizes[pairs.first], pieces.sizes[pairs.second])
+    signs = _along_discriminant(pieces, pairs, scene.spaces["components"].components)
+    is_coarse, points = scene.is_coarse, scene.columns.centred
+    fine = Space(points[:, ~is_coarse])
+    is_mixed = is_coarse.any() and fine.features.any()
+    without_coarse = _along_discriminant(pieces, pairs, fine.components) if is_mixed else signs
+    means = pieces.sums(points[:, is_coarse]) / pieces.sizes[:, None]
+    ranges = np.maximum(np.ptp(points[:, is_coarse], axis=0), 1e-300)
+    return signs | {
+        "unlinked": -np.log((pairs.links + 0.1) / smaller / 2),
+        "fine_apart": without_coarse["apart"],
+        "fine_depth": without_coarse["depth"],
+        # 1 where a single coarse column tells the two apart.
+        "given_split": (np.abs(means[pairs.first] - means[pairs.second]) / ranges).max(axis=1, initial=0)
+        ** 2,
+    }
+
+
+def _along_discriminant(pieces: Pieces, pairs: Pairs, components: np.ndarray) -> Signs:
+    """On the axis that best tells the two apart: the log of their distance in spreads, and the valley."""
+    first, second, n = pairs.first, pairs.second, pieces.n
+    points = components[:, : min(_AXES, max(2, n // _ROWS_PER_AXIS))] / components[:, 0].std()
+    family, p = Free(points, np.zeros(0), prior=0), points.shape[1]
+    means, scatters = family.moments(pieces.sums(family.terms.T))
+    rows = pieces.sizes[first] + pieces.sizes[second]
+    within = (scatters[first] + scatters[second]) / rows[:, None, None]
+    ridges = (np.trace(within, axis1=1, axis2=2) / p + 1e-6) * (p / rows + 1e-3)
+    differences = means[second] - means[first]
+    axes = np.linalg.solve(within + ridges[:, None, None] * np.eye(p), differences[:, :, None])[:, :, 0]
+    axes /= np.maximum((axes * differences).sum(axis=1, keepdims=True), 1e-12)  # the means are now 1 apart
+    variances = [
+        np.einsum("ijk,ij,ik->i", scatters[end], axes, axes) / pieces.sizes[end] for end in (first, second)
+    ]
+
+    places = axes.astype(np.float32) @ points.T.astype(np.float32)
+    places -= (axes * means[first]).sum(axis=1, keepdims=True)
+    cells, bins = (
+        np.flatnonzero(pieces.has_row[first] | pieces.has_row[second]),
+        2 * _BINS_BEFORE + _BINS_BETWEEN_MEANS,
+    )
+    in_bin = np.clip(places.ravel()[cells] * _BINS_BETWEEN_MEANS + _BINS_BEFORE, 0, bins - 1).astype(int)
+    # The end bins hold whatever lies beyond, and are in no window.
+    running = (
+        np.bincount(cells // n * bins + in_bin, minlength=len(first) * bins).reshape(-1, bins).cumsum(axis=1)
+    )
+    counts = running[:, _WINDOW:-1] - running[:, : -1 - _WINDOW]
+    before, after = (
+        np.maximum.accumulate(counts, axis=1),
+        np.maximum.accumulate(counts[:, ::-1], axis=1)[:, ::-1],
+    )
+    between = slice(_BINS_BEFORE - 1, 1 - _BINS_BEFORE)
+    peaks, lows = np.minimum(before, after)[:, between], counts[:, between]
+    return {
+        "apart": -np.log(np.sqrt(np.maximum(variances, 1e-4)).mean(axis=0)),
+        "valley": np.log1p(((peaks - lows) / np.sqrt(peaks + lows + 1)).max(axis=1)),
+        "depth": ((peaks - lows) / (peaks + 3)).max(axis=1),
+    }
+
+
+def border_signs(
+    pieces: Pieces, pairs: Pairs, by_piece: Signs, by_pair: Signs, witnessed: np.ndarray
+) -> Signs:
+    """Each measure for a clustering's weakest and usual border, and for the clearest ones that it hides.
+
+    A hidden border is that of a piece, or between a pair, which a witness has inside one of its clusters.
+    """
+    sizes, in_witness = pieces.sizes, witnessed[pieces.owners]
+    is_part = pieces.overlaps >= (_INSIDE * sizes).astype(np.float32)
+    is_part &= sizes <= _INSIDE * sizes[:, None]
+    is_part &= sizes >= np.maximum(_SMALLEST_PART * sizes[:, None], _FEWEST_ROWS)
+    is_part &= np.isin(np.arange(len(sizes)), pieces.of_slot[in_witness])
+    ends = np.sort([sizes[pairs.first], sizes[pairs.second]], axis=0)
+    holds_pair = is_part[:, pairs.first] & is_part[:, pairs.second]
+    holds_pair &= ends.sum(axis=0) >= _PAIR_COVERS * sizes[:, None]
+    holds_pair &= np.isin(np.arange(len(pairs.first)), pairs.of_slot[in_witness])
+
+    signs: Signs = {}
+    for measures, of_slot, weights, (wholes, parts) in [
+        (by_piece, pieces.of_slot, pieces.shares, np.nonzero(is_part)),
+        (by_pair, pairs.of_slot, (ends[0] * np.sqrt(ends[1]))[pairs.of_slot], np.nonzero(holds_pair)),
+    ]:
+        for name, values in measures.items():
+            hidden = np.full(len(sizes), np.quantile(values[of_slot[in_witness]], 0.05))
+            np.maximum.at(hidden, wholes, values[parts].astype(float))
+            signs |= {
+                f"{name}_least": pieces.least(values[of_slot]),
+                f"{name}_mean": pieces.mean(values[of_slot], weights),
+                f"{name}_hidden_most": pieces.most(hidden[pieces.of_slot]),
+                f"{name}_hidden_mean": pieces.mean(hidden[pieces.of_slot], pieces.shares**2),
+            }
+    return signs | {"given_split_most": pieces.most(by_pair["given_split"][pairs.of_slot])}

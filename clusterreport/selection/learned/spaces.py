@@ -1,0 +1,75 @@
+"""The rows as the natural score sees them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterreport.geometry.random import generator
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.valleys import CONTINUOUS_VALUES
+from clusterreport.methods.search import Search
+from clusterreport.methods.sphering import local_axes, on_local_axes
+
+_CATEGORY_BLUR = 0.4  # in standard deviations; enough to close the valley between two categories
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """In the three `spaces`, coarse columns are blurred, so that gaps between their steps earn nothing."""
+
+    columns: Space  # those that can carry groups, as they are
+    is_coarse: np.ndarray  # by feature
+    is_category: np.ndarray
+    idle: np.ndarray  # the other features, standardised
+    spaces: dict[str, Space]  # "prepared", "components" and "rescaled"
+
+    @classmethod
+    def of(cls, search: Search) -> "Scene":
+        view, task = search.angles.get("selected", search.angles["prepared"])
+        space, rescaled = task.space, search.angles.get("rescaled")
+        spaces = {"prepared": space, "components": on_local_axes(task).space}
+        if rescaled:
+            spaces["rescaled"] = rescaled.task.space
+        points = space.centred
+        is_category = (
+            np.zeros(points.shape[1], dtype=bool) if space.uses_mds else ~view.preparation.is_numeric
+        )
+        is_coarse = is_category | (space.steps.values < min(CONTINUOUS_VALUES, space.n / 2))
+        if is_coarse.any() and not space.uses_mds:
+            rng = generator(task.seed)
+            blur = np.where(
+                is_category,
+                rng.normal(size=points.shape) * _CATEGORY_BLUR * np.ptp(points, axis=0),
+                rng.uniform(-0.5, 0.5, points.shape) * space.steps.widths * is_coarse,
+            )
+            spaces = {
+                "prepared": Space(points + blur),
+                "components": Space((points + blur) @ task.once(local_axes)),
+            }
+            if rescaled:
+                other = rescaled.task.space.centred
+                spaces["rescaled"] = Space(other + blur * other.std(axis=0) / _spreads(points))
+        spaces.setdefault("rescaled", spaces["prepared"])
+        is_idle = ~np.isin(search.view.preparation.feature_columns, view.preparation.feature_columns)
+        idle = search.view.space.centred[:, is_idle] if is_idle.any() else np.zeros((space.n, 1))
+        return cls(space, is_coarse, is_category, idle / _spreads(idle), spaces)
+
+    @property
+    def setting(self) -> dict[str, float]:
+        """What kind of table this is."""
+        variances = self.spaces["prepared"].components.var(axis=0)
+        shares, width = variances / variances.sum(), len(self.is_coarse)
+        return {
+            "rows": np.log(self.columns.n),
+            "columns": np.log(width),
+            "coarse": self.is_coarse.mean(),
+            "categories": self.is_category.mean(),
+            "dimensions": -(shares * np.log(shares)).sum(),
+            "first_axis": shares[0],
+            "drawable": float(width <= 3),
+        }
+
+
+def _spreads(points: np.ndarray) -> np.ndarray:
+    spreads = points.std(axis=0)
+    return np.where(spreads > 0, spreads, 1)

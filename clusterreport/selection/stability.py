@@ -1,0 +1,83 @@
+"""Do refits on subsamples find the same clusters? (Hennig 2007)"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clusterreport.errors import Undefined
+from clusterreport.geometry.random import generator
+from clusterreport.geometry.threads import thread_map
+from clusterreport.geometry.view import View
+from clusterreport.indexes.external import agreement, contingency
+from clusterreport.methods.fit import Task
+from clusterreport.methods.pool import Candidate, Pool
+from clusterreport.methods.views import task_on
+from clusterreport.values.labeling import NOISE
+
+REFITS = 10  # in a round
+_SURE_ENOUGH = 0.03  # the standard error of the mean ARI
+SHARE, MOST_ROWS = 0.8, 1200
+
+
+@dataclass
+class Stability:
+    ari: float  # the mean agreement of the refits with the full fit, floored at 0
+    jaccard: np.ndarray  # by cluster: the mean overlap with its best match
+
+
+def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stability]:
+    """For those of `names` that have a method. A second round of refits follows where the first disagree."""
+    candidates = [each for each in map(pool.candidates.__getitem__, names) if each.fitter is not None]
+    draws = _round(candidates, range(REFITS), seed)
+    errors = {name: np.std(found[:, 0]) / np.sqrt(REFITS) for name, found in draws.items()}
+    unsure = [candidate for candidate in candidates if errors[candidate.name] > _SURE_ENOUGH]
+    for name, found in _round(unsure, range(REFITS, 2 * REFITS), seed).items():
+        draws[name] = np.vstack([draws[name], found])
+    means = {name: np.ma.masked_invalid(found).mean(axis=0).filled(np.nan) for name, found in draws.items()}
+    return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
+
+
+def _round(candidates: list[Candidate], draws: range, seed: int) -> dict[str, np.ndarray]:
+    """A row of comparisons for each draw. Candidates that one run of a method yields share it."""
+    runs: dict[tuple[View, str, str], list[Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
+
+    def refit(draw: int) -> dict[str, np.ndarray]:
+        n = len(candidates[0].labels)
+        rows = np.sort(generator(seed, draw).permutation(n)[: min(max(2, round(SHARE * n)), MOST_ROWS)])
+        tasks = {view: task_on(view, [], seed + draw + 1, rows) for view in {key[0] for key in runs}}
+        return {
+            candidate.name: _compare(candidate, rows, labels)
+            for (view, *_), run in runs.items()
+            for candidate, labels in zip(run, _refit(run, tasks[view]), strict=True)
+        }
+
+    found = thread_map(refit, draws if runs else [])
+    return {candidate.name: np.array([each[candidate.name] for each in found]) for candidate in candidates}
+
+
+def _refit(run: list[Candidate], task: Task) -> list[np.ndarray]:
+    first, space = run[0], task.space
+    assert first.fitter is not None
+    ks = sorted({min(candidate.k, space.n) for candidate in run})
+    try:
+        fits = first.fitter(replace(task, method=first.method, ks=ks, like=first.settings))
+    except Undefined:
+        fits = []
+    if not fits:  # such as a single mode: the clusters have dissolved
+        return [np.zeros(space.n, dtype=int)] * len(run)
+    return [fits[min(ks.index(min(candidate.k, space.n)), len(fits) - 1)].labels for candidate in run]
+
+
+def _compare(candidate: Candidate, rows: np.ndarray, refitted: np.ndarray) -> np.ndarray:
+    """The ARI, with noise as a group of its own, and then each cluster's best Jaccard overlap."""
+    original = candidate.labels[rows]
+    table = contingency(original - NOISE, refitted - NOISE)
+    union = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    best = (table / np.maximum(union, 1))[1:, 1:].max(axis=1, initial=0)
+    overlaps = np.full(candidate.k, np.nan)
+    overlaps[: len(best)] = np.where(table[1:].any(axis=1), best, np.nan)
+    return np.r_[agreement(original - NOISE, refitted - NOISE), overlaps]

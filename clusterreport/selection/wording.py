@@ -1,0 +1,112 @@
+"""The reasons of a choice, in words."""
+
+import math
+
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.options import Options
+from clusterreport.phrases import counted, listing
+from clusterreport.selection import policy
+from clusterreport.selection.aim_scores import unfit_for_segments
+from clusterreport.selection.choice import Choice
+from clusterreport.selection.eligibility import Fault
+from clusterreport.selection.evidence import Evidence
+
+_MOST_GROUPS_LISTED = 5
+_RANKINGS = {
+    "likeness": "Those that qualify are ranked by their expected match with the real groups, an estimate "
+    "that was learnt from simulated tables. It looks at how many kinds of method find the same clusters, how "
+    "clear their weakest border is, and whether a cluster hides a clearer one.",
+    "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
+    "BIC lies below that of a single cloud.",
+}
+
+
+def fault_text(fault: Fault) -> str:
+    """A clause that can follow "because"."""
+    match fault.kind:
+        case "truth":
+            return "it is the known classes"
+        case "supervised":
+            return "it has seen the target"
+        case "one_cluster":
+            return "it has only one cluster"
+        case "noise":
+            return f"it calls {fault.value:.0%} of the rows noise"
+        case "dominant":
+            return f"one cluster holds {math.floor(100 * fault.value)}% of the clustered rows"
+        case "other_k":
+            return "it has another number of clusters than was asked for"
+        case "small":
+            return f"a cluster has only {counted(int(fault.value), 'row')}, and {fault.limit:,.0f} are needed"
+        case "no_mixture":
+            return "no Gaussian mixture found it"
+        case "segment_count":
+            return f"it does not have {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]} segments"
+        case "forms":
+            return "its clusters follow which questions were asked"
+        case "restates":
+            return "it only restates one column"
+        case "unstable":
+            return f"it does not come back whole in refits (agreement {fault.value:.2f})"
+
+
+def notes(evidence: Evidence, choice: Choice) -> list[str]:
+    """What else a reader should know about the choice."""
+    found, texts = evidence.eligibility, []
+    if found.relaxed:
+        texts.append("No clustering asked for meets the usual limits on sizes, so they were relaxed.")
+    if sizes := found.small_groups:
+        about = "about " if evidence.pool.is_sampled else ""
+        shown = ", ".join(about + counted(size, "row") for size in sizes[:_MOST_GROUPS_LISTED])
+        many = "A small group stands" if len(sizes) == 1 else f"{len(sizes)} small groups stand"
+        texts.append(f"{many} apart from all other rows, with too few rows for a cluster ({shown}).")
+    best = choice.recommended if choice.basis == "segments" else None
+    if best and (fault := unfit_for_segments(evidence, best)):
+        texts.append(f"No clustering meets all limits for segments, not even this one: {fault_text(fault)}.")
+    unused = [INDEXES[key].name for key in choice.aim.weights if key not in choice.weights]
+    unused = unused if choice.basis == "weights" else []
+    return texts + [f"{name} is undefined for some candidates, so it counts for none." for name in unused]
+
+
+def rule_text(evidence: Evidence, choice: Choice) -> str:
+    """How the recommendation is chosen, in three or four sentences."""
+    if choice.basis == "segments":
+        ranking = _as_segments(evidence.options)
+    else:
+        ranking = _RANKINGS.get(choice.basis) or _by_weights(evidence, choice)
+    return (
+        "A clustering qualifies if it has no tiny cluster and none with over "
+        f"{policy.LARGEST_SHARE:.0%} of the rows (unless a small group stands well apart), and calls at "
+        f"most {policy.MOST_NOISE:.0%} noise. {ranking}"
+    )
+
+
+def _as_segments(options: Options) -> str:
+    """--k and --min-size each replace one of the usual limits."""
+    limits = [] if options.k else [f"number {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]}"]
+    limits += [] if options.min_size else [f"hold {policy.SMALLEST_SEGMENT:.0%} of the rows each"]
+    demands = ", ".join([*limits, "and not"]) if limits else "not"
+    return (
+        f"Segments must also {demands} just restate one column. They are ranked by how widely they differ "
+        "across the columns and how near they come to real groups, and the first that comes back in refits "
+        "wins."
+    )
+
+
+def _by_weights(evidence: Evidence, choice: Choice) -> str:
+    measures = listing(
+        (f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in choice.weights.items()),
+        len(choice.weights),
+    )
+    scale = "runs from 0 to 1, "
+    if choice.aim.scale != "raw":
+        scale = f"is first set against {evidence.calibration.draws:,} random clusterings of the same rows, "
+        if evidence.calibration.steps_filled:
+            scale += "without credit for the gaps between ratings, counts or categories, "
+    dissolved = any(fault.kind == "unstable" for fault in choice.faults.values())
+    refits = " among those not passed over for dissolving when refitted" if dissolved else ""
+    slices = "With no groups to match, the aim is compact parts. " if choice.basis == "slices" else ""
+    return (
+        f"{slices}Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}"
+        f"and the highest mean wins{refits}."
+    )

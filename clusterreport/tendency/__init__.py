@@ -1,0 +1,1 @@
+"""Clustering tendency: does the table have groups at all?"""

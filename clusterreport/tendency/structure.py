@@ -1,0 +1,151 @@
+"""Does the table have groups at all?"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterreport.geometry.components import leading_scores
+from clusterreport.geometry.detached import filled
+from clusterreport.geometry.random import generator, random_rows
+from clusterreport.tendency.clumping import CHANCE, against_null
+from clusterreport.tendency.gaps import association, gap_in_a_column, small_group
+from clusterreport.tendency.near_copies import GROUP_OR_COPIES, without_near_copies
+from clusterreport.tendency.result import Level, Sign, strongest
+
+_SAMPLE = 3000
+_SIMULATED_ROWS = 1000
+FEWEST_CASES = 20
+_MOST_COLUMNS = 60
+_COMPONENTS = 20
+_MOST_INDICATORS = 240  # in the simulation, whose time grows with their square
+_SPARSE = 0.8
+_NULL = "simulated tables with the same columns and correlations but no groups"
+
+
+@dataclass
+class Structure:
+    """The verdict, its reason in a sentence or two, and each test, with the size of the simulation."""
+
+    level: Level
+    reason: str
+    evidence: list[Sign]
+    rows: int
+    draws: int
+
+
+def structure_of(
+    features: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None, seed: int
+) -> Structure:
+    """Test whether rows fall into groups. No clustering plays a part.
+
+    Parameters
+    ----------
+    features : ndarray
+        Any number of rows, one for each case. Categories are indicators or codes.
+    is_numeric : ndarray of bool
+        For each feature, whether it is a number.
+    sources : list of str or None
+        The column that each feature comes from; None for coordinates that stand for no column.
+    seed : int
+        For sampling and simulation.
+
+    Returns
+    -------
+    Structure
+    """
+    if len(features) < FEWEST_CASES:
+        reason = f"With only {len(features)} rows, groups cannot be told from chance."
+        return Structure("none", reason, [], len(features), 0)
+    features = filled(features)
+    sample = features[random_rows(len(features), _SAMPLE, seed)]
+    kept = without_near_copies(_few_columns(sample[:, is_numeric]), generator(seed))
+    if len(kept) == len(sample):
+        return _verdict(*_signs(features, sample, is_numeric, sources, seed))
+    signs, rows, draws = _signs(sample[kept], sample[kept], is_numeric, sources, seed)
+    copies = len(sample) / len(kept)
+    # In a plane, the pieces of a thin curve look like such clumps too.
+    if is_open := copies >= GROUP_OR_COPIES or is_numeric.sum() == 2:
+        finding = f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
+        signs.append(Sign("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
+    structure = _verdict(signs, rows, draws)
+    if not is_open:
+        structure.reason += " Many rows are near-copies of others, and were counted once in this test."
+    return structure
+
+
+def _verdict(signs: list[Sign], rows: int, draws: int) -> Structure:
+    best = strongest(signs)
+    finding = f"The rows clump no more than {CHANCE}." if best.level == "none" else best.finding
+    return Structure(best.level, finding.replace(f"than {CHANCE}.", f"than in {_NULL}."), signs, rows, draws)
+
+
+def _signs(
+    features: np.ndarray, sample: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None, seed: int
+) -> tuple[list[Sign], int, int]:
+    """Every test, and the rows and draws of the simulation."""
+    names = [sources[j] if sources else None for j in np.flatnonzero(is_numeric)]
+    simulated = sample[random_rows(len(sample), _SIMULATED_ROWS, seed)]
+    numbers, categories = _variables(simulated, is_numeric, sources)
+    columns, axes = sample[:, is_numeric], np.empty((len(sample), 0))
+    has_many_columns = len(numbers + categories) > min(_MOST_COLUMNS, max(_COMPONENTS, len(simulated) // 3))
+    levels = sum(each.shape[1] for each in categories)
+    if has_many_columns or (len(categories) >= _COMPONENTS and levels > _MOST_INDICATORS):
+        axes = leading_scores(simulated[:, is_numeric], _COMPONENTS) if numbers else axes
+        numbers, categories = (
+            list(leading_scores(np.hstack(numbers + categories), _COMPONENTS).T[:, :, None]),
+            [],
+        )
+    categories = [_pooled(each, _MOST_INDICATORS // len(categories)) for each in categories]
+    rng = generator(seed)
+    gaps = [gap_in_a_column(columns, names, rng), gap_in_a_column(axes, [None] * axes.shape[1], rng)]
+    found = [
+        strongest(gaps),
+        small_group(features if is_numeric.all() else features[:, is_numeric], names, seed),
+        association(_items(sample, is_numeric, sources)),
+    ]
+    known = [sign for sign in found if sign]
+    signs, draws = against_null(numbers, categories, known, seed)
+    return signs + known, len(simulated), draws
+
+
+def _variables(
+    features: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """A block of coordinates for each numeric and each categorical variable."""
+    varies = np.ptp(features, axis=0) > 0
+    numbers = [features[:, [j]] for j in np.flatnonzero(is_numeric & varies)]
+    blocks: dict[str, list[int]] = defaultdict(list)
+    for j in np.flatnonzero(~is_numeric & varies).tolist():
+        blocks[sources[j] if sources else ""].append(j)
+    return numbers, [_indicators(features[:, block]) / np.sqrt(2) for block in blocks.values()]
+
+
+def _indicators(block: np.ndarray) -> np.ndarray:
+    """Of its distinct rows, in their sorted order."""
+    order = np.lexsort(block.T[::-1])
+    codes = np.empty(len(block), dtype=int)
+    codes[order] = np.r_[0, np.diff(block[order], axis=0).any(axis=1).cumsum()]
+    return codes[:, None] == np.arange(codes.max() + 1)
+
+
+def _items(features: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None) -> list[np.ndarray]:
+    """Indicators of the categories, if they prevail. A number with one usual value is a yes or no."""
+    numbers, items = _variables(features, is_numeric, sources)
+    variables = len(numbers) + len(items)
+    usual = (block == np.median(block) for block in numbers)
+    items += [np.hstack([each, ~each]) for each in usual if each.mean() >= _SPARSE]
+    return items if 2 * len(items) >= variables else []
+
+
+def _few_columns(points: np.ndarray) -> np.ndarray:
+    """The columns, or of very many an even choice."""
+    return points[:, :: 1 + points.shape[1] // (_MOST_COLUMNS + 1)]
+
+
+def _pooled(indicators: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` merged levels of about equal size. One large rest would make steps of its own."""
+    if indicators.shape[1] <= most:
+        return indicators
+    ordered = indicators[:, np.argsort(-indicators.sum(axis=0), kind="stable")]
+    return np.column_stack([ordered[:, first::most].sum(axis=1) for first in range(most)])

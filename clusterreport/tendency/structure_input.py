@@ -1,0 +1,28 @@
+"""Hand a table's features to the test for structure, with one row for each case."""
+
+import numpy as np
+
+from clusterreport.catalog.metrics import METRICS
+from clusterreport.geometry.view import View
+from clusterreport.phrases import counted
+from clusterreport.tendency.structure import FEWEST_CASES, Structure, structure_of
+
+
+def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
+    """The verdict on the rows at `cases`, taken in that order. No candidate plays a part."""
+    data, preparation = view.data, view.preparation
+    entities = data.entities
+    if entities is not None and len(cases) < FEWEST_CASES:
+        if preparation.is_numeric.any():
+            reason = (
+                f"The rows repeat only {counted(len(cases), 'case')}, too few to tell groups from chance."
+            )
+            return Structure("none", reason, [], len(cases), 0)
+        # A few patterns of categories are classes, and their counts are the evidence.
+        entities, cases = None, view.sample
+    if not METRICS[preparation.metric].by_column:
+        points = view.space.coordinates
+        if entities is not None:
+            points = points[np.sort(np.unique(entities[view.sample], return_index=True)[1])]
+        return structure_of(points, np.ones(points.shape[1], dtype=bool), None, seed)
+    return structure_of(view.features[cases], preparation.is_numeric, preparation.feature_columns, seed)

@@ -1,0 +1,1 @@
+"""Clusterings and known classes that the user supplies."""

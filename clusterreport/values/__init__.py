@@ -1,0 +1,1 @@
+"""Names, numbers, units and labels as people write them."""

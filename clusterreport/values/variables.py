@@ -1,0 +1,138 @@
+"""A column's cells as numbers or as categories, whatever type they came in."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clusterreport.values.labeling import NOISE, Labeling, encode_classes
+from clusterreport.values.names import fold, suggests
+from clusterreport.values.numbers import BLANKS
+
+# Numbers with NaN for missing, or categories with the code -1 for missing.
+Variable = np.ndarray | Labeling
+
+LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
+_FULL_STOP = re.compile(r"(?<=\w)\.$")
+
+
+def is_number(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf"
+
+
+def is_row_number(column: pd.Series) -> bool:
+    """Whether it is the unnamed column in which R or pandas numbered the rows as it saved them."""
+    return "row" in suggests(str(column.name)) and is_number(column)
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """A numeric column as float64, with infinities as missing. It may share the column's memory."""
+    values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    infinite = np.abs(values) > LARGEST
+    return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def as_text(column: pd.Series) -> pa.Array:
+    """Any column as trimmed text, with null for an empty cell."""
+    if column.dtype == object:
+        column = column.map(lambda cell: cell.decode(errors="replace") if isinstance(cell, bytes) else cell)
+    text = pa.array(column.astype("str"), pa.large_string())
+    return trimmed(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    text = pc.utf8_trim_whitespace(text)
+    empty = pc.equal(text, "")
+    return pc.if_else(empty, None, text) if empty.true_count else text
+
+
+def as_categories(column: pd.Series, *, as_typed: bool = False) -> tuple[Labeling, list[str]]:
+    """Categories, and the spellings that joined a commoner one which differs only in case or spacing."""
+    found = encode_classes(as_numbers(column) if column.dtype.kind == "f" else column)
+    if as_typed or is_number(column):
+        return found, []
+    folded = [fold(name) for name in found.names]
+    blanks = BLANKS.intersection(folded)
+    if blanks:
+        blanks -= _meant_literally(str(column.name), found.names)
+    keys = [_FULL_STOP.sub("", text) for text in folded]
+    commonest: dict[str, str] = {}
+    for code in np.argsort(-level_counts(found), kind="stable").tolist():
+        commonest.setdefault(keys[code], found.names[code])
+    names = ["" if text in blanks else commonest[key] for text, key in zip(folded, keys, strict=True)]
+    merged = [old for old, new in zip(found.names, names, strict=True) if new and new != old]
+    return renamed(found, names), merged
+
+
+def spelling(level: str) -> str:
+    """What is left of a category without its letter case, spacing and closing full stop."""
+    return _FULL_STOP.sub("", fold(level))
+
+
+def loose_spelling(level: str) -> str:
+    """What a level still shares with itself in a file that was typed or read another way: 07 and 7.0."""
+    try:
+        return repr(float(level))
+    except ValueError:
+        return {"true": "1.0", "false": "0.0"}.get(spelling(level), spelling(level))
+
+
+def _meant_literally(name: str, levels: tuple[str, ...]) -> set[str]:
+    """NA is Namibia or North America among such codes, and a minus is a value beside a plus."""
+    literal = {"-", "--"} if "+" in levels else set()
+    others = [level for level in levels if level != "NA" and fold(level) not in ("no", "ok")]
+    codes = sum(bool(re.fullmatch("[A-Z]{2}|EMEA|APAC|LATAM", level)) for level in others)
+    if codes and (2 * codes >= len(others) or "place" in suggests(name)):
+        literal.add("na")
+    return literal
+
+
+def renamed(categories: Labeling, names: list[str]) -> Labeling:
+    """Give each level a new name. Levels of one name merge, and "" is missing."""
+    if tuple(names) == categories.names:
+        return categories
+    levels = encode_classes(names)
+    return Labeling(np.append(levels.codes, NOISE)[categories.codes], levels.names)
+
+
+def with_labels(categories: Labeling, value_labels: dict[str, str]) -> Labeling:
+    """Under the names that the file gives to its codes."""
+    return renamed(categories, [value_labels.get(name, name) for name in categories.names])
+
+
+def level_counts(categories: Labeling) -> np.ndarray:
+    return np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)[1:]
+
+
+def is_missing(variable: Variable) -> np.ndarray:
+    return variable.codes < 0 if isinstance(variable, Labeling) else np.isnan(variable)
+
+
+def take(variable: Variable, rows: np.ndarray) -> Variable:
+    """These rows, given in rising order, without a copy if they are all."""
+    size = len(variable.codes if isinstance(variable, Labeling) else variable)
+    return variable if len(rows) == size else variable.take(rows)
+
+
+def values_per_row(variables: Iterable[Variable]) -> np.ndarray:
+    return np.asarray(sum((~is_missing(variable)).astype(np.int16) for variable in variables))
+
+
+def fewest_values(share: float, columns: int) -> int:
+    return math.ceil(round(share * columns, 6))
+
+
+def usable_rows(variables: list[Variable], share: float) -> np.ndarray:
+    """The rows that have at least this share of the variables."""
+    return np.flatnonzero(values_per_row(variables) >= fewest_values(share, len(variables)))
+
+
+def to_pandas(variable: Variable) -> np.ndarray | pd.Categorical:
+    if isinstance(variable, Labeling):
+        categories = pd.Categorical.from_codes(variable.codes, list(variable.names))
+        return categories if level_counts(variable).all() else categories.remove_unused_categories()
+    return variable

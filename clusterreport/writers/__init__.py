@@ -1,0 +1,1 @@
+"""Exhibits and executed notebooks as files."""
