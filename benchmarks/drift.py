@@ -55,7 +55,7 @@ def trials(seed: int) -> list[dict]:
     pairs = [(a, b) for a in used for b in used if a < b and a.split()[0] == b.split()[0]]
 
     def tried(change: str, rows: pd.DataFrame, columns: tuple = (), share: float = np.nan) -> dict:
-        watch = Watch(study.groundwork.summary, chosen.portable)
+        watch = Watch(study.analysis.summary, chosen.portable)
         watch.add(rows, chosen.portable.assign(rows))
         drift = watch.drift()
         named = bool(set(columns) & set(drift.moved_columns)) if columns else np.nan

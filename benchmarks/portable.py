@@ -28,7 +28,7 @@ def measure(path: Path, cache: Path | None) -> dict:
         if kept is not None:
             kept.write_bytes(pickle.dumps(study))
     chosen = study.chosen or study[next(iter(study))]
-    own, watch = chosen.assign(new), Watch(study.groundwork.summary, chosen.model)
+    own, watch = chosen.assign(new), Watch(study.analysis.summary, chosen.model)
     watch.add(new, own)
     start = time.process_time()
     portable, _ = chosen.portable, chosen.short_forms

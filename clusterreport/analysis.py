@@ -26,7 +26,7 @@ _SIDE_FILES = ("labels_file", "region_distances")
 
 
 @dataclass(frozen=True, eq=False)
-class Groundwork:
+class Analysis:
     """All studies that are chosen from one analysis share this, so nothing in it is computed twice."""
 
     source: Any  # an absolute path, or the data itself
@@ -37,7 +37,7 @@ class Groundwork:
     _predictions: dict[str | None, "Prediction"] = field(default_factory=dict)
 
     @classmethod
-    def lay(cls, source: Any, options: Options) -> "Groundwork":
+    def fit(cls, source: Any, options: Options) -> "Analysis":
         """Read the data, and fit every candidate."""
         stage("Reading the data")
         table = read_table(source, options)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.analysis import Groundwork
+from clusterreport.analysis import Analysis
 from clusterreport.assigning.drift import Watch
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
 from clusterreport.geometry.threads import computing
@@ -45,9 +45,9 @@ class Clustering:
     >>> ward.plot.canonical()
     """
 
-    def __init__(self, groundwork: Groundwork, ranking: Ranking, name: str, short_form: int | None = None):
-        self._groundwork, self._ranking, self._short_form = groundwork, ranking, short_form
-        self._candidate, self._options = ranking.pool.candidates[name], groundwork.evidence.options
+    def __init__(self, analysis: Analysis, ranking: Ranking, name: str, short_form: int | None = None):
+        self._analysis, self._ranking, self._short_form = analysis, ranking, short_form
+        self._candidate, self._options = ranking.pool.candidates[name], analysis.evidence.options
         self._description = Description(
             ranking.pool, self._candidate, self._options, ranking.choice.basis == "segments"
         )
@@ -58,7 +58,7 @@ class Clustering:
         """Each row's cluster, on the data's own index: -1 for noise, blank for a row with too few values."""
         data = self._ranking.pool.data
         values = label_values(self._description.codes, self._candidate.cluster_names, data.rows, data.n_rows)
-        return pd.Series(values, self._groundwork.index, name=self.name)
+        return pd.Series(values, self._analysis.index, name=self.name)
 
     @property
     def sizes(self) -> pd.Series:
@@ -97,7 +97,7 @@ class Clustering:
             A row per cluster: its `rows`, and its mean `jaccard` overlap with its best match. From 0.75 a
             cluster counts as stable. Your own labels have no method to refit, so theirs is NaN.
         """
-        found = self._groundwork.evidence.stability([self.name]).get(self.name)
+        found = self._analysis.evidence.stability([self.name]).get(self.name)
         columns = {"rows": self._description.sizes, "jaccard": np.nan if found is None else found.jaccard}
         return pd.DataFrame(columns, cluster_index(self._candidate))
 
@@ -114,7 +114,7 @@ class Clustering:
         table = np.full((pool.data.n_rows, self.k), np.nan)
         with computing(self._options.jobs):
             table[pool.data.rows] = memberships(pool, self._candidate)
-        return pd.DataFrame(table, self._groundwork.index, cluster_index(self._candidate), copy=False)
+        return pd.DataFrame(table, self._analysis.index, cluster_index(self._candidate), copy=False)
 
     def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
         """Put new rows into these clusters. Nothing is fitted again, and drift is logged as a warning.
@@ -141,7 +141,7 @@ class Clustering:
         data = self._ranking.pool.data
         table = read_new_rows(new_rows, self._options, data.name, data.preparation.worded_columns)
         model = self.portable if portable else self.model
-        watch = Watch(self._groundwork.summary, model)
+        watch = Watch(self._analysis.summary, model)
         with computing(self._options.jobs):
             assigned = model.assign(table.frame)
         watch.add(table.frame, assigned)
@@ -178,7 +178,7 @@ class Clustering:
     @cached_property
     def explanation(self) -> Explanation:
         """The statistics behind the report's sections, with this clustering as their subject."""
-        return Explanation(self._ranking, self._description, self._groundwork.projections)
+        return Explanation(self._ranking, self._description, self._analysis.projections)
 
     def __repr__(self) -> str:
         return f"<Clustering {self.name}: {self.title}>"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from clusterreport.analysis import Groundwork
+from clusterreport.analysis import Analysis
 from clusterreport.clustering import Clustering
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import computing
@@ -54,7 +54,7 @@ def analyze(data: Any, **options: Any) -> "Study":
     """
     data, options = attach_vectors(data, options)
     parsed = Options.parse(options)
-    return Study(Groundwork.lay(data, parsed), parsed)
+    return Study(Analysis.fit(data, parsed), parsed)
 
 
 class Study:
@@ -84,20 +84,20 @@ class Study:
     >>> cr.report(mine, out="reports/penguins")
     """
 
-    def __init__(self, groundwork: Groundwork, options: Options, choice: Choice | None = None):
-        self.groundwork, self.options, self.evidence = groundwork, options, groundwork.evidence
+    def __init__(self, analysis: Analysis, options: Options, choice: Choice | None = None):
+        self.analysis, self.options, self.evidence = analysis, options, analysis.evidence
         pool = self.evidence.pool
         wanted = None if options.choose is None else find_candidate(pool, options.choose).name
         self.choice = choice or choose(self.evidence, aim_of(options))
         chosen = wanted or self.choice.recommended
         self.data, self.pool = pool.data, _named(pool, chosen, options.names)
-        self.ranking = Ranking(self.evidence, self.choice, self.pool, groundwork.index)
+        self.ranking = Ranking(self.evidence, self.choice, self.pool, analysis.index)
         level, recommended = self.evidence.structure.level, self.choice.recommended
         self.verdict = Verdict(
             level, recommended, self.choice.finalists, self.evidence.confidence(recommended)
         )
         self._clusterings = {
-            name: Clustering(groundwork, self.ranking, name, options.short_form)
+            name: Clustering(analysis, self.ranking, name, options.short_form)
             for name in self.choice.overall.index
         }
         self.chosen = None if chosen is None else self._clusterings[chosen]
@@ -167,14 +167,14 @@ class Study:
             values["choose"] = name
         if short_form is not None:
             values["short_form"] = short_form
-        plain = Study(self.groundwork, Options.parse(values), self.choice if keeps_aim else None)
+        plain = Study(self.analysis, Options.parse(values), self.choice if keeps_aim else None)
         is_same = plain.chosen and self.chosen and plain.chosen.name == self.chosen.name
         earlier = self.options.names if is_same else {}
         if names is not None:
             numbers = {present: number for number, present in earlier.items()}
             given = Options.parse({"names": names}).names
             earlier = earlier | {numbers.get(key, key): new for key, new in given.items()} if given else {}
-        return Study(self.groundwork, Options.parse(values | {"names": earlier}), plain.choice)
+        return Study(self.analysis, Options.parse(values | {"names": earlier}), plain.choice)
 
     def labels_of(self, name: str) -> pd.Series:
         """One column of `labels`, which is quicker on a large table.
@@ -195,7 +195,7 @@ class Study:
     def labels(self) -> pd.DataFrame:
         """A column per candidate, best first, and a row per input row, on the data's own index."""
         with computing(self.options.jobs):
-            return pd.DataFrame({name: self[name].labels.array for name in self}, self.groundwork.index)
+            return pd.DataFrame({name: self[name].labels.array for name in self}, self.analysis.index)
 
     def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
         """Put new rows into the chosen clusters, as ``study.chosen.assign`` does.
@@ -229,7 +229,7 @@ class Study:
     @property
     def prediction(self) -> "Prediction | None":
         """With a target: whether clusters help to predict it. A study of its own, on training rows only."""
-        return self.groundwork.predict(None if self.chosen is None else self.chosen.name)
+        return self.analysis.predict(None if self.chosen is None else self.chosen.name)
 
     @property
     def model(self) -> Model | None:

@@ -17,7 +17,7 @@ from clusterreport.methods.sampling import sampled
 from clusterreport.methods.search import search
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
-from clusterreport.selection.learned.candidate_set import Contest
+from clusterreport.selection.learned.candidate_set import CandidateSet
 from training import shapes, tables
 
 # Each kind of generated table, and how many of them come in one round.
@@ -111,12 +111,14 @@ def _example(recipe: Recipe) -> Example | None:
             view = sampled(load(table, options), options).view
         except InputError:
             return None
-        contest = Contest.of(search(view, options))
+        candidate_set = CandidateSet.of(search(view, options))
     truth = labels[view.data.rows[view.sample]]
-    if contest is None or (groups := len(np.unique(truth[truth >= 0]))) < 2:
+    if candidate_set is None or (groups := len(np.unique(truth[truth >= 0]))) < 2:
         return None
-    kept = contest.is_plausible
-    aris = np.array([agreement(codes, truth) for codes in contest.labels[kept]], dtype=np.float32)
-    agreements = contest.agreements[np.ix_(kept, kept)].astype(np.float16)
-    miscounts = np.abs(np.log((contest.labels[kept].max(axis=1) + 1) / groups), dtype=np.float32)
-    return Example(recipe.source, contest.inputs[kept], aris, miscounts, agreements, contest.is_drawable)
+    kept = candidate_set.is_plausible
+    aris = np.array([agreement(codes, truth) for codes in candidate_set.labels[kept]], dtype=np.float32)
+    agreements = candidate_set.agreements[np.ix_(kept, kept)].astype(np.float16)
+    miscounts = np.abs(np.log((candidate_set.labels[kept].max(axis=1) + 1) / groups), dtype=np.float32)
+    return Example(
+        recipe.source, candidate_set.inputs[kept], aris, miscounts, agreements, candidate_set.is_drawable
+    )

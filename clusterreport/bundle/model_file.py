@@ -28,7 +28,7 @@ def rules_as_stored(study: "Study") -> dict[str, Any] | None:
         portable: Any = None if study.chosen.portable is model else study.chosen.portable.to_dict()
     except InputError as error:
         portable = str(error)
-    return model.to_dict() | {"portable": portable, "summary": study.groundwork.summary.to_dict()}
+    return model.to_dict() | {"portable": portable, "summary": study.analysis.summary.to_dict()}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clusterreport.columns.facts import Profile
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.disclosure.floor import FEWEST_ROWS, rare_name
 from clusterreport.errors import InputError
 from clusterreport.phrases import listed
@@ -53,7 +53,7 @@ def answer_key(answer: str) -> str:
 
 
 def find_scale(
-    profile: Profile,
+    facts: ColumnFacts,
     declared: Declared,
     order: Sequence[str] | None = None,
     neighbours: Callable[[], Iterable[Sequence[str]]] = list,
@@ -63,12 +63,12 @@ def find_scale(
     `order` is not None if --ordinal names the column. `neighbours` gives the answers of every text column.
     """
     is_ordered = order is not None or declared.level == "ordinal"
-    if profile.is_number and not (is_ordered or declared.value_labels):
+    if facts.is_number and not (is_ordered or declared.value_labels):
         return None
-    is_long = profile.distinct > MOST_ANSWERS + len(order or declared.order)
-    if not profile.present or is_long and (profile.is_number or order is None):
+    is_long = facts.distinct > MOST_ANSWERS + len(order or declared.order)
+    if not facts.present or is_long and (facts.is_number or order is None):
         return None
-    column = _Answers(profile, declared)
+    column = _Answers(facts, declared)
     if order:
         return column.reading(column.in_order(order), "Ordered as in --ordinal", public=order)
     own = [] if declared.value_labels else [answer for answer in declared.order if not is_off_scale(answer)]
@@ -85,13 +85,13 @@ def find_scale(
     return column.reading(points, "The file marks it as ordered" if is_declared else "Answers on a scale")
 
 
-def find_refusals(profile: Profile, declared: Declared) -> list[str]:
+def find_refusals(facts: ColumnFacts, declared: Declared) -> list[str]:
     """The cells of a column of amounts that say "Don't know" or the like, in words or as a labelled code."""
-    if profile.is_number:
+    if facts.is_number:
         return [code for code, label in declared.value_labels.items() if is_off_scale(label)]
     return [
         cell
-        for cell in profile.text.filter(like(profile.text, r"^\D+$")).unique().to_pylist()
+        for cell in facts.text.filter(like(facts.text, r"^\D+$")).unique().to_pylist()
         if is_off_scale(cell)
     ]
 
@@ -99,9 +99,9 @@ def find_refusals(profile: Profile, declared: Declared) -> list[str]:
 class _Answers:
     """A column's different cells, and those that its file has labels for."""
 
-    def __init__(self, profile: Profile, declared: Declared) -> None:
-        self._profile, self._declared = profile, declared
-        categories, labels = profile.categories, declared.value_labels
+    def __init__(self, facts: ColumnFacts, declared: Declared) -> None:
+        self._facts, self._declared = facts, declared
+        categories, labels = facts.categories, declared.value_labels
         self._rows = dict(zip(categories.names, level_counts(categories).tolist(), strict=True))
         self._texts = {cell: labels.get(cell, cell) for cell in [*self._rows, *labels]}
         self._words = {cell: number_and_words(text)[1] for cell, text in self._texts.items()}
@@ -111,12 +111,12 @@ class _Answers:
 
     def _counts(self, cell: str) -> bool:
         """A labelled code that no row has may be a missing code."""
-        if cell in self._rows or not self._profile.is_number:
+        if cell in self._rows or not self._facts.is_number:
             return True
         if (code := number_and_words(cell)[0]) is None:
             return False
         is_missing = any(low <= code <= high for low, high in self._declared.missing_codes)
-        is_near = self._profile.ordered[0] - 1 <= code <= self._profile.ordered[-1] + 1
+        is_near = self._facts.ordered[0] - 1 <= code <= self._facts.ordered[-1] + 1
         return not is_missing and (is_near or bool(strengths([self._words[cell]])))
 
     def in_order(self, order: Sequence[str]) -> dict[str, float]:
@@ -126,7 +126,7 @@ class _Answers:
         points = {cells.get(answer_key(answer), answer): places[answer_key(answer)] for answer in order}
         if others := [self._texts[cell] for cell in self._on if cell in self._rows and cell not in points]:
             raise InputError(
-                f"The order that --ordinal gives for '{self._profile.name}' lacks {listed(others)}. "
+                f"The order that --ordinal gives for '{self._facts.name}' lacks {listed(others)}. "
                 "Add each in its place, or name it in --missing."
             )
         return points
@@ -164,7 +164,7 @@ class _Answers:
         if len(set(meant.values())) < 2:
             return {}
         if not self._declared.value_labels:
-            meant = _completed(meant, neighbours(), self._profile.present)
+            meant = _completed(meant, neighbours(), self._facts.present)
         ranks = {strength: float(rank) for rank, strength in enumerate(sorted(set(meant.values())), 1)}
         cells = {cell: said[cell] for cell in self._on} if self._declared.value_labels else {}
         return {cell: ranks[meant[cells.get(cell, cell)]] for cell in cells or meant}
@@ -175,7 +175,7 @@ class _Answers:
         if len(starts) < _FEWEST_POINTS:
             return {}
         if () in starts.values() or len(set(starts.values())) < len(starts) or len(starts) > MOST_ANSWERS:
-            name = self._profile.name
+            name = self._facts.name
             raise InputError(
                 f"--ordinal names '{name}', but the order of its answers is not evident. Give it in a "
                 f"config, lowest first, as ordinal: {{{name}: [first, second, third]}}."
@@ -210,7 +210,7 @@ class _Answers:
             tuple(self._texts[cell] for cell in off if cell in self._rows),
             self._top({points[cell]: words[cell] for cell in texts}),
         )
-        return Reading(numbers, reason, scale, bool(rare) and not self._profile.is_number)
+        return Reading(numbers, reason, scale, bool(rare) and not self._facts.is_number)
 
     def _top(self, words: dict[float, str]) -> tuple[float, ...]:
         """`words` are by point, which rise."""
@@ -310,15 +310,15 @@ def lies_off(values: np.ndarray, numbers: Mapping[str, float | None]) -> np.ndar
     return (values < min(points) - 1) | (values > max(points) + 1)
 
 
-def as_scaled(profile: Profile, reading: Reading) -> pd.Series:
+def as_scaled(facts: ColumnFacts, reading: Reading) -> pd.Series:
     """The points of the column that the reading was made from. A bare number is its own point."""
-    points, is_read = as_points(profile.cells, reading.numbers)
-    codes, names = profile.categories.codes, profile.categories.names
+    points, is_read = as_points(facts.cells, reading.numbers)
+    codes, names = facts.categories.codes, facts.categories.names
     own = np.array([*(number_and_words(name)[0] for name in names), None], dtype=float)
     return pd.Series(np.where(is_read, points, own[codes]))
 
 
-def off_scale_answers(profile: Profile, declared: Declared) -> Labeling:
+def off_scale_answers(facts: ColumnFacts, declared: Declared) -> Labeling:
     """Who gave which answer that is not on the scale."""
-    texts = [declared.value_labels.get(cell, cell) for cell in profile.categories.names]
-    return renamed(profile.categories, [t if is_off_scale(number_and_words(t)[1]) else "" for t in texts])
+    texts = [declared.value_labels.get(cell, cell) for cell in facts.categories.names]
+    return renamed(facts.categories, [t if is_off_scale(number_and_words(t)[1]) else "" for t in texts])

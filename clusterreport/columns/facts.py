@@ -41,7 +41,7 @@ MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by 
 _MOST_LEVELS_READ = 10_000
 
 
-class Profile:
+class ColumnFacts:
     """A column's name, cells and counts. Infinities count as missing."""
 
     def __init__(self, name: str, cells: pd.Series, *, as_typed: bool) -> None:

@@ -1,28 +1,28 @@
 """Columns that name or number the rows."""
 
-from clusterreport.columns.facts import MOST_CODES, Profile
+from clusterreport.columns.facts import MOST_CODES, ColumnFacts
 from clusterreport.reading.table import Table
 from clusterreport.values.names import suggests
 from clusterreport.values.variables import is_row_number
 
 
-def why_identifier(profile: Profile, table: Table) -> str | None:
+def why_identifier(facts: ColumnFacts, table: Table) -> str | None:
     """None for any other column."""
-    if profile.distinct < 2 or not profile.is_whole or table.frame.shape[1] == 1:
+    if facts.distinct < 2 or not facts.is_whole or table.frame.shape[1] == 1:
         return None
-    hints = suggests(profile.name)
-    if "id" in hints and profile.distinct > min(MOST_CODES["id"], profile.present / 2):
+    hints = suggests(facts.name)
+    if "id" in hints and facts.distinct > min(MOST_CODES["id"], facts.present / 2):
         return "The names of the rows" if "row" in hints else "Its name marks an identifier"
-    if profile.is_rank:
+    if facts.is_rank:
         return "A rank or row number"
-    if not profile.is_unique or profile.is_date:
+    if not facts.is_unique or facts.is_date:
         return None
-    is_first = profile.name == _first_column(table)
-    if "serial" in hints and (is_first or not profile.is_number):  # further right, "Invoice" is a price
+    is_first = facts.name == _first_column(table)
+    if "serial" in hints and (is_first or not facts.is_number):  # further right, "Invoice" is a price
         return "Its name marks an identifier"
-    if profile.is_running_count(*table.origin(), in_any_order=is_first):
+    if facts.is_running_count(*table.origin(), in_any_order=is_first):
         return "A running count"
-    if is_first and not (profile.is_number or profile.is_prose or profile.has_numbers):
+    if is_first and not (facts.is_number or facts.is_prose or facts.has_numbers):
         return "The first column, with another name in every row"
     return None
 

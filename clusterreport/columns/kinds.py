@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.columns.encoders import RARE_LEVEL
-from clusterreport.columns.facts import MOST_CODES, Profile
+from clusterreport.columns.facts import MOST_CODES, ColumnFacts
 from clusterreport.columns.questions import Questions
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.screening import sparse_columns
@@ -22,10 +22,10 @@ class Kinds:
     def __init__(self, table: Table, options: Options, asked: Requests, questions: Questions) -> None:
         self._table, self._options, self._asked, self._questions = table, options, asked, questions
 
-    def why_categorical(self, profile: Profile) -> str | None:
+    def why_categorical(self, facts: ColumnFacts) -> str | None:
         """None for a column that is used as numbers."""
-        name, hints = profile.name, suggests(profile.name)
-        if self._options.metric in SET_METRICS and profile.is_zero_one:
+        name, hints = facts.name, suggests(facts.name)
+        if self._options.metric in SET_METRICS and facts.is_zero_one:
             return "Present or absent"
         if name in self._asked.numeric or name in self._questions.readings:
             return None
@@ -33,41 +33,37 @@ class Kinds:
             return "A tick box: a blank is no"
         if name in self._asked.categorical:
             return "Named in --categorical"
-        if not profile.is_number:
-            return f"{profile.distinct:,} categories"
+        if not facts.is_number:
+            return f"{facts.distinct:,} categories"
         if self.is_sparse and name not in self._asked.roles and name not in self._table.value_labels:
             return None
-        if profile.distinct == 2 and self._options.scale != "none":
+        if facts.distinct == 2 and self._options.scale != "none":
             return "Only two values"
         labels = self._table.value_labels.get(name, {})
-        if profile.distinct <= len(labels) and labels.keys() >= set(profile.categories.names):
+        if facts.distinct <= len(labels) and labels.keys() >= set(facts.categories.names):
             return "The file labels each of its values"
-        if (
-            self._table.about(name).level == "nominal"
-            and profile.is_whole
-            and name not in self._asked.ordinal
-        ):
+        if self._table.about(name).level == "nominal" and facts.is_whole and name not in self._asked.ordinal:
             return "The file marks it as nominal"
-        is_code = profile.is_named_as_code and name not in self._asked.ordinal
+        is_code = facts.is_named_as_code and name not in self._asked.ordinal
         if hints & {"class", "outcome"} and name in self._asked.with_role("target"):
-            is_code = profile.distinct <= MOST_CODES["few codes"]
-        return "Its name marks the numbers as codes" if is_code and profile.is_whole else None
+            is_code = facts.distinct <= MOST_CODES["few codes"]
+        return "Its name marks the numbers as codes" if is_code and facts.is_whole else None
 
-    def is_scattered(self, profile: Profile) -> bool:
+    def is_scattered(self, facts: ColumnFacts) -> bool:
         """Whether it has many categories, and most rows are in rare ones."""
-        if not self.why_categorical(profile) or profile.distinct <= 1 / RARE_LEVEL:
+        if not self.why_categorical(facts) or facts.distinct <= 1 / RARE_LEVEL:
             return False
-        shares = level_counts(profile.categories) / profile.present
+        shares = level_counts(facts.categories) / facts.present
         return bool(shares[shares >= RARE_LEVEL].sum() < 0.5)
 
-    def is_measured(self, profile: Profile) -> bool:
+    def is_measured(self, facts: ColumnFacts) -> bool:
         """Whether these numbers are amounts, such as incomes, and so cannot be classes."""
-        if profile.distinct <= 10 or self.why_categorical(profile) or "class" in suggests(profile.name):
+        if facts.distinct <= 10 or self.why_categorical(facts) or "class" in suggests(facts.name):
             return False
-        if profile.name in self._asked.numeric or not profile.is_whole:
+        if facts.name in self._asked.numeric or not facts.is_whole:
             return True
-        is_numbering = -1 <= profile.ordered[0] <= 1 and profile.ordered[-1] <= 2 * profile.distinct
-        return profile.distinct > 20 and not is_numbering
+        is_numbering = -1 <= facts.ordered[0] <= 1 and facts.ordered[-1] <= 2 * facts.distinct
+        return facts.distinct > 20 and not is_numbering
 
     @cached_property
     def is_sparse(self) -> bool:

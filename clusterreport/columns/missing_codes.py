@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from clusterreport.columns.facts import Profile
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
 from clusterreport.reading.table import Note, Table
@@ -36,25 +36,25 @@ class MissingCodes:
         self._emptied: dict[str, int] = {}
         self._refusals: dict[str, list[str]] = {}
 
-    def emptied(self, profile: Profile, *, guess: bool) -> pd.Series:
+    def emptied(self, facts: ColumnFacts, *, guess: bool) -> pd.Series:
         """The column without its declared codes or, if it has none and `guess`, without the evident ones."""
-        name = profile.name
-        is_guessed = guess and name not in self._declared and profile.present > 0
-        codes = evident_codes(profile.ordered) if is_guessed else self._declared.get(name, [])
-        cells = without_codes(profile.cells, codes, None if profile.as_typed else self._decimal)
-        if cells is not profile.cells:
-            self._emptied[name] = int(profile.cells.count() - cells.count())
+        name = facts.name
+        is_guessed = guess and name not in self._declared and facts.present > 0
+        codes = evident_codes(facts.ordered) if is_guessed else self._declared.get(name, [])
+        cells = without_codes(facts.cells, codes, None if facts.as_typed else self._decimal)
+        if cells is not facts.cells:
+            self._emptied[name] = int(facts.cells.count() - cells.count())
         if is_guessed:
             values = as_numbers(cells)
             self._guessed[name], self._ranges[name] = codes, (np.nanmin(values), np.nanmax(values))
         return cells
 
-    def without_refusals(self, profile: Profile, refusals: list[str]) -> pd.Series:
+    def without_refusals(self, facts: ColumnFacts, refusals: list[str]) -> pd.Series:
         """Amounts without these answers, if numbers are all that is left."""
-        cells = without_codes(profile.cells, refusals, self._decimal)
+        cells = without_codes(facts.cells, refusals, self._decimal)
         if not is_number(cells):
-            return profile.cells
-        self._refusals[profile.name] = refusals
+            return facts.cells
+        self._refusals[facts.name] = refusals
         return cells
 
     def for_new_rows(self, columns: Sequence[str]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from clusterreport.columns.answer_scales import (
     find_scale,
     off_scale_answers,
 )
-from clusterreport.columns.facts import Profile
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.tick_boxes import tick_cells, tick_of
 from clusterreport.reading.table import Table
@@ -31,24 +31,24 @@ class Questions:
         self.off_scale: dict[str, Labeling] = {}
         self.ticks: dict[str, str] = {}  # what marks a tick, by tick box
 
-    def read(self, profile: Profile) -> Profile | None:
+    def read(self, facts: ColumnFacts) -> ColumnFacts | None:
         """A tick box as yes or no, or ordered answers as their points. None for any other column."""
-        name, asked, about = profile.name, self._asked, self._table.about(profile.name)
+        name, asked, about = facts.name, self._asked, self._table.about(facts.name)
         if name in asked.numeric or about.is_bookkeeping and name not in asked.insisted:
             return None
-        if tick := tick_of(profile, self._table):
+        if tick := tick_of(facts, self._table):
             self.ticks[name] = tick
-            return Profile(name, tick_cells(profile), as_typed=True)
+            return ColumnFacts(name, tick_cells(facts), as_typed=True)
         is_class = suggests(name) & {"class", "outcome"} and name not in asked.insisted
-        is_code = profile.is_named_as_code and about.level == "scale" and name not in asked.ordinal
+        is_code = facts.is_named_as_code and about.level == "scale" and name not in asked.ordinal
         if name in asked.categorical or is_class or is_code or self._metric in SET_METRICS:
             return None
-        if not (reading := find_scale(profile, about, asked.ordinal.get(name), lambda: self._short_lists)):
+        if not (reading := find_scale(facts, about, asked.ordinal.get(name), lambda: self._short_lists)):
             return None
         self.readings[name] = reading
         if reading.scale.off:
-            self.off_scale[name] = off_scale_answers(profile, about)
-        return Profile(name, as_scaled(profile, reading), as_typed=False)
+            self.off_scale[name] = off_scale_answers(facts, about)
+        return ColumnFacts(name, as_scaled(facts, reading), as_typed=False)
 
     @cached_property
     def _short_lists(self) -> list[list[str]]:

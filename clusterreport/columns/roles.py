@@ -6,7 +6,7 @@ import pandas as pd
 
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.columns.answer_scales import find_refusals
-from clusterreport.columns.facts import Profile
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.identifiers import best_identifier, why_identifier
 from clusterreport.columns.kinds import Kinds
 from clusterreport.columns.missing_codes import MissingCodes
@@ -62,56 +62,56 @@ class Roles:
         self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
         self.times: dict[str, pd.Series] = {}
         self.thin: list[Column] = []  # measurements that are mostly missing or mostly one value
-        self.gappy: dict[str, Profile] = {}  # those of them that a split ballot may explain
+        self.gappy: dict[str, ColumnFacts] = {}  # those of them that a split ballot may explain
         self.questions = Questions(table, options.metric, asked)
         self.weights = weight_columns(table, asked)
         self._kinds = Kinds(table, options, asked, self.questions)
         self._strays = Strays(table, self.warnings)
         for name, cells in table.frame.items():
-            self._add(self._profile(name, cells))
+            self._add(self._facts(name, cells))
         self._strays.refuse()
         self._choose_id()
 
-    def _add(self, profile: Profile) -> None:
-        name = profile.name
-        column = self._given(profile) or self._weighs(name) or self._names_rows(profile)
+    def _add(self, facts: ColumnFacts) -> None:
+        name = facts.name
+        column = self._given(facts) or self._weighs(name) or self._names_rows(facts)
         if column is None or column.role == "describe":
-            profile = self._as_meant(self._without_codes(profile, guess=False))
+            facts = self._as_meant(self._without_codes(facts, guess=False))
         elif column.role in ("truth", "target"):
-            profile = self._without_codes(profile, guess=column.role == "target")
+            facts = self._without_codes(facts, guess=column.role == "target")
         if column is not None and column.role == "describe":
-            column = self._describing(profile, column)
-        column = column or self._set_aside(profile) or self._feature(profile)
-        column.missing = profile.missing
+            column = self._describing(facts, column)
+        column = column or self._set_aside(facts) or self._feature(facts)
+        column.missing = facts.missing
         if column.role not in ("ignored", "id", "weight") or column.describes:
-            self._keep(column, profile)
-        self._note_if_key_or_time(column, profile)
+            self._keep(column, facts)
+        self._note_if_key_or_time(column, facts)
         self.columns.append(column)
 
     def restore(self, name: str) -> None:
         """Cluster a column that was set aside for its gaps."""
-        place, profile = self.table.frame.columns.get_loc(name), self.gappy[name]
+        place, facts = self.table.frame.columns.get_loc(name), self.gappy[name]
         self.thin.remove(self.columns[place])
-        self.columns[place] = replace(self._feature(profile), missing=profile.missing)
-        self._keep(self.columns[place], profile)
+        self.columns[place] = replace(self._feature(facts), missing=facts.missing)
+        self._keep(self.columns[place], facts)
 
-    def _without_codes(self, profile: Profile, *, guess: bool) -> Profile:
-        guess = guess and profile.is_number and self._kinds.why_categorical(profile) is None
-        cells = self.codes.emptied(profile, guess=guess)
-        return profile if cells is profile.cells else self._profile(profile.name, cells)
+    def _without_codes(self, facts: ColumnFacts, *, guess: bool) -> ColumnFacts:
+        guess = guess and facts.is_number and self._kinds.why_categorical(facts) is None
+        cells = self.codes.emptied(facts, guess=guess)
+        return facts if cells is facts.cells else self._facts(facts.name, cells)
 
-    def _as_meant(self, profile: Profile) -> Profile:
+    def _as_meant(self, facts: ColumnFacts) -> ColumnFacts:
         """With a question's answers read, and without evident codes. Among amounts, "Don't know" is one."""
-        if not profile.is_number and (answers := self.questions.read(profile)):
+        if not facts.is_number and (answers := self.questions.read(facts)):
             return answers
-        if profile.is_number:
-            is_amount = profile.distinct > _MOST_RATINGS and not self._kinds.why_categorical(profile)
+        if facts.is_number:
+            is_amount = facts.distinct > _MOST_RATINGS and not self._kinds.why_categorical(facts)
         else:
-            is_amount = not profile.as_typed and profile.has_numbers
-        if is_amount and (refusals := find_refusals(profile, self.table.about(profile.name))):
-            profile = self._profile(profile.name, self.codes.without_refusals(profile, refusals))
-        profile = self._without_codes(profile, guess=True)
-        return (self.questions.read(profile) if profile.is_number else None) or profile
+            is_amount = not facts.as_typed and facts.has_numbers
+        if is_amount and (refusals := find_refusals(facts, self.table.about(facts.name))):
+            facts = self._facts(facts.name, self.codes.without_refusals(facts, refusals))
+        facts = self._without_codes(facts, guess=True)
+        return (self.questions.read(facts) if facts.is_number else None) or facts
 
     def _weighs(self, name: str) -> Column | None:
         if name not in self.weights:
@@ -120,171 +120,165 @@ class Roles:
             return Column(name, "ignored", "One of several survey weights", "--row-weight")
         return Column(name, "weight", "A guess: it looks like a survey weight", "--ignore")
 
-    def _describing(self, profile: Profile, named: Column | None = None) -> Column:
+    def _describing(self, facts: ColumnFacts, named: Column | None = None) -> Column:
         """Only ordinary columns describe. One that is `named` in --describe may look like an identifier."""
-        name = profile.name
-        is_open = profile.present and not profile.is_date and not self._has_too_many_values(profile)
+        name = facts.name
+        is_open = facts.present and not facts.is_date and not self._has_too_many_values(facts)
         if named and is_open:
-            self._strays.check(profile)
+            self._strays.check(facts)
             return named
         if named:
             text = f"'{name}' holds dates, free text or too many categories to describe the clusters."
             self.warnings.append(Note(text, "--describe"))
             return Column(name, "ignored", "Dates, free text or too many categories")
-        is_telling = suggests(name) & {"id", "personal"} or profile.is_long_code
-        is_muddled = profile.distinct > _MOST_RATINGS and profile.has_numbers
+        is_telling = suggests(name) & {"id", "personal"} or facts.is_long_code
+        is_muddled = facts.distinct > _MOST_RATINGS and facts.has_numbers
         reason = "Not named in --use" if self.options.use else "Matched by --describe"
-        if is_open and profile.distinct > 1 and self.asked.describes(name) and not (is_telling or is_muddled):
+        if is_open and facts.distinct > 1 and self.asked.describes(name) and not (is_telling or is_muddled):
             return Column(name, "describe", reason, "--ignore")
         return Column(name, "ignored", reason, "--use")
 
-    def _has_too_many_values(self, profile: Profile) -> bool:
-        return profile.is_free_text and not profile.has_numbers or self._kinds.is_scattered(profile)
+    def _has_too_many_values(self, facts: ColumnFacts) -> bool:
+        return facts.is_free_text and not facts.has_numbers or self._kinds.is_scattered(facts)
 
     def named(self, *roles: str) -> list[str]:
         return [column.name for column in self.columns if column.role in roles]
 
-    def _profile(self, name: str, cells: pd.Series) -> Profile:
+    def _facts(self, name: str, cells: pd.Series) -> ColumnFacts:
         if name in self.asked.numeric:
             if cells.dtype.kind not in "biuf" or cells.isna().all():
                 raise InputError(
                     f"--numeric names '{name}', which holds no number. Take it out of --numeric."
                 )
             cells = cells.astype("float64") if cells.dtype.kind == "b" else cells
-        return Profile(name, cells, as_typed=name in self.asked.categorical)
+        return ColumnFacts(name, cells, as_typed=name in self.asked.categorical)
 
-    def _given(self, profile: Profile) -> Column | None:
-        name = profile.name
+    def _given(self, facts: ColumnFacts) -> Column | None:
+        name = facts.name
         if name not in self.asked.roles:
             return None
         role, flag = self.asked.roles[name]
-        if role not in ("ignored", "id") and not profile.present:
+        if role not in ("ignored", "id") and not facts.present:
             raise InputError(f"{flag} names '{name}', which is empty. Choose a column that has values.")
         return Column(name, role, self.asked.reasons.get(name, f"Named in {flag}"), flag)
 
-    def _names_rows(self, profile: Profile) -> Column | None:
-        if profile.name in self.asked.insisted or not (reason := why_identifier(profile, self.table)):
+    def _names_rows(self, facts: ColumnFacts) -> Column | None:
+        if facts.name in self.asked.insisted or not (reason := why_identifier(facts, self.table)):
             return None
-        return Column(profile.name, "id" if profile.is_unique else "ignored", reason, profile.flag)
+        return Column(facts.name, "id" if facts.is_unique else "ignored", reason, facts.flag)
 
-    def _set_aside(self, profile: Profile) -> Column | None:
-        name, asked = profile.name, self.asked
-        if not profile.present:
+    def _set_aside(self, facts: ColumnFacts) -> Column | None:
+        name, asked = facts.name, self.asked
+        if not facts.present:
             return Column(name, "ignored", "Empty")
         if name not in asked.insisted:
             if self.table.about(name).is_bookkeeping:
-                return Column(name, "ignored", "Recorded by the survey tool", profile.flag)
-            if column := self._guessed_truth(profile):
+                return Column(name, "ignored", "Recorded by the survey tool", facts.flag)
+            if column := self._guessed_truth(facts):
                 return column
             if is_sas_extra(name):
                 return Column(name, "ignored", "Written by SAS about its own clustering", "--numeric")
         if not asked.uses(name):
-            return self._describing(profile)
-        if self.options.metric in SET_METRICS and profile.is_zero_one:
+            return self._describing(facts)
+        if self.options.metric in SET_METRICS and facts.is_zero_one:
             return None
-        if profile.distinct == 1:
+        if facts.distinct == 1:
             return Column(name, "ignored", "The same value in every row")
         if name not in asked.insisted:
-            return self._unsuitable(profile)
-        self._strays.check(profile)
+            return self._unsuitable(facts)
+        self._strays.check(facts)
         return None
 
-    def _guessed_truth(self, profile: Profile) -> Column | None:
-        hints = suggests(profile.name)
+    def _guessed_truth(self, facts: ColumnFacts) -> Column | None:
+        hints = suggests(facts.name)
         most = 100 if "class" in hints else 10 if "outcome" in hints else 0
-        if not (2 <= profile.distinct <= min(most, max(3, profile.present / 2)) and profile.is_whole):
+        if not (2 <= facts.distinct <= min(most, max(3, facts.present / 2)) and facts.is_whole):
             return None
-        is_axis = profile.name in ("y", "Y") and profile.is_number and profile.distinct > 2
+        is_axis = facts.name in ("y", "Y") and facts.is_number and facts.distinct > 2
         if is_axis and {"x", "X"} & set(self.table.frame.columns):
             return None
-        text = f"'{profile.name}' is held out as known classes. This is a guess from its name."
+        text = f"'{facts.name}' is held out as known classes. This is a guess from its name."
         self.notes.append(Note(text, "--categorical"))
-        return Column(profile.name, "truth", "A guess: its name suggests known classes", "--categorical")
+        return Column(facts.name, "truth", "A guess: its name suggests known classes", "--categorical")
 
-    def _unsuitable(self, profile: Profile) -> Column | None:
-        name, share_missing = profile.name, profile.missing / len(profile.cells)
-        if profile.is_date:
-            return Column(name, "ignored", "Dates or times", profile.flag)
-        is_prose = profile.is_free_text
+    def _unsuitable(self, facts: ColumnFacts) -> Column | None:
+        name, share_missing = facts.name, facts.missing / len(facts.cells)
+        if facts.is_date:
+            return Column(name, "ignored", "Dates or times", facts.flag)
+        is_prose = facts.is_free_text
         if share_missing > _MOST_MISSING:
-            may_stay = profile.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
-            if may_stay and not self._kinds.why_categorical(profile) and has_two_heaps(profile.ordered):
+            may_stay = facts.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
+            if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
                 text = (
                     f"'{name}' is missing in {share_missing:.0%} of the rows, but was clustered, as its "
                     "values fall into groups. The clusters of rows without it are less sure."
                 )
                 self.warnings.append(Note(text, "--ignore"))
                 return None
-            column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", profile.flag)
+            column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", facts.flag)
             if not is_prose and "prose" not in suggests(name):
                 self.thin.append(column)
-                if (
-                    profile.distinct <= _MOST_RATINGS
-                    or profile.is_number
-                    and not self._kinds.is_scattered(profile)
-                ):
-                    self.gappy[name] = profile
+                if facts.distinct <= _MOST_RATINGS or facts.is_number and not self._kinds.is_scattered(facts):
+                    self.gappy[name] = facts
             return column
-        if not profile.is_number:
-            self._strays.check(profile)
+        if not facts.is_number:
+            self._strays.check(facts)
             if is_prose:
                 return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
-        if self._kinds.is_scattered(profile):
-            return Column(name, "ignored", f"Too many categories ({profile.distinct:,})", profile.flag)
-        if self.options.metric == "euclidean" and profile.top_share >= MOST_ONE_VALUE:
-            if self._kinds.is_sparse and profile.is_number:
+        if self._kinds.is_scattered(facts):
+            return Column(name, "ignored", f"Too many categories ({facts.distinct:,})", facts.flag)
+        if self.options.metric == "euclidean" and facts.top_share >= MOST_ONE_VALUE:
+            if self._kinds.is_sparse and facts.is_number:
                 return None
-            reason = f"One value in {min(profile.top_share, 0.99):.0%} of the rows"
-            self.thin.append(Column(name, "ignored", reason, profile.flag, describes=True))
+            reason = f"One value in {min(facts.top_share, 0.99):.0%} of the rows"
+            self.thin.append(Column(name, "ignored", reason, facts.flag, describes=True))
             return self.thin[-1]
         return None
 
-    def _feature(self, profile: Profile) -> Column:
-        if reason := self._kinds.why_categorical(profile):
-            return Column(
-                profile.name, "categorical", reason, "--numeric" if profile.is_number else "--ignore"
-            )
+    def _feature(self, facts: ColumnFacts) -> Column:
+        if reason := self._kinds.why_categorical(facts):
+            return Column(facts.name, "categorical", reason, "--numeric" if facts.is_number else "--ignore")
         if self.options.metric in SET_METRICS:
             raise InputError(
-                f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{profile.name}' has "
+                f"The metric '{self.options.metric}' needs columns of 0 and 1, but '{facts.name}' has "
                 "other numbers. Recode it, leave it out with --ignore, or choose another --metric."
             )
-        if reading := self.questions.readings.get(profile.name):
-            return Column(profile.name, "ordinal", reading.reason, "--categorical")
-        reason = "Named in --numeric" if profile.name in self.asked.numeric else "Numbers"
-        return Column(profile.name, "numeric", reason, "--categorical")
+        if reading := self.questions.readings.get(facts.name):
+            return Column(facts.name, "ordinal", reading.reason, "--categorical")
+        reason = "Named in --numeric" if facts.name in self.asked.numeric else "Numbers"
+        return Column(facts.name, "numeric", reason, "--categorical")
 
-    def _keep(self, column: Column, profile: Profile) -> None:
+    def _keep(self, column: Column, facts: ColumnFacts) -> None:
         name = column.name
         column.describes = column.role != "labels"
         column.treatment = TREATMENTS.get(column.role, "")
         if column.role == "target":
-            self._strays.check(profile)
-        if column.role == "truth" and self._kinds.is_measured(profile):
+            self._strays.check(facts)
+        if column.role == "truth" and self._kinds.is_measured(facts):
             column.treatment = "A measurement, so its typical values describe the clusters"
-            self.variables[name] = profile.numbers
-        elif column.role not in ("truth", "labels") and not self._kinds.why_categorical(profile):
-            self.variables[name] = profile.numbers
+            self.variables[name] = facts.numbers
+        elif column.role not in ("truth", "labels") and not self._kinds.why_categorical(facts):
+            self.variables[name] = facts.numbers
         else:
-            self.variables[name] = with_labels(profile.categories, self.table.value_labels.get(name, {}))
-        if profile.infinite:
-            text = f"'{name}' has {counted(profile.infinite, 'infinite value')}, read as missing."
+            self.variables[name] = with_labels(facts.categories, self.table.value_labels.get(name, {}))
+        if facts.infinite:
+            text = f"'{name}' has {counted(facts.infinite, 'infinite value')}, read as missing."
             self.warnings.append(Note(text))
-        if profile.respelt:
-            text = f"In '{name}', {counted(len(profile.respelt), 'other spelling')} of a category"
+        if facts.respelt:
+            text = f"In '{name}', {counted(len(facts.respelt), 'other spelling')} of a category"
             self.notes.append(Note(f"{text} joined the commonest one.", "--categorical"))
 
-    def _note_if_key_or_time(self, column: Column, profile: Profile) -> None:
-        name, hints = profile.name, suggests(profile.name)
+    def _note_if_key_or_time(self, column: Column, facts: ColumnFacts) -> None:
+        name, hints = facts.name, suggests(facts.name)
         is_free = name not in self.asked.roles and column.role not in ("truth", "labels")
-        if not (is_free or column.role == "id") or not 2 <= profile.distinct < 0.95 * profile.present:
+        if not (is_free or column.role == "id") or not 2 <= facts.distinct < 0.95 * facts.present:
             return
-        if profile.is_date or "time" in hints:
-            self.times[name] = profile.cells
-        elif profile.distinct >= FEWEST_ENTITIES and name not in self.asked.insisted:
-            is_named = column.role == "id" or hints & {"id", "entity"} and profile.is_whole
-            if is_named or not (profile.is_number or profile.is_prose or "code" in hints):
-                self.keys[name] = profile.cells if profile.is_number else pd.Series(profile.text, dtype="str")
+        if facts.is_date or "time" in hints:
+            self.times[name] = facts.cells
+        elif facts.distinct >= FEWEST_ENTITIES and name not in self.asked.insisted:
+            is_named = column.role == "id" or hints & {"id", "entity"} and facts.is_whole
+            if is_named or not (facts.is_number or facts.is_prose or "code" in hints):
+                self.keys[name] = facts.cells if facts.is_number else pd.Series(facts.text, dtype="str")
 
     def _choose_id(self) -> None:
         """Only one column names the rows."""

@@ -2,7 +2,7 @@
 
 import pyarrow.compute as pc
 
-from clusterreport.columns.facts import Profile
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
 from clusterreport.reading.table import Note, Table
@@ -16,26 +16,26 @@ class Strays:
         self._table, self._warnings = table, warnings
         self._faults: list[str] = []
 
-    def check(self, profile: Profile) -> None:
+    def check(self, facts: ColumnFacts) -> None:
         """Measurements with a few other cells are a mistake in the file, not a set of categories."""
-        if profile.as_typed or not profile.has_numbers:
+        if facts.as_typed or not facts.has_numbers:
             return
-        parsed = parse_numbers(profile.text, self._table.decimal)
-        kinds_of_stray = pc.count_distinct(profile.text.filter(parsed.stray)).as_py()
-        are_few = parsed.stray.mean() <= 0.05 or kinds_of_stray <= profile.distinct / 6
+        parsed = parse_numbers(facts.text, self._table.decimal)
+        kinds_of_stray = pc.count_distinct(facts.text.filter(parsed.stray)).as_py()
+        are_few = parsed.stray.mean() <= 0.05 or kinds_of_stray <= facts.distinct / 6
         # Such as numbers with the other decimal mark, or in another unit.
-        are_numbers = looks_numeric(profile.text.filter(parsed.stray)).all()
-        if not kinds_of_stray or not (are_few or are_numbers and profile.distinct > 10):
+        are_numbers = looks_numeric(facts.text.filter(parsed.stray)).all()
+        if not kinds_of_stray or not (are_few or are_numbers and facts.distinct > 10):
             return
-        if not are_numbers and profile.distinct <= min(10, profile.present / 5):  # 4, 6, 8 or rotary
-            text = f"'{profile.name}' holds text and a few different numbers. All were taken as categories."
+        if not are_numbers and facts.distinct <= min(10, facts.present / 5):  # 4, 6, 8 or rotary
+            text = f"'{facts.name}' holds text and a few different numbers. All were taken as categories."
             self._warnings.append(Note(text, "--numeric"))
         else:
-            row, name = int(parsed.stray.argmax()), profile.name
+            row, name = int(parsed.stray.argmax()), facts.name
             mark = "comma" if self._table.decimal == "," else "point"
             self._faults.append(
                 f"Column '{name}' holds numbers (with a decimal {mark}), but {self._table.place(row)} has "
-                f"'{profile.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all)."
+                f"'{facts.text[row]}' ({counted(int(parsed.stray.sum()), 'such cell')} in all)."
             )
 
     def refuse(self) -> None:

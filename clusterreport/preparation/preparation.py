@@ -11,7 +11,7 @@ from clusterreport.catalog.limits import MAX_CELLS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.answer_scales import find_scale
 from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.columns.facts import Profile
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.missing_codes import without_codes
 from clusterreport.columns.new_cells import has_worded_numbers, other_names, read_like
 from clusterreport.columns.screening import sparse_columns
@@ -257,8 +257,8 @@ class Preparation:
         )
 
     def _with_answers(self, encoder: NumberEncoder, training: pd.DataFrame) -> NumberEncoder:
-        profile = Profile(encoder.name, self._cells(encoder, training[encoder.name], "."), as_typed=False)
-        reading = find_scale(profile, attached(training).get(encoder.name, Declared()), order=[])
+        facts = ColumnFacts(encoder.name, self._cells(encoder, training[encoder.name], "."), as_typed=False)
+        reading = find_scale(facts, attached(training).get(encoder.name, Declared()), order=[])
         return replace(encoder, answers=reading.numbers if reading else {})
 
     def _refitted(
@@ -271,7 +271,7 @@ class Preparation:
             return encoder.refitted(NumberEncoder.fit(name, numbers, self.metric, self.scale))
         about = attached(training).get(name, Declared())
         categories = with_labels(
-            Profile(name, cells, as_typed=encoder.as_typed).categories, about.value_labels
+            ColumnFacts(name, cells, as_typed=encoder.as_typed).categories, about.value_labels
         )
         if encoder.blank:
             categories = as_ticks(categories)

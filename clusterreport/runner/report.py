@@ -84,7 +84,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
 
 def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The data and options that make this study."""
-    side_files = {role: path for role, (path, _) in study.groundwork.side_files.items()}
+    side_files = {role: path for role, (path, _) in study.analysis.side_files.items()}
     values = dict(study.options) | side_files
     for name in given:
         if name in Options.model_fields and name not in (*OUTPUT_OPTIONS, "jobs"):
@@ -92,8 +92,8 @@ def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, A
                 f"A study is reported as it is, so '{name}' cannot be given here. Pass it to "
                 f"{'study.choose' if name in CHOICE_OPTIONS else 'cr.analyze'} first."
             )
-    study.groundwork.check_inputs()
-    return study.groundwork.source, values | given
+    study.analysis.check_inputs()
+    return study.analysis.source, values | given
 
 
 def _recordable(options: Options) -> Options:

@@ -12,7 +12,7 @@ from clusterreport.options import Options
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.progress import stage
 from clusterreport.selection import policy
-from clusterreport.selection.learned.candidate_set import Contest
+from clusterreport.selection.learned.candidate_set import CandidateSet
 from clusterreport.selection.learned.expected_ari import Beliefs, Likeness, believe
 from clusterreport.selection.learned.network import Network, trained_network
 from clusterreport.selection.learned.outlier_groups import carved_beliefs, carved_finds, group_codes
@@ -43,15 +43,15 @@ def gather(data: Dataset, options: Options, network: Network | None = None) -> G
 
     stage("Rating the candidates")
     brought = [candidate.labels for candidate in given.values() if candidate.competes]
-    contest = Contest.of(found, brought)
-    if contest is None:
+    candidate_set = CandidateSet.of(found, brought)
+    if candidate_set is None:
         pool = build_pool(found, [find for find in found.finds if find.is_offered], given)
         return Gathered(pool, structure, None, groups[view.sample])
     competes = [not find.method.is_supervised for find in found.finds] + [True] * len(brought)
-    probabilities = believe(contest, network or trained_network(), contest.places[competes])
-    beliefs = Beliefs(contest.labels[probabilities > 0], probabilities[probabilities > 0])
+    probabilities = believe(candidate_set, network or trained_network(), candidate_set.places[competes])
+    beliefs = Beliefs(candidate_set.labels[probabilities > 0], probabilities[probabilities > 0])
     is_open = not (options.methods or options.estimators or brought)
-    finds = shortlist(found, contest, probabilities, keep_all=not is_open)
+    finds = shortlist(found, candidate_set, probabilities, keep_all=not is_open)
 
     if 0 < (groups != NOISE).mean() <= policy.MOST_CARVED:
         rest = cases[groups[cases] == NOISE]
@@ -59,8 +59,8 @@ def gather(data: Dataset, options: Options, network: Network | None = None) -> G
         rest_is_one = is_bulk and assess_structure(view, rest, options.seed).level == "none"
         beliefs = carved_beliefs(beliefs, view, groups, rest_is_one=rest_is_one)
         if is_open:
-            expected = (contest.agreements @ probabilities)[contest.places]
+            expected = (candidate_set.agreements @ probabilities)[candidate_set.places]
             ranked = [found.finds[i] for i in np.argsort(-expected.round(9), kind="stable") if competes[i]]
             finds += carved_finds(view, ranked, groups, options.k, rest_is_one=rest_is_one)
     pool = build_pool(found, finds, given)
-    return Gathered(pool, structure, Likeness.of(pool, contest, beliefs), groups[view.sample])
+    return Gathered(pool, structure, Likeness.of(pool, candidate_set, beliefs), groups[view.sample])

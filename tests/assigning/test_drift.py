@@ -34,7 +34,7 @@ def shops(n, seed):
 @pytest.fixture(scope="module")
 def drift_of():
     study = cr.analyze(shops(1500, 0), methods="kmeans", k=2, sample=200, choose="kmeans-2")
-    summary = Summary.from_dict(json.loads(json.dumps(study.groundwork.summary.to_dict())))
+    summary = Summary.from_dict(json.loads(json.dumps(study.analysis.summary.to_dict())))
 
     def compare(*parts):
         watch = Watch(summary, study.model)
@@ -129,7 +129,7 @@ def test_an_empty_column_is_refused_where_only_the_rows_total_needs_it():
     study = cr.analyze(rows, methods="kmeans", k=2, rows="shares")
     preparation = study.model.preparation
     selected = replace(preparation, encoders=[each for each in preparation.encoders if each.name != "c"])
-    watch = Watch(study.groundwork.summary, replace(study.model, preparation=selected))
+    watch = Watch(study.analysis.summary, replace(study.model, preparation=selected))
     new = rows.assign(c=np.nan)
     watch.add(new, study.model.assign(new))
     with pytest.raises(cr.InputError, match="no value at all in 'c'"):
@@ -140,6 +140,6 @@ def test_an_unreadable_column_hides_no_drift_in_others_that_the_rule_does_not_ne
     study = cr.analyze(shops(300, 0), methods="kmeans", k=2, choose="kmeans-2")
     preparation = study.model.preparation
     needed = replace(preparation, encoders=[each for each in preparation.encoders if each.name == "left"])
-    watch, new = Watch(study.groundwork.summary, replace(study.model, preparation=needed)), shops(300, 1)
+    watch, new = Watch(study.analysis.summary, replace(study.model, preparation=needed)), shops(300, 1)
     watch.add(new.assign(stars="many", town="Leeds"), study.model.assign(new))
     assert (watch.drift().not_compared, watch.drift().moved_columns) == (["stars"], ["town"])

@@ -8,8 +8,8 @@ from scipy import sparse
 from clusterreport.geometry.space import Space
 from clusterreport.methods.gaussians import Free
 from clusterreport.selection.learned.consensus_features import Signs
-from clusterreport.selection.learned.partition_batch import Pieces
-from clusterreport.selection.learned.spaces import Scene
+from clusterreport.selection.learned.partition_batch import PartitionBatch
+from clusterreport.selection.learned.spaces import Spaces
 
 _AXES, _ROWS_PER_AXIS = 20, 10
 _BINS_BETWEEN_MEANS, _BINS_BEFORE, _WINDOW = 12, 7, 3
@@ -26,7 +26,7 @@ class Graph(NamedTuple):
     by_clustering: Signs
 
 
-def graph_of(pieces: Pieces, space: Space) -> Graph:
+def graph_of(pieces: PartitionBatch, space: Space) -> Graph:
     n, sizes = pieces.n, pieces.sizes
     neighbours, distances = space.neighbours(min(10, max(4, n // 15)))
     ends = np.arange(n).repeat(neighbours.shape[1]), neighbours.ravel()
@@ -65,7 +65,7 @@ class Pairs(NamedTuple):
     links: np.ndarray
 
 
-def pairs_of(pieces: Pieces, links: np.ndarray, space: Space) -> Pairs:
+def pairs_of(pieces: PartitionBatch, links: np.ndarray, space: Space) -> Pairs:
     centres = pieces.members @ (space.components / np.abs(space.components).max()).astype(np.float32)
     centres /= pieces.sizes[:, None]
     partners, crossing = [], []
@@ -84,11 +84,11 @@ def pairs_of(pieces: Pieces, links: np.ndarray, space: Space) -> Pairs:
     return Pairs(ends[0, kept], ends[1, kept], of_slot, np.concatenate(crossing)[kept])
 
 
-def pair_signs(pieces: Pieces, pairs: Pairs, scene: Scene) -> Signs:
+def pair_signs(pieces: PartitionBatch, pairs: Pairs, spaces: Spaces) -> Signs:
     """By pair."""
     smaller = np.minimum(pieces.sizes[pairs.first], pieces.sizes[pairs.second])
-    signs = _along_discriminant(pieces, pairs, scene.spaces["components"].components)
-    is_coarse, points = scene.is_coarse, scene.columns.centred
+    signs = _along_discriminant(pieces, pairs, spaces.spaces["components"].components)
+    is_coarse, points = spaces.is_coarse, spaces.columns.centred
     fine = Space(points[:, ~is_coarse])
     is_mixed = is_coarse.any() and fine.features.any()
     without_coarse = _along_discriminant(pieces, pairs, fine.components) if is_mixed else signs
@@ -104,7 +104,7 @@ def pair_signs(pieces: Pieces, pairs: Pairs, scene: Scene) -> Signs:
     }
 
 
-def _along_discriminant(pieces: Pieces, pairs: Pairs, components: np.ndarray) -> Signs:
+def _along_discriminant(pieces: PartitionBatch, pairs: Pairs, components: np.ndarray) -> Signs:
     """On the axis that best tells the two apart: the log of their distance in spreads, and the valley."""
     first, second, n = pairs.first, pairs.second, pieces.n
     points = components[:, : min(_AXES, max(2, n // _ROWS_PER_AXIS))] / components[:, 0].std()
@@ -146,7 +146,7 @@ def _along_discriminant(pieces: Pieces, pairs: Pairs, components: np.ndarray) ->
 
 
 def border_signs(
-    pieces: Pieces, pairs: Pairs, by_piece: Signs, by_pair: Signs, witnessed: np.ndarray
+    pieces: PartitionBatch, pairs: Pairs, by_piece: Signs, by_pair: Signs, witnessed: np.ndarray
 ) -> Signs:
     """Each measure for a clustering's weakest and usual border, and for the clearest ones that it hides.
 

@@ -12,8 +12,8 @@ from clusterreport.indexes.clusterings import attach_noise
 from clusterreport.methods.search import Search
 from clusterreport.selection.learned.consensus_features import Witnesses, by_family
 from clusterreport.selection.learned.meta_features import network_inputs, signs_of
-from clusterreport.selection.learned.partition_batch import Pieces
-from clusterreport.selection.learned.spaces import Scene
+from clusterreport.selection.learned.partition_batch import PartitionBatch
+from clusterreport.selection.learned.spaces import Spaces
 from clusterreport.values.labeling import NOISE
 
 # The network has learnt only from clusterings within these limits, and others are given no belief.
@@ -21,7 +21,7 @@ _FEWEST_ROWS, _SMALLEST_SHARE, _LARGEST_SHARE, _MOST_NOISE = 5, 0.01, 0.97, 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class CandidateSet:
     """Every array has one entry for each distinct clustering. Noise rows have joined the nearest cluster."""
 
     labels: np.ndarray
@@ -34,7 +34,7 @@ class Contest:
     is_drawable: bool  # whether the table has at most three features
 
     @classmethod
-    def of(cls, search: Search, others: Iterable[np.ndarray] = ()) -> "Contest | None":
+    def of(cls, search: Search, others: Iterable[np.ndarray] = ()) -> "CandidateSet | None":
         """None if no witness is plausible, as in a tiny table."""
         entries = [(search.angles[find.angle].task.space, find.fit.labels) for find in search.finds]
         entries += [(search.view.space, codes) for codes in others]
@@ -43,7 +43,7 @@ class Contest:
         whole = [completed(*entry) for entry in entries]
         seen: dict[bytes, int] = {}
         places = np.array([seen.setdefault(codes.tobytes(), len(seen)) for codes in whole])
-        pieces = Pieces(np.array([whole[first] for first in np.unique(places, return_index=True)[1]]))
+        pieces = PartitionBatch(np.array([whole[first] for first in np.unique(places, return_index=True)[1]]))
         witnesses = _witnesses(search, places)
 
         noise = np.ones(len(seen))
@@ -53,8 +53,8 @@ class Contest:
         is_plausible &= noise <= _MOST_NOISE
         if not (is_yardstick := is_plausible & witnesses.found).any():
             return None
-        agreements, scene = pieces.agreements(), Scene.of(search)
-        signs, setting = signs_of(pieces, agreements, witnesses, scene), scene.setting
+        agreements, spaces = pieces.agreements(), Spaces.of(search)
+        signs, setting = signs_of(pieces, agreements, witnesses, spaces), spaces.setting
         inputs = network_inputs(signs, is_yardstick, setting)
         closest = by_family(agreements, witnesses)
         return cls(

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.catalog.methods import FAMILIES
-from clusterreport.selection.learned.partition_batch import Pieces
+from clusterreport.selection.learned.partition_batch import PartitionBatch
 
 Signs = dict[str, np.ndarray]
 
 
 class Witnesses(NamedTuple):
-    """For each clustering, the families of methods that found it, and in which of the scene's spaces."""
+    """For each clustering, the families of methods that found it, and in which spaces."""
 
     families: np.ndarray
     spaces: dict[str, np.ndarray]
@@ -21,7 +21,7 @@ class Witnesses(NamedTuple):
         return self.families.sum(axis=1) > 0
 
 
-def size_signs(pieces: Pieces) -> Signs:
+def size_signs(pieces: PartitionBatch) -> Signs:
     shares = pieces.shares
     entropy = -pieces.total(shares * np.log(shares))
     return {
@@ -42,7 +42,7 @@ def by_family(agreements: np.ndarray, witnesses: Witnesses) -> np.ndarray:
     )
 
 
-def support_signs(pieces: Pieces, agreements: np.ndarray, witnesses: Witnesses) -> Signs:
+def support_signs(pieces: PartitionBatch, agreements: np.ndarray, witnesses: Witnesses) -> Signs:
     closest = by_family(agreements, witnesses)
     closest = np.where(np.isnan(closest), np.nanmean(closest, axis=1, keepdims=True), closest)
     ranked = -np.sort(-closest, axis=1)
@@ -60,7 +60,7 @@ def support_signs(pieces: Pieces, agreements: np.ndarray, witnesses: Witnesses) 
     }
 
 
-def _nesting(pieces: Pieces, votes: np.ndarray) -> Signs:
+def _nesting(pieces: PartitionBatch, votes: np.ndarray) -> Signs:
     """Whether finer witnesses keep its borders, and whether it keeps those of coarser ones."""
     together, by_chance = pieces.pair_counts
     own = together.diagonal()
@@ -74,7 +74,7 @@ def _nesting(pieces: Pieces, votes: np.ndarray) -> Signs:
     }
 
 
-def recurrence(pieces: Pieces, witnesses: Witnesses) -> Signs:
+def recurrence(pieces: PartitionBatch, witnesses: Witnesses) -> Signs:
     """By piece: its Jaccard overlap with the best match in other families."""
     sizes = pieces.sizes.astype(np.float32)
     jaccard = pieces.overlaps / (sizes[:, None] + sizes - pieces.overlaps)

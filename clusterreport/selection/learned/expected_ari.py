@@ -7,9 +7,9 @@ import pandas as pd
 
 from clusterreport.indexes.external import agreement
 from clusterreport.methods.pool import Pool
-from clusterreport.selection.learned.candidate_set import Contest, completed
+from clusterreport.selection.learned.candidate_set import CandidateSet, completed
 from clusterreport.selection.learned.network import Network
-from clusterreport.selection.learned.partition_batch import Pieces
+from clusterreport.selection.learned.partition_batch import PartitionBatch
 from clusterreport.values.labeling import NOISE
 
 # The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
@@ -34,11 +34,11 @@ def probabilities(log_odds: np.ndarray, *, is_drawable: bool) -> np.ndarray:
     return odds / odds.sum()
 
 
-def believe(contest: Contest, network: Network, competing: np.ndarray) -> np.ndarray:
+def believe(candidate_set: CandidateSet, network: Network, competing: np.ndarray) -> np.ndarray:
     """A probability for each clustering. Only those at the `competing` places get any."""
-    is_believed = contest.is_plausible & np.isin(np.arange(len(contest.labels)), competing)
-    log_odds = np.where(is_believed, network.log_odds(contest.inputs), -np.inf)
-    return probabilities(log_odds, is_drawable=contest.is_drawable)
+    is_believed = candidate_set.is_plausible & np.isin(np.arange(len(candidate_set.labels)), competing)
+    log_odds = np.where(is_believed, network.log_odds(candidate_set.inputs), -np.inf)
+    return probabilities(log_odds, is_drawable=candidate_set.is_drawable)
 
 
 def discounted(expected: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -57,18 +57,20 @@ class Likeness:
     facts: pd.DataFrame
 
     @classmethod
-    def of(cls, pool: Pool, contest: Contest, beliefs: Beliefs) -> "Likeness":
+    def of(cls, pool: Pool, candidate_set: CandidateSet, beliefs: Beliefs) -> "Likeness":
         names, candidates = pd.Index(list(pool.candidates)), pool.candidates.values()
         labels = np.array([completed(each.view.space, each.labels) for each in candidates])
-        agreements = Pieces(np.vstack([labels, beliefs.labels])).agreements()[: len(names), len(names) :]
+        agreements = PartitionBatch(np.vstack([labels, beliefs.labels])).agreements()[
+            : len(names), len(names) :
+        ]
         noise = np.array([(each.labels == NOISE).mean() for each in candidates])
         scores = discounted(agreements @ beliefs.probabilities, noise)
-        place_of = {codes.tobytes(): place for place, codes in enumerate(contest.labels)}
+        place_of = {codes.tobytes(): place for place, codes in enumerate(candidate_set.labels)}
         places = [
-            place_of[key] if (key := codes.tobytes()) in place_of else _likest(contest, codes)
+            place_of[key] if (key := codes.tobytes()) in place_of else _likest(candidate_set, codes)
             for codes in labels
         ]
-        facts = _facts(contest).reindex(places).set_axis(names)
+        facts = _facts(candidate_set).reindex(places).set_axis(names)
         return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), beliefs.probabilities, facts)
 
     def gains(self, chosen: list[str]) -> pd.Series:
@@ -84,19 +86,19 @@ class Likeness:
         return ((facts["agreeing"] + 1) / (facts["families"] + 1) * clearness).fillna(1)
 
 
-def _likest(contest: Contest, codes: np.ndarray) -> int:
+def _likest(candidate_set: CandidateSet, codes: np.ndarray) -> int:
     """The place of a near-copy, for a clustering that changed after it was rated; -1 if there is none."""
-    places = np.flatnonzero(contest.labels.max(axis=1) == codes.max())
-    agreements = [agreement(codes, contest.labels[place]) for place in places]
+    places = np.flatnonzero(candidate_set.labels.max(axis=1) == codes.max())
+    agreements = [agreement(codes, candidate_set.labels[place]) for place in places]
     return int(places[np.argmax(agreements)]) if max(agreements, default=0) >= _NEAR_COPY else -1
 
 
-def _facts(contest: Contest) -> pd.DataFrame:
-    signs = contest.signs
+def _facts(candidate_set: CandidateSet) -> pd.DataFrame:
+    signs = candidate_set.signs
     return pd.DataFrame(
         {
-            "families": (~np.isnan(contest.closest)).sum(axis=1),
-            "agreeing": (contest.closest >= _FAMILY_AGREES).sum(axis=1),
+            "families": (~np.isnan(candidate_set.closest)).sum(axis=1),
+            "agreeing": (candidate_set.closest >= _FAMILY_AGREES).sum(axis=1),
             "apart": np.exp(signs["apart_least"]),
             "depth": signs["depth_least"],
             "hidden_apart": np.exp(signs["apart_hidden_most"]),

@@ -5,13 +5,13 @@ import numpy as np
 from clusterreport.geometry.space import Space
 from clusterreport.methods.gaussians import Free, Shared
 from clusterreport.selection.learned.consensus_features import Signs
-from clusterreport.selection.learned.partition_batch import Pieces
-from clusterreport.selection.learned.spaces import Scene
+from clusterreport.selection.learned.partition_batch import PartitionBatch
+from clusterreport.selection.learned.spaces import Spaces
 
 _AXES, _ROWS_PER_AXIS = 12, 10
 
 
-def compactness_signs(pieces: Pieces, space: Space) -> Signs:
+def compactness_signs(pieces: PartitionBatch, space: Space) -> Signs:
     """The variance that the clusters explain, and their Calinski-Harabasz ratio."""
     points = space.components / np.abs(space.components).max()
     between = pieces.used_by @ (np.square(pieces.sums(points)).sum(axis=1) / pieces.sizes)
@@ -22,9 +22,9 @@ def compactness_signs(pieces: Pieces, space: Space) -> Signs:
     }
 
 
-def likelihood_signs(pieces: Pieces, scene: Scene) -> Signs:
+def likelihood_signs(pieces: PartitionBatch, spaces: Spaces) -> Signs:
     """With a Gaussian for each cluster: the penalised gain per row over one cloud."""
-    n, points = pieces.n, scene.spaces["components"].components
+    n, points = pieces.n, spaces.spaces["components"].components
     points = points[:, : min(_AXES, max(2, n // _ROWS_PER_AXIS))]
     points, p = points / points.std(axis=0), points.shape[1]
     floor = 1e-4 * np.eye(p)
@@ -40,12 +40,12 @@ def likelihood_signs(pieces: Pieces, scene: Scene) -> Signs:
     return signs
 
 
-def column_signs(pieces: Pieces, scene: Scene) -> Signs:
+def column_signs(pieces: PartitionBatch, spaces: Spaces) -> Signs:
     """How much of single columns the clusters explain. One that explains a coarse column only restates it."""
-    varies = scene.columns.steps.values > 1
-    points, is_coarse, n = scene.columns.centred[:, varies], scene.is_coarse[varies], pieces.n
+    varies = spaces.columns.steps.values > 1
+    points, is_coarse, n = spaces.columns.centred[:, varies], spaces.is_coarse[varies], pieces.n
     spreads, sizes = points.std(axis=0), pieces.sizes[:, None]
-    floors = scene.columns.steps.floors[varies] / spreads**2
+    floors = spaces.columns.steps.floors[varies] / spreads**2
     points = points / spreads
     means, squares = np.split(pieces.sums(np.hstack([points, points**2])) / sizes, 2, axis=1)
     explained = np.minimum(pieces.used_by @ (means**2 * sizes / n), 1)
@@ -58,7 +58,7 @@ def column_signs(pieces: Pieces, scene: Scene) -> Signs:
         "median_column": np.median(explained, axis=1),
         "best_coarse_column": explained[:, is_coarse].max(axis=1, initial=0),
         "mean_fine_column": explained[:, ~is_coarse | is_coarse.all()].mean(axis=1),
-        "best_idle_column": (pieces.used_by @ (pieces.sums(scene.idle) ** 2 / sizes / n)).max(axis=1),
+        "best_idle_column": (pieces.used_by @ (pieces.sums(spaces.idle) ** 2 / sizes / n)).max(axis=1),
         "icl_independent": (pieces.total((gains + np.log(pieces.shares)) * pieces.shares) - cost)
         / np.sqrt(len(spreads)),
     }

@@ -13,34 +13,36 @@ from clusterreport.selection.learned.consensus_features import (
     support_signs,
 )
 from clusterreport.selection.learned.fit_features import column_signs, compactness_signs, likelihood_signs
-from clusterreport.selection.learned.partition_batch import Pieces
-from clusterreport.selection.learned.spaces import Scene
+from clusterreport.selection.learned.partition_batch import PartitionBatch
+from clusterreport.selection.learned.spaces import Spaces
 
 # Signs that tell most by how far they fall short of the best in the pool, and of the best at the same k.
 _CONTESTED = ("icl_", "modularity", "explained", "support_five", "near_copies")
 
 
-def signs_of(pieces: Pieces, agreements: np.ndarray, witnesses: Witnesses, scene: Scene) -> pd.DataFrame:
+def signs_of(
+    pieces: PartitionBatch, agreements: np.ndarray, witnesses: Witnesses, spaces: Spaces
+) -> pd.DataFrame:
     """A row for each clustering."""
-    distinct = list(dict.fromkeys(scene.spaces.values()))
+    distinct = list(dict.fromkeys(spaces.spaces.values()))
 
     def of_borders() -> Signs:
         found = {space: graph_of(pieces, space) for space in distinct}
-        graphs = {name: found[space] for name, space in scene.spaces.items()}
+        graphs = {name: found[space] for name, space in spaces.spaces.items()}
         pairs = pairs_of(
-            pieces, graphs["prepared"].links + graphs["components"].links, scene.spaces["components"]
+            pieces, graphs["prepared"].links + graphs["components"].links, spaces.spaces["components"]
         )
         by_piece = recurrence(pieces, witnesses) | _named(
             {name: each.by_piece for name, each in graphs.items()}
         )
-        signs = border_signs(pieces, pairs, by_piece, pair_signs(pieces, pairs, scene), witnesses.found)
+        signs = border_signs(pieces, pairs, by_piece, pair_signs(pieces, pairs, spaces), witnesses.found)
         return signs | _named({name: each.by_clustering for name, each in graphs.items()})
 
     def of_fit() -> Signs:
         found = {space: compactness_signs(pieces, space) for space in distinct}
         signs = size_signs(pieces) | support_signs(pieces, agreements, witnesses)
-        signs |= _named({name: found[space] for name, space in scene.spaces.items()})
-        return signs | likelihood_signs(pieces, scene) | column_signs(pieces, scene)
+        signs |= _named({name: found[space] for name, space in spaces.spaces.items()})
+        return signs | likelihood_signs(pieces, spaces) | column_signs(pieces, spaces)
 
     first, second = at_once(of_fit, of_borders)
     signs = first | second

@@ -6,7 +6,7 @@ from scipy import sparse
 from clusterreport.geometry.cached import cached
 
 
-class Pieces:
+class PartitionBatch:
     """`labels` has a row of codes 0, 1, ... for each clustering, without noise.
 
     A *piece* is a set of rows that is a cluster somewhere; it is measured once however often it recurs.

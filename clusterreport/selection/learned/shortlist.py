@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from clusterreport.methods.search import Find, Search
-from clusterreport.selection.learned.candidate_set import Contest
+from clusterreport.selection.learned.candidate_set import CandidateSet
 from clusterreport.selection.learned.expected_ari import discounted
 from clusterreport.values.labeling import NOISE
 
@@ -16,16 +16,18 @@ _FEWER_COLUMNS = 0.01  # of two near-copies, the one without the idle columns is
 _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
 
 
-def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, keep_all: bool) -> list[Find]:
+def shortlist(
+    search: Search, candidate_set: CandidateSet, probabilities: np.ndarray, *, keep_all: bool
+) -> list[Find]:
     """The classic methods' fits, and of all others the leaders, each method's best and the best at each k.
 
     Fits that differ only in their noise rows count once. Of identical ones, the first should give the name.
     """
-    finds, places = search.finds, contest.places[: len(search.finds)]
+    finds, places = search.finds, candidate_set.places[: len(search.finds)]
     noise = np.array([(find.fit.labels == NOISE).mean() for find in finds])
-    scores = discounted((contest.agreements @ probabilities)[places], noise)
+    scores = discounted((candidate_set.agreements @ probabilities)[places], noise)
     scores += _FEWER_COLUMNS * np.array([find.angle == "selected" for find in finds])
-    ks = contest.labels.max(axis=1)[places] + 1
+    ks = candidate_set.labels.max(axis=1)[places] + 1
     offered = [i for i in np.argsort(-scores.round(9), kind="stable") if finds[i].is_offered]
 
     def is_classic(i: int) -> bool:
@@ -34,7 +36,9 @@ def shortlist(search: Search, contest: Contest, probabilities: np.ndarray, *, ke
         return keep_all or (find.method.is_classic and find.angle == "prepared" and is_usual)
 
     def copies(i: int, others: list[int], least: float) -> bool:
-        return bool(((contest.agreements[places[i], places[others]] >= least) & (ks[others] == ks[i])).any())
+        return bool(
+            ((candidate_set.agreements[places[i], places[others]] >= least) & (ks[others] == ks[i])).any()
+        )
 
     classics: list[int] = []
     for i in filter(is_classic, offered):

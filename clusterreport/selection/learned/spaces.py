@@ -14,7 +14,7 @@ _CATEGORY_BLUR = 0.4  # in standard deviations; enough to close the valley betwe
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Spaces:
     """In the three `spaces`, coarse columns are blurred, so that gaps between their steps earn nothing."""
 
     columns: Space  # those that can carry groups, as they are
@@ -24,7 +24,7 @@ class Scene:
     spaces: dict[str, Space]  # "prepared", "components" and "rescaled"
 
     @classmethod
-    def of(cls, search: Search) -> "Scene":
+    def of(cls, search: Search) -> "Spaces":
         view, task = search.angles.get("selected", search.angles["prepared"])
         space, rescaled = task.space, search.angles.get("rescaled")
         spaces = {"prepared": space, "components": on_local_axes(task).space}
