@@ -129,4 +129,4 @@ def test_clusters_do_not_follow_the_forms_of_a_split_ballot():
     assert study.choice.faults["kmeans-6"].kind == "forms"
     assert adjusted_rand_score(GROUPS, study.chosen.labels) == 1
     apart = load(pd.DataFrame(ratings(12)).where(blocks == forms), Options.parse({}))
-    assert any("share no question" in note.text for note in apart.warnings)
+    assert any("share no question" in note.text for note in apart.changes)

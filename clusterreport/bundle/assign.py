@@ -60,7 +60,7 @@ def assign_file(
             result.rows += len(frame)
             result.assigned += int(assigned["cluster"].notna().sum())
             result.far += int(assigned["far"].sum())
-            result.notes += [n.text for n in part.table.notes if n.flag in (None, "--sheet", "--header")]
+            result.notes += [n.text for n in part.table.decisions if n.flag in (None, "--sheet", "--header")]
             if watch is None:
                 filled |= _filled_columns(model, frame)
                 continue

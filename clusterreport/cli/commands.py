@@ -36,6 +36,7 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     options = Options.parse(_values(**flags))
     from clusterreport.bundle.tables import write_csv
     from clusterreport.cli.score_table import score_lines
+    from clusterreport.decisions import by_effect, worded
     from clusterreport.indexes.score import score_dataset
     from clusterreport.preparation.dataset import load
 
@@ -44,7 +45,7 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
         tell(f"Comparing every pair of {len(dataset.rows):,} rows takes a while. --sample 20000 is quicker.")
     with percentages():
         scores = score_dataset(dataset, options)
-    for note in [dataset.preparation.note, *(warning.text for warning in dataset.warnings)]:
+    for note in [dataset.preparation.note, *map(worded, by_effect(dataset.changes))]:
         tell(note)
     if csv:
         use_utf8_stdout()

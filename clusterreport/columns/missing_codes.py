@@ -1,14 +1,15 @@
 """Codes that stand for "no value", such as -999: those that the user declares, and those that are evident."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.columns.facts import ColumnFacts
+from clusterreport.decisions import Decision
 from clusterreport.options import Options
-from clusterreport.phrases import counted, listed
-from clusterreport.reading.table import Note, Table
+from clusterreport.phrases import listing
+from clusterreport.reading.table import Table
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import by_column, fold
 from clusterreport.values.numbers import is_padded, parse_numbers
@@ -33,7 +34,7 @@ class MissingCodes:
         self._decimal = table.decimal
         self._guessed: dict[str, list[str]] = {}
         self._ranges: dict[str, tuple[float, float]] = {}  # of the columns in which codes were sought
-        self._emptied: dict[str, int] = {}
+        self._emptied: set[str] = set()
         self._refusals: dict[str, list[str]] = {}
 
     def emptied(self, facts: ColumnFacts, *, guess: bool) -> pd.Series:
@@ -43,7 +44,7 @@ class MissingCodes:
         codes = evident_codes(facts.ordered) if is_guessed else self._declared.get(name, [])
         cells = without_codes(facts.cells, codes, None if facts.as_typed else self._decimal)
         if cells is not facts.cells:
-            self._emptied[name] = int(facts.cells.count() - cells.count())
+            self._emptied.add(name)
         if is_guessed:
             values = as_numbers(cells)
             self._guessed[name], self._ranges[name] = codes, (np.nanmin(values), np.nanmax(values))
@@ -67,26 +68,20 @@ class MissingCodes:
         codes = {name: [*each, *self._refusals.get(name, [])] for name, each in codes.items()}
         return {name: each for name, each in codes.items() if each}
 
-    def report_refusals(self, columns: Sequence[str]) -> list[Note]:
-        names = [name for name in columns if name in self._refusals]
-        return (
-            [Note(f"Answers such as “Don't know” were read as missing in {listed(names)}.")] if names else []
-        )
-
-    def report(self, columns: Sequence[str], *, guessed: bool) -> list[Note]:
-        """What was read as missing in these columns, either on a guess or as declared."""
-        source = self._guessed if guessed else self._declared
-        by_codes: dict[str, list[str]] = {}
+    def decisions(self, columns: Sequence[str]) -> Iterator[Decision]:
+        """What was read as missing in these columns."""
         for name in columns:
-            if name in self._emptied and name in source:
-                by_codes.setdefault(", ".join(source[name]), []).append(name)
-        if not by_codes:
-            return []
-        cells = counted(sum(self._emptied[name] for names in by_codes.values() for name in names), "cell")
-        parts = [f"{codes} in {listed(names, 6)}" for codes, names in by_codes.items()]
-        found = "; ".join(parts[:4] + ["and others"] if len(parts) > 4 else parts)
-        why = "since they stand apart from all real values" if guessed else "as asked"
-        return [Note(f"Codes were read as missing, {why}: {found} ({cells}).", "--missing")]
+            if name in self._refusals:
+                yield Decision(
+                    "Read as missing", "answers such as “Don't know”", "--categorical", [name], "value"
+                )
+            if name in self._emptied and name in self._guessed:
+                codes = f"{listing(self._guessed[name])}, apart from all other values"
+                yield Decision("Read as missing", codes, "--missing", [name], "value")
+            elif name in self._emptied:
+                yield Decision(
+                    "Read as missing, as asked", listing(self._declared[name]), "--missing", [name]
+                )
 
 
 def declared_codes(options: Options, columns: Sequence[str]) -> dict[str, list[str]]:

@@ -6,12 +6,18 @@ from clusterreport.columns.repeats import Entities, find_entities
 from clusterreport.columns.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
 from clusterreport.columns.screening import rare_columns_with_groups, restatements
 from clusterreport.columns.split_ballots import is_split_ballot
-from clusterreport.phrases import listed
-from clusterreport.reading.table import Note
+from clusterreport.decisions import Decision
+
+_EFFECTS = {
+    "ignored": "Left out",
+    "id": "Taken as the ID",
+    "truth": "Held out as known classes",
+    "weight": "Taken as the rows' weights",
+}
 
 
 def review(roles: Roles) -> Entities | None:
-    """Correct the roles and add to their warnings. Return the entities that the rows repeat, if any."""
+    """Correct the roles and record the decisions. Return the entities that the rows repeat, if any."""
     _keep_split_ballot(roles)
     entities = _find_entities(roles)
     _keep_rare_groups(roles)
@@ -46,9 +52,9 @@ def _find_entities(roles: Roles) -> Entities | None:
     text = (
         f"Rows repeat: the {len(entities.codes):,} rows describe {entities.codes.max() + 1:,} different "
         f"values of '{entities.key}'. Each counts once in judging whether there are groups, while the "
-        "clusters and their sizes are of rows."
+        "clusters and their sizes are of rows"
     )
-    roles.warnings.append(Note(text))
+    roles.decisions.append(Decision(text, changes="result"))
     return entities
 
 
@@ -73,17 +79,24 @@ def _count_measurements_once(roles: Roles) -> None:
     for name, original in restatements({name: np.asarray(roles.variables[name]) for name in numeric}).items():
         if name not in roles.asked.insisted:
             _leave_out(numeric[name], f"The same as '{original}', but for its unit", describes=True)
-            roles.thin.append(numeric[name])
+
+
+def _has_many_levels(roles: Roles, name: str) -> bool:
+    """Two numbers are the same two, whether as amounts or as categories."""
+    return roles.table.frame[name].nunique() > 2 and name not in roles.table.value_labels
 
 
 def _report(roles: Roles) -> None:
-    """Say which codes were read as missing, and name each measurement that was left out."""
-    used = roles.named(*FEATURE_ROLES, "truth", "target", "describe")
-    roles.warnings += roles.codes.report(used, guessed=True)
-    roles.notes += roles.codes.report(used, guessed=False) + roles.codes.report_refusals(used)
-    if left_out := [column for column in roles.thin if column.role == "ignored"]:
-        shown = [f"'{each.name}' ({each.reason[0].lower()}{each.reason[1:]})" for each in left_out[:5]]
-        if others := [column.name for column in left_out[5:]]:
-            shown.append(f"for such reasons also {listed(others, 15)}")
-        remedy = "To keep one, name it in --numeric or --categorical."
-        roles.warnings.append(Note(f"Left out of the clustering: {'; '.join(shown)}. {remedy}", "--numeric"))
+    """Record each role that was guessed, and what was read as missing."""
+    for column in roles.columns:
+        name, asked = column.name, roles.asked
+        if name in asked.roles or name in asked.insisted or not (asked.uses(name) or column.role == "weight"):
+            continue
+        is_retyped = (
+            column.role == "categorical" and column.flag == "--numeric" and _has_many_levels(roles, name)
+        )
+        if column.role in _EFFECTS or is_retyped:
+            effect = _EFFECTS.get(column.role, "Taken as categories")
+            evidence = column.reason[0].lower() + column.reason[1:]
+            roles.decisions.append(Decision(effect, evidence, column.flag, [name], "column"))
+    roles.decisions += roles.codes.decisions(roles.named(*FEATURE_ROLES, "truth", "target", "describe"))

@@ -16,10 +16,11 @@ from clusterreport.columns.requests import Requests
 from clusterreport.columns.row_weights import weight_columns
 from clusterreport.columns.screening import MOST_ONE_VALUE, has_two_heaps
 from clusterreport.columns.stray_cells import Strays
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
-from clusterreport.reading.table import Note, Table
+from clusterreport.reading.table import Table
 from clusterreport.values.names import is_sas_extra, suggests
 from clusterreport.values.variables import Variable, with_labels
 
@@ -56,8 +57,7 @@ class Roles:
         self.table, self.options, self.asked = table, options, asked
         self.columns: list[Column] = []
         self.variables: dict[str, Variable] = {}
-        self.notes: list[Note] = []
-        self.warnings: list[Note] = []
+        self.decisions: list[Decision] = []
         self.codes = MissingCodes(table, options)
         self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
         self.times: dict[str, pd.Series] = {}
@@ -66,7 +66,7 @@ class Roles:
         self.questions = Questions(table, options.metric, asked)
         self.weights = weight_columns(table, asked)
         self._kinds = Kinds(table, options, asked, self.questions)
-        self._strays = Strays(table, self.warnings)
+        self._strays = Strays(table, self.decisions)
         for name, cells in table.frame.items():
             self._add(self._facts(name, cells))
         self._strays.refuse()
@@ -128,8 +128,10 @@ class Roles:
             self._strays.check(facts)
             return named
         if named:
-            text = f"'{name}' holds dates, free text or too many categories to describe the clusters."
-            self.warnings.append(Note(text, "--describe"))
+            evidence = "dates, free text or too many categories"
+            self.decisions.append(
+                Decision("Cannot describe the clusters", evidence, "--describe", [name], "column")
+            )
             return Column(name, "ignored", "Dates, free text or too many categories")
         is_telling = suggests(name) & {"id", "personal"} or facts.is_long_code
         is_muddled = facts.distinct > _MOST_RATINGS and facts.has_numbers
@@ -197,9 +199,7 @@ class Roles:
         is_axis = facts.name in ("y", "Y") and facts.is_number and facts.distinct > 2
         if is_axis and {"x", "X"} & set(self.table.frame.columns):
             return None
-        text = f"'{facts.name}' is held out as known classes. This is a guess from its name."
-        self.notes.append(Note(text, "--categorical"))
-        return Column(facts.name, "truth", "A guess: its name suggests known classes", "--categorical")
+        return Column(facts.name, "truth", "A guess from its name", "--categorical")
 
     def _unsuitable(self, facts: ColumnFacts) -> Column | None:
         name, share_missing = facts.name, facts.missing / len(facts.cells)
@@ -209,11 +209,6 @@ class Roles:
         if share_missing > _MOST_MISSING:
             may_stay = facts.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
             if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
-                text = (
-                    f"'{name}' is missing in {share_missing:.0%} of the rows, but was clustered, as its "
-                    "values fall into groups. The clusters of rows without it are less sure."
-                )
-                self.warnings.append(Note(text, "--ignore"))
                 return None
             column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", facts.flag)
             if not is_prose and "prose" not in suggests(name):
@@ -262,11 +257,13 @@ class Roles:
         else:
             self.variables[name] = with_labels(facts.categories, self.table.value_labels.get(name, {}))
         if facts.infinite:
-            text = f"'{name}' has {counted(facts.infinite, 'infinite value')}, read as missing."
-            self.warnings.append(Note(text))
+            self.decisions.append(Decision("Read as missing", "infinite values", None, [name], "value"))
         if facts.respelt:
-            text = f"In '{name}', {counted(len(facts.respelt), 'other spelling')} of a category"
-            self.notes.append(Note(f"{text} joined the commonest one.", "--categorical"))
+            effect, evidence = (
+                "Spellings of one category were merged",
+                counted(len(facts.respelt), "spelling"),
+            )
+            self.decisions.append(Decision(effect, evidence, "--categorical", [name], "value"))
 
     def _note_if_key_or_time(self, column: Column, facts: ColumnFacts) -> None:
         name, hints = facts.name, suggests(facts.name)

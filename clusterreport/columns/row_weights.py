@@ -6,10 +6,11 @@ import numpy as np
 
 from clusterreport.catalog.methods import METHODS
 from clusterreport.columns.requests import Requests
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
-from clusterreport.reading.table import Note, Table
+from clusterreport.reading.table import Table
 from clusterreport.values.names import words
 from clusterreport.values.numbers import mostly_numbers, parse_numbers
 from clusterreport.values.variables import as_numbers, as_text, is_number
@@ -88,7 +89,7 @@ def read_weights(table: Table, name: str, rows: np.ndarray, *, is_guess: bool) -
     return values
 
 
-def weight_notes(name: str, weights: np.ndarray, options: Options) -> list[Note]:
+def weight_decisions(name: str, weights: np.ndarray, options: Options) -> list[Decision]:
     """Where the weights count and where they do not, and the rows that they leave out."""
     tried = [METHODS[key] for key in options.methods or METHODS]
     kinds = [method.name for method in tried if method.takes_weights]
@@ -96,9 +97,13 @@ def weight_notes(name: str, weights: np.ndarray, options: Options) -> list[Note]
     text = (
         f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling{methods}. "
         f"They do not count in {'other methods' if kinds else 'the methods'}, the scores, the test for "
-        "groups, the pictures of rows or a prediction."
+        "groups, the pictures of rows or a prediction"
     )
-    notes = [Note(text, "--row-weight")]
+    decisions = [Decision(text, flag="--row-weight", changes="result")]
     if zeros := int((weights == 0).sum()):
-        notes.append(Note(f"{counted(zeros, 'row')} with a weight of 0 got no cluster.", "--row-weight"))
-    return notes
+        decisions.append(
+            Decision(
+                "Got no cluster", f"{counted(zeros, 'row')} with a weight of 0", "--row-weight", changes="row"
+            )
+        )
+    return decisions

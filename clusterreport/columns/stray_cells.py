@@ -3,17 +3,18 @@
 import pyarrow.compute as pc
 
 from clusterreport.columns.facts import ColumnFacts
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
-from clusterreport.reading.table import Note, Table
+from clusterreport.reading.table import Table
 from clusterreport.values.numbers import looks_numeric, parse_numbers
 
 
 class Strays:
-    """Gathered column by column, so that one message names all. Mere doubts are added to `warnings`."""
+    """Gathered column by column, so that one message names all. Mere doubts are added to `decisions`."""
 
-    def __init__(self, table: Table, warnings: list[Note]) -> None:
-        self._table, self._warnings = table, warnings
+    def __init__(self, table: Table, decisions: list[Decision]) -> None:
+        self._table, self._decisions = table, decisions
         self._faults: list[str] = []
 
     def check(self, facts: ColumnFacts) -> None:
@@ -28,8 +29,10 @@ class Strays:
         if not kinds_of_stray or not (are_few or are_numbers and facts.distinct > 10):
             return
         if not are_numbers and facts.distinct <= min(10, facts.present / 5):  # 4, 6, 8 or rotary
-            text = f"'{facts.name}' holds text and a few different numbers. All were taken as categories."
-            self._warnings.append(Note(text, "--numeric"))
+            evidence = "text and a few different numbers"
+            self._decisions.append(
+                Decision("Taken as categories", evidence, "--numeric", [facts.name], "column")
+            )
         else:
             row, name = int(parsed.stray.argmax()), facts.name
             mark = "comma" if self._table.decimal == "," else "point"

@@ -12,6 +12,7 @@ from clusterreport.columns.answer_scales import AnswerScale
 from clusterreport.columns.encoders import RARE_LEVEL
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Column, Roles
+from clusterreport.decisions import Decision
 from clusterreport.disclosure.floor import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.errors import InputError
 from clusterreport.options import Options
@@ -19,7 +20,7 @@ from clusterreport.phrases import counted
 from clusterreport.preparation.fitting import MIN_ROWS, fit_columns, weighted_rows
 from clusterreport.preparation.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.preparation.preparation import Preparation
-from clusterreport.reading.table import Note, Table, column_names, read_table
+from clusterreport.reading.table import Table, column_names, read_table
 from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.labeling import Labeling, encode_clusters
@@ -45,15 +46,19 @@ class Dataset:
     brought: dict[str, Labeling]
     truths: dict[str, Labeling]
     target: pd.Series | None
-    preparation: Preparation  # the one that the options ask for, and that `columns` and `warnings` speak of
-    notes: list[Note]
-    warnings: list[Note]
+    preparation: Preparation  # the one that the options ask for, and that `columns` and `decisions` speak of
+    decisions: list[Decision]
     # A code for each row, from 0, shared by the rows of one country, patient or the like, or by exact copies.
     entities: np.ndarray | None = None
     weights: np.ndarray | None = None  # as given, and all above 0
     labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
     scales: dict[str, AnswerScale] = field(default_factory=dict)  # `values` has their points
     off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
+
+    @property
+    def changes(self) -> list[Decision]:
+        """The decisions that left out or changed something, or that bear on the result."""
+        return [decision for decision in self.decisions if decision.changes]
 
     def label(self, column: str) -> str:
         """What to call a column in a report."""
@@ -175,8 +180,7 @@ def _assemble(
         },
         target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
         preparation=preparation,
-        notes=[note for note in table.notes if not note.is_warning] + roles.notes,
-        warnings=[note for note in table.notes if note.is_warning] + roles.warnings,
+        decisions=table.decisions + roles.decisions,
         labels=_labels(table, [name for name in table.frame if name in kept]),
         scales={name: reading.scale for name, reading in roles.questions.readings.items() if name in shown},
         off_scale={
@@ -205,8 +209,8 @@ def _brought(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
         given = encode_clusters(labels, roles.options.noise_label)
         brought[name] = rare_unnamed(given)
         if brought[name].names != given.names:
-            text = f"In '{name}', clusters of under {FEWEST_ROWS} rows are called (rare 1) and so on"
-            roles.notes.append(Note(f"{text}, as their names could identify those rows."))
+            effect = f"Clusters of under {FEWEST_ROWS} rows are called (rare 1) and so on"
+            roles.decisions.append(Decision(effect, "their names could identify those rows", columns=[name]))
     return brought
 
 

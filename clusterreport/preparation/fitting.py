@@ -10,9 +10,10 @@ from clusterreport.columns.new_cells import other_names
 from clusterreport.columns.repeats import find_copies, one_row_each
 from clusterreport.columns.review import review
 from clusterreport.columns.roles import FEATURE_ROLES, Roles
-from clusterreport.columns.row_weights import read_weights, weight_notes
+from clusterreport.columns.row_weights import read_weights, weight_decisions
 from clusterreport.columns.split_ballots import USUAL_SHARE, are_linked, least_share
 from clusterreport.columns.tick_boxes import NO, YES
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
@@ -20,7 +21,7 @@ from clusterreport.preparation.cautions import cautions
 from clusterreport.preparation.matrix import dissimilarities
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.preparation.row_patterns import RowPattern, pattern_columns
-from clusterreport.reading.table import Note, read_table
+from clusterreport.reading.table import read_table
 from clusterreport.user_labels.side_file import side_options
 from clusterreport.values.names import find
 from clusterreport.values.variables import Variable, is_missing, take, usable_rows
@@ -39,7 +40,7 @@ class FittedColumns(NamedTuple):
 
 
 def fit_columns(roles: Roles) -> FittedColumns:
-    """This also completes the roles: each column's treatment, and the warnings."""
+    """This also completes the roles: each column's treatment, and the decisions."""
     repeated = review(roles)
     variables = _features(roles)
     if pattern := _pattern(roles, variables):
@@ -65,7 +66,7 @@ def fit_columns(roles: Roles) -> FittedColumns:
     if METRICS[preparation.metric].needs_regions:
         preparation.region_distances = _region_distances(preparation.feature_columns, roles.options)
     preparation.check_size(len(rows))
-    roles.warnings += cautions(variables, preparation, None if repeated else copies)
+    roles.decisions += cautions(variables, preparation, None if repeated else copies)
     return FittedColumns(rows, variables, preparation, entities, weights)
 
 
@@ -89,14 +90,16 @@ def _full_rows(roles: Roles, variables: dict[str, Variable], share: float) -> np
     if share != USUAL_SHARE:
         usual = round(share / USUAL_SHARE * len(variables))
         text = f"Most rows have at most {usual:,} of the {len(variables):,} columns, as in a split ballot."
-        text += " Their gaps count as average answers."
+        text += " Their gaps count as average answers"
         if not are_linked(variables.values()):
-            text += " Some forms share no question, so one group can show as a cluster in each of them."
-        roles.warnings.append(Note(text))
+            text += ". Some forms share no question, so one group can show as a cluster in each of them"
+        roles.decisions.append(Decision(text, changes="result"))
         lack = f"under half of those {usual:,} values"
     if left_out := len(roles.table.frame) - len(rows):
         causes = f"a total of 0 or {lack}" if roles.options.rows == "shares" else lack
-        roles.warnings.append(Note(f"{counted(left_out, 'row')} with {causes} got no cluster.", "--use"))
+        roles.decisions.append(
+            Decision("Got no cluster", f"{counted(left_out, 'row')} with {causes}", "--use", changes="row")
+        )
     return rows
 
 
@@ -104,15 +107,15 @@ def weighted_rows(roles: Roles, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """Those of these rows that count, and their weights. A weight of 0 leaves its row out."""
     if not (named := roles.named("weight")):
         if roles.weights:
-            text = f"No weights were used, since {listed(roles.weights)} all look like survey weights."
-            roles.warnings.append(Note(f"{text} Name one in --row-weight.", "--row-weight"))
+            effect, evidence = "No weights were used", "all look like survey weights"
+            roles.decisions.append(Decision(effect, evidence, "--row-weight", roles.weights, "result"))
         return rows, None
     name = named[0]
     weights = read_weights(roles.table, name, rows, is_guess=name not in roles.asked.roles)
     if np.count_nonzero(weights) < MIN_ROWS:
         raise InputError(f"Fewer than {MIN_ROWS} rows have a weight above 0 in '{name}'. Check that column.")
     next(column for column in roles.columns if column.name == name).treatment = "Weights the rows"
-    roles.warnings += weight_notes(name, weights, roles.options)
+    roles.decisions += weight_decisions(name, weights, roles.options)
     return rows[weights > 0], weights[weights > 0]
 
 
@@ -140,7 +143,7 @@ def _pattern(roles: Roles, variables: dict[str, Variable]) -> RowPattern | None:
     for column in pattern.columns:
         _teach_reading(column, roles)
     what = "Shares of each row's total" if kind == "shares" else "Differences from each row's own mean"
-    roles.warnings.append(Note(f"{what} were clustered, over {listed(pattern.names)}.", "--rows"))
+    roles.decisions.append(Decision(f"{what} were clustered", "", "--rows", pattern.names, "value"))
     return pattern
 
 

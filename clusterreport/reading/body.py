@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
-from clusterreport.reading.grid import Grid, Note
+from clusterreport.reading.grid import Grid
 from clusterreport.reading.sniff import COLUMNS_SEEN, ROWS_SEEN, Glance
 from clusterreport.values.names import fold, suggests
 from clusterreport.values.numbers import flags, like
@@ -61,7 +62,7 @@ def _drop_empty_rows(grid: Grid, keep_empty: bool) -> None:
         if has_gaps and not any("id" in suggests(name) for name in grid.header):
             keep[: used[-1]] |= width == 1 or grid.fields[: used[-1]] >= width
         if len(inner := np.flatnonzero(~keep[used[0] : used[-1]]) + used[0]):
-            grid.notes.append(Note(f"Skipped empty rows: {grid.place(inner)}."))
+            grid.decisions.append(Decision("Skipped empty rows", grid.place(inner)))
     if not keep.all():
         grid.keep(np.flatnonzero(keep))
 
@@ -121,7 +122,9 @@ def _check_widths(grid: Grid) -> None:
             f"{grid.source} has only {counted(grid.fields[short[0]], 'field')} in {grid.place(short[:1])}, "
             f"but {width} columns. {remedy} that line."
         )
-    grid.notes.append(Note(f"The last values are absent, and were read as missing: {grid.place(short)}."))
+    grid.decisions.append(
+        Decision("The last values are absent, and were read as missing", grid.place(short), changes="value")
+    )
 
 
 def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clusterreport.decisions import Decision
 from clusterreport.options import Options
-from clusterreport.phrases import counted, listed
+from clusterreport.phrases import counted
 from clusterreport.reading.durations import days_in_text
-from clusterreport.reading.grid import Note
 from clusterreport.values.names import ROW_NAMES, distinct_names, find, matching, suggests
 from clusterreport.values.numbers import (
     EXACT_INTEGERS,
@@ -35,16 +35,14 @@ class Typed:
     units: dict[str, str]
 
 
-def usable_names(header: Iterable[object], notes: list[Note]) -> list[str]:
+def usable_names(header: Iterable[object], decisions: list[Decision]) -> list[str]:
     names, repeated = distinct_names(header)
     if repeated:
-        notes.append(
-            Note(f"Several columns share the name {listed(repeated)}; later ones are numbered from (2).")
-        )
+        decisions.append(Decision("Columns that share a name are numbered from (2)", columns=repeated))
     return names
 
 
-def with_plain_axes(frame: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def with_plain_axes(frame: pd.DataFrame, decisions: list[Decision]) -> pd.DataFrame:
     """Distinct text names and a plain index. An index that names the rows becomes the first column."""
     header = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
     index = frame.index
@@ -52,7 +50,7 @@ def with_plain_axes(frame: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     if (index.name or ROW_NAMES) not in header and (index.name is not None or index.dtype.kind not in "iu"):
         frame = pd.concat([pd.Series(index.to_flat_index()), frame], axis="columns")
         header.insert(0, index.name or ROW_NAMES)
-    return frame.set_axis(usable_names(header, notes), axis="columns")
+    return frame.set_axis(usable_names(header, decisions), axis="columns")
 
 
 def text_columns(frame: pd.DataFrame, options: Options) -> dict[str, pa.Array]:
@@ -69,7 +67,7 @@ def typed(
     columns: Mapping[str, pa.Array],
     options: Options,
     place: Callable[[int], str],
-    notes: list[Note],
+    decisions: list[Decision],
     *,
     points_usual: bool,
     stored_numbers: Collection[str] = (),
@@ -89,7 +87,7 @@ def typed(
     written = {name: text for name, text in numeric.items() if name not in stored_numbers}
     mark = options.decimal or decimal_mark(written, place, points_usual=points_usual)
     if mark == ",":
-        notes.append(Note("Numbers were read with a decimal comma.", "--decimal"))
+        decisions.append(Decision("Numbers were read with a decimal comma", flag="--decimal"))
 
     result: dict[str, Any] = {}
     units: dict[str, str] = {}
@@ -102,17 +100,17 @@ def typed(
             if name in forced:
                 result[name], units[name] = parsed.values, parsed.unit
                 if strays := int(parsed.stray.sum()):
-                    fault = f"'{name}' has {counted(strays, 'cell')} with something other than a number"
-                    notes.append(Note(f"{fault}, read as missing.", "--numeric", is_warning=True))
+                    fault = f"{counted(strays, 'cell')} with something other than a number"
+                    decisions.append(Decision("Read as missing", fault, "--numeric", [name], "value"))
                 continue
             if not parsed.stray.any() and (values := _narrowed(name, parsed.values, text)) is not None:
                 result[name], units[name] = values, parsed.unit
                 continue
         result[name] = pd.array(text if name in left else without_errors(text), dtype="str")
     units = {name: unit for name, unit in units.items() if unit}
-    if with_units := [f"{name} ({unit})" for name, unit in units.items()]:
-        notes.append(
-            Note(f"Numbers were read without their sign or unit in {listed(with_units)}.", "--categorical")
+    for name, unit in units.items():
+        decisions.append(
+            Decision("Numbers were read without their sign or unit", unit, "--categorical", [name])
         )
     return Typed(result, mark, units)
 

@@ -15,10 +15,11 @@ import chardet
 import numpy as np
 
 from clusterreport.catalog.limits import MAX_TEXT_BYTES
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.fields import split_fields
-from clusterreport.reading.grid import Grid, Note, check_size
+from clusterreport.reading.grid import Grid, check_size
 
 # In order of preference when they fit equally well: a comma can be a decimal mark, a space part of a name.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}
@@ -85,10 +86,10 @@ def _read(path: Path, options: Options, rows: int | None) -> Grid:
     read_as = (
         f"The file was read as {encoding.upper().replace('-SIG', '').replace('WINDOWS', 'Windows')} text"
     )
-    said = f"{read_as}, with {between} between its fields."
+    said = f"{read_as}, with {between} between its fields"
     if not options.encoding and known_encoding(encoding) not in _UNICODE:
-        said += " If letters look wrong, name another, such as cp1250 (Central European)."
-    grid.notes.append(Note(said, "--encoding, --delimiter"))
+        said += ". If letters look wrong, name another, such as cp1250 (Central European)"
+    grid.decisions.append(Decision(said, flag="--encoding, --delimiter"))
     return grid
 
 

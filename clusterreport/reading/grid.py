@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from clusterreport.catalog.limits import MAX_CELLS, MAX_COLUMNS, MAX_MATRIX_ROWS, MAX_ROWS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.values.numbers import like
@@ -16,15 +17,6 @@ from clusterreport.values.variables import trimmed
 
 _BESIDE_MATRIX = 100  # columns of names and labels
 _COMMENT = r"^(#[ #!]|#$|```|[-+=]{3,}$)"
-
-
-@dataclass(frozen=True)
-class Note:
-    """An automatic choice or a warning, with the flag that changes it."""
-
-    text: str
-    flag: str | None = None
-    is_warning: bool = False  # among notes on reading: it belongs with the warnings
 
 
 @dataclass
@@ -42,7 +34,7 @@ class Grid:
     header: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # per column, if the header has a row of question texts
     units: list[str] = field(default_factory=list)  # per column, if it has a row of units
-    notes: list[Note] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
 
     def row(self, row: int) -> list[str]:
         return [column[row].as_py() or "" for column in self.columns]
@@ -83,7 +75,7 @@ class Grid:
     def skip(self, rows: Sequence[int] | np.ndarray, what: str) -> None:
         """Drop rows that are not data, and say so."""
         if len(rows):
-            self.notes.append(Note(f"Skipped {what}: {self.place(rows)}."))
+            self.decisions.append(Decision(f"Skipped {what}", self.place(rows), changes="row"))
             self.keep(np.delete(np.arange(len(self.lines)), rows))
 
 

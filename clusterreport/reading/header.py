@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
-from clusterreport.reading.grid import Grid, Note
+from clusterreport.reading.grid import Grid
 from clusterreport.reading.sniff import ROWS_SEEN, Glance
 from clusterreport.reading.survey_tools import survey_header
 from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
@@ -27,15 +28,19 @@ def take_header(grid: Grid, given: int | None) -> None:
         raise InputError(f"{grid.source} is empty. Export the data again.")
     if given != 0 and (survey := survey_header([grid.row(row) for row in rows[:3]])):
         grid.header, grid.labels = survey.names, survey.labels
-        grid.notes.append(
-            Note(f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}.")
+        grid.decisions.append(
+            Decision(f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}")
         )
         grid.keep(np.arange(rows[survey.height - 1] + 1, len(grid.lines)))
         return
     glance = Glance(grid, rows)
     top, has_names = _top_of_table(glance, filled[rows]) if given is None else (0, given > 0)
     if above := int(np.count_nonzero(filled[: rows[top]])):
-        grid.notes.append(Note(f"Skipped {counted(above, grid.line_word)} above the table.", "--header"))
+        grid.decisions.append(
+            Decision(
+                f"Skipped {counted(above, grid.line_word)} above the table", flag="--header", changes="row"
+            )
+        )
 
     if has_names:
         start = top + 1
@@ -45,13 +50,15 @@ def take_header(grid: Grid, given: int | None) -> None:
             if _is_units(glance, row):
                 grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
         if start > top + 1:
-            grid.notes.append(Note(f"Skipped units or descriptions: {grid.place(rows[top + 1 : start])}."))
+            grid.decisions.append(
+                Decision("Skipped units or descriptions", grid.place(rows[top + 1 : start]), changes="row")
+            )
         grid.header = _names(grid, rows[top], rows[start:])
         grid.keep(np.arange(rows[start - 1] + 1, len(grid.lines)))
         return
     if given is None:
-        text = "The first row looks like data, not names, so the columns are called x1, x2 and so on."
-        grid.notes.append(Note(text, "--header"))
+        text = "The first row looks like data, not names, so the columns are called x1, x2 and so on"
+        grid.decisions.append(Decision(text, flag="--header"))
     width = len(grid.columns) if _is_triangle(filled[rows]) else int(np.median(grid.fields[rows[top:]]))
     grid.header = [f"x{place + 1}" for place in range(width)]
     grid.keep(np.arange(rows[top], len(grid.lines)))

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from clusterreport.reading.grid import Note
+from clusterreport.decisions import Decision
 
-_ATTRIBUTE, _NOTES = "clusterreport", "clusterreport notes"
+_ATTRIBUTE, _DECISIONS = "clusterreport", "clusterreport notes"
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,16 @@ def attached(frame: pd.DataFrame) -> dict[str, Declared]:
     return {name: Declared(**each) for name, each in facts.items() if name in frame}
 
 
-def attach_notes(frame: pd.DataFrame, notes: list[Note]) -> None:
-    """Likewise the notes on reading a file, whose frame is to be read again."""
-    frame.attrs = frame.attrs | {_NOTES: json.dumps([asdict(note) for note in notes])}
+def attach_decisions(frame: pd.DataFrame, decisions: list[Decision]) -> None:
+    """Likewise the decisions made in reading a file, whose frame is to be read again."""
+    frame.attrs = frame.attrs | {_DECISIONS: json.dumps([asdict(each) for each in decisions])}
 
 
-def attached_notes(frame: pd.DataFrame) -> list[Note]:
-    return [Note(**each) for each in json.loads(frame.attrs.get(_NOTES, "[]"))]
+def attached_decisions(frame: pd.DataFrame) -> list[Decision]:
+    stored = json.loads(frame.attrs.get(_DECISIONS, "[]"))
+    return [_from_format_2(**each) if "text" in each else Decision(**each) for each in stored]
+
+
+def _from_format_2(text: str, flag: str | None, is_warning: bool) -> Decision:
+    """As the data.parquet of a bundle of that format has it."""
+    return Decision(text.removesuffix("."), flag=flag, changes="result" if is_warning else None)

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.delimited import encoding_advice, known_encoding
-from clusterreport.reading.grid import Note, check_size
+from clusterreport.reading.grid import check_size
 from clusterreport.reading.metadata import Declared
 from clusterreport.reading.stored import Stored, undamaged
 from clusterreport.values.labeling import label_text
@@ -49,14 +50,14 @@ def read(kind: str, path: Path, options: Options, rows: int | None) -> Stored:
     """All rows or, if `rows` is given, just the columns. `kind` is pyreadstat's name for the format."""
     import pyreadstat
 
-    program, notes = _PROGRAMS[kind], list[Note]()
+    program, decisions = _PROGRAMS[kind], list[Decision]()
     settings: dict[str, Any] = {"disable_datetime_conversion": True}
     if options.encoding and kind != "por":
         settings["encoding"] = _iconv_name(known_encoding(options.encoding))
     with (
         undamaged(path, f"a file of {program}"),
         _decodable(path, options),
-        _first_data_set(path, kind, notes) as source,
+        _first_data_set(path, kind, decisions) as source,
     ):
         load = partial(getattr(pyreadstat, f"read_{kind}"), source, **settings)
         frame, about = load(metadataonly=True, **({"user_missing": True} if kind == "sav" else {}))
@@ -71,7 +72,7 @@ def read(kind: str, path: Path, options: Options, rows: int | None) -> Stored:
         if display and frame[name].dtype.kind in "if":
             frame[name] = _as_displayed(frame[name], display, program)
     declared = {name: _declared(name, about, missing.get(name, [])) for name in frame}
-    return Stored(frame, notes, {name: each for name, each in declared.items() if each != Declared()})
+    return Stored(frame, decisions, {name: each for name, each in declared.items() if each != Declared()})
 
 
 def _iconv_name(encoding: str) -> str:
@@ -94,7 +95,7 @@ def _decodable(path: Path, options: Options) -> Iterator[None]:
 
 
 @contextmanager
-def _first_data_set(path: Path, kind: str, notes: list[Note]) -> Iterator[Path]:
+def _first_data_set(path: Path, kind: str, decisions: list[Decision]) -> Iterator[Path]:
     """A SAS transport file may hold several, which pyreadstat would read as one."""
     if kind != "xport":
         yield path
@@ -106,7 +107,9 @@ def _first_data_set(path: Path, kind: str, notes: list[Note]) -> Iterator[Path]:
         if len(starts) < 2:
             yield path
             return
-        notes.append(Note(f"The file holds {len(starts)} data sets. The first was used.", is_warning=True))
+        decisions.append(
+            Decision(f"The file holds {len(starts)} data sets. The first was used", changes="result")
+        )
         with TemporaryDirectory(prefix="clusterreport-") as folder:
             Path(folder, path.name).write_bytes(content[: starts[1]])
             yield Path(folder, path.name)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
-from clusterreport.reading.grid import Note
 from clusterreport.reading.metadata import Declared
 
 
@@ -17,7 +17,7 @@ class Stored:
     """A table from a format that stores names and types."""
 
     frame: pd.DataFrame
-    notes: list[Note] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     declared: dict[str, Declared] = field(default_factory=dict)
 
 

@@ -13,25 +13,25 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.options import Options
-from clusterreport.phrases import listed
 from clusterreport.reading import cells
 from clusterreport.reading.body import drop_means, drop_sums, trim
 from clusterreport.reading.durations import days_in_column
 from clusterreport.reading.formats import reader_for
 from clusterreport.reading.frames import as_frame
-from clusterreport.reading.grid import Grid, Note
+from clusterreport.reading.grid import Grid
 from clusterreport.reading.header import take_header
-from clusterreport.reading.metadata import Declared, attach, attached, attached_notes, declare
+from clusterreport.reading.metadata import Declared, attach, attached, attached_decisions, declare
 from clusterreport.reading.stored import Stored
 from clusterreport.reading.survey_tools import bookkeeping
 from clusterreport.values.labeling import label_text
 from clusterreport.values.units import DAYS, usual_spelling
 from clusterreport.values.variables import as_text, is_number
 
-__all__ = ["Declared", "Note", "Table", "column_names", "read_new_rows", "read_table"]
+__all__ = ["Declared", "Table", "column_names", "read_new_rows", "read_table"]
 
 READING = ("sheet", "encoding", "delimiter", "decimal", "header")
 _PREVIEW_ROWS = 300
@@ -44,7 +44,7 @@ class Table:
     frame: pd.DataFrame
     name: str | None = None  # the file's name, without its folder
     sha256: str = ""
-    notes: list[Note] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     decimal: str = "."
     declared: dict[str, Declared] = field(default_factory=dict)
     lines: np.ndarray | None = None  # where each row stands in its file
@@ -144,9 +144,9 @@ def _read_file(path: Path, options: Options, rows: int | None) -> Grid | Stored:
 
 
 def _typed(stored: Stored, options: Options) -> Table:
-    notes = attached_notes(stored.frame) + stored.notes
-    table = Table(stored.frame, notes=notes, declared=stored.declared or attached(stored.frame))
-    frame = cells.with_plain_axes(stored.frame, table.notes)
+    decisions = attached_decisions(stored.frame) + stored.decisions
+    table = Table(stored.frame, decisions=decisions, declared=stored.declared or attached(stored.frame))
+    frame = cells.with_plain_axes(stored.frame, table.decisions)
     durations = {}
     for name, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
@@ -154,9 +154,9 @@ def _typed(stored: Stored, options: Options) -> Table:
         elif dtype.kind in "mO" and (days := days_in_column(frame[name])) is not None:
             frame[name], durations[name] = days, DAYS
     if durations:
-        table.notes.append(Note(f"Durations were read as days in {listed(list(durations))}."))
+        table.decisions.append(Decision("Durations were read as days", columns=list(durations)))
     text = cells.text_columns(frame, options)
-    typed = cells.typed(text, options, table.place, table.notes, points_usual=True)
+    typed = cells.typed(text, options, table.place, table.decisions, points_usual=True)
     if typed.columns:
         frame = pd.DataFrame(
             {name: typed.columns.get(name, column) for name, column in frame.items()}, copy=False
@@ -168,13 +168,15 @@ def _typed(stored: Stored, options: Options) -> Table:
 def _from_grid(grid: Grid, options: Options, keep_empty: bool) -> Table:
     take_header(grid, options.header)
     trim(grid, keep_empty)
-    names = cells.usable_names(grid.header, grid.notes)
+    names = cells.usable_names(grid.header, grid.decisions)
     stored = set(compress(names, grid.stored_numbers))
     while True:  # a totals row shows only in numbers, and its label can keep a column from being numbers
-        table = Table(pd.DataFrame(), notes=list(grid.notes), lines=grid.lines, line_word=grid.line_word)
+        table = Table(
+            pd.DataFrame(), decisions=list(grid.decisions), lines=grid.lines, line_word=grid.line_word
+        )
         text = dict(zip(names, grid.columns, strict=False))
         typed = cells.typed(
-            text, options, table.place, table.notes, points_usual=grid.points_usual, stored_numbers=stored
+            text, options, table.place, table.decisions, points_usual=grid.points_usual, stored_numbers=stored
         )
         table.frame, table.decimal = pd.DataFrame(typed.columns, copy=False), typed.decimal
         if not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):

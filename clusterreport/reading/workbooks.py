@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
-from clusterreport.reading.grid import Grid, Note, check_size, to_columns
+from clusterreport.reading.grid import Grid, check_size, to_columns
 from clusterreport.reading.sheet_layout import CellRange, Layout, check_sheet_size, layout_of, members
 from clusterreport.reading.stored import undamaged
 from clusterreport.values.labeling import label_text
@@ -57,14 +58,16 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
         stored_numbers=[_holds_stored_numbers(column) for column in zip(*cells, strict=True)],
     )
     if others := [name for name in names if name != sheet.name]:
-        grid.notes.append(
-            Note(f"The sheet '{sheet.name}' was used. The workbook also has {listed(others)}.", "--sheet")
+        grid.decisions.append(
+            Decision(
+                f"The sheet '{sheet.name}' was used. The workbook also has {listed(others)}", flag="--sheet"
+            )
         )
-    grid.notes += _hidden_notes(grid, layout, sheet.start)
+    grid.decisions += _hidden_cells(grid, layout, sheet.start)
     return grid
 
 
-def _hidden_notes(grid: Grid, layout: Layout, start: tuple[int, int]) -> list[Note]:
+def _hidden_cells(grid: Grid, layout: Layout, start: tuple[int, int]) -> list[Decision]:
     """A filter or a folded group hides cells for viewing. They are still data, though easily forgotten."""
 
     def hidden(spans: list[range], first: int, is_filled: np.ndarray) -> int:
@@ -79,9 +82,9 @@ def _hidden_notes(grid: Grid, layout: Layout, start: tuple[int, int]) -> list[No
         return []
     text = (
         f"The sheet has {' and '.join(found)}, read like the others. "
-        "To use only what shows, copy the visible cells to a new sheet."
+        "To use only what shows, copy the visible cells to a new sheet"
     )
-    return [Note(text, is_warning=True)]
+    return [Decision(text, changes="result")]
 
 
 def _named_sheet(wanted: str, names: list[str]) -> str:

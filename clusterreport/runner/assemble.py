@@ -25,7 +25,7 @@ from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import check_columns
 from clusterreport.progress import stage
-from clusterreport.reading.metadata import attach_notes
+from clusterreport.reading.metadata import attach_decisions
 from clusterreport.reading.table import read_table
 from clusterreport.runner.failure import RunFailed
 from clusterreport.runner.hidden_cells import FINDINGS
@@ -127,7 +127,7 @@ def _as_file(source: Any, options: Options, scratch: Path) -> Path:
     """The report on an included DataFrame is made from its saved copy, so that the copy reproduces it."""
     table = read_table(source, options)
     frame = table.frame
-    attach_notes(frame, table.notes)
+    attach_decisions(frame, table.decisions)
     mixed = [name for name in frame if frame[name].dtype == object]
     path = scratch / "data.parquet"
     frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path)

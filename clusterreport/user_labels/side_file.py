@@ -6,10 +6,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
-from clusterreport.reading.table import Note, Table, read_table
+from clusterreport.reading.table import Table, read_table
 from clusterreport.user_labels.memberships import soft_clusterings
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, matching, suggests
@@ -46,7 +47,8 @@ def join_labels(table: Table, options: Options) -> tuple[Table, list[str]]:
     joined = other.frame[names].reindex(positions).reset_index(drop=True)
     joined.columns = [f"{name} (labels file)" if name in table.frame else name for name in names]
     frame = pd.concat([table.frame, joined], axis="columns")
-    return replace(table, frame=frame, notes=[*table.notes, Note(text, "--id")]), list(joined.columns)
+    decision = Decision(text.removesuffix("."), flag="--id")
+    return replace(table, frame=frame, decisions=[*table.decisions, decision]), list(joined.columns)
 
 
 def _id_columns(table: Table, options: Options) -> list[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.frames import as_pandas
-from clusterreport.reading.metadata import attach_notes
+from clusterreport.reading.metadata import attach_decisions
 from clusterreport.reading.table import READING, read_table
 from clusterreport.user_labels.alignment import aligned, is_in_order
 from clusterreport.user_labels.memberships import as_columns
@@ -43,7 +43,7 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
             raise InputError(f"target takes one outcome, not {len(names)}. Pass one vector.")
         if names:
             values[role] = names[0] if role == "target" else names
-    attach_notes(frame, table.notes)
+    attach_decisions(frame, table.decisions)
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame, values
 
 

@@ -38,7 +38,7 @@ def test_row_numbers_put_a_sorted_labels_file_back_in_order(blobs, with_labels):
 def test_rows_without_a_label_are_noise_and_counted(cases, with_labels):
     data = with_labels(cases, pd.DataFrame({"id": cases.id, "mine": GROUPS})[2:])
     assert list(data.brought["mine"].codes[:3]) == [-1, -1, 0] and data.brought["mine"].names == ("0", "1")
-    assert "no label for 2 rows" in data.notes[-1].text
+    assert "no label for 2 rows" in data.decisions[0].text
 
 
 def test_join_by_position_and_choice_of_columns(blobs, with_labels):

@@ -118,7 +118,10 @@ def test_hidden_cells_are_read_and_the_report_says_so(read, tmp_path):
     for path in (tmp_path / "shop.xlsx", FIXTURES / "shop.ods"):
         table = read(path)
         assert_same(table.frame, SHOP)
-        assert table.notes[-1].is_warning and "has 1 hidden row and 1 hidden column," in table.notes[-1].text
+        assert (
+            table.decisions[-1].changes
+            and "has 1 hidden row and 1 hidden column," in table.decisions[-1].text
+        )
 
 
 def test_cells_with_only_a_format_do_not_count_towards_the_limits(read, tmp_path):
@@ -134,7 +137,7 @@ def test_only_the_first_data_set_of_a_transport_file_is_read(version, read, save
     content = (tmp_path / "one.xpt").read_bytes()
     table = read(saved(content + content[240:], "two.xpt"))
     assert_same(table.frame, SHOP)
-    assert "2 data sets" in table.notes[0].text
+    assert "2 data sets" in table.decisions[0].text
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "latin_1", "ISO-8859-1", "cp1252", "Windows-1252"])

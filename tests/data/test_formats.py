@@ -39,7 +39,7 @@ def test_the_first_sheet_with_a_table_is_used_and_named(shop, read, tmp_path):
         shop.to_excel(book, sheet_name="Shop", index=False)
         shop[:12].to_excel(book, sheet_name="Few", index=False)
     table = read(path)
-    assert len(table.frame) == 40 and "'Shop' was used" in table.notes[0].text
+    assert len(table.frame) == 40 and "'Shop' was used" in table.decisions[0].text
     assert len(read(path, sheet="few").frame) == len(read(path, sheet=3).frame) == 12
     with pytest.raises(InputError, match="Did you mean 'Shop'"):
         read(path, sheet="Shops")

@@ -17,7 +17,7 @@ def noise(rng):
 @pytest.mark.parametrize(("usual", "far"), [(0, 9000), (0, -9000), (10_000, 1000)])
 def test_a_column_of_one_value_is_kept_for_the_group_in_its_other_rows(usual, far, noise, rng, load):
     data = load(noise.assign(claims=np.where(FEW, rng.normal(far, 400, N), usual)))
-    assert data.preparation.feature_names == ["a", "b", "claims"] and data.warnings == []
+    assert data.preparation.feature_names == ["a", "b", "claims"] and data.changes == []
     assert np.abs(data.encode()[FEW, 2] - data.encode()[-1, 2]).min() > 4
 
 
@@ -30,7 +30,7 @@ def test_the_rare_group_is_found(noise, rng, load):
 def test_rare_flags_count_if_the_same_rows_have_them(noise, load):
     data = load(noise.assign(late=FEW, fined=np.where(FEW, "yes", "no"), moved=FEW[::-1]))
     assert set(data.preparation.feature_columns) == {"a", "b", "late", "fined"}
-    assert "'moved' (one value in 96% of the rows)" in data.warnings[0].text
+    assert "'moved' (one value in 96% of the rows)" in data.changes[0].text
 
 
 def test_a_gappy_column_is_kept_if_it_falls_into_groups_and_named_either_way(noise, rng, load):
@@ -40,8 +40,11 @@ def test_a_gappy_column_is_kept_if_it_falls_into_groups_and_named_either_way(noi
         noise.assign(split=split + gaps, even=rng.random(N) + gaps, tail=rng.lognormal(size=N) + gaps)
     )
     assert data.preparation.feature_names == ["a", "b", "split"]
-    assert "'split' is missing" in data.warnings[0].text
-    assert "'even' (missing in" in data.warnings[1].text and "'tail' (missing in" in data.warnings[1].text
+    assert {each.columns[0]: each.effect for each in data.changes} == {
+        "split": "Many values are missing",
+        "even": "Left out",
+        "tail": "Left out",
+    }
 
 
 def test_a_measurement_in_two_units_counts_once(noise, load):
@@ -49,7 +52,7 @@ def test_a_measurement_in_two_units_counts_once(noise, load):
     frame = frame.assign(fahrenheit=(frame.celsius * 1.8 + 32).round(1))
     data = load(frame)
     assert data.preparation.feature_names == ["b", "celsius"] and "fahrenheit" in data.values
-    assert "'fahrenheit' (the same as 'celsius'" in data.warnings[0].text
+    assert "'fahrenheit' (the same as 'celsius'" in data.changes[0].text
     for options in ({"numeric": "fahrenheit"}, {"scale": "standard"}):
         assert "fahrenheit" in load(frame, **options).preparation.feature_names
 
@@ -73,5 +76,5 @@ def test_in_a_sparse_table_the_rare_columns_are_the_data(load, rng):
     data = load(counts)
     assert {column.role for column in data.columns} == {"numeric"}
     assert np.allclose(data.encode(), (counts - counts.mean()) / counts.std())
-    assert not any("Left out" in note.text for note in data.warnings)
+    assert not any("Left out" in note.text for note in data.changes)
     assert len(load(counts.iloc[:, -20:]).variables) < 5

@@ -11,6 +11,7 @@ import clusterreport as cr
 from clusterreport.bundle.config import read_yaml, write_config
 from clusterreport.cli.parser import parse
 from clusterreport.options import Options
+from clusterreport.phrases import listing
 from clusterreport.preparation.preparation import Preparation
 
 N = 300
@@ -63,7 +64,7 @@ def test_an_evident_code_gives_what_an_empty_cell_gives(kind, codes, rows, rng, 
     data = load(frame)
     emptied = frame.assign(v=frame.v.mask(frame.index < rows * len(codes)))
     np.testing.assert_array_equal(data.encode(), load(emptied).encode())
-    assert f"{', '.join(map(str, codes))} in 'v'" in data.warnings[0].text
+    assert f"'v' ({listing(map(str, codes))}," in data.changes[-1].text
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_a_declared_word_among_numbers(blobs, load):
     frame = blobs.assign(dose=["refused", "Refused", *map(str, range(100, 680, 10))])
     data = load(frame, missing="refused")
     assert (data.columns[-1].role, data.columns[-1].missing) == ("numeric", 2)
-    assert "refused in 'dose' (2 cells)" in data.notes[-1].text
+    assert any("'dose' (refused)" in each.text for each in data.decisions)
     np.testing.assert_array_equal(data.preparation.transform(frame)[0], data.encode())
 
 

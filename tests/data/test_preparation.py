@@ -61,7 +61,7 @@ def test_a_wild_value_is_pulled_in_but_its_row_can_be_found_far(rng, load):
     assert data.encode()[-1, 0] == pytest.approx(data.encode()[:-1].max())
     assert data.values.age.iloc[-1] == 640
     assert data.preparation.keeping_wild().transform(frame)[0][-1, 0] > 100
-    assert "1 value in 'age'" in data.warnings[0].text
+    assert "'age' (1 value)" in data.changes[0].text
 
 
 @pytest.mark.parametrize(("n", "size"), [(30_000, 12), (30_000, 25), (200_000, 50)])
@@ -112,7 +112,7 @@ def test_missing_values_get_medians_and_shares_and_thin_rows_are_left_out(load):
     assert list(data.rows) == [0, 1, 2, 3, 5] and data.n_rows == 6
     assert (data.encode()[3, 0], data.encode()[1, 2]) == (25, 0.25)
     assert [column.missing for column in data.columns] == [2, 1, 1]
-    assert ["infinite" in data.warnings[0].text, "1 row" in data.warnings[1].text] == [True, True]
+    assert ["infinite" in data.changes[0].text, "1 row" in data.changes[1].text] == [True, True]
 
 
 def test_gower_scales_by_range_and_keeps_gaps(load):
@@ -138,10 +138,10 @@ def test_set_metrics_take_zeros_and_ones_as_they_are(load):
 
 
 def test_warnings_about_duplicates_and_near_identical_columns(blobs, load):
-    assert load(blobs.assign(b=blobs.b.to_numpy()[::-1] % 1)).warnings == []
+    assert load(blobs.assign(b=blobs.b.to_numpy()[::-1] % 1)).changes == []
     near = blobs.assign(again=blobs.a + np.random.default_rng(1).normal(0, 0.3, 60))
-    duplicates, twins = load(pd.concat([near, near[:3]])).warnings
-    assert "3 of the 63 rows" in duplicates.text and "'a' and 'again'" in twins.text
+    duplicates, twins = load(pd.concat([near, near[:3]])).changes
+    assert "3 of the 63 rows" in duplicates.text and "'again' (like 'a')" in twins.text
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "gower", "hamming"])

@@ -39,7 +39,7 @@ def test_a_panel_is_prepared_like_one_row_for_each_entity(count, waves, change, 
     assert data.entities.max() + 1 == count and data.preparation.feature_names == ["people", "life"]
     logged = [[each.log_unit is not None for each in d.preparation.encoders] for d in (data, load(once))]
     assert logged[0] == logged[1] == [True, False]
-    assert f"{count} different values" in data.warnings[0].text
+    assert f"{count} different values" in data.changes[0].text
 
 
 def test_neither_a_plain_category_nor_a_few_groups_are_entities(rng, load):
@@ -57,13 +57,13 @@ def test_copied_rows_are_prepared_like_the_distinct_ones(rng, load):
     data = load(pd.concat([once] * 10, ignore_index=True))
     assert data.entities.max() + 1 == 120 and data.preparation.encoders[0].log_unit
     np.testing.assert_allclose(data.encode()[:120], load(once).encode())
-    assert "1,080 of the 1,200 rows" in data.warnings[0].text
+    assert "1,080 of the 1,200 rows" in data.changes[0].text
 
 
 @pytest.mark.parametrize(("levels", "columns"), [(2, 6), (2, 14), (5, 4), (30, 1), (20, 2)])
 def test_rows_that_agree_by_chance_are_not_copies(levels, columns, rng, load):
     data = load(rng.integers(levels, size=(500, columns)))
-    assert data.entities is None and data.warnings == []
+    assert data.entities is None and data.changes == []
 
 
 def test_the_preparation_does_not_depend_on_the_order_of_rows_or_columns(rng, load):

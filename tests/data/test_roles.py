@@ -85,7 +85,7 @@ def test_a_named_truth_comes_before_a_guessed_one_and_neither_is_a_feature(blobs
     data = load(blobs.assign(label=[1, 2] * 30, kind=["x", "y", None] * 20), truth="kind")
     assert list(data.truths) == ["kind", "label"] and data.preparation.feature_names == ["a", "b"]
     assert list(data.truths["kind"].codes[:3]) == [0, 1, -1]
-    assert "guess" in data.notes[-1].text
+    assert "guess" in data.decisions[-1].text
 
 
 def test_rare_columns_describe_and_count_under_other_metrics(blobs, load):
@@ -110,14 +110,14 @@ def test_numeric_reads_other_cells_as_missing_in_new_rows_too(blobs, saved, load
     doses = [*["1.5"] * 20, *["2,5"] * 10, "<0.5", *map(str, range(29))]
     path = saved(blobs.assign(dose=doses).to_csv(index=False, sep=";", decimal=","))
     data = load(path, numeric="dose")
-    assert data.columns[-1].missing == 21 and "21 cells" in data.warnings[0].text
+    assert data.columns[-1].missing == 21 and "21 cells" in data.changes[0].text
     again = read_new_rows(path, Options(numeric="dose"), path.name).frame
     np.testing.assert_array_equal(data.preparation.transform(again)[0], data.encode())
 
 
 def test_a_word_among_a_few_different_numbers_makes_categories(blobs, load):
     data = load(blobs.assign(cylinders=["rotary", "3", "5", *["4", "6", "8"] * 19]))
-    assert roles(data)["cylinders"] == "categorical" and "'cylinders' holds text" in data.warnings[0].text
+    assert roles(data)["cylinders"] == "categorical" and "'cylinders' (text and" in data.changes[0].text
 
 
 @pytest.mark.parametrize("name", ["CustomerID", "shop"])
@@ -144,7 +144,7 @@ def test_ids_free_text_and_ignored_values_stay_out_of_what_is_shown_or_stored(bl
         id=secrets, remark=secrets, hidden=["SECRET", "x"] * 30, why=["ok", "late"] * 18 + secrets[:24]
     )
     data = load(frame, ignore="hidden")
-    shown = [data.values.to_csv(), data.columns, data.notes, data.warnings, data.preparation.feature_names]
+    shown = [data.values.to_csv(), data.columns, data.decisions, data.preparation.feature_names]
     assert "SECRET" not in repr(shown) + json.dumps(data.preparation.to_dict())
     assert list(data.ids) == secrets
 

@@ -77,7 +77,7 @@ def test_of_several_weights_none_is_clustered_or_guessed(load, rng, ratings):
     ratings[["dweight", "pspwght"]] = rng.uniform(0.5, 1.5, (100, 2))
     data = load(ratings)
     assert (len(data.variables), data.weights) == (6, None)
-    assert any("Name one in --row-weight" in note.text for note in data.warnings)
+    assert any("No weights were used" in note.text for note in data.changes)
     data = load(ratings, row_weight="dweight")
     assert len(data.variables) == 6
     np.testing.assert_array_equal(data.weights, ratings["dweight"])
@@ -90,7 +90,7 @@ def test_whole_weights_scale_as_repeated_rows_do(load, rng, blobs):
     repeated, n = blobs.loc[blobs.index.repeat(counts)], len(data.rows)
     expected = (blobs - repeated.mean()) / (repeated.std(ddof=0) * np.sqrt(n / (n - 1)))
     np.testing.assert_allclose(data.encode(), expected[counts > 0])
-    assert any("weight of 0 got no cluster" in note.text for note in data.warnings)
+    assert any("with a weight of 0" in note.text for note in data.changes)
 
 
 @pytest.mark.parametrize(("cell", "fault"), [(-1, "negative"), (None, "missing"), ("heavy", "not a number")])

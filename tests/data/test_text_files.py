@@ -112,8 +112,8 @@ def test_the_table_records_its_file_and_how_it_was_read(shop, saved, read):
     content = ("Title\n" + csv(shop, sep=";", decimal=",")).encode("cp1252")
     table = read(saved(content))
     assert (table.name, table.sha256) == ("data.csv", hashlib.sha256(content).hexdigest())
-    assert [note.flag for note in table.notes] == ["--encoding, --delimiter", "--header", "--decimal"]
-    assert "Windows-1252 text, with semicolons" in table.notes[0].text
+    assert [note.flag for note in table.decisions] == ["--encoding, --delimiter", "--header", "--decimal"]
+    assert "Windows-1252 text, with semicolons" in table.decisions[0].text
     assert table.place(0) == "line 3"
 
 
@@ -169,7 +169,7 @@ def test_codes_keep_their_digits(saved, read):
 
 def test_lines_without_their_empty_ends_are_padded(saved, read):
     table = read(saved("a,b,c\n1,2,3\n4,5\n6,7,8\n9,1,2\n"))
-    assert np.isnan(table.frame.c[1]) and "line 3" in table.notes[-1].text
+    assert np.isnan(table.frame.c[1]) and "line 3" in table.decisions[-1].text
 
 
 @pytest.mark.parametrize(

@@ -131,6 +131,6 @@ def test_a_measured_truth_describes_and_is_not_compared_as_classes(blobs, rng, l
 def test_a_file_with_vectors_keeps_the_notes_on_its_reading(blobs, saved):
     path = saved("A title\n\n" + blobs.to_csv(index=False), "titled.csv")
     alone, with_vector = (cr.analyze(path, methods="ward", k=2, **more) for more in ({}, {"truth": GROUPS}))
-    on_reading = read_table(path, Options()).notes
-    assert on_reading and with_vector.data.notes[: len(on_reading)] == on_reading
-    assert with_vector.data.warnings == alone.data.warnings
+    on_reading = read_table(path, Options()).decisions
+    assert on_reading and with_vector.data.decisions[: len(on_reading)] == on_reading
+    assert with_vector.data.changes == alone.data.changes

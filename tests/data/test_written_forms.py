@@ -87,7 +87,7 @@ def test_encodings_are_found(encoding, towns, blobs, read, saved):
 def test_the_advice_on_other_encodings_works(read, saved):
     encoding, town = "cp1250", "Łódź"
     path = saved(f"a,town\n1,{town}\n2,{town}\n".encode(encoding))
-    assert encoding in read(path).notes[0].text
+    assert encoding in read(path).decisions[0].text
     with pytest.raises(InputError, match=f"such as cp1252.*{encoding}"):
         read(path, encoding="UTF8")
     assert read(path, encoding=encoding).frame.town[0] == town

@@ -102,7 +102,7 @@ def test_a_long_narrow_table_is_set_in_two_halves(page_of, blobs):
 
 def test_choices_skipped_methods_and_undefined_values_have_reasons(penguins_page):
     study = penguins_page.study
-    reasons = [column.reason for column in study.data.columns] + [note.text for note in study.data.notes]
+    reasons = [column.reason for column in study.data.columns] + [note.text for note in study.data.decisions]
     reasons += [*study.pool.skipped.values(), *study.undefined.values()]
     assert study.pool.skipped and study.undefined
     assert [reason for reason in reasons if reason.lower() not in penguins_page.words.lower()] == []

@@ -7,6 +7,7 @@ from typing import Any
 from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS, method_name, method_of
 from clusterreport.columns.roles import FEATURE_ROLES
+from clusterreport.decisions import by_effect, flags, worded
 from clusterreport.exhibits.blocks import Heading, footnote, paragraph
 from clusterreport.exhibits.formats import as_count
 from clusterreport.exhibits.guard import guarded
@@ -96,7 +97,7 @@ def _flag(flag: str | None) -> Cell:
 @guarded("the other choices")
 def _choices(study: Study) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
-    choices = [(note.text, note.flag) for note in data.notes]
+    choices = [(worded(alike), ", ".join(flags(alike))) for alike in by_effect(data.decisions)]
     if rows := sampled(study, len(pool.sample)):
         ran = {fit.method for fit in pool.fits if fit.is_prepared}
         whole = [method.name for method in METHODS.values() if method.settles and method.key in ran]

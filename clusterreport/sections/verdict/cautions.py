@@ -4,27 +4,39 @@ from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.catalog.methods import METHODS, method_name
+from clusterreport.decisions import Decision, by_effect, flags, worded
 from clusterreport.exhibits.blocks import Heading, bullets
-from clusterreport.exhibits.text import code, join
+from clusterreport.exhibits.text import Text, code, join
 from clusterreport.phrases import listing
 from clusterreport.profiling.levels import rows_to_try
 from clusterreport.sections.wording.cluster_names import firmness, noun, sampled
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted
-from clusterreport.sections.wording.words import with_flags
 from clusterreport.selection.wording import notes
 from clusterreport.study import Study
 
 _POOR_MATCH = 0.25  # in expected ARI
+_DETAIL = [(8, 6), (5, 3), (3, 2), (2, 1), (1, 1)]  # how many reasons a line gives, and names for each
+_MOST_LETTERS = 700
 
 
 def cautions(study: Study) -> list[Any]:
-    items = [
-        *_about_the_result(study),
-        *(with_flags(note.text) for note in study.data.warnings),
-        *_about_the_run(study),
-    ]
+    items = [*_about_the_result(study), *_about_the_data(study.data.changes), *_about_the_run(study)]
     return [Heading("Keep in mind", 3), bullets(items)] if items else []
+
+
+def _about_the_data(decisions: list[Decision]) -> Iterator[Text]:
+    """A line for each effect. The more there is to say, the fewer columns are named."""
+    groups = by_effect(decisions)
+    for most_reasons, most_names in _DETAIL:
+        lines = [worded(alike, most_reasons, most_names) for alike in groups]
+        if sum(map(len, lines)) <= _MOST_LETTERS:
+            break
+    for line, alike in zip(lines, groups, strict=True):
+        remedy = join(" (", join(map(code, flags(alike)), between=", "), ")") if flags(alike) else ""
+        yield join(line.removesuffix("."), remedy, ".")
+    if lines != [worded(alike) for alike in groups]:
+        yield join("“Data and method” names the other columns.")
 
 
 def _about_the_result(study: Study) -> Iterator[Any]:

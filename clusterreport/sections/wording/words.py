@@ -1,11 +1,7 @@
 """Ranges, grades and sentences as a reader expects them."""
 
-import re
-
 from clusterreport.exhibits.formats import Number
-from clusterreport.exhibits.text import Text, code, join
-
-_FLAG = re.compile(r"(?<= )(--[a-z][a-z-]*)")
+from clusterreport.exhibits.text import Text, join
 
 
 def span(low: Number, high: Number) -> Text:
@@ -25,11 +21,6 @@ def capitalised(text: str) -> str:
 
 def sentence(text: str) -> str:
     return capitalised(text) + ("" if text.endswith((".", "?")) else ".")
-
-
-def with_flags(text: str) -> Text:
-    """A message from another layer, with its flags set as code."""
-    return join(code(part) if place % 2 else part for place, part in enumerate(_FLAG.split(text)))
 
 
 def report_title(data_name: str | None, *, of_segments: bool) -> str:
