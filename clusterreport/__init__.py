@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from clusterreport.errors import InputError
+from clusterreport.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from clusterreport.clustering import Clustering
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from clusterreport.study import Study, analyze
 
 __all__ = ["Clustering", "InputError", "Study", "analyze", "report", "score"]
-__version__ = "0.2.0"
 
 # Imported on first use, so that the command line starts without the numerical libraries.
 _HOMES = {

@@ -48,7 +48,7 @@ class Clustering:
     def __init__(self, analysis: Analysis, ranking: Ranking, name: str, short_form: int | None = None):
         self._analysis, self._ranking, self._short_form = analysis, ranking, short_form
         self._candidate, self._options = ranking.pool.candidates[name], analysis.evidence.options
-        self._description = Description(
+        self.description = Description(
             ranking.pool, self._candidate, self._options, ranking.choice.basis == "segments"
         )
         self.name, self.title, self.k = name, self._candidate.title, self._candidate.k
@@ -57,13 +57,13 @@ class Clustering:
     def labels(self) -> pd.Series:
         """Each row's cluster, on the data's own index: -1 for noise, blank for a row with too few values."""
         data = self._ranking.pool.data
-        values = label_values(self._description.codes, self._candidate.cluster_names, data.rows, data.n_rows)
+        values = label_values(self.description.codes, self._candidate.cluster_names, data.rows, data.n_rows)
         return pd.Series(values, self._analysis.index, name=self.name)
 
     @property
     def sizes(self) -> pd.Series:
         """The rows in each cluster or, with `row_weight`, the sum of their weights. Noise is in none."""
-        return pd.Series(self._description.weighted_sizes, cluster_index(self._candidate), name="rows")
+        return pd.Series(self.description.weighted_sizes, cluster_index(self._candidate), name="rows")
 
     def profile(self) -> pd.DataFrame:
         """What each cluster is like, in the data's own units.
@@ -75,7 +75,7 @@ class Clustering:
             categorical one the share of each level, as "island = Biscoe". As in the report, a sample of at
             most 50,000 rows stands for a large table. Row weights count.
         """
-        return tables.profile(self._description.profiles).set_axis(cluster_index(self._candidate))
+        return tables.profile(self.description.profiles).set_axis(cluster_index(self._candidate))
 
     def rules(self) -> pd.DataFrame:
         """A rule of thumb for each cluster, of at most three conditions.
@@ -86,7 +86,7 @@ class Clustering:
             A row per cluster: the `rule` as text, the share of the cluster that it finds (`recall`), and the
             share of the rows it finds that are in the cluster (`precision`). Blank where no rule fits.
         """
-        return tables.rules(self._description.rules).set_axis(cluster_index(self._candidate))
+        return tables.rules(self.description.rules).set_axis(cluster_index(self._candidate))
 
     def stability(self) -> pd.DataFrame:
         """How well each cluster comes back when its method is refitted on subsamples.
@@ -98,7 +98,7 @@ class Clustering:
             cluster counts as stable. Your own labels have no method to refit, so theirs is NaN.
         """
         found = self._analysis.evidence.stability([self.name]).get(self.name)
-        columns = {"rows": self._description.sizes, "jaccard": np.nan if found is None else found.jaccard}
+        columns = {"rows": self.description.sizes, "jaccard": np.nan if found is None else found.jaccard}
         return pd.DataFrame(columns, cluster_index(self._candidate))
 
     def memberships(self) -> pd.DataFrame:
@@ -178,7 +178,7 @@ class Clustering:
     @cached_property
     def explanation(self) -> Explanation:
         """The statistics behind the report's sections, with this clustering as their subject."""
-        return Explanation(self._ranking, self._description, self._analysis.projections)
+        return Explanation(self._ranking, self.description, self._analysis.projections)
 
     def __repr__(self) -> str:
         return f"<Clustering {self.name}: {self.title}>"

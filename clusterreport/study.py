@@ -11,14 +11,12 @@ from clusterreport.clustering import Clustering
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
-from clusterreport.methods.naming import find_candidate, with_names
-from clusterreport.methods.pool import Pool
+from clusterreport.methods.naming import find_candidate
 from clusterreport.option_help import lists_options
 from clusterreport.options import OUTPUT_OPTIONS, Options
-from clusterreport.profiling import Description, Explanation
 from clusterreport.selection.choice import Choice, choose
-from clusterreport.selection.ranking import Ranking, Verdict
 from clusterreport.selection.weighted_mean import aim_of
+from clusterreport.study_view import StudyView
 from clusterreport.user_labels.vectors import attach_vectors
 
 if TYPE_CHECKING:
@@ -86,21 +84,10 @@ class Study:
 
     def __init__(self, analysis: Analysis, options: Options, choice: Choice | None = None):
         self.analysis, self.options, self.evidence = analysis, options, analysis.evidence
-        pool = self.evidence.pool
-        wanted = None if options.choose is None else find_candidate(pool, options.choose).name
         self.choice = choice or choose(self.evidence, aim_of(options))
-        chosen = wanted or self.choice.recommended
-        self.data, self.pool = pool.data, _named(pool, chosen, options.names)
-        self.ranking = Ranking(self.evidence, self.choice, self.pool, analysis.index)
-        level, recommended = self.evidence.structure.level, self.choice.recommended
-        self.verdict = Verdict(
-            level, recommended, self.choice.finalists, self.evidence.confidence(recommended)
-        )
-        self._clusterings = {
-            name: Clustering(analysis, self.ranking, name, options.short_form)
-            for name in self.choice.overall.index
-        }
-        self.chosen = None if chosen is None else self._clusterings[chosen]
+        self.view = view = StudyView(analysis, options, self.choice)
+        self.data, self.pool, self.ranking = view.data, view.pool, view.ranking
+        self.verdict, self.chosen = view.verdict, view.chosen
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -113,10 +100,10 @@ class Study:
         return self.ranking.undefined
 
     def __getitem__(self, name: str) -> Clustering:
-        return self._clusterings[find_candidate(self.pool, name).name]
+        return self.view.clusterings[find_candidate(self.pool, name).name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._clusterings)
+        return iter(self.view.clusterings)
 
     def __contains__(self, name: object) -> bool:
         return any(name in candidate.found_by for candidate in self.pool.candidates.values())
@@ -224,52 +211,24 @@ class Study:
         """Figures that compare the candidates: `radar`, `dendrogram` and `over_k`."""
         from clusterreport.plotting.accessors import StudyPlots
 
-        return StudyPlots(self.explanation)
+        return StudyPlots(self.view)
 
     @property
     def prediction(self) -> "Prediction | None":
         """With a target: whether clusters help to predict it. A study of its own, on training rows only."""
-        return self.analysis.predict(None if self.chosen is None else self.chosen.name)
+        return self.view.prediction
 
     @property
     def model(self) -> Model | None:
         """The chosen clustering's rule for new rows."""
         return None if self.chosen is None else self.chosen.model
 
-    @property
-    def overrules(self) -> bool:
-        """Whether the chosen clustering is another than the recommendation."""
-        return self.chosen is not None and self.chosen.name != self.verdict.recommended
-
-    @property
-    def explanation(self) -> Explanation:
-        """For the report's sections: the chosen clustering or, without one, the best, among its rivals."""
-        ranked = (self.pool.candidates[name] for name in self)
-        best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
-        return (self.chosen or self[best.name]).explanation
-
-    @property
-    def description(self) -> Description:
-        """For the report's sections: the clusters that `explanation` is about."""
-        return self.explanation.description
-
     def __repr__(self) -> str:
-        chosen = f", {self.chosen.name} chosen" if self.chosen and self.overrules else ""
-        rows, candidates = self.data.n_rows, len(self._clusterings)
+        chosen = f", {self.chosen.name} chosen" if self.chosen and self.view.overrules else ""
+        rows, candidates = self.data.n_rows, len(self.view.clusterings)
         return f"<Study of {rows:,} rows, {candidates} candidates{chosen}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
         from clusterreport.sections.verdict.section import in_short
 
-        return in_short(self)._repr_html_()
-
-
-def _named(pool: Pool, chosen: str | None, names: Mapping[str, str]) -> Pool:
-    if chosen is not None:
-        return with_names(pool, pool.candidates[chosen], names)
-    if names:
-        raise InputError(
-            "No clustering can be recommended, so --names has none to name. Pick one with --choose, or "
-            "leave --names out to see why."
-        )
-    return pool
+        return in_short(self.view)._repr_html_()

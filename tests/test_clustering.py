@@ -189,7 +189,7 @@ def test_the_verdict_shows_in_jupyter_with_names_as_text(mine, study):
 
 def test_every_section_describes_the_chosen_clustering(mine):
     pages = {
-        name: getattr(sections, name)(mine)._repr_html_() for name in dir(sections) if name != "stylesheet"
+        name: getattr(sections, name)(mine)._repr_html_() for name in sections.__all__ if name != "stylesheet"
     }
     assert not [name for name, html in pages.items() if "<b>Loyal" in html]
     assert "&lt;b&gt;Loyal" in pages["the_clusters"]

@@ -103,8 +103,8 @@ def assert_model_is_clean(stored, study, table):
 
 def check_results(study, table, frame, folder):
     """The files hold nothing planted, yet the stored model assigns exactly as the study does."""
-    write_results(study, folder)
-    assert_text_is_clean(headline(study), frame, "headline")
+    write_results(study.view, folder)
+    assert_text_is_clean(headline(study.view), frame, "headline")
     for name in ("model.json", "labels.csv"):
         assert_text_is_clean((folder / name).read_text().replace(",", " ,"), frame, name)
     stored = json.loads((folder / "model.json").read_text())
@@ -121,7 +121,7 @@ def check_results(study, table, frame, folder):
 
 def each_choice(study, frame):
     """The study with each candidate chosen in turn, after a check of the findings that they all share."""
-    shared = findings(study, headline(study)).model_dump_json(exclude={"data"})
+    shared = findings(study.view, headline(study.view)).model_dump_json(exclude={"data"})
     assert_text_is_clean(shared.replace(",", " ,"), frame, "findings")
     names = [name for name, candidate in study.pool.candidates.items() if candidate.kind != "truth"]
     return [study.choose(name) for name in names]
@@ -162,7 +162,7 @@ def test_value_labels_of_rare_codes_are_rebuilt_from_the_file(tmp_path):
     pyreadstat.write_sav(frame, str(path := tmp_path / "rows.sav"), variable_value_labels=labels)
     for metric in ("euclidean", "gower"):
         study = cr.analyze(path, methods="kmeans", k=2, metric=metric).choose("kmeans-2")
-        write_results(study, tmp_path)
+        write_results(study.view, tmp_path)
         assert MARK not in (text := (tmp_path / "model.json").read_text())
         training = read_table(path, study.options).frame, read_csv(tmp_path / "labels.csv")["cluster"]
         new = frame.assign(kind=frame.kind.map(labels["kind"]))
@@ -196,9 +196,9 @@ def test_pages_show_nothing_planted(seed, options):
     for name in set(sections.__all__) - {"stylesheet"}:
         shown, _ = getattr(sections, name)(study)._repr_mimebundle_()
         assert_text_is_clean(shown_text(shown.get("text/html", "")), frame, name)
-    for page in the_brief(study):
+    for page in the_brief(study.view):
         assert_text_is_clean(shown_text(page._repr_html_()), frame, "brief")
-    for name, sheet in the_sheets(study).items():
+    for name, sheet in the_sheets(study.view).items():
         assert_text_is_clean(cells_of(table.reset_index() for table in sheet.tables), frame, name)
 
 

@@ -111,7 +111,7 @@ def test_clusters_by_size_point_to_shares_which_give_the_mixes():
     spend = pd.DataFrame(mixes * rng.lognormal(3, 1.5, (120, 1))).add_prefix("P")
     plain, shares = cr.analyze(spend, **QUICK), cr.analyze(spend, rows="shares", k=2)
     assert rows_to_try(plain.pool, plain.pool.candidates["kmeans-2"]) == "shares"
-    assert rows_to_try(shares.pool, shares.explanation.featured) is None
+    assert rows_to_try(shares.pool, shares.view.featured) is None
     assert adjusted_rand_score(GROUPS, shares.chosen.labels) == 1
     for view in {candidate.view for candidate in shares.pool.candidates.values()}:
         np.testing.assert_allclose(view.preparation.features(spend * 3), view.features, atol=1e-8)

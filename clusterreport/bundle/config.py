@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
-from clusterreport import __version__
 from clusterreport.bundle.manifest import CONFIG, MANIFEST, TEMPLATE, Input, digest
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.version import __version__
 
 SIDE_FILES = ("labels_file", "region_distances", "notebook")
 _WAYS_TO_SET_THE_AIM = {"aim", "weights", "answers"}

@@ -11,7 +11,7 @@ from clusterreport.methods.model import Model
 from clusterreport.phrases import counted
 
 if TYPE_CHECKING:
-    from clusterreport.study import Study
+    from clusterreport.study_view import StudyView
 
 _FORMAT_1 = (
     "This bundle has format 1, whose rule needs the original rows and has no portable stand-in. "
@@ -19,7 +19,7 @@ _FORMAT_1 = (
 )
 
 
-def rules_as_stored(study: "Study") -> dict[str, Any] | None:
+def rules_as_stored(study: "StudyView") -> dict[str, Any] | None:
     """`portable` is null where the rule is portable itself, and the reason where there can be none."""
     if study.chosen is None:
         return None

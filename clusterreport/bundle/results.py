@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from clusterreport import __version__
 from clusterreport.bundle.benchmark import method_records, truth_agreement
 from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, VerdictRecord
 from clusterreport.bundle.model_file import rules_as_stored
 from clusterreport.bundle.tables import row_keys, side_by_side, write_csv
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
+from clusterreport.version import __version__
 
 
-def write_results(study: Study, folder: Path) -> None:
+def write_results(study: StudyView, folder: Path) -> None:
     """Write scores.csv, labels.csv and model.json."""
     write_csv(study.scores.rename_axis("candidate").reset_index(), folder / SCORES)
     write_csv(_labels(study), folder / LABELS)
@@ -26,13 +26,13 @@ def write_results(study: Study, folder: Path) -> None:
     (folder / MODEL).write_text(json.dumps(model, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def findings(study: Study, headline: str) -> Findings:
+def findings(study: StudyView, headline: str) -> Findings:
     verdict, data = study.verdict, study.data
     recommended = verdict.recommended
     return Findings(
         verdict=VerdictRecord(**asdict(verdict), chosen=study.chosen.name if study.chosen else None),
         headline=headline,
-        recommended_title=None if recommended is None else study.pool.candidates[recommended].title,
+        recommended_title=None if recommended is None else study.candidates[recommended].title,
         ari=truth_agreement(study, recommended),
         rows=data.n_rows,
         columns={column.name: column.role for column in data.columns},
@@ -42,9 +42,9 @@ def findings(study: Study, headline: str) -> Findings:
     )
 
 
-def _labels(study: Study) -> pd.DataFrame:
+def _labels(study: StudyView) -> pd.DataFrame:
     """Only `cluster` bears the user's names, so the chosen candidate's own column gives their numbers."""
-    data, chosen, numbered = study.data, study.chosen, study.choose(names={})
+    data, chosen, numbered = study.data, study.chosen, study.numbered().clusterings
     cluster = pd.Series("", index=range(data.n_rows)) if chosen is None else chosen.labels
     names = dict.fromkeys(study.verdict.finalists + ([chosen.name] if chosen else []))
     columns = [cluster.rename("cluster"), *(numbered[name].labels for name in names)]

@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
-from clusterreport import __version__
 from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.option_help import default_text, describe
 from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
+from clusterreport.version import __version__
 
 # A group of options starts at the one named here and runs to the next, in the model's order.
 _GROUP_STARTS = {

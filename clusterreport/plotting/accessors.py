@@ -51,9 +51,7 @@ class ClusteringPlots:
         -------
         matplotlib.figure.Figure
         """
-        return by_column.profile(
-            self._explanation.description.profiles, self._candidate.cluster_names, columns
-        )
+        return by_column.profile(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
 
     def distributions(self, columns: Sequence[str] | str | None = None) -> Figure:
         """The distribution of numeric columns in each cluster.
@@ -68,7 +66,7 @@ class ClusteringPlots:
         matplotlib.figure.Figure
         """
         return by_column.distributions(
-            self._explanation.description.profiles, self._candidate.cluster_names, columns
+            self._explanation.clusters.profiles, self._candidate.cluster_names, columns
         )
 
     def pairs(self, columns: Sequence[str] | str | None = None) -> Figure:
@@ -83,7 +81,7 @@ class ClusteringPlots:
         -------
         matplotlib.figure.Figure
         """
-        return by_column.pairs(self._explanation.description.profiles, self._candidate.cluster_names, columns)
+        return by_column.pairs(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
 
     def canonical(self) -> Figure:
         """The rows on the two axes that set the clusters' means farthest apart.

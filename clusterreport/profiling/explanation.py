@@ -41,7 +41,7 @@ class Explanation:
     def __init__(self, ranking: Ranking, description: Description, projections: Projections):
         self.ranking, self.evidence, self.choice = ranking, ranking.evidence, ranking.choice
         self.pool = pool = ranking.pool
-        self.description, self.projections = description, projections
+        self.clusters, self.projections = description, projections
         self.featured = description.candidate
         self.contenders = [name for name in self.choice.overall.index if pool.candidates[name].competes]
         rivals = [pool.candidates[name] for name in self.choice.finalists if name != self.featured.name]

@@ -43,9 +43,10 @@ def save_study(study: Any, folder: str, formats: list[str]) -> None:
     if not isinstance(study, Study):
         raise InputError("The notebook leaves no `study`. Keep the line: study = cr.analyze(data, **options)")
     stage("Saving the results")
-    write_results(study, Path(folder))
-    write_deliverables(study, formats, Path(folder))
-    Path(folder, FINDINGS).write_text(findings(study, headline(study)).model_dump_json(), encoding="utf-8")
+    write_results(study.view, Path(folder))
+    write_deliverables(study.view, formats, Path(folder))
+    found = findings(study.view, headline(study.view))
+    Path(folder, FINDINGS).write_text(found.model_dump_json(), encoding="utf-8")
 
 
 def finish(folder: str) -> None:

@@ -5,13 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from clusterreport import __version__
 from clusterreport.bundle.config import SIDE_FILES, bundle_options
 from clusterreport.bundle.inputs import find_data, find_file
 from clusterreport.bundle.manifest import FORMAT, read_manifest
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.report import build
+from clusterreport.version import __version__
 
 
 def reproduce(

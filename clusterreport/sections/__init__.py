@@ -1,29 +1,42 @@
-"""What the cells of a notebook display: sentences, tables and figures."""
+"""What the cells of a notebook display, in the report's order. `verdict/` is page one."""
 
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Protocol
 
-# Imported on first use, so that laying out a finished notebook needs no numerical library.
-_HOMES = {
-    "stylesheet": "exhibits.section",
-    "the_verdict": "sections.verdict.section",
-    "the_clusters": "sections.clusters.section",
-    "quality_profiles": "sections.quality",
-    "how_many_clusters": "sections.how_many.section",
-    "the_pictures": "sections.pictures.section",
-    "the_agreement": "sections.agreement",
-    "the_prediction": "sections.prediction",
-    "data_and_method": "sections.method.section",
-    "the_appendix": "sections.appendix",
-}
-__all__ = list(_HOMES)
+from clusterreport.exhibits.section import Section, stylesheet
+from clusterreport.sections.agreement import agreement_section
+from clusterreport.sections.appendix import appendix_section
+from clusterreport.sections.clusters.section import clusters_section
+from clusterreport.sections.how_many.section import how_many_section
+from clusterreport.sections.method.section import method_section
+from clusterreport.sections.pictures.section import pictures_section
+from clusterreport.sections.prediction import prediction_section
+from clusterreport.sections.quality import quality_section
+from clusterreport.sections.verdict.section import verdict_section
+from clusterreport.study_view import StudyView
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"clusterreport.{_HOMES[name]}"), name)
+__all__ = [
+    "data_and_method", "how_many_clusters", "quality_profiles", "stylesheet", "the_agreement",
+    "the_appendix", "the_clusters", "the_pictures", "the_prediction", "the_verdict",
+]  # fmt: skip
 
 
-def __dir__() -> list[str]:
-    return __all__
+class _Study(Protocol):
+    view: StudyView
+
+
+def _of_study(section: Callable[[StudyView], Section]) -> Callable[[_Study], Section]:
+    """Users hand over a study, and a section gets only its view."""
+    return wraps(section)(lambda study: section(study.view))
+
+
+the_verdict = _of_study(verdict_section)
+the_clusters = _of_study(clusters_section)
+quality_profiles = _of_study(quality_section)
+how_many_clusters = _of_study(how_many_section)
+the_pictures = _of_study(pictures_section)
+the_agreement = _of_study(agreement_section)
+the_prediction = _of_study(prediction_section)
+data_and_method = _of_study(method_section)
+the_appendix = _of_study(appendix_section)

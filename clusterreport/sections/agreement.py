@@ -21,7 +21,7 @@ from clusterreport.sections.wording.cluster_names import cluster_label, noun
 from clusterreport.sections.wording.index_tables import score_notes, score_rows
 from clusterreport.sections.wording.statistics import on_marks
 from clusterreport.sections.wording.views import views_note
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _MOST_COMPARED = 10
 _MOST_TRUTHS = 3
@@ -31,7 +31,7 @@ _FAIR_MATCH = 0.3
 _EXTERNAL = ("ari", "nmi", "purity", "pair_precision", "pair_recall", "misclassification", "vi", "rwi", "vin")
 
 
-def the_agreement(study: Study) -> Section:
+def agreement_section(study: StudyView) -> Section:
     """Nothing, if there is only one clustering and no truth."""
     return Section(
         Heading("Agreement"),
@@ -42,7 +42,7 @@ def the_agreement(study: Study) -> Section:
     )
 
 
-def _with_classes(study: Study) -> list[Any]:
+def _with_classes(study: StudyView) -> list[Any]:
     truths = list(study.data.truths)
     body: list[Any] = [
         [
@@ -59,22 +59,22 @@ def _with_classes(study: Study) -> list[Any]:
     return body
 
 
-def _compared(study: Study) -> list[str]:
-    brought = [name for name in study.scores.index if study.pool.candidates[name].kind == "brought"]
-    shown = [candidate.name for candidate in study.explanation.shown]
+def _compared(study: StudyView) -> list[str]:
+    brought = [name for name in study.scores.index if study.candidates[name].kind == "brought"]
+    shown = [candidate.name for candidate in study.shown]
     return list(dict.fromkeys([*shown, *brought, *study.ranking.winners.values()]))[:_MOST_COMPARED]
 
 
 @guarded("the agreement between clusterings")
-def _between_clusterings(study: Study) -> list[Any]:
+def _between_clusterings(study: StudyView) -> list[Any]:
     names = _compared(study)
     if len(names) < 2:
         return []
-    has_noise = any((study.pool.candidates[name].labels < 0).any() for name in names)
+    has_noise = any((study.candidates[name].labels < 0).any() for name in names)
     letters = [chr(ord("A") + position) for position in range(len(names))]
     rows: list[list[Any]] = []
     for letter, name in zip(letters, names, strict=True):
-        agreements = {other: study.explanation.agreement(name, other) for other in names if other != name}
+        agreements = {other: study.agreement(name, other) for other in names if other != name}
         cells = [
             Cell(shade=0) if other == name else Cell(as_score(agreements[other]), shade=agreements[other])
             for other in names
@@ -92,8 +92,8 @@ def _between_clusterings(study: Study) -> list[Any]:
 
 
 @guarded("the counts by known class")
-def _crossing(study: Study, truth: str) -> list[Any]:
-    crossing, what = study.description.crossings.get(truth), noun(study)
+def _crossing(study: StudyView, truth: str) -> list[Any]:
+    crossing, what = study.clusters.crossings.get(truth), noun(study)
     if crossing is None:
         return []
     tally, names = crossing.tally, study.data.truths[truth].names
@@ -141,10 +141,10 @@ def _count(tally: Tally, code: int, level: int) -> Cell:
 
 
 @guarded("the agreement with the known classes")
-def _indexes(study: Study, suffix: str) -> list[Any]:
-    closest = best_candidates(study.scores.loc[study.explanation.contenders], "ari" + suffix)[:1]
-    brought = [name for name in _compared(study) if study.pool.candidates[name].kind == "brought"]
-    names = list(dict.fromkeys([*(c.name for c in study.explanation.shown), *brought, *closest]))
+def _indexes(study: StudyView, suffix: str) -> list[Any]:
+    closest = best_candidates(study.scores.loc[study.contenders], "ari" + suffix)[:1]
+    brought = [name for name in _compared(study) if study.candidates[name].kind == "brought"]
+    names = list(dict.fromkeys([*(c.name for c in study.shown), *brought, *closest]))
     columns = [key + suffix for key in _EXTERNAL]
     rows: list[list[Any]] = [
         [
@@ -162,12 +162,12 @@ def _indexes(study: Study, suffix: str) -> list[Any]:
 
 
 @guarded("which qualities go with the known classes")
-def _aspects(study: Study) -> list[Any]:
+def _aspects(study: StudyView) -> list[Any]:
     if not study.data.truths:
         return []
     truth = next(iter(study.data.truths))
-    correlations = study.explanation.aspects_with_ari("ari")
-    contenders = study.explanation.contenders
+    correlations = study.aspects_with_ari("ari")
+    contenders = study.contenders
     if correlations.empty or not study.scores.loc[contenders, "ari"].max() >= _FAIR_MATCH:
         return []
     sides = {

@@ -5,7 +5,6 @@ from collections import defaultdict
 from importlib.metadata import version
 from typing import Any
 
-from clusterreport import __version__
 from clusterreport.catalog.indexes import INDEXES, PROFILE
 from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.guard import guarded
@@ -17,7 +16,8 @@ from clusterreport.sections.wording.candidates import index_name
 from clusterreport.sections.wording.index_tables import score_notes, score_rows
 from clusterreport.sections.wording.overall_score import score_of
 from clusterreport.sections.wording.words import sentence
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
+from clusterreport.version import __version__
 
 _MOST_CANDIDATES = 40
 _PACKAGES = (
@@ -32,7 +32,7 @@ _PACKAGES = (
 )
 
 
-def the_appendix(study: Study) -> Section:
+def appendix_section(study: StudyView) -> Section:
     return Section(
         Heading("Appendix"),
         of=study,
@@ -43,11 +43,11 @@ def the_appendix(study: Study) -> Section:
     )
 
 
-def _keys(study: Study) -> list[str]:
+def _keys(study: StudyView) -> list[str]:
     return [key for key in INDEXES if key in study.scores]
 
 
-def _versions(study: Study) -> list[Any]:
+def _versions(study: StudyView) -> list[Any]:
     packages = ", ".join(f"{name}\u00a0{version(name)}" for name in _PACKAGES)
     return [
         Heading("Versions", 3),
@@ -58,7 +58,7 @@ def _versions(study: Study) -> list[Any]:
     ]
 
 
-def _definitions(study: Study) -> list[Any]:
+def _definitions(study: StudyView) -> list[Any]:
     rows: list[list[Any]] = [
         [
             Cell(index_name(key), fit="nowrap"),
@@ -74,17 +74,17 @@ def _definitions(study: Study) -> list[Any]:
     ]
 
 
-def _listed(study: Study) -> list[str]:
+def _listed(study: StudyView) -> list[str]:
     """The finalists, the user's own and each method's best, filled up with the leaders."""
-    scores, candidates = study.scores, study.pool.candidates
+    scores, candidates = study.scores, study.candidates
     given = [name for name in scores.index if candidates[name].kind in ("truth", "brought")]
-    shown = [candidate.name for candidate in study.explanation.shown]
+    shown = [candidate.name for candidate in study.shown]
     wanted = dict.fromkeys([*shown, *given, *scores.drop_duplicates("method").index, *scores.index])
     return list(scores.index[scores.index.isin(list(wanted)[:_MOST_CANDIDATES])])
 
 
 @guarded("the scores of the candidates")
-def _all_scores(study: Study) -> list[Any]:
+def _all_scores(study: StudyView) -> list[Any]:
     keys, names = _keys(study), _listed(study)
     left_out = len(study.scores) - len(names)
     labels = [
@@ -130,9 +130,9 @@ def _all_scores(study: Study) -> list[Any]:
 
 
 @guarded("why some values are missing")
-def _undefined(study: Study) -> list[Any]:
+def _undefined(study: StudyView) -> list[Any]:
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for (name, column), reason in study.undefined.items():
+    for (name, column), reason in study.ranking.undefined.items():
         key, _, truth = column.partition(":")
         index = INDEXES[key].name if key in INDEXES else key.capitalize()
         names[index + (f" with {truth}" if truth else ""), reason].append(name)

@@ -54,7 +54,7 @@ from clusterreport.sections.wording.statistics import (
 )
 from clusterreport.sections.wording.values import label, quoted
 from clusterreport.selection import policy
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 from clusterreport.values.names import words
 
 _PEOPLE = re.compile(
@@ -72,7 +72,7 @@ _FEWEST_COMPARED = 10
 _NOTABLE = 0.15  # standard deviations
 
 
-def the_brief(study: Study) -> list[Exhibit]:
+def the_brief(study: StudyView) -> list[Exhibit]:
     """Its pages. Of very many clusters, only the largest have one."""
     cases = _cases(study)
     about = [
@@ -93,7 +93,7 @@ def the_brief(study: Study) -> list[Exhibit]:
     return [Exhibit(page) for page in pages]
 
 
-def _cases(study: Study) -> str:
+def _cases(study: StudyView) -> str:
     """What the rows are, if the name of their IDs or of the file says so, or they answer questions."""
     data = study.data
     if data.ids is not None and not data.ids.is_unique:
@@ -106,8 +106,8 @@ def _cases(study: Study) -> str:
     return "respondents" if 2 * len(worded) > len(data.variables) else "records"
 
 
-def _summary(study: Study, cases: str) -> list[Any]:
-    what, k, listed = noun(study), study.description.candidate.k, largest(study)
+def _summary(study: StudyView, cases: str) -> list[Any]:
+    what, k, listed = noun(study), study.featured.k, largest(study)
     held_out, structure = outcomes(study), study.verdict.structure
     rows: list[list[Any]] = [
         [
@@ -118,23 +118,21 @@ def _summary(study: Study, cases: str) -> list[Any]:
         ]
         for code in listed
     ]
-    is_sure = study.evidence.confidence(study.explanation.featured.name) != "low"
+    is_sure = study.evidence.confidence(study.featured.name) != "low"
     certainty = "a well-supported way" if is_sure else "one of several ways"
     finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
     reason = join(finding, _reliability(study), between=" ")
     outcome_headers = [
         replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out
     ]
-    noise, rates = study.description.noise, [cell for row in rows for cell in row[3:]]
+    noise, rates = study.clusters.noise, [cell for row in rows for cell in row[3:]]
     cards = table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards")
     return [
         Answer([f"The {cases} are divided into {counted(k, what)}."], reason, "clear"),
         cards,
         footnote(
             f"These are the {len(listed)} largest {what}s." if len(listed) < k else None,
-            f"Another {percent(study.description.shares[-1])} of the {cases} fit no {what}."
-            if noise
-            else None,
+            f"Another {percent(study.clusters.shares[-1])} of the {cases} fit no {what}." if noise else None,
             on_significance(study) if any(cell.sign for cell in rates) else None,
             on_marks(cards, rows=cases),
             on_weights(study),
@@ -143,8 +141,8 @@ def _summary(study: Study, cases: str) -> list[Any]:
     ]
 
 
-def _reliability(study: Study) -> str:
-    stability, what = study.explanation.stability, noun(study)
+def _reliability(study: StudyView) -> str:
+    stability, what = study.stability, noun(study)
     if stability is None:
         return ""
     is_stable = stability.jaccard.round(2) >= policy.STABLE_OVERLAP
@@ -160,13 +158,13 @@ def _reliability(study: Study) -> str:
     return f"{repeated} all come back but {shaky}, which should be treated with care."
 
 
-def _comparison(study: Study, cases: str) -> list[Any]:
+def _comparison(study: StudyView, cases: str) -> list[Any]:
     """The most telling columns and, if the page has room, the shares of totals."""
-    k, columns = study.description.candidate.k, ordered_columns(study, clustered=True)
+    k, columns = study.featured.k, ordered_columns(study, clustered=True)
     room = _SUMMARY_LINES - k - k // 3
     totals = _amounts(study)[: max(0, room - min(len(columns), _FEWEST_COMPARED) - 3)]
     room -= len(totals) + 3 if totals else 0
-    naming = study.description.naming_columns
+    naming = study.clusters.naming_columns
     kept = sorted(columns, key=lambda column: column not in naming)[:room]
     found = [each for column in columns if column in kept and (each := headline_of(study, column))]
     if not found:
@@ -190,21 +188,21 @@ def _comparison(study: Study, cases: str) -> list[Any]:
     ]
 
 
-def _amounts(study: Study) -> list[Statistic]:
+def _amounts(study: StudyView) -> list[Statistic]:
     columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
-    found = (study.description.breakdown.find(column, "total") for column in columns[:_MOST_COLUMNS])
+    found = (study.clusters.breakdown.find(column, "total") for column in columns[:_MOST_COLUMNS])
     return [each for each in found if each and not np.isnan(each.values).all()]
 
 
-def _subject(study: Study, statistic: Statistic) -> Cell:
+def _subject(study: StudyView, statistic: Statistic) -> Cell:
     name = label(study, statistic.column)
     if statistic.kind in ("share", "total"):
         return Cell(f"{name} = {statistic.level}" if statistic.level else name)
     return Cell(join(name, " ", muted("·\u00a0", "average" if statistic.kind == "mean" else "top\u00a0two")))
 
 
-def _portrait(study: Study, code: int, cases: str) -> list[Any]:
-    description, what = study.description, noun(study)
+def _portrait(study: StudyView, code: int, cases: str) -> list[Any]:
+    description, what = study.clusters, noun(study)
     opening = [
         Heading(cluster_title(study, code)),
         paragraph(strong(short_name(study, code))),
@@ -241,8 +239,8 @@ def _portrait(study: Study, code: int, cases: str) -> list[Any]:
     ]
 
 
-def _facts(study: Study, code: int, cases: str) -> Iterator[Fact]:
-    description = study.description
+def _facts(study: StudyView, code: int, cases: str) -> Iterator[Fact]:
+    description = study.clusters
     yield Fact(
         "Size",
         percent(description.shares[code]),
@@ -255,21 +253,21 @@ def _facts(study: Study, code: int, cases: str) -> Iterator[Fact]:
             str(outcome.by_cluster[code]),
             f"{lift} the {outcome.overall} overall" if lift else "",
         )
-    if stability := study.explanation.stability:
+    if stability := study.stability:
         overlap = stability.jaccard[code]
         yield Fact("Reliability", firmness(overlap), f"{percent(overlap)} of it comes back in repeats")
 
 
-def _notable(study: Study, code: int, columns: list[str]) -> list[Statistic]:
+def _notable(study: StudyView, code: int, columns: list[str]) -> list[Statistic]:
     """The figures in which a cluster differs most from all rows. Those in its name come first."""
-    named = {trait.column for trait in study.description.naming_traits[code] if trait.than is None}
+    named = {trait.column for trait in study.clusters.naming_traits[code] if trait.than is None}
     found = filter(None, (headline_of(study, column, code) for column in [*named, *columns[:_MOST_COLUMNS]]))
     notable = [each for each in dict.fromkeys(found) if abs(each.effect[code]) >= _NOTABLE]
     return sorted(notable, key=lambda each: (each.column not in named, -abs(each.effect[code]), each.column))
 
 
-def _totals(study: Study, code: int, cases: str) -> Any:
-    description = study.description
+def _totals(study: StudyView, code: int, cases: str) -> Any:
+    description = study.clusters
     size = description.weighted_sizes[code] / description.weighted_sizes.sum()
     known = [each for each in _amounts(study) if not np.isnan(each.values[code])]
     known.sort(key=lambda each: (each.column in study.data.variables, -abs(each.values[code] - size)))
@@ -279,7 +277,7 @@ def _totals(study: Study, code: int, cases: str) -> Any:
 
 
 def _against(
-    study: Study, statistics: list[Statistic], code: int, other: int, cases: str
+    study: StudyView, statistics: list[Statistic], code: int, other: int, cases: str
 ) -> TableBlock | None:
     """A cluster beside another or, for -1, beside all rows, with bars on one scale for each line."""
     rows = []
@@ -301,8 +299,8 @@ def _bar(statistic: Statistic, code: int) -> Bar | None:
     return Bar(np.nan_to_num(statistic.values[code] / whole), FAINT if code < 0 else colour(code))
 
 
-def _sibling(study: Study, code: int, cases: str) -> list[Any]:
-    sibling = study.description.siblings[code]
+def _sibling(study: StudyView, code: int, cases: str) -> list[Any]:
+    sibling = study.clusters.siblings[code]
     if sibling is None:
         return []
     found = filter(
@@ -318,8 +316,8 @@ def _sibling(study: Study, code: int, cases: str) -> list[Any]:
     )
 
 
-def _rule(study: Study, code: int, cases: str) -> list[Any]:
-    rule = study.description.rules[code]
+def _rule(study: StudyView, code: int, cases: str) -> list[Any]:
+    rule = study.clusters.rules[code]
     if rule is None:
         return []
     finds, right = accuracy_of(rule)
@@ -333,9 +331,9 @@ def _rule(study: Study, code: int, cases: str) -> list[Any]:
     ]
 
 
-def _closing_note(study: Study) -> Any:
-    featured, stability = study.explanation.featured, study.explanation.stability
-    columns, compared = len(featured.view.preparation.encoders), len(study.explanation.contenders)
+def _closing_note(study: StudyView) -> Any:
+    featured, stability = study.featured, study.stability
+    columns, compared = len(featured.view.preparation.encoders), len(study.contenders)
     source = f"The {noun(study)}s were supplied by the analyst"
     if featured.kind != "brought":
         source = method_name(featured.method) + (f" on {counted(columns, 'column')}" if columns else "")

@@ -13,7 +13,7 @@ from clusterreport.exhibits.text import Text, badge, join, strong
 from clusterreport.phrases import counted
 from clusterreport.sections.verdict.outcomes import differences_remain
 from clusterreport.sections.wording.words import capitalised, sentence
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 if TYPE_CHECKING:
     from clusterreport.predict.result import Estimate, Prediction
@@ -25,19 +25,19 @@ _METRICS = {
 }
 
 
-def the_prediction(study: Study) -> Section:
+def prediction_section(study: StudyView) -> Section:
     """Nothing, without a target."""
     return Section(Heading("Prediction"), of=study, results=_prediction)
 
 
 @guarded("the prediction")
-def _prediction(study: Study) -> list[Any]:
+def _prediction(study: StudyView) -> list[Any]:
     result = study.prediction
     if result is None:
         return []
     if result.reason:
         return [paragraph(finding(result))]
-    profiles = study.description.profiles
+    profiles = study.clusters.profiles
     is_class = result.target in profiles.categorical
     return [
         paragraph(

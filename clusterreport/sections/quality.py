@@ -30,7 +30,7 @@ from clusterreport.sections.wording.views import views_note
 from clusterreport.sections.wording.words import capitalised
 from clusterreport.selection.policy import SHAKE
 from clusterreport.selection.wording import rule_text
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _LEADERS = 10
 _MOST_BROUGHT = 16
@@ -47,7 +47,7 @@ _FINALISTS = {
 _BY_K = "the best at different numbers of clusters"
 
 
-def quality_profiles(study: Study) -> Section:
+def quality_section(study: StudyView) -> Section:
     """Why the recommendation wins, and what would change that."""
     return Section(
         Heading("Quality profiles"),
@@ -60,18 +60,18 @@ def quality_profiles(study: Study) -> Section:
     )
 
 
-def _leaders(study: Study) -> list[str]:
+def _leaders(study: StudyView) -> list[str]:
     """The best that have a score, and all that page one may speak of, in the order of the ranking."""
-    candidates, overall = study.pool.candidates, study.choice.overall
-    scored = [name for name in study.explanation.contenders if not math.isnan(overall[name])]
-    wanted = {study.explanation.featured.name, *scored[:_LEADERS], *study.verdict.finalists}
+    candidates, overall = study.candidates, study.choice.overall
+    scored = [name for name in study.contenders if not math.isnan(overall[name])]
+    wanted = {study.featured.name, *scored[:_LEADERS], *study.verdict.finalists}
     wanted.update(passed_over(study)[:3])
     for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
         wanted.update([name for name in overall.index if candidates[name].kind == kind][:most])
     return [name for name in overall.index if name in wanted]
 
 
-def _evidence(study: Study, names: list[str]) -> dict[str, list[Number]]:
+def _evidence(study: StudyView, names: list[str]) -> dict[str, list[Number]]:
     """Columns for what the expected match rests on."""
     if study.choice.basis != "likeness" or study.evidence.likeness is None:
         return {}
@@ -84,10 +84,10 @@ def _evidence(study: Study, names: list[str]) -> dict[str, list[Number]]:
 
 
 @guarded("the leaderboard")
-def _leaderboard(study: Study) -> list[Any]:
+def _leaderboard(study: StudyView) -> list[Any]:
     names, overall, weights = _leaders(study), study.choice.overall, study.choice.weights
     evidence = _evidence(study, names)
-    keys = contents.aspects(study.explanation, 5 if evidence else 8)
+    keys = contents.aspects(study, 5 if evidence else 8)
     low, high = overall[study.choice.eligible or names].min(), overall[names].max()
     rows: list[list[Any]] = []
     for name, *facts, cells in zip(
@@ -141,9 +141,9 @@ def _leaderboard(study: Study) -> list[Any]:
 
 
 @guarded("the radar charts")
-def _radars(study: Study) -> list[Any]:
-    shown = [candidate.name for candidate in study.explanation.shown]
-    z = contents.radar_values(study.explanation, shown)
+def _radars(study: StudyView) -> list[Any]:
+    shown = [candidate.name for candidate in study.shown]
+    z = contents.radar_values(study, shown)
     if z.shape[1] < contents.FEWEST_SPOKES:
         return []
     spokes = [index_name(key) for key in z]
@@ -176,7 +176,7 @@ def _radars(study: Study) -> list[Any]:
 
 
 @guarded("the winner under each aim")
-def _winners(study: Study) -> list[Any]:
+def _winners(study: StudyView) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
     if best is None or len(study.evidence.eligible) < 2:
         return []
@@ -184,7 +184,7 @@ def _winners(study: Study) -> list[Any]:
     for key, winner in ranking.winners.items():
         aim = AIMS.get(key, study.choice.aim)
         name = strong(key) if key == study.choice.aim.key else key
-        agreement = as_score(study.explanation.agreement(winner, best))
+        agreement = as_score(study.agreement(winner, best))
         is_sliced = aim.follows == "likeness" and study.verdict.structure == "none"
         purpose = "compact slices, since there are no groups to match" if is_sliced else aim.purpose
         rows.append([name, capitalised(purpose), title_of(study, winner), agreement])
@@ -204,7 +204,7 @@ def _winners(study: Study) -> list[Any]:
 
 
 @guarded("how much the weights matter")
-def _sensitivity(study: Study) -> list[Any]:
+def _sensitivity(study: StudyView) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
     if (
         best is None
@@ -222,7 +222,7 @@ def _sensitivity(study: Study) -> list[Any]:
     if rival and wins[rival] >= _NOTABLE_WINS:
         text += (
             f" Of the others, {mention(study, rival)} wins most often ({percent(wins[rival])}); its "
-            f"agreement with the recommendation is {fixed(study.explanation.agreement(rival, best))}."
+            f"agreement with the recommendation is {fixed(study.agreement(rival, best))}."
         )
 
     def past(factor: float, winner: str) -> Text:

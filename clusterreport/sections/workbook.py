@@ -16,7 +16,7 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.significance import ALPHA
 from clusterreport.profiling.weighted import effective_rows
 from clusterreport.sections.clusters.full_profile import lines, size_line, under
-from clusterreport.sections.clusters.section import the_clusters
+from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
 from clusterreport.sections.method.section import ROLES
 from clusterreport.sections.verdict.outcomes import outcomes
@@ -24,25 +24,25 @@ from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
 from clusterreport.sections.wording.statistics import cell_of, on_bounds, on_overlap, on_tests, on_weights
 from clusterreport.sections.wording.words import sentence
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 
-def the_sheets(study: Study) -> dict[str, Exhibit]:
+def the_sheets(study: StudyView) -> dict[str, Exhibit]:
     """By name. Each has one table and the notes on it, or is empty."""
     return {
         "Sizes": Exhibit(_sizes(study)),
         "Profile": Exhibit(_profile(study)),
         "Index": Exhibit(_index(study)),
         "Significance": Exhibit(_significance(study)),
-        "Rules": the_clusters(study)["rules"],
+        "Rules": clusters_section(study)["rules"],
         "Solutions": Exhibit(_solutions(study)),
         "Candidates": Exhibit(_candidates(study)),
         "Columns": Exhibit(_columns(study)),
     }
 
 
-def _sizes(study: Study) -> list[Any]:
-    description, weights, stability = study.description, study.data.weights, study.explanation.stability
+def _sizes(study: StudyView) -> list[Any]:
+    description, weights, stability = study.clusters, study.data.weights, study.stability
     codes, what = range(description.candidate.k), noun(study)
     columns: dict[str, list[Any]] = {
         what.capitalize(): list(description.candidate.cluster_names),
@@ -86,14 +86,14 @@ def _sizes(study: Study) -> list[Any]:
 
 
 def _by_column(
-    study: Study,
+    study: StudyView,
     keeps: Callable[[Statistic], bool],
     cell: Callable[[Statistic, int], Cell],
     *,
     is_whole: bool = False,
 ) -> TableBlock | None:
     """A line for each statistic that is kept. Only the whole profile has sizes, medians and all rows."""
-    data, description = study.data, study.description
+    data, description = study.data, study.clusters
     rows = [size_line(study)] if is_whole and len(data.values.columns) else []
     for column in data.values:
         kept = filter(keeps, description.breakdown.of(column))
@@ -104,8 +104,8 @@ def _by_column(
     return table(header, (row[: len(header)] for row in rows))
 
 
-def _profile(study: Study) -> list[Any]:
-    what, sample = noun(study), sampled(study, study.description.profiled_rows)
+def _profile(study: StudyView) -> list[Any]:
+    what, sample = noun(study), sampled(study, study.clusters.profiled_rows)
     return [
         _by_column(
             study, lambda _: True, lambda statistic, code: cell_of(study, statistic, code), is_whole=True
@@ -114,9 +114,9 @@ def _profile(study: Study) -> list[Any]:
             "Shares are of the rows that have a value, and are stored unrounded. Medians are rounded so that "
             "none shows one row’s value.",
             f"They come from {sample}." if sample else None,
-            "Noise is left out." if study.description.noise else None,
+            "Noise is left out." if study.clusters.noise else None,
         ),
-        footnote(on_tests(study)) if study.description.breakdown.tested else None,
+        footnote(on_tests(study)) if study.clusters.breakdown.tested else None,
         footnote(
             on_bounds(),
             f"A blank stands for a figure that would rest on fewer than {FEWEST_ROWS} rows. A {what} with "
@@ -125,7 +125,7 @@ def _profile(study: Study) -> list[Any]:
     ]
 
 
-def _index(study: Study) -> list[Any]:
+def _index(study: StudyView) -> list[Any]:
     def index(statistic: Statistic, code: int) -> Cell:
         return replace(cell_of(study, statistic, code), content=as_count(statistic.index[code]))
 
@@ -138,15 +138,15 @@ def _index(study: Study) -> list[Any]:
     ]
 
 
-def _significance(study: Study) -> list[Any]:
-    corrected, k = study.description.breakdown.corrected, study.description.candidate.k
+def _significance(study: StudyView) -> list[Any]:
+    corrected, k = study.clusters.breakdown.corrected, study.featured.k
 
     def p_value(statistic: Statistic, code: int) -> Cell:
         p = corrected[statistic][code] if code < k else np.nan
         shown = Number(p, Format("significant", 2))
         if (statistic.bounds != "").any() and not np.isnan(p):  # the exact p would give a withheld count
             shown = Number(ALPHA, Format(bound="<" if p < ALPHA else ">"))
-        return Cell(shown, sign=study.description.breakdown.direction(statistic, code))
+        return Cell(shown, sign=study.clusters.breakdown.direction(statistic, code))
 
     tests = sum(int(np.isfinite(p).sum()) for p in corrected.values())
     return [
@@ -161,22 +161,22 @@ def _significance(study: Study) -> list[Any]:
     ]
 
 
-def _solutions(study: Study) -> list[Any]:
-    if not study.description.is_segmentation:
+def _solutions(study: StudyView) -> list[Any]:
+    if not study.clusters.is_segmentation:
         return []
 
     def source(code: int) -> str:
-        return f"[{study.description.candidate.cluster_names[code]}]"
+        return f"[{study.featured.cluster_names[code]}]"
 
     rows = [
         row
         for solution in solutions(study)
-        for row in under(Cell(solution.explanation.featured.name), segments_of(study, solution, source))
+        for row in under(Cell(solution.featured.name), segments_of(study, solution, source))
     ]
     return [table(["Candidate", *header_of(study)], rows), hint(on_solutions(study))]
 
 
-def _candidates(study: Study) -> list[Any]:
+def _candidates(study: StudyView) -> list[Any]:
     scores = study.scores
     keys = ["overall", *scores.columns.drop(["method", "k", "overall"])]
     rows = [
@@ -196,7 +196,7 @@ def _candidates(study: Study) -> list[Any]:
     ]
 
 
-def _columns(study: Study) -> TableBlock | None:
+def _columns(study: StudyView) -> TableBlock | None:
     data = study.data
     header = ["Column", "Label", "Role", "Why", "Treatment", "Missing"]
     rows: list[list[Any]] = [

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from clusterreport.progress import LOGGER, stage
 from clusterreport.sections.wording.cluster_names import default_title
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 from clusterreport.writers.pdf_engine import DELIVERABLES
 
 
-def write_deliverables(study: Study, formats: Collection[str], folder: Path) -> None:
+def write_deliverables(study: StudyView, formats: Collection[str], folder: Path) -> None:
     title = study.options.title or default_title(study)
     if "xlsx" in formats:
         from clusterreport.sections.workbook import the_sheets

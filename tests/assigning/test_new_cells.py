@@ -41,10 +41,10 @@ def test_a_bundle_reads_such_categories_as_words_too(tmp_path):
     rows = contracts(TERMS)
     rows.to_csv(data := tmp_path / "rows.csv", index=False)
     study = cr.analyze(data, methods="kmeans", k=5, choose="kmeans-5", scale="none", use="term")
-    write_results(study, tmp_path)
+    write_results(study.view, tmp_path)
     write_config(study.options, tmp_path / "config.yaml")
     rest = {"generator": "clusterreport", "side_files": {}, "fingerprint": "", "files": {}}
-    write_record(tmp_path / MANIFEST, Manifest(**dict(findings(study, "")), **rest).model_dump())
+    write_record(tmp_path / MANIFEST, Manifest(**dict(findings(study.view, "")), **rest).model_dump())
     found = []
     for term in TERMS:
         rows[rows["term"] == term].to_csv(new := tmp_path / "new.csv", index=False)

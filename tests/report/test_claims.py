@@ -64,7 +64,9 @@ def test_no_quality_is_both_better_and_worse():
 def test_a_lone_candidate_is_never_the_best(blobs, k, method):
     study = cr.analyze(blobs(k=k), methods=method, k=3)
     assert len(study.scores) == 1
-    assert not re.search(r"best|most useful|highest|None of", f"{headline(study)} {said(study, 'reasons')}")
+    assert not re.search(
+        r"best|most useful|highest|None of", f"{headline(study.view)} {said(study, 'reasons')}"
+    )
 
 
 def test_a_candidate_that_scores_higher_is_named_with_its_fault(blobs):
@@ -74,7 +76,7 @@ def test_a_candidate_that_scores_higher_is_named_with_its_fault(blobs):
     frame["rough"], frame["poor"] = frame.index // 100 + 1, frame.index // 50 + 1
     study = judged(frame, labels="fine,rough,poor")
     assert study.scores["overall"].idxmax() == "fine" != study.verdict.recommended
-    assert "scores best" not in headline(study)
+    assert "scores best" not in headline(study.view)
     assert re.search("“fine” .* scores higher.* a cluster has only 3 rows", said(study, "reasons"))
 
 

@@ -115,7 +115,7 @@ def with_few(few):
 def test_what_is_shown_is_the_same_whatever_a_withheld_count_is(options):
     def shown(few):
         study = cr.analyze(with_few(few), labels="mine", choose="mine", methods=[], **options)
-        clusters, sheets = sections.the_clusters(study), the_sheets(study)
+        clusters, sheets = sections.the_clusters(study), the_sheets(study.view)
         exhibits = [sections.the_verdict(study)["clusters"], clusters["full_profile"], clusters["categories"]]
         tables = [sheets[name].tables for name in ("Profile", "Index", "Significance")]
         tables += [sections.the_agreement(study)["known_classes"].tables[:1]]
@@ -148,7 +148,7 @@ def test_the_mean_of_all_rows_does_not_give_away_a_withheld_one():
     def means(bonus):
         frame = with_few(0).assign(spend=[bonus] + [0.0] * 39 + list(np.linspace(500, 900, 40)))
         study = cr.analyze(frame, labels="mine", choose="mine", methods=[], use="x")
-        return [each.values.tolist() for each in study.description.breakdown.of("spend")]
+        return [each.values.tolist() for each in study.view.clusters.breakdown.of("spend")]
 
     np.testing.assert_array_equal(means(137.0), means(412.0))
 

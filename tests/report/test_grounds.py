@@ -57,7 +57,9 @@ def test_a_merged_pair_is_reported_as_a_hidden_split():
 def test_a_thinning_that_the_test_puts_down_to_chance_is_called_so(study):
     points = np.random.default_rng(3).normal(size=(60, 4))
     cut = cr.analyze(points, labels={"mine": cr.analyze(points, methods="kmeans", k=2).chosen.labels})
-    assert re.search(r"thin out by at least \d+% between them, which chance alone", " ".join(grounds(cut)))
+    assert re.search(
+        r"thin out by at least \d+% between them, which chance alone", " ".join(grounds(cut.view))
+    )
     assert "chance" not in why(study) and "runs about 0.1 too high" in why(study)
 
 
@@ -73,7 +75,7 @@ def test_readings_say_how_they_nest(study):
     assert told.pop("3") == "Described above"
     assert told.pop("2") == "Coarser: merges clusters 1 and 2"
     assert told and all(reading.startswith("Finer: splits") for reading in told.values())
-    for row, candidate in zip(readings.blocks[1].rows, study.explanation.shown, strict=True):
+    for row, candidate in zip(readings.blocks[1].rows, study.view.shown, strict=True):
         assert sum(bar.colour == "transparent" for bar in row[2].stack) == candidate.k - 1
         assert sum(bar.share for bar in row[2].stack) == pytest.approx(1, abs=0.02)
 
@@ -90,7 +92,7 @@ def test_bic_is_shown_from_one_cloud_on_with_the_form(study, table):
     assert list(shown.index) == list("12345") and len(exhibit.figures) == 2
     one = min(GaussianMixture(covariance_type=form).fit(table).bic(table) for form in FORMS)
     assert shown.at["1", "BIC"] == pytest.approx(one, abs=0.5)
-    assert shown["BIC"].idxmin() == "3" and "By BIC, use 3 clusters" in headline(by_bic)
+    assert shown["BIC"].idxmin() == "3" and "By BIC, use 3 clusters" in headline(by_bic.view)
     assert f"{one - shown['BIC'].min():,.0f}" == f"{by_bic.scores['overall'].iloc[0]:,.0f}"
     assert shown.at["3", "Best form"].lower() in why(by_bic).lower()
     assert by_bic.plot.over_k("icl").axes
@@ -98,7 +100,7 @@ def test_bic_is_shown_from_one_cloud_on_with_the_form(study, table):
 
 def test_one_cloud_is_said_to_fit_best():
     study = cr.analyze(np.random.default_rng(0).normal(size=(150, 2)), methods="gmm", k="2-3", aim="gaussian")
-    assert "A single Gaussian cloud fits it best" in headline(study)
+    assert "A single Gaussian cloud fits it best" in headline(study.view)
     assert "above that of a single cloud" in why(study)
 
 

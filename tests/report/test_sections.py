@@ -24,7 +24,7 @@ def test_the_report_opens_with_the_verdict_and_has_every_section(penguins_page):
         *("Verdict", "The clusters", "Quality profiles", "How many clusters"),
         *("Pictures", "Agreement", "Data and method", "Appendix"),
     ]
-    assert headline(penguins_page.study) in penguins_page.first_page
+    assert headline(penguins_page.study.view) in penguins_page.first_page
     assert len(penguins_page.html.encode()) < 3_000_000
 
 
@@ -43,7 +43,7 @@ def test_sizes_and_medians_are_those_of_the_labels(penguins_page, penguins_csv):
 def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
     study = penguins_page.study
     first, second = (study.pool.candidates[name].labels for name in study.verdict.finalists[:2])
-    assert study.explanation.agreement(*study.verdict.finalists[:2]) == pytest.approx(
+    assert study.view.agreement(*study.verdict.finalists[:2]) == pytest.approx(
         adjusted_rand_score(first, second)
     )
     truth = study.data.truths["species"].codes[study.pool.sample]
@@ -56,7 +56,7 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
 
 def test_aspects_are_rank_correlations_with_good_values_high(penguins_study):
     scores = penguins_study.scores.drop("species")
-    aspects = penguins_study.explanation.aspects_with_ari("ari")
+    aspects = penguins_study.view.aspects_with_ari("ari")
     assert aspects["gamma"] == pytest.approx(scores.gamma.corr(scores.ari, method="spearman"))
     assert aspects["davies_bouldin"] == pytest.approx(
         -scores.davies_bouldin.corr(scores.ari, method="spearman")
@@ -120,7 +120,7 @@ def test_with_nothing_eligible_the_report_says_why(page_of):
     page = page_of(np.random.default_rng(0).normal(size=(200, 3)), methods="single")
     assert page.study.verdict.recommended is None
     assert "None of the clusterings tried can be recommended" in page.first_page
-    assert objection(page.study, page.study.explanation.featured.name) in page.first_page
+    assert objection(page.study.view, page.study.view.featured.name) in page.first_page
     assert "recommended" not in page.main.find("figcaption").text
 
 

@@ -70,7 +70,7 @@ def files(study, tmp_path_factory):
 
 
 def sheet(study, name):
-    return the_sheets(study)[name].table.set_index("Measure", append=True).sort_index()
+    return the_sheets(study.view)[name].table.set_index("Measure", append=True).sort_index()
 
 
 def by_cluster(frame, values):
@@ -99,8 +99,8 @@ def test_whole_weights_give_the_sizes_and_profiles_of_repeated_rows(frame):
     once, often = cr.analyze(frame, row_weight="w", **options), cr.analyze(repeated, **options)
     pd.testing.assert_series_equal(once.chosen.sizes, often.chosen.sizes)
     pd.testing.assert_frame_equal(once.chosen.profile(), often.chosen.profile())
-    assert once.description.profiles.lean.to_numpy() == pytest.approx(
-        often.description.profiles.lean.to_numpy()
+    assert once.view.clusters.profiles.lean.to_numpy() == pytest.approx(
+        often.view.clusters.profiles.lean.to_numpy()
     )
 
 
@@ -129,7 +129,7 @@ def test_weighted_tests_match_scipy_on_the_effective_rows(study, frame):
         n, mean = rows.w.sum() ** 2 / (rows.w**2).sum(), np.average(values, weights=rows.w)
         return mean, np.sqrt(np.average((values - mean) ** 2, weights=rows.w) * n / (n - 1)), n
 
-    breakdown = study.description.breakdown
+    breakdown = study.view.clusters.breakdown
     for code in range(3):
         sides = [frame[(frame.cluster == code + 1) == side] for side in (True, False)]
         figures = [figure for side in sides for figure in summary(side, side.spend)]
@@ -204,7 +204,7 @@ def test_page_one_has_the_rate_and_lift_and_says_that_segments_differ(study, fra
     *rates, overall = by_cluster(frame, frame.churn == "yes")
     for rate in rates:
         assert re.search(rf"{rate:.0%}[↑↓]?{rate / overall:.1f}×", text)
-    assert "The segments do differ" in differences_remain(study)
+    assert "The segments do differ" in differences_remain(study.view)
 
 
 def test_a_name_says_what_parts_a_cluster_from_its_sibling():
@@ -280,7 +280,7 @@ def test_odd_input_gives_a_brief_and_a_workbook_with_no_stray_value(frame, case,
     study = cr.analyze(table, **{"methods": [], "aim": "segments"} | options)
     write_deliverables(study, ["xlsx"], tmp_path)
     assert pd.read_excel(tmp_path / "report.xlsx", engine="openpyxl")["Rows"].sum() == len(table)
-    html = "".join(page._repr_html_() for page in the_brief(study))
+    html = "".join(page._repr_html_() for page in the_brief(study.view))
     assert "Segments in" in html and not re.search(r"\b(nan|None|inf)\b", html)
 
 
@@ -300,4 +300,4 @@ def test_the_largest_clusters_are_so_by_weight():
     group = np.repeat([0, 1], [60, 20])
     rows = pd.DataFrame({"x": np.random.default_rng(0).normal(20 * group), "w": 1 + 9 * group})
     study = cr.analyze(rows, methods="kmeans", k=2, row_weight="w")
-    assert study.chosen.sizes.iloc[largest(study, 1)].tolist() == [200]
+    assert study.chosen.sizes.iloc[largest(study.view, 1)].tolist() == [200]

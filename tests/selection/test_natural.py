@@ -162,7 +162,7 @@ def test_a_score_does_not_depend_on_which_methods_were_asked_for():
 
 def test_gaussian_aim_follows_the_bic_and_its_curve_starts_at_one_cluster():
     study = cr.analyze(clouds([100, 100, 100], 3, 5)[0] * [1, 5, 1], aim="gaussian")
-    curve, mixture = study.explanation.over_k["bic"]["gmm"], study.pool.mixtures[study.verdict.recommended]
+    curve, mixture = study.view.over_k["bic"]["gmm"], study.pool.mixtures[study.verdict.recommended]
     assert curve.index[0] == 1
     assert (curve.idxmin(), curve.min()) == (3, mixture["bic"])
     assert study.choice.overall.iloc[0] == pytest.approx(curve[1] - curve[3])

@@ -16,7 +16,7 @@ from clusterreport.plotting.palette import colour
 from clusterreport.profiling.profiles import Categories
 from clusterreport.sections.wording.cluster_names import cluster_legend, noun
 from clusterreport.sections.wording.values import label, quoted
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _MOST_SPREADS = 4
 _MOST_LEVELS = 6
@@ -24,9 +24,9 @@ _MOST_PURITIES = 120
 
 
 @guarded("the spread of categories")
-def category_spreads(study: Study) -> list[Any]:
+def category_spreads(study: StudyView) -> list[Any]:
     """Known classes are left to the section on agreement."""
-    profiles, what = study.description.profiles, noun(study)
+    profiles, what = study.clusters.profiles, noun(study)
     columns = [c for c in profiles.strength.index if c in profiles.categorical and c not in study.data.truths]
     summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
     summaries = {column: each for column, each in summaries.items() if each.tally.rows.max() >= FEWEST_ROWS}

@@ -18,20 +18,20 @@ from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import across
 from clusterreport.sections.wording.statistics import cell_of, name_of, on_marks, on_ratings, on_tests
 from clusterreport.sections.wording.values import label, measure
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 # Lines of one table. A segmentation is read for its profile; other reports have more to say besides.
 _MOST_LINES, _MOST_LINES_OF_SEGMENTS = 24, 90
 
 
-def ordered_columns(study: Study, *, clustered: bool) -> list[str]:
+def ordered_columns(study: StudyView, *, clustered: bool) -> list[str]:
     """The most telling first."""
-    profiles = study.description.profiles
+    profiles = study.clusters.profiles
     return [column for column in profiles.strength.index if (column in profiles.features) == clustered]
 
 
 def lines(
-    study: Study,
+    study: StudyView,
     statistics: Iterable[Statistic],
     cell: Callable[[Statistic, int], Cell],
     *,
@@ -39,11 +39,11 @@ def lines(
     is_brief: bool = False,
 ) -> Iterator[list[Cell]]:
     """Each statistic's name, and its `cell` in each cluster and in all rows. A median follows a mean."""
-    codes = range(study.description.candidate.k + 1)
+    codes = range(study.featured.k + 1)
     for statistic in statistics:
         yield [Cell(name_of(study, statistic, is_brief=is_brief)), *(cell(statistic, code) for code in codes)]
         if medians and statistic.kind == "mean":
-            numbers = study.description.profiles.numbers(statistic.column)
+            numbers = study.clusters.profiles.numbers(statistic.column)
             yield [Cell("Median"), *(Cell(measure(numbers, value)) for value in numbers.quartiles[:, 1])]
 
 
@@ -52,8 +52,8 @@ def under(name: Cell, rows: Iterable[list[Cell]]) -> list[list[Cell]]:
     return [[replace(name, emphasis="ditto") if place else name, *row] for place, row in enumerate(rows)]
 
 
-def size_line(study: Study) -> list[Cell]:
-    sizes = study.description.weighted_sizes
+def size_line(study: StudyView) -> list[Cell]:
+    sizes = study.clusters.weighted_sizes
     return [
         Cell("Size"),
         Cell("Share of rows"),
@@ -62,9 +62,9 @@ def size_line(study: Study) -> list[Cell]:
 
 
 @guarded("the full profile")
-def full_profile(study: Study) -> list[Any]:
+def full_profile(study: StudyView) -> list[Any]:
     """The clustered columns, and then those that only describe."""
-    if not 1 < study.description.candidate.k <= MOST_CLUSTERS_LISTED:
+    if not 1 < study.featured.k <= MOST_CLUSTERS_LISTED:
         return []
     return [
         _profile(study, "Means and shares", clustered=True),
@@ -72,8 +72,8 @@ def full_profile(study: Study) -> list[Any]:
     ]
 
 
-def _profile(study: Study, title: str, *, clustered: bool) -> list[Any]:
-    description, columns = study.description, ordered_columns(study, clustered=clustered)
+def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
+    description, columns = study.clusters, ordered_columns(study, clustered=clustered)
     room = _MOST_LINES_OF_SEGMENTS if description.is_segmentation or not clustered else _MOST_LINES
 
     def with_index(statistic: Statistic, code: int) -> Cell:

@@ -15,17 +15,17 @@ from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import cluster_label, is_too_few, noun, short_name
 from clusterreport.sections.wording.statistics import on_marks
 from clusterreport.sections.wording.values import is_reversed, measure, quoted
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 
 @guarded("the rules of thumb")
-def rules_of_thumb(study: Study) -> list[Any]:
-    explanation, what = study.explanation, noun(study)
-    if not any(study.description.rules):
+def rules_of_thumb(study: StudyView) -> list[Any]:
+    what = noun(study)
+    if not any(study.clusters.rules):
         return []
-    is_first_listing = explanation.featured.k > MOST_CLUSTERS_LISTED or not study.chosen
+    is_first_listing = study.featured.k > MOST_CLUSTERS_LISTED or not study.chosen
     rows: list[list[Any]] = []
-    for code, rule in enumerate(study.description.rules):
+    for code, rule in enumerate(study.clusters.rules):
         text = (
             conditions(study, rule)
             if rule
@@ -34,7 +34,7 @@ def rules_of_thumb(study: Study) -> list[Any]:
         name = short_name(study, code) if is_first_listing else ""
         accuracy = accuracy_of(rule) if rule else [as_share(np.nan)] * 2
         rows.append(
-            [cluster_label(study, code), Cell(text, name), as_count(study.description.sizes[code]), *accuracy]
+            [cluster_label(study, code), Cell(text, name), as_count(study.clusters.sizes[code]), *accuracy]
         )
     header = [what.capitalize(), "Rule", "Rows", "Finds", "Right"]
     rules = table(header, rows, density="compact" if is_first_listing else "")
@@ -56,7 +56,7 @@ def accuracy_of(rule: RuleOfThumb) -> list[Number]:
     return [as_share(rule.tallies.shown[side, 0], rule.tallies.marks[side, 0]) for side in (0, 1)]
 
 
-def conditions(study: Study, rule: RuleOfThumb) -> Span:
+def conditions(study: StudyView, rule: RuleOfThumb) -> Span:
     """Two bounds on one column are written as one range."""
     texts = []
     for column, group in groupby(rule.conditions, key=lambda condition: condition.column):
@@ -69,7 +69,7 @@ def conditions(study: Study, rule: RuleOfThumb) -> Span:
     return join(texts, between=muted(" and "))
 
 
-def _test(study: Study, condition: Condition) -> tuple[str, Text]:
+def _test(study: StudyView, condition: Condition) -> tuple[str, Text]:
     """The relation and the threshold, which for ordered answers is the first or last that passes."""
     column, relation, value = condition.column, condition.relation, condition.value
     if isinstance(value, str):
@@ -80,6 +80,6 @@ def _test(study: Study, condition: Condition) -> tuple[str, Text]:
             level = scale.levels[above if relation == ">" else above - 1]
             is_flipped = is_reversed(study, column) and not level.isdigit()
             return "≥" if (relation == ">") != is_flipped else "≤", level
-    numbers = study.description.profiles.numbers(column)
+    numbers = study.clusters.profiles.numbers(column)
     is_least = relation == "≤" and value == numbers.ordered[0]
     return "=" if is_least else relation, measure(numbers, value, digits=15)

@@ -24,30 +24,30 @@ from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import across, cluster_label, noun, sampled
 from clusterreport.sections.wording.statistics import cell_of, headline_of, on_marks, on_weights
 from clusterreport.sections.wording.values import answer, label, middle_half
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _MOST_COLUMNS = 14
 _MOST_COLUMNS_ACROSS = 6
 _MOST_CLUSTERS_WITH_RANGES = 6
 
 
-def the_clusters(study: Study) -> Section:
+def clusters_section(study: StudyView) -> Section:
     """The featured clustering in the data's own columns and units."""
-    rows = sampled(study, study.description.profiled_rows)
+    rows = sampled(study, study.clusters.profiled_rows)
     notes = [
         f"Typical values, rules and purity come from {rows}." if rows else None,
-        f"This section leaves out the noise ({counted(study.description.noise, 'row')})."
-        if study.description.noise
+        f"This section leaves out the noise ({counted(study.clusters.noise, 'row')})."
+        if study.clusters.noise
         else None,
         on_weights(study),
     ]
     return Section(
         Heading(f"The {noun(study)}s"),
-        paragraph(join(notes, between=" ")) if any(notes) and study.description.profiles.features else None,
+        paragraph(join(notes, between=" ")) if any(notes) and study.clusters.profiles.features else None,
         of=study,
         typical_values=_profile,
         full_profile=full_profile,
-        rules=rules_of_thumb if study.description.profiles.features else _geometry,
+        rules=rules_of_thumb if study.clusters.profiles.features else _geometry,
         distributions=distributions,
         pairs=pairs,
         categories=category_spreads,
@@ -56,8 +56,8 @@ def the_clusters(study: Study) -> Section:
 
 
 @guarded("the typical values")
-def _profile(study: Study) -> list[Any]:
-    profiles, what = study.description.profiles, noun(study)
+def _profile(study: StudyView) -> list[Any]:
+    profiles, what = study.clusters.profiles, noun(study)
     if profiles.strength.empty:
         return []
     k = profiles.k
@@ -94,13 +94,13 @@ def _profile(study: Study) -> list[Any]:
     ]
 
 
-def _grid(study: Study, columns: list[str], names: list[Span], with_ranges: bool) -> TableBlock:
+def _grid(study: StudyView, columns: list[str], names: list[Span], with_ranges: bool) -> TableBlock:
     k = len(names)
     width = min(17, 66 // (k + 1)) if with_ranges else None
     tops: list[Text] = [*names, "All rows"]
     grid = [[Cell("Column"), *(Cell(top, width=width) for top in tops), Cell("Difference")]]
     for column in columns:
-        strength = study.description.profiles.strength[column]
+        strength = study.clusters.profiles.strength[column]
         difference = (
             Cell(as_share(strength), bar=Bar(strength)) if with_ranges else Cell(as_share(strength), shade=0)
         )
@@ -111,9 +111,9 @@ def _grid(study: Study, columns: list[str], names: list[Span], with_ranges: bool
     return TableBlock(grid[0], grid[1:], density="compact")
 
 
-def _line(study: Study, column: str, with_ranges: bool) -> list[Cell]:
+def _line(study: StudyView, column: str, with_ranges: bool) -> list[Cell]:
     """Across many clusters, there is no room to name each one's category, so one stands for them all."""
-    profiles = study.description.profiles
+    profiles = study.clusters.profiles
     name, codes = _column_name(study, column), range(profiles.k + 1)
     is_narrow = not with_ranges and profiles.k <= MOST_CLUSTERS_LISTED
     has_levels = column in profiles.categorical and len(profiles.categories(column).levels) > 2
@@ -123,23 +123,23 @@ def _line(study: Study, column: str, with_ranges: bool) -> list[Cell]:
     return [name, *(_typical(study, column, code, with_ranges) for code in codes)]
 
 
-def _shown_columns(study: Study, most: int) -> list[str]:
-    by_strength = list(study.description.profiles.strength.index)
-    naming = study.description.naming_columns
+def _shown_columns(study: StudyView, most: int) -> list[str]:
+    by_strength = list(study.clusters.profiles.strength.index)
+    naming = study.clusters.naming_columns
     kept = set(sorted(by_strength, key=lambda column: column not in naming)[:most])
     return [column for column in by_strength if column in kept]
 
 
-def _column_name(study: Study, column: str) -> Cell:
-    profiles = study.description.profiles
+def _column_name(study: StudyView, column: str) -> Cell:
+    profiles = study.clusters.profiles
     levels = profiles.categories(column).levels if column in profiles.categorical else []
     name = f"{label(study, column)} = {levels[1]}" if len(levels) == 2 else label(study, column)
     return Cell(name, "" if column in profiles.features else "not clustered")
 
 
-def _typical(study: Study, column: str, code: int, with_range: bool) -> Cell:
+def _typical(study: StudyView, column: str, code: int, with_range: bool) -> Cell:
     """The code after the last cluster's stands for all rows."""
-    profiles = study.description.profiles
+    profiles = study.clusters.profiles
     value, lean, level, mark = profiles.typical(column, code)
     if level is None:
         median, middle = answer(study, column, value), middle_half(study, column, code)
@@ -150,9 +150,8 @@ def _typical(study: Study, column: str, code: int, with_range: bool) -> Cell:
 
 
 @guarded("the clusters’ sizes and distances")
-def _geometry(study: Study) -> list[Any]:
+def _geometry(study: StudyView) -> list[Any]:
     """With only dissimilarities, clusters can be described only by those."""
-    explanation = study.explanation
     rows: list[list[Text]] = [
         [
             cluster_label(study, code),
@@ -162,8 +161,8 @@ def _geometry(study: Study) -> list[Any]:
         ]
         for code, (size, c) in enumerate(
             zip(
-                study.description.sizes,
-                study.evidence.by_cluster(explanation.featured.name).itertuples(),
+                study.clusters.sizes,
+                study.evidence.by_cluster(study.featured.name).itertuples(),
                 strict=True,
             )
         )

@@ -18,52 +18,55 @@ from clusterreport.sections.wording.cluster_names import cluster_legend, mark, n
 from clusterreport.sections.wording.statistics import on_overlap
 from clusterreport.sections.wording.words import sentence
 from clusterreport.selection import policy
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _MOST_SOLUTIONS = 6
 # A segment is said to come from each of the featured ones that gives it this share of its rows.
 _SOURCE = 0.25
-_FOUND: WeakKeyDictionary[Study, list[Study]] = WeakKeyDictionary()  # the report and workbook share them
+# The report and the workbook share them.
+_FOUND: WeakKeyDictionary[StudyView, list[StudyView]] = WeakKeyDictionary()
 
 
-def solutions(study: Study) -> list[Study]:
+def solutions(study: StudyView) -> list[StudyView]:
     """The study with the best candidate of each size chosen in turn. The featured one stands for its size."""
     if study not in _FOUND:
         _FOUND[study] = _best_of_each_size(study)
     return _FOUND[study]
 
 
-def _best_of_each_size(study: Study) -> list[Study]:
-    featured, candidates = study.explanation.featured, study.pool.candidates
+def _best_of_each_size(study: StudyView) -> list[StudyView]:
+    featured, candidates = study.featured, study.candidates
     best = {featured.k: featured.name}
-    for name in study.explanation.contenders:
+    for name in study.contenders:
         if name in study.choice.eligible or candidates[name].k in policy.SEGMENTS:
             best.setdefault(candidates[name].k, name)
     names = [name for _, name in sorted(list(best.items())[:_MOST_SOLUTIONS])]
     study.evidence.stability(names)  # together, since those of one method share their refits
-    return [study.choose(name, names={}) for name in names]
+    return [study.numbered(name) for name in names]
 
 
-def segments_of(study: Study, solution: Study, source_label: Callable[[int], Text]) -> Iterator[list[Any]]:
+def segments_of(
+    study: StudyView, solution: StudyView, source_label: Callable[[int], Text]
+) -> Iterator[list[Any]]:
     """For each segment: its number, name, share and stability, and the featured segments it comes from."""
-    own, stability = solution.explanation.featured, solution.explanation.stability
-    shared = contingency(solution.description.codes, study.description.codes)
+    own, stability = solution.featured, solution.stability
+    shared = contingency(solution.clusters.codes, study.clusters.codes)
     for place, rows in enumerate(shared):
         sources = [c for c in np.argsort(-rows, kind="stable") if rows[c] >= max(1, _SOURCE * rows.sum())]
         yield [
             own.cluster_names[place],
             short_name(solution, place),
-            as_share(solution.description.shares[place]),
+            as_share(solution.clusters.shares[place]),
             as_share(stability.jaccard[place] if stability else np.nan),
             join(map(source_label, sources), between="\u00a0"),
         ]
 
 
-def header_of(study: Study) -> list[str]:
+def header_of(study: StudyView) -> list[str]:
     return [noun(study).capitalize(), "What sets it apart", "Size", "Overlap", "From"]
 
 
-def on_solutions(study: Study) -> str:
+def on_solutions(study: StudyView) -> str:
     what = noun(study)
     return (
         f"The best candidate for each number of {what}s. {on_overlap(study)} "
@@ -72,9 +75,9 @@ def on_solutions(study: Study) -> str:
 
 
 @guarded("the solutions side by side")
-def side_by_side(study: Study) -> list[Any]:
+def side_by_side(study: StudyView) -> list[Any]:
     """Only for a segmentation, where the number of segments is the analyst's to choose."""
-    if not study.description.is_segmentation or len(found := solutions(study)) < 2:
+    if not study.clusters.is_segmentation or len(found := solutions(study)) < 2:
         return []
     return [
         Heading("Solutions side by side", 3),
@@ -84,8 +87,8 @@ def side_by_side(study: Study) -> list[Any]:
     ]
 
 
-def _panel(study: Study, solution: Study) -> Panel:
-    own, stability = solution.explanation.featured, solution.explanation.stability
+def _panel(study: StudyView, solution: StudyView) -> Panel:
+    own, stability = solution.featured, solution.stability
     standing = standing_of(study, own.name)
     notes = [f"Agreement of refits: {fixed(stability.ari)}."] if stability else []
     notes += [sentence(remark)] if (remark := ineligibility(study, own.name)) else []

@@ -12,14 +12,14 @@ from clusterreport.profiling.axis_range import Scale
 from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.values import quoted
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _FEWEST_DRAWN = 30
 _MOST_IN_TWO_ROWS = 4  # clusters
 
 
-def _scales(study: Study, most: int) -> dict[str, Scale]:
-    profiles = study.description.profiles
+def _scales(study: StudyView, most: int) -> dict[str, Scale]:
+    profiles = study.clusters.profiles
     return (
         profiles.scales(most)
         if profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= _FEWEST_DRAWN
@@ -28,11 +28,11 @@ def _scales(study: Study, most: int) -> dict[str, Scale]:
 
 
 @guarded("the distributions")
-def distributions(study: Study) -> list[Any]:
+def distributions(study: StudyView) -> list[Any]:
     scales, what = _scales(study, columns.MOST_DISTRIBUTIONS), noun(study)
     if not scales:
         return []
-    profiles, names = study.description.profiles, study.explanation.featured.cluster_names
+    profiles, names = study.clusters.profiles, study.featured.cluster_names
     # Two rows of many violins are too tall to keep on one page, so each is a figure of its own.
     per_figure = len(scales) if profiles.k <= _MOST_IN_TWO_ROWS else 2 if len(scales) == 4 else 3
     figures = []
@@ -51,19 +51,19 @@ def distributions(study: Study) -> list[Any]:
     ]
 
 
-def _key(study: Study, names: Iterable[str]) -> Paragraph | None:
+def _key(study: StudyView, names: Iterable[str]) -> Paragraph | None:
     """A figure has room for the columns' names, but the tables show their question texts."""
     texts = [join(strong(name), " ", quoted(study, name)) for name in names if name in study.data.labels]
     return footnote(join(texts, between=" · "))
 
 
 @guarded("the pair plot")
-def pairs(study: Study) -> list[Any]:
+def pairs(study: StudyView) -> list[Any]:
     scales, what = _scales(study, columns.MOST_PAIRED), noun(study)
     if len(scales) < 2:
         return []
-    profiles, is_wide = study.description.profiles, len(scales) > 2
-    figure = columns.pairs(profiles, study.explanation.featured.cluster_names)
+    profiles, is_wide = study.clusters.profiles, len(scales) > 2
+    figure = columns.pairs(profiles, study.featured.cluster_names)
     chart = Chart(figure, f"Pair plot of {listing(scales)}, coloured by {what}.", is_wide)
     return [
         Heading("Pairs of columns", 3),

@@ -16,12 +16,12 @@ from clusterreport.plotting.over_k import LINES, curves
 from clusterreport.sections.wording.candidates import ineligibility
 from clusterreport.sections.wording.cluster_names import sampled
 from clusterreport.sections.wording.words import capitalised
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _CRITERIA = ("bic", "icl")
 
 
-def _by_components(study: Study) -> pd.DataFrame:
+def _by_components(study: StudyView) -> pd.DataFrame:
     """The best mixture's criteria, covariance form and candidate, from one cloud on."""
     fits = [fit for fit in study.pool.fits if "bic" in fit.details]
     rows = {fit.details["components"]: fit.details | {"candidate": fit.candidate} for fit in fits}
@@ -29,13 +29,13 @@ def _by_components(study: Study) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")[[*_CRITERIA, "covariance", "candidate"]].sort_index()
 
 
-def one_cloud_is_best(study: Study) -> bool:
+def one_cloud_is_best(study: StudyView) -> bool:
     return study.choice.basis == "bic" and _by_components(study)["bic"].idxmin() == 1
 
 
-def by_bic(study: Study) -> list[str]:
+def by_bic(study: StudyView) -> list[str]:
     """Sentences on the recommended mixture."""
-    name = study.explanation.featured.name
+    name = study.featured.name
     own, gain = study.pool.mixtures[name], study.choice.overall[name]
     standing = "Of the eligible mixtures, it has the lowest BIC,"
     if len(study.choice.eligible) == 1:
@@ -52,8 +52,8 @@ def by_bic(study: Study) -> list[str]:
 
 
 @guarded("the mixtures’ criteria")
-def criteria(study: Study) -> list[Any]:
-    found, featured = _by_components(study), study.explanation.featured
+def criteria(study: StudyView) -> list[Any]:
+    found, featured = _by_components(study), study.featured
     marked = study.pool.mixtures.get(featured.name, {}).get("components", featured.k)
     figures = []
     for key in _CRITERIA:

@@ -19,7 +19,7 @@ from clusterreport.sections.wording.cluster_names import cluster_legend, sampled
 from clusterreport.sections.wording.index_tables import CENTROID_NOTE
 from clusterreport.sections.wording.overall_score import overall_of, score_note, score_of
 from clusterreport.sections.wording.views import other_views
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _CURVES = {
     "silhouette": ("Silhouette†", "Look for a peak"),
@@ -34,20 +34,20 @@ _MOST_CURVES = 6
 _MOST_KS = 12
 
 
-def how_many_clusters(study: Study) -> Section:
+def how_many_section(study: StudyView) -> Section:
     """The tests for structure, scores over k, and how clusters split as k grows."""
     return Section(
         Heading("How many clusters"), of=study, tests=_evidence, scores=_grid, guides=_curves, splits=_splits
     )
 
 
-def _has_range(study: Study) -> bool:
+def _has_range(study: StudyView) -> bool:
     return bool(study.pool.fits) and len(study.pool.ks) > 1
 
 
 @guarded("the tests for groups")
-def _evidence(study: Study) -> list[Any]:
-    structure = study.evidence.structure
+def _evidence(study: StudyView) -> list[Any]:
+    structure = study.structure
     if not structure.evidence:
         return []
     rows: list[list[Text]] = [
@@ -76,18 +76,17 @@ def _evidence(study: Study) -> list[Any]:
 
 
 @guarded("the scores by number of clusters")
-def _grid(study: Study) -> list[Any]:
+def _grid(study: StudyView) -> list[Any]:
     if study.choice.basis == "bic":  # only mixtures have a score
         return [criteria(study)]
     if not _has_range(study):
         return []
-    explanation = study.explanation
-    names = explanation.over_k["candidate"]
+    names = study.over_k["candidate"]
     is_eligible = names.isin(study.choice.eligible)
     if not is_eligible.any(axis=None):
         return []
     every_k = [k for k in names.index if k in study.pool.ks or is_eligible.loc[k].any()]
-    ks = around(every_k, explanation.featured.k, _MOST_KS)
+    ks = around(every_k, study.featured.k, _MOST_KS)
     standing = study.choice.overall[study.choice.eligible].rank(pct=True)
 
     def cell(name: Any) -> Cell:
@@ -110,9 +109,7 @@ def _grid(study: Study) -> list[Any]:
         table(["Method", *(f"k\u00a0=\u00a0{k}" for k in ks)], rows, density="grid"),
         footnote(
             score_note(study),
-            "Each cell has the method’s best in any view."
-            if other_views(study, study.pool.candidates)
-            else None,
+            "Each cell has the method’s best in any view." if other_views(study, study.candidates) else None,
             "A blank was not fitted, or not promising enough to keep."
             if names.loc[ks].isna().any(axis=None)
             else None,
@@ -125,31 +122,30 @@ def _grid(study: Study) -> list[Any]:
 
 
 @guarded("the curves over the number of clusters")
-def _curves(study: Study) -> list[Any]:
+def _curves(study: StudyView) -> list[Any]:
     if not _has_range(study):
         return []
-    explanation = study.explanation
-    lines = contents.method_lines(explanation)
+    lines = contents.method_lines(study)
     figures: list[Panel] = []
     for key, (name, reading) in _CURVES.items():
-        values = contents.curve_values(explanation, key)
+        values = contents.curve_values(study, key)
         is_shown_above = key == study.choice.basis
         if not (values.empty or is_shown_above) and len(figures) < _MOST_CURVES:
             alt = f"{name} from {values.index[0]} to {values.index[-1]} clusters. {reading}."
-            chart = Chart(curves(values, lines, explanation.featured.k), alt)
+            chart = Chart(curves(values, lines, study.featured.k), alt)
             figures.append(panel(name, chart, note=reading))
     if not figures:
         return []
     keys = [Key(method_name(method), f"2px {dashes} {shade}") for method, (shade, dashes) in lines.items()]
-    if contents.curve_values(explanation, "silhouette").shape[1] > len(lines):
+    if contents.curve_values(study, "silhouette").shape[1] > len(lines):
         keys.append(Key("Other methods", "1px solid #c3cad2"))
-    has_gap = not contents.curve_values(explanation, "gap_statistic").empty
+    has_gap = not contents.curve_values(study, "gap_statistic").empty
     gap_rows = sampled(study, min(GAP_ROWS, len(study.pool.sample))) if has_gap else ""
     return [
         Heading("Classic guides to the number of clusters", 3),
         hint(
             "These use the prepared columns, often disagree, and do not decide the ranking. The pale band "
-            f"marks k = {explanation.featured.k}."
+            f"marks k = {study.featured.k}."
         ),
         Legend(keys),
         panels(figures, 3),
@@ -158,18 +154,18 @@ def _curves(study: Study) -> list[Any]:
 
 
 @guarded("how clusters split")
-def _splits(study: Study) -> list[Any]:
+def _splits(study: StudyView) -> list[Any]:
     if not _has_range(study):
         return []
     method = next(
-        (method for method in contents.leading_methods(study.explanation) if method_of(method).shows_splits),
+        (method for method in contents.leading_methods(study) if method_of(method).shows_splits),
         None,
     )
     if method is None:
         return []
-    ks, splits = study.explanation.splits(method)
+    ks, splits = study.splits(method)
     alt = f"How the clusters of {method_name(method)} split from k = {ks[0]} to k = {ks[-1]}."
-    chart = Chart(split_diagram(splits, ks, study.explanation.featured.k), alt)
+    chart = Chart(split_diagram(splits, ks, study.featured.k), alt)
     return [
         Heading("How clusters split as k grows", 3),
         hint("Each bar is a cluster, and ribbons follow its rows. Where they tangle, the borders move."),

@@ -15,11 +15,11 @@ from clusterreport.methods.model import Model
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.values import quoted
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 
 @guarded("the rule for new rows")
-def new_rows(study: Study) -> list[Any]:
+def new_rows(study: StudyView) -> list[Any]:
     if study.chosen is None:
         return []
     model = study.chosen.model
@@ -35,11 +35,11 @@ def new_rows(study: Study) -> list[Any]:
     ]
 
 
-def _own_rule(study: Study, model: Model) -> str:
+def _own_rule(study: StudyView, model: Model) -> str:
     if model.rule.kind == "nearest_row":
         return f"A new row goes to {NEAREST_ROW}."
     return (
-        f"A new row goes to {method_of(study.explanation.featured.method).new_rows}. This rule puts "
+        f"A new row goes to {method_of(study.featured.method).new_rows}. This rule puts "
         f"{percent(model.self_agreement)} of the present rows in the {noun(study)} that they have now."
     )
 
@@ -59,7 +59,7 @@ def _portable_rule(model: Model, portable: Model) -> Text:
     )
 
 
-def _short_forms(study: Study, chosen: Clustering, portable: Model) -> list[Any]:
+def _short_forms(study: StudyView, chosen: Clustering, portable: Model) -> list[Any]:
     rows: list[list[Any]] = []
     earlier = 0
     for columns, agreement in chosen.short_forms:

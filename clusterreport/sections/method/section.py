@@ -19,7 +19,7 @@ from clusterreport.preparation.dataset import Column
 from clusterreport.sections.method.portable import new_rows
 from clusterreport.sections.wording.cluster_names import sampled
 from clusterreport.sections.wording.views import other_views, views_table
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 ROLES = {
     "numeric": "Number",
@@ -36,9 +36,9 @@ ROLES = {
 _MOST_LINES = 40
 
 
-def data_and_method(study: Study) -> Section:
+def method_section(study: StudyView) -> Section:
     """Column roles, choices made in reading and sampling, and the methods that ran or did not."""
-    views = other_views(study, [study.explanation.featured.name])
+    views = other_views(study, [study.featured.name])
     exception = [f"Those that this report describes were found on {view.title}." for view in views]
     return Section(
         Heading("Data and method"),
@@ -52,7 +52,7 @@ def data_and_method(study: Study) -> Section:
 
 
 @guarded("the columns’ roles")
-def _columns(study: Study) -> list[Any]:
+def _columns(study: StudyView) -> list[Any]:
     alike: dict[tuple[str, str, str, str | None], list[Column]] = defaultdict(list)
     for column in study.data.columns:
         alike[column.role, column.reason, column.treatment, column.flag].append(column)
@@ -95,7 +95,7 @@ def _flag(flag: str | None) -> Cell:
 
 
 @guarded("the other choices")
-def _choices(study: Study) -> list[Any]:
+def _choices(study: StudyView) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
     choices = [(worded(alike), ", ".join(flags(alike))) for alike in by_effect(data.decisions)]
     if rows := sampled(study, len(pool.sample)):
@@ -141,7 +141,7 @@ def _choices(study: Study) -> list[Any]:
 
 
 @guarded("the methods")
-def _methods(study: Study) -> list[Any]:
+def _methods(study: StudyView) -> list[Any]:
     pool = study.pool
     outcomes = {fit.method: "" for fit in pool.fits}
     outcomes |= {method: f"No result: {cause}." for method, cause in pool.failures.items()}

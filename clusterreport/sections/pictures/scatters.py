@@ -14,15 +14,15 @@ from clusterreport.sections.wording.candidates import candidate_label, title_of
 from clusterreport.sections.wording.cluster_names import noun, sampled
 from clusterreport.sections.wording.values import quoted
 from clusterreport.sections.wording.views import other_views
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _LOADINGS_LINE = 60  # characters
 _CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
 
 
-def overview(study: Study) -> list[Any]:
+def overview(study: StudyView) -> list[Any]:
     """The featured clustering in one picture: the rows as they lie if they are flat, else the t-SNE map."""
-    projections, best = study.explanation.projections, study.explanation.featured
+    projections, best = study.projections, study.featured
     if projections.points.shape[1] == 2:
         points, text = projections.points[projections.plotted], "placed by its two coordinates"
     elif study.verdict.structure == "none":
@@ -36,18 +36,20 @@ def overview(study: Study) -> list[Any]:
     ]
 
 
-def _scatter(study: Study, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()) -> list[Any]:
+def _scatter(
+    study: StudyView, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()
+) -> list[Any]:
     alt = f"{kind} of {len(points):,} rows, coloured by {title_of(study, name)}."
-    return [Chart(contents.rows_figure(study.explanation, name, points, axes), alt)]
+    return [Chart(contents.rows_figure(study, name, points, axes), alt)]
 
 
-def _shares_a_row(study: Study) -> bool:
+def _shares_a_row(study: StudyView) -> bool:
     """With one finalist, its canonical plot and its map stand side by side."""
-    return len(study.explanation.shown) == 1 and bool(study.explanation.canonical)
+    return len(study.shown) == 1 and bool(study.canonical)
 
 
-def _two_views(study: Study) -> list[Any]:
-    name = study.explanation.featured.name
+def _two_views(study: StudyView) -> list[Any]:
+    name = study.featured.name
     both = [
         panel("Canonical discriminant plot", _canonical(study, name)),
         panel("t-SNE map", _map(study, name)),
@@ -61,18 +63,18 @@ def _two_views(study: Study) -> list[Any]:
 
 
 @guarded("the t-SNE map")
-def maps(study: Study) -> list[Any]:
+def maps(study: StudyView) -> list[Any]:
     if _shares_a_row(study):
         return []
-    figures = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.explanation.shown)
-    notes = None if study.explanation.canonical else footnote(_on_points(study))
+    figures = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.shown)
+    notes = None if study.canonical else footnote(_on_points(study))
     return [Heading("t-SNE map", 3), hint(_map_hint(study)), panels(figures), notes]
 
 
-def _on_points(study: Study) -> list[str | None]:
+def _on_points(study: StudyView) -> list[str | None]:
     """What holds for the canonical plots and the map alike."""
-    shown, what = study.explanation.shown, noun(study)
-    rows = sampled(study, len(study.explanation.projections.plotted))
+    shown, what = study.shown, noun(study)
+    rows = sampled(study, len(study.projections.plotted))
     return [
         f"A {what} keeps its colour in the finalists that have one like it, but not its number."
         if len(shown) > 1
@@ -85,12 +87,12 @@ def _on_points(study: Study) -> list[str | None]:
     ]
 
 
-def _map(study: Study, name: str) -> list[Any]:
-    return _scatter(study, name, study.explanation.projections.tsne.points, "t-SNE map")
+def _map(study: StudyView, name: str) -> list[Any]:
+    return _scatter(study, name, study.projections.tsne.points, "t-SNE map")
 
 
-def _map_hint(study: Study) -> str:
-    perplexity = study.explanation.projections.tsne.perplexity
+def _map_hint(study: StudyView) -> str:
+    perplexity = study.projections.tsne.perplexity
     return (
         f"The map (perplexity {perplexity}) is made without any clustering and "
         "keeps similar rows together. It makes islands even out of noise, and their sizes and distances "
@@ -99,10 +101,10 @@ def _map_hint(study: Study) -> str:
 
 
 @guarded("the canonical discriminant plots")
-def canonical_plots(study: Study) -> list[Any]:
+def canonical_plots(study: StudyView) -> list[Any]:
     if _shares_a_row(study):
         return _two_views(study)
-    names = study.explanation.canonical
+    names = study.canonical
     if not names:
         return []
     return [
@@ -113,10 +115,10 @@ def canonical_plots(study: Study) -> list[Any]:
     ]
 
 
-def _canonical(study: Study, name: str) -> list[Any]:
-    projections = study.explanation.projections
-    result = study.explanation.canonical[name]
-    points, axes = contents.canonical_points(study.explanation, name)
+def _canonical(study: StudyView, name: str) -> list[Any]:
+    projections = study.projections
+    result = study.canonical[name]
+    points, axes = contents.canonical_points(study, name)
     lines = []
     for direction, loadings in zip(("Across:", "Up:"), projections.loadings(result), strict=False):
         listed = [
@@ -129,9 +131,9 @@ def _canonical(study: Study, name: str) -> list[Any]:
     return [_scatter(study, name, points, "Canonical discriminant plot", axes), lines]
 
 
-def _canonical_notes(study: Study) -> Paragraph | None:
-    projections, space = study.explanation.projections, study.pool.space
-    wilks_lambda = next(iter(study.explanation.canonical.values())).wilks_lambda
+def _canonical_notes(study: StudyView) -> Paragraph | None:
+    projections, space = study.projections, study.pool.space
+    wilks_lambda = next(iter(study.canonical.values())).wilks_lambda
     wilks = fixed(wilks_lambda, 3) if wilks_lambda >= 0.001 else "under 0.001"
     return footnote(
         _on_points(study),
@@ -139,10 +141,10 @@ def _canonical_notes(study: Study) -> Paragraph | None:
         f"Wilks’ lambda is {wilks} in the first plot: 0 if the means lie far apart, and 1 "
         "if they coincide. Clustering itself makes it small, so it is no test.",
         "Where r is 1.00, a category alone may part them, and their rows then fall on one point."
-        if any(round(each.correlations[0], 2) == 1 for each in study.explanation.canonical.values())
+        if any(round(each.correlations[0], 2) == 1 for each in study.canonical.values())
         else None,
         "Under a plot are its loadings: the columns that correlate most with each axis."
-        if study.description.profiles.features
+        if study.clusters.profiles.features
         else None,
         "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
         "With this many coordinates any clusters would look separate, so the plot uses only the "

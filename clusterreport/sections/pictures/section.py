@@ -17,10 +17,10 @@ from clusterreport.plotting.canvas import FULL, HALF
 from clusterreport.sections.pictures.scatters import canonical_plots, maps
 from clusterreport.sections.wording.candidates import candidate_label, title_of
 from clusterreport.sections.wording.cluster_names import noun, sampled
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 
-def the_pictures(study: Study) -> Section:
+def pictures_section(study: StudyView) -> Section:
     """Canonical plots and one t-SNE map for each finalist, dendrograms, and the silhouette plot."""
     return Section(
         Heading("Pictures"),
@@ -33,20 +33,20 @@ def the_pictures(study: Study) -> Section:
 
 
 @guarded("the dendrograms")
-def _dendrograms(study: Study) -> list[Any]:
-    explanation, pool = study.explanation, study.pool
-    methods = contents.tree_methods(explanation)[:2]
+def _dendrograms(study: StudyView) -> list[Any]:
+    pool = study.pool
+    methods = contents.tree_methods(study)[:2]
     if not methods:
         return []
     with_ids = study.options.show_ids and study.data.ids is not None
-    k = explanation.featured.k
+    k = study.featured.k
     is_wide = with_ids or len(methods) == 1 or k > contents.LEAVES / 2
     leaves, width = (contents.LEAVES_WHEN_WIDE, FULL) if is_wide else (contents.LEAVES, HALF)
     is_cut_short = pool.space.n > leaves
-    has_cut = contents.shows_cut(explanation, leaves)
+    has_cut = contents.shows_cut(study, leaves)
     figures = []
     for method in methods:
-        figure = contents.tree_figure(explanation, method, leaves, width, with_ids=with_ids)
+        figure = contents.tree_figure(study, method, leaves, width, with_ids=with_ids)
         cophenetic = cophenetic_correlation(pool, method)
         caption = join(method_name(method), " ", muted(f"· cophenetic correlation {fixed(cophenetic)}"))
         drawn = counted(min(leaves, pool.space.n), "leaf", "leaves")
@@ -70,12 +70,12 @@ def _dendrograms(study: Study) -> list[Any]:
 
 
 @guarded("the silhouette plot")
-def _silhouettes(study: Study) -> list[Any]:
-    best = study.explanation.featured
+def _silhouettes(study: StudyView) -> list[Any]:
+    best = study.featured
     mean = study.scores.at[best.name, "silhouette"]
     if np.isnan(mean):
         return []
-    figure = contents.silhouette_figure(study.explanation)
+    figure = contents.silhouette_figure(study)
     alt = f"Silhouette plot of {title_of(study, best.name)}, with a mean of {fixed(mean)}."
     rows = sampled(study, study.pool.space.n)
     return [

@@ -17,7 +17,7 @@ from clusterreport.sections.wording.overall_score import overall_of, score_of
 from clusterreport.sections.wording.values import quoted
 from clusterreport.sections.wording.views import views_note
 from clusterreport.sections.wording.words import capitalised, sentence
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 from clusterreport.values.labeling import NOISE
 
 _ROUGHLY = 0.8  # the share of each cluster that a finer clustering must keep from the others
@@ -27,9 +27,9 @@ _THINNEST = 0.004
 
 
 @guarded("the other readings")
-def readings(study: Study) -> list[Any]:
-    explanation, what = study.explanation, noun(study)
-    featured, *rivals = explanation.shown
+def readings(study: StudyView) -> list[Any]:
+    what = noun(study)
+    featured, *rivals = study.shown
     if not (rivals and study.chosen):
         return []
     rows: list[list[Any]] = [
@@ -37,10 +37,10 @@ def readings(study: Study) -> list[Any]:
             candidate_label(study, each.name),
             Cell(_relation(study, each), _remark(study, each)) if each is not featured else "Described above",
             Cell(stack=_bar(featured, each)),
-            as_score(explanation.agreement(each.name, featured.name)),
+            as_score(study.agreement(each.name, featured.name)),
             score_of(study, each.name),
         ]
-        for each in explanation.shown
+        for each in study.shown
     ]
     header: list[Any] = [
         Cell("Clustering", width=34),
@@ -56,14 +56,14 @@ def readings(study: Study) -> list[Any]:
             if study.choice.basis == "likeness" and not study.overrules
             else None,
             f"Each block of a bar is a {what}, in the colours of the {what}s above that its rows are in.",
-            views_note(study, [each.name for each in explanation.shown]),
+            views_note(study, [each.name for each in study.shown]),
             "labels.csv has every reading.",
         ),
     ]
 
 
-def _relation(study: Study, rival: Candidate) -> str:
-    featured, what = study.explanation.featured, noun(study)
+def _relation(study: StudyView, rival: Candidate) -> str:
+    featured, what = study.featured, noun(study)
     for degree, limits in (("", {}), ("roughly ", {"least": _ROUGHLY})):
         if parts := refinement(featured.labels, rival.labels, **limits):
             cuts = [f"{clusters_named(study, [home])} into {len(own)}" for home, own in parts.items()]
@@ -82,10 +82,9 @@ def _relation(study: Study, rival: Candidate) -> str:
     return capitalised(borders)
 
 
-def _remark(study: Study, rival: Candidate) -> str:
+def _remark(study: StudyView, rival: Candidate) -> str:
     """What a finer reading adds if it holds up, or else what it gains and loses on the weighted indexes."""
-    explanation = study.explanation
-    finer = explanation.finer if study.verdict.structure != "none" else None
+    finer = study.finer if study.verdict.structure != "none" else None
     if finer and finer.name == rival.name:
         overlap = "full" if finer.overlap == 1 else f"at least {percent(min(finer.overlap, 0.99))}"
         whose = "They" if len(finer.parts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
@@ -95,7 +94,7 @@ def _remark(study: Study, rival: Candidate) -> str:
             else ""
         )
         return f"The parts come back in refits ({overlap} overlap).{columns}"
-    if trade := trade_off(*explanation.against(rival.name, explanation.featured.name)):
+    if trade := trade_off(*study.against(rival.name, study.featured.name)):
         return sentence(trade)
     noise = (rival.labels == NOISE).mean()
     return f"It calls {percent(noise)} of the rows noise." if noise else ""

@@ -13,14 +13,14 @@ from clusterreport.sections.wording.cluster_names import firmness, noun, sampled
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted
 from clusterreport.selection.wording import notes
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _POOR_MATCH = 0.25  # in expected ARI
 _DETAIL = [(8, 6), (5, 3), (3, 2), (2, 1), (1, 1)]  # how many reasons a line gives, and names for each
 _MOST_LETTERS = 700
 
 
-def cautions(study: Study) -> list[Any]:
+def cautions(study: StudyView) -> list[Any]:
     items = [*_about_the_result(study), *_about_the_data(study.data.changes), *_about_the_run(study)]
     return [Heading("Keep in mind", 3), bullets(items)] if items else []
 
@@ -39,9 +39,9 @@ def _about_the_data(decisions: list[Decision]) -> Iterator[Text]:
         yield join("“Data and method” names the other columns.")
 
 
-def _about_the_result(study: Study) -> Iterator[Any]:
-    best, what = study.explanation.featured, noun(study)
-    if column := study.description.profiles.restated_column():
+def _about_the_result(study: StudyView) -> Iterator[Any]:
+    best, what = study.featured, noun(study)
+    if column := study.clusters.profiles.restated_column():
         text = f"These {what}s only restate the column {quoted(study, column)}."
         yield join(text, " To look for other groups, leave it out (", code("--ignore"), ").")
     if rows := rows_to_try(study.pool, best):
@@ -53,7 +53,7 @@ def _about_the_result(study: Study) -> Iterator[Any]:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
     if study.choice.basis == "likeness" and score < _POOR_MATCH:
         yield f"These {what}s probably have little to do with the real groups."
-    stability = study.explanation.stability
+    stability = study.stability
     is_unstable = stability is not None and firmness(stability.ari) == "Low"
     if is_unstable:
         yield f"Refitting changes these {what}s a lot, so another sample may be divided differently."
@@ -66,7 +66,7 @@ def _about_the_result(study: Study) -> Iterator[Any]:
     yield from notes(study.evidence, study.choice)
 
 
-def _about_the_run(study: Study) -> Iterator[str]:
+def _about_the_run(study: StudyView) -> Iterator[str]:
     pool = study.pool
     if sample := sampled(study, len(pool.sample)):
         yield f"Scores, stability and agreement come from {sample}. Sizes count all rows."

@@ -8,7 +8,7 @@ from clusterreport.catalog.methods import CARVED
 from clusterreport.exhibits.blocks import Fact
 from clusterreport.exhibits.formats import fixed, number, percent
 from clusterreport.selection import policy
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 # By how much the rows thin out at a border that is clear, and at one that shows at all.
 _CLEAR_VALLEY, _VALLEY = 0.75, 0.3
@@ -23,15 +23,15 @@ _CONFIDENCE = {
 }
 
 
-def confidence(study: Study) -> Fact:
-    level = study.evidence.confidence(study.explanation.featured.name)
+def confidence(study: StudyView) -> Fact:
+    level = study.evidence.confidence(study.featured.name)
     meaning = "No sign of groups to match" if study.verdict.structure == "none" else _CONFIDENCE[level]
     return Fact("Confidence", level.capitalize(), meaning)
 
 
-def grounds(study: Study) -> list[str]:
+def grounds(study: StudyView) -> list[str]:
     """Who else finds it, how clear its weakest border is, and whether it hides one."""
-    best, likeness = study.explanation.featured, study.evidence.likeness
+    best, likeness = study.featured, study.evidence.likeness
     if best.method == CARVED.key:
         return ["It gives each small group that stands well apart from all other rows a cluster of its own."]
     if likeness is None or best.k < 2 or (facts := likeness.facts.loc[best.name]).isna().any():
@@ -47,8 +47,8 @@ def _support(agreeing: int, families: int) -> str:
     return f"{'Only one' if agreeing else 'None'} of {families} kinds of method finds nearly these clusters."
 
 
-def _border(study: Study, facts: pd.Series) -> str:
-    best, apart, depth = study.explanation.featured, facts["apart"], facts["depth"]
+def _border(study: StudyView, facts: pd.Series) -> str:
+    best, apart, depth = study.featured, facts["apart"], facts["depth"]
     border_share = study.evidence.by_cluster(best.name)["border_share"].max()
     if apart < _WELL_APART and border_share <= policy.MOST_BORDER_ROWS:  # no straight line divides rings
         return "Next to no row has a near neighbour in another cluster."
@@ -60,7 +60,7 @@ def _border(study: Study, facts: pd.Series) -> str:
     if depth >= _VALLEY:
         where = "between them" if best.k == 2 else "at every border"
         thinning = f"the rows thin out by at least {percent(math.floor(20 * depth) / 20)} {where}"
-        signs = study.evidence.structure.evidence
+        signs = study.structure.evidence
         is_chance = any(sign.name.startswith("Valley") and sign.level == "none" for sign in signs)
         is_doubtful = is_chance and (depth < _CLEAR_VALLEY or study.verdict.structure != "clear")
         return f"{lie}, and {thinning}{', which chance alone could give' if is_doubtful else ''}."
@@ -74,9 +74,9 @@ def _hidden(facts: pd.Series) -> str:
     return "A cluster has a clear split inside, which a finer clustering would follow."
 
 
-def expected_match(study: Study) -> str:
+def expected_match(study: StudyView) -> str:
     """With its rank, and how far such an estimate can be trusted."""
-    score, eligible = study.choice.overall[study.explanation.featured.name], len(study.choice.eligible)
+    score, eligible = study.choice.overall[study.featured.name], len(study.choice.eligible)
     value = f"over {_NEARLY_SURE}" if score > _NEARLY_SURE else fixed(score)
     real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
     rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""

@@ -13,7 +13,7 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.statistics import headline_of, times, value_of
 from clusterreport.sections.wording.values import measure, quoted
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 # With a lower ARI, the clusters do not stand for the classes, and rates say more.
 PARTIAL_MATCH = 0.4
@@ -40,15 +40,15 @@ class Outcome:
         return values / (self.overall.value if is_ratio else np.nan)
 
 
-def outcomes(study: Study) -> list[Outcome]:
+def outcomes(study: StudyView) -> list[Outcome]:
     """Of the target and the truths, unless they are many classes or classes that the clusters match."""
-    values = study.description.profiles.values
+    values = study.clusters.profiles.values
     held_out = [c.name for c in study.data.columns if c.role in ("truth", "target") and c.name in values]
     return [outcome for column in held_out if (outcome := _outcome(study, column))][:_MOST_OUTCOMES]
 
 
-def _outcome(study: Study, column: str) -> Outcome | None:
-    profiles, name, rate = study.description.profiles, quoted(study, column), None
+def _outcome(study: StudyView, column: str) -> Outcome | None:
+    profiles, name, rate = study.clusters.profiles, quoted(study, column), None
     if column not in profiles.categorical:
         numbers = profiles.numbers(column)
         label, values = f"Median {name}", [measure(numbers, median) for median in numbers.quartiles[:, 1]]
@@ -72,20 +72,20 @@ def outcome_header(outcome: Outcome) -> Cell:
     return Cell(outcome.label, fit="nowrap" if len(outcome.label) <= _SHORT_LABEL else "")
 
 
-def outcome_cell(study: Study, outcome: Outcome, code: int) -> Cell:
+def outcome_cell(study: StudyView, outcome: Outcome, code: int) -> Cell:
     """The rate or median, with its lift."""
-    sign = study.description.breakdown.direction(outcome.statistic, code) if outcome.statistic else 0
+    sign = study.clusters.breakdown.direction(outcome.statistic, code) if outcome.statistic else 0
     lift = times(outcome.lifts[code])
     return Cell(outcome.by_cluster[code], lift and join(lift, "\u00a0overall"), sign=sign)
 
 
-def match_with(study: Study, column: str) -> float:
+def match_with(study: StudyView, column: str) -> float:
     """The described clustering's ARI with a column of known classes; NaN for any other column."""
     key = "ari" if column == next(iter(study.data.truths), None) else f"ari:{column}"
-    return study.scores.at[study.explanation.featured.name, key] if key in study.scores else np.nan
+    return study.scores.at[study.featured.name, key] if key in study.scores else np.nan
 
 
-def as_fact(study: Study, outcome: Outcome) -> Fact:
+def as_fact(study: StudyView, outcome: Outcome) -> Fact:
     return Fact(outcome.label, _range(outcome), f"By {noun(study)}; {outcome.overall} overall")
 
 
@@ -96,14 +96,14 @@ def _range(outcome: Outcome) -> str:
     return " to ".join(dict.fromkeys(map(str, (known[0], known[-1]))))
 
 
-def differences_remain(study: Study) -> str | None:
+def differences_remain(study: StudyView) -> str | None:
     """For after "Clusters do not help to predict", which is easily read as "they do not differ"."""
-    result, breakdown, what = study.prediction, study.description.breakdown, noun(study)
+    result, breakdown, what = study.prediction, study.clusters.breakdown, noun(study)
     if result is None or result.reason or (result.difference and result.difference.high < 0):
         return None
     if result.target not in breakdown.tested:
         return None
-    codes = range(study.description.candidate.k)
+    codes = range(study.featured.k)
     if not any(breakdown.direction(each, code) for each in breakdown.of(result.target) for code in codes):
         return None
     outcome = next((each for each in outcomes(study) if each.column == result.target), None)

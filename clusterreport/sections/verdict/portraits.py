@@ -39,21 +39,20 @@ from clusterreport.sections.wording.statistics import (
     value_of,
 )
 from clusterreport.sections.wording.values import answer, label, measure, middle_half, quoted
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 MOST_CLUSTERS_LISTED = 10
 _MOST_CLUSTERS_IN_FULL = 6
 
 
-def cluster_table(study: Study) -> list[Any]:
+def cluster_table(study: StudyView) -> list[Any]:
     """The largest clusters, each with its name, description, size and stability."""
     if not study.chosen:
         return []
-    explanation = study.explanation
-    best, what = explanation.featured, noun(study)
+    best, what = study.featured, noun(study)
     listed = largest(study)
-    stability = study.explanation.stability
-    has_columns = bool(study.description.profiles.features)
+    stability = study.stability
+    has_columns = bool(study.clusters.profiles.features)
     held_out = outcomes(study)
     rows: list[list[Any]] = []
     for code in listed:
@@ -73,7 +72,7 @@ def cluster_table(study: Study) -> list[Any]:
         *(["Stability"] if stability else []),
     ]
     header += map(outcome_header, held_out)
-    if noise := study.description.noise:
+    if noise := study.clusters.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
         rows.append([mark(-1), text, size_cell(study, -1), *[""] * (len(header) - 3)])
     if not has_columns and not noise:
@@ -98,24 +97,24 @@ def cluster_table(study: Study) -> list[Any]:
             on_weights(study),
             on_overlap(study) if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
-            if stability or study.explanation.has_rivals or study.data.truths
+            if stability or study.has_rivals or study.data.truths
             else None,
         ),
     ]
 
 
-def largest(study: Study, most: int = MOST_CLUSTERS_LISTED) -> list[int]:
-    return sorted(np.argsort(-study.description.weighted_sizes, kind="stable")[:most].tolist())
+def largest(study: StudyView, most: int = MOST_CLUSTERS_LISTED) -> list[int]:
+    return sorted(np.argsort(-study.clusters.weighted_sizes, kind="stable")[:most].tolist())
 
 
-def size_cell(study: Study, code: int, cases: str = "rows") -> Cell:
+def size_cell(study: StudyView, code: int, cases: str = "rows") -> Cell:
     """The weighted share and the real rows of a cluster or, for -1, of the noise."""
-    description = study.description
+    description = study.clusters
     rows, share = description.noise if code < 0 else int(description.sizes[code]), description.shares[code]
     return Cell(as_share(share), counted(rows, cases.removesuffix("s")), bar=Bar(share, colour(code)))
 
 
-def _description(study: Study, code: int) -> Text:
+def _description(study: StudyView, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
     if is_too_few(study, code):
         return f"Values of fewer than {FEWEST_ROWS} rows are withheld."
@@ -132,12 +131,12 @@ def _description(study: Study, code: int) -> Text:
     return join(texts, between=" · ")
 
 
-def _top_two(study: Study, trait: Trait) -> Statistic | None:
+def _top_two(study: StudyView, trait: Trait) -> Statistic | None:
     is_rating = trait.column in study.data.scales and not trait.is_spread
-    return study.description.breakdown.find(trait.column, "top") if is_rating else None
+    return study.clusters.breakdown.find(trait.column, "top") if is_rating else None
 
 
-def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text | None]:
+def _in_figures(study: StudyView, code: int, trait: Trait) -> tuple[str, Text, Text | None]:
     """What is measured, the cluster's value, and that of the other rows if it adds anything."""
     column, name = trait.column, quoted(study, trait.column)
     if top := _top_two(study, trait):
@@ -146,13 +145,13 @@ def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text 
     is_known = not math.isnan(trait.others)
     if trait.kind == "level":
         subject = f"{name}\u00a0=\u00a0{trait.level} in"
-        summary = study.description.profiles.categories(column)
+        summary = study.clusters.profiles.categories(column)
         cell = code, summary.levels.index(trait.level)
         share = as_share(summary.tally.shown[cell], summary.tally.marks[cell])
         if math.isnan(share.value):  # too few rows for a bound that says anything
             share = as_share(trait.value, ABOUT)
         return subject, share, as_share(trait.others, trait.others_mark) if is_known else None
-    numbers = study.description.profiles.numbers(column)
+    numbers = study.clusters.profiles.numbers(column)
     if trait.is_spread:
         return name, middle_half(study, column, code), None
     medians = (trait.value, trait.others) if trait.than is None else numbers.quartiles[[code, trait.than], 1]
@@ -164,8 +163,8 @@ def _in_figures(study: Study, code: int, trait: Trait) -> tuple[str, Text, Text 
     return name, own, others if is_known else None
 
 
-def _listed_traits(study: Study, code: int) -> list[Trait]:
-    description, tabled = study.description, {outcome.column for outcome in outcomes(study)}
+def _listed_traits(study: StudyView, code: int) -> list[Trait]:
+    description, tabled = study.clusters, {outcome.column for outcome in outcomes(study)}
     own = {trait.column: trait for trait in description.naming_traits[code]}
     own |= {trait.column: trait for trait in description.traits[code] if trait.column not in own}
     unclustered = [trait for trait in description.other_traits[code] if trait.column not in tabled][:1]
@@ -175,13 +174,13 @@ def _listed_traits(study: Study, code: int) -> list[Trait]:
 
 
 @guarded("the clusters at a glance")
-def at_a_glance(study: Study) -> list[Any]:
+def at_a_glance(study: StudyView) -> list[Any]:
     """Histograms of the columns that differ most or, where those would show nothing, a map."""
-    explanation, what = study.explanation, noun(study)
-    best = explanation.featured
+    what = noun(study)
+    best = study.featured
     if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
         return []
-    found = study.description.histograms(3)
+    found = study.clusters.histograms(3)
     if not found:
         view = overview(study)
         return [Heading("At a glance", 3), view] if view else []

@@ -15,7 +15,7 @@ from clusterreport.sections.wording.candidates import mention, objection
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_of
 from clusterreport.sections.wording.views import where_found
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5
 _MOST_OBJECTIONS = 2
@@ -40,10 +40,10 @@ _PLAIN = {
 }
 
 
-def reasons(study: Study) -> list[Any]:
+def reasons(study: StudyView) -> list[Any]:
     if study.overrules:
         return [_against_the_recommendation(study), _closer_match(study)]
-    if len(study.explanation.contenders) < 2 and study.choice.basis != "bic":
+    if len(study.contenders) < 2 and study.choice.basis != "bic":
         return [_on_its_own(study)]
     return [
         _lead("Why this one.", _why(study), where_found(study)),
@@ -56,8 +56,8 @@ def _lead(title: str, *sentences: Any) -> Paragraph:
     return paragraph(strong(title, " "), join(sentences, between=" "))
 
 
-def _against_the_recommendation(study: Study) -> Paragraph:
-    chosen, best = study.explanation.featured.name, study.verdict.recommended
+def _against_the_recommendation(study: StudyView) -> Paragraph:
+    chosen, best = study.featured.name, study.verdict.recommended
     texts = [f"The analyst chose {mention(study, chosen)}.", *where_found(study)]
     if fault := objection(study, chosen):
         texts.append(f"It could not be recommended, because {fault}.")
@@ -66,7 +66,7 @@ def _against_the_recommendation(study: Study) -> Paragraph:
     scores = f", which scores {score_of(study, best)} against {_scaled(study, chosen)}"
     has_score = not math.isnan(study.choice.overall[chosen])
     texts.append(f"The recommendation is {mention(study, best)}{scores if has_score else ''}.")
-    if trade := trade_off(*study.explanation.against(chosen, best)):
+    if trade := trade_off(*study.against(chosen, best)):
         texts.append(f"Beside it, the chosen one is {trade}.")
     return _lead("Why this one.", texts)
 
@@ -86,17 +86,17 @@ def trade_off(better: list[str], worse: list[str]) -> str:
     )
 
 
-def passed_over(study: Study) -> list[str]:
+def passed_over(study: StudyView) -> list[str]:
     """The contenders that score higher than the recommendation, with the user's own first."""
-    higher = [name for name in study.choice.passed_over if name in study.explanation.contenders]
-    return sorted(higher, key=lambda name: study.pool.candidates[name].kind != "brought")
+    higher = [name for name in study.choice.passed_over if name in study.contenders]
+    return sorted(higher, key=lambda name: study.candidates[name].kind != "brought")
 
 
-def _higher_scores(study: Study) -> Paragraph | None:
+def _higher_scores(study: StudyView) -> Paragraph | None:
     by_objection: dict[str, list[str]] = defaultdict(list)
     for name in passed_over(study):
         # The aim itself says how many segments there may be.
-        if study.choice.faults[name].kind != "segment_count" or study.pool.candidates[name].kind == "brought":
+        if study.choice.faults[name].kind != "segment_count" or study.candidates[name].kind == "brought":
             by_objection[objection(study, name)].append(name)
     if not by_objection:
         return None
@@ -115,12 +115,12 @@ def _higher_scores(study: Study) -> Paragraph | None:
     return paragraph(strong("Passed over. "), " ".join(texts))
 
 
-def _on_its_own(study: Study) -> Paragraph:
+def _on_its_own(study: StudyView) -> Paragraph:
     """With no rival, the yardstick is the real groups or random clusterings."""
-    name = study.explanation.featured.name
+    name = study.featured.name
     texts = [f"It scores {_scaled(study, name)}."]
     if is_weighted(study):
-        sides = trade_off(*study.explanation.against_typical(name)) or "neither better nor worse"
+        sides = trade_off(*study.against_typical(name)) or "neither better nor worse"
         texts.append(f"Against random clusterings of the same rows, it is {sides}.")
     elif study.choice.basis == "likeness":
         texts = [*grounds(study), expected_match(study)]
@@ -130,11 +130,11 @@ def _on_its_own(study: Study) -> Paragraph:
     return _lead("How good it is.", texts, join("To give it rivals, use ", flags, "."))
 
 
-def _scaled(study: Study, name: str) -> str:
+def _scaled(study: StudyView, name: str) -> str:
     return f"{score_of(study, name)} ({overall_of(study).scale})"
 
 
-def _why(study: Study) -> list[str]:
+def _why(study: StudyView) -> list[str]:
     choice, eligible = study.choice, len(study.choice.eligible)
     if choice.basis == "bic":
         return by_bic(study)
@@ -151,9 +151,9 @@ def _why(study: Study) -> list[str]:
     return [rank, _breadth(study) if choice.basis == "segments" else ""]
 
 
-def _breadth(study: Study) -> str:
+def _breadth(study: StudyView) -> str:
     """How widely the segments differ."""
-    shares = study.evidence.explained.loc[study.explanation.featured.name]
+    shares = study.evidence.explained.loc[study.featured.name]
     if study.pool.space.uses_mds or len(shares) < 2:
         return ""
     return (
@@ -162,12 +162,12 @@ def _breadth(study: Study) -> str:
     )
 
 
-def _closer_match(study: Study) -> Paragraph | None:
+def _closer_match(study: StudyView) -> Paragraph | None:
     """The known classes may be in the data although the recommendation is not them."""
     if not study.data.truths:
         return None
     matches = study.scores.loc[study.choice.eligible, "ari"].dropna()
-    own = matches.get(study.explanation.featured.name, 1)
+    own = matches.get(study.featured.name, 1)
     if not matches.max() >= max(own + _CLOSER_BY, _FAIR_MATCH):
         return None
     return paragraph(

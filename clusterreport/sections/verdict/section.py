@@ -47,7 +47,7 @@ from clusterreport.sections.wording.candidates import (
 from clusterreport.sections.wording.cluster_names import default_title, firmness, noun
 from clusterreport.sections.wording.overall_score import overall_of, score_of
 from clusterreport.sections.wording.words import grade
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _MOST_BROUGHT_LISTED = 12
 _FEW_ROWS = 100
@@ -58,34 +58,34 @@ _FINDINGS = {
 }
 
 
-def headline(study: Study) -> str:
+def headline(study: StudyView) -> str:
     """The verdict as plain text."""
     return f"{_finding(study)} {_advice(study)}"
 
 
-def _finding(study: Study) -> str:
-    if study.verdict.structure == "none" and not study.evidence.structure.evidence:
+def _finding(study: StudyView) -> str:
+    if study.verdict.structure == "none" and not study.structure.evidence:
         return "The data is too small to show natural groups."
     return _FINDINGS[study.verdict.structure]
 
 
-def _advice(study: Study) -> str:
+def _advice(study: StudyView) -> str:
     if study.overrules:
-        chosen = study.explanation.featured
+        chosen = study.featured
         parts = counted(chosen.k, noun(study))
         return f"The analyst chose to divide it into {parts} ({source_name(chosen)})."
-    is_alone = len(study.explanation.contenders) < 2
+    is_alone = len(study.contenders) < 2
     if study.verdict.recommended is None:
         if is_alone:
             return "The only clustering found cannot be recommended."
         return "None of the clusterings tried can be recommended."
-    best = study.pool.candidates[study.verdict.recommended]
+    best = study.candidates[study.verdict.recommended]
     parts, source = counted(best.k, noun(study)), source_name(best)
     if one_cloud_is_best(study):
         return f"A single Gaussian cloud fits it best. If it has to be divided, use {parts}."
     if study.choice.basis == "bic" and study.choice.overall[best.name] > 0:
         return f"By BIC, use {parts} (Gaussian mixture)."
-    if not study.explanation.has_rivals:
+    if not study.has_rivals:
         return f"Your clustering “{source}” divides it into {parts}."
     if is_alone and len(study.pool.fits) > 1:
         return f"Everything that was tried gives the same {parts} ({source})."
@@ -106,7 +106,7 @@ def _advice(study: Study) -> str:
     return f"{opening['weak' if is_useful else study.verdict.structure]} {parts} ({source})."
 
 
-def the_verdict(study: Study) -> Section:
+def verdict_section(study: StudyView) -> Section:
     """Whether there are groups, which clustering to use, what its clusters are, and how sure that is."""
     data = study.data
     about = [data.name if study.options.title else None, counted(data.n_rows, "row")]
@@ -127,12 +127,12 @@ def the_verdict(study: Study) -> Section:
     )
 
 
-def in_short(study: Study) -> Exhibit:
+def in_short(study: StudyView) -> Exhibit:
     """What a study shows of itself in Jupyter: the answer, the clusters and the finalists' names."""
-    verdict = the_verdict(study)
+    verdict = verdict_section(study)
     rows: list[list[Any]] = [
         [code(name), candidate_label(study, name), score_of(study, name)]
-        for name in dict.fromkeys([study.explanation.featured.name, *study.verdict.finalists])
+        for name in dict.fromkeys([study.featured.name, *study.verdict.finalists])
     ]
     return Exhibit(
         stylesheet().blocks,
@@ -143,16 +143,16 @@ def in_short(study: Study) -> Exhibit:
     )
 
 
-def _answer(study: Study) -> list[Any]:
-    reason = join(study.evidence.structure.reason, _caveat(study), between=" ")
+def _answer(study: StudyView) -> list[Any]:
+    reason = join(study.structure.reason, _caveat(study), between=" ")
     return [
         Answer([_finding(study), _advice(study)], reason, study.verdict.structure),
         Facts(list(_facts(study))) if study.chosen else None,
     ]
 
 
-def _caveat(study: Study) -> list[str]:
-    structure = study.evidence.structure
+def _caveat(study: StudyView) -> list[str]:
+    structure = study.structure
     if structure.level != "none":
         return [f"The {noun(study)}s may shade into each other."] if structure.level == "weak" else []
     rows = "rows" if structure.rows == len(study.data.rows) else "distinct cases"
@@ -163,31 +163,31 @@ def _caveat(study: Study) -> list[str]:
     ]
 
 
-def _reasons(study: Study) -> list[Any]:
+def _reasons(study: StudyView) -> list[Any]:
     return reasons(study) if study.chosen else _no_recommendation(study)
 
 
-def _facts(study: Study) -> Iterator[Fact]:
-    best = study.explanation.featured
+def _facts(study: StudyView) -> Iterator[Fact]:
+    best = study.featured
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
     twins.pop(source_name(best), None)
-    compared = len(study.explanation.contenders)
+    compared = len(study.contenders)
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
-    role = "Recommended" if study.explanation.has_rivals else "Judged"
+    role = "Recommended" if study.has_rivals else "Judged"
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
-    if stability := study.explanation.stability:
+    if stability := study.stability:
         yield Fact("Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}")
     elif best.method == CARVED.key:
         yield Fact("Stability", "Not measured", "There is no method to refit")
     if study.overrules and (recommended := study.verdict.recommended):
-        agreement = fixed(study.explanation.agreement(recommended, best.name))
+        agreement = fixed(study.agreement(recommended, best.name))
         yield Fact("Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}")
     yield confidence(study)
     yield from _held_out(study)
 
 
-def _held_out(study: Study) -> Iterator[Fact]:
+def _held_out(study: StudyView) -> Iterator[Fact]:
     """The match with known classes or, where the clusters do not stand for them, how an outcome varies."""
     truth = next(iter(study.data.truths), "")
     ari, found = match_with(study, truth), outcomes(study)
@@ -199,7 +199,7 @@ def _held_out(study: Study) -> Iterator[Fact]:
 
 
 @guarded("the prediction")
-def _prediction(study: Study) -> Paragraph | None:
+def _prediction(study: StudyView) -> Paragraph | None:
     if not study.prediction:
         return None
     return paragraph(
@@ -207,9 +207,9 @@ def _prediction(study: Study) -> Paragraph | None:
     )
 
 
-def _no_recommendation(study: Study) -> list[Any]:
-    name = study.explanation.featured.name
-    which = "that scores best" if len(study.explanation.contenders) > 1 else "found"
+def _no_recommendation(study: StudyView) -> list[Any]:
+    name = study.featured.name
+    which = "that scores best" if len(study.contenders) > 1 else "found"
     return [
         paragraph(
             "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
@@ -227,22 +227,22 @@ def _no_recommendation(study: Study) -> list[Any]:
 
 
 @guarded("the comparison of your clusterings")
-def _brought(study: Study) -> list[Any]:
-    names = [name for name in study.scores.index if study.pool.candidates[name].kind == "brought"]
+def _brought(study: StudyView) -> list[Any]:
+    names = [name for name in study.scores.index if study.candidates[name].kind == "brought"]
     if not names:
         return []
     note = study.pool.view.preparation.note
     space = f"{note} A clustering made on other columns or scales is at a disadvantage."
-    if not study.explanation.has_rivals:
+    if not study.has_rivals:
         return [paragraph(space)]
-    best, scores = study.explanation.featured.name, study.scores
+    best, scores = study.featured.name, study.scores
     names = list(dict.fromkeys([best, *names]))
     rows = [
         [
             candidate_label(study, name),
             score_of(study, name),
             as_score(scores.at[name, "silhouette"]),
-            as_score(study.explanation.agreement(name, best)),
+            as_score(study.agreement(name, best)),
             muted(remark) if (remark := ineligibility(study, name)) else "",
         ]
         for name in names[:_MOST_BROUGHT_LISTED]

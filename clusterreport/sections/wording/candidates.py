@@ -9,7 +9,7 @@ from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import counted
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.selection.wording import fault_text
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _SHORT_NAMES = {
     **{key: key.upper() for key in ("sse", "ccc", "ari", "nmi", "ami", "mi", "vi", "rwi", "vin")},
@@ -40,40 +40,40 @@ def source_name(candidate: Candidate) -> str:
     return candidate.name if candidate.kind in ("brought", "truth") else method_name(candidate.method)
 
 
-def title_of(study: Study, name: str) -> str:
-    return re.sub(r"(?<=\d )cluster(?=s?( \([^()]+\))?$)", noun(study), study.pool.candidates[name].title)
+def title_of(study: StudyView, name: str) -> str:
+    return re.sub(r"(?<=\d )cluster(?=s?( \([^()]+\))?$)", noun(study), study.candidates[name].title)
 
 
-def mention(study: Study, name: str) -> str:
+def mention(study: StudyView, name: str) -> str:
     """A candidate inside a sentence: "Ward (3 clusters)"."""
-    candidate = study.pool.candidates[name]
+    candidate = study.candidates[name]
     source = f"“{name}”" if candidate.kind == "brought" else source_name(candidate)
     view = candidate.view
     columns = {"prepared": "", "selected": ", on selected columns"}.get(view.key, f", on {view.title}")
     return f"{source} ({counted(candidate.k, noun(study))}{columns})"
 
 
-def standing_of(study: Study, name: str) -> str:
+def standing_of(study: StudyView, name: str) -> str:
     """ "chosen", "recommended", "finalist" or nothing."""
-    if study.overrules and name == study.explanation.featured.name:
+    if study.overrules and name == study.featured.name:
         return "chosen"
     if name == study.verdict.recommended:
         return "recommended"
     return "finalist" if name in study.verdict.finalists else ""
 
 
-def candidate_label(study: Study, name: str) -> Span:
+def candidate_label(study: StudyView, name: str) -> Span:
     """A candidate's title, and its standing."""
     standing = standing_of(study, name)
-    return join(title_of(study, name), badge(standing) if standing and study.explanation.has_rivals else None)
+    return join(title_of(study, name), badge(standing) if standing and study.has_rivals else None)
 
 
-def objection(study: Study, name: str) -> str:
+def objection(study: StudyView, name: str) -> str:
     """Why a candidate cannot be recommended, as a clause; nothing if it can."""
     return fault_text(study.choice.faults[name]) if name in study.choice.faults else ""
 
 
-def ineligibility(study: Study, name: str) -> str:
+def ineligibility(study: StudyView, name: str) -> str:
     """The objection as a remark in a table; nothing if there is none."""
     return f"Not eligible: {fault}" if (fault := objection(study, name)) else ""
 

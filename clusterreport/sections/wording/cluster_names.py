@@ -15,7 +15,7 @@ from clusterreport.plotting.palette import colour, glyph
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.wording.values import is_reversed, quoted
 from clusterreport.sections.wording.words import capitalised, grade, report_title
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
 _COMPARATIVES = {"high": "higher", "low": "lower"}
@@ -24,35 +24,35 @@ _MOST_IN_A_LEGEND = 20
 _ROOM_FOR_NAMES = 72  # letters
 
 
-def noun(study: Study) -> str:
+def noun(study: StudyView) -> str:
     """Without structure, the parts of a clustering are only slices, unless segments were asked for."""
-    if study.description.is_segmentation:
+    if study.clusters.is_segmentation:
         return "segment"
     return "slice" if study.verdict.structure == "none" else "cluster"
 
 
-def default_title(study: Study) -> str:
-    return report_title(study.data.name, of_segments=study.description.is_segmentation)
+def default_title(study: StudyView) -> str:
+    return report_title(study.data.name, of_segments=study.clusters.is_segmentation)
 
 
 def mark(style: int) -> Span:
     return Span((glyph(style),), "mark", colour=colour(style))
 
 
-def cluster_label(study: Study, code: int) -> Span:
+def cluster_label(study: StudyView, code: int) -> Span:
     """A featured cluster's marker and number, or the name that the user gave it."""
-    return join(mark(code), "\u00a0", study.explanation.featured.cluster_names[code])
+    return join(mark(code), "\u00a0", study.featured.cluster_names[code])
 
 
-def cluster_title(study: Study, code: int) -> str:
+def cluster_title(study: StudyView, code: int) -> str:
     """ "Segment 2", or the name that the user gave it."""
-    name = study.explanation.featured.cluster_names[code]
+    name = study.featured.cluster_names[code]
     return f"{noun(study).capitalize()} {name}" if name.isdigit() else name
 
 
-def across(study: Study) -> tuple[list[Span], Legend | None]:
+def across(study: StudyView) -> tuple[list[Span], Legend | None]:
     """The header of a column for each cluster. Names that leave no room give way to letters, and a legend."""
-    names = study.explanation.featured.cluster_names
+    names = study.featured.cluster_names
     codes = range(len(names))
     if sum(max(map(len, name.split() or [""])) + 2 for name in names) <= _ROOM_FOR_NAMES:
         return [
@@ -67,21 +67,21 @@ def legend(names: Sequence[str], styles: Iterable[int]) -> Legend | None:
     return Legend(keys) if len(names) <= _MOST_IN_A_LEGEND else None
 
 
-def cluster_legend(study: Study) -> Legend | None:
-    featured = study.explanation.featured
+def cluster_legend(study: StudyView) -> Legend | None:
+    featured = study.featured
     return legend(featured.cluster_names, range(featured.k))
 
 
-def short_name(study: Study, code: int) -> str:
+def short_name(study: StudyView, code: int) -> str:
     """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
-    traits = study.description.naming_traits[code]
-    profiles = study.description.profiles
+    traits = study.clusters.naming_traits[code]
+    profiles = study.clusters.profiles
     if not profiles.features:
         return ""
     if is_too_few(study, code):
         return "Too few rows to describe"
     if not profiles.is_comparable[code]:
-        return "All rows" if profiles.k == 1 and not study.description.noise else "The bulk of the rows"
+        return "All rows" if profiles.k == 1 and not study.clusters.noise else "The bulk of the rows"
     is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
     if is_vague and (place := _place_among_others(study, code)):
         return place
@@ -99,34 +99,34 @@ def short_name(study: Study, code: int) -> str:
     return capitalised(name) if _adjective(study, traits[0]) else name
 
 
-def _subject(study: Study, trait: Trait) -> str:
+def _subject(study: StudyView, trait: Trait) -> str:
     column = quoted(study, trait.column)
     return f"{column} = {trait.level}" if trait.kind == "level" else column
 
 
-def _on(study: Study, trait: Trait) -> str:
+def _on(study: StudyView, trait: Trait) -> str:
     """One is high on a question, but has a high income."""
     return " on" if trait.column in study.data.scales and trait.column in study.data.labels else ""
 
 
-def _kind(study: Study, trait: Trait) -> str:
+def _kind(study: StudyView, trait: Trait) -> str:
     return _OPPOSITES.get(trait.kind, trait.kind) if is_reversed(study, trait.column) else trait.kind
 
 
-def is_too_few(study: Study, code: int) -> bool:
+def is_too_few(study: StudyView, code: int) -> bool:
     """Whether describing a featured cluster would tell of its single rows."""
-    return bool(study.description.profiles.sizes[code] < FEWEST_ROWS)
+    return bool(study.clusters.profiles.sizes[code] < FEWEST_ROWS)
 
 
-def _adjective(study: Study, trait: Trait) -> str:
+def _adjective(study: StudyView, trait: Trait) -> str:
     if trait.kind == "level":
         return "" if trait.value >= 0.9 else "mostly" if trait.value > 0.5 else "often"
     return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}{_on(study, trait)}".lstrip()
 
 
-def _place_among_others(study: Study, code: int) -> str:
+def _place_among_others(study: StudyView, code: int) -> str:
     """For rings and shells, which no single column describes."""
-    surrounds = study.description.surrounds
+    surrounds = study.clusters.surrounds
     inner, outer = (
         clusters_named(study, np.flatnonzero(row)) for row in (surrounds[code], surrounds.T[code])
     )
@@ -135,9 +135,9 @@ def _place_among_others(study: Study, code: int) -> str:
     return f"Core, inside {outer}" if outer else ""
 
 
-def clusters_named(study: Study, codes: Iterable[int]) -> str:
+def clusters_named(study: StudyView, codes: Iterable[int]) -> str:
     """Such as "clusters 1 and 3"."""
-    names = [study.explanation.featured.cluster_names[code] for code in codes]
+    names = [study.featured.cluster_names[code] for code in codes]
     names = [name if name.isdigit() else f"“{name}”" for name in names]
     return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
 
@@ -149,7 +149,7 @@ def firmness(overlap: float) -> str:
     return grade(overlap, {0.85: "High", 0.75: "Fair", 0.6: "Doubtful"}, "Low")
 
 
-def sampled(study: Study, rows: int) -> str:
+def sampled(study: StudyView, rows: int) -> str:
     """ "a sample of 3,000 rows", or nothing if those are all the rows."""
     total = len(study.data.rows)
     return f"a random sample of {rows:,} of the {total:,} rows" if rows < total else ""

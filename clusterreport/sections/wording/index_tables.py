@@ -10,7 +10,7 @@ from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.tables import Cell
 from clusterreport.phrases import listing
 from clusterreport.profiling.comparisons import best_candidates
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 # The calibrated score at which a cell is shaded fully.
 _FULL_SHADE = 3.5
@@ -18,11 +18,11 @@ CENTROID_NOTE = "† Favours round clusters, and so centroid methods such as k-m
 
 
 def score_rows(
-    study: Study, names: Sequence[str], columns: Sequence[str], *, shade: bool = False
+    study: StudyView, names: Sequence[str], columns: Sequence[str], *, shade: bool = False
 ) -> list[list[Cell]]:
     """Raw values. The best of the listed contenders is marked where the index may name one."""
     scores = study.scores.loc[list(names)]
-    competes = scores.index.isin(study.explanation.contenders)
+    competes = scores.index.isin(study.contenders)
     contenders = scores[competes]
     if shade:
         calibrated = study.evidence.calibration.all_k.reindex(index=names, columns=columns) / _FULL_SHADE

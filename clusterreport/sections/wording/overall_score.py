@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from clusterreport.exhibits.formats import Number, as_score
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 
 class Overall(NamedTuple):
@@ -35,19 +35,19 @@ _BY_BASIS = {
 }
 
 
-def overall_of(study: Study) -> Overall:
+def overall_of(study: StudyView) -> Overall:
     return _BY_BASIS.get(study.choice.basis) or (_RAW if study.choice.aim.scale == "raw" else _CALIBRATED)
 
 
-def score_of(study: Study, name: str) -> Number:
+def score_of(study: StudyView, name: str) -> Number:
     return as_score(study.choice.overall[name], overall_of(study).decimals)
 
 
-def score_note(study: Study) -> str:
+def score_note(study: StudyView) -> str:
     overall = overall_of(study)
     return f"{overall.label} {overall.meaning}"
 
 
-def is_weighted(study: Study) -> bool:
+def is_weighted(study: StudyView) -> bool:
     """Whether the indexes decide the ranking."""
     return not study.choice.weights.empty

@@ -17,7 +17,7 @@ from clusterreport.profiling.significance import ALPHA
 from clusterreport.profiling.weighted import effective_rows
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.values import is_reversed
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _NAMES = {
     "rows": "Rows with a value",
@@ -30,7 +30,7 @@ _RARE = 0.1  # shares that all stay below this need a decimal to differ
 _FULL_SHADE = 1.5  # standard deviations
 
 
-def name_of(study: Study, statistic: Statistic, *, is_brief: bool = False) -> str:
+def name_of(study: StudyView, statistic: Statistic, *, is_brief: bool = False) -> str:
     """What is measured, without its column."""
     scale = study.data.scales.get(statistic.column)
     if statistic.kind == "top":
@@ -45,12 +45,12 @@ def name_of(study: Study, statistic: Statistic, *, is_brief: bool = False) -> st
     return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)
 
 
-def _top_answers(study: Study, column: str) -> str:
+def _top_answers(study: StudyView, column: str) -> str:
     scale = study.data.scales[column]
     return listing((scale.levels[scale.points.index(point)] for point in scale.top), last="or")
 
 
-def value_of(study: Study, statistic: Statistic, code: int) -> Number:
+def value_of(study: StudyView, statistic: Statistic, code: int) -> Number:
     """The code after the last cluster's stands for all rows."""
     value, bound = float(statistic.values[code]), str(statistic.bounds[code])
     if statistic.kind == "rows":
@@ -75,13 +75,13 @@ def value_of(study: Study, statistic: Statistic, code: int) -> Number:
     return Number(value, Format("fixed", decimals, grouped=not are_years(known)))
 
 
-def cell_of(study: Study, statistic: Statistic, code: int, note: Text = "") -> Cell:
+def cell_of(study: StudyView, statistic: Statistic, code: int, note: Text = "") -> Cell:
     """The value, shaded by its difference from all rows, with an arrow if that is significant."""
     return Cell(
         value_of(study, statistic, code),
         note,
         shade=statistic.effect[code] / _FULL_SHADE,
-        sign=study.description.breakdown.direction(statistic, code),
+        sign=study.clusters.breakdown.direction(statistic, code),
     )
 
 
@@ -92,11 +92,11 @@ def times(ratio: float) -> Text:
     )
 
 
-def headline_of(study: Study, column: str, code: int | None = None) -> Statistic | None:
+def headline_of(study: StudyView, column: str, code: int | None = None) -> Statistic | None:
     """The one figure that best shows how a column differs, in one cluster or over all."""
     found = [
         each
-        for each in study.description.breakdown.of(column)
+        for each in study.clusters.breakdown.of(column)
         if each.kind in ("mean", "top", "share")
         and each.level != OTHER
         and not np.isnan(each.values[-1 if code is None else code])
@@ -107,28 +107,28 @@ def headline_of(study: Study, column: str, code: int | None = None) -> Statistic
     if len(found) == 2:
         return found[1]
     if code is None:
-        shares = study.description.shares[:-1]
+        shares = study.clusters.shares[:-1]
         return max(found, key=lambda each: shares @ np.nan_to_num(each.effect[:-1]) ** 2, default=None)
     return max(
         found, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5), default=None
     )
 
 
-def on_significance(study: Study) -> str:
+def on_significance(study: StudyView) -> str:
     return (
         f"{ARROWS[1]} and {ARROWS[-1]} mark a {noun(study)} that is significantly higher or lower than the "
         f"others, at the {ALPHA:.0%} level for all comparisons together."
     )
 
 
-def on_tests(study: Study) -> str:
+def on_tests(study: StudyView) -> str:
     return (
         f"{on_significance(study)} Means have t-tests and shares z-tests, with Holm’s correction. "
         "Clustered columns differ by construction, and are not tested."
     )
 
 
-def on_ratings(study: Study, shown: Iterable[Statistic | None]) -> str | None:
+def on_ratings(study: StudyView, shown: Iterable[Statistic | None]) -> str | None:
     tops = list({_top_answers(study, each.column) for each in shown if each and each.kind == "top"})
     answers = f": {tops[0]}" if len(tops) == 1 else ""
     return f"“Top two” is the share who gave one of the two highest answers{answers}." if tops else None
@@ -154,11 +154,11 @@ def _has_bound(text: Text) -> bool:
     return isinstance(text, Number) and bool(text.format.bound) and not math.isnan(text.value)
 
 
-def on_overlap(study: Study) -> str:
+def on_overlap(study: StudyView) -> str:
     return f"Overlap is how much of a {noun(study)} comes back when the method is refitted."
 
 
-def on_weights(study: Study) -> str | None:
+def on_weights(study: StudyView) -> str | None:
     if study.data.weights is None:
         return None
     column = listing(each.name for each in study.data.columns if each.role == "weight")

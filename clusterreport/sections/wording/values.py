@@ -8,12 +8,12 @@ from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.text import Text
 from clusterreport.profiling.profiles import Numbers
 from clusterreport.sections.wording.words import span
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _LONGEST_LABEL = 100  # letters
 
 
-def label(study: Study, column: str) -> str:
+def label(study: StudyView, column: str) -> str:
     """A column's question text or name. A long text keeps its end, where the items of one battery differ."""
     text, half = study.data.label(column), _LONGEST_LABEL // 2
     if text == column or len(text) <= _LONGEST_LABEL:
@@ -21,13 +21,13 @@ def label(study: Study, column: str) -> str:
     return f"{text[: half // 2].rsplit(' ', 1)[0]} … {text[-half - half // 2 :].split(' ', 1)[-1]}"
 
 
-def quoted(study: Study, column: str) -> str:
+def quoted(study: StudyView, column: str) -> str:
     """A column's label inside a sentence."""
     text = label(study, column)
     return text if text == column else f"“{text.rstrip('.')}”"
 
 
-def is_reversed(study: Study, column: str) -> bool:
+def is_reversed(study: StudyView, column: str) -> bool:
     """Whether low points are a high rating, as where 1 stands for "Strongly agree"."""
     scale = study.data.scales.get(column)
     return scale is not None and scale.points[0] in scale.top
@@ -41,16 +41,16 @@ def measure(column: Numbers, value: float, digits: int | None = None) -> Number:
     )
 
 
-def answer(study: Study, column: str, value: float) -> Text:
+def answer(study: StudyView, column: str, value: float) -> Text:
     """A value of a column or, for bands and grades, the name of the nearest one."""
     scale = study.data.scales.get(column)
     if scale is None or scale.top or math.isnan(value):
-        return measure(study.description.profiles.numbers(column), value)
+        return measure(study.clusters.profiles.numbers(column), value)
     return scale.levels[int(np.abs(np.array(scale.points) - value).argmin())]
 
 
-def middle_half(study: Study, column: str, code: int) -> Text:
-    quartiles = study.description.profiles.numbers(column).quartiles[code, [0, 2]]
+def middle_half(study: StudyView, column: str, code: int) -> Text:
+    quartiles = study.clusters.profiles.numbers(column).quartiles[code, [0, 2]]
     low, high = (answer(study, column, value) for value in quartiles)
     if isinstance(low, Number) and isinstance(high, Number):
         return span(low, high)

@@ -11,7 +11,7 @@ from clusterreport.geometry.view import View
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.wording.values import quoted
 from clusterreport.sections.wording.words import sentence
-from clusterreport.study import Study
+from clusterreport.study_view import StudyView
 
 _LETTERED = re.compile(r"\b[a-z]\)$")
 _PURPOSES = {
@@ -22,13 +22,13 @@ _PURPOSES = {
 }
 
 
-def other_views(study: Study, names: Iterable[str]) -> list[View]:
+def other_views(study: StudyView, names: Iterable[str]) -> list[View]:
     """Those of these candidates, without the prepared columns."""
-    views = {view.key: view for view in (study.pool.candidates[name].view for name in names)}
+    views = {view.key: view for view in (study.candidates[name].view for name in names)}
     return [view for key, view in views.items() if key != study.pool.view.key]
 
 
-def _columns(study: Study, view: View) -> tuple[list[str], list[str]]:
+def _columns(study: StudyView, view: View) -> tuple[list[str], list[str]]:
     """Those that it uses and those that it leaves out, in the table's order."""
     used = {encoder.name for encoder in view.preparation.encoders}
     every = [encoder.name for encoder in study.data.preparation.encoders]
@@ -38,7 +38,7 @@ def _columns(study: Study, view: View) -> tuple[list[str], list[str]]:
     )
 
 
-def _choice_of_columns(study: Study, view: View, most: int) -> str:
+def _choice_of_columns(study: StudyView, view: View, most: int) -> str:
     used, idle = _columns(study, view)
     if not idle:
         return ""
@@ -49,11 +49,11 @@ def _choice_of_columns(study: Study, view: View, most: int) -> str:
     return f"It uses only {listing(used, most)}; the other {others} {shows} no sign of groups."
 
 
-def where_found(study: Study) -> list[str]:
+def where_found(study: StudyView) -> list[str]:
     """Sentences on the featured candidate's view, unless that is the prepared columns."""
     return [
         text
-        for view in other_views(study, [study.explanation.featured.name])
+        for view in other_views(study, [study.featured.name])
         for text in (
             f"The clustering was found on {view.title}"
             + ("." if view.key in view.title else f" (“{view.key}”)."),
@@ -62,7 +62,7 @@ def where_found(study: Study) -> list[str]:
     ]
 
 
-def views_note(study: Study, names: Sequence[str], beyond: Sequence[str] = ()) -> str | None:
+def views_note(study: StudyView, names: Sequence[str], beyond: Sequence[str] = ()) -> str | None:
     """What the words in brackets after these candidates stand for, unless those `beyond` have them too."""
     known = {view.key for view in other_views(study, beyond)}
     meanings = [
@@ -70,15 +70,15 @@ def views_note(study: Study, names: Sequence[str], beyond: Sequence[str] = ()) -
         for view in other_views(study, names)
         if view.key not in known
     ]
-    fitted = (study.pool.candidates[name] for name in names)
+    fitted = (study.candidates[name] for name in names)
     if any(each.kind == "fitted" and _LETTERED.search(each.title) for each in fitted):
         meanings.append("a letter marks a further fit of that method")
     return f"In brackets, {listing(meanings)}." if meanings else None
 
 
 @guarded("the views")
-def views_table(study: Study) -> list[Any]:
-    views = other_views(study, study.pool.candidates)
+def views_table(study: StudyView) -> list[Any]:
+    views = other_views(study, study.candidates)
     rows = [
         [
             view.key,

@@ -1,0 +1,82 @@
+"""What reports and bundles may read of a study."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from clusterreport.analysis import Analysis
+from clusterreport.clustering import Clustering
+from clusterreport.errors import InputError
+from clusterreport.methods.naming import find_candidate, with_names
+from clusterreport.methods.pool import Pool
+from clusterreport.options import Options
+from clusterreport.predict import Prediction
+from clusterreport.profiling import Explanation
+from clusterreport.selection.choice import Choice
+from clusterreport.selection.ranking import Ranking, Verdict
+
+
+class StudyView(Explanation):
+    """One choice among an analysis's candidates, to be read only.
+
+    Attributes
+    ----------
+    data, options
+        What was clustered, and what was asked for.
+    structure, verdict, choice
+        Whether there are groups, the answer in short, and the order that led to it.
+    candidates, scores, contenders
+        Every candidate by name, its indexes, and the names of those that compete, best first.
+    chosen, overrules
+        The clustering to use, if any, and whether it is another than the recommendation.
+    featured, clusters, stability
+        The candidate that is described, what its clusters are like, and how well they survive refitting.
+        It is the chosen one or, without one, the best.
+    shown
+        The featured candidate and the other finalists. `Explanation` has the ways to compare them.
+    analysis, pool, evidence, ranking
+        How the candidates were fitted, measured and compared, for the sections on method and quality.
+    """
+
+    def __init__(self, analysis: Analysis, options: Options, choice: Choice):
+        evidence, recommended = analysis.evidence, choice.recommended
+        chosen = recommended if options.choose is None else find_candidate(evidence.pool, options.choose).name
+        pool = _named(evidence.pool, chosen, options.names)
+        ranking = Ranking(evidence, choice, pool, analysis.index)
+        self.analysis, self.data, self.options = analysis, pool.data, options
+        self.structure, self.candidates = evidence.structure, pool.candidates
+        confidence = evidence.confidence(recommended)
+        self.verdict = Verdict(self.structure.level, recommended, choice.finalists, confidence)
+        self.clusterings = {
+            name: Clustering(analysis, ranking, name, options.short_form) for name in choice.overall.index
+        }
+        self.chosen = None if chosen is None else self.clusterings[chosen]
+        self.overrules = chosen != recommended
+        ranked = (pool.candidates[name] for name in self.clusterings)
+        best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
+        super().__init__(ranking, self.clusterings[chosen or best.name].description, analysis.projections)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.ranking.scores
+
+    @property
+    def prediction(self) -> Prediction | None:
+        """With a target: whether clusters help to predict it."""
+        return self.analysis.predict(None if self.chosen is None else self.chosen.name)
+
+    def numbered(self, name: str | None = None) -> "StudyView":
+        """The same without the analyst's names, and with the candidate `name` chosen if one is given."""
+        options = self.options.model_copy(update={"choose": name or self.options.choose, "names": {}})
+        return StudyView(self.analysis, options, self.choice)
+
+
+def _named(pool: Pool, chosen: str | None, names: Mapping[str, str]) -> Pool:
+    if chosen is not None:
+        return with_names(pool, pool.candidates[chosen], names)
+    if names:
+        raise InputError(
+            "No clustering can be recommended, so --names has none to name. Pick one with --choose, or "
+            "leave --names out to see why."
+        )
+    return pool
