@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -13,14 +13,12 @@ from clusterreport.files import hash_file, parts
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.threads import computing
 from clusterreport.options import Options
+from clusterreport.predict import Prediction, predict
 from clusterreport.preparation.dataset import build
 from clusterreport.profiling.projections import Projections
 from clusterreport.progress import stage
 from clusterreport.reading.table import Table, read_table
 from clusterreport.selection.evidence import Evidence
-
-if TYPE_CHECKING:
-    from clusterreport.predict import Prediction
 
 _SIDE_FILES = ("labels_file", "region_distances")
 
@@ -34,7 +32,7 @@ class Analysis:
     index: pd.Index  # of the input rows: a DataFrame's own, or their positions
     evidence: Evidence
     table: Table | None  # kept only to predict a target
-    _predictions: dict[str | None, "Prediction"] = field(default_factory=dict)
+    _predictions: dict[str | None, Prediction] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, source: Any, options: Options) -> "Analysis":
@@ -67,11 +65,9 @@ class Analysis:
         with computing(self.evidence.options.jobs):
             return Summary.of(self.evidence.pool.data, self.evidence.options.seed)
 
-    def predict(self, chosen: str | None) -> "Prediction | None":
+    def predict(self, chosen: str | None) -> Prediction | None:
         """The predictive flows, among them one like this candidate. Each result is kept."""
         if self.table is not None and chosen not in self._predictions:
-            from clusterreport.predict import predict
-
             stage("Comparing predictive flows")
             like = None if chosen is None else self.evidence.pool.candidates[chosen]
             with computing(self.evidence.options.jobs):

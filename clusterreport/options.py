@@ -14,7 +14,9 @@ from clusterreport.catalog.indexes import PROFILE
 from clusterreport.catalog.limits import MAX_K, MAX_MATRIX_ROWS
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.catalog.writers import WRITERS
 from clusterreport.errors import InputError, unknown_name
+from clusterreport.phrases import listing
 
 
 def _as_list(value: Any) -> Any:
@@ -115,7 +117,7 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
     "aim": ("aim", AIMS),
     "weights": ("profile index", PROFILE),
     "answers": ("question", QUESTIONS),
-    "formats": ("format", ("html", "pdf", "xlsx", "brief")),
+    "formats": ("format", WRITERS),
 }
 
 # These change nothing in a study, and these nothing in its candidates.
@@ -245,7 +247,7 @@ class Options(BaseModel):
     title: str | None = Field(default=None, description="The report's title.")
     formats: Names = Field(
         default=["html", "pdf"],
-        description="What to write: html, pdf, xlsx (a workbook) and brief (a short PDF for clients).",
+        description=f"What to write: {listing(f'{w.key} ({w.purpose})' for w in WRITERS.values())}.",
     )
     include_data: bool = Field(default=False, description="Copy the data into the bundle.")
     show_ids: bool = Field(default=False, description="Print row IDs on dendrograms.")

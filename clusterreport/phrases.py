@@ -23,3 +23,7 @@ def _joined(parts: list[str], most: int, last: str) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun: 1 row, 2,000 rows."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def default_title(data_name: str | None, aim: str) -> str:
+    return f"{'Segments' if aim == 'segments' else 'Clusters'} in {data_name or 'the data'}"

@@ -14,6 +14,7 @@ from clusterreport.methods.model import Model
 from clusterreport.methods.naming import find_candidate
 from clusterreport.option_help import lists_options
 from clusterreport.options import OUTPUT_OPTIONS, Options
+from clusterreport.predict import Prediction
 from clusterreport.selection.choice import Choice, choose
 from clusterreport.selection.weighted_mean import aim_of
 from clusterreport.study_view import StudyView
@@ -21,7 +22,6 @@ from clusterreport.user_labels.vectors import attach_vectors
 
 if TYPE_CHECKING:
     from clusterreport.plotting.accessors import StudyPlots
-    from clusterreport.predict import Prediction
 
 
 @lists_options(name for name in Options.model_fields if name not in OUTPUT_OPTIONS)
@@ -214,7 +214,7 @@ class Study:
         return StudyPlots(self.view)
 
     @property
-    def prediction(self) -> "Prediction | None":
+    def prediction(self) -> Prediction | None:
         """With a target: whether clusters help to predict it. A study of its own, on training rows only."""
         return self.view.prediction
 

@@ -10,6 +10,7 @@ from clusterreport.errors import InputError
 from clusterreport.methods.naming import find_candidate, with_names
 from clusterreport.methods.pool import Pool
 from clusterreport.options import Options
+from clusterreport.phrases import default_title
 from clusterreport.predict import Prediction
 from clusterreport.profiling import Explanation
 from clusterreport.selection.choice import Choice
@@ -21,8 +22,8 @@ class StudyView(Explanation):
 
     Attributes
     ----------
-    data, options
-        What was clustered, and what was asked for.
+    data, options, title
+        What was clustered, what was asked for, and what the report is called.
     structure, verdict, choice
         Whether there are groups, the answer in short, and the order that led to it.
     candidates, scores, contenders
@@ -44,6 +45,7 @@ class StudyView(Explanation):
         pool = _named(evidence.pool, chosen, options.names)
         ranking = Ranking(evidence, choice, pool, analysis.index)
         self.analysis, self.data, self.options = analysis, pool.data, options
+        self.title = options.title or default_title(pool.data.name, choice.basis)
         self.structure, self.candidates = evidence.structure, pool.candidates
         confidence = evidence.confidence(recommended)
         self.verdict = Verdict(self.structure.level, recommended, choice.finalists, confidence)

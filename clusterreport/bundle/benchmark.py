@@ -3,20 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from clusterreport.bundle.manifest import Batch, MethodRecord
 from clusterreport.catalog.aims import AIMS
-
-if TYPE_CHECKING:
-    from clusterreport.study_view import StudyView
+from clusterreport.study_view import StudyView
 
 _DIGITS = 9  # so that methods with the same partition tie
 
 
-def method_records(study: "StudyView") -> dict[str, MethodRecord]:
+def method_records(study: StudyView) -> dict[str, MethodRecord]:
     """A record for each fitted method and each brought clustering."""
     pool, ranking = study.pool, study.ranking
     found = defaultdict(list)
@@ -39,7 +36,7 @@ def method_records(study: "StudyView") -> dict[str, MethodRecord]:
     return records
 
 
-def truth_agreement(study: "StudyView", name: str | None) -> float | None:
+def truth_agreement(study: StudyView, name: str | None) -> float | None:
     """A candidate's ARI with the first truth, if there is one."""
     if name is None or "ari" not in study.scores or pd.isna(ari := study.scores.at[name, "ari"]):
         return None

@@ -16,6 +16,7 @@ SCORES = "scores.csv"
 LABELS = "labels.csv"
 MODEL = "model.json"
 CONFIG = "config.yaml"
+NOTEBOOK = "report.ipynb"
 TEMPLATE = "template.ipynb"
 BATCH = "batch.json"
 

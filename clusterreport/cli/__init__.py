@@ -18,8 +18,6 @@ def main() -> int:
     """The program."""
     # Idle BLAS threads would spin for a while after each use, in this process and in those that it starts.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-    # Where Jupyter has installed this, jsonschema builds a grammar for a second, which no notebook needs.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     # Loading libraries makes many objects and no garbage, and at exit there is no need to look for any.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

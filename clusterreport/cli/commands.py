@@ -8,12 +8,13 @@ from typing import Any
 from clusterreport.assets import NOTEBOOKS
 from clusterreport.bundle.config import override, read_config
 from clusterreport.bundle.folder import check_writable
+from clusterreport.bundle.manifest import NOTEBOOK
+from clusterreport.catalog.writers import NO_ENGINE, lacks_engine, writers_for
 from clusterreport.cli.handoff import assign as assign
 from clusterreport.cli.handoff import export as export
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.terminal import percentages, progress, show, tell, use_utf8_stdout
-from clusterreport.writers.pdf_engine import DELIVERABLES, NO_ENGINE, of_notebook, writable
 
 _QUICK_TO_SCORE = 100_000  # rows
 
@@ -28,7 +29,8 @@ def run(data: str, **flags: Any) -> bool:
     for note in published.notes:
         tell(note)
     show(published.manifest.headline)
-    _show_reports("Report", published.folder / "report", options.formats)
+    for name in [writer.file for writer in writers_for(options.formats)] or [NOTEBOOK]:
+        show(f"Report: {published.folder / name}")
     return True
 
 
@@ -71,7 +73,7 @@ def init(data: str, out: str | None = None, **flags: Any) -> bool:
 def template(file: str = "template.ipynb") -> bool:
     path = Path(file)
     _refuse_existing(path, "clusterreport template FILE")
-    _create(path, (NOTEBOOKS / "report.ipynb").read_text(encoding="utf-8"))
+    _create(path, (NOTEBOOKS / NOTEBOOK).read_text(encoding="utf-8"))
     show(f"Wrote {path}. Edit it, then: {_command('run', 'DATA', '--notebook', path)}")
     return True
 
@@ -88,24 +90,21 @@ def batch(sources: list[str], scheduler: str | None = None, config: str | None =
         if outcome.manifest is None:
             tell(f"{job.source} failed: {outcome.error}")
         else:
-            state = (
-                "unchanged, skipped"
-                if outcome.skipped
-                else f"structure: {outcome.manifest.verdict.structure}"
-            )
+            structure = f"structure: {outcome.manifest.verdict.structure}"
+            state = "unchanged, skipped" if outcome.skipped else structure
             show(f"{job.source} -> {job.folder} ({state})")
         for note in outcome.notes:
-            if note != NO_ENGINE or writable(["pdf"]):  # else it is said once for all
+            if note != NO_ENGINE or not lacks_engine(plan.options.formats):  # else it is said once for all
                 tell(f"{job.folder}: {note}")
 
     with progress():
         outcomes, notes = run_batch(plan, scheduler, announce)
-    lacks_engine = writable(plan.options.formats) != plan.options.formats
-    for note in dict.fromkeys([*notes, NO_ENGINE] if lacks_engine else notes):
+    for note in [*notes, NO_ENGINE] if lacks_engine(plan.options.formats) else notes:
         tell(note)
     failed = sum(outcome.manifest is None for outcome in outcomes)
     show(f"{len(outcomes) - failed} of {len(outcomes)} data sets have a report.")
-    _show_reports("Summary", plan.folder / "index", of_notebook(plan.options.formats))
+    for suffix in plan.summary_formats or ["ipynb"]:
+        show(f"Summary: {plan.folder / 'index'}.{suffix}")
     return not failed
 
 
@@ -127,11 +126,6 @@ def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
 
 def _values(config: str | None = None, **flags: Any) -> dict[str, Any]:
     return override({} if config is None else read_config(Path(config)), flags)
-
-
-def _show_reports(label: str, stem: Path, formats: list[str]) -> None:
-    for name in writable(formats) or ["ipynb"]:
-        show(f"{label}: {stem.with_name(DELIVERABLES.get(name, f'{stem.name}.{name}'))}")
 
 
 def _command(*words: object) -> str:

@@ -53,7 +53,13 @@ def option_groups() -> dict[str, list[str]]:
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
+        self.flags: list[str] = []
         super().__init__(allow_abbrev=False, argument_default=argparse.SUPPRESS, **settings)
+
+    def add_argument(self, *names: Any, **settings: Any) -> argparse.Action:
+        action = super().add_argument(*names, **settings)
+        self.flags += action.option_strings
+        return action
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
@@ -62,15 +68,15 @@ class _Parser(argparse.ArgumentParser):
         for word in words[: words.index("--")] if "--" in words else words:
             name = word.partition("=")[0]
             is_flag = name.startswith("-") and name.lstrip("-")[:1].isalpha() and " " not in name
-            if is_flag and name not in self._option_string_actions:
-                raise unknown_name("option", name, self._option_string_actions)
+            if is_flag and name not in self.flags:
+                raise unknown_name("option", name, self.flags)
 
     def add_options(self, names: Iterable[str]) -> None:
         wanted = set(names) - CONFIG_ONLY
         for heading, members in option_groups().items():
             group = self.add_argument_group(heading)
             for name in filter(wanted.__contains__, members):
-                group.add_argument(flag(name), **_settings(name))
+                self.flags += group.add_argument(flag(name), **_settings(name)).option_strings
 
 
 class _Accumulate(argparse.Action):

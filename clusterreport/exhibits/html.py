@@ -16,6 +16,7 @@ from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Span
+from clusterreport.plotting.canvas import to_svg
 from clusterreport.plotting.palette import heat
 
 _METADATA_KEY = "clusterreport"
@@ -87,8 +88,6 @@ def _partial(block: Block | FittedTable) -> str:
 
 @guarded("a figure")
 def _drawn(chart: Chart) -> str:
-    from clusterreport.plotting.canvas import to_svg
-
     return b64encode(to_svg(chart.figure, chart.alt).encode()).decode()
 
 

@@ -1,17 +1,16 @@
 """What a notebook's cell displays: one exhibit, or a section of several."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
 
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.exhibits.blocks import Block, Chart, Panels, Stylesheet
 from clusterreport.exhibits.html import as_output
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import flatten
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
 
 
 class _Displayed:
@@ -20,12 +19,12 @@ class _Displayed:
     blocks: list[Block]
 
     @property
-    def figures(self) -> list["Figure"]:
+    def figures(self) -> list[Figure]:
         """The matplotlib figures, in reading order."""
         return [block.figure for block in walk(self.blocks) if isinstance(block, Chart)]
 
     @property
-    def tables(self) -> list["pd.DataFrame"]:
+    def tables(self) -> list[pd.DataFrame]:
         """A copy of each table, with unrounded values."""
         return [block.frame for block in walk(self.blocks) if isinstance(block, TableBlock)]
 
@@ -56,12 +55,12 @@ class Exhibit(_Displayed):
         self.blocks = list(flatten(blocks))
 
     @property
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The first figure."""
         return _first(self.figures, "figure")
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """The first table."""
         return _first(self.tables, "table")
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+import pandas as pd
 
 from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.text import Span, Text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Density = Literal["", "cards", "compact", "dense", "grid", "profile", "brief"]
 ARROWS = {1: "↑", -1: "↓"}
@@ -91,10 +90,8 @@ class TableBlock:
     density: Density = ""
 
     @property
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """The unrounded values, indexed by the first column."""
-        import pandas as pd
-
         first, *columns = (cell.value or "" for cell in self.header)
         body = [[cell.value for cell in row[1:]] for row in self.rows]
         return pd.DataFrame(body, pd.Index([row[0].value for row in self.rows], name=first), columns)

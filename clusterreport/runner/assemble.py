@@ -14,6 +14,7 @@ from clusterreport.bundle.manifest import (
     LABELS,
     MANIFEST,
     MODEL,
+    NOTEBOOK,
     SCORES,
     TEMPLATE,
     Findings,
@@ -21,8 +22,10 @@ from clusterreport.bundle.manifest import (
     Manifest,
     write_record,
 )
+from clusterreport.catalog.writers import NO_ENGINE, lacks_engine, writers_for
 from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
+from clusterreport.phrases import default_title
 from clusterreport.preparation.dataset import check_columns
 from clusterreport.progress import stage
 from clusterreport.reading.metadata import attach_decisions
@@ -31,9 +34,7 @@ from clusterreport.runner.failure import RunFailed
 from clusterreport.runner.hidden_cells import FINDINGS
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.notebook import Execution, execute, make_portable, read_template
-from clusterreport.sections.wording.words import report_title
-from clusterreport.writers.pdf_engine import DELIVERABLES, writable
-from clusterreport.writers.render import prepare, render
+from clusterreport.writers.render import render
 
 _OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
 _QUICK_TO_READ = 2_000_000  # bytes
@@ -48,7 +49,7 @@ def assemble(
     source: Any, options: Options, inputs: dict[str, Path], kernel: Kernel, scratch: Path
 ) -> tuple[dict[str, Path], list[str]]:
     """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role."""
-    template = read_template(inputs.get("notebook", NOTEBOOKS / "report.ipynb"))
+    template = read_template(inputs.get("notebook", NOTEBOOKS / NOTEBOOK))
     # The kernel checks too, but answers later. A custom template may add the columns that options name.
     if options.notebook is None and "data" in inputs and size_of(inputs["data"]) < _QUICK_TO_READ:
         check_columns(inputs["data"], options)
@@ -57,7 +58,6 @@ def assemble(
     side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
     data_files = {role: path for role, path in inputs.items() if role != "notebook"}
 
-    prepare(options.formats)
     execution = _run(template, source, options, data_files, kernel, scratch)
     findings = Findings.model_validate_json((scratch / FINDINGS).read_bytes())
     if "data" in inputs and findings.data.name != inputs["data"].name:  # a template that reads it itself
@@ -65,12 +65,14 @@ def assemble(
 
     stage("Writing the report")
     _hide_paths(execution.notebook, options, data_files)
-    title = options.title or report_title(findings.data.name, of_segments=options.aim == "segments")
-    files, notes = render(execution.notebook, title, options.formats, scratch / "report")
+    title = options.title or default_title(findings.data.name, options.aim)
+    _, notes = render(execution.notebook, title, options.formats, scratch / NOTEBOOK)
     notes = list(dict.fromkeys(notes + execution.warnings))
-    files |= {name: scratch / name for key, name in DELIVERABLES.items() if key in writable(options.formats)}
+    if lacks_engine(options.formats):
+        notes.append(NO_ENGINE)
     write_config(options, scratch / CONFIG)
-    files |= {name: scratch / name for name in (SCORES, LABELS, MODEL, CONFIG)}
+    reports = [writer.file for writer in writers_for(options.formats)]
+    files = {name: scratch / name for name in (NOTEBOOK, *reports, SCORES, LABELS, MODEL, CONFIG)}
     side_files = {role: Input(name=inputs[role].name, sha256=sha256) for role, sha256 in side_hashes.items()}
     if options.notebook is not None:
         files[TEMPLATE] = scratch / TEMPLATE
@@ -108,7 +110,7 @@ def _run(
         handover = scratch / "source.pickle"
         handover.write_bytes(pickle.dumps(source, protocol=5))
         first = f"data = _inside.receive({str(handover)!r})"
-    last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {writable(options.formats)!r})"
+    last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {options.formats!r})"
     parameters = _parameters(options, {role: str(path) for role, path in files.items()})
     return execute(template, parameters, kernel, scratch, first=first, last=last)
 

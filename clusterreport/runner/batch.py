@@ -10,6 +10,7 @@ from clusterreport.bundle.config import fingerprint, side_files
 from clusterreport.bundle.folder import check_writable, install
 from clusterreport.bundle.manifest import (
     BATCH,
+    NOTEBOOK,
     Batch,
     BatchEntry,
     Input,
@@ -18,6 +19,7 @@ from clusterreport.bundle.manifest import (
     read_manifest,
     write_record,
 )
+from clusterreport.catalog.writers import WRITERS, writers_for
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, size_of
 from clusterreport.geometry.threads import available_jobs
@@ -28,8 +30,9 @@ from clusterreport.runner.dask_workers import run_on_dask
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.local_workers import JobResult, run_locally
+from clusterreport.runner.notebook import execute, make_portable, read_template
 from clusterreport.runner.report import input_files
-from clusterreport.writers.pdf_engine import file_name, of_notebook, writable
+from clusterreport.writers.render import render
 
 
 def run_batch(
@@ -86,15 +89,12 @@ def _finished(job: Job) -> Manifest | None:
     except (InputError, OSError):
         return None
     data = Input(name=job.source.name, sha256=hashes.pop("data"))
-    reports = [file_name(name) for name in writable(job.options.formats)]  # a PDF engine may be new
+    reports = [writer.file for writer in writers_for(job.options.formats)]  # a PDF engine may be new
     is_whole = all((job.folder / name).is_file() for name in [*manifest.files, *reports])
     return manifest if is_whole and manifest.fingerprint == fingerprint(job.options, data, hashes) else None
 
 
 def _write_summary(plan: Plan, outcomes: list[JobResult], kernel: Kernel) -> list[str]:
-    from clusterreport.runner.notebook import execute, make_portable, read_template
-    from clusterreport.writers.render import render
-
     stage("Writing the summary")
     title = plan.options.title or f"Clusters in {counted(len(outcomes), 'data set')}"
     batch = Batch(generator="clusterreport", title=title, datasets=list(map(_entry, outcomes)), files={})
@@ -104,7 +104,8 @@ def _write_summary(plan: Plan, outcomes: list[JobResult], kernel: Kernel) -> lis
         template = read_template(NOTEBOOKS / "summary.ipynb")
         notebook = execute(template, {"folder": name}, kernel, scratch).notebook
         make_portable(notebook, {"folder": "."}, "", {})
-        files, notes = render(notebook, title, of_notebook(plan.options.formats), scratch / "index")
+        pages, notes = render(notebook, title, plan.summary_formats, scratch / "index.ipynb")
+        files = {path.name: path for path in pages}
         batch.files = {name: hash_file(path) for name, path in files.items()}
         write_record(scratch / BATCH, batch.model_dump())
         return notes + install(files | {BATCH: scratch / BATCH}, plan.folder, record=BATCH)
@@ -114,11 +115,7 @@ def _entry(outcome: JobResult) -> BatchEntry:
     job, manifest = outcome.job, outcome.manifest
     entry = BatchEntry(folder=job.folder.name, file=job.source.name, findings=manifest)
     if manifest is not None:
-        entry.report = next(
-            name
-            for name in map(file_name, ("html", "pdf", "brief", "xlsx", "ipynb"))
-            if name in manifest.files
-        )
+        entry.report = next((w.file for w in WRITERS.values() if w.file in manifest.files), NOTEBOOK)
     else:
         # The summary is passed on, so its message keeps no path and no traceback.
         entry.error = str(outcome.error).partition("\n")[0]

@@ -9,10 +9,10 @@ from typing import Any
 
 from clusterreport.bundle.config import as_mapping, override, read_yaml, resolve_paths
 from clusterreport.bundle.manifest import BATCH
+from clusterreport.catalog.writers import check_formats, writers_for
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.options import Options
 from clusterreport.runner.report import REPORTS, stem
-from clusterreport.writers.pdf_engine import check_formats
 
 SUMMARY_FILES = ("index.html", "index.pdf", "index.ipynb", BATCH)
 _WHOLE_BATCH = ("out", "title", "jobs")  # as defaults or flags, these do not go to each data set
@@ -32,6 +32,13 @@ class Plan:
     folder: Path
     options: Options
     jobs: list[Job]
+
+    @property
+    def summary_formats(self) -> list[str]:
+        """Those of the formats that are made from a notebook, or else HTML."""
+        formats = self.options.formats
+        pages = [writer.key for writer in writers_for(formats, "notebook")]
+        return ["html"] if formats and not pages else pages
 
 
 def make_plan(sources: list[Path], config: Mapping[str, Any], flags: Mapping[str, Any]) -> Plan:

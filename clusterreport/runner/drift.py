@@ -43,8 +43,8 @@ def assign_and_report(
             result = assign_file(bundle, new, file, data, portable, reading)
         if result.drift is not None and reports:
             with keeping_failed_notebook(out.with_name(f"{out.stem}.drift")):
-                files = _render(result.drift, Path(name))
-            staged |= {path: files[f"drift{path.suffix}"] for path in reports}
+                _render(result.drift, Path(name))
+            staged |= {path: Path(name, f"drift{path.suffix}") for path in reports}
         with uninterrupted():
             target.parent.mkdir(parents=True, exist_ok=True)
             for path, file_made in staged.items():
@@ -52,7 +52,7 @@ def assign_and_report(
     return result
 
 
-def _render(drift: "Drift", scratch: Path) -> dict[str, Path]:
+def _render(drift: "Drift", scratch: Path) -> None:
     with Kernel() as kernel:
         kernel.start("clusterreport.sections.drift")
         from clusterreport.runner.notebook import execute, make_portable, read_template
@@ -61,4 +61,4 @@ def _render(drift: "Drift", scratch: Path) -> dict[str, Path]:
         parameters = {"found": drift.model_dump()}
         notebook = execute(read_template(NOTEBOOKS / "drift.ipynb"), parameters, kernel, scratch).notebook
     make_portable(notebook, parameters, "", {})
-    return render(notebook, f"Drift in {drift.source}", ["html"], scratch / "drift")[0]
+    render(notebook, f"Drift in {drift.source}", ["html"], scratch / "drift.ipynb")

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from clusterreport.catalog.lazy import resolve
+from clusterreport.catalog.writers import writers_for
 from clusterreport.errors import InputError
 from clusterreport.progress import LOGGER, stage
 
@@ -35,16 +37,19 @@ def receive(path: str) -> Any:
 
 
 def save_study(study: Any, folder: str, formats: list[str]) -> None:
+    # The parent process imports this module for its names, and needs none of these.
     from clusterreport.bundle.results import findings, write_results
     from clusterreport.sections.verdict.section import headline
     from clusterreport.study import Study
-    from clusterreport.writers.deliverables import write_deliverables
 
     if not isinstance(study, Study):
         raise InputError("The notebook leaves no `study`. Keep the line: study = cr.analyze(data, **options)")
     stage("Saving the results")
     write_results(study.view, Path(folder))
-    write_deliverables(study.view, formats, Path(folder))
+    for writer in writers_for(formats, "study"):
+        stage(f"Writing {writer.file}")
+        for warning in resolve(writer.function)(study.view, Path(folder, writer.file)):
+            LOGGER.warning("%s", warning)
     found = findings(study.view, headline(study.view))
     Path(folder, FINDINGS).write_text(found.model_dump_json(), encoding="utf-8")
 

@@ -23,7 +23,8 @@ _LONGEST_SOCKET_FOLDER = 60  # a socket's whole path may have about 100 bytes
 _COMMAND = [
     sys.executable,
     "-P",
-    str(Path(__file__).with_name("kernel_main.py")),
+    "-m",
+    "ipykernel_launcher",
     "-f",
     "{connection_file}",
     "--HistoryManager.enabled=False",
@@ -67,18 +68,12 @@ class Kernel:
         self._working_folder = folder
         self._manager: _Manager | None = None
         self._private = Path()
-        self._preloaded: tuple[str, ...] = ()
 
     def start(self, *preload: str) -> _Manager:
-        """Launch the kernel, and let it import `preload` while the caller goes on.
-
-        One that runs is kept, unless it was given another `preload`.
-        """
-        is_suitable = preload in ((), self._preloaded)
-        if is_suitable and self._manager is not None and self._process(self._manager).poll() is None:
+        """Launch the kernel unless it runs, and let it import `preload` while the caller goes on."""
+        if self._manager is not None and self._process(self._manager).poll() is None:
             return self._manager
         self.stop()
-        self._preloaded = preload
         # On Windows zmq adds a thread to the default event loop, which works, and warns that it does.
         warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
         uses_ipc = sys.platform != "win32"  # runs that start together would race for TCP ports
@@ -92,12 +87,15 @@ class Kernel:
                     env=self._environment(), cwd=self._working_folder, stdout=subprocess.DEVNULL, stderr=log
                 )
             self._manager = manager
+        # The kernel can import what its parent can, though nothing there may shadow an installed package.
+        paths = [os.path.abspath(path) for path in sys.path]
+        self._send(f"import sys\nsys.path += [path for path in {paths!r} if path not in sys.path]")
         self._send("".join(f"import {module}\n" for module in preload))
         return manager
 
     def forget(self) -> None:
         """Clear the notebook's variables and free their memory, while the caller goes on."""
-        self._send("%reset -f\n__import__('gc').collect()")
+        self._send("%reset -f\nimport gc\ngc.collect()")
 
     def _send(self, code: str) -> None:
         assert self._manager is not None
@@ -133,7 +131,7 @@ class Kernel:
         return os.environ | {
             "IPYTHONDIR": str(self._private / "ipython"),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-            "CLUSTERREPORT_PATH": os.pathsep.join(os.path.abspath(path) for path in sys.path),
+            "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # its warning would be taken for a cause of death
         }
 
     @staticmethod

@@ -10,6 +10,7 @@ from clusterreport.bundle.config import side_files
 from clusterreport.bundle.folder import check_bundle_target, install
 from clusterreport.bundle.manifest import MANIFEST, Manifest, read_manifest
 from clusterreport.bundle.signals import interruptible
+from clusterreport.catalog.writers import check_formats
 from clusterreport.errors import InputError
 from clusterreport.files import parts
 from clusterreport.option_help import lists_options
@@ -17,12 +18,12 @@ from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
 from clusterreport.progress import LOGGER, stage
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
-from clusterreport.writers.pdf_engine import check_formats
 
 if TYPE_CHECKING:
     from clusterreport.study import Study
 
 REPORTS = Path("reports")
+_PRELOADED = ("clusterreport.study", "clusterreport.sections")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     >>> cr.report(study.choose("ward-4", names={1: "Loyal"}), out="reports/segments")
     """
     with interruptible(), Kernel() as kernel:
-        _start(kernel, options.get("notebook"))
+        kernel.start(*_PRELOADED)
         from clusterreport.study import Study
         from clusterreport.user_labels.vectors import attach_vectors
 
@@ -122,7 +123,7 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
     inputs = input_files(source, options)
     check_formats(options.formats)
     stage("Starting")
-    _start(kernel, options.notebook)
+    kernel.start(*_PRELOADED)
     # Imported only now, so that both processes load their libraries at the same time.
     from clusterreport.runner.assemble import assemble
 
@@ -134,11 +135,6 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
     finally:
         if options.notebook is not None:  # the user's code may have changed anything
             kernel.stop()
-
-
-def _start(kernel: Kernel, own_notebook: object) -> None:
-    lean = ["clusterreport.runner.lean"] if own_notebook is None else []
-    kernel.start(*lean, "clusterreport.study", "clusterreport.bundle.results")
 
 
 def deliver(built: Built, folder: Path, inputs: dict[str, Path]) -> Published:

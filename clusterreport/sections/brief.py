@@ -36,7 +36,6 @@ from clusterreport.sections.wording.cluster_names import (
     cluster_label,
     cluster_title,
     clusters_named,
-    default_title,
     firmness,
     is_too_few,
     noun,
@@ -79,7 +78,7 @@ def the_brief(study: StudyView) -> list[Exhibit]:
         counted(len(study.data.rows), cases.removesuffix("s")),
         study.data.name if study.options.title else None,
     ]
-    title = Title(study.options.title or default_title(study), " · ".join(filter(None, about)))
+    title = Title(study.title, " · ".join(filter(None, about)))
     if not study.chosen:
         reason = (
             "In every division that was tried, a group was too small or too large, or too much was left over."

@@ -1,7 +1,7 @@
 """Whether clusters help to predict the target."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
@@ -11,12 +11,10 @@ from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
 from clusterreport.phrases import counted
+from clusterreport.predict.result import Estimate, Prediction
 from clusterreport.sections.verdict.outcomes import differences_remain
 from clusterreport.sections.wording.words import capitalised, sentence
 from clusterreport.study_view import StudyView
-
-if TYPE_CHECKING:
-    from clusterreport.predict.result import Estimate, Prediction
 
 _MOST_FLOWS = 8
 _METRICS = {
@@ -53,7 +51,7 @@ def _prediction(study: StudyView) -> list[Any]:
     ]
 
 
-def finding(result: "Prediction") -> str:
+def finding(result: Prediction) -> str:
     """The answer in one sentence."""
     if result.reason:
         return f"No prediction of {result.target} was tried. {sentence(result.reason)}"
@@ -79,7 +77,7 @@ def _loss(value: float, beside: float) -> Number:
     )
 
 
-def _flows(result: "Prediction") -> list[Any]:
+def _flows(result: Prediction) -> list[Any]:
     flows = result.flows
     kept = flows.index.isin([*flows.index[:_MOST_FLOWS], result.chosen]) | (flows["method"] == "global")
     best = flows["loss"].min()
@@ -103,11 +101,11 @@ def _flows(result: "Prediction") -> list[Any]:
     ]
 
 
-def _holdout(result: "Prediction", most_common: float | None) -> list[Any]:
+def _holdout(result: Prediction, most_common: float | None) -> list[Any]:
     """`most_common` is the share of the target's most frequent class."""
     best = result.flows["loss"].min()
 
-    def row(name: str, estimate: "Estimate") -> list[Text]:
+    def row(name: str, estimate: Estimate) -> list[Text]:
         value, low, high = (_loss(v, best) for v in (estimate.value, estimate.low, estimate.high))
         return [name, value, join(low, " to ", high)]
 
@@ -138,7 +136,7 @@ def _holdout(result: "Prediction", most_common: float | None) -> list[Any]:
     ]
 
 
-def _clusters(result: "Prediction") -> list[Any]:
+def _clusters(result: Prediction) -> list[Any]:
     rows: list[list[Text]] = [
         [
             str(name),

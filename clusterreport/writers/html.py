@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from nbconvert.exporters.templateexporter import TemplateExporter
@@ -36,6 +37,11 @@ class Page:
 
     html: str
     headings: Sequence[Piece] = ()
+
+
+def write_html(page: Page, path: Path) -> list[str]:
+    path.write_text(page.html, encoding="utf-8")
+    return []
 
 
 def to_page(notebook: NotebookNode, title: str) -> Page:

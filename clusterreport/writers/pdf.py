@@ -4,10 +4,10 @@ import re
 import unicodedata
 from base64 import b64encode
 from functools import cache
-from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
 
+import matplotlib
 import plutoprint
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import Fit, NameObject, TextStringObject
@@ -48,12 +48,12 @@ def _fallback_faces() -> str:
 
     They are data URLs because plutoprint crashes at exit if it still holds a font that a fetcher gave it.
     """
-    folder = Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf")))
+    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
     fonts = {face: b64encode((folder / name).read_bytes()).decode() for name, face in _FALLBACK_FONTS.items()}
     return "".join(f"@font-face {{{face}; src: url(data:font/ttf;base64,{fonts[face]})}}" for face in fonts)
 
 
-def to_pdf(page: Page, path: Path, pages: int | None = None) -> list[str]:
+def write_pdf(page: Page, path: Path, pages: int | None = None) -> list[str]:
     """Write the PDF, in smaller type if it would exceed `pages`. Returns warnings on what it cannot show."""
     warnings = []
     html = _MARKUP_OR_LONG_WORD.sub(_breakable, page.html)

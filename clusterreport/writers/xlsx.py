@@ -1,7 +1,6 @@
 """Tables as the sheets of a workbook: numbers as numbers with formats, and text as text."""
 
 import math
-from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -12,9 +11,10 @@ from xlsxwriter import Workbook
 
 from clusterreport.exhibits.blocks import Paragraph
 from clusterreport.exhibits.formats import Format, Number
-from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Cell, TableBlock, plain
 from clusterreport.plotting.palette import GRID, INK, MUTED, heat
+from clusterreport.sections.workbook import the_sheets
+from clusterreport.study_view import StudyView
 
 # Widths are in characters, and heights in points.
 _NARROWEST, _WIDEST, _WIDEST_NOTE, _HEADER_WRAPS_AT, _LINE = 10, 48, 110, 18, 15
@@ -23,17 +23,18 @@ _HEADER = {"bold": True, "font_color": "#ffffff", "bg_color": INK, "text_wrap": 
 _CREATED = datetime(2000, 1, 1)  # so that the same study gives the same bytes
 
 
-def write_workbook(sheets: Mapping[str, Exhibit], title: str, path: Path) -> None:
+def write_workbook(study: StudyView, path: Path) -> list[str]:
     """A sheet for each exhibit that has a table, with its header in row 1. A last sheet has the notes."""
     notes = []
     with Workbook(path, {"in_memory": True}) as book:
-        book.set_properties({"title": title, "created": _CREATED})
+        book.set_properties({"title": study.title, "created": _CREATED})
         writer = _Writer(book)
-        for name, exhibit in sheets.items():
+        for name, exhibit in the_sheets(study).items():
             if table := next((block for block in exhibit.blocks if isinstance(block, TableBlock)), None):
                 writer.add(name, table)
                 notes += [[Cell(name), Cell(b.text)] for b in exhibit.blocks if isinstance(b, Paragraph)]
         writer.add("Notes", TableBlock([Cell("Sheet"), Cell("Note")], notes), _WIDEST_NOTE)
+    return []
 
 
 class _Writer:

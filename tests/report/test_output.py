@@ -22,7 +22,7 @@ from clusterreport.plotting.histogram import stacked_histogram
 from clusterreport.plotting.rows import scatter, silhouettes
 from clusterreport.profiling.histograms import histogram
 from clusterreport.writers.html import Page, to_page
-from clusterreport.writers.pdf import to_pdf
+from clusterreport.writers.pdf import write_pdf
 
 WIDE_TABLE = pd.DataFrame(
     np.arange(1000, 1090).reshape(3, 30),
@@ -40,7 +40,7 @@ def html_of(*cells):
 
 
 def printed(html, folder, headings=()):
-    warnings = to_pdf(Page(html, headings), folder / "report.pdf")
+    warnings = write_pdf(Page(html, headings), folder / "report.pdf")
     return PdfReader(folder / "report.pdf"), warnings
 
 
@@ -259,8 +259,8 @@ def test_without_system_fonts_text_shows_and_missing_glyphs_are_named(tmp_path):
     (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     (tmp_path / "page.html").write_text(html_of(new_markdown_cell("Plain `code` Բարեւ 日")), encoding="utf-8")
     script = (
-        "from clusterreport.writers.pdf import Page, to_pdf;"
-        "print(to_pdf(Page(open('page.html', encoding='utf-8').read()), 'page.pdf'))"
+        "from clusterreport.writers.pdf import Page, write_pdf;"
+        "print(write_pdf(Page(open('page.html', encoding='utf-8').read()), 'page.pdf'))"
     )
     environment = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf"), "PYTHONUTF8": "1"}
     run = subprocess.run(

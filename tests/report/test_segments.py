@@ -26,7 +26,8 @@ from clusterreport.sections.verdict.outcomes import differences_remain
 from clusterreport.sections.verdict.portraits import largest
 from clusterreport.sections.workbook import the_sheets
 from clusterreport.selection.wording import rule_text
-from clusterreport.writers.deliverables import write_deliverables
+from clusterreport.writers.brief import write_brief
+from clusterreport.writers.xlsx import write_workbook
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 REGIONS = ["=1+1", "<r>x</r>", "http://example.org"]
@@ -65,7 +66,9 @@ def frame(study):
 @pytest.fixture(scope="module")
 def files(study, tmp_path_factory):
     folder = tmp_path_factory.mktemp("deliverables")
-    write_deliverables(study.choose(names={1: "=SUM(A1)"}), ["xlsx", "brief"], folder)
+    named = study.choose(names={1: "=SUM(A1)"}).view
+    write_workbook(named, folder / "report.xlsx")
+    write_brief(named, folder / "brief.pdf")
     return folder
 
 
@@ -278,7 +281,7 @@ def odd_tables(frame):
 def test_odd_input_gives_a_brief_and_a_workbook_with_no_stray_value(frame, case, tmp_path):
     table, options = odd_tables(frame)[case]
     study = cr.analyze(table, **{"methods": [], "aim": "segments"} | options)
-    write_deliverables(study, ["xlsx"], tmp_path)
+    write_workbook(study.view, tmp_path / "report.xlsx")
     assert pd.read_excel(tmp_path / "report.xlsx", engine="openpyxl")["Rows"].sum() == len(table)
     html = "".join(page._repr_html_() for page in the_brief(study.view))
     assert "Segments in" in html and not re.search(r"\b(nan|None|inf)\b", html)

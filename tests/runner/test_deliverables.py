@@ -4,6 +4,9 @@ import sys
 from pathlib import Path
 
 from clusterreport.bundle.manifest import read_batch, read_manifest
+from clusterreport.catalog.lazy import resolve
+from clusterreport.catalog.writers import WRITERS
+from clusterreport.option_help import describe
 
 
 def test_a_batch_writes_both_and_an_html_summary_that_leads_to_the_brief(cli, folder, write_template):
@@ -24,3 +27,10 @@ def test_without_the_engine_the_brief_is_left_out_with_a_note(cli, folder, write
     assert result.status == 0 and result.err.count("pip install plutoprint") == 1
     assert "report.xlsx" in result.out and "brief.pdf" not in result.out
     assert "brief.pdf" not in read_manifest(Path("reports/data")).files
+
+
+def test_every_listed_writer_exists_and_is_in_the_help_and_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "handoff.md").read_text(encoding="utf-8")
+    for writer in WRITERS.values():
+        assert callable(resolve(writer.function))
+        assert writer.purpose in describe("formats") and f"| `{writer.file}` |" in manual

@@ -44,7 +44,7 @@ from clusterreport.sections.wording.candidates import (
     source_name,
     title_of,
 )
-from clusterreport.sections.wording.cluster_names import default_title, firmness, noun
+from clusterreport.sections.wording.cluster_names import firmness, noun
 from clusterreport.sections.wording.overall_score import overall_of, score_of
 from clusterreport.sections.wording.words import grade
 from clusterreport.study_view import StudyView
@@ -113,7 +113,7 @@ def verdict_section(study: StudyView) -> Section:
     if data.variables:
         about.append(f"{counted(len(data.variables), 'column')} clustered")
     return Section(
-        Title(study.options.title or default_title(study), " · ".join(filter(None, about))),
+        Title(study.title, " · ".join(filter(None, about))),
         Heading("Verdict"),
         of=study,
         answer=_answer,

@@ -14,7 +14,7 @@ from clusterreport.phrases import listing
 from clusterreport.plotting.palette import colour, glyph
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.wording.values import is_reversed, quoted
-from clusterreport.sections.wording.words import capitalised, grade, report_title
+from clusterreport.sections.wording.words import capitalised, grade
 from clusterreport.study_view import StudyView
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -29,10 +29,6 @@ def noun(study: StudyView) -> str:
     if study.clusters.is_segmentation:
         return "segment"
     return "slice" if study.verdict.structure == "none" else "cluster"
-
-
-def default_title(study: StudyView) -> str:
-    return report_title(study.data.name, of_segments=study.clusters.is_segmentation)
 
 
 def mark(style: int) -> Span:

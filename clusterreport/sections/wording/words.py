@@ -21,7 +21,3 @@ def capitalised(text: str) -> str:
 
 def sentence(text: str) -> str:
     return capitalised(text) + ("" if text.endswith((".", "?")) else ".")
-
-
-def report_title(data_name: str | None, *, of_segments: bool) -> str:
-    return f"{'Segments' if of_segments else 'Clusters'} in {data_name or 'the data'}"

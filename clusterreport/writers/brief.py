@@ -1,0 +1,15 @@
+"""The brief as a PDF, with one sheet for each of its pages."""
+
+from pathlib import Path
+
+from clusterreport.exhibits.html import as_pieces
+from clusterreport.sections.brief import the_brief
+from clusterreport.study_view import StudyView
+from clusterreport.writers.html import page_of
+from clusterreport.writers.pdf import write_pdf
+
+
+def write_brief(study: StudyView, path: Path) -> list[str]:
+    pages = the_brief(study)
+    pieces = as_pieces(block for page in pages for block in page.blocks)
+    return write_pdf(page_of(pieces, study.title, look="brief"), path, pages=len(pages))
