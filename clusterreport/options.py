@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.catalog.indexes import PROFILE
-from clusterreport.catalog.limits import MAX_K, MAX_MATRIX_ROWS
+from clusterreport.catalog.limits import MAX_K, MAX_MATRIX_ROWS, MIN_COUNT
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.catalog.writers import WRITERS
@@ -250,6 +250,9 @@ class Options(BaseModel):
         description=f"What to write: {listing(f'{w.key} ({w.purpose})' for w in WRITERS.values())}.",
     )
     include_data: bool = Field(default=False, description="Copy the data into the bundle.")
+    min_count: int = Field(
+        default=MIN_COUNT, ge=1, description="The fewest rows behind any value shown or stored; 1 for exact."
+    )
     show_ids: bool = Field(default=False, description="Print row IDs on dendrograms.")
     notebook: FileName = Field(default=None, description="Run your own template notebook.")
     seed: int = Field(default=0, ge=0, lt=2**31, description="The seed of every random choice.")

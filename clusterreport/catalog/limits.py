@@ -10,3 +10,4 @@ MAX_MATRIX_ROWS = 20_000
 # Without --k: the numbers of clusters that every method tries, and how far the evidence can extend them.
 USUAL_KS = range(2, 11)
 MOST_CLUSTERS_UNASKED = 60
+MIN_COUNT = 5  # by default, the fewest rows behind any value that is passed on

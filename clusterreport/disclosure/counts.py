@@ -10,8 +10,6 @@ from functools import cached_property
 
 import numpy as np
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
-
 FEW, MOST, ABOUT = "<", ">", "≈"
 
 
@@ -52,31 +50,30 @@ class Tally:
         return ABOUT if (np.delete(self.marks[:-1, level], code) != "").any() else ""
 
 
-def tally(rows: np.ndarray, weights: np.ndarray | None = None, *, is_coarse: bool = False) -> Tally:
+def tally(rows: np.ndarray, weights: np.ndarray, min_count: int, *, is_coarse: bool = False) -> Tally:
     """From the exact rows and weights, by cluster and category.
 
     If `is_coarse`, all counts beside a small one are rounded, for when a mean of the categories is shown too.
     """
-    weights = rows if weights is None else weights
-    is_few = (rows > 0) & (rows < FEWEST_ROWS)
+    is_few = (rows > 0) & (rows < min_count)
     has_few = is_few.any(axis=1, keepdims=True)
     is_partner = has_few & ~is_few & (np.arange(rows.shape[1]) == rows.argmax(axis=1, keepdims=True))
     is_moved = is_few | is_partner
     # So few rows in so many cells could be spread in hardly more than one way.
-    is_withheld = has_few & (_sums(rows * is_moved) < _sums(is_moved) + FEWEST_ROWS)
+    is_withheld = has_few & (_sums(rows * is_moved) < _sums(is_moved) + min_count)
     rows, weights, is_few, is_partner = (each * ~is_withheld for each in (rows, weights, is_few, is_partner))
 
-    counts, is_moved = _with_stand_ins(rows, is_few, is_partner), is_few | is_partner
+    counts, is_moved = _with_stand_ins(rows, is_few, is_partner, min_count), is_few | is_partner
     if is_coarse:
         is_moved = has_few & (rows > 0)
-        counts = np.where(is_moved & ~is_few, FEWEST_ROWS * np.round(counts / FEWEST_ROWS).clip(1), counts)
+        counts = np.where(is_moved & ~is_few, min_count * np.round(counts / min_count).clip(1), counts)
     each_row = _sums(weights * is_moved) / _sums(counts * is_moved).clip(1)
     blurred = np.where(is_moved, counts * each_row, weights)
 
     is_few = np.vstack([is_few, is_few.any(axis=0) & (np.count_nonzero(rows, axis=0) == 1)])
     is_moved, rows = np.vstack([is_moved, is_moved.any(axis=0)]), _and_all(rows)
     is_most = is_moved & (_sums(is_few) == 1) & (_sums(rows > 0) == 2)
-    limits = np.fmax(FEWEST_ROWS / _sums(rows).clip(1), _of_each_line(_and_all(weights)))
+    limits = np.fmax(min_count / _sums(rows).clip(1), _of_each_line(_and_all(weights)))
     return Tally(
         _and_all(counts),
         _and_all(blurred),
@@ -85,10 +82,12 @@ def tally(rows: np.ndarray, weights: np.ndarray | None = None, *, is_coarse: boo
     )
 
 
-def _with_stand_ins(rows: np.ndarray, is_few: np.ndarray, is_partner: np.ndarray) -> np.ndarray:
+def _with_stand_ins(
+    rows: np.ndarray, is_few: np.ndarray, is_partner: np.ndarray, min_count: int
+) -> np.ndarray:
     """A cluster's small counts share out their sum, which is rounded if a partner can make up for that."""
     cells, hidden = _sums(is_few), _sums(rows * is_few)
-    rounded = cells + 1 + (hidden - cells) // FEWEST_ROWS * FEWEST_ROWS
+    rounded = cells + 1 + (hidden - cells) // min_count * min_count
     stand_in = np.where(is_partner.any(axis=1, keepdims=True), rounded, hidden)
     return np.where(is_few, stand_in / cells.clip(1), rows + is_partner * (hidden - stand_in))
 

@@ -13,6 +13,7 @@ from clusterreport.columns.encoders import RARE_LEVEL
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Column, Roles
 from clusterreport.decisions import Decision
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.disclosure.floor import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.errors import InputError
 from clusterreport.options import Options
@@ -48,6 +49,7 @@ class Dataset:
     target: pd.Series | None
     preparation: Preparation  # the one that the options ask for, and that `columns` and `decisions` speak of
     decisions: list[Decision]
+    disclosure: Disclosure
     # A code for each row, from 0, shared by the rows of one country, patient or the like, or by exact copies.
     entities: np.ndarray | None = None
     weights: np.ndarray | None = None  # as given, and all above 0
@@ -181,6 +183,7 @@ def _assemble(
         target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
         preparation=preparation,
         decisions=table.decisions + roles.decisions,
+        disclosure=Disclosure(roles.options.min_count),
         labels=_labels(table, [name for name in table.frame if name in kept]),
         scales={name: reading.scale for name, reading in roles.questions.readings.items() if name in shown},
         off_scale={

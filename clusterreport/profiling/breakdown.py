@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from clusterreport.disclosure.counts import ABOUT, FEW, MOST, tally
+from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.counts import ABOUT, FEW, MOST
 from clusterreport.disclosure.floor import FEWEST_ROWS, is_telling, rows_with
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.profiling import significance
@@ -176,7 +177,7 @@ class Breakdown:
         rows, hits = (np.bincount(cells, each, np.prod(shape)).reshape(shape) for each in (None, weights))
         weight, squared = hits.sum(axis=0)[:, None], self._sums(shown, weights**2)[:, None]
         p = significance.of_shares(weight, squared, hits.T)
-        counted = tally(rows.T, hits.T, is_coarse=is_coarse)
+        counted = Disclosure().tally(rows.T, hits.T, is_coarse=is_coarse)
         shares, overall = counted.shares, counted.shares[-1]
         is_bound = np.isin(counted.marks, [FEW, MOST])
         index = 100 * shares / np.where(is_bound | is_bound[-1] | (overall == 0), np.nan, overall)

@@ -10,7 +10,8 @@ import pandas as pd
 from clusterreport.catalog.indexes import CLASSIC, INDEXES, PROFILE, index_of
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import method_of
-from clusterreport.disclosure.counts import Tally, tally
+from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.counts import Tally
 from clusterreport.indexes.external import class_scores, contingency
 from clusterreport.methods.pool import Pool
 from clusterreport.values.labeling import Labeling
@@ -35,7 +36,7 @@ def cross(codes: np.ndarray, truth: Labeling) -> Crossing | None:
     counts, known = contingency(codes, truth.codes), truth.codes >= 0
     if not counts.any():
         return None
-    counted = tally(counts)
+    counted = Disclosure().tally(counts)
     precision, recall = class_scores(counted.rows[:-1])
     return Crossing(counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum()))
 

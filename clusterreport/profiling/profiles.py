@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.disclosure.coarsening import discreet
-from clusterreport.disclosure.counts import Tally, tally
+from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.counts import Tally
 from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
 from clusterreport.indexes.external import agreement
 from clusterreport.profiling import weighted
@@ -156,7 +157,9 @@ class Profiles:
 
     def _categories(self, column: str) -> Categories:
         levels = self._levels[column].tolist() or [""]
-        return Categories(levels, tally(self.crossed(column), self.crossed(column, self.weights)))
+        return Categories(
+            levels, Disclosure().tally(self.crossed(column), self.crossed(column, self.weights))
+        )
 
     def among(self, first: int, second: int, columns: list[str]) -> "Profiles":
         """Of two clusters alone, which get the codes 0 and 1."""

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from clusterreport.disclosure.coarsening import discreet, reach
-from clusterreport.disclosure.counts import Tally, tally
+from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.counts import Tally
 from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.traits import traits_of
@@ -71,7 +72,7 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
     tallies = None
     if len({each.column for each in chosen}) == 1 and chosen[0].column in profiles.categorical:
         cells = np.array([[matches & inside, side & (matches != inside)] for side in (inside, matches)])
-        tallies = tally(cells.sum(axis=2), cells @ weights)
+        tallies = Disclosure().tally(cells.sum(axis=2), cells @ weights)
     return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum(), tallies)
 
 

@@ -10,7 +10,7 @@ import pytest
 import clusterreport as cr
 from clusterreport import sections
 from clusterreport.disclosure.coarsening import discreet
-from clusterreport.disclosure.counts import tally
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.predict.result import Prediction
 from clusterreport.profiling.axis_range import scale_of
 from clusterreport.profiling.histograms import histogram
@@ -129,7 +129,7 @@ def test_a_tally_keeps_sizes_and_its_marks_are_true(seed):
     rng = np.random.default_rng(seed)
     rows = rng.choice([0, 0, 1, 2, 3, 4, 9, 30, 200], (6, 2 + seed % 4))
     weights = rows * rng.uniform(0.5, 2, rows.shape)
-    found = tally(rows, weights)
+    found = Disclosure().tally(rows, weights)
     kept = ~np.isnan(found.shares[:-1, 0])
     rows, weights, marks, shown = rows[kept], weights[kept], found.marks[:-1][kept], found.shown[:-1][kept]
     exact = weights / weights.sum(axis=1, keepdims=True)
@@ -141,7 +141,7 @@ def test_a_tally_keeps_sizes_and_its_marks_are_true(seed):
 
 
 def test_six_rows_cannot_be_told_to_be_five_and_one():
-    assert not tally(np.array([[5, 1], [4, 2]])).rows.any()
+    assert not Disclosure().tally(np.array([[5, 1], [4, 2]])).rows.any()
 
 
 def test_the_mean_of_all_rows_does_not_give_away_a_withheld_one():
