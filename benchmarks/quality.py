@@ -26,7 +26,7 @@ from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
 from clusterreport.selection.choice import choose
 from clusterreport.selection.evidence import Evidence
-from clusterreport.selection.learned.candidate_set import completed
+from clusterreport.selection.learned.candidate_set import without_noise
 from clusterreport.selection.learned.network import Network
 
 MCLUST = """suppressMessages(library(mclust)); set.seed(0); x <- read.csv(commandArgs(TRUE)[1])
@@ -66,14 +66,16 @@ def measure(path, network, seeds, with_peers):
 
     def ari(codes):
         known = label[data.rows] != 0
-        return adjusted_rand_score(label[data.rows][known], completed(space, codes)[known])
+        return adjusted_rand_score(label[data.rows][known], without_noise(space, codes)[known])
 
     result, recommended = {}, []
     for seed in range(seeds):
-        evidence = Evidence.gather(data, Options(seed=seed), network)
+        evidence = Evidence.fit(data, Options(seed=seed), network)
         choice, candidates = choose(evidence, AIMS["natural"]), evidence.pool.candidates
         best = choice.recommended
-        recommended.append(completed(space, candidates[best].codes) if best else np.zeros(space.n, dtype=int))
+        recommended.append(
+            without_noise(space, candidates[best].codes) if best else np.zeros(space.n, dtype=int)
+        )
         if seed:
             continue
         result = {
@@ -81,7 +83,7 @@ def measure(path, network, seeds, with_peers):
             "choice": best,
             "confidence": evidence.confidence(best),
         }
-        result["expected"] = evidence.likeness.scores.get(best) if evidence.likeness else np.nan
+        result["expected"] = evidence.expected_ari.scores.get(best) if evidence.expected_ari else np.nan
         if has_truth:
             aris = pd.Series({name: ari(each.codes) for name, each in candidates.items()})
             result |= {

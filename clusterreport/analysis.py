@@ -42,7 +42,7 @@ class Analysis:
         with computing(options.jobs):
             stage("Preparing the columns")
             data = build(table, options)
-        evidence = Evidence.gather(data, options)
+        evidence = Evidence.fit(data, options)
         if isinstance(source, str | PathLike):
             source = _absolute(source)
         elif isinstance(source, pd.DataFrame):

@@ -44,7 +44,7 @@ def methods():
             f"`{m.key}`",
             m.description,
             m.needs,
-            "all rows" if m.settles else "sample",
+            "all rows" if m.refine else "sample",
             m.family,
             m.new_rows,
             m.source,
@@ -55,8 +55,8 @@ def methods():
 
 
 FOLLOWS = {
-    "likeness": "The [natural score](natural.md)",
-    "segments": "[Breadth and the natural score](#segments)",
+    "expected_ari": "The [expected ARI](natural.md)",
+    "segments": "[Breadth and the expected ARI](#segments)",
     "bic": "[BIC](#gaussian-mixtures); the weights with categories, or if no mixture ran",
 }
 

@@ -1,4 +1,4 @@
-"""The script that trains the natural score."""
+"""The script that trains the selector."""
 
 import importlib
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Training of the natural score."""
+"""Training of the selector."""

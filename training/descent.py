@@ -10,7 +10,7 @@ MEMBERS, UNITS = 4, 32
 _EPOCHS, _BATCH, _RATE, _DECAY = 20, 8, 3e-3, 0.4
 _NEARLY_AS_GOOD = 0.05  # in ARI: a clustering this far behind the best has 1/e of its odds in the target
 _MISCOUNT = 0.1  # a spurious small cluster hardly lowers the ARI, but it misleads a reader
-_DROPOUT, _JITTER = 0.15, 0.3  # of a table's inputs, so that no single sign is relied on
+_DROPOUT, _JITTER = 0.15, 0.3  # of a table's inputs, so that no single one is relied on
 _LEARNABLE = 0.4  # a table whose best ARI is lower teaches nothing
 
 

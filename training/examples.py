@@ -12,7 +12,7 @@ import pandas as pd
 
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import computing
-from clusterreport.indexes.external import agreement
+from clusterreport.indexes.external import adjusted_rand
 from clusterreport.methods.sampling import sampled
 from clusterreport.methods.search import search
 from clusterreport.options import Options
@@ -57,7 +57,7 @@ class Example:
     aris: np.ndarray  # with the known groups
     miscounts: np.ndarray  # the absolute log of its clusters / the known groups
     agreements: np.ndarray
-    is_drawable: bool
+    is_low_dimensional: bool
 
 
 def read_labelled(path: Path) -> tuple[pd.DataFrame, np.ndarray]:
@@ -116,9 +116,14 @@ def _example(recipe: Recipe) -> Example | None:
     if candidate_set is None or (groups := len(np.unique(truth[truth >= 0]))) < 2:
         return None
     kept = candidate_set.is_plausible
-    aris = np.array([agreement(codes, truth) for codes in candidate_set.labels[kept]], dtype=np.float32)
+    aris = np.array([adjusted_rand(codes, truth) for codes in candidate_set.labels[kept]], dtype=np.float32)
     agreements = candidate_set.agreements[np.ix_(kept, kept)].astype(np.float16)
     miscounts = np.abs(np.log((candidate_set.labels[kept].max(axis=1) + 1) / groups), dtype=np.float32)
     return Example(
-        recipe.source, candidate_set.inputs[kept], aris, miscounts, agreements, candidate_set.is_drawable
+        recipe.source,
+        candidate_set.inputs[kept],
+        aris,
+        miscounts,
+        agreements,
+        candidate_set.is_low_dimensional,
     )

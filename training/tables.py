@@ -1,4 +1,4 @@
-"""Seeded tables with known groups that look like real ones: lumpy, skewed, coarse and partly idle."""
+"""Seeded tables with known groups that look like real ones: lumpy, skewed, coarse and partly irrelevant."""
 
 import numpy as np
 import pandas as pd
@@ -134,8 +134,8 @@ def measurements(rng):
     p = round(log_uniform(rng, 2, 40))
     points, labels = _latent_groups(rng, int(np.clip(round(p ** rng.uniform(0.5, 1.2)), 2, p)))
     columns = _observed(rng, points, labels, p)
-    idle = rng.normal(size=(len(labels), round(_sometimes(rng, 0.2, 0.1, 1) * p)))
-    return _as_recorded(rng, _in_batches(rng, np.c_[columns, idle], labels)), labels
+    irrelevant = rng.normal(size=(len(labels), round(_sometimes(rng, 0.2, 0.1, 1) * p)))
+    return _as_recorded(rng, _in_batches(rng, np.c_[columns, irrelevant], labels)), labels
 
 
 def wide(rng):
@@ -156,11 +156,11 @@ def families(rng):
 
 
 def plain_clouds(rng):
-    """Round Gaussians, as a textbook has them, perhaps among idle columns."""
+    """Round Gaussians, as a textbook has them, perhaps among irrelevant columns."""
     (labels, k), q = _labels(rng), round(log_uniform(rng, 2, 20))
     points = _centres(rng, k, q, log_uniform(rng, 3.5, 10))[labels] + rng.normal(size=(len(labels), q))
-    idle = rng.normal(size=(len(labels), round(_sometimes(rng, 0.3, 1, 30))))
-    return pd.DataFrame(np.c_[points, idle]).add_prefix("x"), labels
+    irrelevant = rng.normal(size=(len(labels), round(_sometimes(rng, 0.3, 1, 30))))
+    return pd.DataFrame(np.c_[points, irrelevant]).add_prefix("x"), labels
 
 
 def side_by_side(rng):
@@ -173,7 +173,7 @@ def side_by_side(rng):
 
 
 def mixed(rng):
-    """Measurements beside categories and counts, which may follow the groups, cut across them, or be idle."""
+    """Measurements beside categories and counts, which may follow the groups, cut across them, or neither."""
     p = rng.integers(2, 10)
     points, labels = _latent_groups(rng, rng.integers(2, p + 1), most=8)
     extra = _categories(rng, labels, rng.integers(1, 4), rng.choice([0, 1, 2.5]))

@@ -1,4 +1,4 @@
-"""Train the network of the natural score, from generated tables and any folders of labelled ones.
+"""Train the network of the selector, from generated tables and any folders of labelled ones.
 
 python -m training.train [FOLDER ...] [--folds 4 --out FOLDER]
 
@@ -25,8 +25,8 @@ _VARIATIONS, _VARIATIONS_OF_SHAPES = 14, 3
 
 def recipes(folders, count):
     for path in (path for folder in folders for path in sorted(folder.glob("*.csv"))):
-        is_drawable = pd.read_csv(path, nrows=0).shape[1] <= 4
-        yield from variations(path, _VARIATIONS_OF_SHAPES if is_drawable else _VARIATIONS)
+        is_low_dimensional = pd.read_csv(path, nrows=0).shape[1] <= 4
+        yield from variations(path, _VARIATIONS_OF_SHAPES if is_low_dimensional else _VARIATIONS)
     yield from generated(count)
 
 

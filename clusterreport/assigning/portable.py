@@ -13,7 +13,7 @@ from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.errors import InputError
 from clusterreport.geometry.random import generator
-from clusterreport.geometry.threads import at_once, thread_map
+from clusterreport.geometry.threads import in_parallel, thread_map
 from clusterreport.methods.model import Model
 from clusterreport.methods.pool import Candidate
 from clusterreport.preparation.dataset import Dataset
@@ -64,7 +64,7 @@ def short_forms(candidate: Candidate, seed: int, short_form: int | None = None) 
     names = [encoder.name for encoder in lesson.preparation.encoders]
     counts = [count for count in _CURVE if count < len(names) and count != short_form]
     asked = [short_form] if short_form is not None and short_form < len(names) else []
-    curve, ranked = at_once(
+    curve, ranked = in_parallel(
         lambda: lesson.agreements(counts, _TESTED_ROWS_ON_CURVE),
         lambda: [names[column] for column in lesson.ranked(max(counts + asked, default=0))],
     )
@@ -80,7 +80,7 @@ class _Lesson:
     preparation: Preparation
     features: np.ndarray
     codes: np.ndarray
-    stands_for: np.ndarray  # how many rows of the table
+    sampling_weights: np.ndarray  # how many rows of the table
     may_store: np.ndarray  # whether a row may have a part in what is stored
 
     @classmethod
@@ -101,8 +101,8 @@ class _Lesson:
                 f"A portable rule would give away values of fewer than {FEWEST_ROWS} rows, as the clusters "
                 "or categories are so small. Use assign with the original data."
             )
-        stands_for = np.bincount(candidate.codes + 1)[codes + 1] / np.bincount(codes + 1)[codes + 1]
-        return cls(preparation, data.encode(preparation, rows), codes, stands_for, may_store)
+        sampling_weights = np.bincount(candidate.codes + 1)[codes + 1] / np.bincount(codes + 1)[codes + 1]
+        return cls(preparation, data.encode(preparation, rows), codes, sampling_weights, may_store)
 
     @property
     def _owners(self) -> np.ndarray:
@@ -135,10 +135,10 @@ class _Lesson:
             for count in counts:
                 features = self.features if count is None else self.on_columns(ranked[:count]).features
                 assigned = fit_stand_in(features[taught], self.codes[taught]).assign(features[held])
-                found.append(self.stands_for[held][assigned == self.codes[held]].sum())
+                found.append(self.sampling_weights[held][assigned == self.codes[held]].sum())
             return found
 
-        shares = np.sum(thread_map(hits, range(folds)), axis=0) / self.stands_for[fold_of < folds].sum()
+        shares = np.sum(thread_map(hits, range(folds)), axis=0) / self.sampling_weights[fold_of < folds].sum()
         return shares.round(12).tolist()
 
 

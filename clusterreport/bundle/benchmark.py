@@ -20,7 +20,7 @@ def method_records(study: StudyView) -> dict[str, MethodRecord]:
     for fit in pool.fits:
         found[fit.method].append(fit.candidate)
     for name, candidate in pool.candidates.items():
-        if candidate.kind == "brought":
+        if candidate.kind == "user":
             found[name].append(name)
     same_k = study.evidence.calibration.same_k.drop(columns="parsimony")  # which is k itself
     listed = [name for names in found.values() for name in names]

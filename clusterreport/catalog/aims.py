@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 # Raw index values, or z-scores among random and real clusterings at the same k or over all k.
-Footing = Literal["raw", "same_k", "all_k"]
+IndexScale = Literal["raw", "same_k", "all_k"]
 
 
 @dataclass(frozen=True)
@@ -12,15 +12,15 @@ class Aim:
     key: str
     purpose: str
     weights: dict[str, float]
-    scale: Footing
+    scale: IndexScale
     offers_finalist: bool = True  # whether its winner is shown as an alternative under other aims
-    # The natural score, the mixtures' BIC or the merit of segments take the weights' place, if they exist.
-    follows: Literal["weights", "likeness", "bic", "segments"] = "weights"
+    # The expected ARI, the mixtures' BIC or the score of segments take the weights' place, if they exist.
+    follows: Literal["weights", "expected_ari", "bic", "segments"] = "weights"
 
 
 # fmt: off
 _ALL = (
-    Aim("natural", "the clustering most likely to match real groups", {}, "all_k", follows="likeness"),
+    Aim("natural", "the clustering most likely to match real groups", {}, "all_k", follows="expected_ari"),
     Aim("segments", "three to eight stable segments of usable size that differ on many columns", {}, "all_k",
         offers_finalist=False, follows="segments"),
     Aim("balanced", "groups of any shape that are tight, in one piece, and have sparse borders",

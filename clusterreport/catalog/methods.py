@@ -14,18 +14,18 @@ class Method:
     description: str
     new_rows: str  # where a new row goes
     source: str
-    settles: str = ""  # a function by which a fit of the sample follows all rows
+    refine: str = ""  # a function by which a fit of the sample follows all rows
     default_up_to: float = inf  # the most coordinates for which it runs unasked
     difference: str = ""  # from the source, where there is one
     diagnostics: str = ""  # a function that gives further curves over k
     takes_weights: bool = False  # of the rows
     shows_splits: bool = True  # whether its fits over k can make the diagram of how clusters split
     in_flows: bool = False  # whether the predictive flow tries it
-    # Methods with a family always run, as witnesses to the natural score of all candidates.
+    # Methods with a family always run, as the reference ensemble by which all candidates are rated.
     family: str = ""
     views: tuple[str, ...] = ()  # in which it runs unasked, besides the prepared columns
-    extends: bool = False  # whether it follows the evidence beyond the usual numbers of clusters
-    is_classic: bool = True  # whether all its fits are candidates, and not only the promising ones
+    extends_k: bool = False  # whether it follows the evidence beyond the usual numbers of clusters
+    keeps_all_fits: bool = True  # whether all its fits are candidates, and not only the promising ones
 
     @property
     def is_supervised(self) -> bool:
@@ -43,9 +43,9 @@ _LINKAGE, _TREE_CURVES = "methods.linkage:agglomerate", "methods.diagnostics:pse
 _ALL = (
     Method("kmeans", "k-means", "methods.centroid:kmeans", "coordinates",
            "Minimises the squared distances to the cluster means.", "the nearest centroid",
-           "MacQueen (1967)", takes_weights=True, settles="methods.centroid:settle_on_all_rows",
+           "MacQueen (1967)", takes_weights=True, refine="methods.centroid:refine_on_all_rows",
            diagnostics="methods.diagnostics:gap_statistic", in_flows=True,
-           family="kmeans", views=_EVERY_VIEW, extends=True),
+           family="kmeans", views=_EVERY_VIEW, extends_k=True),
     Method("pam", "PAM", "methods.centroid:pam", "dissimilarities",
            "Minimises the dissimilarities to one real row per cluster, its medoid.", "the nearest medoid",
            "Kaufman and Rousseeuw (1990)",
@@ -54,7 +54,7 @@ _ALL = (
     Method("ward", "Ward", _LINKAGE, "coordinates",
            "Merges the two clusters that add least to the squared error.",
            "the cluster whose squared error grows least", "Ward (1963)", difference=_CUT,
-           diagnostics=_TREE_CURVES, family="ward", views=_EVERY_VIEW, extends=True),
+           diagnostics=_TREE_CURVES, family="ward", views=_EVERY_VIEW, extends_k=True),
     Method("average", "Average linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters that are nearest on average.", "the cluster that is nearest on average",
            "Abbey (2019)", difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
@@ -76,34 +76,34 @@ _ALL = (
            "the leaf it reaches through the splits", "Boley (1998)"),
     Method("gmm", "Gaussian mixture", "methods.mixture:gmm", "coordinates",
            "Fits bell-shaped clouds; BIC chooses spherical, diagonal, shared or free covariances.",
-           _PROBABLE, "Abbey (2019)", in_flows=True, family="gmm", takes_weights=True, extends=True,
+           _PROBABLE, "Abbey (2019)", in_flows=True, family="gmm", takes_weights=True, extends_k=True,
            difference="Has four of mclust's covariance forms, and several starts."),
     Method("tied", "Same-shape mixture", "methods.mixture:tied", "coordinates",
            "Fits bell-shaped clouds that share one covariance.", _PROBABLE, "Celeux and Govaert (1995)",
-           family="tied", takes_weights=True, views=("selected",), extends=True, is_classic=False),
+           family="tied", takes_weights=True, views=("selected",), extends_k=True, keeps_all_fits=False),
     Method("shrunken", "Shrunken mixture", "methods.mixture:shrunken", "coordinates",
            "Fits bell-shaped clouds whose covariances are drawn towards their mean.", _PROBABLE,
            "Friedman (1989)", takes_weights=True,
-           family="shrunken", views=("selected",), extends=True, is_classic=False),
+           family="shrunken", views=("selected",), extends_k=True, keeps_all_fits=False),
     Method("noisy", "Mixture with noise", "methods.mixture:noisy", "coordinates",
            "Adds a uniform component to the shrunken mixture, for rows that belong to no cloud.",
-           "the most probable component, or noise", "Hennig (2013)", default_up_to=10, extends=True,
-           takes_weights=True, is_classic=False),
+           "the most probable component, or noise", "Hennig (2013)", default_up_to=10, extends_k=True,
+           takes_weights=True, keeps_all_fits=False),
     Method("latent", "Latent classes", "methods.latent:latent", "categories",
            "Fits classes inside which all columns, categories too, are independent.",
            "the most probable class", "Lazarsfeld and Henry (1968)",
-           family="latent", takes_weights=True, views=("selected",), extends=True, is_classic=False),
+           family="latent", takes_weights=True, views=("selected",), extends_k=True, keeps_all_fits=False),
     Method("spectral", "Spectral", "methods.spectral:spectral", "dissimilarities",
            "Cuts the graph of nearest neighbours where it is thinnest.", NEAREST_ROW, "von Luxburg (2007)",
            difference="Uses a locally scaled neighbour graph, where the slides use a Gaussian kernel.",
            family="spectral", views=_EVERY_VIEW),
     Method("louvain", "Communities", "methods.communities:louvain", "dissimilarities",
            "Finds groups of rows that share their neighbours, and their number.", NEAREST_ROW,
-           "Blondel and others (2008)", family="louvain", views=_EVERY_VIEW, is_classic=False),
+           "Blondel and others (2008)", family="louvain", views=_EVERY_VIEW, keeps_all_fits=False),
     Method("genie", "Genie", "methods.genie:genie", "dissimilarities",
            "Single linkage that merges a smallest cluster whenever the sizes grow uneven.",
            "the cluster of the nearest row", "Gagolewski, Bartoszuk and Cena (2016)",
-           family="genie", views=_EVERY_VIEW, extends=True, is_classic=False),
+           family="genie", views=_EVERY_VIEW, extends_k=True, keeps_all_fits=False),
     Method("hdbscan", "HDBSCAN", "methods.hdbscan:hdbscan", "dissimilarities",
            "Finds dense regions of any shape and their number, and calls the rest noise.", NEAREST_ROW,
            "Campello, Moulavi and Sander (2013)", family="hdbscan", views=("selected", "rescaled"),
@@ -118,8 +118,8 @@ _ALL = (
 # fmt: on
 
 METHODS = {method.key: method for method in _ALL}
-# Not a method to ask for: a leading fit, or all other rows, with the small detached groups taken out.
-CARVED = Method(
+# Not a method to ask for: a leading fit, or all other rows, with the small outlier groups taken out.
+OUTLIER_GROUPS = Method(
     "detached",
     "Detached groups",
     "",
@@ -134,7 +134,7 @@ FAMILIES = list(dict.fromkeys(method.family for method in _ALL if method.family)
 
 def method_of(key: str) -> Method:
     """A user's own clusterer is not listed, and goes by its key."""
-    known = METHODS | {CARVED.key: CARVED}
+    known = METHODS | {OUTLIER_GROUPS.key: OUTLIER_GROUPS}
     return known.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "")
 
 

@@ -43,7 +43,7 @@ def score(data: str, csv: bool = False, **flags: Any) -> bool:
     from clusterreport.preparation.dataset import load
 
     dataset = load(data, options)
-    if dataset.brought and options.sample is None and len(dataset.rows) > _QUICK_TO_SCORE:
+    if dataset.user_labels and options.sample is None and len(dataset.rows) > _QUICK_TO_SCORE:
         tell(f"Comparing every pair of {len(dataset.rows):,} rows takes a while. --sample 20000 is quicker.")
     with percentages():
         scores = score_dataset(dataset, options)

@@ -17,7 +17,7 @@ _ODD = np.uint32(2654435761)
 
 class Sample(NamedTuple):
     rows: np.ndarray
-    stands_for: np.ndarray  # how many rows of the table each one represents
+    sampling_weights: np.ndarray  # how many rows of the table each one represents
 
 
 def content_order(features: np.ndarray, *, is_matrix: bool = False) -> np.ndarray:
@@ -37,8 +37,8 @@ def content_order(features: np.ndarray, *, is_matrix: bool = False) -> np.ndarra
 
 
 def draw_sample(data: "Dataset", size: int, seed: int, order: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """A seeded sample that misses no brought cluster, as places in this `order` of the clustered rows."""
-    return random_rows(len(data.rows), size, seed, [each.codes[order] for each in data.brought.values()])
+    """A seeded sample that has every cluster of the user's labels, as places in this `order` of the rows."""
+    return random_rows(len(data.rows), size, seed, [each.codes[order] for each in data.user_labels.values()])
 
 
 def with_rare_groups(order: np.ndarray, places: np.ndarray, groups: list[np.ndarray]) -> Sample:

@@ -93,7 +93,7 @@ def thread_map(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     return [results[position] for position in range(len(items))]
 
 
-def at_once(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+def in_parallel(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
     """The results of two different tasks, from a thread each."""
     tasks: list[Callable[[], Any]] = [first, second]
     one, other = thread_map(lambda task: task(), tasks)

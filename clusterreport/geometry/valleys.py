@@ -58,7 +58,7 @@ def column_valley(column: np.ndarray, rng: np.random.Generator) -> Valley:
     is_heap = counts >= _HEAP * beside
     is_heap[common[_on_a_grid(values[common], counts[common], spacing)]] = False
     is_heap[[0, -1]] = counts[[0, -1]] > 1
-    valley = deepest_valley(unround(column, rng), ~is_heap[inverse], narrowest=2 * spacing)
+    valley = deepest_valley(jitter(column, rng), ~is_heap[inverse], narrowest=2 * spacing)
     # Rounding leaves values on a grid. Irregular ones that recur are copies, and say no more than one would.
     if np.median(np.abs(np.diff(np.log(np.diff(values))))) > _IRREGULAR:
         return valley._replace(z=float(valley.z / np.sqrt(np.median(counts))))
@@ -71,7 +71,7 @@ def _on_a_grid(values: np.ndarray, counts: np.ndarray, spacing: float) -> np.nda
     return np.r_[False, alike] | np.r_[alike, False]
 
 
-def unround(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def jitter(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Spread tied values over their rounding interval, which ends before any real gap begins."""
     values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
     gaps = np.diff(values)

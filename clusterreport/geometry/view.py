@@ -28,7 +28,7 @@ class View:
     data: "Dataset"
     preparation: "Preparation"
     sample: np.ndarray  # the positions in `data.rows` that pairwise work uses, in any order
-    stands_for: np.ndarray | None = None  # how many rows each sampled one represents, if not one
+    sampling_weights: np.ndarray | None = None  # how many rows each sampled one represents, if not one
 
     @classmethod
     def as_asked(cls, data: "Dataset", sample: np.ndarray | None = None) -> "View":
@@ -36,8 +36,8 @@ class View:
         sample = np.arange(len(data.rows)) if sample is None else sample
         return cls("prepared", "all columns, as prepared", data, data.preparation.in_fixed_order(), sample)
 
-    def with_sample(self, sample: np.ndarray, stands_for: np.ndarray) -> "View":
-        view = replace(self, sample=sample, stands_for=stands_for)
+    def with_sample(self, sample: np.ndarray, sampling_weights: np.ndarray) -> "View":
+        view = replace(self, sample=sample, sampling_weights=sampling_weights)
         vars(view)["features"] = self.features
         return view
 
@@ -55,7 +55,9 @@ class View:
         """Of the sample, in the sample's order."""
         is_whole = not self.is_sampled and bool((np.diff(self.sample) > 0).all())
         features = self.features if is_whole else self.data.encode(self.preparation, self.sample)
-        return Space(in_float_range(features), metric_of(self.preparation), self.sample, self.stands_for)
+        return Space(
+            in_float_range(features), metric_of(self.preparation), self.sample, self.sampling_weights
+        )
 
     @cached
     def nearest_sampled(self) -> np.ndarray:

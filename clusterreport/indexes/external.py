@@ -52,7 +52,7 @@ def contingency(a: np.ndarray, b: np.ndarray, weights: np.ndarray | None = None)
     return np.bincount(cells, None if weights is None else weights[known], shape[0] * shape[1]).reshape(shape)
 
 
-def agreement(a: np.ndarray, b: np.ndarray) -> float:
+def adjusted_rand(a: np.ndarray, b: np.ndarray) -> float:
     """The adjusted Rand index of two vectors of codes."""
     return ari(Comparison(a, b))
 

@@ -73,16 +73,18 @@ def score(
 
 
 def score_dataset(data: "Dataset", options: Options) -> pd.DataFrame:
-    """The brought clusterings of a prepared table: k and every index, on all rows unless `sample` is set."""
-    if not data.brought:
+    """The user's clusterings of a prepared table: k and every index, on all rows unless `sample` is set."""
+    if not data.user_labels:
         raise InputError("There is nothing to score. Name the clusterings with --labels or --labels-file.")
     rows = draw_sample(data, options.sample or len(data.rows), options.seed)
-    brought, truths = (
+    user_labels, truths = (
         {name: labeling.codes[rows] for name, labeling in group.items()}
-        for group in (data.brought, data.truths)
+        for group in (data.user_labels, data.truths)
     )
     keys = _keys(None, has_truth=bool(truths))
-    return _with_reasons(score_clusterings(View.as_asked(data, rows).space, brought, keys, options, truths))
+    return _with_reasons(
+        score_clusterings(View.as_asked(data, rows).space, user_labels, keys, options, truths)
+    )
 
 
 def _with_reasons(scores: Scores) -> pd.DataFrame:

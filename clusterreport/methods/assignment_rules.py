@@ -17,7 +17,7 @@ _CHUNK_CELLS = 200_000
 TIE = 1e-12
 
 
-class Fitted(NamedTuple):
+class TrainingRows(NamedTuple):
     """The rows that a clustering was fitted on, with their codes."""
 
     space: Space
@@ -31,20 +31,20 @@ class Rule:
     extends_sample: ClassVar[bool] = False  # whether it, and not the nearest row, places unsampled rows
     gives_odds: ClassVar[bool] = False  # whether its scores are log odds, and not minus distances
 
-    def assign(self, features: np.ndarray, fitted: Fitted | None = None) -> np.ndarray:
+    def assign(self, features: np.ndarray, fitted: TrainingRows | None = None) -> np.ndarray:
         """The code of each row's cluster. `fitted` must be given if `needs_rows`."""
         return self._in_parts(self._assign, features, fitted) if len(features) else np.empty(0, int)
 
-    def scores(self, features: np.ndarray, fitted: Fitted | None = None) -> np.ndarray:
+    def scores(self, features: np.ndarray, fitted: TrainingRows | None = None) -> np.ndarray:
         """How well each row suits each of the `outcomes`. The highest wins."""
         return self._in_parts(self._scores, features, fitted)
 
-    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+    def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         """The code that each column of `scores` stands for."""
         assert fitted is not None
         return present_codes(fitted.labels)
 
-    def _in_parts(self, compute: Callable, features: np.ndarray, fitted: Fitted | None) -> np.ndarray:
+    def _in_parts(self, compute: Callable, features: np.ndarray, fitted: TrainingRows | None) -> np.ndarray:
         width = max(features.shape[1], fitted.space.n if fitted and self.needs_rows else 0)
         parts = chunks(len(features), max(256, _CHUNK_CELLS // width))
         return np.concatenate(thread_map(lambda part: compute(features[part], fitted), parts))
@@ -89,7 +89,7 @@ class Centroids(Rule):
     def renumbered(self, order: np.ndarray) -> Rule:
         return Centroids(self.centres[order], np.broadcast_to(self.factors, len(self.centres))[order])
 
-    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+    def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         return np.arange(len(self.centres))
 
     def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
@@ -140,7 +140,7 @@ class Mixture(Rule):
     def renumbered(self, order: np.ndarray) -> Rule:
         return replace(self, weights=self.weights[order], means=self.means[order], roots=self.roots[order])
 
-    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+    def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         codes = np.arange(len(self.weights))
         return codes if self.noise is None else np.append(codes, NOISE)
 
@@ -182,7 +182,7 @@ class Classes(Rule):
         """Each row's probability of each class."""
         return probabilities(self._scores(features, None))
 
-    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+    def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         return np.arange(len(self.constants))
 
     def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
@@ -206,7 +206,7 @@ class Landmarks(Rule):
     weights: np.ndarray  # a row for each of the `terms`, and a column for each of the `codes`
     codes: np.ndarray
 
-    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+    def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         return self.codes
 
     def terms(self, features: np.ndarray) -> np.ndarray:
@@ -233,11 +233,11 @@ class Medoids(Rule):
     needs_rows = True
     rows: np.ndarray
 
-    def outcomes(self, fitted: Fitted | None = None) -> np.ndarray:
+    def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         assert fitted is not None
         return fitted.labels[self.rows]
 
-    def _scores(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+    def _scores(self, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
         return -fitted.space.to(features, self.rows)
 
 
@@ -249,7 +249,7 @@ class Linkage(Rule):
     needs_rows = True
     linkage: str
 
-    def _scores(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+    def _scores(self, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
         if self.linkage == "average":
             sizes = np.bincount(fitted.labels + 1)[self.outcomes(fitted) + 1]
             return -_over_clusters(np.add, features, fitted) / sizes
@@ -263,15 +263,15 @@ class NearestRow(Rule):
     kind = "nearest_row"
     needs_rows = True
 
-    def _assign(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+    def _assign(self, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
         clustered = np.flatnonzero(fitted.labels != NOISE)
         return fitted.labels[clustered[fitted.space.nearest(features, clustered)[0]]]
 
-    def _scores(self, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+    def _scores(self, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
         return -_over_clusters(np.minimum, features, fitted)
 
 
-def _over_clusters(combine: np.ufunc, features: np.ndarray, fitted: Fitted) -> np.ndarray:
+def _over_clusters(combine: np.ufunc, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
     """Each row's dissimilarities to the fitted rows, combined by cluster."""
     order = np.argsort(fitted.labels, kind="stable")[np.count_nonzero(fitted.labels == NOISE) :]
     starts = np.unique(fitted.labels[order], return_index=True)[1]

@@ -13,7 +13,7 @@ from clusterreport.geometry.view import View
 from clusterreport.methods.assignment_rules import NearestRow
 from clusterreport.methods.fit import Fit
 from clusterreport.methods.pool import Candidate, CurvePoint, Kind, Pool, estimated_sizes
-from clusterreport.methods.search import Find, Search, unused
+from clusterreport.methods.search import Search, Trial, unique_name
 from clusterreport.phrases import counted
 from clusterreport.values.labeling import NOISE, Labeling
 
@@ -21,22 +21,22 @@ from clusterreport.values.labeling import NOISE, Labeling
 def given_candidates(view: View) -> dict[str, Candidate]:
     """The user's own clusterings, and then the known classes."""
     data = view.data
-    given = {name: _given(view, name, labeling, "brought") for name, labeling in data.brought.items()}
+    given = {name: _given(view, name, labeling, "user") for name, labeling in data.user_labels.items()}
     for name, labeling in data.truths.items():
         if len(labeling.names) <= MAX_K and name not in given and (labeling.codes != NOISE).any():
             given[name] = _given(view, name, labeling, "truth")
     return given
 
 
-def build_pool(search: Search, finds: Iterable[Find], given: dict[str, Candidate]) -> Pool:
+def build_pool(search: Search, trials: Iterable[Trial], given: dict[str, Candidate]) -> Pool:
     """Of identical partitions, the first gives the candidate its name."""
-    brought = {name: candidate for name, candidate in given.items() if candidate.competes}
-    seed = search.angles["prepared"].task.seed
-    pool = Pool(search.view, search.ks, seed, brought, failures=search.failures, skipped=search.skipped)
-    partitions = {_partition(c.labels): c.name for c in reversed(brought.values())}
-    finds, taken = list(finds), set(given)
-    for find, fit in zip(finds, thread_map(_on_all_rows, finds), strict=True):
-        _add_fit(pool, replace(find, fit=fit), partitions, taken)
+    user_labels = {name: candidate for name, candidate in given.items() if candidate.competes}
+    seed = search.tasks["prepared"].seed
+    pool = Pool(search.view, search.ks, seed, user_labels, failures=search.failures, skipped=search.skipped)
+    partitions = {_partition(c.labels): c.name for c in reversed(user_labels.values())}
+    trials, taken = list(trials), set(given)
+    for trial, fit in zip(trials, thread_map(_on_all_rows, trials), strict=True):
+        _add_fit(pool, replace(trial, fit=fit), partitions, taken)
     if not pool.candidates:
         causes = "; ".join(f"{method}: {cause}" for method, cause in pool.failures.items())
         raise InputError(f"No method gave a clustering ({causes}). Try others with --methods.")
@@ -44,11 +44,11 @@ def build_pool(search: Search, finds: Iterable[Find], given: dict[str, Candidate
     return pool
 
 
-def _on_all_rows(find: Find) -> Fit:
-    view = find.view
-    if not (find.method.settles and find.angle == "prepared" and view.is_sampled) or view.space.uses_mds:
-        return find.fit
-    return resolve(find.method.settles)(find.fit, view.features, view.data.weights)
+def _on_all_rows(trial: Trial) -> Fit:
+    view = trial.view
+    if not (trial.method.refine and trial.view_name == "prepared" and view.is_sampled) or view.space.uses_mds:
+        return trial.fit
+    return resolve(trial.method.refine)(trial.fit, view.features, view.data.weights)
 
 
 def _given(view: View, name: str, labeling: Labeling, kind: Kind) -> Candidate:
@@ -64,12 +64,13 @@ def _given(view: View, name: str, labeling: Labeling, kind: Kind) -> Candidate:
     codes = np.r_[np.cumsum(present) - 1, NOISE].astype(np.int16)[codes]
     names = tuple(label for label, used in zip(labeling.names, present, strict=True) if used)
     title = f"{name} (known classes)" if kind == "truth" else f"{name}, {counted(len(names), 'cluster')}"
-    return Candidate(name, title, kind, kind, view, codes[view.sample], names, [name], all_labels=codes)
+    method = "truth" if kind == "truth" else "brought"  # as scores.csv calls it
+    return Candidate(name, title, method, kind, view, codes[view.sample], names, [name], all_labels=codes)
 
 
-def _add_fit(pool: Pool, find: Find, partitions: dict[bytes, str], taken: set[str]) -> None:
+def _add_fit(pool: Pool, trial: Trial, partitions: dict[bytes, str], taken: set[str]) -> None:
     """Number the clusters by falling size, and merge the fit into an identical partition if there is one."""
-    view, method, fit = find.view, find.method, find.fit
+    view, method, fit = trial.view, trial.method, trial.fit
     on_all_rows = len(fit.labels) > len(view.sample)
     sizes = estimated_sizes(view, fit.labels, fit.labels.max() + 1, on_all_rows=on_all_rows)
     order = np.argsort(-sizes, kind="stable")
@@ -77,23 +78,23 @@ def _add_fit(pool: Pool, find: Find, partitions: dict[bytes, str], taken: set[st
     recode = np.r_[np.where(sizes > 0, np.argsort(order), NOISE), NOISE].astype(np.int16)
     codes = recode[fit.labels]
     labels = codes[view.sample] if on_all_rows else codes
-    details, is_prepared = dict(fit.details), find.angle == "prepared"
+    details, is_prepared = dict(fit.details), trial.view_name == "prepared"
     if (tree := details.pop("tree", None)) is not None and is_prepared:
         pool.trees[method.key] = tree
     if "memberships" in details:  # users read these, so their rows are in the table's order
         details["memberships"] = details["memberships"][np.ix_(np.argsort(view.sample), order[:k])]
 
-    twin = None if method.is_supervised else partitions.get(_partition(labels))
-    if any(point.method == method.key and point.candidate == twin for point in pool.fits):
+    duplicate = None if method.is_supervised else partitions.get(_partition(labels))
+    if any(point.method == method.key and point.candidate == duplicate for point in pool.fits):
         return
     stem = f"{method.key}-{k}"
     if not is_prepared:
         stem += f"-{view.key}"
-    name = unused(stem, taken, "" if is_prepared else "-")
+    name = unique_name(stem, taken, "" if is_prepared else "-")
     taken.add(name)
-    pool.fits.append(CurvePoint(method.key, k, twin or name, details, is_prepared))
-    if twin:
-        pool.candidates[twin].found_by.append(name)
+    pool.fits.append(CurvePoint(method.key, k, duplicate or name, details, is_prepared))
+    if duplicate:
+        pool.candidates[duplicate].found_by.append(name)
         return
     through_mds = view.space.uses_mds and not fit.rule.needs_rows
     rule = NearestRow() if through_mds else fit.rule.renumbered(order[:k])
@@ -110,7 +111,7 @@ def _add_fit(pool: Pool, find: Find, partitions: dict[bytes, str], taken: set[st
         details,
         rule,
         all_labels=codes if on_all_rows else None,
-        fitter=find.fitter,
+        fitter=trial.fitter,
         settings=fit.settings,
     )
     if not method.is_supervised:

@@ -8,7 +8,7 @@ from clusterreport.geometry.space import Space
 from clusterreport.methods.assignment_rules import Centroids, Medoids
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import cut, merge_tree
-from clusterreport.methods.means import Means
+from clusterreport.methods.lloyd import Lloyd
 
 _STARTS = 10
 FEW_CLUSTERS = 10  # for more, random starts rarely find every group, so Ward's tree gives another
@@ -18,22 +18,22 @@ _ROWS_FOR_SWAPS = 1000
 
 def kmeans(task: Task) -> list[Fit]:
     space = task.space
-    means, offset = Means(space.centred, task.weights), space.coordinates[0] - space.centred[0]
-    runs = map(means.settle_from, task.once_for_ks(rough_kmeans))
+    means, offset = Lloyd(space.centred, task.weights), space.coordinates[0] - space.centred[0]
+    runs = map(means.run_from_labels, task.once_for_ks(rough_kmeans))
     return [Fit(run.labels, Centroids(run.centres + offset)) for run in runs]
 
 
 def rough_kmeans(task: Task) -> list[np.ndarray]:
     """For each k, the best of several starts on the leading principal components."""
-    means = Means(task.space.components, task.weights)
+    means = Lloyd(task.space.components, task.weights)
     few = [k for k in task.ks if k <= FEW_CLUSTERS or not task.space.is_stored]
     many = task.ks[len(few) :]
-    from_ward = [means.settle_from(cut(task.once(merge_tree, "ward"), k)) for k in many]
+    from_ward = [means.run_from_labels(cut(task.once(merge_tree, "ward"), k)) for k in many]
     runs = means.best(few, task.seed, _STARTS) + list(map(min, from_ward, means.best(many, task.seed, 2)))
     return [run.labels for run in runs]
 
 
-def settle_on_all_rows(fit: Fit, features: np.ndarray, weights: np.ndarray | None) -> Fit:
+def refine_on_all_rows(fit: Fit, features: np.ndarray, weights: np.ndarray | None) -> Fit:
     """Let the centres of a sample follow all rows, by Lloyd's steps that copy only a chunk at a time."""
     assert isinstance(fit.rule, Centroids)
     rule, n = fit.rule, len(features)

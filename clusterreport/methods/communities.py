@@ -14,7 +14,7 @@ _MOST_SWEEPS = 10
 
 
 def louvain(task: Task) -> list[Fit]:
-    resolutions = RESOLUTIONS if task.like is None else [task.like["resolution"]]
+    resolutions = RESOLUTIONS if task.refit_settings is None else [task.refit_settings["resolution"]]
     return [Fit(task.once(communities, each), settings={"resolution": each}) for each in resolutions]
 
 

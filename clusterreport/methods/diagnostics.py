@@ -7,7 +7,7 @@ from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.divisive import scatter
 from clusterreport.methods.linkage import condensed, roots_after
-from clusterreport.methods.means import Means
+from clusterreport.methods.lloyd import Lloyd
 from clusterreport.methods.pool import Pool
 
 GAP_ROWS = 500
@@ -23,7 +23,7 @@ def gap_statistic(pool: Pool, method: str, ks: list[int]) -> dict[str, np.ndarra
     boxes = generator(seed).uniform(
         rotated.min(axis=0), rotated.max(axis=0), size=(_REFERENCES, *rotated.shape)
     )
-    runs = thread_map(lambda rows: Means(rows).best(ks, seed, _STARTS), [rotated, *boxes])
+    runs = thread_map(lambda rows: Lloyd(rows).best(ks, seed, _STARTS), [rotated, *boxes])
     errors = np.array([[run.error for run in each] for each in runs])
     exact = errors[0] <= 1e-20 * spreads[0] ** 2
     observed, expected = np.log(np.where(exact, np.nan, errors[0])), np.log(errors[1:])

@@ -9,7 +9,7 @@ from clusterreport.errors import Undefined
 from clusterreport.geometry.components import leading_axes
 from clusterreport.methods.assignment_rules import Splits
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.means import Means
+from clusterreport.methods.lloyd import Lloyd
 
 # A normal and an offset; the rows with row @ normal > offset form the new cluster.
 Plane = tuple[np.ndarray, float]
@@ -60,7 +60,7 @@ def pddp(task: Task) -> list[Fit]:
 
 def bisecting(task: Task) -> list[Fit]:
     def two_means(points: np.ndarray) -> Plane:
-        return plane_between(*Means(points).best([2], task.seed, _BISECTING_STARTS)[0].centres)
+        return plane_between(*Lloyd(points).best([2], task.seed, _BISECTING_STARTS)[0].centres)
 
     return _fits(task, divide(task.space.coordinates, task.ks[-1], two_means))
 

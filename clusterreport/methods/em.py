@@ -11,7 +11,7 @@ import numpy as np
 
 from clusterreport.values.labeling import NOISE
 
-_TRIAL_STEPS, _STEPS = 8, 30
+_SHORT_STEPS, _STEPS = 8, 30
 _TOLERANCE, _TERMS = 3e-4, 40  # in the mean log-likelihood, for up to so many terms
 _EMPTY = 1e-6
 
@@ -63,11 +63,11 @@ class Run:
         return replace(self, likelihood=-np.inf, converged=False)
 
 
-def improve(family: Family, runs: list[Run], weights: np.ndarray, *, trial: bool = False) -> list[Run]:
-    """Take the steps of each run, in place. A `trial` takes just enough to compare starts."""
+def run_em(family: Family, runs: list[Run], weights: np.ndarray, *, short: bool = False) -> list[Run]:
+    """Take the steps of each run, in place. A `short` takes just enough to compare starts."""
     n = len(weights)
     tolerance = _TOLERANCE * max(1, len(family.terms) / _TERMS)
-    for _ in range(_TRIAL_STEPS if trial else _STEPS):
+    for _ in range(_SHORT_STEPS if short else _STEPS):
         if not (active := [run for run in runs if not run.converged]):
             break
         ks = np.array([run.k for run in active])
@@ -97,7 +97,7 @@ def _expect(run: Run, logs: np.ndarray, weights: np.ndarray) -> None:
     run.memberships, run.likelihood = odds, float((np.log(total) + highest) @ weights) / len(weights)
 
 
-def likeliest(runs: list[Run]) -> list[Run]:
+def best_for_each_k(runs: list[Run]) -> list[Run]:
     """The best run for each number of components, fewest first."""
     best: dict[int, Run] = {}
     for run in sorted(runs, key=lambda run: -round(run.likelihood, 9)):

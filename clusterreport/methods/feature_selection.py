@@ -14,10 +14,10 @@ _VALLEY_Z = 2.5
 _MOST_LEVELS = 8
 
 
-def carrying_columns(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
-    """Groups make columns depend on each other, or give one column two peaks. A column with neither is idle.
+def informative_columns(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
+    """Groups make columns depend on each other, or give one column two peaks.
 
-    `blocks` holds each column's features. Where all seem idle, or there are too many to cross, all are kept.
+    `blocks` holds each column's features. Where none does either, or there are too many, all are kept.
     """
     n, p = len(points), len(blocks)
     if not 2 < p <= _MOST_COLUMNS or n < _FEWEST_ROWS:
@@ -32,12 +32,12 @@ def carrying_columns(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray
     np.fill_diagonal(trends, 0)
     freedom = np.outer(widths, widths)
     chance = np.minimum(chdtrc(freedom, crossed), chdtrc(1, trends))
-    carries = ((chance < _FALSE_ALARMS / p) & (crossed - freedom > _LEAST_DEPENDENCE * n)).any(axis=1)
-    carries |= chdtrc(p - 1, trends.sum(axis=1)) < 1e-6 / p  # many faint ties count like a strong one
-    for column in np.flatnonzero(~carries):
+    is_informative = ((chance < _FALSE_ALARMS / p) & (crossed - freedom > _LEAST_DEPENDENCE * n)).any(axis=1)
+    is_informative |= chdtrc(p - 1, trends.sum(axis=1)) < 1e-6 / p  # many faint ties count like a strong one
+    for column in np.flatnonzero(~is_informative):
         if len(blocks[column]) == 1:
-            carries[column] = column_valley(points[:, blocks[column][0]], generator(0)).z > _VALLEY_Z
-    return carries if carries.any() else ~carries
+            is_informative[column] = column_valley(points[:, blocks[column][0]], generator(0)).z > _VALLEY_Z
+    return is_informative if is_informative.any() else ~is_informative
 
 
 def _contrasts(block: np.ndarray, waves: int) -> np.ndarray:

@@ -24,7 +24,7 @@ class Task:
     seed: int
     target: pd.Series | None = None
     # In a refit, the settings of the original fit: they are kept, and diagnostics are skipped.
-    like: dict[str, Any] | None = None
+    refit_settings: dict[str, Any] | None = None
     weights: np.ndarray | None = None  # of the rows
     categories: tuple[np.ndarray, ...] = ()  # the positions of each categorical column's indicators
     open_ended: bool = False  # whether a method may try other numbers of clusters too
@@ -37,7 +37,8 @@ class Task:
     def once_for_ks(self, compute: Callable[["Task"], Result]) -> Result:
         """The same, for a result that depends on the numbers of clusters or on a refit's start."""
         return self._kept(
-            (compute, tuple(self.ks), self.open_ended, (self.like or {}).get("start")), lambda: compute(self)
+            (compute, tuple(self.ks), self.open_ended, (self.refit_settings or {}).get("start")),
+            lambda: compute(self),
         )
 
     def _kept(self, key: Hashable, compute: Callable[[], Result]) -> Result:

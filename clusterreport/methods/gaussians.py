@@ -8,7 +8,7 @@ import numpy as np
 _LOG_2PI = np.log(2 * np.pi)
 
 
-class AlongAxes:
+class Diagonal:
     """Diagonal covariances or, if `spherical`, one variance for each component."""
 
     def __init__(self, points: np.ndarray, floor: np.ndarray, *, spherical: bool):
@@ -27,7 +27,7 @@ class AlongAxes:
         return k * (self.p + (1 if self.spherical else self.p))
 
 
-class Shared:
+class Tied:
     """One covariance for all components.
 
     The part of the log density that is common to all components is replaced by its mean over the rows.
@@ -56,7 +56,7 @@ class Shared:
         return k * self.p + self.p * (self.p + 1) // 2
 
 
-class Free:
+class Full:
     """A covariance for each component, drawn towards their mean by `prior` rows."""
 
     def __init__(self, points: np.ndarray, floor: np.ndarray, prior: float):

@@ -6,13 +6,13 @@ from scipy.sparse.csgraph import connected_components
 
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.kernels import merge_evenly
-from clusterreport.methods.linkage import shortest_tree
+from clusterreport.methods.linkage import minimum_tree
 
 _MOST_GINI = 0.3
 
 
 def genie(task: Task) -> list[Fit]:
-    tree, n = task.once(shortest_tree), task.space.n
+    tree, n = task.once(minimum_tree), task.space.n
     rows = np.flatnonzero(tree.parents != np.arange(n))
     rows = rows[np.argsort(tree.edges[rows], kind="stable")]
     ends, merged = np.array([rows, tree.parents[rows]]), np.empty(n - 1, dtype=np.intp)

@@ -13,10 +13,12 @@ _SMALLEST = 5
 
 def hdbscan(task: Task) -> list[Fit]:
     n, fits = task.space.n, []
-    for share, neighbour in _RESOLUTIONS if task.like is None else [task.like["resolution"]]:
+    for share, neighbour in (
+        _RESOLUTIONS if task.refit_settings is None else [task.refit_settings["resolution"]]
+    ):
         smallest = max(2, min(_SMALLEST, n // 3), round(share * n))
         tree = task.once(_reachability_tree, min(neighbour, smallest))
-        fits.append(Fit(lasting_regions(tree, smallest), settings={"resolution": (share, neighbour)}))
+        fits.append(Fit(excess_of_mass(tree, smallest), settings={"resolution": (share, neighbour)}))
     return fits
 
 
@@ -26,7 +28,7 @@ def _reachability_tree(task: Task, neighbour: int) -> SpanningTree:
     return spanning_tree(task.space, np.arange(task.space.n), cores=cores)
 
 
-def lasting_regions(tree: SpanningTree, smallest: int) -> np.ndarray:
+def excess_of_mass(tree: SpanningTree, smallest: int) -> np.ndarray:
     """The clusters of greatest excess of mass, never all rows as one.
 
     Regions merge from the densest level down. Each is known by one of its rows, and keeps its rows as a chain

@@ -4,9 +4,9 @@ import numpy as np
 
 from clusterreport.errors import Undefined
 from clusterreport.methods.assignment_rules import Classes
-from clusterreport.methods.em import improve, likeliest
+from clusterreport.methods.em import best_for_each_k, run_em
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.gaussians import AlongAxes
+from clusterreport.methods.gaussians import Diagonal
 from clusterreport.methods.starts import PLAIN, first_runs
 
 _PRIOR_ROWS = 2  # with the whole table's shares, so that no class rules a category out
@@ -21,7 +21,7 @@ class _Items:
         self.numeric = np.setdiff1d(np.arange(points.shape[1]), np.concatenate(task.categories))
         self.centre = points[0] - task.space.centred[0]
         floors = task.space.steps.floors[self.numeric]
-        self.numbers = AlongAxes(task.space.centred[:, self.numeric], floors, spherical=False)
+        self.numbers = Diagonal(task.space.centred[:, self.numeric], floors, spherical=False)
         # Each level's indicator is offset + slope * feature. A yes/no column has one feature for both.
         levels = []
         for features in task.categories:
@@ -54,7 +54,7 @@ def latent(task: Task) -> list[Fit]:
     runs = first_runs(task, [PLAIN, "ward", "local"])
     for run in runs:
         run.memberships = (1 - _FIRST_DOUBT) * run.memberships + _FIRST_DOUBT / run.k
-    runs = improve(items, likeliest(improve(items, runs, weights, trial=True)), weights)
+    runs = run_em(items, best_for_each_k(run_em(items, runs, weights, short=True)), weights)
     return [
         Fit(
             run.labels,

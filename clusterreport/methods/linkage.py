@@ -9,7 +9,7 @@ from clusterreport.geometry.spanning import SpanningTree, root_of, spanning_tree
 from clusterreport.methods.assignment_rules import Centroids, Linkage, NearestRow, Rule
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.kernels import WARD, merge_nearest
-from clusterreport.methods.means import cluster_means
+from clusterreport.methods.lloyd import cluster_means
 
 _UPDATES = {"ward": WARD, "average": AVERAGE, "complete": FARTHEST}
 
@@ -26,7 +26,7 @@ def merge_tree(task: Task, linkage: str) -> np.ndarray:
     """As SciPy's `linkage` gives it, but from the matrix and the spanning tree that all methods share."""
     space, n = task.space, task.space.n
     if linkage == "single":
-        tree = task.once(shortest_tree)
+        tree = task.once(minimum_tree)
         return _numbered(np.column_stack([range(n), tree.parents, tree.edges])[tree.parents != range(n)])
     if linkage == "centroid":  # its heights can fall, which chains of neighbours do not allow for
         from scipy.cluster import hierarchy
@@ -58,7 +58,7 @@ def _numbered(merges: np.ndarray) -> np.ndarray:
     return np.array(tree)
 
 
-def shortest_tree(task: Task) -> SpanningTree:
+def minimum_tree(task: Task) -> SpanningTree:
     return spanning_tree(task.space, np.arange(task.space.n))
 
 

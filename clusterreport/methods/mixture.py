@@ -8,12 +8,12 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.special import entr
 
 from clusterreport.geometry.space import Space
-from clusterreport.indexes.external import agreement
+from clusterreport.indexes.external import adjusted_rand
 from clusterreport.methods.assignment_rules import Mixture
-from clusterreport.methods.em import Run, improve, likeliest
+from clusterreport.methods.em import Run, best_for_each_k, run_em
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.gaussians import AlongAxes, Free, Shared
-from clusterreport.methods.means import Means
+from clusterreport.methods.gaussians import Diagonal, Full, Tied
+from clusterreport.methods.lloyd import Lloyd
 from clusterreport.methods.starts import PLAIN, first_runs
 
 _SHARED_AXES, _FREE_AXES = 30, 15
@@ -32,7 +32,7 @@ FORMS = {
 }
 
 
-class _Plane(NamedTuple):
+class _Subspace(NamedTuple):
     """Some leading principal axes, the rows on them, and the least covariance there."""
 
     axes: np.ndarray
@@ -40,67 +40,71 @@ class _Plane(NamedTuple):
     floor: np.ndarray
 
     @classmethod
-    def of(cls, space: Space, most: int) -> "_Plane":
+    def of(cls, space: Space, most: int) -> "_Subspace":
         axes = space.axes[:, : min(most, max(2, space.n // _ROWS_PER_AXIS))]
         return cls(axes, space.components[:, : axes.shape[1]], axes.T * space.steps.floors @ axes)
 
     @property
-    def shrunken(self) -> Free:
-        return Free(self.points, self.floor, prior=self.points.shape[1] + 2)
+    def shrunken(self) -> Full:
+        return Full(self.points, self.floor, prior=self.points.shape[1] + 2)
 
 
 def tied(task: Task) -> list[Fit]:
-    axes = _Plane.of(task.space, _SHARED_AXES).axes
+    axes = _Subspace.of(task.space, _SHARED_AXES).axes
     return [_fit(task, run, axes) for run in task.once_for_ks(_shared_runs)]
 
 
 def shrunken(task: Task) -> list[Fit]:
-    axes = _Plane.of(task.space, _FREE_AXES).axes
+    axes = _Subspace.of(task.space, _FREE_AXES).axes
     return [_fit(task, run, axes) for run in task.once_for_ks(_shrunken_runs)]
 
 
 def noisy(task: Task) -> list[Fit]:
-    plane = _Plane.of(task.space, _FREE_AXES)
+    subspace = _Subspace.of(task.space, _FREE_AXES)
     reach = task.space.neighbours(_NOISE_NEIGHBOUR)[1][:, -1]
     is_near = reach <= np.quantile(reach, 1 - _FIRST_NOISE)
-    level = float(-np.log(np.ptp(plane.points, axis=0)).sum())
-    start, starts = (task.like or {}).get("start"), []
+    level = float(-np.log(np.ptp(subspace.points, axis=0)).sum())
+    start, starts = (task.refit_settings or {}).get("start"), []
     if start != _CORE:
-        starts += likeliest(task.once_for_ks(_shrunken_runs))
+        starts += best_for_each_k(task.once_for_ks(_shrunken_runs))
     if start in (None, _CORE):
-        settled = Means(plane.points, task.row_weights * is_near).best(task.ks, task.seed, _CORE_STARTS)
-        starts += [Run.of(each.labels, _CORE) for each in settled]
-    family, weights = plane.shrunken, task.row_weights
-    runs = improve(
-        family, [Run(run.memberships * is_near, run.start, level) for run in starts], weights, trial=True
+        results = Lloyd(subspace.points, task.row_weights * is_near).best(task.ks, task.seed, _CORE_STARTS)
+        starts += [Run.of(each.labels, _CORE) for each in results]
+    family, weights = subspace.shrunken, task.row_weights
+    runs = run_em(
+        family, [Run(run.memberships * is_near, run.start, level) for run in starts], weights, short=True
     )
-    return [_fit(task, run, plane.axes) for run in improve(family, likeliest(runs), weights)]
+    return [_fit(task, run, subspace.axes) for run in run_em(family, best_for_each_k(runs), weights)]
 
 
 def _shared_runs(task: Task) -> list[Run]:
     """For each k, the run from k-means and, if another start leads somewhere likelier, that one too."""
-    plane = _Plane.of(task.space, _SHARED_AXES)
-    family = Shared(plane.points, plane.floor, task.row_weights)
-    start = (task.like or {}).get("start", "")
+    subspace = _Subspace.of(task.space, _SHARED_AXES)
+    family = Tied(subspace.points, subspace.floor, task.row_weights)
+    start = (task.refit_settings or {}).get("start", "")
     if start.endswith(_MERGED):  # a refit goes the way that its original went
         finer = replace(
-            task, ks=[min(k + 1, task.space.n) for k in task.ks], like={"start": start.removesuffix(_MERGED)}
+            task,
+            ks=[min(k + 1, task.space.n) for k in task.ks],
+            refit_settings={"start": start.removesuffix(_MERGED)},
         )
-        return improve(family, [_merged(run) for run in _shared_runs(finer) if run.k > 2], task.row_weights)
-    runs = improve(family, first_runs(task), task.row_weights, trial=True)
-    for merges in range(_MERGE_ROUNDS if task.like is None else 0):
+        return run_em(family, [_merged(run) for run in _shared_runs(finer) if run.k > 2], task.row_weights)
+    runs = run_em(family, first_runs(task), task.row_weights, short=True)
+    for merges in range(_MERGE_ROUNDS if task.refit_settings is None else 0):
         # A start with a component to spare often finds every group, and splits one.
         fresh = [
-            run for run in likeliest(runs) if run.k - 1 in task.ks and run.start.count(_MERGED) == merges
+            run
+            for run in best_for_each_k(runs)
+            if run.k - 1 in task.ks and run.start.count(_MERGED) == merges
         ]
-        runs += improve(family, [_merged(run) for run in fresh], task.row_weights, trial=True)
+        runs += run_em(family, [_merged(run) for run in fresh], task.row_weights, short=True)
     plain = {run.k: run for run in runs if run.start == PLAIN}
     others = [
         run
-        for run in likeliest(runs)
-        if run.k not in plain or agreement(run.labels, plain[run.k].labels) < _SAME_OPTIMUM
+        for run in best_for_each_k(runs)
+        if run.k not in plain or adjusted_rand(run.labels, plain[run.k].labels) < _SAME_OPTIMUM
     ]
-    return improve(family, [*plain.values(), *others], task.row_weights)
+    return run_em(family, [*plain.values(), *others], task.row_weights)
 
 
 def _merged(run: Run) -> Run:
@@ -115,7 +119,7 @@ def _merged(run: Run) -> Run:
 
 def _shrunken_runs(task: Task) -> list[Run]:
     starts = [run.again() for run in task.once_for_ks(_shared_runs)]
-    return improve(_Plane.of(task.space, _FREE_AXES).shrunken, starts, task.row_weights)
+    return run_em(_Subspace.of(task.space, _FREE_AXES).shrunken, starts, task.row_weights)
 
 
 def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
@@ -127,7 +131,7 @@ def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
 
 def gmm(task: Task) -> list[Fit]:
     """For each k, the covariance form with the lowest BIC."""
-    forms = list(FORMS) if task.like is None else [task.like["covariance"]]
+    forms = list(FORMS) if task.refit_settings is None else [task.refit_settings["covariance"]]
     fits = [fit for form in forms for fit in _fits_with_bic(task, form)]
     best: dict[int, Fit] = {}
     for fit in sorted(fits, key=lambda fit: round(fit.details["bic"], 6)):
@@ -141,25 +145,29 @@ def gmm(task: Task) -> list[Fit]:
 def _fits_with_bic(task: Task, form: str) -> list[Fit]:
     """One component too, unless this is a refit. Lower values are better."""
     space, weights, axes = task.space, task.row_weights, None
-    family: AlongAxes | Shared | Free
+    family: Diagonal | Tied | Full
     if form in ("spherical", "diag"):
-        family = AlongAxes(space.centred, space.steps.floors, spherical=form == "spherical")
+        family = Diagonal(space.centred, space.steps.floors, spherical=form == "spherical")
         starts, rest, further = first_runs(task, [PLAIN]), 0.0, 0
     else:
-        axes, points, floor = _Plane.of(space, _SHARED_AXES if form == "tied" else _FREE_AXES)
+        axes, points, floor = _Subspace.of(space, _SHARED_AXES if form == "tied" else _FREE_AXES)
         if form == "tied":
-            family, starts = Shared(points, floor, weights), likeliest(task.once_for_ks(_shared_runs))
+            family, starts = Tied(points, floor, weights), best_for_each_k(task.once_for_ks(_shared_runs))
         else:
-            family = Free(points, floor, _BARELY_SHRUNKEN)
-            starts = likeliest(task.once_for_ks(_shrunken_runs))
-            starts = [run for run in starts if task.like or run.k * (axes.shape[1] + 1) < space.n]
+            family = Full(points, floor, _BARELY_SHRUNKEN)
+            starts = best_for_each_k(task.once_for_ks(_shrunken_runs))
+            starts = [run for run in starts if task.refit_settings or run.k * (axes.shape[1] + 1) < space.n]
         rest, count = _beyond(space, axes.shape[1], weights)
         further = count - family.parameter_count(1)
-    if task.like is None:
+    if task.refit_settings is None:
         starts = [Run(np.ones((1, space.n)), PLAIN), *starts]
     fits = []
-    for run in improve(family, [run.again() for run in starts], weights):
-        if isinstance(family, Free) and task.like is None and run.shares.min() * space.n < family.p + 2:
+    for run in run_em(family, [run.again() for run in starts], weights):
+        if (
+            isinstance(family, Full)
+            and task.refit_settings is None
+            and run.shares.min() * space.n < family.p + 2
+        ):
             continue  # so few rows fit a covariance of their own perfectly
         count = family.parameter_count(run.k) + run.k - 1 + further
         bic = float(np.log(space.n) * count - 2 * space.n * (run.likelihood + rest))

@@ -15,7 +15,14 @@ from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import chunks
 from clusterreport.geometry.view import metric_of
-from clusterreport.methods.assignment_rules import Centroids, Fitted, NearestRow, Rule, Splits, probabilities
+from clusterreport.methods.assignment_rules import (
+    Centroids,
+    NearestRow,
+    Rule,
+    Splits,
+    TrainingRows,
+    probabilities,
+)
 from clusterreport.methods.pool import Candidate
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.values.labeling import NOISE, encode_classes, label_values, present_codes
@@ -45,7 +52,7 @@ class Model:
     noise_is_far: bool = False  # whether a row is far too if its nearest fitted row is noise
     expected: np.ndarray | None = None  # the training rows that the rule calls noise, then each cluster's
     held_out_agreement: float | None = None  # of a stand-in, by cross-validation
-    fitted: Fitted | None = None  # not stored
+    fitted: TrainingRows | None = None  # not stored
 
     @classmethod
     def of(cls, candidate: Candidate) -> "Model":
@@ -58,7 +65,7 @@ class Model:
             else:
                 model.rule, sample = NearestRow(), _with_tiny_clusters(sample, candidate.codes)
                 space = Space(data.encode(view.preparation, sample), fitted.space.metric, sample)
-                fitted = Fitted(space, candidate.codes[sample])
+                fitted = TrainingRows(space, candidate.codes[sample])
         if model.rule.needs_rows:
             model.reach, model.fitted_rows, model.fitted = _reach_of_rows(fitted), data.rows[sample], fitted
         else:
@@ -71,7 +78,7 @@ class Model:
         """With what follows from the codes that its rule gives to the candidate's sample."""
         labels, slots = candidate.labels, candidate.k + 1
         given, own = (
-            np.bincount(codes + 1, candidate.view.stands_for, slots) for codes in (assigned, labels)
+            np.bincount(codes + 1, candidate.view.sampling_weights, slots) for codes in (assigned, labels)
         )
         expected = np.bincount(candidate.codes + 1, minlength=slots) + given - own
         if candidate.view.is_sampled and not (assigned == NOISE).any():
@@ -113,7 +120,7 @@ class Model:
         if self.fitted_rows is not None:
             features = preparation.features(training.iloc[self.fitted_rows])
             space = Space(features, metric_of(preparation), self.fitted_rows)
-            model.fitted = Fitted(space, codes[self.fitted_rows])
+            model.fitted = TrainingRows(space, codes[self.fitted_rows])
         return model
 
     def codes_of(self, clusters: Any) -> np.ndarray:
@@ -228,7 +235,7 @@ def _usual(distances: np.ndarray) -> float:
     return pooled_value(np.sort(distances), round(_USUAL_SHARE * (len(distances) - 1)))
 
 
-def _reach_of_rows(fitted: Fitted) -> np.ndarray:
+def _reach_of_rows(fitted: TrainingRows) -> np.ndarray:
     space = fitted.space
     gaps = space.neighbours(1)[1][fitted.labels != NOISE, 0]
     step = space.matrix.min(where=space.matrix > 0, initial=np.inf)  # where rows repeat, most gaps are 0

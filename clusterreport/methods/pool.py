@@ -9,11 +9,11 @@ import numpy as np
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
-from clusterreport.methods.assignment_rules import Fitted, NearestRow, Rule
+from clusterreport.methods.assignment_rules import NearestRow, Rule, TrainingRows
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.preparation.dataset import Dataset
 
-Kind = Literal["fitted", "brought", "truth", "supervised"]
+Kind = Literal["fitted", "user", "truth", "supervised"]
 Fitter = Callable[[Task], list[Fit]]
 
 
@@ -40,7 +40,7 @@ class Candidate:
     @property
     def competes(self) -> bool:
         """Known classes and tree rules are only scored."""
-        return self.kind in ("fitted", "brought")
+        return self.kind in ("fitted", "user")
 
     @cached
     def codes(self) -> np.ndarray:
@@ -66,15 +66,15 @@ class Candidate:
         )
 
     @property
-    def fitted(self) -> Fitted:
-        return Fitted(self.view.space, self.labels)
+    def fitted(self) -> TrainingRows:
+        return TrainingRows(self.view.space, self.labels)
 
 
 def estimated_sizes(
     view: View, labels: np.ndarray, k: int, *, on_all_rows: bool, weighted: bool = True
 ) -> np.ndarray:
     """From the codes of all rows or of the sample. Weights are scaled to add up to the number of rows."""
-    counts = np.ones(len(labels)) if on_all_rows or view.stands_for is None else view.stands_for
+    counts = np.ones(len(labels)) if on_all_rows or view.sampling_weights is None else view.sampling_weights
     if weighted and (weights := view.data.weights) is not None:
         by_weight = counts * (weights if on_all_rows else weights[view.sample])
         counts = by_weight * (counts.sum() / by_weight.sum())
@@ -83,7 +83,7 @@ def estimated_sizes(
 
 def codes_of_all_rows(view: View, labels: np.ndarray, rule: Rule) -> np.ndarray:
     """In the table's order. Unsampled rows follow a rule that suits the sample, or the nearest row."""
-    fitted = Fitted(view.space, labels)
+    fitted = TrainingRows(view.space, labels)
     if not view.is_sampled:
         codes = np.empty_like(labels)
     elif rule.extends_sample or (not rule.needs_rows and (rule.assign(view.space.features) == labels).all()):

@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.repeats import one_row_each
-from clusterreport.geometry.detached import detached_groups
+from clusterreport.geometry.outlier_groups import find_outlier_groups
 from clusterreport.geometry.sample import DEFAULT_SAMPLE, content_order, draw_sample, with_rare_groups
 from clusterreport.geometry.view import View
 from clusterreport.options import Options
@@ -18,7 +18,7 @@ class Sampled(NamedTuple):
 
     view: View
     cases: np.ndarray  # one row for each case, in an order that follows from their values
-    detached: list[np.ndarray]  # the rows of each small group that lies far from all others
+    outlier_groups: list[np.ndarray]  # the rows of each small group that lies far from all others
 
 
 def sampled(data: Dataset, options: Options) -> Sampled:
@@ -27,11 +27,13 @@ def sampled(data: Dataset, options: Options) -> Sampled:
     order = cases = content_order(features, is_matrix=preparation.is_matrix)
     if data.entities is not None:
         cases = order[np.isin(order, one_row_each(data.entities, data.variables.values()))]
-    detached = []
+    outlier_groups = []
     if METRICS[preparation.metric].by_column:
         numbers = features[np.ix_(cases, preparation.is_numeric)]
-        detached = [cases[group] for group in detached_groups(numbers, options.seed)]
+        outlier_groups = [cases[group] for group in find_outlier_groups(numbers, options.seed)]
     if data.entities is not None:
-        detached = [np.flatnonzero(np.isin(data.entities, data.entities[group])) for group in detached]
+        outlier_groups = [
+            np.flatnonzero(np.isin(data.entities, data.entities[group])) for group in outlier_groups
+        ]
     places = draw_sample(data, options.sample or DEFAULT_SAMPLE, options.seed, order)
-    return Sampled(whole.with_sample(*with_rare_groups(order, places, detached)), cases, detached)
+    return Sampled(whole.with_sample(*with_rare_groups(order, places, outlier_groups)), cases, outlier_groups)

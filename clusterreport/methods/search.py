@@ -1,4 +1,4 @@
-"""Run the methods: those that were asked for, and the witnesses by which all results are rated."""
+"""Run the methods: those that were asked for, and the reference ensemble by which all results are rated."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +11,7 @@ from clusterreport.catalog.limits import MAX_K, MOST_CLUSTERS_UNASKED, USUAL_KS
 from clusterreport.catalog.methods import METHODS, Method, method_of
 from clusterreport.errors import InputError, Undefined, is_fatal
 from clusterreport.geometry.space import STORED_ROWS
-from clusterreport.geometry.threads import at_once, thread_map
+from clusterreport.geometry.threads import in_parallel, thread_map
 from clusterreport.geometry.view import View
 from clusterreport.methods.communities import RESOLUTIONS, communities
 from clusterreport.methods.external import fit_estimator, from_spec
@@ -19,12 +19,12 @@ from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import merge_tree
 from clusterreport.methods.pool import Fitter
 from clusterreport.methods.sphering import on_local_axes
-from clusterreport.methods.views import Angle, other_angles, task_on
+from clusterreport.methods.views import ViewTask, other_views, task_on
 from clusterreport.options import Options
 from clusterreport.progress import stage
 from clusterreport.values.labeling import present_codes
 
-FEWEST_ROWS_FOR_WITNESSES = 20
+_FEWEST_ROWS_FOR_ENSEMBLE = 20
 _ROWS_PER_FURTHER_CLUSTER = 8
 _FURTHER_KS = 2
 _LASTS = 0.88  # the share of communities that remain at the next coarser resolution
@@ -32,16 +32,16 @@ _JUMP = 1.12  # in the height of Ward's tree, that marks a number of clusters as
 
 
 @dataclass(frozen=True, eq=False)
-class Find:
-    """One fit of the sample."""
+class Trial:
+    """One fit that the search made, with the method and the view that it came from."""
 
     view: View
-    angle: str  # the name of its view in the catalog
+    view_name: str  # in the catalog
     method: Method
     fitter: Fitter | None
     fit: Fit
     is_offered: bool  # as a candidate
-    is_witness: bool
+    is_reference: bool  # whether it is in the reference ensemble
 
     @property
     def k(self) -> int:
@@ -50,65 +50,65 @@ class Find:
 
 @dataclass(eq=False)
 class Search:
-    angles: dict[str, Angle]
+    tasks: dict[str, ViewTask]  # by the view's name
     ks: list[int]  # that every offered method tried: none exceeds the number of distinct rows
-    finds: list[Find] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
 
     @property
     def view(self) -> View:
-        return self.angles["prepared"].view
+        return self.tasks["prepared"].view
 
 
 def search(view: View, options: Options) -> Search:
     firsts = (view.space.matrix <= 0).argmax(axis=1)
     most = _most_clusters(firsts)
     usual, asked = (sorted({min(k, most) for k in ks}) for ks in (USUAL_KS, options.k or USUAL_KS))
-    prepared = Angle(view, task_on(view, usual, options.seed))
-    has_witnesses = view.space.n >= FEWEST_ROWS_FOR_WITNESSES
-    has_angles = has_witnesses and view.space.n <= STORED_ROWS  # each has a matrix of its own
-    found = Search({"prepared": prepared} | (other_angles(prepared) if has_angles else {}), asked)
-    further = _further_ks(found.angles.get("selected", prepared).task, most)
+    prepared = task_on(view, usual, options.seed)
+    has_ensemble = view.space.n >= _FEWEST_ROWS_FOR_ENSEMBLE
+    has_views = has_ensemble and view.space.n <= STORED_ROWS  # each has a matrix of its own
+    found = Search({"prepared": prepared} | (other_views(prepared) if has_views else {}), asked)
+    further = _further_ks(found.tasks.get("selected", prepared), most)
     offered = _offered(found, options)
-    is_default = not (options.methods or options.estimators or view.data.brought)
+    is_default = not (options.methods or options.estimators or view.data.user_labels)
 
-    # Each run is an angle, a method, and the ks that were asked for; None for the usual ones and beyond.
+    # Each run is a view, a method, and the ks that were asked for; None for the usual ones and beyond.
     offers: list[tuple[str, str, tuple[int, ...] | None]] = [
         (name, key, tuple(asked) if options.k else None)
-        for name, angle in found.angles.items()
+        for name, task in found.tasks.items()
         for key in offered
-        if name == "prepared" or (is_default and options.scale == "auto" and _suits(key, name, angle.task))
+        if name == "prepared" or (is_default and options.scale == "auto" and _suits(key, name, task))
     ]
-    witnesses = [
+    ensemble = [
         (name, key, None)
-        for name, angle in found.angles.items()
+        for name, task in found.tasks.items()
         for key, method in METHODS.items()
-        if has_witnesses and method.family and _suits(key, name, angle.task)
+        if has_ensemble and method.family and _suits(key, name, task)
     ]
-    runs = list(dict.fromkeys([*offers, *witnesses]))
+    runs = list(dict.fromkeys([*offers, *ensemble]))
     fitters = {key: resolve(method.function) for key, method in METHODS.items()} | offered
 
     def run(name: str, key: str, ks: tuple[int, ...] | None) -> list[Fit] | str:
         if name == "prepared" and (name, key, ks) in offers:
             stage(f"Fitting {method_of(key).name}")
-        extends = ks is None and method_of(key).extends
-        tried = list(ks or usual) + (further if extends else [])
-        return _fits(fitters[key], replace(found.angles[name].task, method=key, ks=tried, open_ended=extends))
+        extends_k = ks is None and method_of(key).extends_k
+        tried = list(ks or usual) + (further if extends_k else [])
+        return _fits(fitters[key], replace(found.tasks[name], method=key, ks=tried, open_ended=extends_k))
 
     for each, result in zip(runs, thread_map(lambda each: run(*each), runs), strict=True):
         name, key, _ = each
         if not isinstance(result, str):
-            source = found.angles[name].view, name, method_of(key), fitters[key]
+            source = found.tasks[name].view, name, method_of(key), fitters[key]
             for fit in result:
                 # Equal rows belong together, whatever a method makes of ties.
                 labels = fit.labels[firsts].astype(np.int16)
-                found.finds.append(
-                    Find(*source, replace(fit, labels=labels), each in offers, each in witnesses)
+                found.trials.append(
+                    Trial(*source, replace(fit, labels=labels), each in offers, each in ensemble)
                 )
         elif name == "prepared" and each in offers:
             found.failures[key] = result
-    found.finds = [find for find in found.finds if find.k > 1]
+    found.trials = [trial for trial in found.trials if trial.k > 1]
     return found
 
 
@@ -139,18 +139,18 @@ def _further_ks(task: Task, most: int) -> list[int]:
         found = np.array([local.once(communities, each).max() + 1 for each in RESOLUTIONS])
         return np.intersect1d(found[1:][found[1:] >= _LASTS * found[:-1]], ks)[:_FURTHER_KS].tolist()
 
-    return sorted(set().union(*at_once(jumps, lasting)))
+    return sorted(set().union(*in_parallel(jumps, lasting)))
 
 
-def _suits(key: str, angle: str, task: Task) -> bool:
+def _suits(key: str, view_name: str, task: Task) -> bool:
     method = method_of(key)
     has_needs = method.needs != "categories" or bool(task.categories)
-    return has_needs and (angle == "prepared" or angle in method.views)
+    return has_needs and (view_name == "prepared" or view_name in method.views)
 
 
 def _offered(found: Search, options: Options) -> dict[str, Fitter]:
-    keys, (view, task) = list(options.methods), found.angles["prepared"]
-    if not (keys or options.estimators or view.data.brought):
+    keys, view, task = list(options.methods), found.view, found.tasks["prepared"]
+    if not (keys or options.estimators or view.data.user_labels):
         for key, method in METHODS.items():
             if (p := view.space.coordinates.shape[1]) > method.default_up_to:
                 found.skipped[key] = (
@@ -162,7 +162,7 @@ def _offered(found: Search, options: Options) -> dict[str, Fitter]:
         keys += [key for key, method in METHODS.items() if method.is_supervised]
     fitters: dict[str, Fitter] = {key: resolve(METHODS[key].function) for key in METHODS if key in keys}
     for estimator in map(from_spec, options.estimators):
-        fitters[unused(type(estimator).__name__, set(fitters))] = partial(fit_estimator, estimator)
+        fitters[unique_name(type(estimator).__name__, set(fitters))] = partial(fit_estimator, estimator)
     return fitters
 
 
@@ -182,7 +182,7 @@ def _fits(fitter: Fitter, task: Task) -> list[Fit] | str:
     return usable or (f"it found more than {MAX_K} clusters" if too_many else "it found no two clusters")
 
 
-def unused(name: str, taken: set[str], joint: str = "") -> str:
+def unique_name(name: str, taken: set[str], joint: str = "") -> str:
     """The name, with a letter after it if it is taken."""
     suffixes = ("" if i == 0 else joint + chr(ord("a") + i % 26) * (1 + i // 26) for i in count())
     return next(name + suffix for suffix in suffixes if name + suffix not in taken)

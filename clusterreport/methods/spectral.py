@@ -7,8 +7,8 @@ from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.spanning import SpanningTree
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.linkage import shortest_tree
-from clusterreport.methods.means import Means
+from clusterreport.methods.linkage import minimum_tree
+from clusterreport.methods.lloyd import Lloyd
 
 _NEIGHBOURS = 10
 _WEAKEST_LINK = 1e-4
@@ -17,11 +17,11 @@ _DENSE_ROWS = 200
 
 
 def spectral(task: Task) -> list[Fit]:
-    vectors = _embedding(_affinities(task.space, task.once(shortest_tree)), task.ks[-1], task.seed)
+    vectors = _embedding(_affinities(task.space, task.once(minimum_tree)), task.ks[-1], task.seed)
     fits = []
     for k in task.ks:
         points = vectors[:, :k] / np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
-        fits.append(Fit(Means(points).best([k], task.seed, _STARTS)[0].labels))
+        fits.append(Fit(Lloyd(points).best([k], task.seed, _STARTS)[0].labels))
     return fits
 
 

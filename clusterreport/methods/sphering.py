@@ -1,6 +1,7 @@
 """Principal components, each weighed by how far it spreads beyond the rows' neighbourhoods."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from clusterreport.methods.fit import Task
 _NEIGHBOURS = 10
 _ROWS_PER_AXIS = 6
 _LEAST_WEIGHT = 0.05
+
+AnyTask = TypeVar("AnyTask", bound=Task)
 
 
 def local_axes(task: Task) -> np.ndarray:
@@ -32,7 +35,7 @@ def local_axes(task: Task) -> np.ndarray:
     return axes @ sphering * np.sqrt(np.maximum(1 - noise / spreads, _LEAST_WEIGHT))
 
 
-def on_local_axes(task: Task) -> Task:
+def on_local_axes(task: AnyTask) -> AnyTask:
     local = task.once(_local_task)
     return replace(task, space=local.space, categories=(), shared=local.shared)
 

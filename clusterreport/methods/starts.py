@@ -11,7 +11,7 @@ from clusterreport.methods.communities import RESOLUTIONS, communities
 from clusterreport.methods.em import Run
 from clusterreport.methods.fit import Task
 from clusterreport.methods.linkage import cut, merge_tree
-from clusterreport.methods.means import Means
+from clusterreport.methods.lloyd import Lloyd
 from clusterreport.methods.sphering import on_local_axes
 
 PLAIN = "kmeans"
@@ -23,13 +23,17 @@ def _sphered(task: Task) -> list[np.ndarray]:
     """k-means on rows with unit covariance, which finds long clusters that lie side by side."""
     points = task.space.components[:, :_SPHERED_AXES]
     ks = [k for k in task.ks if k <= FEW_CLUSTERS]
-    return [run.labels for run in Means(points / points.std(axis=0)).best(ks, task.seed, _SPHERED_STARTS)]
+    return [run.labels for run in Lloyd(points / points.std(axis=0)).best(ks, task.seed, _SPHERED_STARTS)]
 
 
 def _communities(task: Task, resolution: float) -> list[np.ndarray]:
     labels = on_local_axes(task).once(communities, resolution)
     k = labels.max() + 1
-    is_wanted = k in task.ks or task.like is not None or (task.open_ended and 1 < k <= MOST_CLUSTERS_UNASKED)
+    is_wanted = (
+        k in task.ks
+        or task.refit_settings is not None
+        or (task.open_ended and 1 < k <= MOST_CLUSTERS_UNASKED)
+    )
     return [labels] if is_wanted else []
 
 
@@ -44,5 +48,5 @@ _STARTS: dict[str, Callable[[Task], list[np.ndarray]]] = {
 
 def first_runs(task: Task, starts: Iterable[str] = _STARTS) -> list[Run]:
     """A refit starts only as the original fit did."""
-    names = starts if task.like is None else [task.like["start"]]
+    names = starts if task.refit_settings is None else [task.refit_settings["start"]]
     return [Run.of(labels, name) for name in names for labels in _STARTS[name](task)]

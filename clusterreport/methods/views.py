@@ -1,30 +1,29 @@
 """Other ways of seeing a table, in which groups may show that the prepared columns hide."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.columns.encoders import NumberEncoder
 from clusterreport.geometry.view import View
-from clusterreport.methods.feature_selection import carrying_columns
+from clusterreport.methods.feature_selection import informative_columns
 from clusterreport.methods.fit import Task
 from clusterreport.methods.sphering import local_axes, on_local_axes
 from clusterreport.phrases import counted
 
-_LEAST_IDLE = 0.1  # of the variance; less does not hide groups
+_LEAST_IRRELEVANT = 0.1  # of the variance; less does not hide groups
 _LEAST_RESCALING = 0.04  # the spread of the columns' log factors; less would only repeat the prepared view
 
 
-class Angle(NamedTuple):
-    """A view, and the task on its sample, which holds what its methods share."""
+@dataclass(frozen=True, kw_only=True)
+class ViewTask(Task):
+    """A task on the sample of a view."""
 
     view: View
-    task: Task
 
 
-def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None, **more: Any) -> Task:
+def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None) -> ViewTask:
     """On the view's sample, or on these `rows` of it."""
     data, space = view.data, view.space
     if rows is not None:
@@ -35,7 +34,7 @@ def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None
     categories = () if space.uses_mds else tuple(each for each in _blocks(view) if not is_numeric[each[0]])
     target = None if data.target is None else data.target.iloc[positions]
     weights = None if data.weights is None else data.weights[positions]
-    return Task("", space, ks, seed, target, weights=weights, categories=categories, **more)
+    return ViewTask("", space, ks, seed, target, weights=weights, categories=categories, view=view)
 
 
 def _blocks(view: View) -> list[np.ndarray]:
@@ -44,29 +43,28 @@ def _blocks(view: View) -> list[np.ndarray]:
     return np.split(np.arange(len(codes)), np.flatnonzero(np.diff(codes)) + 1)
 
 
-def other_angles(prepared: Angle) -> dict[str, Angle]:
-    """Those that apply, under the names by which the catalog's methods ask for them."""
-    if prepared.task.space.uses_mds:
+def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
+    """A task for each view that applies, under the name by which the catalog's methods ask for it."""
+    if prepared.space.uses_mds:
         return {}
-    task = prepared.task
-    angles = {}
+    tasks = {}
     if view := _selected(prepared.view):
-        angles["selected"] = Angle(view, task_on(view, task.ks, task.seed))
-    main = angles.get("selected", prepared)
-    if main.task.space.axes.shape[1] > 2:
-        preparation = replace(main.view.preparation, projection=main.task.once(local_axes))
+        tasks["selected"] = task_on(view, prepared.ks, prepared.seed)
+    main = tasks.get("selected", prepared)
+    if main.space.axes.shape[1] > 2:
+        preparation = replace(main.view.preparation, projection=main.once(local_axes))
         view = replace(main.view, key="components", title="principal components", preparation=preparation)
-        angles["components"] = Angle(view, on_local_axes(main.task))
+        tasks["components"] = replace(on_local_axes(main), view=view)
     if view := _rescaled(main.view):
-        angles["rescaled"] = Angle(view, task_on(view, task.ks, task.seed))
-    return angles
+        tasks["rescaled"] = task_on(view, prepared.ks, prepared.seed)
+    return tasks
 
 
 def _selected(view: View) -> View | None:
     encoders = view.preparation.encoders
-    kept = carrying_columns(view.space.features, _blocks(view))
+    kept = informative_columns(view.space.features, _blocks(view))
     variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in _blocks(view)])
-    if variances[~kept].sum() <= _LEAST_IDLE * variances.sum():
+    if variances[~kept].sum() <= _LEAST_IRRELEVANT * variances.sum():
         return None
     preparation = replace(view.preparation, encoders=[encoders[column] for column in np.flatnonzero(kept)])
     title = f"the {counted(int(kept.sum()), 'column')} that can carry groups"

@@ -12,11 +12,11 @@ from clusterreport.errors import InputError, Undefined
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
-from clusterreport.methods.assignment_rules import Centroids, Fitted
+from clusterreport.methods.assignment_rules import Centroids, TrainingRows
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.pool import Candidate
 from clusterreport.methods.starts import PLAIN
-from clusterreport.methods.views import Angle, other_angles, task_on
+from clusterreport.methods.views import other_views, task_on
 from clusterreport.options import Options
 from clusterreport.predict.outcomes import Predictor, TargetKind
 from clusterreport.preparation.dataset import build
@@ -55,7 +55,7 @@ class FittedFlow:
     clustering: Fit
     models: dict[int, Predictor]  # of the clusters that are large enough for their own
     view: str = PREPARED
-    fitted: Fitted | None = None
+    fitted: TrainingRows | None = None
 
 
 class Training:
@@ -105,19 +105,19 @@ class Training:
         """Refit a candidate's method with its k and settings, in a view of its kind made from these rows."""
         assert candidate.fitter is not None
         view, ks = self._views[PREPARED], [min(candidate.k, len(self.y))]
-        angle = Angle(view, task_on(view, ks, self._seed))
+        task = task_on(view, ks, self._seed)
         if candidate.view.key != PREPARED:
-            others = other_angles(angle)
-            fallback = others.get("selected", angle)  # which the other views are made from
-            angle = next((each for each in others.values() if each.view.key == candidate.view.key), fallback)
+            others = other_views(task)
+            fallback = others.get("selected", task)  # which the other views are made from
+            task = next((each for each in others.values() if each.view.key == candidate.view.key), fallback)
         try:
-            fits = candidate.fitter(replace(angle.task, method=candidate.method, like=candidate.settings))
+            fits = candidate.fitter(replace(task, method=candidate.method, refit_settings=candidate.settings))
         except Undefined:
             return
         if fits and (fits[0].labels != NOISE).any():
-            fit, key = fits[0], angle.view.key
-            self._views[key] = angle.view
-            fitted = Fitted(angle.view.space, fit.labels)
+            fit, key = fits[0], task.view.key
+            self._views[key] = task.view
+            fitted = TrainingRows(task.view.space, fit.labels)
             self.flows[Flow.of(candidate)] = FittedFlow(fit, self._models(fit.labels), key, fitted)
 
     def _models(self, labels: np.ndarray) -> dict[int, Predictor]:

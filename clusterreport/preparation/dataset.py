@@ -44,7 +44,7 @@ class Dataset:
     matrix: np.ndarray | None  # in their place, given dissimilarities
     values: pd.DataFrame  # the columns that may describe clusters, in their own units
     ids: pd.Series | None
-    brought: dict[str, Labeling]
+    user_labels: dict[str, Labeling]
     truths: dict[str, Labeling]
     target: pd.Series | None
     preparation: Preparation  # the one that the options ask for, and that `columns` and `decisions` speak of
@@ -174,7 +174,7 @@ def _assemble(
         matrix=matrix,
         values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows)), copy=False),
         ids=table.frame[ids[0]].convert_dtypes() if ids else None,
-        brought=_brought(roles, rows),
+        user_labels=_user_labels(roles, rows),
         truths={
             name: rare_unnamed(classes)
             for name in _given_first(roles, "truth")
@@ -201,20 +201,20 @@ def _labels(table: Table, names: list[str]) -> dict[str, str]:
     return {name: label if uses[label] == 1 else f"{name}: {label}" for name, label in labels.items()}
 
 
-def _brought(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
+def _user_labels(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
     columns = {column.name: column for column in roles.columns if column.role == "labels"}
     clusterings = hardened({name: roles.table.frame[name] for name in columns})
     for name in columns.keys() - clusterings.keys():
         columns[name].treatment = "Memberships of one clustering; each row is in the cluster of its largest"
-    brought = {}
+    user_labels = {}
     for name, labels in clusterings.items():
         labels = to_pandas(roles.variables[name].take(rows)) if name in columns else labels[rows]
         given = encode_clusters(labels, roles.options.noise_label)
-        brought[name] = rare_unnamed(given)
-        if brought[name].names != given.names:
+        user_labels[name] = rare_unnamed(given)
+        if user_labels[name].names != given.names:
             effect = f"Clusters of under {FEWEST_ROWS} rows are called (rare 1) and so on"
             roles.decisions.append(Decision(effect, "their names could identify those rows", columns=[name]))
-    return brought
+    return user_labels
 
 
 def _given_first(roles: Roles, role: str) -> list[str]:

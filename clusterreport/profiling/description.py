@@ -95,7 +95,7 @@ class Description:
     @cached
     def breakdown(self) -> Breakdown:
         data, formed_by = self.pool.data, set(self.pool.data.variables)
-        if self.candidate.kind in ("brought", "truth"):
+        if self.candidate.kind in ("user", "truth"):
             formed_by.add(self.candidate.name)
         if self.candidate.kind == "supervised" and data.target is not None:
             formed_by.add(str(data.target.name))

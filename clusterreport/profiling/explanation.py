@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.threads import computing
-from clusterreport.indexes.external import agreement
+from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import comparisons
 from clusterreport.profiling.canonical import Canonical
 from clusterreport.profiling.dendrogram import Treetop, treetop
@@ -91,7 +91,7 @@ class Explanation:
     def agreement(self, a: str, b: str) -> float:
         """The ARI of two candidates, on the sampled rows that neither calls noise."""
         first, second = self.pool.candidates[a].labels, self.pool.candidates[b].labels
-        return agreement(first, second) if ((first != NOISE) & (second != NOISE)).sum() > 1 else np.nan
+        return adjusted_rand(first, second) if ((first != NOISE) & (second != NOISE)).sum() > 1 else np.nan
 
     def against(self, name: str, rival: str) -> tuple[list[str], list[str]]:
         """The weighted indexes on which one candidate beats another, and those on which it trails."""

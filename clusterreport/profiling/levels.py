@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterreport.methods.means import cluster_means
+from clusterreport.methods.lloyd import cluster_means
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.preparation.row_patterns import is_rating
 from clusterreport.values.labeling import NOISE

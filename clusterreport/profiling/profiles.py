@@ -12,7 +12,7 @@ from clusterreport.disclosure.coarsening import discreet
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.disclosure.counts import Tally
 from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
-from clusterreport.indexes.external import agreement
+from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import weighted
 from clusterreport.profiling.amounts import are_years
 from clusterreport.profiling.axis_range import Scale, scale_of
@@ -201,7 +201,7 @@ class Profiles:
                 groups = self._bands(self.values[name])
             else:
                 continue
-            if (groups >= 0).sum() > 1 and agreement(self.codes, groups) >= _RESTATES_ARI:
+            if (groups >= 0).sum() > 1 and adjusted_rand(self.codes, groups) >= _RESTATES_ARI:
                 return name
         return None
 

@@ -60,9 +60,9 @@ def _with_classes(study: StudyView) -> list[Any]:
 
 
 def _compared(study: StudyView) -> list[str]:
-    brought = [name for name in study.scores.index if study.candidates[name].kind == "brought"]
+    user_labels = [name for name in study.scores.index if study.candidates[name].kind == "user"]
     shown = [candidate.name for candidate in study.shown]
-    return list(dict.fromkeys([*shown, *brought, *study.ranking.winners.values()]))[:_MOST_COMPARED]
+    return list(dict.fromkeys([*shown, *user_labels, *study.ranking.winners.values()]))[:_MOST_COMPARED]
 
 
 @guarded("the agreement between clusterings")
@@ -143,8 +143,8 @@ def _count(tally: Tally, code: int, level: int) -> Cell:
 @guarded("the agreement with the known classes")
 def _indexes(study: StudyView, suffix: str) -> list[Any]:
     closest = best_candidates(study.scores.loc[study.contenders], "ari" + suffix)[:1]
-    brought = [name for name in _compared(study) if study.candidates[name].kind == "brought"]
-    names = list(dict.fromkeys([*(c.name for c in study.shown), *brought, *closest]))
+    user_labels = [name for name in _compared(study) if study.candidates[name].kind == "user"]
+    names = list(dict.fromkeys([*(c.name for c in study.shown), *user_labels, *closest]))
     columns = [key + suffix for key in _EXTERNAL]
     rows: list[list[Any]] = [
         [

@@ -77,7 +77,7 @@ def _definitions(study: StudyView) -> list[Any]:
 def _listed(study: StudyView) -> list[str]:
     """The finalists, the user's own and each method's best, filled up with the leaders."""
     scores, candidates = study.scores, study.candidates
-    given = [name for name in scores.index if candidates[name].kind in ("truth", "brought")]
+    given = [name for name in scores.index if candidates[name].kind in ("truth", "user")]
     shown = [candidate.name for candidate in study.shown]
     wanted = dict.fromkeys([*shown, *given, *scores.drop_duplicates("method").index, *scores.index])
     return list(scores.index[scores.index.isin(list(wanted)[:_MOST_CANDIDATES])])

@@ -334,7 +334,7 @@ def _closing_note(study: StudyView) -> Any:
     featured, stability = study.featured, study.stability
     columns, compared = len(featured.view.preparation.encoders), len(study.contenders)
     source = f"The {noun(study)}s were supplied by the analyst"
-    if featured.kind != "brought":
+    if featured.kind != "user":
         source = method_name(featured.method) + (f" on {counted(columns, 'column')}" if columns else "")
     chooser = " by the analyst" if study.overrules else ""
     return footnote(

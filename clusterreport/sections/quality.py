@@ -28,12 +28,12 @@ from clusterreport.sections.wording.index_tables import score_notes, score_rows
 from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_note, score_of
 from clusterreport.sections.wording.views import views_note
 from clusterreport.sections.wording.words import capitalised
-from clusterreport.selection.policy import SHAKE
+from clusterreport.selection.policy import WEIGHT_FACTOR
 from clusterreport.selection.wording import rule_text
 from clusterreport.study_view import StudyView
 
 _LEADERS = 10
-_MOST_BROUGHT = 16
+_MOST_USER_LABELS = 16
 _NOTABLE_WINS = 0.05
 _FARTHEST_FACTOR = 10
 _EVIDENCE_NOTE = (
@@ -42,7 +42,7 @@ _EVIDENCE_NOTE = (
 )
 _FINALISTS = {
     "weights": "the best two and the winners under other aims",
-    "likeness": "the best and the likeliest alternatives to it",
+    "expected_ari": "the best and the likeliest alternatives to it",
 }
 _BY_K = "the best at different numbers of clusters"
 
@@ -66,16 +66,16 @@ def _leaders(study: StudyView) -> list[str]:
     scored = [name for name in study.contenders if not math.isnan(overall[name])]
     wanted = {study.featured.name, *scored[:_LEADERS], *study.verdict.finalists}
     wanted.update(passed_over(study)[:3])
-    for kind, most in (("brought", _MOST_BROUGHT), ("truth", 3), ("supervised", 1)):
+    for kind, most in (("user", _MOST_USER_LABELS), ("truth", 3), ("supervised", 1)):
         wanted.update([name for name in overall.index if candidates[name].kind == kind][:most])
     return [name for name in overall.index if name in wanted]
 
 
 def _evidence(study: StudyView, names: list[str]) -> dict[str, list[Number]]:
     """Columns for what the expected match rests on."""
-    if study.choice.basis != "likeness" or study.evidence.likeness is None:
+    if study.choice.basis != "expected_ari" or study.evidence.expected_ari is None:
         return {}
-    facts = study.evidence.likeness.facts.loc[names]
+    facts = study.evidence.expected_ari.facts.loc[names]
     return {
         "Methods": [as_count(count) for count in facts["agreeing"]],
         "Apart": [as_score(distance, 1) for distance in facts["apart"]],
@@ -185,7 +185,7 @@ def _winners(study: StudyView) -> list[Any]:
         aim = AIMS.get(key, study.choice.aim)
         name = strong(key) if key == study.choice.aim.key else key
         agreement = as_score(study.agreement(winner, best))
-        is_sliced = aim.follows == "likeness" and study.verdict.structure == "none"
+        is_sliced = aim.follows == "expected_ari" and study.verdict.structure == "none"
         purpose = "compact slices, since there are no groups to match" if is_sliced else aim.purpose
         rows.append([name, capitalised(purpose), title_of(study, winner), agreement])
     return [
@@ -215,8 +215,8 @@ def _sensitivity(study: StudyView) -> list[Any]:
         return []
     wins = ranking.sensitivity.wins
     text = (
-        f"When every weight is changed at random by up to a factor of {SHAKE:g}, the recommendation stays "
-        f"first in {percent(wins.get(best, 0))} of trials."
+        f"When every weight is changed at random by up to a factor of {WEIGHT_FACTOR:g}, the recommendation "
+        f"stays first in {percent(wins.get(best, 0))} of trials."
     )
     rival = next((name for name in wins if name != best), None)
     if rival and wins[rival] >= _NOTABLE_WINS:

@@ -12,23 +12,23 @@ from clusterreport.selection.eligibility import Fault
 from clusterreport.selection.evidence import Evidence
 from clusterreport.selection.weighted_mean import usable_weights
 
-# A weighted mean of indexes; the natural score; a mean for compact slices, where there are no groups;
-# the gain in BIC over one cloud; or the merit of a segmentation.
-Basis = Literal["weights", "likeness", "slices", "bic", "segments"]
+# A weighted mean of indexes; the expected ARI; a mean for compact slices, where there are no groups;
+# the gain in BIC over one cloud; or the score of a segmentation.
+Basis = Literal["weights", "expected_ari", "slices", "bic", "segments"]
 
 
 @dataclass(frozen=True, eq=False)
-class Merit:
+class AimScores:
     basis: Basis
     overall: pd.Series
     weights: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
     faults: dict[str, Fault] = field(default_factory=dict)  # that count under this aim alone
 
 
-def merit(evidence: Evidence, aim: Aim, eligible: list[str]) -> Merit:
-    if aim.follows == "likeness":
-        if evidence.likeness and evidence.structure.level != "none":
-            return Merit("likeness", evidence.likeness.scores)
+def aim_scores(evidence: Evidence, aim: Aim, eligible: list[str]) -> AimScores:
+    if aim.follows == "expected_ari":
+        if evidence.expected_ari and evidence.structure.level != "none":
+            return AimScores("expected_ari", evidence.expected_ari.scores)
         return _weighted_mean(evidence, SLICES, eligible, "slices")
     if aim.follows == "segments":
         return _of_segments(evidence, eligible)
@@ -39,14 +39,14 @@ def merit(evidence: Evidence, aim: Aim, eligible: list[str]) -> Merit:
         and not has_categories
         and (gains := _bic_gains(evidence))[eligible].notna().any()
     ):
-        return Merit("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], Fault("no_mixture")))
+        return AimScores("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], Fault("no_mixture")))
     return _weighted_mean(evidence, aim, eligible, "weights")
 
 
-def _weighted_mean(evidence: Evidence, aim: Aim, eligible: list[str], basis: Basis) -> Merit:
+def _weighted_mean(evidence: Evidence, aim: Aim, eligible: list[str], basis: Basis) -> AimScores:
     values = evidence.values(aim)
     weights = usable_weights(aim, values, eligible)
-    return Merit(basis, values[weights.index] @ weights, weights)
+    return AimScores(basis, values[weights.index] @ weights, weights)
 
 
 def _bic_gains(evidence: Evidence) -> pd.Series:
@@ -54,8 +54,8 @@ def _bic_gains(evidence: Evidence) -> pd.Series:
     return pd.Series(gains, dtype=float).reindex(list(evidence.pool.candidates))
 
 
-def _of_segments(evidence: Evidence, eligible: list[str]) -> Merit:
-    """The mean of the natural score and of how widely the segments differ, as a share of the widest."""
+def _of_segments(evidence: Evidence, eligible: list[str]) -> AimScores:
+    """The mean of the expected ARI and of how widely the segments differ, as a share of the widest."""
     candidates, explained = evidence.pool.candidates, evidence.explained
     faults = {name: fault for name in eligible if (fault := unfit_for_segments(evidence, name))}
     if len(faults) == len(eligible):  # the next best has the right number, if any has
@@ -65,8 +65,8 @@ def _of_segments(evidence: Evidence, eligible: list[str]) -> Merit:
     # Slicing one cloud into k explains about log k of it, so this favours no number of segments.
     breadth = np.sqrt(explained).mean(axis=1) / np.sqrt(np.log(ks))
     breadth /= breadth[[name for name in eligible if name not in faults] or list(candidates)].max() or 1
-    overall = breadth if evidence.likeness is None else (breadth + evidence.likeness.scores) / 2
-    return Merit("segments", overall, faults=faults)
+    overall = breadth if evidence.expected_ari is None else (breadth + evidence.expected_ari.scores) / 2
+    return AimScores("segments", overall, faults=faults)
 
 
 def unfit_for_segments(evidence: Evidence, name: str) -> Fault | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from clusterreport.catalog.aims import AIMS, Aim
 from clusterreport.errors import InputError
 from clusterreport.selection import policy
-from clusterreport.selection.aim_scores import Basis, Merit, merit
+from clusterreport.selection.aim_scores import AimScores, Basis, aim_scores
 from clusterreport.selection.eligibility import Fault
 from clusterreport.selection.evidence import Evidence
 
@@ -43,7 +43,7 @@ class Choice:
 
 def choose(evidence: Evidence, aim: Aim) -> Choice:
     """The same evidence and aim always give the same choice."""
-    found = merit(evidence, aim, evidence.eligible)
+    found = aim_scores(evidence, aim, evidence.eligible)
     if found.basis in ("weights", "slices") and found.weights.empty:
         raise InputError(
             f"No index that has a weight ({', '.join(aim.weights)}) is defined for all these "
@@ -68,12 +68,12 @@ def choose(evidence: Evidence, aim: Aim) -> Choice:
     )
 
 
-def merits(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str, Merit]:
+def scores_by_aim(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str, AimScores]:
     """Under each aim of the catalog, and under this one."""
-    return {key: merit(evidence, each, eligible) for key, each in (AIMS | {aim.key: aim}).items()}
+    return {key: aim_scores(evidence, each, eligible) for key, each in (AIMS | {aim.key: aim}).items()}
 
 
-def winners(by_aim: dict[str, Merit], eligible: list[str]) -> dict[str, str]:
+def winners(by_aim: dict[str, AimScores], eligible: list[str]) -> dict[str, str]:
     """The best eligible candidate under each aim, before any is passed over for dissolving."""
     ranked = {
         key: _best_first(each.overall, [name for name in eligible if name not in each.faults])
@@ -88,7 +88,7 @@ def _best_first(overall: pd.Series, names: list[str]) -> list[str]:
 
 
 def _dissolved(
-    evidence: Evidence, aim: Aim, found: Merit, order: list[str]
+    evidence: Evidence, aim: Aim, found: AimScores, order: list[str]
 ) -> tuple[dict[str, Fault], list[str]]:
     """The leaders that dissolve when refitted, if another holds up, and all that were refitted to see."""
     if found.basis == "weights":
@@ -115,7 +115,7 @@ def _before_a_stable_one(evidence: Evidence, leaders: list[str]) -> tuple[dict[s
     return dict(list(faults.items())[:first]), list(faults)
 
 
-def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> list[str]:
+def _finalists(evidence: Evidence, aim: Aim, found: AimScores, order: list[str]) -> list[str]:
     """The best, and after it others as far as they really differ."""
     finalists = order[:1]
 
@@ -126,16 +126,16 @@ def _finalists(evidence: Evidence, aim: Aim, found: Merit, order: list[str]) -> 
             ):
                 finalists.append(name)
 
-    if found.basis == "likeness" and evidence.likeness:
+    if found.basis == "expected_ari" and evidence.expected_ari:
         # First those that cover the doubt that is left, and then other levels that stand by themselves.
         for most in range(2, policy.MOST_FINALISTS + 1 if order else 0):
-            gains = evidence.likeness.gains(finalists)
+            gains = evidence.expected_ari.gains(finalists)
             worthwhile = [name for name in order if gains[name] >= policy.LEAST_GAIN]
-            add(_best_first(gains * evidence.likeness.standing**0.5, worthwhile), most)
-        add(_best_first(evidence.likeness.standing, order))
+            add(_best_first(gains * evidence.expected_ari.distinctness**0.5, worthwhile), most)
+        add(_best_first(evidence.expected_ari.distinctness, order))
     elif found.basis == "weights":
         add(order, 2)
-        by_aim = winners(merits(evidence, aim, order), order)
+        by_aim = winners(scores_by_aim(evidence, aim, order), order)
         alternatives = {name for key, name in by_aim.items() if AIMS.get(key, aim).offers_finalist}
         add([name for name in order if name in alternatives])
     else:

@@ -47,50 +47,53 @@ class Eligibility:
     small_groups: list[int]  # the rows of each group that stands apart but is too small, largest first
 
 
-class _Standing(NamedTuple):
+class _Isolation(NamedTuple):
     """How one cluster lies among all other rows."""
 
-    past_a_gap: bool  # that is wider than any step inside it, or it is a detached group
-    aloof: bool  # next to none of its rows has a near neighbour outside
-    striking: bool  # so far off that even a few rows are no accident
+    past_a_gap: bool  # that is wider than any step inside it, or it is an outlier group
+    has_no_border: bool  # next to none of its rows has a near neighbour outside
+    is_remote: bool  # so far off that even a few rows are no accident
 
 
-class _Standings:
+class _Isolations:
     """Measured once for each small cluster, however many candidates have it."""
 
-    def __init__(self, space: Space, detached: np.ndarray, neighbours: int):
-        self.space, self.detached = space, detached
+    def __init__(self, space: Space, outlier_groups: np.ndarray, neighbours: int):
+        self.space, self.outlier_groups = space, outlier_groups
         self.reach = space.neighbours(neighbours)[1][:, -1] * (1 + TIE)
         # Equal rows have no gaps of their own, so the usual step to a row that differs stands in.
         some = space.between(np.arange(0, space.n, 1 + space.n // _STEP_ROWS))
         self.step, self.far = np.median(some.min(axis=1, where=some > 0, initial=np.inf)), some.mean() / 2
-        self.known: dict[bytes, _Standing] = {}
+        self.known: dict[bytes, _Isolation] = {}
 
-    def of(self, members: np.ndarray) -> _Standing:
+    def of(self, members: np.ndarray) -> _Isolation:
         if (key := members.tobytes()) not in self.known:
             self.known[key] = self._measure(members)
         return self.known[key]
 
-    def _measure(self, members: np.ndarray) -> _Standing:
+    def _measure(self, members: np.ndarray) -> _Isolation:
         is_other = np.ones(self.space.n, dtype=bool)
         is_other[members] = False
         to_others = self.space.between(members).min(axis=1, where=is_other, initial=np.inf)
         separation, gap = to_others.min(), spanning_tree(self.space, members).edges.max()
-        group = np.bincount(self.detached[members] + 1).argmax() - 1
-        shared, either = (self.detached[members] == group).sum(), (is_other & (self.detached == group)).sum()
-        is_detached = group != NOISE and shared >= policy.SAME_GROUP * (len(members) + either)
-        return _Standing(
-            is_detached or separation > max(gap, self.step),
+        group = np.bincount(self.outlier_groups[members] + 1).argmax() - 1
+        shared, either = (
+            (self.outlier_groups[members] == group).sum(),
+            (is_other & (self.outlier_groups == group)).sum(),
+        )
+        is_outlier_group = group != NOISE and shared >= policy.SAME_GROUP * (len(members) + either)
+        return _Isolation(
+            is_outlier_group or separation > max(gap, self.step),
             (to_others <= self.reach[members]).mean() <= policy.MOST_BORDER_ROWS,
             len(members) >= policy.FEWEST_ROWS_OF_A_GROUP
             and separation > max(policy.APART_BEYOND_CHANCE * max(gap, self.step), self.far),
         )
 
 
-def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibility:
-    """`detached` has each sampled row's small detached group, or -1."""
+def eligibility(pool: Pool, outlier_groups: np.ndarray, options: Options) -> Eligibility:
+    """`outlier_groups` has each sampled row's small outlier group, or -1."""
     n, chose_methods = len(pool.data.rows), bool(options.methods or options.estimators)
-    standings = _Standings(pool.space, detached, options.density_neighbours)
+    isolations = _Isolations(pool.space, outlier_groups, options.density_neighbours)
     asked, faults, small_groups = options.smallest_cluster(n), {}, {}
     for candidate in pool.candidates.values():
         sizes, least = _sizes(candidate), asked or _smallest(n, candidate.k)
@@ -98,11 +101,11 @@ def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibili
         waived = np.zeros(candidate.k, dtype=bool)
         for code in np.flatnonzero((sizes < least) | (is_dominated & (sizes < sizes.max()))):
             if len(members := np.flatnonzero(candidate.labels == code)):
-                standing = standings.of(members)
-                is_distinct = standing.past_a_gap or (standing.aloof and sizes[code] >= least)
+                isolation = isolations.of(members)
+                is_distinct = isolation.past_a_gap or (isolation.has_no_border and sizes[code] >= least)
                 waived[code] = is_distinct and sizes[code] >= (asked or policy.DISTINCT_ROWS)
                 if (
-                    standing.striking
+                    isolation.is_remote
                     and candidate.kind == "fitted"
                     and sizes[code] < least
                     and not waived[code]
@@ -117,20 +120,20 @@ def eligibility(pool: Pool, detached: np.ndarray, options: Options) -> Eligibili
             faults[candidate.name] = Fault("small", round(sizes[too_small].min()), least)
 
     faults |= dict.fromkeys(_following_forms(pool, faults), Fault("forms"))
-    pardoned = []
+    relaxed = []
     if (
-        (options.k or chose_methods or pool.data.brought)
+        (options.k or chose_methods or pool.data.user_labels)
         and not asked
         and len(faults) == len(pool.candidates)
     ):
-        brought = [name for name, c in pool.candidates.items() if c.kind == "brought" and c.k > 1]
-        pardoned = [name for name, fault in faults.items() if fault.kind == "small"] or brought
+        user_labels = [name for name, c in pool.candidates.items() if c.kind == "user" and c.k > 1]
+        relaxed = [name for name, fault in faults.items() if fault.kind == "small"] or user_labels
     outermost = [
         size for rows, size in small_groups.items() if not any(rows < other for other in small_groups)
     ]
     return Eligibility(
-        {name: fault for name, fault in faults.items() if name not in pardoned},
-        bool(pardoned),
+        {name: fault for name, fault in faults.items() if name not in relaxed},
+        bool(relaxed),
         sorted(outermost, reverse=True),
     )
 

@@ -17,7 +17,7 @@ from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import computing, thread_map
 from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings
-from clusterreport.indexes.external import agreement
+from clusterreport.indexes.external import adjusted_rand
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.methods.pool import Pool
 from clusterreport.options import Options
@@ -26,9 +26,9 @@ from clusterreport.progress import stage
 from clusterreport.selection import policy
 from clusterreport.selection.calibration import Calibration, calibrate
 from clusterreport.selection.eligibility import Eligibility, eligibility
-from clusterreport.selection.gathering import gather
-from clusterreport.selection.learned.candidate_set import completed
-from clusterreport.selection.learned.expected_ari import Likeness
+from clusterreport.selection.fitting import fit_candidates
+from clusterreport.selection.learned.candidate_set import without_noise
+from clusterreport.selection.learned.expected_ari import ExpectedARI
 from clusterreport.selection.learned.network import Network
 from clusterreport.selection.stability import Stability, stability
 from clusterreport.tendency.structure import Structure
@@ -46,21 +46,21 @@ class Evidence:
 
     pool: Pool
     structure: Structure
-    likeness: Likeness | None  # None for a table that is too small to rate
-    detached: np.ndarray  # for each sampled row, its small detached group or -1
+    expected_ari: ExpectedARI | None  # None for a table that is too small to rate
+    outlier_groups: np.ndarray  # for each sampled row, its small outlier group or -1
     options: Options
     _refitted: dict[str, Stability] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def gather(cls, data: Dataset, options: Options, network: Network | None = None) -> "Evidence":
+    def fit(cls, data: Dataset, options: Options, network: Network | None = None) -> "Evidence":
         """Fit and rate the candidates. A benchmark passes a `network` that has not seen this table."""
         with computing(options.jobs):
-            return cls(*gather(data, options, network), options)
+            return cls(*fit_candidates(data, options, network), options)
 
     @cached
     def _attached(self) -> dict[str, np.ndarray]:
         """Each candidate's codes, with noise in the nearest cluster."""
-        return {name: completed(self.pool.space, codes) for name, codes in self._labels.items()}
+        return {name: without_noise(self.pool.space, codes) for name, codes in self._labels.items()}
 
     @property
     def _labels(self) -> dict[str, np.ndarray]:
@@ -99,7 +99,7 @@ class Evidence:
     @cached
     def eligibility(self) -> Eligibility:
         with computing(self.options.jobs):
-            return eligibility(self.pool, self.detached, self.options)
+            return eligibility(self.pool, self.outlier_groups, self.options)
 
     @property
     def eligible(self) -> list[str]:
@@ -130,16 +130,16 @@ class Evidence:
         categories = [each for each in self.pool.data.variables.values() if isinstance(each, Labeling)]
         codes = self._attached[name]
         return len(self.pool.data.variables) > 1 and any(
-            agreement(codes, np.maximum(each.codes[self.pool.sample], 0)) >= policy.RESTATES
+            adjusted_rand(codes, np.maximum(each.codes[self.pool.sample], 0)) >= policy.RESTATES
             for each in categories
             if len(each.names) <= MAX_K
         )
 
     def confidence(self, name: str | None) -> Confidence:
         """That this candidate comes near to real groups."""
-        if name is None or self.likeness is None or self.structure.level == "none":
+        if name is None or self.expected_ari is None or self.structure.level == "none":
             return "low"
-        expected = self.likeness.scores[name]
+        expected = self.expected_ari.scores[name]
         if expected >= policy.HIGH_CONFIDENCE and self.structure.level == "clear":
             return "high"
         return "medium" if expected >= policy.MEDIUM_CONFIDENCE else "low"
@@ -165,7 +165,7 @@ class Evidence:
 
     def agreement(self, a: str, b: str) -> float:
         """The ARI of two candidates on the sample, with noise attached to the nearest cluster."""
-        return agreement(self._attached[a], self._attached[b])
+        return adjusted_rand(self._attached[a], self._attached[b])
 
     def by_row(self, name: str) -> pd.DataFrame:
         """In the sample's order: each row's code, silhouette, border flag and nearest other cluster."""

@@ -13,10 +13,10 @@ MOST_NOISE = 0.25
 # Both limits on size are waived for a group that stands apart, if it has this many rows, whatever their
 # share: a rare kind of case is a finding, and a handful of rows is not.
 DISTINCT_ROWS = 10
-# Detached groups are given clusters of their own while they hold at most this share of the rows. Beyond it
-# they are not rare, and the natural score sees them by itself.
-MOST_CARVED = 0.25
-# A cluster is one of the detached groups that the search of all rows found, from this Jaccard overlap on.
+# Outlier groups are given clusters of their own while they hold at most this share of the rows. Beyond it
+# they are not rare, and the selector sees them by itself.
+MOST_IN_OUTLIER_GROUPS = 0.25
+# A cluster is one of the outlier groups that the search of all rows found, from this Jaccard overlap on.
 SAME_GROUP = 0.8
 # A group also stands apart if at most this share of its rows has a near neighbour outside it. With many
 # columns the edges inside a group are long too, but its rows remain each other's nearest.
@@ -36,7 +36,7 @@ UNSTABLE_ARI = 0.5
 # A cluster that refits recover with this Jaccard overlap counts as stable (Hennig 2007).
 STABLE_OVERLAP = 0.75
 # Nobody knows their weights more closely than this factor, so the winner is tried within it.
-SHAKE = 2.0
+WEIGHT_FACTOR = 2.0
 
 # Where no groups decide, as for slices and segments, the cut must at least come back: refits must agree this
 # well. Only so many leaders are tried, since in a round cloud every cut dissolves.

@@ -8,8 +8,8 @@ import pandas as pd
 from clusterreport.geometry.cached import cached
 from clusterreport.methods.naming import as_labels, cluster_index, find_candidate
 from clusterreport.methods.pool import Pool
-from clusterreport.selection.aim_scores import Merit
-from clusterreport.selection.choice import Choice, merits, winners
+from clusterreport.selection.aim_scores import AimScores
+from clusterreport.selection.choice import Choice, scores_by_aim, winners
 from clusterreport.selection.evidence import Confidence, Evidence
 from clusterreport.selection.stability import Stability
 from clusterreport.selection.weighted_mean import Sensitivity, sensitivity
@@ -82,15 +82,15 @@ class Ranking:
         return [name for name in self.evidence.eligible if name not in dissolved]
 
     @cached
-    def _merits(self) -> dict[str, Merit]:
-        return merits(self.evidence, self.choice.aim, self._eligible)
+    def _by_aim(self) -> dict[str, AimScores]:
+        return scores_by_aim(self.evidence, self.choice.aim, self._eligible)
 
     @property
     def eligible_by_aim(self) -> pd.DataFrame:
         """Every candidate's overall score under each aim, and NaN where it could not be recommended."""
         scores = {
             key: each.overall[[name for name in self._eligible if name not in each.faults]]
-            for key, each in self._merits.items()
+            for key, each in self._by_aim.items()
         }
         return pd.DataFrame(scores, list(self.pool.candidates))
 
@@ -98,7 +98,7 @@ class Ranking:
     def winners(self) -> dict[str, str]:
         """The best eligible candidate under each aim."""
         own = {self.choice.aim.key: self.choice.recommended} if self.choice.recommended else {}
-        return winners(self._merits, self._eligible) | own
+        return winners(self._by_aim, self._eligible) | own
 
     @cached
     def sensitivity(self) -> Sensitivity | None:

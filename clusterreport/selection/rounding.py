@@ -5,7 +5,7 @@ import numpy as np
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.valleys import CONTINUOUS_VALUES, unround
+from clusterreport.geometry.valleys import CONTINUOUS_VALUES, jitter
 
 
 def without_steps(space: Space, seed: int) -> Space:
@@ -22,5 +22,5 @@ def without_steps(space: Space, seed: int) -> Space:
     features, rng = space.features.copy(), generator(seed)
     for column in np.flatnonzero(coarse):
         known = ~np.isnan(features[:, column])
-        features[known, column] = unround(features[known, column], rng)
+        features[known, column] = jitter(features[known, column], rng)
     return Space(features, metric, weights=space.weights)

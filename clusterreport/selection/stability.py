@@ -10,7 +10,7 @@ from clusterreport.errors import Undefined
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
-from clusterreport.indexes.external import agreement, contingency
+from clusterreport.indexes.external import adjusted_rand, contingency
 from clusterreport.methods.fit import Task
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.methods.views import task_on
@@ -64,7 +64,7 @@ def _refit(run: list[Candidate], task: Task) -> list[np.ndarray]:
     assert first.fitter is not None
     ks = sorted({min(candidate.k, space.n) for candidate in run})
     try:
-        fits = first.fitter(replace(task, method=first.method, ks=ks, like=first.settings))
+        fits = first.fitter(replace(task, method=first.method, ks=ks, refit_settings=first.settings))
     except Undefined:
         fits = []
     if not fits:  # such as a single mode: the clusters have dissolved
@@ -80,4 +80,4 @@ def _compare(candidate: Candidate, rows: np.ndarray, refitted: np.ndarray) -> np
     best = (table / np.maximum(union, 1))[1:, 1:].max(axis=1, initial=0)
     overlaps = np.full(candidate.k, np.nan)
     overlaps[: len(best)] = np.where(table[1:].any(axis=1), best, np.nan)
-    return np.r_[agreement(original - NOISE, refitted - NOISE), overlaps]
+    return np.r_[adjusted_rand(original - NOISE, refitted - NOISE), overlaps]

@@ -9,7 +9,7 @@ import pandas as pd
 from clusterreport.catalog.aims import AIMS, QUESTIONS, Aim
 from clusterreport.geometry.random import generator
 from clusterreport.options import Options
-from clusterreport.selection.policy import SHAKE
+from clusterreport.selection.policy import WEIGHT_FACTOR
 
 _TRIALS = 1000
 
@@ -43,7 +43,7 @@ class Sensitivity:
 def sensitivity(values: pd.DataFrame, weights: pd.Series, seed: int) -> Sensitivity:
     """`values` holds the eligible candidates, the winner first."""
     parts = values[weights.index].to_numpy() * weights.to_numpy()
-    factors = SHAKE ** generator(seed).uniform(-1, 1, (len(weights), _TRIALS))
+    factors = WEIGHT_FACTOR ** generator(seed).uniform(-1, 1, (len(weights), _TRIALS))
     wins = Counter(values.index[(parts @ factors).argmax(axis=0)])
 
     leads = parts[0] - parts

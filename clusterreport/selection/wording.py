@@ -13,7 +13,7 @@ from clusterreport.selection.evidence import Evidence
 
 _MOST_GROUPS_LISTED = 5
 _RANKINGS = {
-    "likeness": "Those that qualify are ranked by their expected match with the real groups, an estimate "
+    "expected_ari": "Those that qualify are ranked by their expected match with the real groups, an estimate "
     "that was learnt from simulated tables. It looks at how many kinds of method find the same clusters, how "
     "clear their weakest border is, and whether a cluster hides a clearer one.",
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 Level = Literal["clear", "weak", "none"]
 
 
-class Sign(NamedTuple):
+class TestResult(NamedTuple):
     """One test. Its `z` counts standard errors, and `level` is what it shows by itself."""
 
     name: str
@@ -20,6 +20,6 @@ def level_of(z: float, *, weak: float, clear: float) -> Level:
     return "clear" if z >= clear else "weak" if z >= weak else "none"
 
 
-def strongest(signs: Iterable[Sign]) -> Sign:
-    """The sign of the highest level, and among those the surest."""
-    return max(signs, key=lambda sign: (sign.level == "clear", sign.level == "weak", sign.z))
+def strongest(results: Iterable[TestResult]) -> TestResult:
+    """The result of the highest level, and among those the surest."""
+    return max(results, key=lambda result: (result.level == "clear", result.level == "weak", result.z))

@@ -12,7 +12,7 @@ from clusterreport.methods.divisive import Plane, divide, plane_between, princip
 _SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold more
 # The share of the squared distance between two centres that one coarse variable may hold.
 _MOST_OF_A_STEP, _MOST_OF_A_STEP_IN_A_DIP = 0.6, 0.3
-_STRAY = 1.7  # times the radius that holds three rows in four
+_OUTLYING = 1.7  # times the radius that holds three rows in four
 _COMPANY, _ALONE = 5, 0.6  # a row is alone if its fifth neighbour is this share of its radius away
 _ROWS_PER_DIRECTION, _STARTS = 10, 6
 _MOST_PARTS = 10
@@ -33,7 +33,7 @@ def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
 
     `stepped` numbers, from 1, the coarse variable that each column belongs to; other columns have 0.
     """
-    points = _without_strays(points)
+    points = _without_outliers(points)
     valleys, real_valleys, gains = [0.0], [0.0], []
     middles: list[tuple[float, Valley]] = []
 
@@ -66,11 +66,11 @@ def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
     return Splitting(max(valleys), max(real_valleys), midway, dip, np.log(np.maximum(1 - explained, 1e-6)))
 
 
-def _without_strays(points: np.ndarray) -> np.ndarray:
+def _without_outliers(points: np.ndarray) -> np.ndarray:
     """A few lone far rows would draw the splits to themselves."""
     radii = np.linalg.norm(points - points.mean(axis=0), axis=1)
     bulk, nearly_all = np.quantile(radii, [0.75, 0.96])
-    far = np.flatnonzero(radii > max(_STRAY * bulk, nearly_all))
+    far = np.flatnonzero(radii > max(_OUTLYING * bulk, nearly_all))
     if not len(far):
         return points
     company = np.partition(Space(points).to(points[far]), _COMPANY, axis=1)[:, _COMPANY]

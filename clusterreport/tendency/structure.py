@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterreport.geometry.components import leading_scores
-from clusterreport.geometry.detached import filled
+from clusterreport.geometry.outlier_groups import filled
 from clusterreport.geometry.random import generator, random_rows
-from clusterreport.tendency.clumping import CHANCE, against_null
 from clusterreport.tendency.gaps import association, gap_in_a_column, small_group
 from clusterreport.tendency.near_copies import GROUP_OR_COPIES, without_near_copies
-from clusterreport.tendency.result import Level, Sign, strongest
+from clusterreport.tendency.null_tests import CHANCE, against_null
+from clusterreport.tendency.result import Level, TestResult, strongest
 
 _SAMPLE = 3000
 _SIMULATED_ROWS = 1000
@@ -29,7 +29,7 @@ class Structure:
 
     level: Level
     reason: str
-    evidence: list[Sign]
+    tests: list[TestResult]
     rows: int
     draws: int
 
@@ -61,28 +61,30 @@ def structure_of(
     sample = features[random_rows(len(features), _SAMPLE, seed)]
     kept = without_near_copies(_few_columns(sample[:, is_numeric]), generator(seed))
     if len(kept) == len(sample):
-        return _verdict(*_signs(features, sample, is_numeric, sources, seed))
-    signs, rows, draws = _signs(sample[kept], sample[kept], is_numeric, sources, seed)
+        return _verdict(*_results(features, sample, is_numeric, sources, seed))
+    results, rows, draws = _results(sample[kept], sample[kept], is_numeric, sources, seed)
     copies = len(sample) / len(kept)
     # In a plane, the pieces of a thin curve look like such clumps too.
     if is_open := copies >= GROUP_OR_COPIES or is_numeric.sum() == 2:
         finding = f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
-        signs.append(Sign("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
-    structure = _verdict(signs, rows, draws)
+        results.append(TestResult("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
+    structure = _verdict(results, rows, draws)
     if not is_open:
         structure.reason += " Many rows are near-copies of others, and were counted once in this test."
     return structure
 
 
-def _verdict(signs: list[Sign], rows: int, draws: int) -> Structure:
-    best = strongest(signs)
+def _verdict(results: list[TestResult], rows: int, draws: int) -> Structure:
+    best = strongest(results)
     finding = f"The rows clump no more than {CHANCE}." if best.level == "none" else best.finding
-    return Structure(best.level, finding.replace(f"than {CHANCE}.", f"than in {_NULL}."), signs, rows, draws)
+    return Structure(
+        best.level, finding.replace(f"than {CHANCE}.", f"than in {_NULL}."), results, rows, draws
+    )
 
 
-def _signs(
+def _results(
     features: np.ndarray, sample: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None, seed: int
-) -> tuple[list[Sign], int, int]:
+) -> tuple[list[TestResult], int, int]:
     """Every test, and the rows and draws of the simulation."""
     names = [sources[j] if sources else None for j in np.flatnonzero(is_numeric)]
     simulated = sample[random_rows(len(sample), _SIMULATED_ROWS, seed)]
@@ -104,9 +106,9 @@ def _signs(
         small_group(features if is_numeric.all() else features[:, is_numeric], names, seed),
         association(_items(sample, is_numeric, sources)),
     ]
-    known = [sign for sign in found if sign]
-    signs, draws = against_null(numbers, categories, known, seed)
-    return signs + known, len(simulated), draws
+    known = [result for result in found if result]
+    results, draws = against_null(numbers, categories, known, seed)
+    return results + known, len(simulated), draws
 
 
 def _variables(

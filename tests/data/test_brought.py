@@ -27,30 +27,33 @@ def cases(blobs):
 def test_join_by_id_in_any_order_and_without_leading_zeros(key, cases, with_labels):
     labels = pd.DataFrame({key: range(60), "mine": GROUPS}).sample(frac=1, random_state=0)
     data = with_labels(cases, labels)
-    assert list(data.brought) == ["mine"] and list(data.brought["mine"].codes) == list(GROUPS)
+    assert list(data.user_labels) == ["mine"] and list(data.user_labels["mine"].codes) == list(GROUPS)
 
 
 def test_row_numbers_put_a_sorted_labels_file_back_in_order(blobs, with_labels):
     labels = pd.DataFrame({"row": range(1, 61), "mine": GROUPS}).sample(frac=1, random_state=0)
-    assert list(with_labels(blobs, labels).brought["mine"].codes) == list(GROUPS)
+    assert list(with_labels(blobs, labels).user_labels["mine"].codes) == list(GROUPS)
 
 
 def test_rows_without_a_label_are_noise_and_counted(cases, with_labels):
     data = with_labels(cases, pd.DataFrame({"id": cases.id, "mine": GROUPS})[2:])
-    assert list(data.brought["mine"].codes[:3]) == [-1, -1, 0] and data.brought["mine"].names == ("0", "1")
+    assert list(data.user_labels["mine"].codes[:3]) == [-1, -1, 0] and data.user_labels["mine"].names == (
+        "0",
+        "1",
+    )
     assert "no label for 2 rows" in data.decisions[0].text
 
 
 def test_join_by_position_and_choice_of_columns(blobs, with_labels):
     labels = pd.DataFrame({"one": GROUPS, "two": GROUPS[::-1], "known": GROUPS})
     data = with_labels(blobs, labels, labels="two", truth="known")
-    assert list(data.brought) == ["two"] and list(data.truths) == ["known"]
-    assert list(data.brought["two"].codes) == list(GROUPS[::-1])
+    assert list(data.user_labels) == ["two"] and list(data.truths) == ["known"]
+    assert list(data.user_labels["two"].codes) == list(GROUPS[::-1])
 
 
 def test_a_named_column_comes_from_the_labels_file_though_the_data_has_one_too(blobs, with_labels):
     data = with_labels(blobs.assign(cluster=[1, 2] * 30), pd.DataFrame({"cluster": GROUPS}), labels="cluster")
-    assert list(data.brought["cluster (labels file)"].codes) == list(GROUPS)
+    assert list(data.user_labels["cluster (labels file)"].codes) == list(GROUPS)
 
 
 def test_sas_output_works_as_data_and_as_labels_file(blobs, load, with_labels):
@@ -58,7 +61,7 @@ def test_sas_output_works_as_data_and_as_labels_file(blobs, load, with_labels):
         _CLUSTER_ID_=GROUPS + 1.0, _DISTANCE_=blobs.a.abs(), _STANDARDIZED_DISTANCE_=blobs.b
     )
     for data in (load(scored), with_labels(blobs, scored)):
-        assert list(data.brought) == ["_CLUSTER_ID_"] and data.preparation.feature_names == ["a", "b"]
+        assert list(data.user_labels) == ["_CLUSTER_ID_"] and data.preparation.feature_names == ["a", "b"]
 
 
 def test_joins_that_would_mislabel_rows_are_refused(blobs, cases, with_labels):
@@ -97,7 +100,7 @@ def test_names_pass_through_and_wrong_lengths_do_not(blobs):
 def test_a_real_id_joins_files_that_both_have_saved_row_numbers(cases, saved, load):
     labels = cases[["id"]].assign(mine=GROUPS).sample(frac=1, random_state=0, ignore_index=True)
     data = load(saved(cases.to_csv()), labels_file=saved(labels.to_csv(), "labels.csv"))
-    assert list(data.brought["mine"].codes) == list(GROUPS)
+    assert list(data.user_labels["mine"].codes) == list(GROUPS)
 
 
 @pytest.mark.parametrize("option", ["target", "row_weight", "describe"])

@@ -70,7 +70,7 @@ def test_measurements_are_not_a_matrix(blobs, load):
 
 def test_labels_can_stand_beside_it_and_its_names_are_ids(matrix, load):
     data = load(matrix.assign(mine=[1, 2] * 6), metric="precomputed", labels="mine")
-    assert list(data.brought) == ["mine"] and list(data.ids) == list(matrix.index)
+    assert list(data.user_labels) == ["mine"] and list(data.ids) == list(matrix.index)
     assert "SECRET" not in repr(data.columns) + json.dumps(data.preparation.to_dict())
 
 

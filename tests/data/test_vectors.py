@@ -98,10 +98,10 @@ def test_memberships_are_one_clustering(change, name, soft, blobs, load, saved):
     columns = change(soft)
     beside = load(blobs.join(columns).assign(hard=GROUPS), labels=[*columns, "hard"])
     apart = load(blobs, labels_file=saved(columns.to_csv(index=False)))
-    assert list(beside.brought) == ["hard", name] and list(apart.brought) == [name]
+    assert list(beside.user_labels) == ["hard", name] and list(apart.user_labels) == [name]
     for data in (beside, apart):
-        assert list(data.brought[name].codes) == list(soft.to_numpy().argmax(axis=1))
-        assert data.brought[name].names == tuple(sorted(columns)) and data.preparation.feature_names == [
+        assert list(data.user_labels[name].codes) == list(soft.to_numpy().argmax(axis=1))
+        assert data.user_labels[name].names == tuple(sorted(columns)) and data.preparation.feature_names == [
             "a",
             "b",
         ]

@@ -19,10 +19,10 @@ from clusterreport.methods.centroid import pam
 from clusterreport.methods.communities import communities, shared_neighbours
 from clusterreport.methods.fit import Task
 from clusterreport.methods.genie import genie
-from clusterreport.methods.hdbscan import lasting_regions
+from clusterreport.methods.hdbscan import excess_of_mass
 from clusterreport.methods.latent import latent
 from clusterreport.methods.linkage import merge_tree
-from clusterreport.methods.means import Means
+from clusterreport.methods.lloyd import Lloyd
 
 
 def blobs(seed, n=300, p=3, k=4, spread=1.5):
@@ -36,7 +36,7 @@ def task(X, ks, **more):
 @pytest.mark.parametrize("seed", range(5))
 def test_lloyd_takes_the_steps_of_scikit_learn_with_weights(seed):
     X, weights = blobs(seed)[0], np.random.default_rng(seed).uniform(0.2, 3, 300)
-    found = Means(X, weights).settle(X[:5])
+    found = Lloyd(X, weights).run(X[:5])
     reference = KMeans(5, init=X[:5], n_init=1, tol=0).fit(X, sample_weight=weights)
     np.testing.assert_array_equal(found.labels, reference.labels_)
     np.testing.assert_allclose(found.centres, reference.cluster_centers_)
@@ -53,7 +53,7 @@ def test_trees_are_those_of_scipy(method):
 def test_hdbscan_matches_scikit_learn(seed):
     space = Space(blobs(seed, p=2, k=5, spread=0.9)[0])
     tree = spanning_tree(space, np.arange(space.n))
-    found = lasting_regions(tree, 12)  # no two distances tie when every row is its own core
+    found = excess_of_mass(tree, 12)  # no two distances tie when every row is its own core
     reference = HDBSCAN(12, 1, copy=True).fit_predict(space.features)
     np.testing.assert_array_equal(found < 0, reference < 0)
     assert adjusted_rand_score(found, reference) == 1
@@ -88,7 +88,7 @@ def test_no_move_of_a_row_raises_the_modularity_of_communities():
 @pytest.mark.parametrize("form", mixture.FORMS)
 def test_bic_matches_scikit_learn_in_each_form(form):
     X = blobs(1, k=3)[0] * [1, 3, 0.5] + 100
-    (found,) = mixture.gmm(task(X, [3], like={"covariance": form, "start": "kmeans"}))
+    (found,) = mixture.gmm(task(X, [3], refit_settings={"covariance": form, "start": "kmeans"}))
     reference = GaussianMixture(3, covariance_type=form, n_init=3, random_state=0).fit(X)
     assert found.details["bic"] == pytest.approx(reference.bic(X), abs=1)
     np.testing.assert_allclose(found.rule.memberships(X), found.details["memberships"], atol=1e-8)

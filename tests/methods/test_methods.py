@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
 from clusterreport.geometry.space import Space
-from clusterreport.methods.assignment_rules import Fitted, Rule
+from clusterreport.methods.assignment_rules import Rule, TrainingRows
 from clusterreport.methods.diagnostics import cophenetic_correlation, gap_statistic, pseudo_t2
 from clusterreport.methods.fit import Task
 
@@ -47,7 +47,7 @@ def test_finds_clear_groups_and_its_stored_rule_places_new_rows(method):
     found = fit(method, X, [3], pd.Series(truth * 1.0))[-1]
     rule = Rule.from_dict(json.loads(json.dumps(found.rule.renumbered(np.arange(3)).to_dict())))
     assert adjusted_rand_score(truth, found.labels) == 1
-    np.testing.assert_array_equal(rule.assign(new, Fitted(Space(X), found.labels)), found.labels)
+    np.testing.assert_array_equal(rule.assign(new, TrainingRows(Space(X), found.labels)), found.labels)
 
 
 @pytest.mark.parametrize("method", LINKAGES)
@@ -84,7 +84,7 @@ def test_a_new_row_goes_to_the_nearest_cluster_by_the_linkage(method):
         )[method]
 
     expected = np.argmin([link(X[found.labels == code]) for code in range(4)], axis=0)
-    np.testing.assert_array_equal(found.rule.assign(new, Fitted(Space(X), found.labels)), expected)
+    np.testing.assert_array_equal(found.rule.assign(new, TrainingRows(Space(X), found.labels)), expected)
 
 
 def test_pseudo_t2_is_the_squared_t_statistic_of_the_merge():

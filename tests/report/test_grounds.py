@@ -137,9 +137,9 @@ def test_selected_columns_are_named():
 
 def test_a_detached_group_is_explained_and_has_no_stability(monkeypatch):
     def misses_it(search, *_, **__):
-        return [find for find in search.finds if find.method.key == "ward" and find.k == 4]
+        return [trial for trial in search.trials if trial.method.key == "ward" and trial.k == 4]
 
-    monkeypatch.setattr("clusterreport.selection.gathering.shortlist", misses_it)
+    monkeypatch.setattr("clusterreport.selection.fitting.shortlist", misses_it)
     points = np.random.default_rng(0).normal(size=(8000, 10))
     points[:60] += 3
     study = cr.analyze(points, sample=100)

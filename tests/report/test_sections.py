@@ -223,7 +223,7 @@ def test_noise_and_rows_without_a_class_are_counted(page_of, blobs):
 
 def test_the_tests_for_groups_show_z_and_name_the_null_once(penguins_page):
     rows = [texts(row) for row in penguins_page.table_after("Are there groups at all?")[1:]]
-    expected = [test.z for test in penguins_page.study.evidence.structure.evidence]
+    expected = [test.z for test in penguins_page.study.evidence.structure.tests]
     assert [float(row[2].replace("−", "-")) for row in rows] == pytest.approx(expected, abs=0.05)
     assert not any("simulated" in row[1] for row in rows)
 

@@ -18,7 +18,7 @@ OPTIONS = Options.parse({"methods": "kmeans,single,ward", "k": "2-4", "scale": "
 def gathered():
     rng = np.random.default_rng(0)
     points = np.r_[rng.normal(size=(60, 2)), rng.normal(7, size=(60, 2)), [[30, -30]]]
-    return Evidence.gather(load(points, OPTIONS), OPTIONS)
+    return Evidence.fit(load(points, OPTIONS), OPTIONS)
 
 
 def test_a_choice_does_not_depend_on_earlier_ones(gathered):
@@ -36,7 +36,7 @@ def test_a_choice_does_not_depend_on_earlier_ones(gathered):
 def test_scores_eligibility_and_the_default_aim_need_no_calibration(gathered):
     evidence = replace(gathered)
     assert set(evidence.eligible) < set(evidence.scores.index)
-    assert choose(evidence, AIMS["natural"]).basis == "likeness"
+    assert choose(evidence, AIMS["natural"]).basis == "expected_ari"
     assert "calibration" not in vars(evidence)
 
 

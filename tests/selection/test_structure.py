@@ -94,7 +94,7 @@ def test_groups_apart_in_one_of_five_columns(seed):
     X[:150, 2] += 6
     study = cr.analyze(X, methods="kmeans,gmm", k="2-4")
     assert study.verdict.structure == "clear"
-    assert any("The column x3 has two" in sign.finding for sign in structure(X).evidence)
+    assert any("The column x3 has two" in test.finding for test in structure(X).tests)
     assert pd.crosstab(np.arange(300) < 150, study.labels[study.verdict.recommended]).max(axis=1).min() > 145
 
 

@@ -48,7 +48,7 @@ def _has_range(study: StudyView) -> bool:
 @guarded("the tests for groups")
 def _evidence(study: StudyView) -> list[Any]:
     structure = study.structure
-    if not structure.evidence:
+    if not structure.tests:
         return []
     rows: list[list[Text]] = [
         [
@@ -57,7 +57,7 @@ def _evidence(study: StudyView) -> list[Any]:
             as_score(test.z, 1),
             muted("None") if test.level == "none" else strong(test.level.capitalize()),
         ]
-        for test in structure.evidence
+        for test in structure.tests
     ]
     return [
         Heading("Are there groups at all?", 3),

@@ -100,7 +100,7 @@ def _choices(study: StudyView) -> list[Any]:
     choices = [(worded(alike), ", ".join(flags(alike))) for alike in by_effect(data.decisions)]
     if rows := sampled(study, len(pool.sample)):
         ran = {fit.method for fit in pool.fits if fit.is_prepared}
-        whole = [method.name for method in METHODS.values() if method.settles and method.key in ran]
+        whole = [method.name for method in METHODS.values() if method.refine and method.key in ran]
         fitted = (
             f"{listing(whole)} on the prepared columns used all rows. "
             if whole and not pool.space.uses_mds
@@ -157,7 +157,7 @@ def _methods(study: StudyView) -> list[Any]:
         ]
         for method, outcome in outcomes.items()
     ]
-    partly = [method.name for method in map(method_of, outcomes) if not method.is_classic]
+    partly = [method.name for method in map(method_of, outcomes) if not method.keeps_all_fits]
     twins = len(pool.fits) - sum(c.kind in ("fitted", "supervised") for c in pool.candidates.values())
     return [
         Heading("Methods", 3),
@@ -165,7 +165,7 @@ def _methods(study: StudyView) -> list[Any]:
         or paragraph("Only your own clusterings were candidates."),
         footnote(
             "A fixed set of methods always runs too, since confidence rests on how far they agree."
-            if study.evidence.likeness
+            if study.evidence.expected_ari
             else None,
             f"Of {listing(partly, 12)}, and of other views, only the promising fits are kept."
             if partly and not (study.options.methods or study.options.estimators)

@@ -53,7 +53,7 @@ def readings(study: StudyView) -> list[Any]:
         table([*header, overall_of(study).label], rows, density="compact"),
         footnote(
             "The others are less likely to be the real groups, but may suit another level of detail."
-            if study.choice.basis == "likeness" and not study.overrules
+            if study.choice.basis == "expected_ari" and not study.overrules
             else None,
             f"Each block of a bar is a {what}, in the colours of the {what}s above that its rows are in.",
             views_note(study, [each.name for each in study.shown]),

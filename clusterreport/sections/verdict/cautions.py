@@ -51,7 +51,7 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
     score = study.choice.overall[best.name]
     if is_weighted(study) and study.choice.aim.scale != "raw" and score < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
-    if study.choice.basis == "likeness" and score < _POOR_MATCH:
+    if study.choice.basis == "expected_ari" and score < _POOR_MATCH:
         yield f"These {what}s probably have little to do with the real groups."
     stability = study.stability
     is_unstable = stability is not None and firmness(stability.ari) == "Low"

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from clusterreport.catalog.methods import CARVED
+from clusterreport.catalog.methods import OUTLIER_GROUPS
 from clusterreport.exhibits.blocks import Fact
 from clusterreport.exhibits.formats import fixed, number, percent
 from clusterreport.selection import policy
@@ -31,10 +31,10 @@ def confidence(study: StudyView) -> Fact:
 
 def grounds(study: StudyView) -> list[str]:
     """Who else finds it, how clear its weakest border is, and whether it hides one."""
-    best, likeness = study.featured, study.evidence.likeness
-    if best.method == CARVED.key:
+    best, expected_ari = study.featured, study.evidence.expected_ari
+    if best.method == OUTLIER_GROUPS.key:
         return ["It gives each small group that stands well apart from all other rows a cluster of its own."]
-    if likeness is None or best.k < 2 or (facts := likeness.facts.loc[best.name]).isna().any():
+    if expected_ari is None or best.k < 2 or (facts := expected_ari.facts.loc[best.name]).isna().any():
         return []
     return [_support(int(facts["agreeing"]), int(facts["families"])), _border(study, facts), _hidden(facts)]
 
@@ -60,8 +60,8 @@ def _border(study: StudyView, facts: pd.Series) -> str:
     if depth >= _VALLEY:
         where = "between them" if best.k == 2 else "at every border"
         thinning = f"the rows thin out by at least {percent(math.floor(20 * depth) / 20)} {where}"
-        signs = study.structure.evidence
-        is_chance = any(sign.name.startswith("Valley") and sign.level == "none" for sign in signs)
+        tests = study.structure.tests
+        is_chance = any(test.name.startswith("Valley") and test.level == "none" for test in tests)
         is_doubtful = is_chance and (depth < _CLEAR_VALLEY or study.verdict.structure != "clear")
         return f"{lie}, and {thinning}{', which chance alone could give' if is_doubtful else ''}."
     where = "between them" if best.k == 2 else "at the weakest border"

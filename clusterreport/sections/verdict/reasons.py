@@ -89,14 +89,14 @@ def trade_off(better: list[str], worse: list[str]) -> str:
 def passed_over(study: StudyView) -> list[str]:
     """The contenders that score higher than the recommendation, with the user's own first."""
     higher = [name for name in study.choice.passed_over if name in study.contenders]
-    return sorted(higher, key=lambda name: study.candidates[name].kind != "brought")
+    return sorted(higher, key=lambda name: study.candidates[name].kind != "user")
 
 
 def _higher_scores(study: StudyView) -> Paragraph | None:
     by_objection: dict[str, list[str]] = defaultdict(list)
     for name in passed_over(study):
         # The aim itself says how many segments there may be.
-        if study.choice.faults[name].kind != "segment_count" or study.candidates[name].kind == "brought":
+        if study.choice.faults[name].kind != "segment_count" or study.candidates[name].kind == "user":
             by_objection[objection(study, name)].append(name)
     if not by_objection:
         return None
@@ -122,7 +122,7 @@ def _on_its_own(study: StudyView) -> Paragraph:
     if is_weighted(study):
         sides = trade_off(*study.against_typical(name)) or "neither better nor worse"
         texts.append(f"Against random clusterings of the same rows, it is {sides}.")
-    elif study.choice.basis == "likeness":
+    elif study.choice.basis == "expected_ari":
         texts = [*grounds(study), expected_match(study)]
     else:
         texts = [_breadth(study)]
@@ -138,7 +138,7 @@ def _why(study: StudyView) -> list[str]:
     choice, eligible = study.choice, len(study.choice.eligible)
     if choice.basis == "bic":
         return by_bic(study)
-    if choice.basis == "likeness":
+    if choice.basis == "expected_ari":
         return [*grounds(study), expected_match(study)]
     wanted = f"for the aim “{choice.aim.key}”: {choice.aim.purpose}"
     if choice.aim.key == "custom":

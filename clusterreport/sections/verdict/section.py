@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from clusterreport.catalog.methods import CARVED, method_name
+from clusterreport.catalog.methods import OUTLIER_GROUPS, method_name
 from clusterreport.exhibits.blocks import (
     Answer,
     Fact,
@@ -49,7 +49,7 @@ from clusterreport.sections.wording.overall_score import overall_of, score_of
 from clusterreport.sections.wording.words import grade
 from clusterreport.study_view import StudyView
 
-_MOST_BROUGHT_LISTED = 12
+_MOST_USER_LABELS_LISTED = 12
 _FEW_ROWS = 100
 _FINDINGS = {
     "clear": "The data has clear groups.",
@@ -64,7 +64,7 @@ def headline(study: StudyView) -> str:
 
 
 def _finding(study: StudyView) -> str:
-    if study.verdict.structure == "none" and not study.structure.evidence:
+    if study.verdict.structure == "none" and not study.structure.tests:
         return "The data is too small to show natural groups."
     return _FINDINGS[study.verdict.structure]
 
@@ -120,7 +120,7 @@ def verdict_section(study: StudyView) -> Section:
         clusters=cluster_table,
         reasons=_reasons,
         prediction=_prediction,
-        your_clusterings=_brought,
+        your_clusterings=_user_labels,
         cautions=cautions,
         at_a_glance=at_a_glance,
         readings=readings,
@@ -156,7 +156,7 @@ def _caveat(study: StudyView) -> list[str]:
     if structure.level != "none":
         return [f"The {noun(study)}s may shade into each other."] if structure.level == "weak" else []
     rows = "rows" if structure.rows == len(study.data.rows) else "distinct cases"
-    is_small = structure.evidence and structure.rows < _FEW_ROWS
+    is_small = structure.tests and structure.rows < _FEW_ROWS
     return [
         f"With only {structure.rows} {rows}, faint groups could go unseen." if is_small else "",
         "Treat any slices, even stable ones, as a convenience and not as groups that exist.",
@@ -178,7 +178,7 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.stability:
         yield Fact("Stability", firmness(stability.ari), f"Agreement of refits: {fixed(stability.ari)}")
-    elif best.method == CARVED.key:
+    elif best.method == OUTLIER_GROUPS.key:
         yield Fact("Stability", "Not measured", "There is no method to refit")
     if study.overrules and (recommended := study.verdict.recommended):
         agreement = fixed(study.agreement(recommended, best.name))
@@ -227,8 +227,8 @@ def _no_recommendation(study: StudyView) -> list[Any]:
 
 
 @guarded("the comparison of your clusterings")
-def _brought(study: StudyView) -> list[Any]:
-    names = [name for name in study.scores.index if study.candidates[name].kind == "brought"]
+def _user_labels(study: StudyView) -> list[Any]:
+    names = [name for name in study.scores.index if study.candidates[name].kind == "user"]
     if not names:
         return []
     note = study.pool.view.preparation.note
@@ -245,7 +245,7 @@ def _brought(study: StudyView) -> list[Any]:
             as_score(study.agreement(name, best)),
             muted(remark) if (remark := ineligibility(study, name)) else "",
         ]
-        for name in names[:_MOST_BROUGHT_LISTED]
+        for name in names[:_MOST_USER_LABELS_LISTED]
     ]
     more = len(names) - len(rows)
     return [

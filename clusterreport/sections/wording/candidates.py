@@ -37,7 +37,7 @@ _SHORT_NAMES = {
 
 def source_name(candidate: Candidate) -> str:
     """The method, or the column that a clustering was brought in."""
-    return candidate.name if candidate.kind in ("brought", "truth") else method_name(candidate.method)
+    return candidate.name if candidate.kind in ("user", "truth") else method_name(candidate.method)
 
 
 def title_of(study: StudyView, name: str) -> str:
@@ -47,7 +47,7 @@ def title_of(study: StudyView, name: str) -> str:
 def mention(study: StudyView, name: str) -> str:
     """A candidate inside a sentence: "Ward (3 clusters)"."""
     candidate = study.candidates[name]
-    source = f"“{name}”" if candidate.kind == "brought" else source_name(candidate)
+    source = f"“{name}”" if candidate.kind == "user" else source_name(candidate)
     view = candidate.view
     columns = {"prepared": "", "selected": ", on selected columns"}.get(view.key, f", on {view.title}")
     return f"{source} ({counted(candidate.k, noun(study))}{columns})"

@@ -19,7 +19,7 @@ _CALIBRATED = Overall(
     "Overall score", "0\u00a0is typical", 2, "is the weighted mean of calibrated indexes, so 0 is typical."
 )
 _BY_BASIS = {
-    "likeness": Overall(
+    "expected_ari": Overall(
         "Expected match",
         _OUT_OF_ONE,
         2,

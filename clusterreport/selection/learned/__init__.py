@@ -1,1 +1,1 @@
-"""The natural score: how near each clustering is likely to come to the table's real groups."""
+"""The selector: how near each clustering is likely to come to the table's real groups."""

@@ -1,4 +1,4 @@
-"""Signs from the borders between clusters, and from those that a cluster hides inside it."""
+"""Meta-features from the borders between clusters, and from those that a cluster hides inside it."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from clusterreport.geometry.space import Space
-from clusterreport.methods.gaussians import Free
-from clusterreport.selection.learned.consensus_features import Signs
+from clusterreport.methods.gaussians import Full
+from clusterreport.selection.learned.consensus_features import MetaFeatures
 from clusterreport.selection.learned.partition_batch import PartitionBatch
 from clusterreport.selection.learned.spaces import Spaces
 
@@ -22,38 +22,38 @@ class Graph(NamedTuple):
     """The neighbour graph of one space, against the pieces."""
 
     links: np.ndarray  # pieces x rows: the edges between them
-    by_piece: Signs
-    by_clustering: Signs
+    by_distinct: MetaFeatures
+    by_clustering: MetaFeatures
 
 
-def graph_of(pieces: PartitionBatch, space: Space) -> Graph:
-    n, sizes = pieces.n, pieces.sizes
+def graph_of(batch: PartitionBatch, space: Space) -> Graph:
+    n, sizes = batch.n, batch.sizes
     neighbours, distances = space.neighbours(min(10, max(4, n // 15)))
     ends = np.arange(n).repeat(neighbours.shape[1]), neighbours.ravel()
     edges = sparse.csr_array((np.ones(neighbours.size, np.float32), ends), (n, n))
     edges = edges + edges.T
-    links, degrees = np.ascontiguousarray((edges @ pieces.members.T).T), edges.sum(axis=1)
+    links, degrees = np.ascontiguousarray((edges @ batch.members.T).T), edges.sum(axis=1)
     reach = distances.mean(axis=1)
     sparseness = np.log(reach + 0.05 * (np.median(reach) or reach.mean() or 1))
     sparseness = (sparseness - sparseness.mean()) / (sparseness.std() or 1)
     by_row = np.column_stack([np.ones(n), sparseness]).astype(np.float32)
     (volumes, at_ends), inner = (
-        (pieces.members @ (by_row * degrees[:, None])).T,
-        (links * pieces.members) @ by_row,
+        (batch.members @ (by_row * degrees[:, None])).T,
+        (links * batch.members) @ by_row,
     )
     cuts, total = volumes - inner[:, 0], degrees.sum()
     # Two edges in the sparsest region stand in where no edge leaves a piece.
     at_border = (at_ends - inner[:, 1] + 2 * np.quantile(sparseness, 0.95)) / (cuts + 2)
-    by_piece = {
+    by_distinct = {
         "closed": -np.log((cuts + 1) / (volumes * (1 - sizes / n) + 1)),
         "narrow": -np.log((cuts + 1) / np.sqrt(sizes * (1 - sizes / n) + 1)),
-        "sparse_border": at_border - pieces.members @ by_row[:, 1] / sizes,
+        "sparse_border": at_border - batch.members @ by_row[:, 1] / sizes,
     }
     by_clustering = {
-        "modularity": pieces.used_by @ (inner[:, 0] / total - (volumes / total) ** 2),
-        "cut": np.log(pieces.used_by @ cuts / total + 1e-3),
+        "modularity": batch.used_by @ (inner[:, 0] / total - (volumes / total) ** 2),
+        "cut": np.log(batch.used_by @ cuts / total + 1e-3),
     }
-    return Graph(links / degrees.mean(), by_piece, by_clustering)
+    return Graph(links / degrees.mean(), by_distinct, by_clustering)
 
 
 class Pairs(NamedTuple):
@@ -65,13 +65,13 @@ class Pairs(NamedTuple):
     links: np.ndarray
 
 
-def pairs_of(pieces: PartitionBatch, links: np.ndarray, space: Space) -> Pairs:
-    centres = pieces.members @ (space.components / np.abs(space.components).max()).astype(np.float32)
-    centres /= pieces.sizes[:, None]
+def pairs_of(batch: PartitionBatch, links: np.ndarray, space: Space) -> Pairs:
+    centres = batch.members @ (space.components / np.abs(space.components).max()).astype(np.float32)
+    centres /= batch.sizes[:, None]
     partners, crossing = [], []
-    for slots in pieces.each():
-        own = pieces.of_slot[slots]
-        between, sizes = links[own] @ pieces.members[own].T, pieces.sizes[own]
+    for slots in batch.each():
+        own = batch.of_slot[slots]
+        between, sizes = links[own] @ batch.members[own].T, batch.sizes[own]
         apart = np.square(centres[own][:, None] - centres[own]).sum(axis=2)
         touch = between / np.minimum(sizes[:, None], sizes) + 1e-7 / (
             1 + apart
@@ -79,51 +79,51 @@ def pairs_of(pieces: PartitionBatch, links: np.ndarray, space: Space) -> Pairs:
         np.fill_diagonal(touch, -1)
         partners.append(own[nearest := touch.argmax(axis=1)])
         crossing.append(between[np.arange(len(own)), nearest])
-    ends = np.sort([pieces.of_slot, np.concatenate(partners)], axis=0)
+    ends = np.sort([batch.of_slot, np.concatenate(partners)], axis=0)
     _, kept, of_slot = np.unique(ends[0] * len(centres) + ends[1], return_index=True, return_inverse=True)
     return Pairs(ends[0, kept], ends[1, kept], of_slot, np.concatenate(crossing)[kept])
 
 
-def pair_signs(pieces: PartitionBatch, pairs: Pairs, spaces: Spaces) -> Signs:
+def pair_features(batch: PartitionBatch, pairs: Pairs, spaces: Spaces) -> MetaFeatures:
     """By pair."""
-    smaller = np.minimum(pieces.sizes[pairs.first], pieces.sizes[pairs.second])
-    signs = _along_discriminant(pieces, pairs, spaces.spaces["components"].components)
-    is_coarse, points = spaces.is_coarse, spaces.columns.centred
-    fine = Space(points[:, ~is_coarse])
-    is_mixed = is_coarse.any() and fine.features.any()
-    without_coarse = _along_discriminant(pieces, pairs, fine.components) if is_mixed else signs
-    means = pieces.sums(points[:, is_coarse]) / pieces.sizes[:, None]
-    ranges = np.maximum(np.ptp(points[:, is_coarse], axis=0), 1e-300)
-    return signs | {
+    smaller = np.minimum(batch.sizes[pairs.first], batch.sizes[pairs.second])
+    features = _along_discriminant(batch, pairs, spaces.spaces["components"].components)
+    is_discrete, points = spaces.is_discrete, spaces.columns.centred
+    fine = Space(points[:, ~is_discrete])
+    is_mixed = is_discrete.any() and fine.features.any()
+    without_discrete = _along_discriminant(batch, pairs, fine.components) if is_mixed else features
+    means = batch.sums(points[:, is_discrete]) / batch.sizes[:, None]
+    ranges = np.maximum(np.ptp(points[:, is_discrete], axis=0), 1e-300)
+    return features | {
         "unlinked": -np.log((pairs.links + 0.1) / smaller / 2),
-        "fine_apart": without_coarse["apart"],
-        "fine_depth": without_coarse["depth"],
+        "fine_apart": without_discrete["apart"],
+        "fine_depth": without_discrete["depth"],
         # 1 where a single coarse column tells the two apart.
         "given_split": (np.abs(means[pairs.first] - means[pairs.second]) / ranges).max(axis=1, initial=0)
         ** 2,
     }
 
 
-def _along_discriminant(pieces: PartitionBatch, pairs: Pairs, components: np.ndarray) -> Signs:
+def _along_discriminant(batch: PartitionBatch, pairs: Pairs, components: np.ndarray) -> MetaFeatures:
     """On the axis that best tells the two apart: the log of their distance in spreads, and the valley."""
-    first, second, n = pairs.first, pairs.second, pieces.n
+    first, second, n = pairs.first, pairs.second, batch.n
     points = components[:, : min(_AXES, max(2, n // _ROWS_PER_AXIS))] / components[:, 0].std()
-    family, p = Free(points, np.zeros(0), prior=0), points.shape[1]
-    means, scatters = family.moments(pieces.sums(family.terms.T))
-    rows = pieces.sizes[first] + pieces.sizes[second]
+    family, p = Full(points, np.zeros(0), prior=0), points.shape[1]
+    means, scatters = family.moments(batch.sums(family.terms.T))
+    rows = batch.sizes[first] + batch.sizes[second]
     within = (scatters[first] + scatters[second]) / rows[:, None, None]
     ridges = (np.trace(within, axis1=1, axis2=2) / p + 1e-6) * (p / rows + 1e-3)
     differences = means[second] - means[first]
     axes = np.linalg.solve(within + ridges[:, None, None] * np.eye(p), differences[:, :, None])[:, :, 0]
     axes /= np.maximum((axes * differences).sum(axis=1, keepdims=True), 1e-12)  # the means are now 1 apart
     variances = [
-        np.einsum("ijk,ij,ik->i", scatters[end], axes, axes) / pieces.sizes[end] for end in (first, second)
+        np.einsum("ijk,ij,ik->i", scatters[end], axes, axes) / batch.sizes[end] for end in (first, second)
     ]
 
     places = axes.astype(np.float32) @ points.T.astype(np.float32)
     places -= (axes * means[first]).sum(axis=1, keepdims=True)
     cells, bins = (
-        np.flatnonzero(pieces.has_row[first] | pieces.has_row[second]),
+        np.flatnonzero(batch.has_row[first] | batch.has_row[second]),
         2 * _BINS_BEFORE + _BINS_BETWEEN_MEANS,
     )
     in_bin = np.clip(places.ravel()[cells] * _BINS_BETWEEN_MEANS + _BINS_BEFORE, 0, bins - 1).astype(int)
@@ -145,35 +145,39 @@ def _along_discriminant(pieces: PartitionBatch, pairs: Pairs, components: np.nda
     }
 
 
-def border_signs(
-    pieces: PartitionBatch, pairs: Pairs, by_piece: Signs, by_pair: Signs, witnessed: np.ndarray
-) -> Signs:
+def border_features(
+    batch: PartitionBatch,
+    pairs: Pairs,
+    by_distinct: MetaFeatures,
+    by_pair: MetaFeatures,
+    is_reference: np.ndarray,
+) -> MetaFeatures:
     """Each measure for a clustering's weakest and usual border, and for the clearest ones that it hides.
 
-    A hidden border is that of a piece, or between a pair, which a witness has inside one of its clusters.
+    A hidden border is that of a reference fit's cluster, or between two, inside one of its clusters.
     """
-    sizes, in_witness = pieces.sizes, witnessed[pieces.owners]
-    is_part = pieces.overlaps >= (_INSIDE * sizes).astype(np.float32)
+    sizes, in_reference = batch.sizes, is_reference[batch.owners]
+    is_part = batch.overlaps >= (_INSIDE * sizes).astype(np.float32)
     is_part &= sizes <= _INSIDE * sizes[:, None]
     is_part &= sizes >= np.maximum(_SMALLEST_PART * sizes[:, None], _FEWEST_ROWS)
-    is_part &= np.isin(np.arange(len(sizes)), pieces.of_slot[in_witness])
+    is_part &= np.isin(np.arange(len(sizes)), batch.of_slot[in_reference])
     ends = np.sort([sizes[pairs.first], sizes[pairs.second]], axis=0)
     holds_pair = is_part[:, pairs.first] & is_part[:, pairs.second]
     holds_pair &= ends.sum(axis=0) >= _PAIR_COVERS * sizes[:, None]
-    holds_pair &= np.isin(np.arange(len(pairs.first)), pairs.of_slot[in_witness])
+    holds_pair &= np.isin(np.arange(len(pairs.first)), pairs.of_slot[in_reference])
 
-    signs: Signs = {}
+    features: MetaFeatures = {}
     for measures, of_slot, weights, (wholes, parts) in [
-        (by_piece, pieces.of_slot, pieces.shares, np.nonzero(is_part)),
+        (by_distinct, batch.of_slot, batch.shares, np.nonzero(is_part)),
         (by_pair, pairs.of_slot, (ends[0] * np.sqrt(ends[1]))[pairs.of_slot], np.nonzero(holds_pair)),
     ]:
         for name, values in measures.items():
-            hidden = np.full(len(sizes), np.quantile(values[of_slot[in_witness]], 0.05))
+            hidden = np.full(len(sizes), np.quantile(values[of_slot[in_reference]], 0.05))
             np.maximum.at(hidden, wholes, values[parts].astype(float))
-            signs |= {
-                f"{name}_least": pieces.least(values[of_slot]),
-                f"{name}_mean": pieces.mean(values[of_slot], weights),
-                f"{name}_hidden_most": pieces.most(hidden[pieces.of_slot]),
-                f"{name}_hidden_mean": pieces.mean(hidden[pieces.of_slot], pieces.shares**2),
+            features |= {
+                f"{name}_least": batch.least(values[of_slot]),
+                f"{name}_mean": batch.mean(values[of_slot], weights),
+                f"{name}_hidden_most": batch.most(hidden[batch.of_slot]),
+                f"{name}_hidden_mean": batch.mean(hidden[batch.of_slot], batch.shares**2),
             }
-    return signs | {"given_split_most": pieces.most(by_pair["given_split"][pairs.of_slot])}
+    return features | {"given_split_most": batch.most(by_pair["given_split"][pairs.of_slot])}

@@ -10,13 +10,13 @@ from clusterreport.catalog.methods import FAMILIES
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import attach_noise
 from clusterreport.methods.search import Search
-from clusterreport.selection.learned.consensus_features import Witnesses, by_family
-from clusterreport.selection.learned.meta_features import network_inputs, signs_of
+from clusterreport.selection.learned.consensus_features import ReferenceEnsemble, by_family
+from clusterreport.selection.learned.meta_features import meta_features, network_inputs
 from clusterreport.selection.learned.partition_batch import PartitionBatch
 from clusterreport.selection.learned.spaces import Spaces
 from clusterreport.values.labeling import NOISE
 
-# The network has learnt only from clusterings within these limits, and others are given no belief.
+# The network has learnt only from clusterings within these limits, and others are given no probability.
 _FEWEST_ROWS, _SMALLEST_SHARE, _LARGEST_SHARE, _MOST_NOISE = 5, 0.01, 0.97, 0.25
 
 
@@ -25,54 +25,61 @@ class CandidateSet:
     """Every array has one entry for each distinct clustering. Noise rows have joined the nearest cluster."""
 
     labels: np.ndarray
-    places: np.ndarray  # of the search's finds, and then of the other clusterings that were given
+    places: np.ndarray  # of the search's trials, and then of the other clusterings that were given
     agreements: np.ndarray  # the ARI of each two
     closest: np.ndarray  # each family's best agreement with it
     is_plausible: np.ndarray
-    signs: pd.DataFrame
+    meta_features: pd.DataFrame
     inputs: pd.DataFrame
-    is_drawable: bool  # whether the table has at most three features
+    is_low_dimensional: bool  # whether the table has at most three features
 
     @classmethod
     def of(cls, search: Search, others: Iterable[np.ndarray] = ()) -> "CandidateSet | None":
-        """None if no witness is plausible, as in a tiny table."""
-        entries = [(search.angles[find.angle].task.space, find.fit.labels) for find in search.finds]
+        """None if no reference fit is plausible, as in a tiny table."""
+        entries = [(search.tasks[trial.view_name].space, trial.fit.labels) for trial in search.trials]
         entries += [(search.view.space, codes) for codes in others]
-        if not any(find.is_witness for find in search.finds):
+        if not any(trial.is_reference for trial in search.trials):
             return None
-        whole = [completed(*entry) for entry in entries]
+        whole = [without_noise(*entry) for entry in entries]
         seen: dict[bytes, int] = {}
         places = np.array([seen.setdefault(codes.tobytes(), len(seen)) for codes in whole])
-        pieces = PartitionBatch(np.array([whole[first] for first in np.unique(places, return_index=True)[1]]))
-        witnesses = _witnesses(search, places)
+        batch = PartitionBatch(np.array([whole[first] for first in np.unique(places, return_index=True)[1]]))
+        ensemble = _ensemble(search, places)
 
         noise = np.ones(len(seen))
         np.minimum.at(noise, places, [(codes == NOISE).mean() for _, codes in entries])
-        least = np.maximum(_FEWEST_ROWS / pieces.n, _SMALLEST_SHARE * np.minimum(1, 10 / pieces.ks))
-        is_plausible = (pieces.least(pieces.shares) >= least) & (pieces.most(pieces.shares) <= _LARGEST_SHARE)
+        least = np.maximum(_FEWEST_ROWS / batch.n, _SMALLEST_SHARE * np.minimum(1, 10 / batch.ks))
+        is_plausible = (batch.least(batch.shares) >= least) & (batch.most(batch.shares) <= _LARGEST_SHARE)
         is_plausible &= noise <= _MOST_NOISE
-        if not (is_yardstick := is_plausible & witnesses.found).any():
+        if not (is_baseline := is_plausible & ensemble.found).any():
             return None
-        agreements, spaces = pieces.agreements(), Spaces.of(search)
-        signs, setting = signs_of(pieces, agreements, witnesses, spaces), spaces.setting
-        inputs = network_inputs(signs, is_yardstick, setting)
-        closest = by_family(agreements, witnesses)
+        agreements, spaces = batch.agreements(), Spaces.of(search)
+        features, table_features = meta_features(batch, agreements, ensemble, spaces), spaces.table_features
+        inputs = network_inputs(features, is_baseline, table_features)
+        closest = by_family(agreements, ensemble)
         return cls(
-            pieces.labels, places, agreements, closest, is_plausible, signs, inputs, bool(setting["drawable"])
+            batch.labels,
+            places,
+            agreements,
+            closest,
+            is_plausible,
+            features,
+            inputs,
+            bool(table_features["drawable"]),
         )
 
 
-def completed(space: Space, codes: np.ndarray) -> np.ndarray:
+def without_noise(space: Space, codes: np.ndarray) -> np.ndarray:
     """Without noise, and numbered in the order of first appearance."""
     return pd.factorize(attach_noise(space, codes) if codes.max() > NOISE else codes)[0].astype(np.int16)
 
 
-def _witnesses(search: Search, places: np.ndarray) -> Witnesses:
+def _ensemble(search: Search, places: np.ndarray) -> ReferenceEnsemble:
     count = places.max() + 1
     families = np.zeros((count, len(FAMILIES)), dtype=bool)
     spaces = {name: np.zeros(count, dtype=bool) for name in ("prepared", "components", "rescaled")}
-    for find, place in zip(search.finds, places, strict=False):
-        if find.is_witness:
-            families[place, FAMILIES.index(find.method.family)] = True
-            spaces.get(find.angle, spaces["prepared"])[place] = True
-    return Witnesses(families, spaces)
+    for trial, place in zip(search.trials, places, strict=False):
+        if trial.is_reference:
+            families[place, FAMILIES.index(trial.method.family)] = True
+            spaces.get(trial.view_name, spaces["prepared"])[place] = True
+    return ReferenceEnsemble(families, spaces)

@@ -1,4 +1,4 @@
-"""Signs from the clusterings alone: their sizes, and how far other methods find the same."""
+"""Meta-features from the clusterings alone: their sizes, and how far other methods find the same."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,10 @@ import numpy as np
 from clusterreport.catalog.methods import FAMILIES
 from clusterreport.selection.learned.partition_batch import PartitionBatch
 
-Signs = dict[str, np.ndarray]
+MetaFeatures = dict[str, np.ndarray]
 
 
-class Witnesses(NamedTuple):
+class ReferenceEnsemble(NamedTuple):
     """For each clustering, the families of methods that found it, and in which spaces."""
 
     families: np.ndarray
@@ -21,52 +21,54 @@ class Witnesses(NamedTuple):
         return self.families.sum(axis=1) > 0
 
 
-def size_signs(pieces: PartitionBatch) -> Signs:
-    shares = pieces.shares
-    entropy = -pieces.total(shares * np.log(shares))
+def size_features(batch: PartitionBatch) -> MetaFeatures:
+    shares = batch.shares
+    entropy = -batch.total(shares * np.log(shares))
     return {
-        "clusters": np.log(pieces.ks),
-        "two_clusters": (pieces.ks == 2).astype(float),
-        "largest": pieces.most(shares),
-        "smallest": np.log(pieces.least(shares)),
+        "clusters": np.log(batch.ks),
+        "two_clusters": (batch.ks == 2).astype(float),
+        "largest": batch.most(shares),
+        "smallest": np.log(batch.least(shares)),
         "entropy": entropy,
-        "evenness": entropy / np.log(np.maximum(pieces.ks, 2)),
+        "evenness": entropy / np.log(np.maximum(batch.ks, 2)),
     }
 
 
-def by_family(agreements: np.ndarray, witnesses: Witnesses) -> np.ndarray:
+def by_family(agreements: np.ndarray, ensemble: ReferenceEnsemble) -> np.ndarray:
     """Each family's closest agreement with each clustering; NaN for a family that found nothing."""
     absent = np.full(len(agreements), np.nan)
     return np.column_stack(
-        [agreements[:, found].max(axis=1) if found.any() else absent for found in witnesses.families.T]
+        [agreements[:, found].max(axis=1) if found.any() else absent for found in ensemble.families.T]
     )
 
 
-def support_signs(pieces: PartitionBatch, agreements: np.ndarray, witnesses: Witnesses) -> Signs:
-    closest = by_family(agreements, witnesses)
+def support_features(
+    batch: PartitionBatch, agreements: np.ndarray, ensemble: ReferenceEnsemble
+) -> MetaFeatures:
+    closest = by_family(agreements, ensemble)
     closest = np.where(np.isnan(closest), np.nanmean(closest, axis=1, keepdims=True), closest)
     ranked = -np.sort(-closest, axis=1)
-    votes = witnesses.families.sum(axis=1) / witnesses.families.sum()
-    signs = {f"support_{family}": column for family, column in zip(FAMILIES, closest.T, strict=True)}
-    for name, found in witnesses.spaces.items():
-        signs[f"support_in_{name}"] = agreements[:, found if found.any() else witnesses.found].max(axis=1)
-    return signs | {
+    votes = ensemble.families.sum(axis=1) / ensemble.families.sum()
+    features = {f"support_{family}": column for family, column in zip(FAMILIES, closest.T, strict=True)}
+    for name, found in ensemble.spaces.items():
+        features[f"support_in_{name}"] = agreements[:, found if found.any() else ensemble.found].max(axis=1)
+    return features | {
         "support_second": ranked[:, 1],
         "support_five": ranked[:, :5].mean(axis=1),
         "support_all": ranked.mean(axis=1),
         "mean_agreement": agreements @ votes,
         "near_copies": np.maximum(agreements, 0) ** 8 @ votes,
-        **_nesting(pieces, votes),
+        **_nesting(batch, votes),
     }
 
 
-def _nesting(pieces: PartitionBatch, votes: np.ndarray) -> Signs:
-    """Whether finer witnesses keep its borders, and whether it keeps those of coarser ones."""
-    together, by_chance = pieces.pair_counts
+def _nesting(batch: PartitionBatch, votes: np.ndarray) -> MetaFeatures:
+    """Whether finer reference fits keep its borders, and whether it keeps those of coarser ones."""
+    together, by_chance = batch.pair_counts
     own = together.diagonal()
     inside = (together - by_chance) / np.maximum(own - by_chance, 1e-9)  # the column's clusters in the row's
     finer = (own < 0.9 * own[:, None]) * votes
-    coarser = (own > 1.1 * own[:, None]) * (own < 0.8 * pieces.n**2) * votes
+    coarser = (own > 1.1 * own[:, None]) * (own < 0.8 * batch.n**2) * votes
     prior, usual = 0.01, 0.8  # for a clustering with next to none on that side
     return {
         name: ((others * nested).sum(axis=1) + prior * usual) / (others.sum(axis=1) + prior)
@@ -74,11 +76,11 @@ def _nesting(pieces: PartitionBatch, votes: np.ndarray) -> Signs:
     }
 
 
-def recurrence(pieces: PartitionBatch, witnesses: Witnesses) -> Signs:
+def recurrence(batch: PartitionBatch, ensemble: ReferenceEnsemble) -> MetaFeatures:
     """By piece: its Jaccard overlap with the best match in other families."""
-    sizes = pieces.sizes.astype(np.float32)
-    jaccard = pieces.overlaps / (sizes[:, None] + sizes - pieces.overlaps)
-    in_family = (pieces.used_by.T @ witnesses.families).T > 0
+    sizes = batch.sizes.astype(np.float32)
+    jaccard = batch.overlaps / (sizes[:, None] + sizes - batch.overlaps)
+    in_family = (batch.used_by.T @ ensemble.families).T > 0
     ranked = -np.sort([-jaccard[found].max(axis=0) for found in in_family if found.any()], axis=0)
     others = ranked[1:] if len(ranked) > 1 else ranked
     return {"recurs": others.mean(axis=0), "recurs_in_three": others[:3].mean(axis=0)}

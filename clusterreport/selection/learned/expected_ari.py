@@ -5,40 +5,44 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clusterreport.indexes.external import agreement
+from clusterreport.indexes.external import adjusted_rand
 from clusterreport.methods.pool import Pool
-from clusterreport.selection.learned.candidate_set import CandidateSet, completed
+from clusterreport.selection.learned.candidate_set import CandidateSet, without_noise
 from clusterreport.selection.learned.network import Network
 from clusterreport.selection.learned.partition_batch import PartitionBatch
 from clusterreport.values.labeling import NOISE
 
 # The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
-_TEMPERATURE, _DRAWABLE_TEMPERATURE = 0.9, 0.35
-_MOST_BELIEFS = 60
+_TEMPERATURE, _LOW_DIMENSIONAL_TEMPERATURE = 0.9, 0.35
+_MOST_PARTITIONS = 60
 _CLEAREST = 2
 _NOISE_COST = 0.1  # of the score, for each row that is left out
 _FAMILY_AGREES, _NEAR_COPY = 0.85, 0.95  # in ARI
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
+class Posterior:
     """Partitions of the sample that may be the real groups, and how probable each is."""
 
     labels: np.ndarray
     probabilities: np.ndarray
 
 
-def probabilities(log_odds: np.ndarray, *, is_drawable: bool) -> np.ndarray:
-    odds = np.exp((log_odds - log_odds.max()) / (_DRAWABLE_TEMPERATURE if is_drawable else _TEMPERATURE))
-    odds[np.argsort(-odds, kind="stable")[_MOST_BELIEFS:]] = 0
+def probabilities(log_odds: np.ndarray, *, is_low_dimensional: bool) -> np.ndarray:
+    odds = np.exp(
+        (log_odds - log_odds.max()) / (_LOW_DIMENSIONAL_TEMPERATURE if is_low_dimensional else _TEMPERATURE)
+    )
+    odds[np.argsort(-odds, kind="stable")[_MOST_PARTITIONS:]] = 0
     return odds / odds.sum()
 
 
-def believe(candidate_set: CandidateSet, network: Network, competing: np.ndarray) -> np.ndarray:
+def posterior_probabilities(
+    candidate_set: CandidateSet, network: Network, competing: np.ndarray
+) -> np.ndarray:
     """A probability for each clustering. Only those at the `competing` places get any."""
-    is_believed = candidate_set.is_plausible & np.isin(np.arange(len(candidate_set.labels)), competing)
-    log_odds = np.where(is_believed, network.log_odds(candidate_set.inputs), -np.inf)
-    return probabilities(log_odds, is_drawable=candidate_set.is_drawable)
+    is_possible = candidate_set.is_plausible & np.isin(np.arange(len(candidate_set.labels)), competing)
+    log_odds = np.where(is_possible, network.log_odds(candidate_set.inputs), -np.inf)
+    return probabilities(log_odds, is_low_dimensional=candidate_set.is_low_dimensional)
 
 
 def discounted(expected: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -46,32 +50,32 @@ def discounted(expected: np.ndarray, noise: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class ExpectedARI:
     """Each table has a row for each candidate."""
 
     scores: pd.Series  # the expected ARI with the real groups
-    agreements: pd.DataFrame  # with each believed partition
+    agreements: pd.DataFrame  # with each partition of the posterior
     probabilities: np.ndarray  # of those
     # For the reasons: the `families` that ran and those `agreeing`; how many standard deviations `apart` the
     # closest two clusters are and the `depth` of their valley; the same for the clearest `hidden_` split.
     facts: pd.DataFrame
 
     @classmethod
-    def of(cls, pool: Pool, candidate_set: CandidateSet, beliefs: Beliefs) -> "Likeness":
+    def of(cls, pool: Pool, candidate_set: CandidateSet, posterior: Posterior) -> "ExpectedARI":
         names, candidates = pd.Index(list(pool.candidates)), pool.candidates.values()
-        labels = np.array([completed(each.view.space, each.labels) for each in candidates])
-        agreements = PartitionBatch(np.vstack([labels, beliefs.labels])).agreements()[
+        labels = np.array([without_noise(each.view.space, each.labels) for each in candidates])
+        agreements = PartitionBatch(np.vstack([labels, posterior.labels])).agreements()[
             : len(names), len(names) :
         ]
         noise = np.array([(each.labels == NOISE).mean() for each in candidates])
-        scores = discounted(agreements @ beliefs.probabilities, noise)
+        scores = discounted(agreements @ posterior.probabilities, noise)
         place_of = {codes.tobytes(): place for place, codes in enumerate(candidate_set.labels)}
         places = [
-            place_of[key] if (key := codes.tobytes()) in place_of else _likest(candidate_set, codes)
+            place_of[key] if (key := codes.tobytes()) in place_of else _near_copy(candidate_set, codes)
             for codes in labels
         ]
         facts = _facts(candidate_set).reindex(places).set_axis(names)
-        return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), beliefs.probabilities, facts)
+        return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), posterior.probabilities, facts)
 
     def gains(self, chosen: list[str]) -> pd.Series:
         """By how much each candidate would raise the agreement that the best of `chosen` can expect."""
@@ -79,29 +83,29 @@ class Likeness:
         return (self.agreements - covered).clip(lower=0) @ self.probabilities
 
     @property
-    def standing(self) -> pd.Series:
+    def distinctness(self) -> pd.Series:
         """How much each is a level of its own: many families find it, and it hides no clearer border."""
         facts = self.facts
         clearness = (facts["apart"] / facts["hidden_apart"]).clip(upper=_CLEAREST)
         return ((facts["agreeing"] + 1) / (facts["families"] + 1) * clearness).fillna(1)
 
 
-def _likest(candidate_set: CandidateSet, codes: np.ndarray) -> int:
+def _near_copy(candidate_set: CandidateSet, codes: np.ndarray) -> int:
     """The place of a near-copy, for a clustering that changed after it was rated; -1 if there is none."""
     places = np.flatnonzero(candidate_set.labels.max(axis=1) == codes.max())
-    agreements = [agreement(codes, candidate_set.labels[place]) for place in places]
+    agreements = [adjusted_rand(codes, candidate_set.labels[place]) for place in places]
     return int(places[np.argmax(agreements)]) if max(agreements, default=0) >= _NEAR_COPY else -1
 
 
 def _facts(candidate_set: CandidateSet) -> pd.DataFrame:
-    signs = candidate_set.signs
+    features = candidate_set.meta_features
     return pd.DataFrame(
         {
             "families": (~np.isnan(candidate_set.closest)).sum(axis=1),
             "agreeing": (candidate_set.closest >= _FAMILY_AGREES).sum(axis=1),
-            "apart": np.exp(signs["apart_least"]),
-            "depth": signs["depth_least"],
-            "hidden_apart": np.exp(signs["apart_hidden_most"]),
-            "hidden_depth": signs["depth_hidden_most"],
+            "apart": np.exp(features["apart_least"]),
+            "depth": features["depth_least"],
+            "hidden_apart": np.exp(features["apart_hidden_most"]),
+            "hidden_depth": features["depth_hidden_most"],
         }
     )

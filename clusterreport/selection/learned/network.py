@@ -1,4 +1,4 @@
-"""The learned part of the natural score: one small network, kept as plain numbers."""
+"""The learned part of the selector: one small network, kept as plain numbers."""
 
 import json
 from dataclasses import dataclass, fields

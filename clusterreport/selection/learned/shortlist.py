@@ -4,36 +4,36 @@ from collections import defaultdict
 
 import numpy as np
 
-from clusterreport.methods.search import Find, Search
+from clusterreport.methods.search import Search, Trial
 from clusterreport.selection.learned.candidate_set import CandidateSet
 from clusterreport.selection.learned.expected_ari import discounted
 from clusterreport.values.labeling import NOISE
 
 _LEADERS = 20
 _BULK, _HANDFUL = 0.9, 5
-_FEWER_COLUMNS = 0.01  # of two near-copies, the one without the idle columns is steadier and plainer
+_FEWER_COLUMNS = 0.01  # of two near-copies, the one without the irrelevant columns is steadier and plainer
 # The ARI from which a fit only copies a classic one, or a better one, of as many clusters.
 _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
 
 
 def shortlist(
     search: Search, candidate_set: CandidateSet, probabilities: np.ndarray, *, keep_all: bool
-) -> list[Find]:
+) -> list[Trial]:
     """The classic methods' fits, and of all others the leaders, each method's best and the best at each k.
 
     Fits that differ only in their noise rows count once. Of identical ones, the first should give the name.
     """
-    finds, places = search.finds, candidate_set.places[: len(search.finds)]
-    noise = np.array([(find.fit.labels == NOISE).mean() for find in finds])
+    trials, places = search.trials, candidate_set.places[: len(search.trials)]
+    noise = np.array([(trial.fit.labels == NOISE).mean() for trial in trials])
     scores = discounted((candidate_set.agreements @ probabilities)[places], noise)
-    scores += _FEWER_COLUMNS * np.array([find.angle == "selected" for find in finds])
+    scores += _FEWER_COLUMNS * np.array([trial.view_name == "selected" for trial in trials])
     ks = candidate_set.labels.max(axis=1)[places] + 1
-    offered = [i for i in np.argsort(-scores.round(9), kind="stable") if finds[i].is_offered]
+    offered = [i for i in np.argsort(-scores.round(9), kind="stable") if trials[i].is_offered]
 
     def is_classic(i: int) -> bool:
-        find = finds[i]
-        is_usual = ks[i] <= search.ks[-1] or "bic" in find.fit.details  # the lowest BIC must be there
-        return keep_all or (find.method.is_classic and find.angle == "prepared" and is_usual)
+        trial = trials[i]
+        is_usual = ks[i] <= search.ks[-1] or "bic" in trial.fit.details  # the lowest BIC must be there
+        return keep_all or (trial.method.keeps_all_fits and trial.view_name == "prepared" and is_usual)
 
     def copies(i: int, others: list[int], least: float) -> bool:
         return bool(
@@ -42,38 +42,39 @@ def shortlist(
 
     classics: list[int] = []
     for i in filter(is_classic, offered):
-        siblings = [j for j in classics if finds[j].method == finds[i].method]
+        siblings = [j for j in classics if trials[j].method == trials[i].method]
         if not (noise[i] and copies(i, siblings, _COPY_OF_CLASSIC)):
             classics.append(i)
     if not keep_all:
-        classics = _without_hopeless(finds, classics)
+        classics = _without_outlier_splits(trials, classics)
     others: list[int] = []
     seen: set[object] = set()
     for i in (i for i in offered if not is_classic(i)):
-        kinds = {finds[i].method.key, min(ks[i], search.ks[-1] + 1)}
+        kinds = {trials[i].method.key, min(ks[i], search.ks[-1] + 1)}
         is_wanted = len(others) < _LEADERS or not kinds <= seen
         if is_wanted and not copies(i, classics, _COPY_OF_CLASSIC) and not copies(i, others, _COPY):
             others.append(i)
         seen |= kinds
     # A fit that gave exactly a kept partition costs nothing, and earns its method the credit.
     kept = {places[i] for i in classics + others if not noise[i]}
-    twins = [i for i in offered if places[i] in kept and not noise[i]]
+    duplicates = [i for i in offered if places[i] in kept and not noise[i]]
     order = sorted(
-        {*classics, *others, *twins}, key=lambda i: (not is_classic(i), finds[i].angle != "selected", i)
+        {*classics, *others, *duplicates},
+        key=lambda i: (not is_classic(i), trials[i].view_name != "selected", i),
     )
-    return [finds[i] for i in order]
+    return [trials[i] for i in order]
 
 
-def _without_hopeless(finds: list[Find], kept: list[int]) -> list[int]:
-    """Of a method's fits that only peel stray rows off the bulk, the first and last tell the whole story.
+def _without_outlier_splits(trials: list[Trial], kept: list[int]) -> list[int]:
+    """Of a method's fits that only split off a few outliers, the first and last tell the whole story.
 
     Each would cost as much to score as the whole table.
     """
-    peeling = defaultdict(list)
+    outlier_splits = defaultdict(list)
     for i in sorted(kept):
-        labels = finds[i].fit.labels
+        labels = trials[i].fit.labels
         sizes = np.bincount(labels[labels != NOISE])
         if sizes.max() > _BULK * len(labels) and sizes.min() < _HANDFUL:
-            peeling[finds[i].method.key].append(i)
-    dropped = {i for fits in peeling.values() for i in fits[1:-1]}
+            outlier_splits[trials[i].method.key].append(i)
+    dropped = {i for fits in outlier_splits.values() for i in fits[1:-1]}
     return [i for i in kept if i not in dropped]

@@ -1,4 +1,4 @@
-"""The rows as the natural score sees them."""
+"""The rows as the selector sees them."""
 
 from dataclasses import dataclass
 
@@ -18,51 +18,53 @@ class Spaces:
     """In the three `spaces`, coarse columns are blurred, so that gaps between their steps earn nothing."""
 
     columns: Space  # those that can carry groups, as they are
-    is_coarse: np.ndarray  # by feature
+    is_discrete: np.ndarray  # by feature
     is_category: np.ndarray
-    idle: np.ndarray  # the other features, standardised
+    irrelevant: np.ndarray  # the other features, standardised
     spaces: dict[str, Space]  # "prepared", "components" and "rescaled"
 
     @classmethod
     def of(cls, search: Search) -> "Spaces":
-        view, task = search.angles.get("selected", search.angles["prepared"])
-        space, rescaled = task.space, search.angles.get("rescaled")
+        task = search.tasks.get("selected", search.tasks["prepared"])
+        view, space, rescaled = task.view, task.space, search.tasks.get("rescaled")
         spaces = {"prepared": space, "components": on_local_axes(task).space}
         if rescaled:
-            spaces["rescaled"] = rescaled.task.space
+            spaces["rescaled"] = rescaled.space
         points = space.centred
         is_category = (
             np.zeros(points.shape[1], dtype=bool) if space.uses_mds else ~view.preparation.is_numeric
         )
-        is_coarse = is_category | (space.steps.values < min(CONTINUOUS_VALUES, space.n / 2))
-        if is_coarse.any() and not space.uses_mds:
+        is_discrete = is_category | (space.steps.values < min(CONTINUOUS_VALUES, space.n / 2))
+        if is_discrete.any() and not space.uses_mds:
             rng = generator(task.seed)
             blur = np.where(
                 is_category,
                 rng.normal(size=points.shape) * _CATEGORY_BLUR * np.ptp(points, axis=0),
-                rng.uniform(-0.5, 0.5, points.shape) * space.steps.widths * is_coarse,
+                rng.uniform(-0.5, 0.5, points.shape) * space.steps.widths * is_discrete,
             )
             spaces = {
                 "prepared": Space(points + blur),
                 "components": Space((points + blur) @ task.once(local_axes)),
             }
             if rescaled:
-                other = rescaled.task.space.centred
+                other = rescaled.space.centred
                 spaces["rescaled"] = Space(other + blur * other.std(axis=0) / _spreads(points))
         spaces.setdefault("rescaled", spaces["prepared"])
-        is_idle = ~np.isin(search.view.preparation.feature_columns, view.preparation.feature_columns)
-        idle = search.view.space.centred[:, is_idle] if is_idle.any() else np.zeros((space.n, 1))
-        return cls(space, is_coarse, is_category, idle / _spreads(idle), spaces)
+        is_irrelevant = ~np.isin(search.view.preparation.feature_columns, view.preparation.feature_columns)
+        irrelevant = (
+            search.view.space.centred[:, is_irrelevant] if is_irrelevant.any() else np.zeros((space.n, 1))
+        )
+        return cls(space, is_discrete, is_category, irrelevant / _spreads(irrelevant), spaces)
 
     @property
-    def setting(self) -> dict[str, float]:
+    def table_features(self) -> dict[str, float]:
         """What kind of table this is."""
         variances = self.spaces["prepared"].components.var(axis=0)
-        shares, width = variances / variances.sum(), len(self.is_coarse)
+        shares, width = variances / variances.sum(), len(self.is_discrete)
         return {
             "rows": np.log(self.columns.n),
             "columns": np.log(width),
-            "coarse": self.is_coarse.mean(),
+            "coarse": self.is_discrete.mean(),
             "categories": self.is_category.mean(),
             "dimensions": -(shares * np.log(shares)).sum(),
             "first_axis": shares[0],

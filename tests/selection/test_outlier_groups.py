@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from clusterreport.geometry.detached import detached_groups
+from clusterreport.geometry.outlier_groups import find_outlier_groups
 
 
 def found(points, seed=0):
-    return [group.tolist() for group in detached_groups((points - points.mean(0)) / points.std(0), seed)]
+    return [group.tolist() for group in find_outlier_groups((points - points.mean(0)) / points.std(0), seed)]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,6 @@ def test_missing_values_offsets_and_equal_rows():
     points = np.random.default_rng(0).normal(size=(1000, 3))
     points[:30] += 8
     points[500, 1] = np.nan
-    assert [len(group) for group in detached_groups(points + 1e9, 0)] == [30]
+    assert [len(group) for group in find_outlier_groups(points + 1e9, 0)] == [30]
     assert np.isnan(points[500, 1])
-    assert detached_groups(np.ones((1000, 3)), 0) == []
+    assert find_outlier_groups(np.ones((1000, 3)), 0) == []

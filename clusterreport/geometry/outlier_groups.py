@@ -16,23 +16,23 @@ _MOST_MISSES, _MOST_GROUPS = 4, 20
 _GROWTH_STEPS = 8
 # In a group's standard deviations: its reach as it grows and at most, and the empty ring around it.
 _REACH, _FARTHEST = 3.0, 8.0
-_MOAT_STARTS, _MOAT_WIDTH = np.array([4.0, 3.5, 3.0, 2.5]), 1.5
-_MOST_IN_MOAT = 0.12  # rows, for each row of the group
+_MARGIN_STARTS, _MARGIN_WIDTH = np.array([4.0, 3.5, 3.0, 2.5]), 1.5
+_MOST_IN_MARGIN = 0.12  # rows, for each row of the group
 _COPIES, _COPY_RADIUS = 30, 0.25  # so few rows, so much tighter than those nearby, are one case repeated
 _CHUNK_CELLS = 100_000
 
 
 class _Outline(NamedTuple):
     members: np.ndarray
-    in_moat: int
+    in_margin: int
 
-    def is_detached(self, least: int) -> bool:
-        return len(self.members) - 3 * self.in_moat >= least and (
-            self.in_moat <= _MOST_IN_MOAT * len(self.members)
+    def is_outlier_group(self, least: int) -> bool:
+        return len(self.members) - 3 * self.in_margin >= least and (
+            self.in_margin <= _MOST_IN_MARGIN * len(self.members)
         )
 
 
-def detached_groups(features: np.ndarray, seed: int, least: int = 10) -> list[np.ndarray]:
+def find_outlier_groups(features: np.ndarray, seed: int, least: int = 10) -> list[np.ndarray]:
     """Find groups of `least` rows to 5% of the rows, each with next to no rows around it.
 
     Time is linear in the rows. Long tails, scattered outliers, the steps of ratings and indicators, heaps
@@ -68,11 +68,11 @@ def detached_groups(features: np.ndarray, seed: int, least: int = 10) -> list[np
         few = np.union1d(sampled, outlying)
         outline = _grow(features[few], few.searchsorted(start), sample)
         outline = outline._replace(members=few[outline.members])
-        if len(few) < n and outline.is_detached(_SEED_ROWS):
+        if len(few) < n and outline.is_outlier_group(_SEED_ROWS):
             outline = _grow(features, outline.members, sample)
         members = outline.members
         if (
-            outline.is_detached(least)
+            outline.is_outlier_group(least)
             and len(members) <= LARGEST_SHARE * n
             and not taken[members].any()
             and not _is_heap(features[members[:_SAMPLE]], sample, least)
@@ -145,9 +145,9 @@ def _grow(points: np.ndarray, members: np.ndarray, sample: np.ndarray) -> _Outli
         if len(np.setxor1d(members, previous, assume_unique=True)) <= len(members) // 100:
             break
     near = np.sort(away[away <= _FARTHEST])
-    counts = near.searchsorted(_MOAT_STARTS + _MOAT_WIDTH) - near.searchsorted(_MOAT_STARTS)
-    beyond = np.r_[_MOAT_STARTS[-1], near[near > _MOAT_STARTS[-1]], _FARTHEST]
-    stretches = np.diff(beyond)[beyond[:-1] <= _FARTHEST - _MOAT_WIDTH]
+    counts = near.searchsorted(_MARGIN_STARTS + _MARGIN_WIDTH) - near.searchsorted(_MARGIN_STARTS)
+    beyond = np.r_[_MARGIN_STARTS[-1], near[near > _MARGIN_STARTS[-1]], _FARTHEST]
+    stretches = np.diff(beyond)[beyond[:-1] <= _FARTHEST - _MARGIN_WIDTH]
     edge = beyond[stretches.argmax()]  # where the widest empty stretch begins
     return _Outline(np.flatnonzero(away <= edge), int(counts.min()))
 
@@ -155,8 +155,8 @@ def _grow(points: np.ndarray, members: np.ndarray, sample: np.ndarray) -> _Outli
 def _deviations(points: np.ndarray, members: np.ndarray, sample: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """How far each row is from the group, in the group's standard deviations.
 
-    It is the larger of two measures. The line to the rows nearby shows a gap that many idle columns would
-    blur, and the plain distance guards every other side.
+    It is the larger of two measures. The line to the rows nearby shows a gap that many irrelevant columns
+    would blur, and the plain distance guards every other side.
     """
     centre = points[members].mean(axis=0)
     nearby = _nearby(centre, sample) - centre
@@ -168,7 +168,7 @@ def _deviations(points: np.ndarray, members: np.ndarray, sample: np.ndarray, ste
     for part in _parts(points):
         shifted = points[part] - centre
         along[part], distances[part] = shifted @ axis, np.sqrt(_squares(shifted))
-    # However tight the group, the moat must be wide for the rows nearby, and wider than a step.
+    # However tight the group, the margin must be wide for the rows nearby, and wider than a step.
     least = max(0.6 * (nearby @ axis).std(), 0.7 * np.linalg.norm(steps * axis), 1e-3 * length)
     own = distances[members]
     return np.maximum(

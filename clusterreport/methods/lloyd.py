@@ -10,12 +10,12 @@ from clusterreport.geometry.random import generator, random_rows
 from clusterreport.methods.kernels import lloyd
 
 _STEPS = 100
-_HEAT_ROWS, _FINAL = 400, 2
+_SUBSAMPLE_ROWS, _FINAL = 400, 2
 _TRIALS = 4  # of which each seed is the best
 
 
 @dataclass(frozen=True, order=True)
-class Settled:
+class KMeansResult:
     """Where a start led. The smaller squared error is the lesser."""
 
     error: float
@@ -23,34 +23,34 @@ class Settled:
     labels: np.ndarray = field(compare=False)
 
 
-class Means:
+class Lloyd:
     """Lloyd's algorithm on these rows."""
 
     def __init__(self, points: np.ndarray, weights: np.ndarray | None = None):
         self.points, self.columns = plain(points), plain(points.T)
         self.weights = np.ones(len(points)) if weights is None else plain(weights / weights.mean())
 
-    def settle(self, start: np.ndarray) -> Settled:
+    def run(self, start: np.ndarray) -> KMeansResult:
         centres, (k, p), n = np.array(start, order="C"), start.shape, len(self.points)
         labels = np.full((2, n), -1)
         work = np.empty((k + 1, n)), labels, np.zeros((k, p + 2))
         error = lloyd(self.points, self.columns, self.weights, centres, *work, _STEPS)
-        return Settled(error, centres, labels[0])
+        return KMeansResult(error, centres, labels[0])
 
-    def settle_from(self, labels: np.ndarray) -> Settled:
-        return self.settle(cluster_means(self.points, labels))
+    def run_from_labels(self, labels: np.ndarray) -> KMeansResult:
+        return self.run(cluster_means(self.points, labels))
 
-    def best(self, ks: Sequence[int], seed: int, starts: int) -> list[Settled]:
-        """For each k, the best of several starts. On many rows, a heat on some decides which go on."""
+    def best(self, ks: Sequence[int], seed: int, starts: int) -> list[KMeansResult]:
+        """For each k, the best of several starts. On many rows, a trial on some decides which go on."""
         if not ks:
             return []
         seeds = [self._seeds(max(ks), generator(seed, start)) for start in range(starts)]
-        if starts <= _FINAL or len(self.points) < 2 * _HEAT_ROWS:
-            return [min(self.settle(each[:k]) for each in seeds) for k in ks]
-        rows = random_rows(len(self.points), max(_HEAT_ROWS, len(self.points) // 6), seed)
-        heat = Means(self.points[rows], self.weights[rows])
-        leaders = (sorted(heat.settle(each[:k]) for each in seeds)[:_FINAL] for k in ks)
-        return [min(self.settle(each.centres) for each in runs) for runs in leaders]
+        if starts <= _FINAL or len(self.points) < 2 * _SUBSAMPLE_ROWS:
+            return [min(self.run(each[:k]) for each in seeds) for k in ks]
+        rows = random_rows(len(self.points), max(_SUBSAMPLE_ROWS, len(self.points) // 6), seed)
+        subsample = Lloyd(self.points[rows], self.weights[rows])
+        leaders = (sorted(subsample.run(each[:k]) for each in seeds)[:_FINAL] for k in ks)
+        return [min(self.run(each.centres) for each in runs) for runs in leaders]
 
     def _seeds(self, k: int, rng: np.random.Generator) -> np.ndarray:
         """Greedy k-means++. The first j of them are its seeds for j clusters."""

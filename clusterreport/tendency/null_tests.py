@@ -1,4 +1,4 @@
-"""Signs of groups from comparing the rows with draws of the null model."""
+"""Tests for groups from comparing the rows with draws of the null model."""
 
 from functools import partial
 from typing import NamedTuple
@@ -8,9 +8,9 @@ import numpy as np
 from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.threads import thread_map
-from clusterreport.geometry.valleys import unround
+from clusterreport.geometry.valleys import jitter
 from clusterreport.tendency.null_model import Copula
-from clusterreport.tendency.result import Level, Sign, level_of, strongest
+from clusterreport.tendency.result import Level, TestResult, level_of, strongest
 from clusterreport.tendency.splitting import Splitting, isolation, sphered_valley, split_repeatedly
 
 CHANCE = "by chance"
@@ -21,7 +21,7 @@ _EMPTY = 0.04  # midway rows as a share of those at a centre; a continuum leaves
 _SEARCH_LUCK = 1.0  # a search over all directions finds a valley this much deeper by chance
 _ROWS_PER_COLUMN = 5
 _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
-# The name, the claim, and the z from which the sign is weak and clear.
+# The name, the claim, and the z from which the result is weak and clear.
 _TESTS = [
     ("Valley between groups", "Between groups, the rows thin out", 3, 3.5),
     ("Separate dense regions", "Dense regions stand apart", 3.5, 4.5),
@@ -36,9 +36,9 @@ class _Measures(NamedTuple):
 
 
 def against_null(
-    numbers: list[np.ndarray], categories: list[np.ndarray], known: list[Sign], seed: int
-) -> tuple[list[Sign], int]:
-    """The signs, and how many draws they took. With strong `known` signs, few draws settle the verdict.
+    numbers: list[np.ndarray], categories: list[np.ndarray], known: list[TestResult], seed: int
+) -> tuple[list[TestResult], int]:
+    """The results, and how many draws they took. With strong `known` results, few draws settle the verdict.
 
     Each variable is a block of coordinates: one for a number, and indicators for a category.
     """
@@ -46,9 +46,9 @@ def against_null(
         return [], 0
     rng = generator(seed)
     copula = Copula.fit(np.column_stack(numbers + _orders(numbers, categories)), rng)
-    blocks = [unround(block[:, 0], rng)[:, None] for block in numbers] + categories
+    blocks = [jitter(block[:, 0], rng)[:, None] for block in numbers] + categories
     stepped = np.concatenate(
-        [np.full(each.shape[1], j * _is_coarse(each)) for j, each in enumerate(numbers + categories, 1)]
+        [np.full(each.shape[1], j * _is_discrete(each)) for j, each in enumerate(numbers + categories, 1)]
     )
     is_wide = len(blocks[0]) < _ROWS_PER_COLUMN * len(stepped)
     has_few_categories = 0 < len(categories) <= len(numbers)
@@ -70,7 +70,7 @@ def against_null(
         return _Measures(part, sphered, compared)
 
     def verdict(z: np.ndarray) -> Level:
-        return strongest(_signs(z) + known).level
+        return strongest(_results(z) + known).level
 
     measured: list[_Measures] = []
     with_isolation = True  # the slowest measure, so it is dropped as soon as it cannot matter
@@ -80,13 +80,13 @@ def against_null(
         z = _excess(measured[0], np.array([each.compared for each in measured[1:]]), is_wide)
         error = np.sqrt((1 + np.maximum(z, 3) ** 2 / 2) / (draws - 1))
         least, most = z - _DOUBT_BELOW * error, z + _DOUBT_ABOVE * error
-        with_isolation &= _signs(most)[1].level != "none"
+        with_isolation &= _results(most)[1].level != "none"
         if verdict(least) == verdict(most):
             break
-    return _signs(z), draws
+    return _results(z), draws
 
 
-def _is_coarse(block: np.ndarray) -> bool:
+def _is_discrete(block: np.ndarray) -> bool:
     return bool(np.unique(block, return_counts=True)[1].max() >= _COARSE * len(block))
 
 
@@ -113,9 +113,9 @@ def _excess(observed: _Measures, drawn: np.ndarray, is_wide: bool) -> np.ndarray
     return np.array([np.minimum([valley, sphered, midway], depths).max(), apart, max(tight)])
 
 
-def _signs(z: np.ndarray) -> list[Sign]:
-    signs = []
+def _results(z: np.ndarray) -> list[TestResult]:
+    results = []
     for (name, claim, weak, clear), score in zip(_TESTS, z.tolist(), strict=True):
         level = level_of(score, weak=weak, clear=clear)
-        signs.append(Sign(name, score, level, f"{claim} {_HOW[level]} {CHANCE}."))
-    return signs
+        results.append(TestResult(name, score, level, f"{claim} {_HOW[level]} {CHANCE}."))
+    return results
