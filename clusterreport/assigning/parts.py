@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from clusterreport.files import parts
 from clusterreport.options import Options
 from clusterreport.progress import advance, begin_pass, turn_to
-from clusterreport.reading import parquet
-from clusterreport.reading.formats import reader_for
+from clusterreport.reading.formats import parquet, reader_for
 from clusterreport.reading.table import Table, read_new_rows
 
 _CELLS_PER_PART, _MOST_ROWS_PER_PART = 2_000_000, 100_000

@@ -14,7 +14,7 @@ _CLOCK = r"\d+:[0-5]\d:[0-5]\d(\.\d+)?"
 _SPELT = rf"-?\d+ days?,? [-+]?{_CLOCK}|-?P(\d+D|(\d+D)?T([\d.]+[HMS])+)"
 _PAST_MIDNIGHT = r"^(2[5-9]|[3-9]\d|\d{3,}):"
 _NAME = re.compile(r"(?i)duration|elapsed|spent|wait|dauer|durée|duración")
-_GLANCE = 200
+_FIRST_CELLS = 200
 
 
 def days_in_column(column: pd.Series) -> np.ndarray | None:
@@ -28,7 +28,7 @@ def days_in_column(column: pd.Series) -> np.ndarray | None:
 
 def days_in_text(name: str, text: pa.Array) -> np.ndarray | None:
     """Text such as "3 days 04:00:00". None for any other, and for what may be times of day."""
-    first = text[: 50 * _GLANCE].drop_null()[:_GLANCE]
+    first = text[: 50 * _FIRST_CELLS].drop_null()[:_FIRST_CELLS]
     if not like(first, f"^({_SPELT}|{_CLOCK})$").any():
         return None
     text = pc.if_else(no_number(text), None, text)

@@ -52,10 +52,12 @@ def as_pandas(source: Any) -> Any:
     wrapped = narwhals.from_native(source, pass_through=True, allow_series=True)
     if isinstance(wrapped, narwhals.LazyFrame):
         wrapped = wrapped.collect()
-    if isinstance(wrapped, narwhals.DataFrame):
-        return from_arrow(wrapped.to_arrow())
     if isinstance(wrapped, narwhals.Series):
-        return _series(wrapped.to_arrow()).rename(wrapped.name or None)
+        return as_pandas(wrapped.alias("values").to_frame())["values"].rename(wrapped.name or None)
+    if isinstance(wrapped, narwhals.DataFrame):
+        too_long = narwhals.selectors.by_dtype(narwhals.Int128, narwhals.UInt128)  # Arrow has no such type
+        wrapped = wrapped.with_columns(too_long.cast(narwhals.String))
+        return from_arrow(wrapped.to_arrow())
     return source
 
 

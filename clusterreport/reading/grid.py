@@ -84,7 +84,7 @@ def to_columns(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
     return [trimmed(pa.array(column, pa.large_string())) for column in zip_longest(*rows)]
 
 
-def check_size(source: str, rows: int, columns: int, options: Options) -> None:
+def check_size(source: str, rows: int, columns: int, options: Options, cells: int = 0) -> None:
     """Refuse a table that is past a limit. The counts may be those reached so far."""
     if METRICS[options.metric].is_given:
         if max(rows, columns - _BESIDE_MATRIX) > MAX_MATRIX_ROWS:
@@ -96,7 +96,7 @@ def check_size(source: str, rows: int, columns: int, options: Options) -> None:
     for count, limit, what, remedy in (
         (rows, MAX_ROWS, "rows", "Use a random sample of the rows"),
         (columns, MAX_COLUMNS, "columns", "Save fewer columns, with one row for each case"),
-        (rows * columns, MAX_CELLS, "cells (rows times columns)", "Save fewer rows or columns"),
+        (cells or rows * columns, MAX_CELLS, "cells (rows times columns)", "Save fewer rows or columns"),
     ):
         if count > limit:
             raise InputError(f"{source} has more than {limit:,} {what}, which is the limit. {remedy}.")

@@ -9,7 +9,7 @@ from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
 from clusterreport.reading.grid import Grid
-from clusterreport.reading.sniff import ROWS_SEEN, Glance
+from clusterreport.reading.preview import ROWS_SEEN, Preview
 from clusterreport.reading.survey_tools import survey_header
 from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
 from clusterreport.values.names import suggests
@@ -33,8 +33,8 @@ def take_header(grid: Grid, given: int | None) -> None:
         )
         grid.keep(np.arange(rows[survey.height - 1] + 1, len(grid.lines)))
         return
-    glance = Glance(grid, rows)
-    top, has_names = _top_of_table(glance, filled[rows]) if given is None else (0, given > 0)
+    preview = Preview(grid, rows)
+    top, has_names = _top_of_table(preview, filled[rows]) if given is None else (0, given > 0)
     if above := int(np.count_nonzero(filled[: rows[top]])):
         grid.decisions.append(
             Decision(
@@ -44,10 +44,10 @@ def take_header(grid: Grid, given: int | None) -> None:
 
     if has_names:
         start = top + 1
-        while start < len(rows) - 1 and _describes_columns(glance, start):
+        while start < len(rows) - 1 and _describes_columns(preview, start):
             start += 1
         for row in range(top + 1, start):
-            if _is_units(glance, row):
+            if _is_units(preview, row):
                 grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
         if start > top + 1:
             grid.decisions.append(
@@ -68,73 +68,73 @@ def _is_triangle(filled: np.ndarray) -> bool:
     return len(filled) > 2 and bool((np.diff(filled) == 1).all())
 
 
-def _top_of_table(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
-    """The table's first row in the glance, and whether it holds names."""
-    if _is_triangle(filled) and not glance.word[0].any():
+def _top_of_table(preview: Preview, filled: np.ndarray) -> tuple[int, bool]:
+    """The table's first row in the preview, and whether it holds names."""
+    if _is_triangle(filled) and not preview.word[0].any():
         return 0, False
     is_wide = filled > np.median(filled[len(filled) // 2 :]) / 2
     # A detail of the export, such as "Year:", 2024.
-    is_detail = np.array([glance.first_cell(row).endswith(":") for row in range(len(filled))])
-    has_numbers = (glance.numbers > glance.words) & ~is_detail
+    is_detail = np.array([preview.first_cell(row).endswith(":") for row in range(len(filled))])
+    has_numbers = (preview.numbers > preview.words) & ~is_detail
     if not (is_wide & has_numbers).any():
-        return _top_without_numbers(glance, filled)
+        return _top_without_numbers(preview, filled)
     data = int((is_wide & has_numbers).argmax())
 
-    worded = np.flatnonzero(is_wide & (glance.words > 0)).tolist()
+    worded = np.flatnonzero(is_wide & (preview.words > 0)).tolist()
     if above := [row for row in worded if row < data]:
-        return _likeliest_names(glance, above), True
+        return _likeliest_names(preview, above), True
     for row in worded:  # under export details that are as wide as the table and hold numbers
-        if row < _MOST_DETAIL_ROWS and glance.word[row].all() and not glance.recurs(row).any():
+        if row < _MOST_DETAIL_ROWS and preview.word[row].all() and not preview.recurs(row).any():
             return row, True
-    if data and _names_beside_row_numbers(glance, data - 1):
+    if data and _names_beside_row_numbers(preview, data - 1):
         return data - 1, True
-    if _names_by_number(glance, data):
+    if _names_by_number(preview, data):
         return data, True
     return int(has_numbers.argmax()), False
 
 
-def _top_without_numbers(glance: Glance, filled: np.ndarray) -> tuple[int, bool]:
+def _top_without_numbers(preview: Preview, filled: np.ndarray) -> tuple[int, bool]:
     """Names are not repeated as values, though a whole header can be, where files were joined."""
     top = int((filled >= 0.8 * filled.max()).argmax())
-    same = glance.text[top + 1 :] == glance.text[top]
-    is_blank = glance.text[top + 1 :] == ""
+    same = preview.text[top + 1 :] == preview.text[top]
+    is_blank = preview.text[top + 1 :] == ""
     is_tick_box = (same | is_blank).all(axis=0) & is_blank.any(axis=0)  # its name, or nothing
     same &= ~is_tick_box
     in_part = same.shape[1] == 1 or (same.any(axis=1) != same.all(axis=1)).any()
     return top, not (in_part and same.any(axis=0).mean() > 0.5)
 
 
-def _names_beside_row_numbers(glance: Glance, row: int) -> bool:
+def _names_beside_row_numbers(preview: Preview, row: int) -> bool:
     """Whether the only numbers are the unnamed first columns, in which pandas and R number the rows."""
-    unnamed = int(glance.numeric.sum())
-    cells, below = glance.text[row], glance.text[row + 1 :]
-    if any(cells[:unnamed]) or not (glance.numeric[:unnamed].all() and all(cells[unnamed:])):
+    unnamed = int(preview.numeric.sum())
+    cells, below = preview.text[row], preview.text[row + 1 :]
+    if any(cells[:unnamed]) or not (preview.numeric[:unnamed].all() and all(cells[unnamed:])):
         return False
     is_index = len(set(map(tuple, below[:, :unnamed]))) == len(below) and all(map(str.isdecimal, below[:, 0]))
-    return is_index or not glance.recurs(row).any()
+    return is_index or not preview.recurs(row).any()
 
 
-def _likeliest_names(glance: Glance, rows: list[int]) -> int:
+def _likeliest_names(preview: Preview, rows: list[int]) -> int:
     """Among equals, the first; but the last in a narrow table, where a title is easily as wide."""
     if len(rows) == 1:
         return rows[0]
 
     def merit(row: int) -> tuple[bool, bool, bool, int, int]:
-        cells = glance.text[row]
+        cells = preview.text[row]
         return (
-            not _is_units(glance, row),
-            not _holds_answers(cells[glance.numeric]),
+            not _is_units(preview, row),
+            not _holds_answers(cells[preview.numeric]),
             not cells[0].startswith("# "),
-            glance.words[row],
+            preview.words[row],
             len(set(cells) - {""}),
         )
 
-    return max(rows if glance.text.shape[1] > 3 else reversed(rows), key=merit)
+    return max(rows if preview.text.shape[1] > 3 else reversed(rows), key=merit)
 
 
-def _describes_columns(glance: Glance, row: int) -> bool:
-    is_prose = glance.words[row] > 1 and not _holds_answers(glance.text[row, glance.numeric])
-    return not glance.numbers[row] and (is_prose or _is_units(glance, row))
+def _describes_columns(preview: Preview, row: int) -> bool:
+    is_prose = preview.words[row] > 1 and not _holds_answers(preview.text[row, preview.numeric])
+    return not preview.numbers[row] and (is_prose or _is_units(preview, row))
 
 
 def _holds_answers(cells: np.ndarray) -> bool:
@@ -143,27 +143,26 @@ def _holds_answers(cells: np.ndarray) -> bool:
     return all(is_off_scale(words) or strengths([words]) for words in said)
 
 
-def _is_units(glance: Glance, row: int) -> bool:
-    cells = [cell for cell in glance.text[row, glance.numeric] if cell]
-    if set(cells) == {"-"} and glance.word[row].any():  # a case whose numbers are missing
+def _is_units(preview: Preview, row: int) -> bool:
+    cells = [cell for cell in preview.text[row, preview.numeric] if cell]
+    if set(cells) == {"-"} and preview.word[row].any():  # a case whose numbers are missing
         return False
     return row > 0 and len(cells) > 0 and all(_UNIT.fullmatch(cell) for cell in cells)
 
 
-def _names_by_number(glance: Glance, row: int) -> bool:
+def _names_by_number(preview: Preview, row: int) -> bool:
     """Whether a row with numbers where numbers belong names the columns, as years or doses do."""
-    cells, below = glance.text[row], glance.text[row + 1 :]
+    cells, below = preview.text[row], preview.text[row + 1 :]
     has_row_names = not cells[0] and all(below[:, 0]) and all(cells[1:])
-    if glance.words[row] or has_row_names:
+    if preview.words[row] or has_row_names:
         return True
-    if len(set(cells)) < len(cells) or glance.recurs(row).any() or not all(cells):
+    if len(set(cells)) < len(cells) or preview.recurs(row).any() or not all(cells):
         return False
-    for column in np.flatnonzero(glance.word[row]):
+    for column in np.flatnonzero(preview.word[row]):
         if suggests(cells[column]) or len(set(below[:, column])) < len(below) / 10:
             return True
-    numbers = (
-        pd.DataFrame(glance.text[row:, glance.numeric]).apply(pd.to_numeric, errors="coerce").to_numpy(float)
-    )
+    written = pd.DataFrame(preview.text[row:, preview.numeric])
+    numbers = written.apply(pd.to_numeric, errors="coerce").to_numpy(float)
     if len(below) and np.isnan(numbers[0]).all() and not np.isnan(numbers[1]).any():  # "5 mg" above 0.3
         return True
     with np.errstate(all="ignore"):  # infinities

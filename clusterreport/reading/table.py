@@ -18,14 +18,14 @@ from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.options import Options
 from clusterreport.reading import cells
-from clusterreport.reading.body import drop_means, drop_sums, trim
 from clusterreport.reading.durations import days_in_column
 from clusterreport.reading.formats import reader_for
+from clusterreport.reading.formats.stored import Stored
 from clusterreport.reading.frames import as_frame
 from clusterreport.reading.grid import Grid
 from clusterreport.reading.header import take_header
 from clusterreport.reading.metadata import Declared, attach, attached, attached_decisions, declare
-from clusterreport.reading.stored import Stored
+from clusterreport.reading.rows import drop_means, drop_sums, trim
 from clusterreport.reading.survey_tools import bookkeeping
 from clusterreport.values.labeling import label_text
 from clusterreport.values.units import DAYS, usual_spelling

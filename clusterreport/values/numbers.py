@@ -51,7 +51,7 @@ _MAY_BE_NUMBER = r"^([^a-zA-Z]*[a-zA-Z]{0,3}[^a-zA-Z]*[\d０-９]|.?[iI]nf)"
 _FORTRAN = r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$"
 _CODE = r"^\d+[BbT]$"  # seat 12B is no billion, unless other cells are numbers
 _AMBIGUOUS = r"^[1-9]\d{0,2}[.,]\d{3}$"
-_GLANCE = 200
+_FIRST_CELLS = 200
 
 
 def _grammar(mark: str) -> str:
@@ -117,7 +117,7 @@ def plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
             return None
         text = pc.replace_substring(text, ",", ".")
     try:
-        text[:_GLANCE].cast(pa.float64())  # a failing cast is slow, so fail early
+        text[:_FIRST_CELLS].cast(pa.float64())  # a failing cast is slow, so fail early
         return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
@@ -132,15 +132,15 @@ def is_padded(text: pa.Array) -> bool:
 def first_values(text: pa.Array) -> pa.Array:
     """The first few cells that do not stand for a missing number."""
     given = text.drop_null()
-    if no_number(given[:_GLANCE]).any():
-        given = given[: 50 * _GLANCE]
+    if no_number(given[:_FIRST_CELLS]).any():
+        given = given[: 50 * _FIRST_CELLS]
         given = given.filter(~no_number(given))
-    return given[:_GLANCE]
+    return given[:_FIRST_CELLS]
 
 
 def mostly_numbers(text: pa.Array) -> bool:
     """Whether at least half of the first values that are not missing are numbers."""
-    first = text.drop_null()[:_GLANCE]
+    first = text.drop_null()[:_FIRST_CELLS]
     if len(first) and plain_numbers(first) is not None:
         return True
     first = first_values(text)
@@ -227,7 +227,7 @@ def decimal_mark(columns: Mapping[str, pa.Array], place: Callable[[int], str], *
     With no telling value, 3.750 is refused unless `points_usual`, and 3,750 always is.
     """
     doubt = None
-    for rows in (_GLANCE, None):
+    for rows in (_FIRST_CELLS, None):
         cells = pa.chunked_array([text[:rows] for text in columns.values()], pa.large_string())
         marked = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
         if not len(marked):

@@ -39,7 +39,8 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 def as_text(column: pd.Series) -> pa.Array:
     """Any column as trimmed text, with null for an empty cell."""
     if column.dtype == object:
-        column = column.map(lambda cell: cell.decode(errors="replace") if isinstance(cell, bytes) else cell)
+        cells = [cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in column]
+        column = pd.Series(cells, dtype=object)  # as floats, long IDs beside gaps would be rounded
     text = pa.array(column.astype("str"), pa.large_string())
     return trimmed(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
 

@@ -5,6 +5,7 @@ hidden; the readstat program wrote the .sas7bdat file.
 """
 
 import gzip
+import json
 import struct
 import zipfile
 from datetime import timedelta
@@ -79,6 +80,13 @@ WRITERS = {
     "csv": lambda path: SHOP.to_csv(path, index=False),
     "tsv": lambda path: SHOP.to_csv(path, index=False, sep="\t"),
     "csv.gz": lambda path: path.write_bytes(gzip.compress(SHOP.to_csv(index=False).encode())),
+    "csv.zip": lambda path: SHOP.to_csv(path, index=False),
+    "json": SHOP.to_json,
+    "lists.json": lambda path: path.write_text(json.dumps(SHOP.to_dict("list"))),
+    "records.json": lambda path: SHOP.to_json(path, orient="records", indent=2),
+    "index.json": lambda path: SHOP.to_json(path, orient="index"),
+    "split.json": lambda path: SHOP.to_json(path, orient="split"),
+    "jsonl.gz": lambda path: SHOP.to_json(path, orient="records", lines=True),
     "xlsx": lambda path: SHOP.to_excel(path, index=False),
     "xlsb": lambda path: write_xlsb(SHOP, path),
     "parquet": SHOP.to_parquet,
@@ -265,6 +273,12 @@ def test_other_frames_give_what_pandas_gives(convert, blobs, load):
     np.testing.assert_array_equal(found.encode(), expected.encode())
     scores = [cr.score(each, [0, 1] * 30, indexes="silhouette") for each in (convert(blobs), blobs)]
     assert scores[0].equals(scores[1])
+
+
+def test_polars_128_bit_integers_are_numbers(read):
+    frame = pl.DataFrame({"v": [3, None, 10], "key": [10**30 + n for n in range(3)]}).cast(pl.Int128)
+    np.testing.assert_array_equal(read(frame).frame.v, [3, np.nan, 10])
+    assert read(frame).frame.key[2] == str(10**30 + 2) and len(read(frame["v"]).frame) == 3
 
 
 @pytest.mark.parametrize("name", ["customer_id", "account"])

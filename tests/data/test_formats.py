@@ -1,5 +1,7 @@
 """Workbooks, Parquet, statistical formats, and tables in memory."""
 
+import json
+import zipfile
 from decimal import Decimal
 
 import numpy as np
@@ -114,10 +116,30 @@ def test_a_cell_merged_down_a_column_counts_for_each_row(shop, read, tmp_path):
     pd.testing.assert_frame_equal(read(tmp_path / "merged.xlsx").frame, shop)
 
 
-def test_a_zip_archive_is_named_as_one(shop, read, tmp_path):
-    shop.to_csv(tmp_path / "shop.zip")
-    with pytest.raises(InputError, match="zip archive"):
-        read(tmp_path / "shop.zip")
+def test_a_zip_archive_must_hold_one_table(shop, read, tmp_path):
+    shop.to_excel(tmp_path / "shop.xlsx", index=False)
+    with zipfile.ZipFile(path := tmp_path / "shop.zip", "w") as archive:
+        archive.write(tmp_path / "shop.xlsx", "export/shop.xlsx")
+        archive.writestr("__MACOSX/export/._shop.xlsx", "")
+        archive.writestr("README.txt", "Sales")
+    pd.testing.assert_frame_equal(read(path).frame, shop)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("more.csv", "a\n1\n")
+    with pytest.raises(InputError, match="'more.csv', not of one table"):
+        read(path)
+
+
+def test_json_records_may_be_wrapped_and_nested(read, saved):
+    records = [{"key": 2**60 + 1, "home": {"town": "Bath"}}, {"key": None, "home": {"town": "Lyon"}}]
+    frame = read(saved(json.dumps({"count": 2, "results": records}))).frame
+    assert int(frame.key[0]) == 2**60 + 1 and list(frame["home.town"]) == ["Bath", "Lyon"]
+
+
+def test_arff_keeps_names_gaps_and_nominal_codes(load, saved):
+    head = "% A note\n\n@RELATION r\n@attribute 'petal length' real\n@attribute kind {1,2,3}\n@data\n"
+    data = load(saved(head + "1.5,1\n?,2\n2.5,3\n4,?\n" * 9))
+    found = [(column.name, column.role, column.missing) for column in data.columns]
+    assert found == [("petal length", "numeric", 9), ("kind", "categorical", 9)]
 
 
 def test_no_option_changes_the_hash_of_a_dataframe(blobs, read):

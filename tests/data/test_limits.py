@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -15,7 +16,7 @@ from clusterreport.catalog.limits import MAX_COLUMNS, MAX_MATRIX_ROWS, MAX_ROWS
 
 UNDER_A_CAP = """
 import resource, sys
-import psutil, pyarrow.parquet, python_calamine
+import psutil, pyarrow.parquet, python_calamine, scipy.io.arff
 from clusterreport import InputError
 from clusterreport.preparation.dataset import load
 from clusterreport.options import Options
@@ -44,6 +45,8 @@ def test_files_past_each_limit_are_refused_under_a_memory_cap(saved, tmp_path):
         repeated("cells.csv.gz", b"1," * 999 + b"1\n", 260): "250,000,000 cells",
         saved((b"1," * MAX_COLUMNS + b"1\n") * 3, "columns.csv"): "20,000 columns",
         repeated("matrix.csv.gz", b"1,2\n", 21): "20,000 rows and columns",
+        repeated("rows.jsonl.gz", b'{"a":1}\n', 11_000): "10,000,000 rows",
+        saved(gzip.compress(b"@relation r\n@data\n" + b"1\n" * 11_000_000, 1), "arff.gz"): "10,000,000 rows",
         tmp_path / "cells.xlsx": "250,000,000 cells",
         tmp_path / "rows.parquet": "10,000,000 rows",
     }
@@ -68,6 +71,9 @@ def test_arrays_past_a_limit_are_refused_without_a_copy(shape, metric, read):
 
 
 def test_the_limit_on_text_counts_what_is_unpacked(saved, read, monkeypatch):
-    monkeypatch.setattr("clusterreport.reading.delimited.MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr("clusterreport.reading.formats.text.MAX_TEXT_BYTES", 1000)
     with pytest.raises(InputError, match="GB of text"):
         read(saved(gzip.compress(b"1,2\n" * 300)))
+    pd.DataFrame({"a": [1] * 600}).to_csv(path := saved("", "a.zip"), index=False)
+    with pytest.raises(InputError, match="GB of text"):
+        read(path)

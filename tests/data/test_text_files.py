@@ -9,7 +9,7 @@ import pytest
 
 from clusterreport import InputError
 from clusterreport.options import Options
-from clusterreport.reading import fields
+from clusterreport.reading.formats import fields
 from clusterreport.reading.table import read_new_rows
 
 
@@ -43,6 +43,8 @@ SAVED_AS = {
     "crlf": lambda f: csv(f).replace("\n", "\r\n"),
     "cr": lambda f: csv(f).replace("\n", "\r"),
     "no last line end": lambda f: csv(f).rstrip(),
+    "ctrl-z": lambda f: csv(f).rstrip() + "\x1a\n",
+    "ctrl-z on its own": lambda f: csv(f) + "\x1a",
     "bom": lambda f: csv(f).encode("utf-8-sig"),
     "utf-16": lambda f: csv(f, sep="\t").encode("utf-16"),
     "cp1252": lambda f: csv(f).encode("cp1252"),
@@ -181,7 +183,10 @@ def test_lines_without_their_empty_ends_are_padded(saved, read):
         ("a,b\n", "no rows of data"),
         ("a,b\n1,2\n", "only 1 row"),
         (bytes(range(256)) * 4, "binary"),
-        ('[{"a": 1}, {"a": 2}]', "JSON"),
+        ("<html><table></table></html>", "HTML"),
+        ('[{"a": 1}, {"a": 2', "JSON.*cut off"),
+        ('{"a": 1, "b": "x"}', "neither a list of records"),
+        ("@relation r\n@attribute a string\n@data\nx\n", "dense ARFF"),
         (gzip.compress(b"a,b\n1,2\n" * 99)[:-9], "cut-off gzip"),
         ("a,b,c\n1,2,3\n4,5,6\n7,8,9\n1,2", "line 5.*cut off"),
         ("a,b,c\n1,2,\n4,5\n7,8,9\n1,2,3\n", "2 fields in line 3"),

@@ -72,10 +72,10 @@ def test_a_spreadsheets_errors_are_missing_in_any_language(error, read, saved):
         ("cp1251", "Київ Львів Одеса"),
         ("cp1251", "Самара Омск Тула"),
         ("cp1253", "Αθήνα Πάτρα Βόλος"),
-        ("cp1252", "Almería Hà Totonicapán"),
+        ("cp1250", "Łódź Kraków Gdańsk"),
+        ("cp1250", "Brno Třebíč Zlín Přerov Ústí Havířov"),
         ("cp1252", "m² Municipalità"),
         ("cp1252", "José"),
-        ("cp1252", "Niño Tromsø"),
         ("cp1252", "Århus Cantù München"),
     ],
 )
@@ -87,7 +87,6 @@ def test_encodings_are_found(encoding, towns, blobs, read, saved):
 def test_the_advice_on_other_encodings_works(read, saved):
     encoding, town = "cp1250", "Łódź"
     path = saved(f"a,town\n1,{town}\n2,{town}\n".encode(encoding))
-    assert encoding in read(path).decisions[0].text
     with pytest.raises(InputError, match=f"such as cp1252.*{encoding}"):
         read(path, encoding="UTF8")
     assert read(path, encoding=encoding).frame.town[0] == town

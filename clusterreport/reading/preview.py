@@ -10,7 +10,7 @@ ROWS_SEEN = 120
 COLUMNS_SEEN = 60
 
 
-class Glance:
+class Preview:
     """Some rows of the first columns, with what each cell holds and which columns hold numbers."""
 
     def __init__(self, grid: Grid, rows: np.ndarray) -> None:

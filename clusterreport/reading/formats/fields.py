@@ -17,6 +17,7 @@ from clusterreport.values.variables import trimmed
 
 _BLOCK = 2**24  # characters
 _SMALL_BLOCK = 2**17
+_END_OF_FILE = "\x1a"  # Ctrl-Z, with which DOS programs close a file
 
 
 def split_fields(
@@ -28,6 +29,8 @@ def split_fields(
     line, ends_abruptly = 1, False
     # The first block is small, since titles make it irregular.
     while block := text.read(_BLOCK if tables else _BLOCK // 16) + text.readline():
+        if not (block := block.replace(_END_OF_FILE, "")):
+            break
         if rows is None and (table := _split_regular(block, dialect)) is not None:
             starts = np.arange(line, line + len(table))
             counts = np.full(len(table), table.num_columns)
@@ -62,7 +65,7 @@ def _names(width: int) -> list[str]:
 def _split_regular(block: str, dialect: dict[str, Any]) -> pa.Table | None:
     """The fast way, for a block with one row of the same width on every line. None for any other."""
     delimiter, quote = dialect["delimiter"], dialect["quotechar"]
-    is_padded = delimiter == " " or quote in block and f"{delimiter} {quote}" in block
+    is_padded = delimiter == " " or f"{delimiter} {quote}" in block
     if len(block) < _SMALL_BLOCK or is_padded or "\0" in block or "\ufeff" in block:
         return None
     names = _names(len(next(csv.reader([block[: block.find("\n")]], **dialect))) or 1)

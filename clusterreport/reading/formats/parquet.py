@@ -11,9 +11,9 @@ import pyarrow as pa
 from clusterreport.errors import InputError
 from clusterreport.files import parts
 from clusterreport.options import Options
+from clusterreport.reading.formats.stored import Stored, undamaged
 from clusterreport.reading.frames import from_arrow
 from clusterreport.reading.grid import check_size
-from clusterreport.reading.stored import Stored, undamaged
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _BUFFER = 2**16  # bytes, for each column

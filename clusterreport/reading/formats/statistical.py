@@ -13,12 +13,11 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.decisions import Decision
-from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.reading.delimited import encoding_advice, known_encoding
+from clusterreport.reading.formats.stored import Stored, undamaged
+from clusterreport.reading.formats.text import known_encoding, undecodable
 from clusterreport.reading.grid import check_size
 from clusterreport.reading.metadata import Declared
-from clusterreport.reading.stored import Stored, undamaged
 from clusterreport.values.labeling import label_text
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
@@ -90,8 +89,7 @@ def _decodable(path: Path, options: Options) -> Iterator[None]:
     except (UnicodeError, ReadstatError) as error:
         if isinstance(error, ReadstatError) and not re.search("encoding|character set", str(error)):
             raise
-        tried = options.encoding or "utf-8"
-        raise InputError(f"The text in {path.name} is not valid {tried}. {encoding_advice(tried)}") from None
+        raise undecodable(path, options.encoding or "utf-8") from None
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
 from clusterreport.reading.grid import Grid
-from clusterreport.reading.sniff import COLUMNS_SEEN, ROWS_SEEN, Glance
+from clusterreport.reading.preview import COLUMNS_SEEN, ROWS_SEEN, Preview
 from clusterreport.values.names import fold, suggests
 from clusterreport.values.numbers import flags, like
 from clusterreport.values.variables import as_numbers
@@ -71,27 +71,27 @@ def _drop_footer(grid: Grid, keep_empty: bool) -> None:
     rows = np.arange(len(grid.lines))[-ROWS_SEEN:]
     if len(rows) < 3:
         return
-    glance = Glance(grid, rows)
+    preview = Preview(grid, rows)
     filled, fields, lines = grid.filled()[rows], grid.fields[rows], grid.lines[rows]
-    numeric = glance.number.sum(axis=0) > glance.word.sum(axis=0)
+    numeric = preview.number.sum(axis=0) > preview.word.sum(axis=0)
     has_summary = numeric.any() and any(
-        _SUMMARY.fullmatch(glance.first_cell(row)) for row in range(len(rows))[-8:]
+        _SUMMARY.fullmatch(preview.first_cell(row)) for row in range(len(rows))[-8:]
     )
 
     def is_footer(row: int) -> bool:
-        if not (cell := glance.first_cell(row)):
+        if not (cell := preview.first_cell(row)):
             return not (filled[row] or keep_empty)
-        column = list(glance.text[row]).index(cell)
+        column = list(preview.text[row]).index(cell)
         if has_summary and (_SUMMARY.fullmatch(cell) or _BESIDE_SUMMARY.fullmatch(cell)):
-            return sum(fold(other) == fold(cell) for other in glance.text[:, column]) == 1
+            return sum(fold(other) == fold(cell) for other in preview.text[:, column]) == 1
         is_short = fields[row] < np.median(fields)
-        is_text = glance.word[row, column] or glance.number[row, column] and not numeric[column]
-        if not is_text or glance.recurs(row).any() or filled[row] > np.median(filled) / 2 and not is_short:
+        is_text = preview.word[row, column] or preview.number[row, column] and not numeric[column]
+        if not is_text or preview.recurs(row).any() or filled[row] > np.median(filled) / 2 and not is_short:
             return False
         is_remark = ": " in f"{cell} " or numeric[column] or lines[row] > lines[row - 1] + 1
-        if glance.number[row, numeric].any():
+        if preview.number[row, numeric].any():
             return bool(is_remark and (filled[row] <= 2 or is_short))
-        most_words = max(len(other.split()) for other in glance.text[: len(rows) // 2, column])
+        most_words = max(len(other.split()) for other in preview.text[: len(rows) // 2, column])
         return bool(is_remark or is_short or not cell[0].isalnum() or len(cell.split()) > most_words + 1)
 
     end = len(rows)

@@ -13,9 +13,9 @@ from clusterreport.decisions import Decision
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
+from clusterreport.reading.formats.sheet_layout import CellRange, Layout, check_sheet_size, layout_of, members
+from clusterreport.reading.formats.stored import undamaged
 from clusterreport.reading.grid import Grid, check_size, to_columns
-from clusterreport.reading.sheet_layout import CellRange, Layout, check_sheet_size, layout_of, members
-from clusterreport.reading.stored import undamaged
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import find
 
@@ -27,10 +27,7 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with undamaged(path, "a workbook"), path.open("rb") as file:
-        inside = members(path)
-        if inside and not {"[Content_Types].xml", "mimetype"} & set(inside):
-            raise InputError(f"{path.name} is a zip archive. Unpack it, and give the table inside.")
-        is_ods = "mimetype" in inside
+        is_ods = "mimetype" in members(path)
         book = CalamineWorkbook.from_filelike(file)
 
         def load(name: str) -> Any:

@@ -1,0 +1,68 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from clusterreport.options import Options
+from clusterreport.reading.formats.stored import Stored, undamaged
+from clusterreport.reading.formats.text import blocks, open_text
+from clusterreport.reading.frames import as_frame
+from clusterreport.reading.grid import check_size
+
+
+def read(path: Path, options: Options, rows: int | None) -> Stored:
+    _check_limits(path, options)
+    with undamaged(path, "a table in JSON"), open_text(path, options) as text:
+        is_lines = re.match(r"\s*[\[{].*[\]}]\s*\n\s*[\[{]", content := text.read())
+        lines = filter(str.strip, content.split("\n")) if is_lines else [content]
+        documents = [json.loads(line) for line in lines]
+        frame = as_frame(_table_in(documents if is_lines else documents[0]), options)
+    return Stored(frame)
+
+
+def _check_limits(path: Path, options: Options) -> None:
+    """Before anything is parsed: each record repeats the first key, and a comma follows each cell."""
+    records = cells = 0
+    first_key = None
+    for block in blocks(path):
+        first_key = first_key or re.search(rb'\{\s*("[^"]*"\s*:)\s*[^\s\[{]', block)
+        records += block.count(first_key[1]) if first_key else 0
+        cells += block.count(b",")
+        check_size(path.name, records, 1, options, cells)
+
+
+def _table_in(document: Any) -> Any:
+    match document:
+        case {"columns": list(names), "data": [list(), *_] as rows}:  # as pandas writes it when split
+            return pd.DataFrame(rows, document.get("index"), names, dtype=object)
+        case [dict(), *_]:
+            return pd.DataFrame([_flattened(record) for record in document], dtype=object)
+        case dict():
+            records = [each for each in document.values() if _is_records(each)]
+            if len(records) == 1:  # such as {"count": 90, "results": [...]}
+                return _table_in(records[0])
+            if all(isinstance(each, list) for each in document.values()):
+                return pd.DataFrame(document, dtype=object)
+            if not all(isinstance(each, dict) for each in document.values()):
+                raise ValueError("it holds neither a list of records nor a list for each column")
+            frame = pd.DataFrame(document, dtype=object)
+            frame = frame.T if frame.shape[1] > len(frame) else frame  # by row, as rows outnumber columns
+            is_numbered = list(frame.index) == list(map(str, range(len(frame))))
+            return frame.reset_index(drop=True) if is_numbered else frame
+    return document
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > 0 and isinstance(value[0], dict)
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Unlike pandas' json_normalize, this leads to no rounding of long IDs beside missing ones."""
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
