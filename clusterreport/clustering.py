@@ -139,7 +139,7 @@ class Clustering:
             If a column that the rule needs is absent, unreadable or wholly empty.
         """
         data = self._ranking.pool.data
-        table = read_new_rows(new_rows, self._options, data.name, data.preparation.worded_columns)
+        table = read_new_rows(new_rows, self._options, data.name, data.preparation.text_columns)
         model = self.portable if portable else self.model
         watch = Watch(self._analysis.summary, model)
         with computing(self._options.jobs):

@@ -14,11 +14,10 @@ import pandas as pd
 
 from clusterreport.assigning.record import Change, ColumnChange, Drift
 from clusterreport.assigning.summary import ColumnSummary, Summary, alike
-from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.columns.types.base import Encoder
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import listed
-from clusterreport.preparation.preparation import Encoder
 from clusterreport.values.labeling import NOISE, Labeling
 from clusterreport.values.names import distinct_names, fold
 from clusterreport.values.variables import Variable, level_counts
@@ -71,6 +70,8 @@ class Watch:
         self._columns = {column.name: column for column in summary.columns}
         self._needed = {encoder.name for encoder in model.preparation.readers}
         self._reader = summary.reader
+        self._compared: list[str] = []
+        self._required: list[str] = []  # those of them that the rule needs
         self._rows = self._far = 0
         self._segments = np.zeros(len(model.cluster_names) + 1, dtype=int)
         self._tallies: dict[str, Any] = defaultdict(int)
@@ -84,9 +85,9 @@ class Watch:
         codes = self._model.codes_of(assigned["cluster"][assigned["far"].notna()])
         self._segments += np.bincount(codes + 1, minlength=len(self._segments))
         variables, sides = self._read(frame), {}
-        for encoder in self._reader.encoders:
-            column, values = self._columns[encoder.name], variables[encoder.name]
-            bins = column.bins(encoder, values)
+        for name, values in self._reader.plain_columns(variables).items():
+            column = self._columns[name]
+            bins = column.bins(values)
             self._tallies[column.name] += column.tally(bins)
             sides[column.name] = column.sides(bins)
             if isinstance(values, Labeling):
@@ -95,6 +96,9 @@ class Watch:
                 self._unseen[column.name] = Counter(
                     dict((self._unseen[column.name] + found).most_common(_NAMES_KEPT))
                 )
+        self._compared = list(sides)
+        needed = [each for each in self._reader.encoders if each.name in self._needed]
+        self._required = list(replace(self._reader, encoders=needed).plain_columns(variables))
         for name in sides:
             for partner in self._columns[name].partners.keys() & sides.keys():
                 self._pairs[name, partner] += alike(sides[name], sides[partner])
@@ -104,7 +108,7 @@ class Watch:
         if not self._reader.encoders:
             return {}
         present = set(map(fold, distinct_names(frame.columns)[0]))
-        found = [each for each in self._reader.encoders if fold(each.name) in present]
+        found = [each for each in self._reader.encoders if present.issuperset(map(fold, each.columns))]
         self._reader = replace(self._reader, encoders=found or self._reader.encoders)  # an array has no names
         try:
             return self._reader.read(frame)
@@ -128,9 +132,8 @@ class Watch:
         """A column without any value would silently put every row at its middle."""
         empty = [
             name
-            for name, tally in self._tallies.items()
-            if name in self._needed
-            and tally[0] == self._rows >= _FEWEST_EMPTY_ROWS
+            for name in self._required
+            if self._tallies[name][0] == self._rows >= _FEWEST_EMPTY_ROWS
             and self._most_missing(self._columns[name]).value ** self._rows < _EMPTY_BY_CHANCE
         ]
         if empty:
@@ -143,8 +146,7 @@ class Watch:
         return _Share(column.missing + self._summary.left_out, self._summary.rows + self._summary.left_out)
 
     def drift(self) -> Drift:
-        compared = [self._columns[each.name] for each in self._reader.encoders]
-        checks = {column.name: list(self._checks(column)) for column in compared}
+        checks = {name: list(self._checks(self._columns[name])) for name in self._compared}
         risk = _RISK_OF_COLUMNS / max(1, sum(map(len, checks.values())))
 
         def has_moved(check: _Check) -> bool:
@@ -197,7 +199,7 @@ class Watch:
             then=check.then.value,
             now=check.now.value,
             has_moved=has_moved,
-            unseen=[level for level, rows in commonest if rows >= FEWEST_ROWS],
+            unseen=[level for level, rows in commonest if self._reader.disclosure.allows(rows)],
         )
 
     def _segment_changes(self) -> dict[str, Change]:

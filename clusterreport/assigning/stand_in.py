@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.methods.assignment_rules import Landmarks
 
 _LANDMARKS = 100  # about; each cluster has one at least
@@ -22,14 +22,14 @@ _FITTING_STEPS = 40
 _USUAL_CURVATURE = 0.02  # of a row's loss, as most rows lie far from a border
 
 
-def fit_stand_in(features: np.ndarray, codes: np.ndarray) -> Landmarks:
-    """The rows must be in random order. Each code, noise too, needs `FEWEST_ROWS` if the rule is stored."""
+def fit_stand_in(features: np.ndarray, codes: np.ndarray, disclosure: Disclosure) -> Landmarks:
+    """The rows must be in random order. Each code, noise too, needs enough if the rule is stored."""
     outcomes, classes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
     centre = features.mean(axis=0)
     centred = features - centre
     unit = float(np.sqrt(np.einsum("ij,ij->", centred, centred) / len(centred))) or 1.0
     points = centred / unit
-    cells = _cells(points, classes, sizes)
+    cells = _cells(points, classes, sizes, disclosure.fitting.min_count)
     landmarks, axes = _means(points, cells), np.array(1.0)
     if points.shape[1] > len(outcomes) + _SPARE_AXES:
         axes = _leading_axes(landmarks, np.bincount(cells), len(outcomes) + _SPARE_AXES)
@@ -40,7 +40,7 @@ def fit_stand_in(features: np.ndarray, codes: np.ndarray) -> Landmarks:
     return replace(rule, weights=_logistic(rule.terms(features), classes, penalties))
 
 
-def _cells(points: np.ndarray, classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _cells(points: np.ndarray, classes: np.ndarray, sizes: np.ndarray, fewest: int) -> np.ndarray:
     """A few steps of k-means inside each class. The rows of a cell that ends too small join others."""
     wanted = np.minimum(_LANDMARKS * np.sqrt(sizes) / np.sqrt(sizes).sum(), sizes / _ROWS_PER_CELL)
     cells, count = np.zeros(len(points), dtype=int), 0
@@ -50,7 +50,7 @@ def _cells(points: np.ndarray, classes: np.ndarray, sizes: np.ndarray) -> np.nda
         for _ in range(_SETTLING_STEPS):
             nearest = _nearest(own, _means(own, nearest))
         held = np.bincount(nearest)
-        is_kept = held >= min(FEWEST_ROWS, held.max())
+        is_kept = held >= min(fewest, held.max())
         means, strays = _means(own, nearest)[is_kept], ~is_kept[nearest]
         nearest = (np.cumsum(is_kept) - 1)[nearest]
         nearest[strays] = _closest(own[strays], means)

@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.disclosure.floor import FEWEST_ROWS, pooled_value, rows_with
+from clusterreport.disclosure.control import Disclosure, rows_with
 from clusterreport.geometry.random import random_rows
 from clusterreport.preparation.dataset import Dataset
-from clusterreport.preparation.preparation import Encoder, Preparation
+from clusterreport.preparation.preparation import Preparation
 from clusterreport.values.labeling import Labeling
-from clusterreport.values.variables import Variable, level_counts
+from clusterreport.values.variables import Variable, codes_among, level_counts, select
 
 MISSING = -1
 _MOST_BINS = 10
-_ROWS_PER_BIN = 10
 _TAIL = 0.02
 _HEAP = 0.2  # the share of one value from which the other values get bins of their own
 _MOST_LEVELS = 100
@@ -40,32 +38,23 @@ class ColumnSummary:
     partners: dict[str, list[int]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, encoder: Encoder, values: Variable) -> "ColumnSummary":
+    def of(cls, name: str, values: Variable, disclosure: Disclosure) -> "ColumnSummary":
         if isinstance(values, Labeling):
             counts = level_counts(values)
-            common = [
-                c for c in np.argsort(-counts, kind="stable")[:_MOST_LEVELS] if counts[c] >= FEWEST_ROWS
-            ]
-            least = 2 * (counts[common[-1]] if len(common) == _MOST_LEVELS else FEWEST_ROWS)
+            commonest = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
+            common = commonest[disclosure.allows(counts[commonest])]
+            least = 2 * (counts[common[-1]] if len(common) == _MOST_LEVELS else disclosure.min_count)
             levels, thin = [values.names[code] for code in common], int(counts[counts < least].sum())
-            column = cls(encoder.name, levels=levels, thin=thin)
+            column = cls(name, levels=levels, thin=thin)
         else:
-            column = cls(encoder.name, edges=_edges(np.sort(values[~np.isnan(values)])))
-        column.missing, *column.counts = column.tally(column.bins(column.reader(encoder), values)).tolist()
+            column = cls(name, edges=_edges(np.sort(values[~np.isnan(values)]), disclosure))
+        column.missing, *column.counts = column.tally(column.bins(values)).tolist()
         return column
 
-    def reader(self, encoder: Encoder) -> Encoder:
-        """The encoder, knowing just the categories that have a bin."""
-        if self.levels is None or not isinstance(encoder, CategoryEncoder):
-            return encoder
-        return replace(encoder, levels=self.levels, shares=[], metric="gower", rare=[])
-
-    def bins(self, reader: Encoder, values: Variable) -> np.ndarray:
+    def bins(self, values: Variable) -> np.ndarray:
         """Each row's bin, or `MISSING`."""
         if isinstance(values, Labeling):
-            assert isinstance(reader, CategoryEncoder)
-            codes = reader.encode(values)[:, 0]
-            return np.nan_to_num(codes, nan=MISSING).astype(np.int8)
+            return codes_among(self.levels or [], values).astype(np.int8)
         edges = np.array(self.edges)
         gap = np.diff(edges).min(initial=np.inf)
         slack = np.minimum(
@@ -97,18 +86,17 @@ class Summary:
     @classmethod
     def of(cls, data: Dataset, seed: int) -> "Summary":
         reader = replace(data.preparation, region_distances=None, row_digests=[])
-        # Answers whose names are not stored cannot be read again, nor can a pattern that includes them.
-        unread = {e.name for e in reader.readers if isinstance(e, NumberEncoder) and e.has_rare_answers}
-        if reader.pattern is not None and unread & set(reader.pattern.names):
-            unread, reader.pattern = unread | set(reader.pattern.names), None
-        reader.encoders = [each for each in reader.encoders if each.name not in unread]
-        columns = [ColumnSummary.of(each, data.variables[each.name]) for each in reader.encoders]
-        reader.encoders = [column.reader(each) for column, each in zip(columns, reader.encoders, strict=True)]
+        disclosure, pattern = reader.disclosure, reader.pattern
+        readers = {
+            each.name: each.for_drift(data.variables[each.name], disclosure) for each in reader.encoders
+        }
+        if pattern and not all(map(readers.get, pattern.names)):  # each of its values needs all its columns
+            readers, reader.pattern = readers | dict.fromkeys(pattern.names), None
+        reader.encoders = [each for each in readers.values() if each]
+        plain = reader.plain_columns(data.variables)
+        columns = [ColumnSummary.of(name, values, disclosure) for name, values in plain.items()]
         rows = random_rows(len(data.rows), _MOST_PARTNER_ROWS, seed)
-        sides = [
-            column.sides(column.bins(encoder, data.variables[column.name].take(rows)))
-            for column, encoder in zip(columns, reader.encoders, strict=True)
-        ]
+        sides = [column.sides(column.bins(select(plain[column.name], rows))) for column in columns]
         if len(columns) > 1:
             _find_partners(columns, np.array(sides))
         return cls(reader.public(), columns, len(data.rows), data.n_rows - len(data.rows))
@@ -128,24 +116,27 @@ def alike(sides: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.array([np.count_nonzero(product > 0), np.count_nonzero(product)])
 
 
-def _edges(ordered: np.ndarray) -> list[float]:
+def _edges(ordered: np.ndarray, disclosure: Disclosure) -> list[float]:
     """Quantiles, each of which stands for several rows."""
-    if len(ordered) < 2 * FEWEST_ROWS:
+    if len(ordered) < _rows_per_bin(disclosure):
         return []
-    edges = _quantiles(ordered)
+    edges = _quantiles(ordered, disclosure)
     heap = max(edges, key=lambda value: rows_with(ordered, value))
     if rows_with(ordered, heap) >= _HEAP * len(ordered):
         rest = ordered[ordered != heap]
-        edges = [heap, *(_quantiles(rest) if len(rest) >= 2 * _ROWS_PER_BIN else [])]
+        edges = [heap, *(_quantiles(rest, disclosure) if len(rest) >= 2 * _rows_per_bin(disclosure) else [])]
     return sorted(set(edges))
 
 
-def _quantiles(ordered: np.ndarray) -> list[float]:
-    bins = min(_MOST_BINS, max(2, len(ordered) // _ROWS_PER_BIN))
-    tails = [_TAIL, 1 - _TAIL] if _TAIL * len(ordered) >= _ROWS_PER_BIN else []
-    return [
-        pooled_value(ordered, int(share * len(ordered))) for share in [*np.arange(1, bins) / bins, *tails]
-    ]
+def _rows_per_bin(disclosure: Disclosure) -> int:
+    return 2 * disclosure.fitting.min_count
+
+
+def _quantiles(ordered: np.ndarray, disclosure: Disclosure) -> list[float]:
+    bins = min(_MOST_BINS, max(2, len(ordered) // _rows_per_bin(disclosure)))
+    tails = [_TAIL, 1 - _TAIL] if _TAIL * len(ordered) >= _rows_per_bin(disclosure) else []
+    shares = [*np.arange(1, bins) / bins, *tails]
+    return [disclosure.pooled_value(ordered, int(share * len(ordered))) for share in shares]
 
 
 def _find_partners(columns: list[ColumnSummary], sides: np.ndarray) -> None:

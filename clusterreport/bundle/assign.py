@@ -48,7 +48,7 @@ def assign_file(
     model, note = _rule(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
     watch = None if rules.summary is None else Watch(rules.summary, model)
-    worded = model.preparation.worded_columns + (rules.summary.reader.worded_columns if rules.summary else [])
+    worded = model.preparation.text_columns + (rules.summary.reader.text_columns if rules.summary else [])
     migration, filled = None, set()
     with computing(None):
         for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, worded, reading):
@@ -153,7 +153,7 @@ def _assigned(model: Model, part: Part, rules: StoredRules) -> pd.DataFrame:
 
 
 def _has_columns(model: Model, frame: pd.DataFrame) -> bool:
-    return all(find(each.name, frame.columns) for each in model.preparation.readers)
+    return all(find(name, frame.columns) for name in model.preparation.columns)
 
 
 def _filled_columns(model: Model, frame: pd.DataFrame) -> set[str]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, model_validator
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 SCORES = "scores.csv"
 LABELS = "labels.csv"

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from clusterreport.assigning.summary import Summary
-from clusterreport.bundle.manifest import MODEL, read_model
+from clusterreport.bundle.manifest import MODEL, read_manifest, read_model
+from clusterreport.bundle.upgrade import upgrade_model
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import counted
@@ -46,6 +47,8 @@ class StoredRules:
                 "To take one anyway, run again with --choose."
             )
         try:
+            if read_manifest(bundle).format < 3:
+                upgrade_model(stored)
             model = Model.from_dict(stored)
             portable = stored.get("portable", _FORMAT_1 if model.needs_training_rows else None)
             return cls(

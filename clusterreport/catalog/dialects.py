@@ -12,7 +12,7 @@ class Dialect:
     most_columns: int  # in one SELECT
     drops_columns: bool = True  # whether it has SELECT * EXCEPT, or the like
     ignores_case: bool = True  # even in quoted names
-    checks_casts: bool = True  # whether it refuses to read other text as a number
+    most_bytes: int | None = None  # of one query
     joins_for_in: bool = False  # whether it plans a join for each IN, which hundreds of them make slow
     greatest: str = "GREATEST"
     advice: str = ""
@@ -20,10 +20,10 @@ class Dialect:
 
 _NO_JIT = "On a large table, first run `SET jit = off`: compiling a long rule takes longer than running it."
 _ALL = (
-    Dialect("sqlite", "SQLite", 2000, drops_columns=False, checks_casts=False, greatest="MAX"),
+    Dialect("sqlite", "SQLite", 2000, drops_columns=False, greatest="MAX"),
     Dialect("duckdb", "DuckDB", 100_000, joins_for_in=True),
     Dialect("postgres", "PostgreSQL", 1664, drops_columns=False, ignores_case=False, advice=_NO_JIT),
-    Dialect("bigquery", "BigQuery", 10_000),
+    Dialect("bigquery", "BigQuery", 10_000, most_bytes=1_024_000),
     Dialect("snowflake", "Snowflake", 100_000, ignores_case=False),
     Dialect("spark", "Spark", 100_000),
 )

@@ -15,6 +15,11 @@ class Dissimilarity:
     of_amounts: bool = False  # grows with the difference between two numbers in a column
     needs_regions: bool = False
 
+    @property
+    def counts_columns(self) -> bool:
+        """Whether it counts matches by column, so that a weight cannot be a factor of the features."""
+        return self.codes_categories or self.of_sets
+
 
 # fmt: off
 _ALL = (

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from clusterreport.columns.tails import count_distinct
+from clusterreport.columns.types.tails import count_distinct
 from clusterreport.values.labeling import Labeling
 from clusterreport.values.names import suggests, words
 from clusterreport.values.numbers import first_values, is_padded, like, mostly_numbers

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from clusterreport.catalog.limits import RARE_LEVEL
 from clusterreport.catalog.metrics import SET_METRICS
-from clusterreport.columns.encoders import RARE_LEVEL
 from clusterreport.columns.facts import MOST_CODES, ColumnFacts
 from clusterreport.columns.questions import Questions
 from clusterreport.columns.requests import Requests

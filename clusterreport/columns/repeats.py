@@ -8,7 +8,7 @@ import pandas as pd
 
 from clusterreport.values.labeling import Labeling
 from clusterreport.values.names import suggests
-from clusterreport.values.variables import Variable
+from clusterreport.values.variables import Variable, select
 
 FEWEST_ENTITIES = 8  # where a time column shows a panel
 _FEWEST_WITHOUT_TIME = 20  # fewer may well be the groups that are sought
@@ -88,7 +88,8 @@ def _as_numbers(variable: Variable) -> np.ndarray:
 
 
 def _hashes(variables: Iterable[Variable]) -> Iterator[np.ndarray]:
-    return (pd.util.hash_array(_as_numbers(variable) + 0.0) for variable in variables)
+    for numbers in map(_as_numbers, variables):
+        yield pd.util.hash_array(numbers.ravel() + 0.0).reshape(len(numbers), -1).sum(axis=1)
 
 
 def find_copies(variables: list[Variable]) -> np.ndarray | None:
@@ -103,7 +104,9 @@ def find_copies(variables: list[Variable]) -> np.ndarray | None:
     codes = pd.factorize(total)[0]
     _, firsts, sizes = np.unique(codes, return_index=True, return_counts=True)
     repeated, nearly = np.count_nonzero(sizes > 1), 0
-    for each, weight in zip(_hashes(variable.take(firsts) for variable in variables), weights, strict=True):
+    for each, weight in zip(
+        _hashes(select(variable, firsts) for variable in variables), weights, strict=True
+    ):
         nearly += len(firsts) - len(pd.unique(total[firsts] - each * weight))
         if 2 * nearly >= repeated:
             return _stacked(codes, sizes)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.columns.answer_scales import find_refusals
 from clusterreport.columns.facts import ColumnFacts
@@ -24,7 +25,7 @@ from clusterreport.reading.table import Table
 from clusterreport.values.names import is_sas_extra, suggests
 from clusterreport.values.variables import Variable, with_labels
 
-FEATURE_ROLES = ("numeric", "ordinal", "categorical")
+FEATURE_ROLES = COLUMN_TYPES.keys()
 TREATMENTS = {
     "describe": "Only describes the clusters",
     "truth": "Compared with the clusters, never clustered on",

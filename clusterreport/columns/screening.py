@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from clusterreport.columns import tails
+from clusterreport.columns.types import tails
 from clusterreport.values.labeling import Labeling
 from clusterreport.values.variables import Variable, is_missing, level_counts
 

@@ -72,15 +72,19 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
 
 
 def _mixed_space(frame: pd.DataFrame, metric: str) -> Space:
+    from clusterreport.columns.types.base import Encoder, FitSettings
+    from clusterreport.columns.types.categorical import CategoryEncoder
+    from clusterreport.columns.types.numeric import NumberEncoder
     from clusterreport.preparation.preparation import Preparation
     from clusterreport.values.labeling import encode_classes
-    from clusterreport.values.variables import as_numbers, is_number
+    from clusterreport.values.variables import Variable, as_numbers, is_number
 
-    variables = {
-        str(place): as_numbers(column) if is_number(column) else encode_classes(column)
-        for place, (_, column) in enumerate(frame.items())
-    }
-    preparation = Preparation.fit(variables, metric, "none")  # type: ignore[arg-type]
+    encoders: list[Encoder] = []
+    variables: dict[str, Variable] = {}
+    for place, (_, column) in enumerate(frame.items()):
+        encoders.append(NumberEncoder(str(place)) if is_number(column) else CategoryEncoder(str(place)))
+        variables[str(place)] = as_numbers(column) if is_number(column) else encode_classes(column)
+    preparation = Preparation.fit(encoders, variables, FitSettings(metric, "none"))
     return Space(preparation.encode(variables, len(frame)), metric_of(preparation))
 
 

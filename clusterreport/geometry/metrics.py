@@ -22,6 +22,7 @@ class Metric:
     name: str = "euclidean"
     is_numeric: np.ndarray | None = None
     region_distances: np.ndarray | None = None
+    weights: np.ndarray | None = None  # of the features, for a metric that `counts_columns`
 
     @property
     def is_given(self) -> bool:
@@ -38,24 +39,26 @@ class Metric:
         return result
 
     def _block(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        weights = np.ones(a.shape[1]) if self.weights is None else self.weights
         match self.name:
             case "euclidean":
                 return euclidean(a, b)
             case "gower":
                 assert self.is_numeric is not None
-                return _gower(a, b, self.is_numeric)
+                return _gower(a, b, self.is_numeric, weights)
             case "jaccard":
-                shared = a @ b.T
-                either = a.sum(axis=1)[:, None] + b.sum(axis=1) - shared
-                return (either - shared) / np.maximum(either, 1)
+                shared = a * weights @ b.T
+                either = (a @ weights)[:, None] + b @ weights - shared
+                return np.maximum(either - shared, 0) / np.where(either > 0, either, 1)
             case "kulczynski":
-                return (_unmatched(a, 1 - b) + _unmatched(b, 1 - a).T) / 2
+                return (_unmatched(a * weights, 1 - b) + _unmatched(b * weights, 1 - a).T) / 2
             case "geco":
-                return (_unmatched(a, self._remoteness(b)) + _unmatched(b, self._remoteness(a)).T) / 2
+                from_a, from_b = self._remoteness(a), self._remoteness(b)
+                return (_unmatched(a * weights, from_b) + _unmatched(b * weights, from_a).T) / 2
             case "cosine" | "correlation":
                 return euclidean(self._directions(a), self._directions(b)) ** 2 / 2
             case _:
-                return _scipy(a, b, {"manhattan": "cityblock", "hamming": "hamming"}[self.name])
+                return _scipy(a, b, {"manhattan": "cityblock", "hamming": "hamming"}[self.name], weights)
 
     def _remoteness(self, sets: np.ndarray) -> np.ndarray:
         """How far each region is from each set, from 0 (in it) to 1 (past the cutoff)."""
@@ -107,31 +110,34 @@ class Targets:
         return centred, np.einsum("ij,ij->i", centred, centred)
 
 
-def _scipy(a: np.ndarray, b: np.ndarray, name: str) -> np.ndarray:
+def _scipy(a: np.ndarray, b: np.ndarray, name: str, weights: np.ndarray) -> np.ndarray:
     from scipy.spatial.distance import cdist
 
-    return cdist(a, b, name)
+    return cdist(a, b, name, w=None if (weights == 1).all() else weights)
 
 
 def _unmatched(sets: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
     """The mean remoteness of each set's items from each other set. An empty set matches only another."""
     sizes = sets.sum(axis=1, keepdims=True)
     other_has_items = remoteness.min(axis=1) == 0
-    return np.where(sizes > 0, sets @ remoteness.T / np.maximum(sizes, 1), other_has_items)
+    return np.where(sizes > 0, sets @ remoteness.T / np.where(sizes > 0, sizes, 1), other_has_items)
 
 
-def _gower(a: np.ndarray, b: np.ndarray, is_numeric: np.ndarray) -> np.ndarray:
+def _gower(a: np.ndarray, b: np.ndarray, is_numeric: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Numbers arrive scaled by their range, categories as codes. Rows that share no column are 1 apart."""
     complete = ~(np.isnan(a).any(axis=0) | np.isnan(b).any(axis=0))
     total = np.zeros((len(a), len(b)))
     if (numbers := complete & is_numeric).any():
-        total += _scipy(a[:, numbers], b[:, numbers], "cityblock")
+        total += _scipy(a[:, numbers], b[:, numbers], "cityblock", weights[numbers])
     if (categories := complete & ~is_numeric).any():
-        total += _scipy(a[:, categories], b[:, categories], "hamming") * categories.sum()
+        total += (
+            _scipy(a[:, categories], b[:, categories], "hamming", weights[categories])
+            * weights[categories].sum()
+        )
     if complete.all():
-        return total / len(complete)
+        return total / weights.sum()
     for column in np.flatnonzero(~complete):
         difference = np.abs(a[:, column, None] - b[:, column])
-        total += np.fmax(difference if is_numeric[column] else np.sign(difference), 0)
-    compared = np.isfinite(a).astype(float) @ np.isfinite(b).T.astype(float)
+        total += weights[column] * np.fmax(difference if is_numeric[column] else np.sign(difference), 0)
+    compared = np.isfinite(a) * weights @ np.isfinite(b).T.astype(float)
     return np.divide(total, compared, out=np.ones_like(total), where=compared > 0)

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 def metric_of(preparation: "Preparation") -> Metric:
-    return Metric(preparation.metric, preparation.is_numeric, preparation.region_distances)
+    return Metric(
+        preparation.metric, preparation.is_numeric, preparation.region_distances, preparation.metric_weights
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.disclosure.floor import FEWEST_ROWS, pooled_value
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
@@ -58,16 +58,17 @@ class Model:
     def of(cls, candidate: Candidate) -> "Model":
         view, data, rule, fitted = candidate.view, candidate.view.data, candidate.rule, candidate.fitted
         model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, 0.0, noise_is_far=True)
-        sample = view.sample
-        if not rule.needs_rows and _rests_on_few_rows(candidate):
+        sample, disclosure = view.sample, view.preparation.disclosure
+        if not rule.needs_rows and _rests_on_few_rows(candidate, disclosure):
             if isinstance(rule, Centroids):
                 model.has_private_centres = True
             else:
-                model.rule, sample = NearestRow(), _with_tiny_clusters(sample, candidate.codes)
+                model.rule, sample = NearestRow(), _with_tiny_clusters(sample, candidate.codes, disclosure)
                 space = Space(data.encode(view.preparation, sample), fitted.space.metric, sample)
                 fitted = TrainingRows(space, candidate.codes[sample])
         if model.rule.needs_rows:
-            model.reach, model.fitted_rows, model.fitted = _reach_of_rows(fitted), data.rows[sample], fitted
+            model.reach = _reach_of_rows(fitted, disclosure)
+            model.fitted_rows, model.fitted = data.rows[sample], fitted
         else:
             model = model.with_centres(view.features, candidate.codes)
         if model._rebuilds:
@@ -88,7 +89,9 @@ class Model:
 
     def with_centres(self, features: np.ndarray, codes: np.ndarray) -> "Model":
         """With the centre and reach of each cluster among these rows."""
-        extents = [_extent(features[codes == code]) for code in present_codes(codes)]
+        extents = [
+            _extent(features[codes == code], self.preparation.disclosure) for code in present_codes(codes)
+        ]
         centres, reach = map(np.array, zip(*extents, strict=True))
         rule = self.rule
         if self.has_private_centres and isinstance(rule, Centroids):
@@ -218,31 +221,31 @@ def _nearer(own: np.ndarray, other: np.ndarray) -> np.ndarray:
         return np.nan_to_num(1 / (1 + (own / other) ** 2), nan=0.5)
 
 
-def _rests_on_few_rows(candidate: Candidate) -> bool:
+def _rests_on_few_rows(candidate: Candidate, disclosure: Disclosure) -> bool:
     """Whether a cluster, or the noise, is tiny. A tree's cuts always lie between two rows."""
     fitted_on = candidate.labels if candidate.all_labels is None else candidate.all_labels
     sizes = np.bincount(fitted_on + 1)
-    return candidate.kind == "supervised" or bool(((sizes > 0) & (sizes < FEWEST_ROWS)).any())
+    return candidate.kind == "supervised" or bool(disclosure.is_few(sizes).any())
 
 
-def _with_tiny_clusters(sample: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _with_tiny_clusters(sample: np.ndarray, codes: np.ndarray, disclosure: Disclosure) -> np.ndarray:
     """The sample, and the rows of clusters that it could have missed."""
-    tiny = np.flatnonzero(np.bincount(codes + 1)[codes + 1] < FEWEST_ROWS)
+    tiny = np.flatnonzero(disclosure.is_few(np.bincount(codes + 1)[codes + 1]))
     return np.append(sample, np.setdiff1d(tiny, sample))
 
 
-def _usual(distances: np.ndarray) -> float:
-    return pooled_value(np.sort(distances), round(_USUAL_SHARE * (len(distances) - 1)))
+def _usual(distances: np.ndarray, disclosure: Disclosure) -> float:
+    return disclosure.fitting.pooled_value(np.sort(distances), round(_USUAL_SHARE * (len(distances) - 1)))
 
 
-def _reach_of_rows(fitted: TrainingRows) -> np.ndarray:
+def _reach_of_rows(fitted: TrainingRows, disclosure: Disclosure) -> np.ndarray:
     space = fitted.space
     gaps = space.neighbours(1)[1][fitted.labels != NOISE, 0]
     step = space.matrix.min(where=space.matrix > 0, initial=np.inf)  # where rows repeat, most gaps are 0
-    reach = _FAR_FROM_ROWS * max(_usual(gaps), step)
+    reach = _FAR_FROM_ROWS * max(_usual(gaps, disclosure), step)
     return np.array([float(f"{reach:.2g}")])  # too coarse to be any two rows' distance
 
 
-def _extent(points: np.ndarray) -> tuple[np.ndarray, float]:
+def _extent(points: np.ndarray, disclosure: Disclosure) -> tuple[np.ndarray, float]:
     centre = points.mean(axis=0)
-    return centre, _FAR_FROM_CENTRE * _usual(euclidean(points, centre[None])[:, 0])
+    return centre, _FAR_FROM_CENTRE * _usual(euclidean(points, centre[None])[:, 0], disclosure)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clusterreport.columns.encoders import NumberEncoder
 from clusterreport.geometry.view import View
 from clusterreport.methods.feature_selection import informative_columns
 from clusterreport.methods.fit import Task
@@ -51,7 +50,8 @@ def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
     if view := _selected(prepared.view):
         tasks["selected"] = task_on(view, prepared.ks, prepared.seed)
     main = tasks.get("selected", prepared)
-    if main.space.axes.shape[1] > 2:
+    has_equal_weights = len({each.weight for each in main.view.preparation.encoders}) == 1
+    if main.space.axes.shape[1] > 2 and has_equal_weights:  # sphering would undo unequal ones
         preparation = replace(main.view.preparation, projection=main.once(local_axes))
         view = replace(main.view, key="components", title="principal components", preparation=preparation)
         tasks["components"] = replace(on_local_axes(main), view=view)
@@ -63,6 +63,7 @@ def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
 def _selected(view: View) -> View | None:
     encoders = view.preparation.encoders
     kept = informative_columns(view.space.features, _blocks(view))
+    kept |= np.array([each.weight > 1 for each in encoders])
     variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in _blocks(view)])
     if variances[~kept].sum() <= _LEAST_IRRELEVANT * variances.sum():
         return None
@@ -74,25 +75,19 @@ def _selected(view: View) -> View | None:
 def _rescaled(view: View) -> View | None:
     """Unscaled where the columns share a unit. Otherwise by range, which favours a column with two peaks."""
     preparation, features = view.preparation, view.space.features
-    numeric = preparation.is_numeric & (np.ptp(features, axis=0) > 0)
+    weights = preparation.by_feature(preparation.factor_of)
+    ranges = np.ptp(features, axis=0) / weights
+    numeric = preparation.by_feature(lambda each: each.is_amount) & (ranges > 0)
     if preparation.scale != "auto" or numeric.sum() < 2:
         return None
-    numbers = [each for each in preparation.encoders if isinstance(each, NumberEncoder)]
-    as_given = [replace(each, centre=0.0, spread=1.0, log_unit=None) for each in numbers]
-    other = replace(view, key="unscaled", title="unscaled columns")
-    other = replace(other, preparation=replace(preparation, encoders=[*as_given]))
-    if preparation.is_private or not (numeric.all() and _share_a_unit(other.space.features)):
-        ranges = np.ptp(features, axis=0)
+    as_given = replace(preparation, encoders=[each.rescaled(None) for each in preparation.encoders])
+    other = replace(view, key="unscaled", title="unscaled columns", preparation=as_given)
+    if preparation.is_private or not (numeric.all() and _share_a_unit(other.space.features / weights)):
         # Rounded, so that a stored factor tells nothing about the extreme rows.
         factors = np.exp(np.log(np.where(numeric, ranges / np.median(ranges[numeric]), 1)).round(1))
-        encoders = [
-            replace(each, weight=each.weight / float(factors[block[0]]))
-            if isinstance(each, NumberEncoder)
-            else each
-            for each, block in zip(preparation.encoders, _blocks(view), strict=True)
-        ]
-        other = replace(view, key="ranged", title="columns scaled by their range")
-        other = replace(other, preparation=replace(preparation, encoders=encoders))
+        blocks = zip(preparation.encoders, _blocks(view), strict=True)
+        ranged = replace(preparation, encoders=[each.rescaled(float(factors[at[0]])) for each, at in blocks])
+        other = replace(view, key="ranged", title="columns scaled by their range", preparation=ranged)
     changes = np.log(other.space.features[:, numeric].std(axis=0) / features[:, numeric].std(axis=0))
     return other if changes.std() > _LEAST_RESCALING else None
 

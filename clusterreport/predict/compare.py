@@ -8,11 +8,13 @@ import pandas as pd
 from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
 from clusterreport.columns.missing_codes import declared_codes
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Roles
 from clusterreport.columns.row_weights import weight_columns
+from clusterreport.columns.types.base import FitSettings
+from clusterreport.columns.types.categorical import CategoryEncoder
+from clusterreport.columns.types.numeric import NumberEncoder
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.pool import Candidate
@@ -136,17 +138,19 @@ def _outcome(
     }
     alone = Options.parse({"target": target, "missing": declared} | forced)
     roles = Roles(training, alone, Requests([target], alone))
-    values, missing = roles.variables[target], roles.codes.for_new_rows([target])
+    values, missing = roles.variables[target], roles.codes.for_new_rows([target]).get(target, [])
     if not isinstance(values, Labeling):
-        return Amounts(), Preparation("gower", "none", [NumberEncoder(target)], missing_codes=missing)
+        return Amounts(), Preparation("gower", "none", [NumberEncoder(target, missing_codes=missing)])
     if len(values.names) > _MOST_CLASSES:
         raise InputError(
             f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "
             "Group them, or name it in --numeric if it is a number."
         )
-    codes = CategoryEncoder.fit(target, values, "gower")
-    codes.value_labels = training.value_labels.get(target, {})
-    return CategoryTarget(codes.levels), Preparation("gower", "none", [codes], missing_codes=missing)
+    reader = CategoryEncoder(
+        target, value_labels=training.value_labels.get(target, {}), missing_codes=missing
+    )
+    reader = reader.fit(values, FitSettings("gower", "none"))
+    return CategoryTarget(reader.levels), Preparation("gower", "none", [reader])
 
 
 def _known(table: Table, rows: np.ndarray, reader: Preparation) -> tuple[np.ndarray, np.ndarray]:

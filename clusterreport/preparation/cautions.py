@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from clusterreport.columns import tails
-from clusterreport.columns.encoders import NumberEncoder
 from clusterreport.columns.screening import correlated_pairs
 from clusterreport.decisions import Decision
 from clusterreport.phrases import counted
@@ -41,24 +39,16 @@ def _filled(variables: Mapping[str, Variable]) -> Iterator[Decision]:
 
 def _twins(variables: Mapping[str, Variable], preparation: Preparation) -> Iterator[Decision]:
     single = [encoder for encoder in preparation.encoders if len(encoder.feature_names) == 1]
-    columns = [encoder.encode(variables[encoder.name])[:, 0] for encoder in single]  # type: ignore[arg-type]
+    columns = [encoder.encode(variables[encoder.name])[:, 0] for encoder in single]
     for first, second in correlated_pairs(columns, _NEARLY_IDENTICAL):
         effect = f"Nearly identical (correlation of {_NEARLY_IDENTICAL} or more), so counted more than once"
         yield Decision(effect, f"like '{single[first].name}'", "--ignore", [single[second].name], "result")
 
 
 def _wild_values(variables: Mapping[str, Variable], preparation: Preparation) -> Iterator[Decision]:
-    encoders = [each for each in preparation.encoders if isinstance(each, NumberEncoder)]
+    outcome = "Far values were used as they are, and can dominate a clustering"
     if preparation.scale == "auto":
-        wild = {encoder.name: encoder.clipped for encoder in encoders}
         outcome = "Far values were pulled in to the edge of the others"
-    else:
-        wild = {}
-        for encoder in encoders:
-            values = np.asarray(variables[encoder.name])
-            low, high = tails.fences(np.sort(values[~np.isnan(values)]))
-            wild[encoder.name] = int(np.count_nonzero((values < low) | (values > high)))
-        outcome = "Far values were used as they are, and can dominate a clustering"
-    for name, count in wild.items():
-        if count:
-            yield Decision(outcome, counted(count, "value"), "--scale", [name], "value")
+    for each in preparation.encoders:
+        if count := each.count_wild(variables[each.name], preparation.scale):
+            yield Decision(outcome, counted(count, "value"), "--scale", [each.name], "value")

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clusterreport.catalog.limits import RARE_LEVEL
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.answer_scales import AnswerScale
-from clusterreport.columns.encoders import RARE_LEVEL
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Column, Roles
+from clusterreport.columns.types.base import Encoder
+from clusterreport.columns.types.recognition import recognise
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.disclosure.floor import FEWEST_ROWS, rare_pooled, rare_unnamed
@@ -26,7 +28,7 @@ from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.labeling import Labeling, encode_clusters
 from clusterreport.values.names import matching, suggests
-from clusterreport.values.variables import Variable, is_number, level_counts, to_pandas
+from clusterreport.values.variables import Variable, is_number, level_counts, select, to_pandas
 
 _MOST_LEVELS_SHOWN = 20
 
@@ -62,6 +64,11 @@ class Dataset:
         """The decisions that left out or changed something, or that bear on the result."""
         return [decision for decision in self.decisions if decision.changes]
 
+    @property
+    def clustered(self) -> set[str]:
+        """The columns of `values` that had a part in the clusters."""
+        return set(self.preparation.plain_columns(self.variables))
+
     def label(self, column: str) -> str:
         """What to call a column in a report."""
         return self.labels.get(column, column)
@@ -73,7 +80,9 @@ class Dataset:
         preparation = preparation or self.preparation
         if rows is None:
             return preparation.encode(self.variables, len(self.rows))
-        return preparation.encode({name: each.take(rows) for name, each in self.variables.items()}, len(rows))
+        return preparation.encode(
+            {name: select(each, rows) for name, each in self.variables.items()}, len(rows)
+        )
 
 
 def load(source: Any, options: Options) -> Dataset:
@@ -109,14 +118,19 @@ def build(table: Table, options: Options) -> Dataset:
             "This table is square and symmetric with zeros on its diagonal, like a dissimilarity matrix. "
             "If it is one, give --metric precomputed. If its columns are measurements, give --use '*'."
         )
-    return _from_columns(Roles(table, options, asked))
+    recognised = recognise(table, options, asked)
+    return _from_columns(Roles(table, options, asked), recognised)
 
 
-def _from_columns(roles: Roles) -> Dataset:
-    fitted = fit_columns(roles)
+def _from_columns(roles: Roles, recognised: list[Encoder]) -> Dataset:
+    fitted = fit_columns(roles, recognised)
     data = _assemble(roles, fitted.rows, fitted.preparation)
     pattern = fitted.preparation.pattern
     patterned = {name: fitted.variables[name] for name in pattern.names} if pattern else {}
+    for name, values in (
+        replace(fitted.preparation, encoders=recognised).plain_columns(data.variables).items()
+    ):
+        data.values[name] = to_pandas(_pooled(values, is_feature=True))
     return replace(
         data, variables=data.variables | patterned, entities=fitted.entities, weights=fitted.weights
     )
@@ -155,7 +169,7 @@ def _assemble(
 ) -> Dataset:
     table = roles.table
     # Copies, since rows are encoded later, when the caller's own array may have changed.
-    kept = {name: variable.take(rows) for name, variable in roles.variables.items()}
+    kept = {name: select(variable, rows) for name, variable in roles.variables.items()}
     shown = {
         column.name: to_pandas(
             _pooled(kept[column.name], is_feature=column.role in ("categorical", "describe"))

@@ -1,19 +1,21 @@
 """From the columns' roles to the rows that are clustered, and the preparation that is fitted to them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.metrics import METRICS
-from clusterreport.columns.encoders import CategoryEncoder, NumberEncoder
-from clusterreport.columns.new_cells import other_names
 from clusterreport.columns.repeats import find_copies, one_row_each
 from clusterreport.columns.review import review
 from clusterreport.columns.roles import FEATURE_ROLES, Roles
 from clusterreport.columns.row_weights import read_weights, weight_decisions
+from clusterreport.columns.screening import sparse_columns
 from clusterreport.columns.split_ballots import USUAL_SHARE, are_linked, least_share
-from clusterreport.columns.tick_boxes import NO, YES
+from clusterreport.columns.types.base import Encoder, FitSettings, encoder_class
 from clusterreport.decisions import Decision
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
@@ -39,11 +41,13 @@ class FittedColumns(NamedTuple):
     weights: np.ndarray | None
 
 
-def fit_columns(roles: Roles) -> FittedColumns:
+def fit_columns(roles: Roles, recognised: list[Encoder]) -> FittedColumns:
     """This also completes the roles: each column's treatment, and the decisions."""
     repeated = review(roles)
-    variables = _features(roles)
-    if pattern := _pattern(roles, variables):
+    encoders = _encoders(roles, recognised)
+    variables = {each.name: roles.variables[each.name] for each in encoders}
+    amounts = {each.name: each for each in encoders if each.is_amount}
+    if pattern := _pattern(roles, amounts):
         variables = pattern.apply(variables)
     share = least_share(list(variables.values()))
     rows, weights = weighted_rows(roles, _full_rows(roles, variables, share))
@@ -51,15 +55,15 @@ def fit_columns(roles: Roles) -> FittedColumns:
     copies = find_copies([take(roles.variables[name], rows) for name in sorted(variables)])
     entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
 
-    preparation = _preparation(variables, roles.options, weights, entities)
-    if share != USUAL_SHARE:
-        preparation = preparation.for_split_ballot(variables, share)
-    preparation.pattern, preparation.missing_codes = pattern, roles.codes.for_new_rows(list(variables))
+    is_sparse = bool(sparse_columns({name: np.asarray(variables[name]) for name in amounts}, len(variables)))
+    settings = _settings(variables, roles.options, weights, entities)
+    settings = replace(settings, is_sparse=is_sparse, is_split_ballot=share != USUAL_SHARE)
+    preparation = replace(Preparation.fit(encoders, variables, settings), pattern=pattern, least_share=share)
     columns = {column.name: column for column in roles.columns}
     for encoder in preparation.encoders:
-        _teach_reading(encoder, roles)
         missing = int(is_missing(variables[encoder.name]).sum())
-        columns[encoder.name].treatment = encoder.describe(preparation.metric, preparation.scale, missing)
+        for name in encoder.columns:
+            columns[name].treatment = encoder.describe(settings, missing)
     if pattern:
         for name in pattern.names:
             columns[name].treatment = f"{pattern.treatment}; {columns[name].treatment.lower()}"
@@ -70,14 +74,30 @@ def fit_columns(roles: Roles) -> FittedColumns:
     return FittedColumns(rows, variables, preparation, entities, weights)
 
 
-def _features(roles: Roles) -> dict[str, Variable]:
-    if not (names := roles.named(*FEATURE_ROLES)):
+def _encoders(roles: Roles, recognised: list[Encoder]) -> list[Encoder]:
+    """Unfitted, in the table's order. The columns that a type recognised get their role and values here."""
+    owners = {name: each for each in recognised for name in each.columns}
+    encoders: dict[str, Encoder] = {}
+    for column in roles.columns:
+        if owner := owners.get(column.name):
+            column.role, encoders[owner.name] = owner.tag, owner
+            effect = f"Read as a {COLUMN_TYPES[owner.tag].name.lower()}"
+            roles.decisions.append(
+                Decision(effect, column.reason.lower(), "--ignore", [column.name], "value")
+            )
+        elif column.role in FEATURE_ROLES:
+            encoders[column.name] = encoder_class(column.role).from_roles(column.name, roles)
+    for name, codes in roles.codes.for_new_rows(list(encoders)).items():
+        encoders[name].missing_codes = codes
+    for each in recognised:
+        roles.variables[each.name] = each.read([roles.table.frame[name] for name in each.columns])
+    if not encoders:
         reasons = "; ".join(f"'{each.name}': {each.reason.lower()}" for each in roles.columns[:6])
         raise InputError(
             f"No column is left to cluster on ({reasons}). Name columns with --numeric or --categorical; "
             "if the file was split wrongly, give --delimiter or --header."
         )
-    return {name: roles.variables[name] for name in names}
+    return list(encoders.values())
 
 
 def _full_rows(roles: Roles, variables: dict[str, Variable], share: float) -> np.ndarray:
@@ -119,46 +139,29 @@ def weighted_rows(roles: Roles, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return rows[weights > 0], weights[weights > 0]
 
 
-def _preparation(
+def _settings(
     variables: dict[str, Variable], options: Options, weights: np.ndarray | None, entities: np.ndarray | None
-) -> Preparation:
+) -> FitSettings:
     """Where one row stands for an entity, it has the mean weight of that entity's rows."""
     scale = "standard" if options.scale == "auto" and options.metric != "euclidean" else options.scale
-    cases = None if entities is None else one_row_each(entities, variables.values())
-    preparation = Preparation.fit(variables, options.metric, scale, cases)
-    if weights is None:
-        return preparation
-    if entities is None or scale != "auto":
-        return preparation.weighted(variables, weights, slice(None))
-    means = np.bincount(entities, weights) / np.bincount(entities)
-    return preparation.weighted(variables, means[entities], cases)
+    cases = None
+    if entities is not None and scale == "auto":
+        cases = one_row_each(entities, variables.values())
+        if weights is not None:
+            weights = (np.bincount(entities, weights) / np.bincount(entities))[entities]
+    return FitSettings(options.metric, scale, Disclosure(options.min_count), cases, weights)
 
 
-def _pattern(roles: Roles, variables: dict[str, Variable]) -> RowPattern | None:
+def _pattern(roles: Roles, amounts: dict[str, Encoder]) -> RowPattern | None:
     kind = roles.options.rows
     if kind == "levels":
         return None
     scales = {name: reading.scale for name, reading in roles.questions.readings.items()}
-    pattern = RowPattern(kind, [NumberEncoder(name) for name in pattern_columns(kind, variables, scales)])
-    for column in pattern.columns:
-        _teach_reading(column, roles)
+    names = pattern_columns(kind, {name: np.asarray(roles.variables[name]) for name in amounts}, scales)
+    pattern = RowPattern(kind, [amounts[name] for name in names])
     what = "Shares of each row's total" if kind == "shares" else "Differences from each row's own mean"
     roles.decisions.append(Decision(f"{what} were clustered", "", "--rows", pattern.names, "value"))
     return pattern
-
-
-def _teach_reading(encoder: CategoryEncoder | NumberEncoder, roles: Roles) -> None:
-    """So that it reads new rows as these were read."""
-    name = encoder.name
-    if isinstance(encoder, CategoryEncoder):
-        encoder.value_labels = other_names(encoder.levels, roles.table.about(name))
-        encoder.as_typed = name in roles.asked.categorical
-        if name in roles.questions.ticks:
-            encoder.value_labels, encoder.blank = {roles.questions.ticks[name]: YES}, NO
-        return
-    encoder.unit = roles.table.about(name).unit
-    if reading := roles.questions.readings.get(name):
-        encoder.answers, encoder.has_rare_answers = reading.numbers, reading.is_private
 
 
 def _region_distances(regions: list[str], options: Options) -> np.ndarray:

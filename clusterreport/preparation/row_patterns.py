@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterreport.columns.answer_scales import WIDEST_RATING, AnswerScale
-from clusterreport.columns.encoders import NumberEncoder
+from clusterreport.columns.types.base import Encoder
 from clusterreport.errors import InputError
 from clusterreport.phrases import listed
 from clusterreport.values.variables import Variable
@@ -22,7 +22,7 @@ class RowPattern:
     """
 
     kind: str
-    columns: list[NumberEncoder]  # unfitted: they only say how cells are read
+    columns: list[Encoder]  # unfitted: they only say how cells are read
 
     @property
     def names(self) -> list[str]:
@@ -48,10 +48,9 @@ class RowPattern:
 
 
 def pattern_columns(
-    kind: str, variables: Mapping[str, Variable], scales: Mapping[str, AnswerScale]
+    kind: str, numbers: Mapping[str, np.ndarray], scales: Mapping[str, AnswerScale]
 ) -> list[str]:
     """Shares are of amounts, and ratings are centred. A table with too few such gives all its numbers."""
-    numbers = {name: values for name, values in variables.items() if isinstance(values, np.ndarray)}
     if len(numbers) < 2:
         raise InputError(
             f"--rows {kind} needs at least two columns of numbers or ratings to cluster on. "

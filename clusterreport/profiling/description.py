@@ -88,13 +88,11 @@ class Description:
         most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1]))
         rows = random_rows(len(self.codes), min(most, _MOST_PROFILED_ROWS), self.options.seed)
         weights = None if data.weights is None else data.weights[rows]
-        return Profiles(
-            data.values.iloc[rows], self.codes[rows], self.candidate.k, set(data.variables), weights
-        )
+        return Profiles(data.values.iloc[rows], self.codes[rows], self.candidate.k, data.clustered, weights)
 
     @cached
     def breakdown(self) -> Breakdown:
-        data, formed_by = self.pool.data, set(self.pool.data.variables)
+        data, formed_by = self.pool.data, self.pool.data.clustered
         if self.candidate.kind in ("user", "truth"):
             formed_by.add(self.candidate.name)
         if self.candidate.kind == "supervised" and data.target is not None:

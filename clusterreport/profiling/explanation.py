@@ -82,7 +82,7 @@ class Explanation:
                     data.values.iloc[rows],
                     candidate.labels[inside],
                     candidate.k,
-                    set(data.variables),
+                    data.clustered,
                     None if data.weights is None else data.weights[rows],
                 )
                 return Finer(candidate.name, parts, overlap, telling(profiles)[:2])

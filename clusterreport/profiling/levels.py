@@ -17,7 +17,7 @@ _WIDE = 0.75  # an amount's standard deviation over its mean
 def rows_to_try(pool: Pool, candidate: Candidate) -> str | None:
     """The value of --rows that looks past the level, if these clusters differ largely in that."""
     preparation, clustered = pool.view.preparation, candidate.labels != NOISE
-    numeric = preparation.is_numeric
+    numeric = preparation.by_feature(lambda each: each.is_amount).astype(bool)
     if preparation.pattern or numeric.sum() < max(_FEWEST_COLUMNS, len(numeric) / 2) or candidate.k < 2:
         return None
     features = pool.space.features[np.ix_(clustered, numeric)]

@@ -269,7 +269,7 @@ def _totals(study: StudyView, code: int, cases: str) -> Any:
     description = study.clusters
     size = description.weighted_sizes[code] / description.weighted_sizes.sum()
     known = [each for each in _amounts(study) if not np.isnan(each.values[code])]
-    known.sort(key=lambda each: (each.column in study.data.variables, -abs(each.values[code] - size)))
+    known.sort(key=lambda each: (each.column in study.data.clustered, -abs(each.values[code] - size)))
     parts = [f"{value_of(study, each, code)} of {quoted(study, each.column)}" for each in known[:_TOTALS]]
     share = percent(size)
     return paragraph(f"With {share} of the {cases}, it accounts for {listing(parts)}.") if parts else None

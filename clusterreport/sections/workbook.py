@@ -18,7 +18,7 @@ from clusterreport.profiling.weighted import effective_rows
 from clusterreport.sections.clusters.full_profile import lines, size_line, under
 from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
-from clusterreport.sections.method.section import ROLES
+from clusterreport.sections.method.section import role_name
 from clusterreport.sections.verdict.outcomes import outcomes
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
@@ -200,7 +200,7 @@ def _columns(study: StudyView) -> TableBlock | None:
     data = study.data
     header = ["Column", "Label", "Role", "Why", "Treatment", "Missing"]
     rows: list[list[Any]] = [
-        [c.name, data.labels.get(c.name, ""), ROLES[c.role], c.reason, c.treatment, as_count(c.missing)]
+        [c.name, data.labels.get(c.name, ""), role_name(c.role), c.reason, c.treatment, as_count(c.missing)]
         for c in data.columns
     ]
     return table(header, rows)

@@ -13,7 +13,7 @@ from clusterreport.values.labeling import NOISE, Labeling, encode_classes
 from clusterreport.values.names import fold, suggests
 from clusterreport.values.numbers import BLANKS
 
-# Numbers with NaN for missing, or categories with the code -1 for missing.
+# A number or a row of numbers for each case, with NaN for missing; or categories, with the code -1.
 Variable = np.ndarray | Labeling
 
 LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
@@ -109,14 +109,33 @@ def level_counts(categories: Labeling) -> np.ndarray:
     return np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)[1:]
 
 
+def codes_among(levels: list[str], categories: Labeling) -> np.ndarray:
+    """Each row's place in `levels`, however it is spelt: one past the end for any other, -1 if missing."""
+    known = {level: code for code, level in enumerate(levels)}
+    if not known.keys() >= set(categories.names):
+        known = {loose_spelling(level): code for level, code in reversed(known.items())} | known
+    codes = [
+        known[name] if name in known else known.get(loose_spelling(name), len(levels))
+        for name in categories.names
+    ]
+    return np.array([*codes, -1])[categories.codes]
+
+
 def is_missing(variable: Variable) -> np.ndarray:
-    return variable.codes < 0 if isinstance(variable, Labeling) else np.isnan(variable)
+    if isinstance(variable, Labeling):
+        return variable.codes < 0
+    return np.isnan(variable if variable.ndim == 1 else variable[:, 0])
+
+
+def select(variable: Variable, rows: np.ndarray) -> Variable:
+    """A copy of these rows, in any order."""
+    return variable.take(rows) if isinstance(variable, Labeling) else variable[rows]
 
 
 def take(variable: Variable, rows: np.ndarray) -> Variable:
     """These rows, given in rising order, without a copy if they are all."""
     size = len(variable.codes if isinstance(variable, Labeling) else variable)
-    return variable if len(rows) == size else variable.take(rows)
+    return variable if len(rows) == size else select(variable, rows)
 
 
 def values_per_row(variables: Iterable[Variable]) -> np.ndarray:

@@ -12,7 +12,7 @@ import sqlglot
 import clusterreport as cr
 from clusterreport.assigning.sql.select import to_sql
 from clusterreport.catalog.dialects import DIALECTS
-from clusterreport.columns.encoders import NumberEncoder
+from clusterreport.columns.types.numeric import NumberEncoder
 from clusterreport.methods.assignment_rules import Centroids, Mixture
 from clusterreport.methods.model import Model
 from clusterreport.preparation.preparation import Preparation

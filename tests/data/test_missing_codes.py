@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import clusterreport as cr
 from clusterreport.bundle.config import read_yaml, write_config
+from clusterreport.bundle.upgrade import upgrade_model
 from clusterreport.cli.parser import parse
 from clusterreport.options import Options
 from clusterreport.phrases import listing
@@ -155,6 +156,8 @@ def test_a_target_loses_its_codes(rng):
 def test_a_preparation_of_format_1_guesses_no_code_and_keeps_its_wild_range():
     encoder = {"name": "v", "fill": 3.0, "centre": 0.0, "spread": 1.0, "log_unit": None, "clipped": 1}
     stored = {"metric": "euclidean", "scale": "auto", "region_distances": None, "row_digests": []}
-    preparation = Preparation.from_dict(stored | {"encoders": [encoder | {"wild": [[5.0, 99.0]]}]})
+    stored["encoders"] = [encoder | {"wild": [[5.0, 99.0]]}]
+    upgrade_model({"preparation": stored})
+    preparation = Preparation.from_dict(stored)
     new = pd.DataFrame({"v": [-999, 4, 50, 99, 120, None]})
     assert preparation.keeping_wild().features(new)[:, 0].tolist() == [-999, 4, 5, 5, 26, 3]

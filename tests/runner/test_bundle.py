@@ -62,7 +62,7 @@ def test_the_files_are_those_of_format_2(run, contents):
     reports = {"report.html", "report.pdf", "report.ipynb"}
     assert files.keys() == reports | {"scores.csv", "labels.csv", "model.json", "config.yaml"}
     assert manifest["files"] == {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    assert manifest["format"] == 2
+    assert manifest["format"] == 3
     assert manifest["data"]["sha256"] == hashlib.sha256((run.inputs / "shops.csv").read_bytes()).hexdigest()
     assert manifest["versions"]["pandas"] == pd.__version__
     assert list(manifest["columns"].values()) == ["id", "numeric", "numeric", "ignored", "ignored", "labels"]

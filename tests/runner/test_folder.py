@@ -71,7 +71,7 @@ def test_a_folder_that_is_not_a_bundle_is_left_alone(tmp_path, new_files, conten
 
 
 def test_a_bundle_of_a_later_format_is_left_alone(old_bundle, new_files):
-    (old_bundle / "manifest.json").write_text('{"format": 3, "generator": "clusterreport"}')
+    (old_bundle / "manifest.json").write_text('{"format": 4, "generator": "clusterreport"}')
     with pytest.raises(InputError, match="Upgrade"):
         install(new_files, old_bundle)
 

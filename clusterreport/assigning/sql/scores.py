@@ -3,8 +3,9 @@
 import numpy as np
 from sqlglot import exp
 
-from clusterreport.assigning.sql.steps import QuerySteps
-from clusterreport.assigning.sql.terms import (
+from clusterreport.methods.assignment_rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
+from clusterreport.sql.steps import QuerySteps
+from clusterreport.sql.terms import (
     Name,
     Term,
     above,
@@ -22,7 +23,6 @@ from clusterreport.assigning.sql.terms import (
     times,
     total,
 )
-from clusterreport.methods.assignment_rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
 
 
 def winner(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[tuple[Term, int]]:
@@ -30,8 +30,8 @@ def winner(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[tuple[Te
     if isinstance(rule, Splits):
         return _leaves(steps, rule, features)
     scores = steps.add("score", _scores(steps, rule, features))
-    [best] = steps.add("best", [greatest(scores, steps.dialect.greatest)])
-    [enough] = steps.add("enough", [minus(best, times(TIE, call(exp.Abs, best)))])
+    best = steps.let("best", greatest(scores, steps.dialect.greatest))
+    enough = steps.let("enough", minus(best, times(TIE, call(exp.Abs, best))))
     return [
         (at_least(score, enough), code) for score, code in zip(scores, rule.outcomes().tolist(), strict=True)
     ]

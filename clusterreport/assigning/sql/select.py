@@ -9,12 +9,12 @@ from sqlglot import exp
 
 from clusterreport.assigning.sql.features import features_of
 from clusterreport.assigning.sql.scores import winner
-from clusterreport.assigning.sql.steps import QuerySteps
-from clusterreport.assigning.sql.terms import above, case, equal
 from clusterreport.catalog.dialects import Dialect
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import listed
+from clusterreport.sql.steps import QuerySteps
+from clusterreport.sql.terms import above, case, equal
 from clusterreport.values.labeling import label_values
 
 
@@ -31,12 +31,13 @@ def to_sql(model: Model, dialect: Dialect, table: str, columns: Collection[str] 
 
     `columns` are the table's as far as they are known. No made-up name clashes with them.
     """
-    needed = [each.name for each in model.preparation.readers]
+    headers = model.preparation.headers
+    needed = [headers.get(name, name) for name in model.preparation.columns]
     _check_names(needed, dialect)
     prefix = "cr_"
     while any(name.lower().startswith(prefix) for name in [*needed, *columns, *table.split(".")]):
         prefix += "_"
-    steps = QuerySteps(dialect, prefix)
+    steps = QuerySteps(dialect, prefix, headers)
     features, is_fit = features_of(steps, model.preparation)
     tests, codes = zip(*winner(steps, model.rule, features), strict=True)
     labels = label_values(np.array(codes), model.cluster_names, np.arange(len(codes)), len(codes))
@@ -46,7 +47,24 @@ def to_sql(model: Model, dialect: Dialect, table: str, columns: Collection[str] 
     for test in list(select.find_all(exp.In)) if dialect.joins_for_in else []:
         arguments = [exp.Array(expressions=test.expressions), test.this]
         test.replace(above(exp.Anonymous(this="LIST_POSITION", expressions=arguments), 0))
-    return select.sql(dialect.key, copy=False, pretty=True, max_text_width=100_000)
+    if dialect.key == "spark":
+        _hide_variables(select)
+    statement = select.sql(dialect.key, copy=False, pretty=True, max_text_width=100_000)
+    if dialect.most_bytes and (size := len(statement.encode())) > dialect.most_bytes:
+        raise InputError(
+            f"This rule takes {size:,} bytes of SQL, and {dialect.name} allows {dialect.most_bytes:,}. "
+            "Make the report again with --short-form."
+        )
+    return statement
+
+
+def _hide_variables(select: exp.Select) -> None:
+    """Spark replaces ${x} anywhere in a query, even in quotes, so that text is written with an escape."""
+    for node in [each for each in select.find_all(exp.Literal, exp.Identifier) if "${" in each.name]:
+        is_name = isinstance(node, exp.Identifier)
+        literal = exp.Literal.string(node.sql("spark")) if is_name else node
+        text = literal.sql("spark").replace("${", r"$\u007B")
+        node.replace(exp.Var(this=f"IDENTIFIER({text})" if is_name else text))
 
 
 def _check_names(names: list[str], dialect: Dialect) -> None:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
+from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.limits import USUAL_KS
 from clusterreport.catalog.methods import METHODS, method_name, method_of
 from clusterreport.columns.roles import FEATURE_ROLES
@@ -21,10 +22,7 @@ from clusterreport.sections.wording.cluster_names import sampled
 from clusterreport.sections.wording.views import other_views, views_table
 from clusterreport.study_view import StudyView
 
-ROLES = {
-    "numeric": "Number",
-    "categorical": "Category",
-    "ordinal": "Ordered answer",
+_OTHER_ROLES = {
     "id": "ID",
     "weight": "Weight",
     "describe": "Describes",
@@ -51,6 +49,10 @@ def method_section(study: StudyView) -> Section:
     )
 
 
+def role_name(role: str) -> str:
+    return COLUMN_TYPES[role].name if role in COLUMN_TYPES else _OTHER_ROLES[role]
+
+
 @guarded("the columns’ roles")
 def _columns(study: StudyView) -> list[Any]:
     alike: dict[tuple[str, str, str, str | None], list[Column]] = defaultdict(list)
@@ -62,7 +64,7 @@ def _columns(study: StudyView) -> list[Any]:
     rows: list[list[Any]] = [
         [
             _names([column.name for column in columns]),
-            ROLES[role],
+            role_name(role),
             reason,
             treatment,
             as_count(sum(column.missing for column in columns) or math.nan),

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from sqlglot import exp
 
-from clusterreport.assigning.sql.terms import Name, Term, among, call, term
+from clusterreport.sql.terms import Name, Term, among, call, term
 
 Meaning = TypeVar("Meaning")
 

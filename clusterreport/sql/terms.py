@@ -47,7 +47,8 @@ def _binary(kind: type[exp.Expr], left: Term, right: Term) -> exp.Expr:
 
 
 plus, minus, times = (partial(_binary, kind) for kind in (exp.Add, exp.Sub, exp.Mul))
-equal, above, at_least, both = (partial(_binary, kind) for kind in (exp.EQ, exp.GT, exp.GTE, exp.And))
+equal, above, at_least = (partial(_binary, kind) for kind in (exp.EQ, exp.GT, exp.GTE))
+both, either = (partial(_binary, kind) for kind in (exp.And, exp.Or))
 
 
 def over(double: Term, divisor: Term) -> exp.Expr:
@@ -62,8 +63,17 @@ def squared(value: Term) -> exp.Expr:
     return exp.Pow(this=term(value), expression=term(2))
 
 
-def as_double(value: Term) -> exp.Expr:
-    return exp.Cast(this=term(value), to=exp.DataType(this=exp.DataType.Type.DOUBLE))
+def signed_log1p(value: Name, unit: float) -> exp.Expr:
+    return times(call(exp.Sign, value), call(exp.Ln, plus(1.0, over(call(exp.Abs, value), unit))))
+
+
+def negated(test: Term) -> exp.Expr:
+    return exp.Not(this=_operand(test))
+
+
+def as_double(value: Term, *, or_null: bool = False) -> exp.Expr:
+    cast = exp.TryCast if or_null else exp.Cast
+    return cast(this=term(value), to=exp.DataType(this=exp.DataType.Type.DOUBLE))
 
 
 def as_text(value: Term) -> exp.Expr:
@@ -93,6 +103,12 @@ def case(branches: Iterable[tuple[Term, Term | None]], otherwise: Term | None = 
 
 def one_if(test: Term) -> exp.Expr:
     return case([(test, 1)], 0)
+
+
+def lookup(key: Name, keys: Iterable[int], values: Iterable[float]) -> exp.Expr:
+    return as_double(
+        case(((equal(key, k), value) for k, value in zip(keys, values, strict=True) if value), 0.0)
+    )
 
 
 def _grouped(values: Iterable[Term], combine: Callable[[list[exp.Expr]], exp.Expr]) -> exp.Expr:

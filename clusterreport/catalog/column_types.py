@@ -1,0 +1,19 @@
+"""The types of column that can be clustered."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    key: str  # the tag in model.json, and the column's role in manifest.json
+    name: str  # in the report
+    encoder: str  # "module:class"
+
+
+# An earlier type has the first pick of the columns.
+_ALL = (
+    ColumnType("numeric", "Number", "columns.types.numeric:NumberEncoder"),
+    ColumnType("ordinal", "Ordered answer", "columns.types.ordinal:OrdinalEncoder"),
+    ColumnType("categorical", "Category", "columns.types.categorical:CategoryEncoder"),
+)
+COLUMN_TYPES = {each.key: each for each in _ALL}
