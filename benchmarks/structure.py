@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import synthetic
 
-from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.geometry.threads import computing
 from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
@@ -96,7 +96,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     print("| Table | Clear | Weak | None | Changed by the seed |")
-    with reproducible_threads(None):
+    with computing(None):
         for kind, make in WITHOUT_GROUPS.items():
             show(kind, make, seeds)
         for kind, make in WITH_GROUPS.items():

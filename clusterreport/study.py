@@ -9,6 +9,7 @@ import pandas as pd
 from clusterreport.analysis import Analysis
 from clusterreport.clustering import Clustering
 from clusterreport.errors import InputError
+from clusterreport.geometry.process_state import quiet_libraries
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import find_candidate
@@ -50,9 +51,10 @@ def analyze(data: Any, **options: Any) -> "Study":
     >>> study = cr.analyze("penguins.csv", k=range(2, 6), ignore="year")
     >>> study.chosen.profile()
     """
-    data, options = attach_vectors(data, options)
-    parsed = Options.parse(options)
-    return Study(Analysis.fit(data, parsed), parsed)
+    with quiet_libraries:  # pandas changes the warning filters too, and not safely among threads
+        data, options = attach_vectors(data, options)
+        parsed = Options.parse(options)
+        return Study(Analysis.fit(data, parsed), parsed)
 
 
 class Study:

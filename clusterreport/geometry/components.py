@@ -1,11 +1,10 @@
 """Principal components."""
 
 import numpy as np
-
-from clusterreport.geometry.random import generator
+from scipy.linalg import eigh
 
 _EXACT_UP_TO = 400
-_SPARE_AXES, _POWER_STEPS = 10, 3
+_POWER_STEPS = 3
 
 
 def principal_components(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -26,33 +25,23 @@ def singular_values(centred: np.ndarray) -> np.ndarray:
 
 def leading_axes(centred: np.ndarray, most: int) -> np.ndarray:
     """The first principal axes of centred rows, as columns; none in which the rows do not vary."""
-    from scipy.linalg import eigh
-
     n, p = centred.shape
     if min(n, p) > _EXACT_UP_TO:
-        _, spreads, rows = np.linalg.svd(_leading_range(centred, most).T @ centred, full_matrices=False)
-        values, axes = spreads[:most] ** 2, rows[:most].T
+        from sklearn.utils.extmath import randomized_svd
+
+        _, spreads, rows = randomized_svd(centred, most, n_iter=_POWER_STEPS, random_state=0)
+        values, axes = spreads**2, rows.T
     else:
         values, axes = eigh(centred.T @ centred if p <= n else centred @ centred.T, driver="evd")
         values, axes = values[::-1][:most], axes[:, ::-1][:, :most]
         axes = axes if p <= n else centred.T @ axes
     axes = axes[:, values > 1e-12 * values[0]]
-    return (
-        axes / np.linalg.norm(axes, axis=0) * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
-    )
+    return with_fixed_signs(axes / np.linalg.norm(axes, axis=0))
 
 
-def _leading_range(centred: np.ndarray, most: int) -> np.ndarray:
-    """An orthonormal basis that about holds the first scores (Halko, Martinsson and Tropp 2011).
-
-    It need only be about right, so the search is in single precision.
-    """
-    rough = np.empty(centred.shape, dtype=np.float32)
-    np.divide(centred, max(centred.max(), -centred.min()) or 1, out=rough, casting="same_kind")
-    basis = rough @ generator(0).standard_normal((len(rough.T), most + _SPARE_AXES), dtype=np.float32)
-    for _ in range(_POWER_STEPS):
-        basis = rough @ (np.linalg.qr(basis)[0].T @ rough).T
-    return np.linalg.qr(basis.astype(float))[0]
+def with_fixed_signs(axes: np.ndarray) -> np.ndarray:
+    """Each column turned so that its largest entry is positive, since a solver may return either sign."""
+    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
 
 
 def leading_scores(points: np.ndarray, most: int) -> np.ndarray:

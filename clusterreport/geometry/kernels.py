@@ -5,13 +5,12 @@ Each releases the GIL, and callers spread them over threads. Inner loops run ove
 """
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import wraps
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 # Infinity must keep its meaning, so these are the fast-math flags without "ninf" and "nnan".
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
@@ -24,28 +23,25 @@ def plain(array: np.ndarray) -> np.ndarray:
     return np.require(array, np.float64, ["C", "W"])
 
 
-class _RepairingCache(FunctionCache):
-    """A crash or a full disk can leave a damaged file in the cache, on which numba would fail ever after."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            # Compiled code needs only the runtime. numba would first load its whole compiler, for 0.2 s.
-            rtsys.initialize(target_context)
-            with self._guard_against_spurious_io_errors():
-                return self._load_overload(sig, target_context)
-        except Exception:  # unpickling can raise anything
-            self.flush()
-        return None
-
-
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    compiled: Any = njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # neither the package's folder nor the user's cache folder can be written
-        compiled._cache = _RepairingCache(function)  # as cache=True does
-    return compiled
+    """Compile a function that Python calls, and keep its machine code on disk."""
+    try:
+        compiled: Any = njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
+        return njit(**_OPTIONS)(function)
+
+    @wraps(compiled, updated=())
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except (EOFError, UnpicklingError):  # a crash left a damaged file, which would fail ever after
+            compiled.recompile()
+            return compiled(*arguments)
+
+    return call
 
 
-@kernel
+@njit(**_OPTIONS)
 def euclidean(points: np.ndarray, row: int, queries: np.ndarray, out: np.ndarray) -> None:
     """Distances from `points[row]` to the columns of `queries`, by direct differences."""
     p, lanes = queries.shape

@@ -1,8 +1,10 @@
 """Coordinates for rows that have only dissimilarities."""
 
 import numpy as np
+from scipy.sparse.linalg import eigsh
 
 from clusterreport.errors import Undefined
+from clusterreport.geometry.components import with_fixed_signs
 from clusterreport.geometry.random import generator
 
 _DENSE_ROWS = 500
@@ -25,14 +27,11 @@ def classical_mds(matrix: np.ndarray) -> np.ndarray:
     order = np.argsort(-values)
     values, vectors = values[order], vectors[:, order]
     keep = (values > 1e-10 * values[0]) & ((values > -values[-1]) | (np.arange(len(values)) < 2))
-    axes = vectors[:, keep] * np.sqrt(values[keep]) * unit
-    return np.ascontiguousarray(axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])]))
+    return np.ascontiguousarray(with_fixed_signs(vectors[:, keep] * np.sqrt(values[keep]) * unit))
 
 
 def _leading_eigenpairs(inner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Eigenpairs by falling magnitude, until one is not positive."""
-    from scipy.sparse.linalg import eigsh
-
     count = 16
     while len(inner) > max(_DENSE_ROWS, 16 * count):
         start = generator(0).normal(size=len(inner))

@@ -1,26 +1,25 @@
 """Spread independent tasks over cores, with results that do not depend on how many there are."""
 
 import os
-import sys
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
-from functools import lru_cache
+from functools import cache
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from clusterreport.geometry.process_state import SharedSetting, quiet_libraries
 from clusterreport.progress import advance
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
-_libraries: ContextVar[ThreadpoolController | None] = ContextVar("libraries", default=None)
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 _SECONDS_PER_WAIT = 0.1  # on Windows, Ctrl-C cannot break into a wait
 
@@ -30,38 +29,36 @@ def available_jobs() -> int:
     return _jobs.get() or cores
 
 
-@lru_cache(maxsize=1)
-def _loaded_libraries(modules: int) -> ThreadpoolController:
-    """The search is slow, so it is repeated only when the number of imported `modules` has changed."""
+@cache
+def _libraries() -> ThreadpoolController:
+    # Only libraries that are loaded can be limited. scikit-learn brings OpenMP, and SciPy's own BLAS.
+    import sklearn.cluster  # noqa: F401
+
     return ThreadpoolController()
 
 
+@SharedSetting
 @contextmanager
-def reproducible_threads(jobs: int | None) -> Iterator[None]:
-    """Use `jobs` threads of our own and one in each library, whose sums depend on their thread count."""
-    # Only libraries that are loaded can be limited. scikit-learn brings OpenMP, and is slow to load.
-    import scipy.linalg  # noqa: F401
-
-    if os.environ.get("OMP_NUM_THREADS") != "1":
-        import sklearn  # noqa: F401
-
-    libraries = _libraries.get() or _loaded_libraries(len(sys.modules))
-    jobs_token, libraries_token = _jobs.set(jobs or _jobs.get()), _libraries.set(libraries)
-    try:
-        with libraries.limit(limits=1):
+def _process_wide_limits() -> Iterator[None]:
+    """Set from a thread of their own, since only the thread that set a limit can be sure to undo it."""
+    with ThreadPoolExecutor(1) as owner:
+        limits = owner.submit(_libraries().limit, limits=1).result()
+        try:
             yield
-    finally:
-        _jobs.reset(jobs_token)
-        _libraries.reset(libraries_token)
+        finally:
+            owner.submit(limits.restore_original_limits).result()
 
 
 @contextmanager
 def computing(jobs: int | None) -> Iterator[None]:
-    """The setting of all of a study's work, whenever it is done."""
-    with reproducible_threads(jobs), warnings.catch_warnings():
-        if exceptions := sys.modules.get("sklearn.exceptions"):
-            warnings.simplefilter("ignore", exceptions.ConvergenceWarning)  # a poor fit shows in its scores
-        yield
+    """Use `jobs` threads of our own and one in each library, whose sums depend on their thread count."""
+    token = _jobs.set(jobs or _jobs.get())
+    try:
+        # Some libraries have one limit for the process, and others one for each thread.
+        with quiet_libraries, _process_wide_limits, _libraries().limit(limits=1):
+            yield
+    finally:
+        _jobs.reset(token)
 
 
 def thread_map(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -112,9 +109,8 @@ def _in_threads(work: Callable[[], None], count: int) -> None:
         try:
             _jobs.set(1)
             _abandoned.set(abandoned)
-            if libraries := _libraries.get():
-                libraries.select(user_api="openmp").limit(limits=1)  # OpenMP keeps its limit per thread
-            work()
+            with computing(1) if _process_wide_limits.users else nullcontext():
+                work()
         finally:
             ended.put(None)
 

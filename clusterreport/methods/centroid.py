@@ -1,18 +1,17 @@
 """Methods that represent each cluster by one point."""
 
+import kmedoids
 import numpy as np
-from scipy import sparse
 
 from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.space import Space
 from clusterreport.methods.assignment_rules import Centroids, Medoids
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import cut, merge_tree
-from clusterreport.methods.lloyd import Lloyd
+from clusterreport.methods.lloyd import Lloyd, run_in_chunks
 
 _STARTS = 10
 FEW_CLUSTERS = 10  # for more, random starts rarely find every group, so Ward's tree gives another
-_STEPS_ON_ALL_ROWS, _STILL_MOVING = 20, 0.005  # the share of rows that may change sides in the last step
 _ROWS_FOR_SWAPS = 1000
 
 
@@ -34,24 +33,13 @@ def rough_kmeans(task: Task) -> list[np.ndarray]:
 
 
 def refine_on_all_rows(fit: Fit, features: np.ndarray, weights: np.ndarray | None) -> Fit:
-    """Let the centres of a sample follow all rows, by Lloyd's steps that copy only a chunk at a time."""
+    """Let the centres of a sample follow all rows."""
     assert isinstance(fit.rule, Centroids)
-    rule, n = fit.rule, len(features)
-    labels, weights = rule.assign(features), np.ones(n) if weights is None else weights
-    for _ in range(_STEPS_ON_ALL_ROWS):
-        k = len(rule.centres)
-        sums = sparse.csc_array((weights, labels, np.arange(n + 1)), (k, n)) @ features
-        masses = np.bincount(labels, weights, k)[:, None]
-        rule = Centroids(np.divide(sums, masses, out=rule.centres.copy(), where=masses > 0))
-        previous, labels = labels, rule.assign(features)
-        if np.count_nonzero(labels != previous) <= _STILL_MOVING * n:
-            break
-    return Fit(labels.astype(np.int16), rule, fit.details)
+    centres, labels = run_in_chunks(features, weights, fit.rule.centres)
+    return Fit(labels, Centroids(centres), fit.details)
 
 
 def pam(task: Task) -> list[Fit]:
-    import kmedoids
-
     rows = random_rows(task.space.n, max(_ROWS_FOR_SWAPS, 10 * task.ks[-1]), task.seed)
     matrix = task.space.between(rows, rows)
     # BUILD is greedy, so its first k medoids are its choice for k.

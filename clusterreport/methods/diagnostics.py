@@ -1,6 +1,7 @@
 """What a report shows of single methods. A catalog entry's curves take a pool, its key and the ks."""
 
 import numpy as np
+from scipy.cluster.hierarchy import cophenet
 
 from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.random import generator, random_rows
@@ -36,8 +37,6 @@ def pseudo_t2(pool: Pool, method: str, ks: list[int]) -> dict[str, np.ndarray]:
 
 def cophenetic_correlation(pool: Pool, method: str) -> float:
     """How well the heights at which rows merge mirror their dissimilarities."""
-    from scipy.cluster.hierarchy import cophenet
-
     return _correlation(cophenet(pool.trees[method]), condensed(pool.space, method))
 
 

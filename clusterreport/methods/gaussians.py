@@ -4,6 +4,7 @@
 """
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 _LOG_2PI = np.log(2 * np.pi)
 
@@ -93,8 +94,6 @@ class Full:
 
 def _precision_roots(covariances: np.ndarray) -> np.ndarray:
     """Upper triangles R with R R' the inverse."""
-    from scipy.linalg.lapack import dtrtri
-
     return np.array([dtrtri(lower.T, overwrite_c=True)[0] for lower in np.linalg.cholesky(covariances)])
 
 

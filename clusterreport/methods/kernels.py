@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from clusterreport.geometry.kernels import AVERAGE, FARTHEST, euclidean, kernel
-
-WARD = -1
+from clusterreport.geometry.kernels import euclidean, kernel
 
 
 @kernel
@@ -127,41 +125,3 @@ def merge_evenly(
         for side in range(2):
             for other in range(n - 1):
                 owners[side, other] = kept if owners[side, other] == lost else owners[side, other]
-
-
-@kernel
-def merge_nearest(
-    matrix: np.ndarray, linkage: int, sizes: np.ndarray, chain: np.ndarray, merges: np.ndarray
-) -> None:
-    """Follow chains of nearest neighbours, and merge each mutual pair. `merges` gets two rows and a height.
-
-    `matrix` is used up; it has an infinite diagonal, and squares for Ward. `sizes` starts at 1.
-    """
-    n, length, step = len(matrix), 1, 0
-    chain[0] = 0
-    while step < n - 1:
-        lost, previous = chain[length - 1], chain[max(length - 2, 0)]
-        row, kept, least = matrix[lost], previous, matrix[lost, previous]
-        for other in range(n):
-            if row[other] < least and sizes[other] > 0:
-                least, kept = row[other], other
-        if kept != previous:
-            chain[length] = kept
-            length += 1
-            continue
-        length = max(length - 2, 1)  # if none is left, the merged cluster starts the next chain
-        a, b = sizes[kept], sizes[lost]
-        merges[step, 0], merges[step, 1], merges[step, 2] = kept, lost, least
-        sizes[kept], sizes[lost] = a + b, 0.0
-        for other in range(n):
-            size = sizes[other]
-            if size > 0:
-                first, second = matrix[kept, other], row[other]
-                if linkage == FARTHEST:
-                    merged = max(first, second)
-                elif linkage == AVERAGE:
-                    merged = (a * first + b * second) / (a + b)
-                else:
-                    merged = ((a + size) * first + (b + size) * second - size * least) / (a + b + size)
-                matrix[kept, other] = matrix[other, kept] = merged
-        step += 1

@@ -1,61 +1,24 @@
 """Agglomerative methods: one tree serves every k."""
 
 import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
 
-from clusterreport.geometry.kernels import AVERAGE, FARTHEST
-from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.spanning import SpanningTree, root_of, spanning_tree
+from clusterreport.geometry.spanning import SpanningTree, spanning_tree
 from clusterreport.methods.assignment_rules import Centroids, Linkage, NearestRow, Rule
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.kernels import WARD, merge_nearest
 from clusterreport.methods.lloyd import cluster_means
-
-_UPDATES = {"ward": WARD, "average": AVERAGE, "complete": FARTHEST}
 
 
 def agglomerate(task: Task) -> list[Fit]:
     tree = task.once(merge_tree, task.method)
-    fits = [Fit(labels, _rule(task, labels)) for labels in (cut(tree, k) for k in task.ks)]
-    for fit in fits:
-        fit.details["tree"] = tree
-    return fits
+    cuts = [cut(tree, k) for k in task.ks]
+    return [Fit(labels, _rule(task, labels), {"tree": tree}) for labels in cuts]
 
 
 def merge_tree(task: Task, linkage: str) -> np.ndarray:
-    """As SciPy's `linkage` gives it, but from the matrix and the spanning tree that all methods share."""
-    space, n = task.space, task.space.n
-    if linkage == "single":
-        tree = task.once(minimum_tree)
-        return _numbered(np.column_stack([range(n), tree.parents, tree.edges])[tree.parents != range(n)])
-    if linkage == "centroid":  # its heights can fall, which chains of neighbours do not allow for
-        from scipy.cluster import hierarchy
-
-        return hierarchy.linkage(condensed(space, linkage), linkage)
-    if linkage == "ward":
-        matrix = np.square(
-            euclidean(space.coordinates, space.coordinates) if space.uses_mds else space.matrix
-        )
-    else:
-        matrix = space.matrix.copy()
-    np.fill_diagonal(matrix, np.inf)
-    merges = np.empty((n - 1, 3))
-    merge_nearest(matrix, _UPDATES[linkage], np.ones(n), np.empty(n, dtype=np.intp), merges)
-    if linkage == "ward":
-        merges[:, 2] = np.sqrt(np.maximum(merges[:, 2], 0))
-    return _numbered(merges)
-
-
-def _numbered(merges: np.ndarray) -> np.ndarray:
-    """From a row of each side and a height, to merges by rising height between numbered nodes, with sizes."""
-    n, tree = len(merges) + 1, []
-    above, sizes = list(range(2 * n - 1)), [1] * n
-    for first, second, height in merges[np.argsort(merges[:, 2], kind="stable")].tolist():
-        a, b = sorted((root_of(above, int(first)), root_of(above, int(second))))
-        above[a] = above[b] = len(sizes)
-        sizes.append(sizes[a] + sizes[b])
-        tree.append((a, b, height, sizes[-1]))
-    return np.array(tree)
+    return hierarchy.linkage(condensed(task.space, linkage), linkage)
 
 
 def minimum_tree(task: Task) -> SpanningTree:
@@ -63,8 +26,6 @@ def minimum_tree(task: Task) -> SpanningTree:
 
 
 def condensed(space: Space, linkage: str) -> np.ndarray:
-    from scipy.spatial.distance import pdist, squareform
-
     through_mds = space.uses_mds and linkage in ("ward", "centroid")
     return pdist(space.coordinates) if through_mds else squareform(space.matrix, checks=False)
 

@@ -7,16 +7,19 @@ import numpy as np
 
 from clusterreport.geometry.kernels import euclidean_table, plain
 from clusterreport.geometry.random import generator, random_rows
+from clusterreport.geometry.threads import chunks
 from clusterreport.methods.kernels import lloyd
 
 _STEPS = 100
+_STEPS_IN_CHUNKS, _STILL_MOVING = 20, 0.005  # the share of rows that may change sides in the last step
+_CHUNK_CELLS = 200_000
 _SUBSAMPLE_ROWS, _FINAL = 400, 2
 _TRIALS = 4  # of which each seed is the best
 
 
 @dataclass(frozen=True, order=True)
 class KMeansResult:
-    """Where a start led. The smaller squared error is the lesser."""
+    """Results sort by their squared error."""
 
     error: float
     centres: np.ndarray = field(compare=False)
@@ -30,11 +33,11 @@ class Lloyd:
         self.points, self.columns = plain(points), plain(points.T)
         self.weights = np.ones(len(points)) if weights is None else plain(weights / weights.mean())
 
-    def run(self, start: np.ndarray) -> KMeansResult:
+    def run(self, start: np.ndarray, steps: int = _STEPS) -> KMeansResult:
         centres, (k, p), n = np.array(start, order="C"), start.shape, len(self.points)
         labels = np.full((2, n), -1)
         work = np.empty((k + 1, n)), labels, np.zeros((k, p + 2))
-        error = lloyd(self.points, self.columns, self.weights, centres, *work, _STEPS)
+        error = lloyd(self.points, self.columns, self.weights, centres, *work, steps)
         return KMeansResult(error, centres, labels[0])
 
     def run_from_labels(self, labels: np.ndarray) -> KMeansResult:
@@ -67,6 +70,25 @@ class Lloyd:
             least = left[best]
             odds = least * self.weights
         return self.points[rows]
+
+
+def run_in_chunks(
+    points: np.ndarray, weights: np.ndarray | None, centres: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Centres and labels for rows that are too many to copy: each step pools those of the chunks."""
+    n, k = len(points), len(centres)
+    labels, weights = np.full(n, -1, dtype=np.int16), np.ones(n) if weights is None else weights
+    for steps_left in range(_STEPS_IN_CHUNKS, -1, -1):
+        previous, sums = labels.copy(), np.zeros_like(centres)
+        for part in chunks(n, _CHUNK_CELLS // points.shape[1]):
+            step = Lloyd(points[part], weights[part]).run(centres, steps=1)
+            labels[part] = step.labels
+            sums += step.centres * np.bincount(step.labels, weights[part], k)[:, None]
+        if not steps_left or np.count_nonzero(labels != previous) <= _STILL_MOVING * n:
+            break
+        masses = np.bincount(labels, weights, k)[:, None]
+        centres = np.divide(sums, masses, out=centres.copy(), where=masses > 0)
+    return centres, labels
 
 
 def cluster_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial import Delaunay
 
 from clusterreport.errors import Undefined
 from clusterreport.geometry.metrics import euclidean
@@ -48,8 +49,6 @@ def _log_density(at: np.ndarray, points: np.ndarray, bandwidths: np.ndarray) -> 
 
 
 def _delaunay_edges(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    from scipy.spatial import Delaunay
-
     if points.shape[1] == 1:
         order = np.argsort(points[:, 0], kind="stable")
         return order[:-1], order[1:]

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
@@ -43,8 +44,6 @@ def _affinities(space: Space, tree: SpanningTree) -> sparse.csr_array:
 
 def _embedding(affinities: sparse.csr_array, count: int, seed: int) -> np.ndarray:
     """The first eigenvectors of the normalised Laplacian."""
-    from scipy.sparse.linalg import LinearOperator, eigsh, splu
-
     n = affinities.shape[0]
     scaling = sparse.diags_array(affinities.sum(axis=1) ** -0.5)
     laplacian = sparse.eye_array(n) * (1 + 1e-9) - scaling @ affinities @ scaling

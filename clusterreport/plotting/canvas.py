@@ -1,9 +1,7 @@
 """The look that all figures share, and their way out as SVG."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from html import escape
 from io import BytesIO, StringIO
@@ -13,6 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from clusterreport.geometry.process_state import SharedSetting, quiet_libraries
 from clusterreport.plotting.axes import QuickAxes
 from clusterreport.plotting.palette import GRID, INK, MUTED
 
@@ -46,6 +45,7 @@ _STYLE: Any = {
     **{f"{axis}tick.major.size": 0 for axis in "xy"},
 }
 del _STYLE["backend"]
+_report_style = SharedSetting(lambda: matplotlib.rc_context(_STYLE))
 
 # Every element has an id and a list of fonts, and a marker repeats its style at every point.
 _SURPLUS = re.compile(r' id="[a-zA-Z0-9.]+(?:_[a-z]+)?_\d+"|font-family: [^;"]*;? ?')
@@ -60,7 +60,7 @@ def styled(draw: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(draw)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        with matplotlib.rc_context(_STYLE):
+        with _report_style:
             return draw(*args, **kwargs)
 
     return wrapper
@@ -75,7 +75,7 @@ class ReportFigure(Figure):
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         stream = BytesIO()
-        with _without_glyph_warnings():
+        with quiet_libraries:
             self.savefig(stream, format="png", dpi=216)
         return stream.getvalue(), {"width": round(108 * self.get_figwidth())}
 
@@ -118,7 +118,7 @@ def to_svg(figure: Figure, alt: str) -> str:
     Give an artist a translucent colour rather than an `alpha`, which makes the PDF fall back on a bitmap.
     """
     stream = StringIO()
-    with _without_glyph_warnings():
+    with quiet_libraries:
         figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     svg = stream.getvalue()
     parts = _WORDS.split(svg[svg.index("<svg") :])  # markup and words in turn
@@ -128,10 +128,3 @@ def to_svg(figure: Figure, alt: str) -> str:
     svg = _MARKERS.sub(lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>", _INDENT.sub("", svg))
     start = f'<svg class="chart" role="img" aria-label="{escape(_printable(alt))}"'
     return svg.replace("<svg", f'{start} font-family="Inter, system-ui, sans-serif"', 1)
-
-
-@contextmanager
-def _without_glyph_warnings() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from clusterreport.indexes.external import contingency
 
@@ -15,24 +16,12 @@ def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, 
     """A style for each of k clusters: the code of the reference cluster that it matches, or a new one."""
     overlap = contingency(codes, reference)
     styles = np.full(k, -1)
-    for own, other in zip(*_best_pairs(overlap), strict=True):
+    for own, other in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
         if overlap[own, other]:
             styles[own] = other
     unmatched = styles < 0
     styles[unmatched] = reference_k + np.arange(unmatched.sum())
     return styles
-
-
-def _best_pairs(overlap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rows and columns. Mostly no two have the same favourite, which saves loading the solver."""
-    if len(overlap) > overlap.shape[1]:
-        columns, rows = _best_pairs(overlap.T)
-        return rows, columns
-    if overlap.size and len(set(favourites := overlap.argmax(axis=1))) == len(overlap):
-        return np.arange(len(overlap)), favourites
-    from scipy.optimize import linear_sum_assignment
-
-    return linear_sum_assignment(overlap, maximize=True)
 
 
 def refinement(reference: np.ndarray, codes: np.ndarray, least: float = _NESTED) -> dict[int, list[int]]:

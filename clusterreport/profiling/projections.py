@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.random import random_rows
-from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.geometry.threads import computing
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
 from clusterreport.profiling.canonical import Canonical, canonical_analysis, leading_directions, unit_columns
@@ -27,13 +27,13 @@ class Projections:
     @cached_property
     def points(self) -> np.ndarray:
         """The coordinates that all projections start from."""
-        with reproducible_threads(self._options.jobs):
+        with computing(self._options.jobs):
             return leading_directions(self._pool.space.coordinates)
 
     def canonical(self, candidates: list[Candidate]) -> dict[str, Canonical]:
         """For each of these that has an axis, turned to resemble the first."""
         found: dict[str, Canonical] = {}
-        with reproducible_threads(self._options.jobs):
+        with computing(self._options.jobs):
             for c in candidates:
                 if len(present_codes(c.labels)) > 1:
                     found[c.name] = canonical_analysis(self.points, c.labels, found.get(candidates[0].name))
@@ -43,7 +43,7 @@ class Projections:
     def tsne(self) -> Map:
         stage("Mapping the rows")
         space = self._pool.space
-        with reproducible_threads(self._options.jobs):
+        with computing(self._options.jobs):
             part = space if len(self.plotted) == space.n else space.subset(self.plotted)
             return tsne(part, self.points[self.plotted], self._options.seed)
 

@@ -41,7 +41,7 @@ def test_a_damaged_cache_is_repaired(suffix, tmp_path):
         spec = importlib.util.spec_from_file_location("numpy", source)  # numba imports it by name
         spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
         assert module.twice(2) == 4
-        return module.twice.stats
+        return module.twice.__wrapped__.stats
 
     (cached,) = Path(fresh().cache_path).glob(f"*.{suffix}")
     cached.write_bytes(b"")

@@ -45,7 +45,7 @@ def test_blocks_of_rows_give_the_same_dissimilarities(name, monkeypatch):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_every_pass_counts_up_to_all_of_its_work(rows, jobs):
     lines = []
-    with metering(lines.append, interval=0), threads.reproducible_threads(jobs):
+    with metering(lines.append, interval=0), threads.computing(jobs):
         cr.score(rows, np.where(rows[:, 1] > 1, -1, rows[:, 0] > 0), indexes="silhouette,dunn,dbcv")
     passes = {
         name: [int(line.rpartition(", ")[2][:-1]) for line in group]
@@ -93,7 +93,7 @@ def test_ctrl_c_ends_each_tree_after_its_current_call(rows, jobs, monkeypatch):
     monkeypatch.setattr(spanning, "_VALUES_PER_CALL", 1)
     monkeypatch.setattr(kernels, "span", interrupted)
     space, before = Space(rows), threading.active_count()
-    with pytest.raises(KeyboardInterrupt), threads.reproducible_threads(jobs):
+    with pytest.raises(KeyboardInterrupt), threads.computing(jobs):
         threads.thread_map(lambda part: spanning.spanning_tree(space, part), np.arange(1200).reshape(6, -1))
     assert len(calls) == jobs and threading.active_count() <= before
 
@@ -107,7 +107,7 @@ def test_threads_keep_the_order_and_raise_the_earliest_error():
         later_failed.set()
         raise IndexError(item)
 
-    with threads.reproducible_threads(2):
+    with threads.computing(2):
         assert threads.thread_map(str, range(500)) == list(map(str, range(500)))
         with pytest.raises(IndexError, match="^0$"):
             threads.thread_map(fail, range(500))

@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import linkage
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, norm
 from sklearn.cluster import HDBSCAN, KMeans
@@ -19,9 +18,8 @@ from clusterreport.methods.centroid import pam
 from clusterreport.methods.communities import communities, shared_neighbours
 from clusterreport.methods.fit import Task
 from clusterreport.methods.genie import genie
-from clusterreport.methods.hdbscan import excess_of_mass
+from clusterreport.methods.hdbscan import excess_of_mass, hdbscan
 from clusterreport.methods.latent import latent
-from clusterreport.methods.linkage import merge_tree
 from clusterreport.methods.lloyd import Lloyd
 
 
@@ -43,17 +41,23 @@ def test_lloyd_takes_the_steps_of_scikit_learn_with_weights(seed):
     assert found.error == pytest.approx(reference.inertia_ / weights.mean())
 
 
-@pytest.mark.parametrize("method", ["single", "average", "complete", "ward"])
-def test_trees_are_those_of_scipy(method):
-    X = blobs(0, n=150)[0]
-    np.testing.assert_allclose(merge_tree(task(X, [2]), method), linkage(X, method), rtol=1e-9)
+@pytest.mark.parametrize("seed", range(4))
+def test_hdbscan_matches_scikit_learn_at_every_resolution(seed):
+    X = blobs(seed, n=400, p=2, k=5, spread=0.9)[0]
+    for found in hdbscan(task(X, [2])):
+        share, neighbour = found.settings["resolution"]
+        smallest = max(5, round(share * len(X)))
+        reference = HDBSCAN(smallest, min(neighbour, smallest), copy=True).fit_predict(X)
+        # Core distances make edges tie, and a row that ties between two clusters may go either way.
+        assert found.labels.max() == reference.max()
+        assert ((found.labels < 0) != (reference < 0)).mean() <= 0.01
+        assert adjusted_rand_score(found.labels, reference) > 0.98
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_hdbscan_matches_scikit_learn(seed):
+def test_excess_of_mass_is_exactly_that_of_scikit_learn_where_no_edges_tie(seed):
     space = Space(blobs(seed, p=2, k=5, spread=0.9)[0])
-    tree = spanning_tree(space, np.arange(space.n))
-    found = excess_of_mass(tree, 12)  # no two distances tie when every row is its own core
+    found = excess_of_mass(spanning_tree(space, np.arange(space.n)), 12)
     reference = HDBSCAN(12, 1, copy=True).fit_predict(space.features)
     np.testing.assert_array_equal(found < 0, reference < 0)
     assert adjusted_rand_score(found, reference) == 1

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import clusterreport as cr
-from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.geometry.threads import computing
 from clusterreport.options import Options
 from clusterreport.predict import compare, predict
 from clusterreport.predict.flows import Flow, Training
@@ -28,7 +28,7 @@ TRAIN, HOLDOUT = split(np.arange(N), seed=0)
 
 def run(frame, **options):
     parsed = Options.parse({"target": "outcome", "k": "2-3"} | options)
-    with reproducible_threads(parsed.jobs or 1):
+    with computing(parsed.jobs or 1):
         return predict(read_table(frame, parsed), parsed)
 
 

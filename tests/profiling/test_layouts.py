@@ -6,7 +6,7 @@ from sklearn.manifold import TSNE, _t_sne, trustworthiness
 from sklearn.neighbors import kneighbors_graph
 
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.threads import reproducible_threads
+from clusterreport.geometry.threads import computing
 from clusterreport.profiling.dendrogram import cut_height, treetop
 from clusterreport.profiling.overlap import matching_styles, refinement, splits
 from clusterreport.profiling.tsne import affinities, gradient, tsne
@@ -21,7 +21,7 @@ def blobs():
 def test_tsne_keeps_neighbours_and_is_the_same_for_any_jobs(blobs):
     maps = []
     for jobs in (1, 3):
-        with reproducible_threads(jobs):
+        with computing(jobs):
             maps.append(tsne(Space(blobs[0]), blobs[0], seed=0).points)
     assert np.array_equal(*maps)
     assert trustworthiness(blobs[0], maps[0]) > 0.95
