@@ -9,6 +9,7 @@ import pandas as pd
 from clusterreport.analysis import Analysis
 from clusterreport.assigning.drift import Watch
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
+from clusterreport.assigning.training_rows import TrainingRows, may_move_training_rows
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.memberships import memberships
 from clusterreport.methods.model import Model
@@ -119,6 +120,9 @@ class Clustering:
     def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
         """Put new rows into these clusters. Nothing is fitted again, and drift is logged as a warning.
 
+        A row that was clustered keeps its label. For others the rule may be approximate:
+        ``model.self_agreement`` is the share of the clustered rows that it would place rightly.
+
         Parameters
         ----------
         new_rows : path, DataFrame or array
@@ -148,7 +152,14 @@ class Clustering:
         watch.refuse_empty_columns()
         if (drift := watch.drift()).has_moved:
             LOGGER.warning("%s", drift)
+        if not portable and may_move_training_rows(model):
+            with computing(self._options.jobs):
+                assigned = self._training_rows.keep_labels(table.frame, assigned)
         return assigned if table.index is None else assigned.set_axis(table.index)
+
+    @cached_property
+    def _training_rows(self) -> TrainingRows:
+        return TrainingRows(self.model, self._candidate.view.features, self.description.codes)
 
     @property
     def plot(self) -> "ClusteringPlots":

@@ -122,7 +122,8 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
 
 # These change nothing in a study, and these nothing in its candidates.
 OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
-CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "names", "short_form")
+NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `names` are
+CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "names", *NAME_ORIGIN, "short_form")
 
 
 class Options(BaseModel):
@@ -162,6 +163,12 @@ class Options(BaseModel):
     )
     names: Annotated[dict[str, str], BeforeValidator(_as_names)] = Field(
         default={}, description="Names for the chosen clusters, as 1=Loyal,2=Lapsed."
+    )
+    clusters_checksum: str | None = Field(
+        default=None, description="Written by a bundle: identifies the clusters that its names belong to."
+    )
+    names_from: FileName = Field(
+        default=None, description="The bundle whose clusters the names follow. Default: the config's own."
     )
     short_form: int | None = Field(
         default=None, ge=1, description="The portable rule uses at most this many columns."

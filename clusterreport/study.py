@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from clusterreport.analysis import Analysis
+from clusterreport.bundle.matching import follow_names
 from clusterreport.clustering import Clustering
 from clusterreport.errors import InputError
 from clusterreport.geometry.process_state import quiet_libraries
@@ -14,7 +15,7 @@ from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import find_candidate
 from clusterreport.option_help import lists_options
-from clusterreport.options import OUTPUT_OPTIONS, Options
+from clusterreport.options import NAME_ORIGIN, OUTPUT_OPTIONS, Options
 from clusterreport.predict import Prediction
 from clusterreport.selection.choice import Choice, choose
 from clusterreport.selection.weighted_mean import aim_of
@@ -54,7 +55,9 @@ def analyze(data: Any, **options: Any) -> "Study":
     with quiet_libraries:  # pandas changes the warning filters too, and not safely among threads
         data, options = attach_vectors(data, options)
         parsed = Options.parse(options)
-        return Study(Analysis.fit(data, parsed), parsed)
+        unnamed = parsed.model_copy(update={"names": {}, **dict.fromkeys(NAME_ORIGIN)})
+        study = Study(Analysis.fit(data, parsed), unnamed)
+        return study.choose(names=follow_names(study.view, parsed)) if parsed.names else study
 
 
 class Study:

@@ -1,22 +1,24 @@
 """Put the rows of a new file into a bundle's chosen clusters, part by part. Nothing is fitted again."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import pandas as pd
 
 from clusterreport.assigning.drift import Watch
 from clusterreport.assigning.parts import Part, read_in_parts
 from clusterreport.assigning.record import Drift
+from clusterreport.assigning.training_rows import TrainingRows, may_move_training_rows
 from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.inputs import find_data
 from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manifest
 from clusterreport.bundle.model_file import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.bundle.transitions import Migration
+from clusterreport.bundle.transitions import Transitions
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
@@ -45,15 +47,18 @@ def assign_file(
 ) -> Assigned:
     """Write each new row's ID or number and its cluster to `target`, and compare the rows with the bundle."""
     manifest, rules = read_manifest(bundle), StoredRules.read(bundle)
-    model, note = _rule(bundle, manifest, rules, data, portable)
+    model, note, training = rule_of(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
     watch = None if rules.summary is None else Watch(rules.summary, model)
     worded = model.preparation.text_columns + (rules.summary.reader.text_columns if rules.summary else [])
     migration, filled = None, set()
     with computing(None):
+        known = _training_rows(bundle, model, training)
+        del training
         for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, worded, reading):
             frame, is_first = part.table.frame, not part.start
-            assigned, ids = _assigned(model, part, rules), _ids(manifest, frame)
+            by_rule, ids = _assigned(model, part, rules), _ids(manifest, frame)
+            assigned = known.keep_labels(frame, by_rule) if known else by_rule
             key = row_keys(ids, len(frame)) + part.start if ids is None else ids
             table = side_by_side(key, [column for _, column in assigned.round(_DECIMALS).items()])
             write_csv(table, target, header=is_first)
@@ -64,9 +69,9 @@ def assign_file(
             if watch is None:
                 filled |= _filled_columns(model, frame)
                 continue
-            watch.add(frame, assigned)
+            watch.add(frame, by_rule)  # the summary expects what the rule gives
             if is_first and ids is not None and "row" not in suggests(str(ids.name)):
-                migration = Migration(bundle / LABELS, model) if _has_labels(bundle, manifest) else None
+                migration = Transitions(bundle / LABELS, model) if _has_labels(bundle, manifest) else None
             if migration is not None and ids is not None:
                 migration.add(ids, assigned)
     if watch is None:
@@ -105,33 +110,63 @@ def check_outputs(out: Path, beside: Iterable[Path], bundle: Path, given: list[P
             )
 
 
-def _rule(
-    bundle: Path, manifest: Manifest, rules: StoredRules, data: str | None, portable: bool
-) -> tuple[Model, str]:
-    """The model to assign with, and what to say about it."""
+class Assigner(NamedTuple):
+    model: Model
+    note: str  # what its user should know
+    training: pd.DataFrame | None = None  # the rows that were clustered, where they are needed and at hand
+
+
+def rule_of(
+    bundle: Path, manifest: Manifest, rules: StoredRules, data: str | None = None, portable: bool = False
+) -> Assigner:
+    """The clustering's own rule if possible, and else its stand-in."""
+    model, has_stand_in = rules.model, isinstance(rules.stand_in, Model)
     if portable:
-        return rules.portable, stand_in_note(rules.portable)
-    if not rules.model.needs_training_rows:
-        return rules.model, ""
+        return Assigner(rules.portable, rule_note(rules.portable))
+    if not (model.needs_training_rows or may_move_training_rows(model)):
+        return Assigner(model, "")
     try:
         source = find_data(bundle, manifest.data, data)
     except InputError as error:
-        if data is None and isinstance(rules.stand_in, Model):
-            remedy = "For the clustering's own rule, give the data with --data FILE."
-            return (
-                rules.stand_in,
-                f"The original data was not found. {stand_in_note(rules.stand_in)} {remedy}",
-            )
-        raise InputError(
-            f"This clustering's rule needs the original rows, which a bundle does not give away. {error}"
-        ) from None
+        if data is not None:
+            raise
+        if model.needs_training_rows and not has_stand_in:
+            raise InputError(
+                f"This clustering's rule needs the original rows, which a bundle does not give away. {error}"
+            ) from None
+        model = rules.portable if model.needs_training_rows else model
+        remedy = "For the clustering's own answer, give the data with --data FILE."
+        return Assigner(model, f"The original data was not found. {rule_note(model)} {remedy}")
     if not _has_labels(bundle, manifest):
+        if not model.needs_training_rows:
+            return Assigner(model, f"{LABELS} was edited or removed. {rule_note(model)}")
         raise InputError(
             f"'{bundle / LABELS}' was edited or removed, so its rows may no longer match the data. Restore "
-            f"the original{', or use --portable' if isinstance(rules.stand_in, Model) else ''}."
+            f"the original{', or use --portable' if has_stand_in else ''}."
         )
+    training = read_table(source, bundle_options(bundle)).frame
+    if model.needs_training_rows:
+        model = model.restored(training, read_csv(bundle / LABELS)["cluster"])
+    note = rule_note(model)
+    return Assigner(model, note and f"{note} Rows of the original data keep their clusters.", training)
+
+
+def rule_note(model: Model) -> str:
+    """Empty for a rule that gives the clustering exactly."""
+    if model.held_out_agreement is not None or model.self_agreement == 1:
+        return stand_in_note(model)
+    share = math.floor(1000 * model.self_agreement) / 1000
+    return f"The rule for new rows is approximate: it agrees with the clustering on {share:.1%} of its rows."
+
+
+def _training_rows(bundle: Path, model: Model, training: pd.DataFrame | None) -> TrainingRows | None:
+    if training is None:
+        return None
     clusters = read_csv(bundle / LABELS)["cluster"]
-    return rules.model.restored(read_table(source, bundle_options(bundle)).frame, clusters), ""
+    if len(clusters) != len(training):
+        raise InputError(f"The original data and {LABELS} have other numbers of rows. Use --portable.")
+    features, usable = model.preparation.transform(training)
+    return TrainingRows(model, features, model.codes_of(clusters)[usable])
 
 
 def _has_labels(bundle: Path, manifest: Manifest) -> bool:

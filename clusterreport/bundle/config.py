@@ -8,10 +8,13 @@ import yaml
 
 from clusterreport.bundle.manifest import CONFIG, MANIFEST, TEMPLATE, Input, digest
 from clusterreport.errors import InputError
-from clusterreport.options import Options
+from clusterreport.options import NAME_ORIGIN, Options
 from clusterreport.version import __version__
 
 SIDE_FILES = ("labels_file", "region_distances", "notebook")
+_PATHS = ("out", "names_from", *SIDE_FILES)
+UNRECORDED = "unrecorded"  # the clusters' checksum in a config of format 1 or 2
+_ONLY_BUNDLES_SET_ALL = {"out", "jobs", "standardiser", "shape_neighbour"}
 _WAYS_TO_SET_THE_AIM = {"aim", "weights", "answers"}
 _TAG = "tag:yaml.org,2002:"
 
@@ -28,7 +31,7 @@ def side_files(options: Options) -> dict[str, Path]:
 def portable(options: Options) -> Options:
     """The options as a bundle records them, with nothing that belongs to this machine."""
     places = {role: place_in_bundle(role, path.name) for role, path in side_files(options).items()}
-    return options.model_copy(update={**places, "out": None, "jobs": None})
+    return options.model_copy(update={**places, "out": None, "jobs": None, "names_from": None})
 
 
 def fingerprint(options: Options, data: Input, side_hashes: Mapping[str, str]) -> str:
@@ -55,7 +58,11 @@ def to_yaml(values: Mapping[str, Any]) -> str:
 def read_config(path: Path) -> dict[str, Any]:
     """The option values in a config, not yet validated."""
     values = resolve_paths(read_yaml(path), path.parent)
+    if values.keys() >= _ONLY_BUNDLES_SET_ALL:
+        values.setdefault("clusters_checksum", UNRECORDED)
     if (path.parent / MANIFEST).is_file():
+        if values.get("clusters_checksum") and not values.get("names_from"):
+            values["names_from"] = str(path.parent.absolute())
         # A bundle made without --include-data only names its side files.
         for role in SIDE_FILES:
             if isinstance(values.get(role), str) and not Path(values[role]).exists():
@@ -93,18 +100,21 @@ def as_mapping(values: Any, what: str) -> dict[str, Any]:
 
 def resolve_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Paths in a config are relative to it."""
-    paths = {name: values[name] for name in ("out", *SIDE_FILES) if isinstance(values.get(name), str)}
+    paths = {name: values[name] for name in _PATHS if isinstance(values.get(name), str)}
     return {**values, **{name: str(folder / Path(path).expanduser()) for name, path in paths.items()}}
 
 
 def override(base: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
     """Merge option values. An aim in `stronger` also replaces the weights or answers in `base`.
 
-    Names in `base` go with the candidate that it chose, if `stronger` chooses another.
+    Names in `base` go with the candidate that it chose, if `stronger` chooses another. Names in `stronger`
+    are for the new run's own clusters.
     """
     replaced = _WAYS_TO_SET_THE_AIM if any(stronger.get(name) for name in _WAYS_TO_SET_THE_AIM) else set()
     if base.get("choose") and stronger.get("choose") not in (None, base["choose"]):
         replaced = replaced | {"names"}
+    if "names" in stronger:
+        replaced = replaced | set(NAME_ORIGIN)
     return {**{name: value for name, value in base.items() if name not in replaced}, **stronger}
 
 

@@ -14,7 +14,7 @@ from clusterreport.bundle.manifest import MANIFEST, read_manifest, unedited_file
 from clusterreport.bundle.signals import uninterrupted
 from clusterreport.errors import InputError
 
-_STAGING_PREFIX = ".clusterreport-"
+_HIDDEN_BY_THE_SYSTEM = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir"}
 
 
 def check_writable(folder: Path) -> None:
@@ -44,8 +44,7 @@ def install(
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
     # Only renames follow the copying, so it must be to the same file system.
-    staging = (folder if folder.is_dir() else folder.parent) / f"{_STAGING_PREFIX}{secrets.token_hex(6)}"
-    try:
+    with staging_folder(folder if folder.is_dir() else folder.parent) as staging:
         for name, source in files.items():
             _copy_durably(source, staging / "new" / name)
         with _locked(folder.parent), uninterrupted():
@@ -56,6 +55,15 @@ def install(
             if record == MANIFEST:
                 _refuse_foreign(folder)
             return _exchange(sorted(files, key=lambda name: name == record), staging, folder, record, keep)
+
+
+@contextmanager
+def staging_folder(parent: Path) -> Iterator[Path]:
+    """For files that will be moved out. On Windows they would keep a temporary one's owner-only access."""
+    staging = parent / f".clusterreport-{secrets.token_hex(6)}"
+    try:
+        staging.mkdir()
+        yield staging
     finally:
         with uninterrupted():
             shutil.rmtree(staging, ignore_errors=True)
@@ -68,11 +76,16 @@ def free_name(path: Path, mark: str) -> Path:
 
 
 def _refuse_foreign(folder: Path) -> None:
-    if any(not path.name.startswith(_STAGING_PREFIX) for path in folder.iterdir()):
+    if not all(map(_is_hidden, folder.iterdir())):
         try:
             read_manifest(folder)
         except InputError as error:
             raise InputError(f"{error} It is left as it is. Choose another folder with --out.") from None
+
+
+def _is_hidden(path: Path) -> bool:
+    """A folder with only such files looks empty to its owner."""
+    return path.name.startswith(".") or path.name.lower() in _HIDDEN_BY_THE_SYSTEM
 
 
 def _exchange(

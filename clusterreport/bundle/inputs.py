@@ -76,8 +76,12 @@ def locate(data: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """
     if data is None:
         raise InputError("This report was made from a DataFrame. Set `data` to it in the cell above.")
-    values = {"data": data, **options}
-    for role, wanted in (read_manifest(Path()).inputs if Path(MANIFEST).is_file() else {}).items():
+    if not Path(MANIFEST).is_file():
+        return data, options
+    manifest, values = read_manifest(Path()), {"data": data, **options}
+    if values.get("names") and values.get("clusters_checksum") == manifest.clusters_checksum:
+        values.setdefault("names_from", ".")
+    for role, wanted in manifest.inputs.items():
         if wanted.name is not None and isinstance(values.get(role), str) and values[role] == wanted.name:
             try:
                 values[role] = str(find_file(Path(), role, wanted, folders=(".", "..", "../..")))

@@ -61,6 +61,8 @@ class Findings(BaseModel):
     data: Input
     versions: dict[str, str]
     methods: dict[str, MethodRecord]
+    names: dict[str, str] = {}  # the analyst's, by cluster
+    clusters_checksum: str | None = None  # formats 1 and 2 have none
 
 
 class Manifest(Findings):

@@ -12,16 +12,18 @@ import pandas as pd
 
 from clusterreport.bundle.benchmark import method_records, truth_agreement
 from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, VerdictRecord
+from clusterreport.bundle.matching import clusters_checksum
 from clusterreport.bundle.model_file import rules_as_stored
-from clusterreport.bundle.tables import row_keys, side_by_side, write_csv
+from clusterreport.bundle.tables import csv_file, row_keys, side_by_side, write_csv
 from clusterreport.study_view import StudyView
 from clusterreport.version import __version__
 
 
 def write_results(study: StudyView, folder: Path) -> None:
     """Write scores.csv, labels.csv and model.json."""
-    write_csv(study.scores.rename_axis("candidate").reset_index(), folder / SCORES)
-    write_csv(_labels(study), folder / LABELS)
+    with csv_file(folder / SCORES) as scores, csv_file(folder / LABELS) as labels:
+        write_csv(study.scores.rename_axis("candidate").reset_index(), scores)
+        write_csv(_labels(study), labels)
     model = rules_as_stored(study)
     (folder / MODEL).write_text(json.dumps(model, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -39,6 +41,8 @@ def findings(study: StudyView, headline: str) -> Findings:
         data=Input(name=data.name, sha256=data.sha256),
         versions=_versions(),
         methods=method_records(study),
+        names=study.options.names,
+        clusters_checksum=clusters_checksum(study),
     )
 
 

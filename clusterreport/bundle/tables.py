@@ -1,7 +1,11 @@
 """CSV whose text cells stay text in a spreadsheet, and read back as they were."""
 
+import codecs
 import re
+import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -16,8 +20,23 @@ _AS_TEXT = {"dtype": str, "keep_default_na": False, "skip_blank_lines": False}
 _ROWS_PER_PART = 200_000
 
 
-def write_csv(table: pd.DataFrame, target: Path | TextIO, *, header: bool = True) -> None:
-    """Write UTF-8, with an apostrophe before text that a spreadsheet would take for a formula."""
+@contextmanager
+def csv_file(path: Path) -> Iterator[TextIO]:
+    """A new file in UTF-8. Excel takes it for that only after a byte order mark, which ASCII does without."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        yield file
+    with path.open("rb") as written:
+        if all(block.isascii() for block in iter(partial(written.read, 2**20), b"")):
+            return
+    unmarked = path.rename(path.with_suffix(".unmarked"))
+    with unmarked.open("rb") as source, path.open("wb") as target:
+        target.write(codecs.BOM_UTF8)
+        shutil.copyfileobj(source, target)
+    unmarked.unlink()
+
+
+def write_csv(table: pd.DataFrame, target: TextIO, *, header: bool = True) -> None:
+    """With an apostrophe before text that a spreadsheet would take for a formula."""
     safe = table.copy(deep=False)
     texts = list(table.columns)
     for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):

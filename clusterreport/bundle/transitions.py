@@ -10,7 +10,7 @@ from clusterreport.methods.model import Model
 from clusterreport.values.labeling import NOISE
 
 
-class Migration:
+class Transitions:
     """Of an ID that labels.csv has several times, the last row counts."""
 
     def __init__(self, labels: Path, model: Model) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from clusterreport.bundle.config import side_files, to_yaml
 from clusterreport.catalog.aims import AIMS, QUESTIONS
-from clusterreport.cli.parser import option_groups
+from clusterreport.cli.parser import CONFIG_ONLY, option_groups
 from clusterreport.option_help import describe
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import Dataset
@@ -42,7 +42,7 @@ def config_text(data: Dataset, options: Options, path: Path) -> str:
         for name in groups[heading]:
             if name == "answers":
                 lines += _questionnaire()
-            elif name != "estimators":
+            elif name not in CONFIG_ONLY:
                 default = Options.model_fields[name].default
                 setting = to_yaml({name: given.get(name, detected.get(name) or default)}).splitlines()
                 lines += [

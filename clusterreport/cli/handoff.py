@@ -46,13 +46,14 @@ def assign(
 def export(bundle: str, sql: bool, dialect: str = "sqlite", table: str | None = None) -> bool:
     target = find_dialect(dialect)
     from clusterreport.assigning.sql.select import result_name, to_sql
+    from clusterreport.bundle.assign import rule_note
     from clusterreport.bundle.manifest import read_manifest
-    from clusterreport.bundle.model_file import StoredRules, stand_in_note
+    from clusterreport.bundle.model_file import StoredRules
 
     manifest, model = read_manifest(Path(bundle)), StoredRules.read(Path(bundle)).portable
     default = (manifest.data.name or "").partition(".")[0] or "data"
     statement = to_sql(model, target, default if table is None else table, manifest.columns)
-    for note in filter(None, [stand_in_note(model), target.advice]):
+    for note in filter(None, [rule_note(model), target.advice]):
         tell(note)
     if (name := result_name(manifest.columns)) != "cluster":
         tell(f"The table has a column called cluster, so the new one is {name}.")

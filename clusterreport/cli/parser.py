@@ -7,7 +7,7 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.option_help import default_text, describe
-from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
+from clusterreport.options import CHOICE_OPTIONS, NAME_ORIGIN, OUTPUT_OPTIONS, Options, flag
 from clusterreport.version import __version__
 
 # A group of options starts at the one named here and runs to the next, in the model's order.
@@ -21,7 +21,7 @@ _GROUP_STARTS = {
     "noise": "indexes",
     "out": "output",
 }
-CONFIG_ONLY = {"estimators", "answers"}
+CONFIG_ONLY = {"estimators", "answers", *NAME_ORIGIN}
 _NOT_FOR_SCORE = {"k", "methods", *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
 _VALUE_NAMES = {
     "K": "k",

@@ -64,6 +64,7 @@ def assemble(
         findings.data = Input(name=inputs["data"].name, sha256=hash_file(inputs["data"]))
 
     stage("Writing the report")
+    asked_for, options = options, _as_recorded(options, findings)
     _hide_paths(execution.notebook, options, data_files)
     title = options.title or default_title(findings.data.name, options.aim)
     _, notes = render(execution.notebook, title, options.formats, scratch / NOTEBOOK)
@@ -87,7 +88,7 @@ def assemble(
         **dict(findings),
         generator="clusterreport",
         side_files=side_files,
-        fingerprint=fingerprint(options, findings.data, side_hashes),
+        fingerprint=fingerprint(asked_for, findings.data, side_hashes),
         files={name: hash_file(path) for name, path in files.items()},
     )
     for role, path in included.items():
@@ -95,6 +96,12 @@ def assemble(
             raise RunFailed(f"'{path.name}' changed during the run. Run again.")
     write_record(scratch / MANIFEST, {"format": manifest.format, **manifest.model_dump()})
     return files | {MANIFEST: scratch / MANIFEST}, notes
+
+
+def _as_recorded(options: Options, findings: Findings) -> Options:
+    """With the names under the numbers that their clusters have in this run."""
+    names = {number: name for number, name in findings.names.items() if name in options.names.values()}
+    return options.model_copy(update={"names": names, "clusters_checksum": findings.clusters_checksum})
 
 
 def _run(
@@ -122,6 +129,8 @@ def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]
 
 def _parameters(options: Options, files: dict[str, str]) -> dict[str, Any]:
     values = options.model_dump(exclude_defaults=True, exclude=_OUTPUT_OPTIONS) | files
+    if not options.names:
+        values.pop("clusters_checksum", None)
     return {"data": values.pop("data", None), "options": values}
 
 

@@ -65,6 +65,13 @@ def make_plan(sources: list[Path], config: Mapping[str, Any], flags: Mapping[str
             options = Options.parse({**values, "out": folder / name})
         except InputError as error:
             raise InputError(f"{entry['data']}: {error}" if own else str(error)) from None
+        is_by_number = any(cluster.isdigit() for cluster in options.names)
+        has_origin = options.clusters_checksum or options.names_from
+        if is_by_number and not has_origin and len(entries) > 1 and ("names" in flags or "names" not in own):
+            raise InputError(
+                "Each data set numbers its clusters anew, so they cannot share names by number. Give a "
+                "named bundle's config.yaml as --config, or each data set its own names in a YAML list."
+            )
         jobs.append(Job(entry["data"], folder / name, options))
     return Plan(folder, whole, jobs)
 

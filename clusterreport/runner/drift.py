@@ -3,17 +3,16 @@
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from clusterreport.assets import NOTEBOOKS
+from clusterreport.assigning.record import Drift
+from clusterreport.bundle.assign import Assigned, assign_file, check_outputs
+from clusterreport.bundle.folder import staging_folder
 from clusterreport.bundle.signals import uninterrupted
+from clusterreport.bundle.tables import csv_file
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
-
-if TYPE_CHECKING:
-    from clusterreport.assigning.record import Drift
-    from clusterreport.bundle.assign import Assigned
 
 
 def report_path(out: Path, suffix: str = "html") -> Path:
@@ -29,22 +28,20 @@ def assign_and_report(
     portable: bool,
     with_report: bool,
     reading: Mapping[str, Any],
-) -> "Assigned":
+) -> Assigned:
     """Write `out` and, if wanted and the bundle has a summary, the drift report as HTML and as a notebook."""
-    from clusterreport.bundle.assign import assign_file, check_outputs
-
     reports = [report_path(out, suffix) for suffix in ("html", "ipynb")] if with_report and out.name else []
     check_outputs(out, reports, bundle, [new, Path(data or new)])
     target = out.resolve()
     home = next(folder for folder in target.parents if folder.is_dir())
-    with TemporaryDirectory(prefix=".clusterreport-", dir=home) as name:
-        staged = {target: Path(name, "rows.csv")}
-        with staged[target].open("w", encoding="utf-8", newline="") as file:
+    with staging_folder(home) as staging:
+        staged = {target: staging / "rows.csv"}
+        with csv_file(staged[target]) as file:
             result = assign_file(bundle, new, file, data, portable, reading)
         if result.drift is not None and reports:
             with keeping_failed_notebook(out.with_name(f"{out.stem}.drift")):
-                _render(result.drift, Path(name))
-            staged |= {path: Path(name, f"drift{path.suffix}") for path in reports}
+                _render(result.drift, staging)
+            staged |= {path: staging / f"drift{path.suffix}" for path in reports}
         with uninterrupted():
             target.parent.mkdir(parents=True, exist_ok=True)
             for path, file_made in staged.items():
@@ -52,7 +49,7 @@ def assign_and_report(
     return result
 
 
-def _render(drift: "Drift", scratch: Path) -> None:
+def _render(drift: Drift, scratch: Path) -> None:
     with Kernel() as kernel:
         kernel.start("clusterreport.sections.drift")
         from clusterreport.runner.notebook import execute, make_portable, read_template

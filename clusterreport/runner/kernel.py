@@ -24,7 +24,7 @@ _COMMAND = [
     sys.executable,
     "-P",
     "-m",
-    "ipykernel_launcher",
+    "ipykernel",  # ipykernel_launcher would drop the working folder even from PYTHONPATH
     "-f",
     "{connection_file}",
     "--HistoryManager.enabled=False",

@@ -30,7 +30,10 @@ def reproduce(
     paths = dict.fromkeys(SIDE_FILES) | {
         role: find_file(bundle, role, wanted, given.get(role)) for role, wanted in manifest.side_files.items()
     }
-    options = bundle_options(bundle, **paths, jobs=jobs, formats=[], include_data=False)
+    # Clusters that changed are a difference to report, and no reason to stop.
+    options = bundle_options(
+        bundle, **paths, jobs=jobs, formats=[], include_data=False, clusters_checksum=None
+    )
     if options.notebook is not None:
         tell(f"This bundle has its own template. The code in {options.notebook} will now run.")
     with TemporaryDirectory(prefix="clusterreport-") as scratch, Kernel() as kernel:

@@ -109,3 +109,11 @@ def test_ctrl_c_waits_until_the_swap_is_complete(old_bundle, new_files, contents
     with pytest.raises(KeyboardInterrupt):
         install(new_files, old_bundle)
     assert contents(old_bundle) == contents("made")
+
+
+@pytest.mark.parametrize("hidden", [".DS_Store", "._report.html", ".gitkeep", "Thumbs.db", "desktop.ini"])
+def test_a_folder_with_only_hidden_files_counts_as_empty(hidden, new_files, tmp_path, contents):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / hidden).write_bytes(b"stays")
+    install(new_files, tmp_path / "out")
+    assert contents(tmp_path / "out") == contents("made") | {hidden: b"stays"}

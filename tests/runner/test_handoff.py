@@ -118,8 +118,8 @@ def test_a_rule_that_needs_rows_takes_them_from_the_bundle_unless_labels_were_ed
     bundle = Path(shutil.copytree(moved, "bundle"))
     assert cli("assign", bundle, bundle / "data" / "snails.csv", "--out", "rows.csv").status == 0
     labels = read_csv(bundle / "labels.csv")
-    agreement = (read_csv(Path("rows.csv"))["cluster"] == labels["cluster"]).mean()
-    assert agreement == pytest.approx(json.loads((bundle / "model.json").read_text())["self_agreement"])
+    assert json.loads((bundle / "model.json").read_text())["self_agreement"] < 1
+    assert read_csv(Path("rows.csv"))["cluster"].equals(labels["cluster"])
 
     labels.sort_values("cluster").to_csv(bundle / "labels.csv", index=False)
     assert "was edited" in cli("assign", bundle, bundle / "data" / "snails.csv", "--out", "rows.csv").err

@@ -38,9 +38,12 @@ def new_rows(study: StudyView) -> list[Any]:
 def _own_rule(study: StudyView, model: Model) -> str:
     if model.rule.kind == "nearest_row":
         return f"A new row goes to {NEAREST_ROW}."
+    rule = f"A new row goes to {method_of(study.featured.method).new_rows}."
+    if model.self_agreement == 1:
+        return rule
     return (
-        f"A new row goes to {method_of(study.featured.method).new_rows}. This rule puts "
-        f"{percent(model.self_agreement)} of the present rows in the {noun(study)} that they have now."
+        f"{rule} This is approximate: it would put {percent(model.self_agreement)} of the present rows in "
+        f"their own {noun(study)}. With the data at hand, those keep their labels."
     )
 
 

@@ -1,0 +1,45 @@
+"""A row that was clustered keeps its cluster, even where the rule for new rows would give it another."""
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.methods.model import Model
+from clusterreport.values.labeling import NOISE, label_values
+
+
+def may_move_training_rows(model: Model) -> bool:
+    """A rule on the sampled rows may also miss the noise, and the labels of unsampled rows."""
+    return model.self_agreement < 1 or model.rule.needs_rows
+
+
+class TrainingRows:
+    """Knows rows by a hash of their features. Equal rows in different clusters are left to the rule."""
+
+    def __init__(self, model: Model, features: np.ndarray, codes: np.ndarray) -> None:
+        hashed = pd.DataFrame({"row": _hashes(features), "code": codes})
+        distinct = hashed.drop_duplicates().drop_duplicates("row", keep=False)
+        self._model, self._codes = model, distinct.set_index("row")["code"]
+
+    def keep_labels(self, frame: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
+        """Correct what the rule `assigned` to these rows. Its own answer then comes `second`."""
+        model, n = self._model, len(frame)
+        features, usable = model.preparation.transform(frame)
+        known = self._codes.reindex(_hashes(features)).to_numpy()
+        differs = ~np.isnan(known) & (known != model.codes_of(assigned["cluster"])[usable])
+        if not differs.any():
+            return assigned
+        rows, codes = usable[differs], known[differs].astype(int)
+        is_corrected = np.isin(np.arange(n), rows)
+        confidence = assigned["confidence"].to_numpy(copy=True)
+        confidence[rows] = np.where(codes == NOISE, np.nan, 1 - confidence[rows])
+        labels = pd.Series(label_values(codes, model.cluster_names, rows, n), assigned.index)
+        return assigned.assign(
+            cluster=labels.where(is_corrected, assigned["cluster"].array),
+            confidence=confidence,
+            second=assigned["cluster"].where(is_corrected, assigned["second"].array),
+        )
+
+
+def _hashes(features: np.ndarray) -> np.ndarray:
+    """In single precision and without -0, so that the order of a sum does not matter."""
+    return pd.util.hash_pandas_object(pd.DataFrame(features.astype(np.float32) + 0), index=False).to_numpy()
