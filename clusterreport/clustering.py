@@ -76,7 +76,7 @@ class Clustering:
             categorical one the share of each level, as "island = Biscoe". As in the report, a sample of at
             most 50,000 rows stands for a large table. Row weights count.
         """
-        return tables.profile(self.description.profiles).set_axis(cluster_index(self._candidate))
+        return tables.profile(self.description.exact_profiles).set_axis(cluster_index(self._candidate))
 
     def rules(self) -> pd.DataFrame:
         """A rule of thumb for each cluster, of at most three conditions.
@@ -87,7 +87,7 @@ class Clustering:
             A row per cluster: the `rule` as text, the share of the cluster that it finds (`recall`), and the
             share of the rows it finds that are in the cluster (`precision`). Blank where no rule fits.
         """
-        return tables.rules(self.description.rules).set_axis(cluster_index(self._candidate))
+        return tables.rules(self.description.exact_profiles).set_axis(cluster_index(self._candidate))
 
     def stability(self) -> pd.DataFrame:
         """How well each cluster comes back when its method is refitted on subsamples.

@@ -19,7 +19,8 @@ OTHER = "(other)"
 _NUMBERING = re.compile(r"(?i)-?\d{1,3}|[a-z]\d{0,3}|(cluster|class|group|segment)[ _-]?\d{1,3}")
 _STEPS_TRIED = 4
 _DOMINANT = 0.9  # a mean tells of the few rows that hold this much of its sum
-_HEIGHT_STEPS = 12
+_LARGEST_ERROR = 0.05  # of a mean that is shown after "≈"
+_HEIGHT_STEPS = 16
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,23 @@ class Disclosure:
         sharing = rows_with(ordered, ordered[len(ordered) // 2])
         return sharing > 1 and self.is_few(len(ordered) - sharing)
 
-    def mean(self, exact: float, ordered: np.ndarray) -> tuple[float, str]:
+    def means(
+        self, exact: np.ndarray, groups: list[np.ndarray], weight: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The means and marks of each cluster's values and, last, of all.
+
+        If a cluster's mean is withheld, that of all rows is made from the others, lest it give that away.
+        """
+        found = (self._mean(mean, np.sort(group)) for mean, group in zip(exact, groups, strict=True))
+        means, marks = map(np.array, zip(*found, strict=True))
+        is_changed = (means != exact) & ~np.isnan(exact)
+        if is_changed[:-1].any() and not is_changed[-1]:
+            rough = np.nan_to_num(means[:-1]) @ weight / weight.sum()
+            is_near = abs(rough - exact[-1]) <= _LARGEST_ERROR * abs(exact[-1])
+            means[-1], marks[-1] = (rough, ABOUT) if is_near else (np.nan, "")
+        return means, marks
+
+    def _mean(self, exact: float, ordered: np.ndarray) -> tuple[float, str]:
         """The mean and its mark. If it tells of a few rows: the value that the others share, or NaN."""
         if self.is_telling(ordered):
             middle = ordered[len(ordered) // 2] if len(ordered) else np.nan
@@ -137,6 +154,8 @@ class Disclosure:
 
     def tree(self, linkage: np.ndarray) -> np.ndarray:
         """With rough heights. A small branch joins at one of a few levels, and never far above the rest."""
+        if self.is_exact:
+            return linkage
         n, shown = len(linkage) + 1, linkage.copy()
         children, heights = linkage[:, :2].astype(int), linkage[:, 2]
         is_small = ~self.allows(np.append(np.ones(n), linkage[:, 3])[children].min(axis=1))
@@ -162,7 +181,7 @@ class Disclosure:
         return [*found, left] if self.allows(len(left)) else []
 
 
-EXACT = Disclosure(1)
+DEFAULT, EXACT = Disclosure(), Disclosure(1)
 
 
 def rows_with(ordered: np.ndarray, value: float) -> int:

@@ -32,6 +32,7 @@ class Tally:
     weights: np.ndarray
     marks: np.ndarray
     limits: np.ndarray
+    min_count: int
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -44,6 +45,11 @@ class Tally:
         limits = np.where(self.limits > 0.5, np.nan, self.limits)
         rest = 1 - limits.sum(axis=1, keepdims=True)
         return np.select([self.marks == FEW, self.marks == MOST], [limits, rest], self.shares)
+
+    @property
+    def is_common(self) -> np.ndarray:
+        """Whether a category has enough rows in all to be listed."""
+        return self.rows[-1] >= self.min_count
 
     def mark_of_others(self, code: int, level: int) -> str:
         """For a figure of all clusters but one."""
@@ -79,6 +85,7 @@ def tally(rows: np.ndarray, weights: np.ndarray, min_count: int, *, is_coarse: b
         _and_all(blurred),
         np.select([is_few, is_most, is_moved], [FEW, MOST, ABOUT], ""),
         np.where(is_few, np.ceil(100 * limits) / 100, 0),
+        min_count,
     )
 
 

@@ -52,6 +52,7 @@ def _on_all_rows(trial: Trial) -> Fit:
 
 
 def _given(view: View, name: str, labeling: Labeling, kind: Kind) -> Candidate:
+    labeling = view.data.disclosure.rare_unnamed(labeling)
     codes = labeling.codes
     present = np.bincount(codes[codes != NOISE], minlength=len(labeling.names)) > 0
     if present.sum() > MAX_K:

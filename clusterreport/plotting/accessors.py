@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from clusterreport.catalog.indexes import INDEXES
@@ -84,7 +83,7 @@ class ClusteringPlots:
         return by_column.pairs(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
 
     def canonical(self) -> Figure:
-        """The rows on the two axes that set the clusters' means farthest apart.
+        """The clusters on the two axes that set their means farthest apart.
 
         Returns
         -------
@@ -93,7 +92,10 @@ class ClusteringPlots:
         name = self._candidate.name
         if name not in self._explanation.canonical:
             raise InputError(f"No axis sets the clusters of {name} apart. Use plot.tsne() to see its rows.")
-        return self._rows("Canonical discriminant plot", *contents.canonical_points(self._explanation, name))
+        figure = contents.rows_figure(
+            self._explanation, name, *contents.canonical_points(self._explanation, name)
+        )
+        return alone(figure, self._title("Canonical discriminant plot"), zoom=1.5)
 
     def tsne(self) -> Figure:
         """The rows on a t-SNE map, which is made without any clustering and is the same for all.
@@ -102,7 +104,8 @@ class ClusteringPlots:
         -------
         matplotlib.figure.Figure
         """
-        return self._rows("t-SNE map", self._explanation.projections.tsne.points)
+        figure = contents.map_figure(self._explanation, self._candidate.name)
+        return alone(figure, self._title("t-SNE map"), zoom=1.5)
 
     def silhouette(self) -> Figure:
         """Each row's silhouette: near 1 deep in its cluster, and below 0 nearer to another.
@@ -118,10 +121,6 @@ class ClusteringPlots:
 
     def _title(self, what: str) -> str:
         return f"{what}: {self._candidate.title}"
-
-    def _rows(self, what: str, points: np.ndarray, axes: Sequence[str] = ()) -> Figure:
-        figure = contents.rows_figure(self._explanation, self._candidate.name, points, axes)
-        return alone(figure, self._title(what), zoom=1.5)
 
 
 class StudyPlots:
@@ -185,7 +184,8 @@ class StudyPlots:
         if method is not None and method not in methods:
             raise unknown_name("tree", method, methods)
         method, with_ids = method or methods[0], explanation.evidence.options.show_ids
-        figure = contents.tree_figure(explanation, method, contents.LEAVES_WHEN_WIDE, FULL, with_ids=with_ids)
+        tree = contents.tree_of(explanation, method, contents.LEAVES_WHEN_WIDE)
+        figure = contents.tree_figure(explanation, tree, FULL, with_ids=with_ids)
         keys = cluster_keys(featured.cluster_names, range(featured.k))
         return alone(figure, f"Dendrogram: {method_name(method)}", keys)
 

@@ -12,7 +12,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clusterreport.geometry.process_state import SharedSetting, quiet_libraries
-from clusterreport.plotting.axes import QuickAxes
 from clusterreport.plotting.palette import GRID, INK, MUTED
 
 P = ParamSpec("P")
@@ -89,7 +88,7 @@ def add_axes(figure: Figure, left: float, top: float, width: float, height: floa
     """Axes at a fixed place, in points from the top left. Fixed places spare a second drawing."""
     across, down = figure.get_size_inches() * 72
     place = left / across, 1 - (top + height) / down, width / across, height / down
-    return figure.add_axes(place, axes_class=QuickAxes)
+    return figure.add_axes(place)
 
 
 def canvas(

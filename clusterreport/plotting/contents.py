@@ -8,13 +8,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clusterreport.catalog.indexes import PROFILE
+from clusterreport.disclosure.control import EXACT, Disclosure
 from clusterreport.geometry.random import generator
 from clusterreport.plotting.dendrogram import dendrogram
 from clusterreport.plotting.over_k import LINES
 from clusterreport.plotting.rows import scatter, silhouettes
 from clusterreport.profiling import Explanation
 from clusterreport.profiling.comparisons import series_of
-from clusterreport.profiling.dendrogram import cut_height
+from clusterreport.profiling.dendrogram import TruncatedTree, truncated_tree
 
 LEAVES, LEAVES_WHEN_WIDE = 28, 64
 FEWEST_SPOKES, _SPOKES = 3, 10
@@ -28,16 +29,29 @@ _USUAL_ASPECTS = (
 
 
 def rows_figure(explanation: Explanation, name: str, points: np.ndarray, axes: Sequence[str] = ()) -> Figure:
-    """The plotted rows at `points`, in the colours of one shown candidate."""
-    candidate = explanation.pool.candidates[name]
-    codes = candidate.labels[explanation.projections.plotted]
-    return scatter(points, codes, explanation.styles[name], candidate.cluster_names, axes)
+    """The sample at `points`, which are a linear map of its features, in a shown candidate's colours."""
+    candidate, disclosure = explanation.pool.candidates[name], explanation.pool.data.disclosure
+    styles, names = explanation.styles[name], candidate.cluster_names
+    return scatter(points, candidate.labels, styles, names, disclosure, axes)
+
+
+def map_disclosure(explanation: Explanation) -> Disclosure:
+    """A t-SNE map's points are rows, unless they have so few coordinates that it would be a copy of them."""
+    return EXACT if explanation.projections.points.shape[1] > 2 else explanation.pool.data.disclosure
+
+
+def map_figure(explanation: Explanation, name: str) -> Figure:
+    candidate, projections = explanation.pool.candidates[name], explanation.projections
+    codes, styles = candidate.labels[projections.plotted], explanation.styles[name]
+    return scatter(
+        projections.tsne.points, codes, styles, candidate.cluster_names, map_disclosure(explanation)
+    )
 
 
 def canonical_points(explanation: Explanation, name: str) -> tuple[np.ndarray, list[str]]:
-    """The plotted rows on a shown candidate's first two canonical axes, and the names of those."""
+    """The sample on a shown candidate's first two canonical axes, and the names of those."""
     result = explanation.canonical[name]
-    points = result.scores[explanation.projections.plotted]
+    points = result.scores
     axes = [f"Axis {i} (r = {r:.2f})" for i, r in enumerate(result.correlations[:2], start=1)]
     if points.shape[1] == 1:
         points = np.column_stack([points, generator(0).uniform(size=len(points))])
@@ -49,7 +63,7 @@ def silhouette_figure(explanation: Explanation) -> Figure:
     best = explanation.featured
     values = explanation.evidence.by_row(best.name)["silhouette"].to_numpy()
     mean = explanation.evidence.scores.at[best.name, "silhouette"]
-    return silhouettes(values, best.labels, explanation.styles[best.name], best.cluster_names, mean)
+    return silhouettes(values, best.labels, best.cluster_names, mean, explanation.pool.data.disclosure)
 
 
 def _methods_of_finalists(explanation: Explanation) -> list[str]:
@@ -63,22 +77,20 @@ def tree_methods(explanation: Explanation) -> list[str]:
     return [m for m in dict.fromkeys([*finalists, *_BEST_KNOWN_TREES, *pool.trees]) if m in pool.trees]
 
 
-def shows_cut(explanation: Explanation, leaves: int) -> bool:
-    return 1 < explanation.featured.k < min(leaves, explanation.pool.space.n)
+def tree_of(explanation: Explanation, method: str, leaves: int) -> TruncatedTree:
+    pool = explanation.pool
+    return truncated_tree(pool.trees[method], explanation.featured.labels, leaves, pool.data.disclosure)
 
 
-def tree_figure(
-    explanation: Explanation, method: str, leaves: int, width: float, *, with_ids: bool
-) -> Figure:
-    pool, tree = explanation.pool, explanation.treetop(method, leaves)
-    labels = [f"{size:,}" if pool.space.n > leaves else "" for size in tree.sizes]
+def tree_figure(explanation: Explanation, tree: TruncatedTree, width: float, *, with_ids: bool) -> Figure:
+    pool = explanation.pool
+    labels = [f"{size:,}" if pool.space.n > len(tree.sizes) else "" for size in tree.sizes]
     if with_ids and (ids := pool.data.ids) is not None:
         labels = [
             f"({size:,})" if row is None else str(ids.iloc[pool.data.rows[pool.sample[row]]])
             for size, row in zip(tree.sizes, tree.rows, strict=True)
         ]
-    cut = cut_height(pool.trees[method], explanation.featured.k) if shows_cut(explanation, leaves) else None
-    return dendrogram(tree, labels, cut, width)
+    return dendrogram(tree, labels, width)
 
 
 def aspects(explanation: Explanation, least: int) -> list[str]:

@@ -7,20 +7,20 @@ from matplotlib.figure import Figure
 
 from clusterreport.plotting.canvas import canvas, shorten, styled
 from clusterreport.plotting.palette import INK, MUTED, colour
-from clusterreport.profiling.dendrogram import MIXED, Treetop
+from clusterreport.profiling.dendrogram import MIXED, TruncatedTree
 
 
 @styled
-def dendrogram(tree: Treetop, labels: Sequence[str], cut: float | None, width: float) -> Figure:
-    """`labels` go under the leaves, and `cut` is drawn as a dashed line."""
+def dendrogram(tree: TruncatedTree, labels: Sequence[str], width: float) -> Figure:
+    """`labels` go under the leaves."""
     labels = [shorten(label, 16) for label in labels]
     foot = 6 + 3.9 * max(map(len, labels))
     figure, axes = canvas(width, 115 + foot, left=26, bottom=foot, top=8)
     lines = [[(b.x, b.low), (b.x, b.high), (b.parent_x, b.high)] for b in tree.branches]
     colours = ["#8a939e" if branch.cluster == MIXED else colour(branch.cluster) for branch in tree.branches]
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1, capstyle="projecting"))
-    if cut is not None:
-        axes.axhline(cut, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
+    if tree.cut is not None:
+        axes.axhline(tree.cut, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
     under = {
         "rotation": 90,
         "rotation_mode": "anchor",

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.catalog.limits import RARE_LEVEL
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.answer_scales import AnswerScale
 from clusterreport.columns.requests import Requests
@@ -16,7 +15,6 @@ from clusterreport.columns.types.base import Encoder
 from clusterreport.columns.types.recognition import recognise
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
-from clusterreport.disclosure.floor import FEWEST_ROWS, rare_pooled, rare_unnamed
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
@@ -28,9 +26,7 @@ from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.labeling import Labeling, encode_clusters
 from clusterreport.values.names import matching, suggests
-from clusterreport.values.variables import Variable, is_number, level_counts, select, to_pandas
-
-_MOST_LEVELS_SHOWN = 20
+from clusterreport.values.variables import Variable, is_number, select, to_pandas
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +126,7 @@ def _from_columns(roles: Roles, recognised: list[Encoder]) -> Dataset:
     for name, values in (
         replace(fitted.preparation, encoders=recognised).plain_columns(data.variables).items()
     ):
-        data.values[name] = to_pandas(_pooled(values, is_feature=True))
+        data.values[name] = to_pandas(values)
     return replace(
         data, variables=data.variables | patterned, entities=fitted.entities, weights=fitted.weights
     )
@@ -171,9 +167,7 @@ def _assemble(
     # Copies, since rows are encoded later, when the caller's own array may have changed.
     kept = {name: select(variable, rows) for name, variable in roles.variables.items()}
     shown = {
-        column.name: to_pandas(
-            _pooled(kept[column.name], is_feature=column.role in ("categorical", "describe"))
-        )
+        column.name: to_pandas(kept[column.name])
         for column in roles.columns
         if column.describes and preparation.encoders
     }
@@ -190,7 +184,7 @@ def _assemble(
         ids=table.frame[ids[0]].convert_dtypes() if ids else None,
         user_labels=_user_labels(roles, rows),
         truths={
-            name: rare_unnamed(classes)
+            name: classes
             for name in _given_first(roles, "truth")
             if isinstance(classes := kept[name], Labeling)
         },
@@ -201,7 +195,7 @@ def _assemble(
         labels=_labels(table, [name for name in table.frame if name in kept]),
         scales={name: reading.scale for name, reading in roles.questions.readings.items() if name in shown},
         off_scale={
-            name: pd.Categorical(to_pandas(rare_pooled(answers.take(rows))))
+            name: pd.Categorical(to_pandas(answers.take(rows)))
             for name, answers in roles.questions.off_scale.items()
             if name in shown
         },
@@ -220,13 +214,12 @@ def _user_labels(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
     clusterings = hardened({name: roles.table.frame[name] for name in columns})
     for name in columns.keys() - clusterings.keys():
         columns[name].treatment = "Memberships of one clustering; each row is in the cluster of its largest"
-    user_labels = {}
+    user_labels, disclosure = {}, Disclosure(roles.options.min_count)
     for name, labels in clusterings.items():
         labels = to_pandas(roles.variables[name].take(rows)) if name in columns else labels[rows]
-        given = encode_clusters(labels, roles.options.noise_label)
-        user_labels[name] = rare_unnamed(given)
-        if user_labels[name].names != given.names:
-            effect = f"Clusters of under {FEWEST_ROWS} rows are called (rare 1) and so on"
+        given = user_labels[name] = encode_clusters(labels, roles.options.noise_label)
+        if disclosure.rare_unnamed(given).names != given.names:
+            effect = f"Clusters of {disclosure.too_few()} are called (rare 1) and so on"
             roles.decisions.append(Decision(effect, "their names could identify those rows", columns=[name]))
     return user_labels
 
@@ -234,11 +227,3 @@ def _user_labels(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:
 def _given_first(roles: Roles, role: str) -> list[str]:
     given = [name for name, (each, _) in roles.asked.roles.items() if each == role]
     return list(dict.fromkeys(given + roles.named(role)))
-
-
-def _pooled(categories: Variable, *, is_feature: bool) -> Variable:
-    """A category of very few rows could identify them, and a long list of rare ones says nothing."""
-    if not isinstance(categories, Labeling):
-        return categories
-    is_long = is_feature and len(categories.names) > _MOST_LEVELS_SHOWN
-    return rare_pooled(categories, RARE_LEVEL * level_counts(categories).sum() if is_long else 0)

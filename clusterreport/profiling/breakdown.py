@@ -7,17 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from clusterreport.disclosure.control import Disclosure
-from clusterreport.disclosure.counts import ABOUT, FEW, MOST
-from clusterreport.disclosure.floor import FEWEST_ROWS, is_telling, rows_with
+from clusterreport.disclosure.counts import FEW, MOST
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.profiling import significance
 from clusterreport.profiling.amounts import are_years, is_amount
-from clusterreport.values.labeling import NOISE
+from clusterreport.profiling.profiles import Profiles, shown_categories
 
-# A mean tells of the few rows that hold this much of its sum.
-_DOMINANT = 0.9
-_LARGEST_ERROR = 0.05  # of a mean that is shown after "≈"
 # The standard deviation of a rare answer is so small that any difference would look large beside it.
 _LEAST_SPREAD_OF_A_SHARE = 0.3
 
@@ -59,22 +54,12 @@ class Statistic:
 class Breakdown:
     """Of all rows but noise. A cluster with too few values in a column is left out of all its figures.
 
-    Parameters
-    ----------
-    data : Dataset
-    codes : ndarray
-    k : int
-    formed_by : set of str
-        The columns that the clusters were made from. They differ by construction, and are not tested.
-    is_commercial : bool
-        Whether a column may be taken for an amount from its shape alone.
+    The clusters were `formed_by` some columns, which differ by construction and are not tested. If
+    `is_commercial`, a column may be taken for an amount from its shape alone.
     """
 
-    def __init__(self, data: Dataset, codes: np.ndarray, k: int, formed_by: set[str], is_commercial: bool):
-        self._data, self._k, self._is_commercial = data, k, is_commercial
-        self._rows = np.argsort(codes, kind="stable")[(codes == NOISE).sum() :]
-        self._codes = codes[self._rows].astype(np.intp)
-        self._weights = np.ones(len(self._rows)) if data.weights is None else data.weights[self._rows]
+    def __init__(self, data: Dataset, profiles: Profiles, formed_by: set[str], is_commercial: bool):
+        self._data, self._profiles, self._k, self._is_commercial = data, profiles, profiles.k, is_commercial
         self.tested = [column for column in data.values if column not in formed_by]
         self.of = cache(self._statistics)
 
@@ -95,18 +80,17 @@ class Breakdown:
         return int(np.sign(np.nan_to_num(statistic.effect[code]))) if is_significant else 0
 
     def _statistics(self, column: str) -> list[Statistic]:
-        series, scale = self._data.values[column], self._data.scales.get(column)
-        if series.dtype == "category":
-            answers = series.cat.codes.to_numpy()[self._rows]
-            return [self._count(column, answers >= 0), *self._shares(column, answers, series.cat.categories)]
-        values = series.to_numpy(dtype=float)[self._rows]
-        known = ~np.isnan(values)
-        found = [self._count(column, known)]
+        profiles, scale = self._profiles, self._data.scales.get(column)
+        values, known = profiles.column(column), profiles.known(column)
+        rows = _and_all(self._sums(self._shown(known)))
+        found = [self._untested(column, "rows", np.where(rows > 0, rows, np.nan))]
+        if column in profiles.categorical:
+            return found + self._shares(column, values, profiles.values[column].cat.categories)
         if scale is None or scale.top:
             found += self._mean_and_total(column, values, is_rating=scale is not None)
         pattern = self._data.preparation.pattern
         if pattern and column in pattern.names and column in self._data.variables:
-            clustered = np.asarray(self._data.variables[column])[self._rows]
+            clustered = np.asarray(self._data.variables[column])[profiles.rows]
             mean = self._mean_and_total(column, clustered, is_rating=False)[0]
             kind: Kind = "shares" if pattern.kind == "shares" else "centred"
             found.append(replace(mean, kind=kind, index=mean.index * (1 if kind == "shares" else np.nan)))
@@ -117,29 +101,27 @@ class Breakdown:
         points = np.where(known, np.searchsorted(scale.points, values), -1)
         found += self._shares(column, points, scale.levels, is_coarse=bool(scale.top))
         if (off := self._data.off_scale.get(column)) is not None:
-            answers = np.where(known, len(off.categories), off.codes[self._rows])
+            off = shown_categories(off, profiles.disclosure)
+            answers = np.where(known, len(off.categories), off.codes[profiles.rows])
             found += self._shares(column, answers, off.categories, "off")
         return found
 
     def _sums(self, rows: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(self._codes[rows], amounts, self._k)
+        return np.bincount(self._profiles.codes[rows], amounts, self._k)
 
     def _shown(self, known: np.ndarray) -> np.ndarray:
         """The figure for all rows would give away a cluster that is withheld, so it leaves that one out."""
-        return known & (self._sums(known) >= FEWEST_ROWS)[self._codes]
+        return known & self._profiles.disclosure.allows(self._sums(known))[self._profiles.codes]
 
     def _untested(self, column: str, kind: Kind, values: np.ndarray) -> Statistic:
         blank = np.full(self._k + 1, np.nan)
         return Statistic(column, kind, values, np.full(self._k + 1, ""), blank, blank, blank[1:])
 
-    def _count(self, column: str, known: np.ndarray) -> Statistic:
-        rows = _and_all(self._sums(self._shown(known)))
-        return self._untested(column, "rows", np.where(rows > 0, rows, np.nan))
-
     @np.errstate(divide="ignore", invalid="ignore")
     def _mean_and_total(self, column: str, values: np.ndarray, *, is_rating: bool) -> list[Statistic]:
         shown = self._shown(~np.isnan(values))
-        values, weights = values[shown], self._weights[shown]
+        groups = [values[rows] for rows in self._profiles.members(shown)]
+        values, weights, disclosure = values[shown], self._profiles.weights[shown], self._profiles.disclosure
         weight, sums = self._sums(shown, weights), _and_all(self._sums(shown, weights * values))
         means = sums / _and_all(weight)
         offsets = values - means[-1]
@@ -148,9 +130,8 @@ class Breakdown:
         bounds = np.full(self._k + 1, "")
         is_ratio = not are_years(values) and bool((sums >= 0).all())
         if not is_rating:
-            groups = [*np.split(values, self._sums(shown).cumsum()[:-1]), values]
-            means, bounds = _discreet_means(means, groups, weight)
-            is_ratio = is_ratio and not (bounds[-1] and is_telling(np.sort(values)))
+            means, bounds = disclosure.means(means, [*groups, values], weight)
+            is_ratio = is_ratio and not (bounds[-1] and disclosure.is_telling(np.sort(values)))
         index = np.where(is_ratio & np.append(bounds[:-1] == "", True), 100 * means / means[-1], np.nan)
         effect = (means - means[-1]) / np.sqrt(second.sum() / weight.sum())
         p[np.isnan(means[:-1])] = np.nan
@@ -171,13 +152,12 @@ class Breakdown:
         is_coarse: bool = False,
     ) -> list[Statistic]:
         """`answers` are places in `levels`. A later place is another answer, and -1 is none."""
-        shown, names = self._shown(answers >= 0), list(levels)
-        weights, shape = self._weights[shown], (len(names) + 1, self._k)
-        cells = answers[shown].astype(np.intp) * self._k + self._codes[shown]
-        rows, hits = (np.bincount(cells, each, np.prod(shape)).reshape(shape) for each in (None, weights))
-        weight, squared = hits.sum(axis=0)[:, None], self._sums(shown, weights**2)[:, None]
-        p = significance.of_shares(weight, squared, hits.T)
-        counted = Disclosure().tally(rows.T, hits.T, is_coarse=is_coarse)
+        profiles, shown, names = self._profiles, self._shown(answers >= 0), list(levels)
+        answers = np.where(shown, answers, -1)
+        hits = profiles.crosstab(answers, len(names) + 1, profiles.weights)
+        squared = self._sums(shown, profiles.weights[shown] ** 2)
+        p = significance.of_shares(hits.sum(axis=1)[:, None], squared[:, None], hits)
+        counted = profiles.tally(answers, len(names) + 1, is_coarse=is_coarse)
         shares, overall = counted.shares, counted.shares[-1]
         is_bound = np.isin(counted.marks, [FEW, MOST])
         index = 100 * shares / np.where(is_bound | is_bound[-1] | (overall == 0), np.nan, overall)
@@ -191,26 +171,3 @@ class Breakdown:
 
 def _and_all(by_cluster: np.ndarray) -> np.ndarray:
     return np.append(by_cluster, by_cluster.sum())
-
-
-def _discreet_means(
-    exact: np.ndarray, groups: list[np.ndarray], weight: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """If a cluster's mean is withheld, that of all rows is made from the others, lest it give that away."""
-    found = (_discreet_mean(mean, np.sort(group)) for mean, group in zip(exact, groups, strict=True))
-    means, bounds = map(np.array, zip(*found, strict=True))
-    is_changed = (means != exact) & ~np.isnan(exact)
-    if is_changed[:-1].any() and not is_changed[-1]:
-        rough = np.nan_to_num(means[:-1]) @ weight / weight.sum()
-        is_near = abs(rough - exact[-1]) <= _LARGEST_ERROR * abs(exact[-1])
-        means[-1], bounds[-1] = (rough, ABOUT) if is_near else (np.nan, "")
-    return means, bounds
-
-
-def _discreet_mean(mean: float, ordered: np.ndarray) -> tuple[float, str]:
-    """The mean, unless it tells of a few rows. Then the value that all the others share, or nothing."""
-    if is_telling(ordered):
-        is_shared = len(ordered) and rows_with(ordered, ordered[len(ordered) // 2]) >= FEWEST_ROWS
-        return (ordered[len(ordered) // 2], ABOUT) if is_shared else (np.nan, "")
-    sizes = np.sort(np.abs(ordered))
-    return np.nan if sizes[1 - FEWEST_ROWS :].sum() > _DOMINANT * sizes.sum() else mean, ""

@@ -24,6 +24,7 @@ _DIAGNOSTICS = ["gap_statistic", "bic", "icl", "pseudo_t2"]
 class Crossing:
     """Clusters by known classes. Each cluster counts as its most frequent class."""
 
+    classes: tuple[str, ...]
     tally: Tally
     precision: np.ndarray
     recall: np.ndarray
@@ -31,14 +32,15 @@ class Crossing:
     noise: int  # rows with a class, but in no cluster
 
 
-def cross(codes: np.ndarray, truth: Labeling) -> Crossing | None:
+def cross(codes: np.ndarray, truth: Labeling, disclosure: Disclosure) -> Crossing | None:
     """None if no clustered row has a class."""
     counts, known = contingency(codes, truth.codes), truth.codes >= 0
     if not counts.any():
         return None
-    counted = Disclosure().tally(counts)
+    counted = disclosure.tally(counts)
     precision, recall = class_scores(counted.rows[:-1])
-    return Crossing(counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum()))
+    classes = disclosure.rare_unnamed(truth).names
+    return Crossing(classes, counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum()))
 
 
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:

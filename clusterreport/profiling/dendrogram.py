@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clusterreport.disclosure.control import Disclosure
+
 MIXED = -1
 _PURE = 0.9
 
@@ -20,15 +22,18 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Treetop:
+class TruncatedTree:
     """Leaves stand at x = 0, 1, ... `rows` has a leaf's position in the sample, if it is a single row."""
 
     branches: list[Branch]
     sizes: list[int]
     rows: list[int | None]
+    cut: float | None  # the height of a line that leaves as many parts as there are clusters
 
 
-def treetop(linkage: np.ndarray, codes: np.ndarray, most_leaves: int) -> Treetop:
+def truncated_tree(
+    linkage: np.ndarray, codes: np.ndarray, most_leaves: int, disclosure: Disclosure
+) -> TruncatedTree:
     """A branch belongs to the cluster in `codes` that holds nine tenths of its rows, or is MIXED."""
     n = len(linkage) + 1
     children = linkage[:, :2].astype(int)
@@ -47,6 +52,7 @@ def treetop(linkage: np.ndarray, codes: np.ndarray, most_leaves: int) -> Treetop
         else:
             waiting.extend(children[node - n, ::-1])
 
+    linkage, k = disclosure.tree(linkage), codes.max() + 1
     places = {leaf: (float(x), 0.0) for x, leaf in enumerate(leaves)}
     branches = []
     for node in range(first_drawn, 2 * n - 1):
@@ -57,12 +63,11 @@ def treetop(linkage: np.ndarray, codes: np.ndarray, most_leaves: int) -> Treetop
             is_pure = counts[child].max() >= _PURE * counts[child].sum()
             cluster = int(counts[child].argmax()) - 1 if is_pure else MIXED
             branches.append(Branch(*places[child], height, middle, cluster))
-    return Treetop(
-        branches, [int(counts[leaf].sum()) for leaf in leaves], [x if x < n else None for x in leaves]
-    )
+    sizes, rows = [int(counts[leaf].sum()) for leaf in leaves], [x if x < n else None for x in leaves]
+    return TruncatedTree(branches, sizes, rows, _cut_height(linkage, k) if 1 < k < len(leaves) else None)
 
 
-def cut_height(linkage: np.ndarray, k: int) -> float | None:
-    """The height of a line that leaves k clusters, unless ties or inversions allow none."""
+def _cut_height(linkage: np.ndarray, k: int) -> float | None:
+    """None if ties or inversions allow no such line."""
     below, above = linkage[: len(linkage) - k + 1, 2].max(initial=0), linkage[len(linkage) - k + 1 :, 2].min()
     return float(below + above) / 2 if below < above else None

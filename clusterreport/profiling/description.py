@@ -5,8 +5,10 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.catalog.limits import RARE_LEVEL
+from clusterreport.disclosure.control import EXACT
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.threads import computing
@@ -14,8 +16,7 @@ from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
 from clusterreport.profiling.breakdown import Breakdown
 from clusterreport.profiling.comparisons import Crossing, cross
-from clusterreport.profiling.histograms import Histogram, histogram
-from clusterreport.profiling.profiles import Profiles
+from clusterreport.profiling.profiles import Profiles, shown_categories
 from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
 from clusterreport.profiling.traits import (
     Sibling,
@@ -32,6 +33,7 @@ from clusterreport.values.labeling import NOISE
 _FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
 _PROFILED_CELLS = 4_000_000
 _TELLING_STRENGTH = 0.15
+_MOST_LEVELS_SHOWN = 20  # in a longer list, the rare ones say nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,17 +80,42 @@ class Description:
     @cached
     def crossings(self) -> dict[str, Crossing | None]:
         """With each set of known classes."""
-        truths = self.pool.data.truths
-        return {name: cross(self.codes, truths[name]) for name in truths if name in self.pool.candidates}
+        data = self.pool.data
+        names = [name for name in data.truths if name in self.pool.candidates]
+        return {name: cross(self.codes, data.truths[name], data.disclosure) for name in names}
+
+    @cached
+    def values(self) -> pd.DataFrame:
+        """The data's values with rare categories pooled, as reports show them."""
+        data, shown = self.pool.data, self.pool.data.values.copy(deep=False)
+        in_full = {column.name for column in data.columns if column.role in ("truth", "target", "ignored")}
+        for name, column in data.values.items():
+            if isinstance(column.array, pd.Categorical):
+                is_long = name not in in_full and len(column.array.categories) > _MOST_LEVELS_SHOWN
+                shown[name] = shown_categories(column.array, data.disclosure, RARE_LEVEL if is_long else 0)
+        return shown
+
+    @cached
+    def profiled(self) -> np.ndarray:
+        """The rows that stand for a large table in ranks, quantiles and rules."""
+        most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, self.pool.data.values.shape[1]))
+        return random_rows(len(self.codes), min(most, _MOST_PROFILED_ROWS), self.options.seed)
 
     @cached
     def profiles(self) -> Profiles:
         stage("Describing the clusters")
+        return self.profiles_of(self.profiled, self.codes[self.profiled], self.candidate.k)
+
+    @cached
+    def exact_profiles(self) -> Profiles:
+        """For the analyst's own tables, in which nothing is rounded, pooled or withheld."""
+        return self.profiles_of(self.profiled, self.codes[self.profiled], self.candidate.k, is_exact=True)
+
+    def profiles_of(self, rows: Any, codes: np.ndarray, k: int, *, is_exact: bool = False) -> Profiles:
         data = self.pool.data
-        most = max(_FEWEST_PROFILED_ROWS, _PROFILED_CELLS // max(1, data.values.shape[1]))
-        rows = random_rows(len(self.codes), min(most, _MOST_PROFILED_ROWS), self.options.seed)
+        values, disclosure = (data.values, EXACT) if is_exact else (self.values, data.disclosure)
         weights = None if data.weights is None else data.weights[rows]
-        return Profiles(data.values.iloc[rows], self.codes[rows], self.candidate.k, data.clustered, weights)
+        return Profiles(values.iloc[rows], codes, k, data.clustered, weights, disclosure)
 
     @cached
     def breakdown(self) -> Breakdown:
@@ -97,11 +124,12 @@ class Description:
             formed_by.add(self.candidate.name)
         if self.candidate.kind == "supervised" and data.target is not None:
             formed_by.add(str(data.target.name))
-        return Breakdown(data, self.codes, self.candidate.k, formed_by, self.is_segmentation)
+        of_all_rows = self.profiles_of(slice(None), self.codes, self.candidate.k)
+        return Breakdown(data, of_all_rows, formed_by, self.is_segmentation)
 
     @property
     def profiled_rows(self) -> int:
-        return self.profiles.rows_with_noise
+        return len(self.profiled)
 
     @cached
     def traits(self) -> list[list[Trait]]:
@@ -126,28 +154,13 @@ class Description:
 
     @cached
     def surrounds(self) -> np.ndarray:
+        points, labels = self.pool.space.coordinates, self.candidate.labels
         with computing(self.options.jobs):
-            return surrounds(self.pool.space.coordinates, self.candidate.labels, self.candidate.k)
+            return surrounds(points, labels, self.candidate.k, self.pool.data.disclosure)
 
     @cached
     def rules(self) -> list[RuleOfThumb | None]:
         return [find_rule(self.profiles, code) for code in range(self.candidate.k)]
-
-    def histograms(self, most: int) -> dict[str, Histogram]:
-        """Of the clustered numeric columns that differ most, without clusters that are too small to show."""
-        profiles = self.profiles
-        shown = profiles.sizes[profiles.codes] >= FEWEST_ROWS
-        numeric = [column for column in telling(profiles) if column not in profiles.categorical]
-        found = {
-            column: histogram(
-                profiles.arrays[column][shown],
-                profiles.codes[shown],
-                profiles.k,
-                profiles.weights[shown],
-            )
-            for column in numeric[:most]
-        }
-        return {column: result for column, result in found.items() if result}
 
 
 def telling(profiles: Profiles) -> list[str]:

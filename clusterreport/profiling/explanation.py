@@ -10,10 +10,8 @@ from clusterreport.geometry.threads import computing
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import comparisons
 from clusterreport.profiling.canonical import Canonical
-from clusterreport.profiling.dendrogram import Treetop, treetop
 from clusterreport.profiling.description import Description, telling
 from clusterreport.profiling.overlap import Lineage, matching_styles, refinement, splits
-from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.projections import Projections
 from clusterreport.selection import policy
 from clusterreport.selection.ranking import Ranking
@@ -77,13 +75,8 @@ class Explanation:
             overlap = stability.jaccard[np.concatenate(list(parts.values()))].min()
             if overlap >= policy.STABLE_OVERLAP:
                 inside = np.isin(candidate.labels, parts[min(parts)])
-                data, rows = self.pool.data, self.pool.sample[inside]
-                profiles = Profiles(
-                    data.values.iloc[rows],
-                    candidate.labels[inside],
-                    candidate.k,
-                    data.clustered,
-                    None if data.weights is None else data.weights[rows],
+                profiles = self.clusters.profiles_of(
+                    self.pool.sample[inside], candidate.labels[inside], candidate.k
                 )
                 return Finer(candidate.name, parts, overlap, telling(profiles)[:2])
         return None
@@ -111,9 +104,6 @@ class Explanation:
 
     def aspects_with_ari(self, column: str) -> pd.Series:
         return comparisons.aspects_with_ari(self.ranking.scores.loc[self.contenders], column)
-
-    def treetop(self, method: str, most_leaves: int) -> Treetop:
-        return treetop(self.pool.trees[method], self.featured.labels, most_leaves)
 
     def splits(self, method: str) -> tuple[list[int], Lineage]:
         """How one method's clusters split at the values of k around the featured one."""

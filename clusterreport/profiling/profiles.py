@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from clusterreport.disclosure.coarsening import discreet
-from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.control import DEFAULT, OTHER, Disclosure
 from clusterreport.disclosure.counts import Tally
-from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import weighted
 from clusterreport.profiling.amounts import are_years
-from clusterreport.profiling.axis_range import Scale, scale_of
+from clusterreport.profiling.axis_range import AxisRange, axis_range
+from clusterreport.values.labeling import NOISE, Labeling
+from clusterreport.values.variables import to_pandas
 
 _QUARTILES = (0.25, 0.5, 0.75)
+_NOTICEABLE = 0.05  # of the interquartile range
 _FAINT_STRENGTH = 0.05
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
@@ -25,14 +26,11 @@ _NEGLIGIBLE_STRENGTH = 0.1
 
 @dataclass(frozen=True)
 class Numbers:
-    """A numeric column. Each array has one entry per cluster; `quartiles` has a last one for all rows.
-
-    The quartiles are rounded where they would show one row's value.
-    """
+    """A numeric column. `quartiles` has a line per cluster and one for all rows, rounded for disclosure."""
 
     quartiles: np.ndarray
-    lean: np.ndarray
     ordered: np.ndarray  # every known value
+    is_rough: bool  # whether the rounding moved a median noticeably
 
     @cached_property
     def could_be_years(self) -> bool:
@@ -66,7 +64,7 @@ class Categories:
         return self.tally.shares
 
     @cached_property
-    def lean(self) -> np.ndarray:
+    def delta(self) -> np.ndarray:
         return self.shares[:-1] - _shares(self.tally.weights[-1] - self.tally.weights[:-1])
 
     @property
@@ -86,18 +84,18 @@ class Typical(NamedTuple):
     """A median or, with a `level`, the share of that level and its `mark` from a `Tally`."""
 
     value: float
-    lean: float
+    delta: float
     level: str | None = None
     mark: str = ""
 
 
 class Profiles:
-    """Noise rows are left out. Row weights count in everything but `sizes`.
+    """Rows with the code of noise are left out. Row weights count in everything but `sizes`.
 
-    A cluster's *lean* on a column is Cliff's delta against the other rows: 1 if all its values are higher,
-    -1 if all are lower. For a level, that is the difference in share. Its *tightness* is 1 if it has one
-    value, and below 0 if it spreads more widely than all rows. A column's *strength* is the share of its
-    variation (of ranks, or of levels) that lies between clusters.
+    A cluster's `delta` on a column is Cliff's delta against the other rows: 1 if all its values are higher,
+    -1 if all are lower. For a level, that is the difference in share. Its `tightness` is 1 if it has one
+    value, and below 0 if it spreads more widely than all rows. A column's `strength` is the share of its
+    variation (of ranks, or of levels) that lies between clusters. Each is computed when it is asked for.
     """
 
     def __init__(
@@ -107,86 +105,117 @@ class Profiles:
         k: int,
         features: set[str],
         weights: np.ndarray | None = None,
+        disclosure: Disclosure = DEFAULT,
     ):
-        self.values = values[codes >= 0] if (codes < 0).any() else values
-        self.codes, self.k = codes[codes >= 0], k
-        self.features, self.rows_with_noise = features, len(codes)
+        self.values, self.k, self.features, self.disclosure = values, k, features, disclosure
+        self._all_codes, self._all_weights = codes, weights
+        self.rows = np.flatnonzero(codes != NOISE) if (codes == NOISE).any() else slice(None)
+        self.codes = codes[self.rows].astype(np.intp)
         self.sizes = np.bincount(self.codes, minlength=k)
-        self.weights = (np.ones(len(codes)) if weights is None else weights / weights.mean())[codes >= 0]
+        self.weights = np.ones(len(self.codes)) if weights is None else weights[self.rows] / weights.mean()
+        # Whether both a cluster and the rest have so many rows that a comparison tells of no few.
+        self.is_comparable = disclosure.allows(np.minimum(self.sizes, len(self.codes) - self.sizes))
         # A cluster of nearly all rows is the norm, however much the few others differ from it.
         self.contrast = np.minimum(1, 4 * (1 - _shares(np.bincount(self.codes, self.weights, k))))
-        # Whether both a cluster and the rest have so many rows that a comparison tells of no few.
-        self.is_comparable = np.minimum(self.sizes, len(self.codes) - self.sizes) >= FEWEST_ROWS
         self.contrast[~self.is_comparable] = np.nan
         self.numbers, self.categories = cache(self._numbers), cache(self._categories)
-        columns = {str(name): column.array for name, column in self.values.items()}
+        columns = {str(name): column.array for name, column in values.items()}
         self._levels = {c: a.categories for c, a in columns.items() if isinstance(a, pd.Categorical)}
         self.categorical = self._levels.keys()
-        # Each column's numbers, or the codes of its levels.
-        self.arrays = {c: a.codes if c in self._levels else np.asarray(a, float) for c, a in columns.items()}
-        numeric = {name: array for name, array in self.arrays.items() if name not in self._levels}
-        self.lean, self.tightness, strength = _rank_statistics(numeric, self.codes, k, self.weights)
-        between_levels = {name: _gini_explained(self.crossed(name, self.weights)) for name in self._levels}
-        self.strength = pd.Series({**strength, **between_levels}, dtype=float).sort_values(
-            ascending=False, kind="stable"
-        )
+        self._arrays = {c: a.codes if c in self._levels else np.asarray(a, float) for c, a in columns.items()}
+
+    def column(self, name: str) -> np.ndarray:
+        """Its numbers, or the codes of its levels."""
+        return self._arrays[name][self.rows]
+
+    def known(self, name: str) -> np.ndarray:
+        return self.column(name) >= 0 if name in self.categorical else ~np.isnan(self.column(name))
+
+    def members(self, among: np.ndarray) -> list[np.ndarray]:
+        """For each cluster, the positions of those of its rows that are `among` these."""
+        return [rows[among[rows]] for rows in self._members]
+
+    @cached_property
+    def _members(self) -> list[np.ndarray]:
+        return np.split(np.argsort(self.codes, kind="stable"), self.sizes.cumsum()[:-1])
+
+    @cached_property
+    def _ranks(self) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, float]]:
+        return _rank_statistics(self, [name for name in self._arrays if name not in self.categorical])
+
+    @property
+    def delta(self) -> pd.DataFrame:
+        return self._ranks[0]
+
+    @property
+    def tightness(self) -> pd.DataFrame:
+        return self._ranks[1]
+
+    @cached_property
+    def strength(self) -> pd.Series:
+        of_levels = {
+            name: _gini_explained(self.crosstab(self.column(name), len(levels), self.weights))
+            for name, levels in self._levels.items()
+        }
+        return pd.Series(self._ranks[2] | of_levels, dtype=float).sort_values(ascending=False, kind="stable")
 
     @cached_property
     def by_strength(self) -> list[str]:
         """The clustered columns, the most telling first."""
         return [column for column in self.strength.index.tolist() if column in self.features]
 
-    def crossed(self, column: str, weights: np.ndarray | None = None) -> np.ndarray:
-        """The rows, or their weights, by cluster and level."""
-        width = max(1, len(self._levels[column])) + 1  # the first is for missing values
-        cells = self.codes.astype(np.intp) * width + self.arrays[column] + 1
-        return np.bincount(cells, weights, self.k * width).reshape(self.k, width)[:, 1:]
+    def crosstab(self, answers: np.ndarray, levels: int, weights: np.ndarray | None = None) -> np.ndarray:
+        """The rows, or their weights, by cluster and level. An answer of -1 is missing."""
+        width = max(1, levels) + 1
+        return np.bincount(self.codes * width + answers + 1, weights, self.k * width).reshape(-1, width)[
+            :, 1:
+        ]
+
+    def tally(self, answers: np.ndarray, levels: int, *, is_coarse: bool = False) -> Tally:
+        """The crosstab as it may be shown."""
+        rows, weights = self.crosstab(answers, levels), self.crosstab(answers, levels, self.weights)
+        return self.disclosure.tally(rows, weights, is_coarse=is_coarse)
 
     def _numbers(self, column: str) -> Numbers:
-        values = self.arrays[column]
-        known = ~np.isnan(values)
-        groups = [known & (self.codes == code) for code in range(self.k)] + [known]
-        ordered = np.sort(values[known])
-        quartiles = [
-            [discreet(q, ordered) for q in weighted.quantiles(values[rows], self.weights[rows], _QUARTILES)]
-            if rows.sum() >= FEWEST_ROWS
-            else [np.nan] * 3
-            for rows in groups
-        ]
-        return Numbers(np.array(quartiles), self.lean[column].to_numpy(), ordered)
+        values, known = self.column(column), self.known(column)
+        ordered, exact = np.sort(values[known]), np.full((self.k + 1, 3), np.nan)
+        for code, rows in enumerate([*self.members(known), np.flatnonzero(known)]):
+            if self.disclosure.allows(len(rows)):
+                exact[code] = weighted.quantiles(values[rows], self.weights[rows], _QUARTILES)
+        shown = np.array([[self.disclosure.rounded(each, ordered) for each in line] for line in exact])
+        is_moved = np.abs(shown - exact)[:, 1] > _NOTICEABLE * np.ptp(exact[-1])
+        return Numbers(shown, ordered, is_rough=bool(is_moved.any()))
 
     def _categories(self, column: str) -> Categories:
         levels = self._levels[column].tolist() or [""]
-        return Categories(
-            levels, Disclosure().tally(self.crossed(column), self.crossed(column, self.weights))
-        )
+        return Categories(levels, self.tally(self.column(column), len(levels)))
 
     def among(self, first: int, second: int, columns: list[str]) -> "Profiles":
         """Of two clusters alone, which get the codes 0 and 1."""
-        rows = np.isin(self.codes, [first, second])
-        codes = (self.codes[rows] == second).astype(int)
-        return Profiles(self.values[columns][rows], codes, 2, self.features, self.weights[rows])
+        codes = np.select([self._all_codes == first, self._all_codes == second], [0, 1], NOISE)
+        return Profiles(self.values[columns], codes, 2, self.features, self._all_weights, self.disclosure)
 
     def typical(self, column: str, code: int) -> Typical:
         """The code after the last cluster's stands for all rows. Of two levels, the second is given."""
         contrast, own = (self.contrast[code], code) if code < self.k else (np.nan, 0)
         if column not in self.categorical:
-            numbers = self.numbers(column)
-            return Typical(numbers.quartiles[code, 1], numbers.lean[own] * contrast)
+            return Typical(self.numbers(column).quartiles[code, 1], self.delta[column][own] * contrast)
         summary = self.categories(column)
         level = 1 if len(summary.levels) == 2 else summary.highest(summary.shares[code])
         share, mark = summary.tally.shown[code, level], str(summary.tally.marks[code, level])
-        return Typical(share, summary.lean[own, level] * contrast, summary.levels[level], mark)
+        return Typical(share, summary.delta[own, level] * contrast, summary.levels[level], mark)
 
-    def scales(self, most: int, columns: Sequence[str] = ()) -> dict[str, Scale]:
+    def axis_ranges(self, most: int, columns: Sequence[str] = ()) -> dict[str, AxisRange]:
         """Of the numeric columns that can be drawn: those given, or the most telling of those clustered."""
-        found: dict[str, Scale] = {}
+        found: dict[str, AxisRange] = {}
         for column in columns or self.by_strength:
             is_idle = not columns and len(found) >= 2 and self.strength[column] < _FAINT_STRENGTH
             if len(found) == most or is_idle:
                 break
-            if column not in self.categorical and (scale := scale_of(self.arrays[column], self.codes)):
-                found[column] = scale
+            if column in self.categorical:
+                continue
+            if axis := axis_range(self.column(column), self.codes, self.disclosure):
+                found[column] = axis
         return found
 
     def restated_column(self) -> str | None:
@@ -196,9 +225,9 @@ class Profiles:
             return None
         for name in strength.index[:3]:
             if name in self.categorical:
-                groups = self.arrays[name]
+                groups = self.column(name)
             elif strength.drop(name).max() < _NEGLIGIBLE_STRENGTH < strength[name] / 3:
-                groups = self._bands(self.values[name])
+                groups = self._bands(pd.Series(self.column(name)))
             else:
                 continue
             if (groups >= 0).sum() > 1 and adjusted_rand(self.codes, groups) >= _RESTATES_ARI:
@@ -212,32 +241,37 @@ class Profiles:
         return np.where(column.notna(), bands, -1)
 
 
+def shown_categories(
+    values: pd.Categorical, disclosure: Disclosure, least_share: float = 0
+) -> pd.Categorical:
+    """With the categories of too few rows, or of under `least_share` of them, pooled."""
+    exact = Labeling(values.codes.astype(np.intp), tuple(values.categories))
+    return pd.Categorical(to_pandas(disclosure.rare_pooled(exact, least_share * (values.codes >= 0).sum())))
+
+
 def _rank_statistics(
-    numeric: dict[str, np.ndarray], codes: np.ndarray, k: int, weights: np.ndarray
+    profiles: Profiles, names: list[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, float]]:
-    """Lean and tightness by cluster and column, and strength by column."""
-    names = pd.Index(list(numeric), dtype=object)
-    centred = np.zeros((len(codes), len(names)), order="F")
-    known = np.zeros_like(centred, dtype=bool)
-    for place, column in enumerate(numeric.values()):
-        known[:, place], centred[:, place] = ~np.isnan(column), weighted.centred_ranks(column, weights)
-    members = [codes == code for code in range(k)]
-    counts, sums, squares = (
-        np.array([weights[rows] @ part[rows] for rows in members]) for part in (known, centred, centred**2)
-    )
-    total, real = counts.sum(axis=0), np.array([known[rows].sum(axis=0) for rows in members])
+    """Cliff's delta and tightness by cluster and numeric column, and strength by column."""
+    real, counts, sums, squares = table = np.zeros((4, profiles.k, len(names)))
+    for place, name in enumerate(names):
+        known, weights = profiles.known(name), profiles.weights
+        ranks = weighted.centred_ranks(profiles.column(name), weights)
+        parts = known, weights * known, weights * ranks, weights * ranks**2
+        table[:, :, place] = [np.bincount(profiles.codes, part, profiles.k) for part in parts]
+    total = counts.sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        lean = np.where(counts < total, 2 * sums / (counts * (total - counts)), np.nan)
+        delta = np.where(counts < total, 2 * sums / (counts * (total - counts)), np.nan)
         variance = np.maximum(squares / counts - (sums / counts) ** 2, 0)
         tightness = 1 - np.sqrt(variance / (squares.sum(axis=0) / total))
         strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
     # Where one value prevails, a narrow cluster merely has that value.
     has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
-    tightness[(real < FEWEST_ROWS) | has_heap] = 0
+    tightness[~profiles.disclosure.allows(real) | has_heap] = 0
     return (
-        pd.DataFrame(lean, columns=names),
+        pd.DataFrame(delta, columns=names),
         pd.DataFrame(tightness, columns=names),
-        dict(zip(numeric, np.nan_to_num(strength), strict=True)),
+        dict(zip(names, np.nan_to_num(strength), strict=True)),
     )
 
 

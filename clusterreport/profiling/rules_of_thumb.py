@@ -5,10 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from clusterreport.disclosure.coarsening import discreet, reach
-from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.control import OTHER
 from clusterreport.disclosure.counts import Tally
-from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.traits import traits_of
 
@@ -64,15 +62,15 @@ def find_rule(profiles: Profiles, code: int) -> RuleOfThumb | None:
         if rest and search.f1(rest) >= search.f1(chosen) - _ROUNDING_LOSS:
             chosen = rest
     chosen.sort(key=lambda condition: (search.columns.index(condition.column), condition.relation))
-    matches = np.all([_holds(c, profiles.arrays[c.column], profiles) for c in chosen], axis=0)
+    matches = np.all([_holds(c, profiles.column(c.column), profiles) for c in chosen], axis=0)
     inside, weights = profiles.codes == code, profiles.weights
-    if (matches & inside).sum() < FEWEST_ROWS:
+    if not profiles.disclosure.allows((matches & inside).sum()):
         return None
     hits = weights[matches & inside].sum()
     tallies = None
     if len({each.column for each in chosen}) == 1 and chosen[0].column in profiles.categorical:
         cells = np.array([[matches & inside, side & (matches != inside)] for side in (inside, matches)])
-        tallies = Disclosure().tally(cells.sum(axis=2), cells @ weights)
+        tallies = profiles.disclosure.tally(cells.sum(axis=2), cells @ weights)
     return RuleOfThumb(chosen, hits / weights[inside].sum(), hits / weights[matches].sum(), tallies)
 
 
@@ -103,17 +101,17 @@ class _Search:
             [np.full(len(p), len(s) / len(p)) for s, p in zip(sides, picked, strict=True)]
         )
         self.inside = self.weight * (profiles.codes[rows] == code)
-        self.values = {column: profiles.arrays[column][rows] for column in self.columns}
+        self.values = {column: profiles.column(column)[rows] for column in self.columns}
         self.orders: dict[str, np.ndarray] = {}
         self.levels: list[Condition] = []
         for column, values in self.values.items():
             if column in profiles.categorical:
                 summary = profiles.categories(column)
-                lean = np.nan_to_num(summary.lean[code])
-                for level in np.argsort(-np.abs(lean))[:_MOST_LEVELS]:
-                    if (lean[level] > 0 or len(lean) > 2) and summary.levels[level] != OTHER:
+                delta = np.nan_to_num(summary.delta[code])
+                for level in np.argsort(-np.abs(delta))[:_MOST_LEVELS]:
+                    if (delta[level] > 0 or len(delta) > 2) and summary.levels[level] != OTHER:
                         self.levels.append(
-                            Condition(column, "=" if lean[level] > 0 else "≠", summary.levels[level])
+                            Condition(column, "=" if delta[level] > 0 else "≠", summary.levels[level])
                         )
             else:
                 self.orders[column] = np.argsort(values)[: (~np.isnan(values)).sum()]
@@ -137,7 +135,9 @@ class _Search:
             return best
         ordered = self.profiles.numbers(best.column).ordered
         is_whole = not (ordered % 1 > 0).any()
-        for value in [*_roundings(best.value, reach(best.value, ordered)), discreet(best.value, ordered)]:
+        disclosure = self.profiles.disclosure
+        finest = 0 if disclosure.is_exact else disclosure.reach(best.value, ordered)
+        for value in [*_roundings(best.value, finest), disclosure.rounded(best.value, ordered)]:
             rounded = Condition(best.column, best.relation, value // 1 if is_whole else value)
             if self.f1([*chosen, rounded]) >= score - _ROUNDING_LOSS:
                 break

@@ -4,32 +4,27 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.profiling.profiles import Profiles
-from clusterreport.profiling.rules_of_thumb import RuleOfThumb
-from clusterreport.profiling.weighted import median
+from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
 from clusterreport.values.labeling import label_text
 
 
 def profile(profiles: Profiles) -> pd.DataFrame:
     """Medians, and the share of each level, with the most telling column first."""
-    codes = pd.RangeIndex(profiles.k)
-    parts = [pd.DataFrame(index=codes)]
-    for column in profiles.strength.index:
-        if column in profiles.categorical:
-            weights = pd.DataFrame(profiles.crossed(column, profiles.weights))
-            shares = weights.set_axis(
-                [f"{column} = {level}" for level in profiles.categories(column).levels], axis=1
+    columns: list[pd.DataFrame] = [pd.DataFrame(index=pd.RangeIndex(profiles.k))]
+    for name in profiles.strength.index:
+        if name in profiles.categorical:
+            summary = profiles.categories(name)
+            shares = pd.DataFrame(
+                summary.shares[:-1], columns=[f"{name} = {each}" for each in summary.levels]
             )
-            parts.append(shares.div(shares.sum(axis=1), axis=0).loc[:, shares.any()])
+            columns.append(shares.loc[:, shares.any()])
         else:
-            members = (profiles.codes == code for code in codes)
-            values = profiles.arrays[column]
-            parts.append(
-                pd.DataFrame({column: [median(values[rows], profiles.weights[rows]) for rows in members]})
-            )
-    return pd.concat(parts, axis="columns")
+            columns.append(pd.DataFrame({name: profiles.numbers(name).quartiles[:-1, 1]}))
+    return pd.concat(columns, axis="columns")
 
 
-def rules(found: list[RuleOfThumb | None]) -> pd.DataFrame:
+def rules(profiles: Profiles) -> pd.DataFrame:
+    found = (find_rule(profiles, code) for code in range(profiles.k))
     rows = [
         (_as_text(rule), rule.recall, rule.precision) if rule else (None, np.nan, np.nan) for rule in found
     ]

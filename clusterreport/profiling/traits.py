@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from clusterreport.disclosure.coarsening import discreet
-from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.profiling import weighted
 from clusterreport.profiling.profiles import Profiles
 
@@ -69,19 +68,14 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
     """
     if not profiles.is_comparable[code]:
         return []
-    names, tight = profiles.lean.columns.tolist(), np.abs(profiles.tightness.to_numpy()[code])
-    scores = dict(
-        zip(
-            names, np.maximum(np.abs(profiles.lean.to_numpy()[code]), _DISCOUNT * tight).tolist(), strict=True
-        )
-    )
-    tightness, strength = dict(zip(names, tight, strict=True)), profiles.strength.to_dict()
+    tightness, strength = profiles.tightness.iloc[code].abs(), profiles.strength.to_dict()
+    scores = np.maximum(profiles.delta.iloc[code].abs(), _DISCOUNT * tightness).to_dict()
     for column in profiles.categorical:
         if (column in profiles.features) != of_features:
             continue
         summary = profiles.categories(column)
-        level = summary.highest(summary.lean[code])
-        scores[column] = summary.lean[code, level] * (_DISCOUNT if summary.shares[-1, level] > 0.7 else 1)
+        level = summary.highest(summary.delta[code])
+        scores[column] = summary.delta[code, level] * (_DISCOUNT if summary.shares[-1, level] > 0.7 else 1)
     ranked = [c for c, score in scores.items() if score >= _FAINT and (c in profiles.features) == of_features]
     ranked.sort(key=lambda column: (-round(scores[column], 2), -strength[column]))
     marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
@@ -90,32 +84,30 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
 
 
 def _trait(profiles: Profiles, column: str, code: int) -> Trait:
-    values = profiles.arrays[column]
-    known = values >= 0 if column in profiles.categorical else ~np.isnan(values)
+    values, known, disclosure = profiles.column(column), profiles.known(column), profiles.disclosure
     own, rest = known & (profiles.codes == code), known & (profiles.codes != code)
-    is_withheld = rest.sum() < FEWEST_ROWS
+    is_withheld = not disclosure.allows(rest.sum())
     if column in profiles.categorical:
         summary = profiles.categories(column)
-        level = summary.highest(summary.lean[code])
+        level = summary.highest(summary.delta[code])
         share = summary.shares[code, level]
-        others = np.nan if is_withheld else np.clip(share - summary.lean[code, level], 0, 1)
+        others = np.nan if is_withheld else np.clip(share - summary.delta[code, level], 0, 1)
         mark = summary.tally.mark_of_others(code, level)
         return Trait(column, "level", share, others, summary.levels[level], others_mark=mark)
-    lean, tightness = profiles.lean.at[code, column], profiles.tightness.at[code, column]
+    delta, tightness = profiles.delta.at[code, column], profiles.tightness.at[code, column]
     numbers, weights = profiles.numbers(column), profiles.weights
     median = numbers.quartiles[code, 1]
-    others = (
-        np.nan if is_withheld else discreet(weighted.median(values[rest], weights[rest]), numbers.ordered)
-    )
-    if abs(lean) < min(_MARKED, abs(tightness)):
+    [others] = weighted.quantiles(values[rest], weights[rest], [0.5])
+    others = np.nan if is_withheld else disclosure.rounded(others, numbers.ordered)
+    if abs(delta) < min(_MARKED, abs(tightness)):
         return Trait(column, "middle" if tightness > 0 else "extreme", median, others)
-    kind: Literal["high", "low"] = "high" if lean > 0 else "low"
+    kind: Literal["high", "low"] = "high" if delta > 0 else "low"
     tails = [
         Tail(relation, *(np.average(holds[rows], weights=weights[rows]) for rows in (own, rest)))
-        for relation, holds in _sides_of(values, median, is_high=lean > 0)
+        for relation, holds in _sides_of(values, median, is_high=delta > 0)
     ]
     tail = max(tails, key=lambda tail: tail.share - tail.others)
-    return Trait(column, kind, median, others, degree="slightly" if abs(lean) < _MARKED else "", tail=tail)
+    return Trait(column, kind, median, others, degree="slightly" if abs(delta) < _MARKED else "", tail=tail)
 
 
 def _sides_of(values: np.ndarray, median: float, *, is_high: bool) -> list[tuple[Relation, np.ndarray]]:
@@ -170,14 +162,14 @@ class Sibling(NamedTuple):
 def siblings(profiles: Profiles) -> list[Sibling | None]:
     """By mean ranks and shares in the clustered columns. Of two clusters, neither has one."""
     columns = profiles.by_strength[:_MOST_COLUMNS_COMPARED]
-    is_shown = profiles.sizes >= FEWEST_ROWS
+    is_shown = profiles.disclosure.allows(profiles.sizes)
     if is_shown.sum() < 3 or not columns:
         return [None] * profiles.k
-    # A lean times the share of the other rows is twice the mean rank's distance from the middle.
+    # Cliff's delta times the share of the other rows is twice the mean rank's distance from the middle.
     rest = 1 - np.bincount(profiles.codes, profiles.weights, profiles.k) / profiles.weights.sum()
     places = np.column_stack(
         [
-            profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.lean[c] * rest
+            profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.delta[c] * rest
             for c in columns
         ]
     )
@@ -216,15 +208,15 @@ def _parting(pair: Profiles, trait: Trait) -> float:
         return 0
     if trait.kind == "level":
         summary = pair.categories(trait.column)
-        return summary.lean[0, summary.levels.index(trait.level)]
-    lean = pair.lean.at[0, trait.column]
-    return {"high": lean, "low": -lean, "middle": abs(lean), "extreme": 0}[trait.kind]
+        return summary.delta[0, summary.levels.index(trait.level)]
+    delta = pair.delta.at[0, trait.column]
+    return {"high": delta, "low": -delta, "middle": abs(delta), "extreme": 0}[trait.kind]
 
 
-def surrounds(points: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
+def surrounds(points: np.ndarray, codes: np.ndarray, k: int, disclosure: Disclosure) -> np.ndarray:
     """Whether one cluster (row) lies all around another (column), with no third in between."""
     around = np.zeros((k, k), dtype=bool)
-    members = {code: codes == code for code in range(k) if (codes == code).sum() >= FEWEST_ROWS}
+    members = {code: codes == code for code in range(k) if disclosure.allows((codes == code).sum())}
     for inner, inside in members.items():
         offsets = points - inside @ points / inside.sum()
         radii = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))

@@ -15,12 +15,6 @@ def quantiles(values: np.ndarray, weights: np.ndarray, shares: Sequence[float]) 
     return (ordered[below] + ordered[above]) / 2
 
 
-def median(values: np.ndarray, weights: np.ndarray) -> float:
-    """Of the known values."""
-    known = ~np.isnan(values)
-    return float(quantiles(values[known], weights[known], [0.5])[0])
-
-
 def centred_ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Half of the weight below each value less that above it; 0 for a missing value."""
     known, ranks = ~np.isnan(values), np.zeros(len(values))

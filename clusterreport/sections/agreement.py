@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from clusterreport.disclosure.counts import ABOUT, FEW, Tally
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.guard import guarded
@@ -96,10 +95,10 @@ def _crossing(study: StudyView, truth: str) -> list[Any]:
     crossing, what = study.clusters.crossings.get(truth), noun(study)
     if crossing is None:
         return []
-    tally, names = crossing.tally, study.data.truths[truth].names
+    tally, names = crossing.tally, crossing.classes
     totals, marks = tally.rows[-1], tally.marks[-1]
     largest = np.argsort(-totals, kind="stable")[:_MOST_CLASSES]
-    shown = [c for c in sorted(largest) if totals[c] >= FEWEST_ROWS]
+    shown = [c for c in sorted(largest) if tally.is_common[c]]
     if not shown:
         return []
     rows: list[list[Any]] = [
@@ -121,7 +120,7 @@ def _crossing(study: StudyView, truth: str) -> list[Any]:
             f"Suppose that each {what} predicts its most frequent class. Precision is how often predicting a "
             "class is right, and recall is how much of the class is found.",
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
-            on_marks(counts),
+            on_marks(study, counts),
             f"A {what} with too few such rows is left out." if np.isnan(tally.shares).any() else None,
             f"Left out: {counted(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
             f"Noise is left out too ({counted(crossing.noise, 'row')})." if crossing.noise else None,
@@ -132,7 +131,7 @@ def _crossing(study: StudyView, truth: str) -> list[Any]:
 def _count(tally: Tally, code: int, level: int) -> Cell:
     rows, mark = tally.rows[code, level], tally.marks[code, level]
     if mark == FEW:
-        return Cell(as_count(FEWEST_ROWS, FEW), shade=0)
+        return Cell(as_count(tally.min_count, FEW), shade=0)
     return (
         Cell(as_count(rows, ABOUT if mark else ""), shade=tally.shares[code, level])
         if rows

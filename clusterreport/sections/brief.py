@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import (
     Answer,
     Fact,
@@ -133,7 +132,7 @@ def _summary(study: StudyView, cases: str) -> list[Any]:
             f"These are the {len(listed)} largest {what}s." if len(listed) < k else None,
             f"Another {percent(study.clusters.shares[-1])} of the {cases} fit no {what}." if noise else None,
             on_significance(study) if any(cell.sign for cell in rates) else None,
-            on_marks(cards, rows=cases),
+            on_marks(study, cards, rows=cases),
             on_weights(study),
         ),
         _comparison(study, cases) if k <= MOST_CLUSTERS_LISTED else None,
@@ -182,7 +181,7 @@ def _comparison(study: StudyView, cases: str) -> list[Any]:
         hint(f"{HIGH_SHADE.capitalize()} is higher than among all {cases}, and {LOW_SHADE} is lower."),
         legend,
         compared,
-        footnote(on_ratings(study, found), on_marks(compared, shared, rows=cases)),
+        footnote(on_ratings(study, found), on_marks(study, compared, shared, rows=cases)),
         [Heading("Shares of the total", 3), shared] if totals else None,
     ]
 
@@ -210,7 +209,7 @@ def _portrait(study: StudyView, code: int, cases: str) -> list[Any]:
     if is_too_few(study, code):
         return [
             opening,
-            paragraph(f"It is not described, since that would tell of fewer than {FEWEST_ROWS} {cases}."),
+            paragraph(f"It is not described, as it has {study.data.disclosure.too_few(cases)}."),
         ]
     own = _notable(study, code, ordered_columns(study, clustered=True))[:_OWN_LINES]
     stated = {outcome.column for outcome in outcomes(study)}
@@ -233,7 +232,9 @@ def _portrait(study: StudyView, code: int, cases: str) -> list[Any]:
         footnote(
             on_ratings(study, own + others),
             on_significance(study) if others else None,
-            on_marks(*(block for block in flatten(parts) if isinstance(block, TableBlock)), rows=cases),
+            on_marks(
+                study, *(block for block in flatten(parts) if isinstance(block, TableBlock)), rows=cases
+            ),
         ),
     ]
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
 from clusterreport.exhibits.formats import Number, as_count, as_score, fixed, percent
 from clusterreport.exhibits.guard import guarded
@@ -46,7 +46,7 @@ def _prediction(study: StudyView) -> list[Any]:
         ),
         _flows(result),
         _holdout(result, profiles.categories(result.target).chance_purity if is_class else None),
-        _clusters(result) if result.uses_clusters else None,
+        _clusters(result, study.data.disclosure) if result.uses_clusters else None,
         bullets(result.notes),
     ]
 
@@ -136,16 +136,16 @@ def _holdout(result: Prediction, most_common: float | None) -> list[Any]:
     ]
 
 
-def _clusters(result: Prediction) -> list[Any]:
+def _clusters(result: Prediction, disclosure: Disclosure) -> list[Any]:
     rows: list[list[Text]] = [
         [
             str(name),
             as_count(c.train_rows),
             as_count(c.holdout_rows),
-            c.outcome if c.train_rows >= FEWEST_ROWS else "Too few rows",
+            c.outcome if disclosure.allows(c.train_rows) else "Too few rows",
             "Its own" if c.own_model else "Shared",
             *(
-                _loss(loss if c.holdout_rows >= FEWEST_ROWS else math.nan, result.flows["loss"].min())
+                _loss(loss if disclosure.allows(c.holdout_rows) else math.nan, result.flows["loss"].min())
                 for loss in (c.loss, c.global_loss)
             ),
         ]

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from clusterreport.catalog.methods import method_name
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import footnote, hint
 from clusterreport.exhibits.formats import Format, Number, as_count, as_score, as_share
 from clusterreport.exhibits.section import Exhibit
@@ -22,7 +22,7 @@ from clusterreport.sections.method.section import role_name
 from clusterreport.sections.verdict.outcomes import outcomes
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
-from clusterreport.sections.wording.statistics import cell_of, on_bounds, on_overlap, on_tests, on_weights
+from clusterreport.sections.wording.statistics import cell_of, on_marks, on_overlap, on_tests, on_weights
 from clusterreport.sections.wording.words import sentence
 from clusterreport.study_view import StudyView
 
@@ -51,7 +51,7 @@ def _sizes(study: StudyView) -> list[Any]:
         "Share": list(map(as_share, description.shares[:-1])),
     }
     if weights is not None:
-        is_shown = description.sizes >= FEWEST_ROWS
+        is_shown = study.data.disclosure.allows(description.sizes)
         columns["Weighted rows"] = [
             as_score(size, 1) for size in np.where(is_shown, description.weighted_sizes, np.nan)
         ]
@@ -106,20 +106,22 @@ def _by_column(
 
 def _profile(study: StudyView) -> list[Any]:
     what, sample = noun(study), sampled(study, study.clusters.profiled_rows)
+    profile = _by_column(study, lambda _: True, partial(cell_of, study), is_whole=True)
+    disclosure = study.data.disclosure
     return [
-        _by_column(
-            study, lambda _: True, lambda statistic, code: cell_of(study, statistic, code), is_whole=True
-        ),
+        profile,
         footnote(
-            "Shares are of the rows that have a value, and are stored unrounded. Medians are rounded so that "
-            "none shows one row’s value.",
-            f"They come from {sample}." if sample else None,
+            "Shares are of the rows that have a value, and are stored unrounded.",
+            f"Medians come from {sample}." if sample else None,
             "Noise is left out." if study.clusters.noise else None,
         ),
         footnote(on_tests(study)) if study.clusters.breakdown.tested else None,
-        footnote(
-            on_bounds(),
-            f"A blank stands for a figure that would rest on fewer than {FEWEST_ROWS} rows. A {what} with "
+        None
+        if disclosure.is_exact
+        else footnote(
+            "Medians are rounded so that none shows one row’s value.",
+            on_marks(study, profile),
+            f"A blank stands for a figure that would rest on {disclosure.too_few()}. A {what} with "
             "so few values in a column is left out of its means and shares.",
         ),
     ]

@@ -5,9 +5,10 @@ from scipy.spatial.distance import squareform
 from sklearn.manifold import TSNE, _t_sne, trustworthiness
 from sklearn.neighbors import kneighbors_graph
 
+from clusterreport.disclosure.control import EXACT
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import computing
-from clusterreport.profiling.dendrogram import cut_height, treetop
+from clusterreport.profiling.dendrogram import truncated_tree
 from clusterreport.profiling.overlap import matching_styles, refinement, splits
 from clusterreport.profiling.tsne import affinities, gradient, tsne
 
@@ -58,20 +59,20 @@ def test_tsne_of_ten_rows_clamps_the_perplexity(points):
     assert np.isfinite(result.points).all()
 
 
-def test_treetop_has_the_leaves_and_heights_of_scipy(blobs):
+def test_a_truncated_tree_has_the_leaves_and_heights_of_scipy(blobs):
     linkage = hierarchy.linkage(blobs[0], "ward")
     expected = hierarchy.dendrogram(linkage, 12, "lastp", no_plot=True)
-    top = treetop(linkage, blobs[1], 12)
+    top = truncated_tree(linkage, blobs[1], 12, EXACT)
     assert top.sizes == [int(text[1:-1]) if text[0] == "(" else 1 for text in expected["ivl"]]
     assert sorted({branch.high for branch in top.branches}) == sorted(link[1] for link in expected["dcoord"])
     assert {branch.cluster for branch in top.branches if branch.low == 0} == {0, 1, 2}
-    assert len(set(hierarchy.fcluster(linkage, cut_height(linkage, 3), "distance"))) == 3
+    assert len(set(hierarchy.fcluster(linkage, top.cut, "distance"))) == 3
 
 
 def test_a_deep_tree_of_identical_rows_needs_no_recursion():
     linkage = hierarchy.linkage(np.zeros((1500, 1)), "single")
-    assert sum(treetop(linkage, np.zeros(1500, dtype=int), 30).sizes) == 1500
-    assert cut_height(linkage, 4) is None
+    top = truncated_tree(linkage, np.arange(1500) % 4, 30, EXACT)
+    assert sum(top.sizes) == 1500 and top.cut is None
 
 
 def test_styles_follow_overlap_and_never_repeat():

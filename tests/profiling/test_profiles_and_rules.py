@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import kruskal, mannwhitneyu
 
+from clusterreport.disclosure.control import DEFAULT
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import Condition, find_rule
 from clusterreport.profiling.traits import naming_traits, surrounds, traits_of
@@ -25,7 +26,7 @@ def test_lean_and_strength_match_rank_tests(penguins):
     groups = [frame.body_mass_g[codes == code].dropna() for code in range(3)]
     rest = pd.concat(groups[1:])
     delta = 2 * mannwhitneyu(groups[0], rest).statistic / (len(groups[0]) * len(rest)) - 1
-    assert profiles.numbers("body_mass_g").lean[0] == pytest.approx(delta)
+    assert profiles.delta.at[0, "body_mass_g"] == pytest.approx(delta)
     assert profiles.strength["body_mass_g"] == pytest.approx(kruskal(*groups).statistic / (342 - 1))
 
 
@@ -108,7 +109,7 @@ def test_a_trait_is_set_against_the_other_rows(penguins):
 def test_a_cluster_is_not_called_high_if_its_median_is_lower():
     x = np.r_[np.linspace(3, 4.9, 51), np.linspace(11, 12, 49), np.linspace(0, 10, 100)]
     profiles = profiles_of(pd.DataFrame({"x": x}), np.repeat([0, 1], 100))
-    assert profiles.lean.at[0, "x"] > 0.3
+    assert profiles.delta.at[0, "x"] > 0.3
     assert traits_of(profiles, 0) == []
 
 
@@ -135,7 +136,7 @@ def test_each_ring_surrounds_the_next_and_a_blob_beside_them_none():
     angles, codes = rng.uniform(0, 2 * np.pi, 400), np.repeat(range(4), 100)
     points = np.array([1, 3, 5, 1])[codes, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     points[codes == 3] += 20
-    assert np.argwhere(surrounds(points, codes, 4)).tolist() == [[1, 0], [2, 1]]
+    assert np.argwhere(surrounds(points, codes, 4, DEFAULT)).tolist() == [[1, 0], [2, 1]]
 
 
 def test_no_condition_of_a_rule_is_idle():

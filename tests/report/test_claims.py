@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 import clusterreport as cr
 from clusterreport import sections
@@ -109,7 +110,5 @@ def test_names_stand_in_place_of_numbers_in_every_table_and_figure(blobs):
     exhibits = clusters["distributions"], clusters["pairs"], pictures["canonical"], pictures["silhouettes"]
     for chart in walk(itertools.chain.from_iterable(exhibit.blocks for exhibit in exhibits)):
         if isinstance(chart, Chart):
-            texts = {
-                text.get_text() for text in chart.figure.findobj(lambda artist: hasattr(artist, "get_text"))
-            }
+            texts = {text.get_text() for text in chart.figure.findobj(Text)}
             assert set(names.values()) <= texts, chart.alt

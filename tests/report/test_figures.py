@@ -1,21 +1,19 @@
 """The plots of the data's own columns, and what all figures share."""
 
 from html import unescape
-from io import BytesIO
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
 
+from clusterreport.disclosure.control import DEFAULT, EXACT
 from clusterreport.errors import InputError
-from clusterreport.plotting.axes import QuickAxes
 from clusterreport.plotting.canvas import canvas, to_svg
 from clusterreport.plotting.columns import distributions, pairs, profile
 from clusterreport.plotting.palette import colour, heat
+from clusterreport.profiling.density import HELD, distribution
 from clusterreport.profiling.profiles import Profiles
 
 NAMES = ["Many", "Some", "Three"]
@@ -45,13 +43,46 @@ def test_a_violins_dot_is_the_median_and_a_tiny_cluster_has_neither(profiles):
     assert axes.get_xlim()[1] < 100
 
 
-def test_a_pair_plot_draws_real_rows_and_enough_of_a_small_cluster(profiles):
-    frame = profiles.values.assign(height=profiles.values.age * 2 + 1)
-    (axes,) = pairs(Profiles(frame, profiles.codes, 3, set(frame)), NAMES, ["age", "height"]).axes
-    many, some = (np.asarray(points.get_offsets()) for points in axes.collections)
-    assert 380 <= len(many) <= 400 and len(some) >= 12
-    assert np.isin(many[:, 0], frame.age[:2000]).all()
-    assert many[:, 1] == pytest.approx(2 * many[:, 0] + 1)
+def two_clusters(disclosure=DEFAULT, **columns):
+    frame = pd.DataFrame(columns)
+    return Profiles(frame, np.arange(len(frame)) % 2, 2, set(frame), None, disclosure)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pair_plots_regions_hold_the_shares_that_it_states(seed):
+    points = np.random.default_rng(seed).normal(size=(600, 2)) @ [[1, 3], [0, 2]] + np.c_[np.arange(600) % 2]
+    (axes,) = pairs(two_clusters(x=points[:, 0], y=points[:, 1]), NAMES[:2], ["x", "y"]).axes
+    outer = axes.collections[1].get_paths()[0].contains_points(points[::2]).mean()
+    inner = axes.collections[0].get_paths()[1].contains_points(points[::2]).mean()
+    assert (outer, inner) == pytest.approx(HELD, abs=0.06)
+
+
+def test_with_a_min_count_of_one_a_pair_plot_draws_the_rows():
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    (axes,) = pairs(two_clusters(EXACT, x=x, y=y), NAMES[:2], ["x", "y"]).axes
+    assert axes.lines[0].get_xydata().tolist() == np.c_[x, y][::2].tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_density_has_the_mass_and_the_quartiles_of_its_rows(seed):
+    values = np.random.default_rng(seed).gamma(6, size=800)
+    found = two_clusters(x=values)
+    _, places, heights = distribution(found, "x", found.axis_ranges(1, ["x"])["x"])
+    reached = heights[0].cumsum() * np.diff(places)[0] / 400
+    assert reached[-1] == pytest.approx(1, abs=0.03)
+    assert np.interp(np.quantile(values[::2], [0.25, 0.5, 0.75]), places, reached) == pytest.approx(
+        [0.25, 0.5, 0.75], abs=0.04
+    )
+
+
+def test_a_bar_of_too_few_rows_is_withheld_and_cannot_be_worked_out():
+    def bars(few):
+        own = np.repeat([1.0, 2, 3], [30 - few, 20, few])
+        found = two_clusters(x=np.c_[own, np.repeat([2.0, 3], 25)].ravel())
+        return distribution(found, "x", found.axis_ranges(1, ["x"])["x"]).heights[:, 1::4].tolist()
+
+    assert bars(0) == [[30, 20, 0], [0, 25, 25]]
+    assert bars(1) == bars(4) and bars(1)[0][2] == 0
 
 
 def test_the_heatmap_shows_medians_and_shares(profiles):
@@ -87,36 +118,9 @@ def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
 def test_a_violin_follows_the_row_weights():
     values = np.random.default_rng(0).normal(np.repeat([0, 10], 200))
     weighed = Profiles(pd.DataFrame({"x": values}), np.zeros(400, int), 1, {"x"}, np.repeat([1.0, 9], 200))
-    x, y = distributions(weighed, ["All"]).axes[0].collections[0].get_paths()[0].vertices.T
+    paths = distributions(weighed, ["All"]).axes[0].collections[0].get_paths()
+    x, y = np.vstack([path.vertices for path in paths]).T
     assert np.abs(y[x < 5]).max() / np.abs(y[x > 5]).max() == pytest.approx(1 / 9, abs=0.04)
-
-
-def _restyle(axes):
-    axes.set(ylim=(1e6 + 3, 1e6), xscale="log", xlabel="Later")
-    axes.get_yticklabels()[2].set_color("red")
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda axes: axes.grid(),
-        lambda axes: axes.set(xlim=(7.3, -2), xlabel="Placed") + [axes.xaxis.set_label_coords(0.5, -0.2)],
-        lambda axes: axes.set(ylabel="Not placed", xlim=(1e9, 1e9 + 5)),
-        lambda axes: axes.tick_params(labeltop=True, length=4, colors="blue"),
-        lambda axes: axes.xaxis.set_visible(False),
-        _restyle,
-    ],
-)
-def test_quick_axes_give_the_pixels_of_plain_ones(change):
-    def pixels(kind):
-        figure = Figure((3, 2))
-        axes = figure.add_axes((0.3, 0.3, 0.6, 0.5), axes_class=kind)
-        axes.plot([1, 2, 5], [0.1, 0.7, 0.3])
-        change(axes)
-        figure.savefig(stream := BytesIO(), format="raw")
-        return stream.getvalue()
-
-    assert pixels(QuickAxes) == pixels(Axes)
 
 
 def test_trimming_an_svg_leaves_its_words_alone():

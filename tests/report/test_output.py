@@ -15,12 +15,14 @@ from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from pypdf import PdfReader
 
+from clusterreport.disclosure.control import DEFAULT, EXACT
 from clusterreport.exhibits.blocks import Chart, Heading, bullets, hint, panel, panels, paragraph
 from clusterreport.exhibits.section import Section
 from clusterreport.plotting.canvas import THIRD
-from clusterreport.plotting.histogram import stacked_histogram
+from clusterreport.plotting.columns import stacked
 from clusterreport.plotting.rows import scatter, silhouettes
-from clusterreport.profiling.histograms import histogram
+from clusterreport.profiling.axis_range import AxisRange
+from clusterreport.profiling.density import Distribution
 from clusterreport.writers.html import Page, to_page
 from clusterreport.writers.pdf import write_pdf
 
@@ -115,15 +117,15 @@ def crowded_html(cell_of):
     rng, codes = np.random.default_rng(0), np.repeat(range(20), 3)
     names = [f"WW{code:04}" for code in range(20)]
     figures = [
-        scatter(rng.uniform(size=(20, 2)).round(digits)[codes], codes, np.arange(20), names, axes)
+        scatter(rng.uniform(size=(20, 2)).round(digits)[codes], codes, np.arange(20), names, EXACT, axes)
         for digits in (0, 1, 2)
         for axes in ((), ("Across", "Up"))
     ]
     top_tick = np.column_stack([codes, np.linspace(0, 4 / 1.06 + 0.001, 60)])
-    figures.append(scatter(top_tick, codes, np.arange(20), (), ("Across", "Up")))
+    figures.append(scatter(top_tick, codes, np.arange(20), (), EXACT, ("Across", "Up")))
     many = np.arange(500) % 50
-    figures.append(silhouettes(rng.uniform(size=500), many, np.arange(50), [str(n) for n in range(50)], 0.5))
-    figures.append(stacked_histogram(histogram(np.linspace(0, 100_400, 500), many % 2, 2), THIRD))
+    figures.append(silhouettes(rng.uniform(size=500), many, [str(n) for n in range(50)], 0.5, DEFAULT))
+    figures.append(stacked(Distribution(AxisRange(0, 91_000), np.arange(2.0), np.ones((2, 2))), THIRD))
     section = Section(panels([panel("", Chart(figure, "A crowded figure")) for figure in figures]))
     return html_of(cell_of(section))
 

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 
+from clusterreport.disclosure.control import DEFAULT
 from clusterreport.plotting.palette import colour, marker
 from clusterreport.profiling import projections
 from clusterreport.profiling.comparisons import cross
@@ -50,7 +51,7 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
     clusters = np.where(np.arange(len(truth)) % 5, truth, (truth + 1) % 3)  # with no count that is withheld
     predicted = pd.Series(truth).groupby(clusters).transform(lambda classes: classes.mode()[0])
     precision, recall, *_ = precision_recall_fscore_support(truth, predicted, zero_division=0)
-    crossing = cross(clusters, replace(study.data.truths["species"], codes=truth))
+    crossing = cross(clusters, replace(study.data.truths["species"], codes=truth), DEFAULT)
     assert (crossing.precision, crossing.recall) == (pytest.approx(precision), pytest.approx(recall))
 
 
@@ -192,7 +193,7 @@ def test_rings_are_named_by_their_places_and_shown_on_page_one(page_of):
     page = page_of(frame, labels="ring", methods=[]).only("the_verdict")
     names = [row[1].strong.text for row in page.table_after("Verdict")[1:]]
     assert names == ["Surrounds cluster 2", "Core, inside cluster 1"]
-    assert page.main.svg["aria-label"].startswith("Map of 200 rows")
+    assert page.main.svg["aria-label"].startswith("Map, coloured")
 
 
 def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):

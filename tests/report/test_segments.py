@@ -102,8 +102,8 @@ def test_whole_weights_give_the_sizes_and_profiles_of_repeated_rows(frame):
     once, often = cr.analyze(frame, row_weight="w", **options), cr.analyze(repeated, **options)
     pd.testing.assert_series_equal(once.chosen.sizes, often.chosen.sizes)
     pd.testing.assert_frame_equal(once.chosen.profile(), often.chosen.profile())
-    assert once.view.clusters.profiles.lean.to_numpy() == pytest.approx(
-        often.view.clusters.profiles.lean.to_numpy()
+    assert once.view.clusters.profiles.delta.to_numpy() == pytest.approx(
+        often.view.clusters.profiles.delta.to_numpy()
     )
 
 

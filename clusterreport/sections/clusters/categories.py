@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from clusterreport.disclosure.counts import ABOUT, FEW
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, Panel, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_share, percent
 from clusterreport.exhibits.guard import guarded
@@ -29,7 +28,7 @@ def category_spreads(study: StudyView) -> list[Any]:
     profiles, what = study.clusters.profiles, noun(study)
     columns = [c for c in profiles.strength.index if c in profiles.categorical and c not in study.data.truths]
     summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
-    summaries = {column: each for column, each in summaries.items() if each.tally.rows.max() >= FEWEST_ROWS}
+    summaries = {column: each for column, each in summaries.items() if each.tally.is_common.any()}
     if not summaries:
         return []
     drawn, rest = list(summaries)[:_MOST_SPREADS], list(summaries)[_MOST_SPREADS:]
@@ -49,8 +48,8 @@ def category_spreads(study: StudyView) -> list[Any]:
         panels(spreads, 3 if len(spreads) == 3 else 2),
         footnote(
             None if study.data.weights is None else "Bars and purity are weighted, and rows are not.",
-            f"A bar leaves out any {what} with fewer than {FEWEST_ROWS} of its rows, and ≈ marks the figures "
-            "that would give those away."
+            f"A bar leaves out any {what} with {profiles.disclosure.too_few()} in it, and ≈ marks the "
+            "figures that would give those away."
             if has_gaps
             else None,
             f"Purity of other columns: {others}." if others else None,
@@ -68,7 +67,7 @@ def _purity(summary: Categories) -> str:
 def _spread(column: str, summary: Categories) -> Panel:
     tally = summary.tally
     totals = tally.rows[-1]
-    levels = [level for level in np.argsort(-totals, kind="stable") if totals[level] >= FEWEST_ROWS]
+    levels = [level for level in np.argsort(-totals, kind="stable") if tally.is_common[level]]
     rows: list[list[Any]] = []
     for level in levels[:_MOST_LEVELS]:
         *weights, whole = tally.weights[:, level]

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.formats import as_count, as_share
 from clusterreport.exhibits.guard import guarded
@@ -108,8 +107,8 @@ def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
         footnote(
             on_ratings(study, listed),
             None if clustered else on_tests(study),
-            on_marks(profile),
-            f"A dash stands for a figure that would rest on fewer than {FEWEST_ROWS} rows."
+            on_marks(study, profile),
+            f"A dash stands for a figure that would rest on {study.data.disclosure.too_few()}."
             if any(np.isnan(each.values).any() for each in listed)
             else None,
             join("The workbook (", code("--formats xlsx"), f") has {more}.")

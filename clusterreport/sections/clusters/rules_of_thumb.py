@@ -45,7 +45,7 @@ def rules_of_thumb(study: StudyView) -> list[Any]:
             f"it that are in the {what}."
         ),
         rules,
-        footnote(on_marks(rules)),
+        footnote(on_marks(study, rules)),
     ]
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.fitting import fit
 from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
@@ -60,7 +59,7 @@ def _profile(study: StudyView) -> list[Any]:
     profiles, what = study.clusters.profiles, noun(study)
     if profiles.strength.empty:
         return []
-    k = profiles.k
+    k, disclosure = profiles.k, profiles.disclosure
     is_tall = k > MOST_CLUSTERS_LISTED
     columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
     names, legend = ([cluster_label(study, code) for code in range(k)], None) if is_tall else across(study)
@@ -78,18 +77,18 @@ def _profile(study: StudyView) -> list[Any]:
             f"These are {len(columns)} of {total:,} columns: those that name a {what} or differ most."
             if total > len(columns)
             else None,
-            f"Numbers are medians{', with the range of the middle half below' if with_ranges else ''}, "
-            "and are rounded so that none shows one row’s value."
+            f"Numbers are {'' if disclosure.is_exact else 'rounded '}medians"
+            f"{', with the range of the middle half below' if with_ranges else ''}."
             if not set(columns) <= profiles.categorical
             else None,
             "Categories show the share of the value named, or of the most common one."
             if profiles.categorical & set(columns)
             else None,
             f"Difference is the share of a column’s variation that lies between {what}s.",
-            f"Values of fewer than {FEWEST_ROWS} rows are withheld."
-            if profiles.sizes.min() < FEWEST_ROWS
+            f"Values of {disclosure.too_few()} are withheld."
+            if disclosure.is_few(profiles.sizes).any()
             else None,
-            on_marks(grid),
+            on_marks(study, grid),
         ),
     ]
 
@@ -140,13 +139,13 @@ def _column_name(study: StudyView, column: str) -> Cell:
 def _typical(study: StudyView, column: str, code: int, with_range: bool) -> Cell:
     """The code after the last cluster's stands for all rows."""
     profiles = study.clusters.profiles
-    value, lean, level, mark = profiles.typical(column, code)
+    value, delta, level, mark = profiles.typical(column, code)
     if level is None:
         median, middle = answer(study, column, value), middle_half(study, column, code)
-        return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=lean)
+        return Cell(median, middle if with_range and str(middle) != str(median) else "", shade=delta)
     if np.isnan(value) or len(profiles.categories(column).levels) == 2:
-        return Cell(as_share(value, mark), shade=lean)
-    return Cell(level, as_share(value, mark), shade=lean)
+        return Cell(as_share(value, mark), shade=delta)
+    return Cell(level, as_share(value, mark), shade=delta)
 
 
 @guarded("the clusters’ sizes and distances")
@@ -157,7 +156,7 @@ def _geometry(study: StudyView) -> list[Any]:
             cluster_label(study, code),
             as_count(size),
             as_score(c.silhouette),
-            *(_rough(np.nan if size < FEWEST_ROWS else value) for value in (c.diameter, c.gap, c.separation)),
+            *(_distance(study, size, value) for value in (c.diameter, c.gap, c.separation)),
         ]
         for code, (size, c) in enumerate(
             zip(
@@ -186,6 +185,6 @@ def _geometry(study: StudyView) -> list[Any]:
     ]
 
 
-def _rough(distance: float) -> Number:
-    """It lies between just two rows, so only two digits of it are kept."""
-    return Number(float(f"{distance:.2g}"))
+def _distance(study: StudyView, rows: int, distance: float) -> Number:
+    disclosure = study.data.disclosure
+    return Number(disclosure.distance(distance) if disclosure.allows(rows) else np.nan)

@@ -8,21 +8,21 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import join, strong
 from clusterreport.phrases import listing
 from clusterreport.plotting import columns
-from clusterreport.profiling.axis_range import Scale
-from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.profiling.axis_range import AxisRange
+from clusterreport.sections.pictures.scatters import on_regions
+from clusterreport.sections.verdict.portraits import FEWEST_DRAWN, MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView
 
-_FEWEST_DRAWN = 30
 _MOST_IN_TWO_ROWS = 4  # clusters
 
 
-def _scales(study: StudyView, most: int) -> dict[str, Scale]:
+def _scales(study: StudyView, most: int) -> dict[str, AxisRange]:
     profiles = study.clusters.profiles
     return (
-        profiles.scales(most)
-        if profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= _FEWEST_DRAWN
+        profiles.axis_ranges(most)
+        if profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= FEWEST_DRAWN
         else {}
     )
 
@@ -44,7 +44,7 @@ def distributions(study: StudyView) -> list[Any]:
         Heading("Distributions", 3),
         hint(
             f"A shape is thickest where most of the {what}’s rows lie, and the dot is their median.",
-            "The most extreme values are left out.",
+            "The axes leave out the most extreme values.",
         ),
         panels(figures, 1),
         _key(study, scales),
@@ -68,9 +68,7 @@ def pairs(study: StudyView) -> list[Any]:
     return [
         Heading("Pairs of columns", 3),
         hint(
-            f"The points are about {columns.PAIRED_ROWS} random rows."
-            if len(profiles.codes) > columns.PAIRED_ROWS
-            else "Each point is a row.",
+            on_regions(study, len(profiles.codes)),
             "Equal values are spread a little."
             if any(scale.step for scale in scales.values())
             else f"{what.capitalize()}s that overlap in each column may still part in a pair.",

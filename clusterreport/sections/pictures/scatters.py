@@ -1,15 +1,17 @@
 """The finalists seen in two dimensions: canonical plots and the t-SNE map."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import strong
 from clusterreport.plotting import contents
+from clusterreport.plotting.rows import MOST_POINTS
+from clusterreport.profiling.density import HELD
 from clusterreport.sections.wording.candidates import candidate_label, title_of
 from clusterreport.sections.wording.cluster_names import noun, sampled
 from clusterreport.sections.wording.values import quoted
@@ -20,27 +22,33 @@ _LOADINGS_LINE = 60  # characters
 _CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
 
 
+def on_regions(study: StudyView, rows: int) -> str:
+    """How to read a picture of so many rows on axes from which their values could be read."""
+    if study.data.disclosure.is_exact:
+        return (
+            f"The points are {MOST_POINTS:,} random rows." if rows > MOST_POINTS else "Each point is a row."
+        )
+    return (
+        f"An outline holds about {HELD[0]:.0%} of a {noun(study)}’s rows, and the darker part {HELD[1]:.0%}."
+    )
+
+
 def overview(study: StudyView) -> list[Any]:
     """The featured clustering in one picture: the rows as they lie if they are flat, else the t-SNE map."""
-    projections, best = study.projections, study.featured
-    if projections.points.shape[1] == 2:
-        points, text = projections.points[projections.plotted], "placed by its two coordinates"
+    points, name = study.projections.points, study.featured.name
+    if points.shape[1] == 2:
+        chart = _chart(study, name, "Map", contents.rows_figure(study, name, points))
+        text = ["The rows are placed by their two coordinates.", on_regions(study, len(points))]
     elif study.verdict.structure == "none":
         return []  # the map's islands would contradict the verdict
     else:
-        points, text = projections.tsne.points, "placed near the rows that resemble it (a t-SNE map)"
-    rows = sampled(study, len(projections.plotted))
-    return [
-        hint(f"Each point is a row, {text}.", f"They are {rows}." if rows else None),
-        Panels([panel("", _scatter(study, best.name, points, "Map"))], is_centred=True),
-    ]
+        chart = _map(study, name)
+        text = ["Each row is placed near those that resemble it (a t-SNE map).", _on_map(study)]
+    return [hint(text), Panels([panel("", chart)], is_centred=True)]
 
 
-def _scatter(
-    study: StudyView, name: str, points: np.ndarray, kind: str, axes: Sequence[str] = ()
-) -> list[Any]:
-    alt = f"{kind} of {len(points):,} rows, coloured by {title_of(study, name)}."
-    return [Chart(contents.rows_figure(study, name, points, axes), alt)]
+def _chart(study: StudyView, name: str, kind: str, figure: Figure) -> Chart:
+    return Chart(figure, f"{kind}, coloured by {title_of(study, name)}.")
 
 
 def _shares_a_row(study: StudyView) -> bool:
@@ -56,7 +64,7 @@ def _two_views(study: StudyView) -> list[Any]:
     ]
     return [
         Heading("Two views", 3),
-        hint(_CANONICAL_HINT, _map_hint(study)),
+        hint(_CANONICAL_HINT, on_regions(study, study.pool.space.n), _map_hint(study)),
         panels(both),
         _canonical_notes(study),
     ]
@@ -74,21 +82,30 @@ def maps(study: StudyView) -> list[Any]:
 def _on_points(study: StudyView) -> list[str | None]:
     """What holds for the canonical plots and the map alike."""
     shown, what = study.shown, noun(study)
-    rows = sampled(study, len(study.projections.plotted))
+    rows, disclosure = sampled(study, study.pool.space.n), study.data.disclosure
+    sizes = np.concatenate([np.bincount(c.labels[c.labels >= 0]) for c in shown])
     return [
         f"A {what} keeps its colour in the finalists that have one like it, but not its number."
         if len(shown) > 1
         else None,
-        f"The points are {rows}." if rows else None,
+        f"The pictures come from {rows}." if rows else None,
+        f"A {what} of {disclosure.too_few()} has no outline." if disclosure.is_few(sizes).any() else None,
         f"All pictures use the prepared columns, so {what}s from another view may look mixed."
         if other_views(study, [candidate.name for candidate in shown])
         else None,
-        f"Grey crosses are rows that fit no {what}." if any((c.labels < 0).any() for c in shown) else None,
+        f"Grey is for rows that fit no {what}." if any((c.labels < 0).any() for c in shown) else None,
     ]
 
 
-def _map(study: StudyView, name: str) -> list[Any]:
-    return _scatter(study, name, study.projections.tsne.points, "t-SNE map")
+def _map(study: StudyView, name: str) -> Chart:
+    return _chart(study, name, "t-SNE map", contents.map_figure(study, name))
+
+
+def _on_map(study: StudyView) -> str:
+    rows = len(study.projections.plotted)
+    if not contents.map_disclosure(study).is_exact:
+        return "Its shapes hold most of each colour’s rows."
+    return f"Its points are {sampled(study, rows) or 'the rows'}."
 
 
 def _map_hint(study: StudyView) -> str:
@@ -96,7 +113,7 @@ def _map_hint(study: StudyView) -> str:
     return (
         f"The map (perplexity {perplexity}) is made without any clustering and "
         "keeps similar rows together. It makes islands even out of noise, and their sizes and distances "
-        "mean little."
+        f"mean little. {_on_map(study)}"
     )
 
 
@@ -109,7 +126,7 @@ def canonical_plots(study: StudyView) -> list[Any]:
         return []
     return [
         Heading("Canonical discriminant plots", 3),
-        hint(_CANONICAL_HINT),
+        hint(_CANONICAL_HINT, on_regions(study, study.pool.space.n)),
         panels(panel(candidate_label(study, name), _canonical(study, name)) for name in names),
         _canonical_notes(study),
     ]
@@ -128,7 +145,8 @@ def _canonical(study: StudyView, name: str) -> list[Any]:
             listed.pop()
         if listed:
             lines.append(footnote(strong(direction), ", ".join(listed)))
-    return [_scatter(study, name, points, "Canonical discriminant plot", axes), lines]
+    figure = contents.rows_figure(study, name, points, axes)
+    return [_chart(study, name, "Canonical discriminant plot", figure), lines]
 
 
 def _canonical_notes(study: StudyView) -> Paragraph | None:

@@ -43,10 +43,11 @@ def _dendrograms(study: StudyView) -> list[Any]:
     is_wide = with_ids or len(methods) == 1 or k > contents.LEAVES / 2
     leaves, width = (contents.LEAVES_WHEN_WIDE, FULL) if is_wide else (contents.LEAVES, HALF)
     is_cut_short = pool.space.n > leaves
-    has_cut = contents.shows_cut(study, leaves)
+    trees = {method: contents.tree_of(study, method, leaves) for method in methods}
+    has_cut = any(tree.cut is not None for tree in trees.values())
     figures = []
-    for method in methods:
-        figure = contents.tree_figure(study, method, leaves, width, with_ids=with_ids)
+    for method, tree in trees.items():
+        figure = contents.tree_figure(study, tree, width, with_ids=with_ids)
         cophenetic = cophenetic_correlation(pool, method)
         caption = join(method_name(method), " ", muted(f"· cophenetic correlation {fixed(cophenetic)}"))
         drawn = counted(min(leaves, pool.space.n), "leaf", "leaves")
@@ -63,6 +64,9 @@ def _dendrograms(study: StudyView) -> list[Any]:
         footnote(
             "Only the top branches are drawn, with their numbers of rows." if is_cut_short else None,
             f"A branch has the colour of the described {noun(study)} that holds nine tenths of its rows.",
+            None
+            if study.data.disclosure.is_exact
+            else "Heights are rounded, most of all for small branches.",
             "The cophenetic correlation is 1 if the tree keeps all distances.",
             f"The trees hold {rows}." if rows else None,
         ),
@@ -81,8 +85,8 @@ def _silhouettes(study: StudyView) -> list[Any]:
     return [
         Heading("Silhouette plot", 3),
         hint(
-            f"One sliver per row: near 1 it sits deep in its {noun(study)}, near 0 on a border, and below 0 "
-            "nearer to another."
+            f"The rows from best placed to worst: near 1 they sit deep in their {noun(study)}, near 0 on a "
+            "border, and below 0 nearer to another."
         ),
         panels([panel(candidate_label(study, best.name), Chart(figure, alt))], 1),
         footnote(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterreport.disclosure.floor import OTHER
+from clusterreport.disclosure.control import OTHER
 from clusterreport.exhibits.blocks import Fact
 from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from clusterreport.disclosure.counts import ABOUT
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_share
 from clusterreport.exhibits.guard import guarded
@@ -14,9 +13,11 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, join, muted, strong
 from clusterreport.phrases import counted
 from clusterreport.plotting.canvas import HALF, THIRD
-from clusterreport.plotting.histogram import stacked_histogram
+from clusterreport.plotting.columns import stacked
 from clusterreport.plotting.palette import colour
 from clusterreport.profiling.breakdown import Statistic
+from clusterreport.profiling.density import distribution
+from clusterreport.profiling.description import telling
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.pictures.scatters import overview
 from clusterreport.sections.verdict.outcomes import outcome_cell, outcome_header, outcomes
@@ -42,6 +43,7 @@ from clusterreport.sections.wording.values import answer, label, measure, middle
 from clusterreport.study_view import StudyView
 
 MOST_CLUSTERS_LISTED = 10
+FEWEST_DRAWN = 30  # rows
 _MOST_CLUSTERS_IN_FULL = 6
 
 
@@ -78,14 +80,14 @@ def cluster_table(study: StudyView) -> list[Any]:
     if not has_columns and not noise:
         header, *rows = [row[:1] + row[2:] for row in [header, *rows]]
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
+    medians = [each.column for each in traits if each.kind in ("high", "low") and not _top_two(study, each)]
+    is_rough = any(study.clusters.profiles.numbers(column).is_rough for column in medians)
     cards = table(header, rows, density="cards")
     return [
         cards,
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
-            "Values are rounded medians."
-            if any(trait.kind in ("high", "low") for trait in traits if not _top_two(study, trait))
-            else None,
+            f"Values are {'rounded ' if is_rough else ''}medians." if medians else None,
             "A range holds the middle half of the rows."
             if any(trait.is_spread for trait in traits)
             else None,
@@ -93,7 +95,7 @@ def cluster_table(study: StudyView) -> list[Any]:
             on_significance(study)
             if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
             else None,
-            on_marks(cards),
+            on_marks(study, cards),
             on_weights(study),
             on_overlap(study) if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
@@ -117,7 +119,7 @@ def size_cell(study: StudyView, code: int, cases: str = "rows") -> Cell:
 def _description(study: StudyView, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
     if is_too_few(study, code):
-        return f"Values of fewer than {FEWEST_ROWS} rows are withheld."
+        return f"Values of {study.data.disclosure.too_few()} are withheld."
     texts, previous = [], ""
     for trait in _listed_traits(study, code):
         subject, own, others = _in_figures(study, code, trait)
@@ -175,26 +177,30 @@ def _listed_traits(study: StudyView, code: int) -> list[Trait]:
 
 @guarded("the clusters at a glance")
 def at_a_glance(study: StudyView) -> list[Any]:
-    """Histograms of the columns that differ most or, where those would show nothing, a map."""
+    """The distributions of the columns that differ most or, where those would show nothing, a map."""
     what = noun(study)
     best = study.featured
     if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
         return []
-    found = study.clusters.histograms(3)
+    profiles = study.clusters.profiles
+    columns = telling(profiles) if len(profiles.codes) >= FEWEST_DRAWN else []
+    found = profiles.axis_ranges(3, columns) if columns else {}
     if not found:
         view = overview(study)
         return [Heading("At a glance", 3), view] if view else []
     per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
     figures = [
         panel(
-            join(label(study, column), muted(" · log scale") if histogram.is_log else None),
-            Chart(stacked_histogram(histogram, width), f"Histogram of {column}, by {what}."),
+            join(label(study, column), muted(" · log scale") if axis.bend else None),
+            Chart(
+                stacked(distribution(profiles, column, axis), width), f"Distribution of {column}, by {what}."
+            ),
         )
-        for column, histogram in found.items()
+        for column, axis in found.items()
     ]
     return [
         Heading("At a glance", 3),
-        hint(f"How many rows have each value, coloured by {what}, in the columns that differ most."),
+        hint(f"How many rows lie at each value, stacked by {what}, in the columns that differ most."),
         cluster_legend(study),
         panels(figures, per_row),
     ]

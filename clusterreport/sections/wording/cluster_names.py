@@ -7,7 +7,6 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from clusterreport.disclosure.floor import FEWEST_ROWS
 from clusterreport.exhibits.blocks import Key, Legend
 from clusterreport.exhibits.text import Span, join
 from clusterreport.phrases import listing
@@ -111,7 +110,7 @@ def _kind(study: StudyView, trait: Trait) -> str:
 
 def is_too_few(study: StudyView, code: int) -> bool:
     """Whether describing a featured cluster would tell of its single rows."""
-    return bool(study.clusters.profiles.sizes[code] < FEWEST_ROWS)
+    return not study.data.disclosure.allows(study.clusters.profiles.sizes[code])
 
 
 def _adjective(study: StudyView, trait: Trait) -> str:

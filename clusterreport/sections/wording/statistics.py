@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from clusterreport.disclosure.control import OTHER
 from clusterreport.disclosure.counts import ABOUT
-from clusterreport.disclosure.floor import FEWEST_ROWS, OTHER
 from clusterreport.exhibits.formats import Format, Number, as_count, as_score
 from clusterreport.exhibits.tables import ARROWS, Cell, TableBlock
 from clusterreport.exhibits.text import Span, Text, join
@@ -134,18 +134,13 @@ def on_ratings(study: StudyView, shown: Iterable[Statistic | None]) -> str | Non
     return f"“Top two” is the share who gave one of the two highest answers{answers}." if tops else None
 
 
-def on_bounds(rows: str = "rows") -> str:
-    return (
-        f"<, > and ≈ blur a figure by a few {rows}, so that no count under {FEWEST_ROWS} can be worked out."
-    )
-
-
-def on_marks(*tables: TableBlock | None, rows: str = "rows") -> str | None:
-    """`on_bounds`, if these tables need it."""
+def on_marks(study: StudyView, *tables: TableBlock | None, rows: str = "rows") -> str | None:
+    """What the marks of blurred figures mean, if these tables have any."""
     cells = (cell for each in tables if each for row in each.rows for cell in row)
-    return (
-        on_bounds(rows) if any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells) else None
-    )
+    if not any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells):
+        return None
+    fewest = study.data.disclosure.min_count
+    return f"<, > and ≈ blur a figure by a few {rows}, so that no count under {fewest} can be worked out."
 
 
 def _has_bound(text: Text) -> bool:

@@ -9,11 +9,9 @@ import pytest
 
 import clusterreport as cr
 from clusterreport import sections
-from clusterreport.disclosure.coarsening import discreet
-from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.control import DEFAULT
 from clusterreport.predict.result import Prediction
-from clusterreport.profiling.axis_range import scale_of
-from clusterreport.profiling.histograms import histogram
+from clusterreport.profiling.axis_range import axis_range
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
 from clusterreport.profiling.traits import traits_of
@@ -33,13 +31,15 @@ def random_column(seed):
 def test_no_quartile_threshold_or_end_is_a_rows_value(seed):
     values, codes = random_column(seed)
     profiles = Profiles(pd.DataFrame({"x": values}), codes, 3, {"x"})
-    shown = [*profiles.numbers("x").quartiles.ravel(), *histogram(values, codes, 3).edges[[0, -1]]]
+    axis = axis_range(values, codes, DEFAULT)
+    shown = [*profiles.numbers("x").quartiles.ravel(), axis.low, axis.high, axis.bend]
     for code in range(3):
         shown += [trait.others for trait in traits_of(profiles, code)]
         shown += [condition.value for condition in getattr(find_rule(profiles, code), "conditions", [])]
     assert not np.isclose(np.array(shown)[:, None], values, rtol=1e-9, atol=0).any()
-    scale = scale_of(values, codes)
-    assert min((values <= scale.low).sum(), (values >= scale.high).sum()) >= 5
+    ordered = np.sort(values)
+    farther = np.where(values > ordered[-5], 9 * values, np.where(values < ordered[4], values / 9, values))
+    assert axis_range(farther, codes, DEFAULT).high == axis.high
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -47,16 +47,16 @@ def test_a_rounded_median_stays_near_the_true_one(seed):
     values, codes = random_column(seed)
     for median in pd.Series(values).groupby(codes).median():
         fifth_nearest = np.sort(np.abs(values - median))[4]
-        assert abs(discreet(median, np.sort(values)) - median) <= 1.25 * fifth_nearest
+        assert abs(DEFAULT.rounded(median, np.sort(values)) - median) <= 1.25 * fifth_nearest
 
 
 def test_values_that_many_rows_share_stay_exact():
     ordered = np.repeat([17.0, 51381.0], 5)
-    assert [discreet(value, ordered) for value in (17, 25699, 51381)] == [17, 25699, 51381]
+    assert [DEFAULT.rounded(value, ordered) for value in (17, 25699, 51381)] == [17, 25699, 51381]
 
 
 def test_a_whole_number_that_one_row_has_is_not_shown():
-    assert discreet(47, np.array([46, 46, 47, 48, 48.0])) in (46, 48)
+    assert DEFAULT.rounded(47, np.array([46, 46, 47, 48, 48.0])) in (46, 48)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +100,7 @@ def test_a_tiny_group_of_a_predictive_flow_shows_no_outcome_or_loss():
     result = Prediction(
         "y", metric="RMSE", flows=pd.DataFrame({"loss": [1.0]}), clusters=pd.DataFrame(groups)
     )
-    shown = prediction._clusters(result)[-1].frame
+    shown = prediction._clusters(result, DEFAULT)[-1].frame
     assert shown["y"].tolist() == ["mean 2,000", "Too few rows"]
     assert shown[["RMSE", "With one model"]].isna().sum(axis=1).tolist() == [0, 2]
 
@@ -129,7 +129,7 @@ def test_a_tally_keeps_sizes_and_its_marks_are_true(seed):
     rng = np.random.default_rng(seed)
     rows = rng.choice([0, 0, 1, 2, 3, 4, 9, 30, 200], (6, 2 + seed % 4))
     weights = rows * rng.uniform(0.5, 2, rows.shape)
-    found = Disclosure().tally(rows, weights)
+    found = DEFAULT.tally(rows, weights)
     kept = ~np.isnan(found.shares[:-1, 0])
     rows, weights, marks, shown = rows[kept], weights[kept], found.marks[:-1][kept], found.shown[:-1][kept]
     exact = weights / weights.sum(axis=1, keepdims=True)
@@ -141,7 +141,7 @@ def test_a_tally_keeps_sizes_and_its_marks_are_true(seed):
 
 
 def test_six_rows_cannot_be_told_to_be_five_and_one():
-    assert not Disclosure().tally(np.array([[5, 1], [4, 2]])).rows.any()
+    assert not DEFAULT.tally(np.array([[5, 1], [4, 2]])).rows.any()
 
 
 def test_the_mean_of_all_rows_does_not_give_away_a_withheld_one():
