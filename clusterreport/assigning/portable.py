@@ -50,7 +50,7 @@ def portable_model(candidate: Candidate, model: Model, seed: int, short_form: in
     features, codes = training.features[training.may_store], training.codes[training.may_store]
     rule, view = fit_stand_in(features, codes, training.preparation.disclosure), candidate.view
     stand_in = Model(
-        candidate.name, candidate.cluster_names, training.preparation, rule, 0.0, held_out_agreement=agreement
+        candidate.name, candidate.cluster_names, training.preparation, rule, held_out_agreement=agreement
     )
     assigned = rule.assign(view.data.encode(training.preparation, view.sample))
     return stand_in.with_centres(features, codes).tried_on(candidate, assigned)

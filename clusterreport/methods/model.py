@@ -3,6 +3,7 @@
 Nothing that comes from too few rows is stored. A model that needs such a value rebuilds it from the data.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,6 +27,7 @@ from clusterreport.methods.assignment_rules import (
 from clusterreport.methods.pool import Candidate
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.values.labeling import NOISE, encode_classes, label_values, present_codes
+from clusterreport.values.variables import Variable
 
 # A row is far if it lies this many times farther out than all but a hundredth of the training rows.
 _FAR_FROM_CENTRE = 1.5
@@ -41,7 +43,7 @@ class Model:
     cluster_names: tuple[str, ...]
     preparation: Preparation
     rule: Rule
-    self_agreement: float
+    self_agreement: float = 0.0
     # A row is far beyond `reach` of every cluster's centre or, if the rule needs rows, of every such row.
     reach: np.ndarray | None = None
     centres: np.ndarray | None = None
@@ -57,7 +59,7 @@ class Model:
     @classmethod
     def of(cls, candidate: Candidate) -> "Model":
         view, data, rule, fitted = candidate.view, candidate.view.data, candidate.rule, candidate.fitted
-        model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, 0.0, noise_is_far=True)
+        model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, noise_is_far=True)
         sample, disclosure = view.sample, view.preparation.disclosure
         if not rule.needs_rows and _rests_on_few_rows(candidate, disclosure):
             if isinstance(rule, Centroids):
@@ -131,6 +133,10 @@ class Model:
         labels = encode_classes(clusters)
         code_of = {name: code for code, name in enumerate(self.cluster_names)}
         return np.array([*(code_of.get(name, NOISE) for name in labels.names), NOISE])[labels.codes]
+
+    def predict(self, variables: Mapping[str, Variable], n_rows: int) -> np.ndarray:
+        """The codes of rows that the preparation has read."""
+        return self.rule.assign(self.preparation.encode(variables, n_rows), self.fitted)
 
     def assign(self, frame: pd.DataFrame) -> pd.DataFrame:
         """`cluster`, `far`, `confidence`, `second` and any probabilities; blank with too few values.

@@ -96,7 +96,7 @@ def _study(
     elif chosen != GLOBAL:
         training.add_flows(chosen.method, [chosen.k])
     chosen = chosen if chosen in training.flows else GLOBAL
-    features, kept = training.transform(table.frame.iloc[holdout])
+    tested_rows, kept = training.read(table.frame.iloc[holdout])
     y_holdout = y_holdout[kept]
 
     notes = _notes(options, len(table.frame) - n_known, len(train) + len(holdout) < n_known)
@@ -126,7 +126,7 @@ def _study(
         uses_clusters=chosen != GLOBAL,
         notes=notes,
     )
-    return judge(prediction, training, chosen, features, y_holdout, cases[holdout[kept]], options.seed)
+    return judge(prediction, training, chosen, tested_rows, y_holdout, cases[holdout[kept]], options.seed)
 
 
 def _outcome(
@@ -178,10 +178,10 @@ def _cross_validate(
             training.add_flows(method, ks)
         if rival is not None and rival.k <= len(y) / FEWEST_ROWS_FOR_A_MODEL:
             training.add_like(rival)
-        features, kept = training.transform(table.frame[held])
+        tested_rows, kept = training.read(table.frame[held])
         rows = np.flatnonzero(held)[kept]
         losses = {
-            flow: outcome.losses(training.predict(flow, features)[0], y[rows]) for flow in training.flows
+            flow: outcome.losses(training.predict(flow, tested_rows)[0], y[rows]) for flow in training.flows
         }
         return losses, cases[rows]
 

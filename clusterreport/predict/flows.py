@@ -1,6 +1,6 @@
 """Whole flows (roles, preparation, clusters, one model per cluster) fitted on one set of rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
 from clusterreport.methods.assignment_rules import Centroids, TrainingRows
 from clusterreport.methods.fit import Fit, Task
+from clusterreport.methods.model import Model
 from clusterreport.methods.pool import Candidate
 from clusterreport.methods.starts import PLAIN
 from clusterreport.methods.views import other_views, task_on
@@ -22,11 +23,10 @@ from clusterreport.predict.outcomes import Predictor, TargetKind
 from clusterreport.preparation.dataset import build
 from clusterreport.reading.table import Table
 from clusterreport.values.labeling import NOISE
+from clusterreport.values.variables import Variable
 
 FEWEST_ROWS_FOR_A_MODEL = 20
 _MOST_COLUMNS_FOR_FULL_COVARIANCES = 10
-PREPARED = "prepared"
-Features = dict[str, np.ndarray]  # of the same rows, by the key of each view that a flow clusters in
 
 
 class Flow(NamedTuple):
@@ -50,12 +50,17 @@ class Flow(NamedTuple):
 GLOBAL = Flow("global", 1)
 
 
-@dataclass
-class FittedFlow:
-    clustering: Fit
+class FittedFlow(NamedTuple):
+    clustering: Model
+    labels: np.ndarray  # of the training rows
     models: dict[int, Predictor]  # of the clusters that are large enough for their own
-    view: str = PREPARED
-    fitted: TrainingRows | None = None
+
+
+class Cases(NamedTuple):
+    """Rows as the preparation read them, and as the predictors take them."""
+
+    variables: dict[str, Variable]
+    points: np.ndarray
 
 
 class Training:
@@ -64,7 +69,7 @@ class Training:
     def __init__(self, table: Table, y: np.ndarray, outcome: TargetKind, options: Options) -> None:
         view = View.as_asked(build(table, options))
         self.preparation, self.y = view.preparation, y[view.data.rows]
-        self._views, self._seed = {PREPARED: view}, options.seed
+        self._view, self._seed = view, options.seed
         # A penalty needs comparable columns, also where the clusters are sought in the original units.
         spread = view.features.std(axis=0)
         self._centre = view.features.mean(axis=0)
@@ -74,11 +79,7 @@ class Training:
         self.baseline = outcome.baseline(self.y)
         self.global_model = self.outcome.fit(self._points, self.y, self.baseline)
         everyone = Fit(np.zeros(len(self.y), dtype=int), Centroids(self._centre[None]))
-        self.flows = {GLOBAL: FittedFlow(everyone, {})}
-
-    @property
-    def features(self) -> Features:
-        return {key: view.features for key, view in self._views.items()}
+        self.flows = {GLOBAL: FittedFlow(Model("", (), self.preparation, everyone.rule), everyone.labels, {})}
 
     def _standardised(self, features: np.ndarray) -> np.ndarray:
         return (features - self._centre) / self._spread
@@ -91,7 +92,7 @@ class Training:
             return
         is_narrow = len(self._centre) <= _MOST_COLUMNS_FOR_FULL_COVARIANCES
         settings = {"covariance": "full" if is_narrow else "diag", "start": PLAIN}
-        space = Space(self.features[PREPARED])
+        space = Space(self._view.features)
         task = Task(method, space, ks, self._seed, self.outcome.as_target(self.y), settings)
         try:
             fits = resolve(METHODS[method].function)(task)
@@ -99,14 +100,13 @@ class Training:
             return
         for k, fit in zip(ks, fits, strict=False):
             if len(np.unique(fit.labels)) == k:
-                self.flows[Flow(method, k)] = FittedFlow(fit, self._models(fit.labels))
+                self._add(Flow(method, k), fit, self._view)
 
     def add_like(self, candidate: Candidate) -> None:
         """Refit a candidate's method with its k and settings, in a view of its kind made from these rows."""
         assert candidate.fitter is not None
-        view, ks = self._views[PREPARED], [min(candidate.k, len(self.y))]
-        task = task_on(view, ks, self._seed)
-        if candidate.view.key != PREPARED:
+        task = task_on(self._view, [min(candidate.k, len(self.y))], self._seed)
+        if candidate.view.key != self._view.key:
             others = other_views(task)
             fallback = others.get("selected", task)  # which the other views are made from
             task = next((each for each in others.values() if each.view.key == candidate.view.key), fallback)
@@ -115,31 +115,28 @@ class Training:
         except Undefined:
             return
         if fits and (fits[0].labels != NOISE).any():
-            fit, key = fits[0], task.view.key
-            self._views[key] = task.view
-            fitted = TrainingRows(task.view.space, fit.labels)
-            self.flows[Flow.of(candidate)] = FittedFlow(fit, self._models(fit.labels), key, fitted)
+            self._add(Flow.of(candidate), fits[0], task.view)
 
-    def _models(self, labels: np.ndarray) -> dict[int, Predictor]:
-        codes, sizes = np.unique(labels[labels != NOISE], return_counts=True)
-        return {code: self._model(labels == code) for code in codes[sizes >= FEWEST_ROWS_FOR_A_MODEL]}
+    def _add(self, flow: Flow, fit: Fit, view: View) -> None:
+        clustering = Model("", (), view.preparation, fit.rule, fitted=TrainingRows(view.space, fit.labels))
+        codes, sizes = np.unique(fit.labels[fit.labels != NOISE], return_counts=True)
+        models = {code: self._model(fit.labels == code) for code in codes[sizes >= FEWEST_ROWS_FOR_A_MODEL]}
+        self.flows[flow] = FittedFlow(clustering, fit.labels, models)
 
     def _model(self, rows: np.ndarray) -> Predictor:
         return self.outcome.fit(self._points[rows], self.y[rows], self.global_model)
 
-    def transform(self, frame: pd.DataFrame) -> tuple[Features, np.ndarray]:
-        """The features of those other rows that have enough values, and those rows' positions."""
-        features, rows = self.preparation.transform(frame)
+    def read(self, frame: pd.DataFrame) -> tuple[Cases, np.ndarray]:
+        """Those other rows that have enough values, and their positions."""
+        variables, rows = self.preparation.usable(self.preparation.read(frame))
         if len(rows) < 2:
             raise InputError("Too few of the rows set aside for testing have values in half of the columns.")
-        others = {key: view for key, view in self._views.items() if key != PREPARED}
-        in_others = {key: view.preparation.features(frame)[rows] for key, view in others.items()}
-        return {PREPARED: features} | in_others, rows
+        return Cases(variables, self._standardised(self.preparation.encode(variables, len(rows)))), rows
 
-    def predict(self, flow: Flow, features: Features) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, flow: Flow, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         """Each row's prediction and cluster."""
-        fitted, points = self.flows[flow], self._standardised(features[PREPARED])
-        clusters = fitted.clustering.rule.assign(features[fitted.view], fitted.fitted)
+        fitted, points = self.flows[flow], cases.points
+        clusters = fitted.clustering.predict(cases.variables, len(points))
         predicted = self.global_model(points)
         for code, model in fitted.models.items():
             if (rows := clusters == code).any():

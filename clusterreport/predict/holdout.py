@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.random import generator
-from clusterreport.predict.flows import GLOBAL, PREPARED, Features, Flow, Training
+from clusterreport.predict.flows import GLOBAL, Cases, Flow, Training
 from clusterreport.predict.outcomes import CategoryTarget
 from clusterreport.predict.result import Estimate, Prediction
 from clusterreport.predict.splits import totals_by_case
@@ -19,15 +19,15 @@ def judge(
     prediction: Prediction,
     training: Training,
     chosen: Flow,
-    features: Features,
+    rows: Cases,
     y: np.ndarray,
     cases: np.ndarray,
     seed: int,
 ) -> Prediction:
     """`prediction` with its holdout results. Intervals come from one paired bootstrap of the cases."""
     outcome = training.outcome
-    predicted, clusters = training.predict(chosen, features)
-    rivals = predicted, training.predict(GLOBAL, features)[0], training.baseline(features[PREPARED])
+    predicted, clusters = training.predict(chosen, rows)
+    rivals = predicted, training.predict(GLOBAL, rows)[0], training.baseline(rows.points)
     losses = np.array([outcome.losses(each, y) for each in rivals])
     rng = generator(seed)
     totals = np.array([totals_by_case(each, cases) for each in (*losses, np.ones(len(y)))])
@@ -67,7 +67,7 @@ def _cluster_table(
     training: Training, chosen: Flow, clusters: np.ndarray, losses: np.ndarray
 ) -> pd.DataFrame:
     fitted, outcome = training.flows[chosen], training.outcome
-    sizes = np.bincount(fitted.clustering.labels + 1)[1:]  # noise uses the single model
+    sizes = np.bincount(fitted.labels + 1)[1:]  # noise uses the single model
     rows = {}
     for number, code in enumerate(np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)], 1):
         held = clusters == code
@@ -75,7 +75,7 @@ def _cluster_table(
         rows[str(number)] = {
             "train_rows": sizes[code],
             "holdout_rows": held.sum(),
-            "outcome": outcome.describe(training.y[fitted.clustering.labels == code]),
+            "outcome": outcome.describe(training.y[fitted.labels == code]),
             "own_model": code in fitted.models,
             "loss": own,
             "global_loss": overall,

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 from sklearn.datasets import make_circles, make_moons
-from sklearn.linear_model import LogisticRegression
 
 import clusterreport as cr
 from clusterreport import sections
@@ -51,7 +51,7 @@ def test_every_landmark_stands_for_five_rows_of_one_cluster(seed):
     rng = np.random.default_rng(seed)
     sizes = np.array([5, 9, 14, 300])
     classes = rng.permutation(np.repeat(range(4), sizes))
-    cells = stand_in._cells(rng.standard_cauchy((len(classes), 3)).round(seed), classes, sizes)
+    cells = stand_in._cells(rng.standard_cauchy((len(classes), 3)).round(seed), classes, sizes, 5)
     assert np.bincount(cells).min() >= 5
     assert pd.Series(classes).groupby(cells).nunique().max() == 1
 
@@ -65,12 +65,14 @@ def test_a_tiny_cluster_has_no_part_in_a_stand_in():
     assert chosen.assign(np.array([[500, 500.0]]), portable=True)["far"].all()
 
 
-def test_the_regression_is_scikit_learns():
+@pytest.mark.parametrize("k", [1, 2, 3])
+def test_the_weights_minimise_the_penalised_loss(k):
     rng = np.random.default_rng(0)
-    points = rng.normal(size=(300, 4))
-    classes = (points[:, :3] + rng.normal(size=(300, 3))).argmax(axis=1)
-    weights = stand_in._logistic(np.c_[np.ones(300), points], classes, np.array([1e-6, 2, 2, 2, 2]))
-    np.testing.assert_allclose(weights[1:].T, LogisticRegression(C=0.5).fit(points, classes).coef_, atol=0.03)
+    points, penalties = rng.normal(size=(300, 4)), np.array([0.5, 2, 20, 50])
+    classes = (points[:, :k] + rng.normal(size=(300, k))).argmax(axis=1)
+    weights, terms = stand_in._logistic(points, classes, penalties), np.c_[np.ones(300), points]
+    errors = softmax(terms @ weights, axis=1) - np.eye(k)[classes]
+    np.testing.assert_allclose(terms.T @ errors + np.r_[0, penalties][:, None] * weights, 0, atol=1)
 
 
 def test_each_next_column_adds_something_new():

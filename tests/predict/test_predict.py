@@ -95,10 +95,10 @@ def test_holdout_rows_change_nothing_that_is_fitted(as_classes, opposed, monkeyp
 
     def fitted(training):
         flows = [
-            (each.clustering.rule.to_dict(), training.predict(flow, training.features))
+            (each.clustering.rule.to_dict(), training.predict(flow, training.read(frame)[0]))
             for flow, each in training.flows.items()
         ]
-        return pickle.dumps((training.preparation.to_dict(), training.features, flows))
+        return pickle.dumps((training.preparation.to_dict(), flows))
 
     monkeypatch.setattr(compare, "Training", recorded)
     first, second = run(frame), run(spoilt)
@@ -182,8 +182,9 @@ def test_any_kind_of_candidate_can_be_refitted_in_its_own_view(opposed):
     )
     for candidate in fitted:
         training.add_like(candidate)
-    features, _ = training.transform(frame[180:])
-    assert set(features) == {each.view.key for each in fitted} | {"prepared"}
+    features, _ = training.read(frame[180:])
+    views = {repr(flow.clustering.preparation) for flow in training.flows.values()}
+    assert len(views) == len({each.view.key for each in fitted} | {"prepared"})
     for candidate in fitted:
         predicted, clusters = training.predict(Flow.of(candidate), features)
         assert np.isfinite(predicted).all() and len(clusters) == 60
