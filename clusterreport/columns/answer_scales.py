@@ -62,11 +62,13 @@ def find_scale(
 
     `order` is not None if --ordinal names the column. `neighbours` gives the answers of every text column.
     """
+    # SPSS and haven set "nominal" and "scale" unasked, so those levels say nothing.
     is_ordered = order is not None or declared.level == "ordinal"
     if facts.is_number and not (is_ordered or declared.value_labels):
         return None
     is_long = facts.distinct > MOST_ANSWERS + len(order or declared.order)
-    if not facts.present or is_long and (facts.is_number or order is None):
+    is_named_text = order is not None and not facts.is_number
+    if not facts.present or (is_long and not is_named_text):
         return None
     column = _Answers(facts, declared)
     if order:
@@ -81,8 +83,7 @@ def find_scale(
         return None
     if order is not None:
         return column.reading(points, "Named in --ordinal")
-    is_declared = declared.level in ("ordinal", "scale")
-    return column.reading(points, "The file marks it as ordered" if is_declared else "Answers on a scale")
+    return column.reading(points, "The file marks it as ordered" if is_ordered else "Answers on a scale")
 
 
 def find_refusals(facts: ColumnFacts, declared: Declared) -> list[str]:
@@ -139,7 +140,8 @@ class _Answers:
         meant = strengths(words.values())
         bare = [number for cell, number in points.items() if cell not in words]
         if len(points) < len(found):
-            return _with_worded_ends(bare, meant) | points if meant and len(bare) == len(points) > 1 else {}
+            has_worded_ends = meant and len(bare) == len(points) > 1
+            return _with_worded_ends(bare, meant) | points if has_worded_ends else {}
         if not points:
             return {}
         low, high = min(points.values()), max(points.values())
@@ -152,11 +154,10 @@ class _Answers:
         if is_ordered:  # numbers in other text may be amounts, as in "18 to 29"
             is_numbered = len(points) == len(set(points.values())) == high - low + 1
             return points if is_numbered or bare or self._declared.value_labels else {}
-        if not is_short or self._declared.level == "nominal":
-            return {}
-        only_ends = bare and all(points[cell] in (low, high, (low + high) / 2) for cell in words)
-        is_rating = only_ends and (meant or len(words) > 1 or not words and len(self._on) < len(self._texts))
-        return points if is_rating or words and self._declared.level == "scale" else {}
+        only_ends_are_worded = all(points[cell] in (low, high, (low + high) / 2) for cell in words)
+        has_refusals = len(self._on) < len(self._texts)
+        is_rating = (meant or len(words) > 1) if words else has_refusals
+        return points if is_short and bare and only_ends_are_worded and is_rating else {}
 
     def by_words(self, neighbours: Callable[[], Iterable[Sequence[str]]]) -> dict[str, float]:
         said = self._words if self._declared.value_labels else self._texts
@@ -216,7 +217,7 @@ class _Answers:
         """`words` are by point, which rise."""
         points, said = list(words), [text for text in words.values() if text]
         meant = strengths(said)
-        is_rating = meant or len(said) < len(points) or self._declared.level == "scale"
+        is_rating = meant or len(said) < len(points)
         if not is_rating or not _FEWEST_POINTS < len(points) <= WIDEST_RATING + 1:
             return ()
         is_reversed = bool(meant) and meant[said[0]] > meant[said[-1]]

@@ -1,15 +1,15 @@
 """The facts about one column from which its role follows. Each is computed only if it is asked for."""
 
-import re
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from clusterreport.columns.numbering import is_evenly_spread, is_in_order, is_numbering
 from clusterreport.columns.types.tails import count_distinct
 from clusterreport.values.labeling import Labeling
-from clusterreport.values.names import suggests, words
+from clusterreport.values.names import suggests
 from clusterreport.values.numbers import first_values, is_padded, like, mostly_numbers
 from clusterreport.values.variables import as_categories, as_numbers, as_text, is_number, level_counts
 
@@ -22,22 +22,11 @@ _DAY = (
     rf"|{_MONTH}[- ](?:\d\d?\w*,? )?(?:\d\d){{1,2}}"
 )
 _DATE = rf"(?i)^(?:(?:[a-z]+,? )?(?:{_DAY})(?:[ t,:]+{_TIME})?|{_TIME})$"
-# Numbers under these names are dates if they all lie where dates do.
-_DATE_WORD = re.compile(
-    r"\b(dates?|(order|start|end|hire|ship|join|invoice)date|dt|datum|\w+datum|fecha|dato|datetime|timestamp|ts|time|day|week|month|period|when"
-    r"|since|until|dob|birth\w*|born|sign ?up|start|end|begin|due|expir\w+|first|last|visit"
-    r"|(creat|updat|modifi|join|register|hir|open|clos|enroll|subscrib|order|shipp|deliver|purchas|start|end)ed"
-    r"|\w+ed (at|on))\b"
-)
 _DATE_RANGES = (
-    (25_569, 55_000),  # a spreadsheet's days, from 1970 to 2050
+    (7_306, 51_136),  # a spreadsheet's days, from 1920 to 2039
     (6e8, 2.5e9),  # Unix seconds, from 1989 to 2049
     (6e11, 2.5e12),  # and milliseconds
 )
-_MONEY_WORD = re.compile(r"\b(amount|price|cost|value|salary|income|pay|sales|revenue|balance|spend)\b")
-_BIRTH_WORD = re.compile(r"\b(dob|birth ?(day|date)|date of birth|born)\b")
-_RANK_NAME = re.compile(r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz|")
-MOST_CODES = {"long code": np.inf, "code": 50, "id": 50, "few codes": 10}  # by what the name suggests
 _MOST_LEVELS_READ = 10_000
 
 
@@ -124,9 +113,35 @@ class ColumnFacts:
         """Prose, or names of which few repeat."""
         return not self.is_number and (self.is_prose or self.distinct > max(3, self.present / 2))
 
+    @cached_property
+    def is_numbering(self) -> bool:
+        """Whether the values could be IDs or codes: text, or numbers that do not look measured."""
+        return not self.is_number or is_numbering(self.numbers)
+
     @property
     def is_named_as_code(self) -> bool:
-        return any(self.distinct <= MOST_CODES.get(hint, 0) for hint in suggests(self.name))
+        return bool(suggests(self.name) & {"code", "id"}) and self.is_numbering
+
+    @property
+    def is_named_as_classes(self) -> bool:
+        """A `response` or `y` may well be a rating or a count, so its numbers must be just two."""
+        hints = suggests(self.name)
+        if not 2 <= self.distinct <= max(3, self.present / 2) or not self.is_whole:
+            return False
+        if "outcome" in hints:
+            return self.distinct <= (2 if self.is_number else 10)
+        return "class" in hints and self.distinct <= 100 and self.could_be_classes
+
+    @property
+    def could_be_classes(self) -> bool:
+        """Whether the values are text, two numbers, or numbers from about 0 that are nearly all in use."""
+        if not self.is_number or self.distinct <= 2:
+            return True
+        counts_up = -1 <= self.ordered[0] <= 1 and self.ordered[-1] <= 2 * self.distinct
+        if not (counts_up and self.is_whole):
+            return self.is_numbering
+        thins_out = self.distinct > 11 and np.count_nonzero(level_counts(self.categories) <= 2) >= 3
+        return not thins_out
 
     @cached_property
     def is_date(self) -> bool:
@@ -139,31 +154,23 @@ class ColumnFacts:
     @property
     def _counts_time(self) -> bool:
         """Whether these numbers are dates that lost their format, such as 45123 or 20230716."""
-        name, low, high = words(self.name), self.ordered[0], self.ordered[-1]
-        if "date" in suggests(self.name) and low > 10_000:
-            return not name.endswith("to date")
-        if _MONEY_WORD.search(name):
-            return False
-        if _BIRTH_WORD.search(name) and 3_000 < high < 55_000:
-            return True
-        if low >= 1900_01_01 and high <= 2099_12_31 and self.is_whole and self.distinct > 10:
+        low, high = self.ordered[0], self.ordered[-1]
+        is_named = "date" in suggests(self.name)
+        if low >= 1900_01_01 and high <= 2099_12_31 and self.is_whole and (is_named or self.distinct > 10):
             month, day = np.divmod(self.ordered % 10_000, 100)
             return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
-        return bool(_DATE_WORD.search(name)) and any(
-            start <= low and high <= end for start, end in _DATE_RANGES
-        )
+        if not (is_named and any(start <= low and high <= end for start, end in _DATE_RANGES)):
+            return False
+        return is_in_order(self.numbers) or is_evenly_spread(self.numbers)
 
     @property
     def is_rank(self) -> bool:
         """Whether it numbers the rows by their place in a list, with ties: 1, 2, 2, 3 or 1, 2, 2, 4."""
-        if not self.is_number or self.distinct < max(10, self.present / 2) or self.ordered[0] < 1:
+        if not self.is_number or self.distinct < max(10, self.present / 2) or self.ordered[0] != 1:
             return False
-        ranks = self.numbers[self.numbers == self.numbers]
-        steps = np.diff(ranks)
-        if _RANK_NAME.fullmatch(words(self.name)) and self.is_whole:
-            return bool(self.ordered[-1] <= len(self.cells) or ranks[0] == 1 and (steps >= 0).all())
-        is_next = (steps == 1) | (ranks[1:] == np.arange(2, len(ranks) + 1))
-        return bool(ranks[0] == 1 and self.distinct >= 20 and (is_next | (steps == 0)).all())
+        if "rank" in suggests(self.name):
+            return _counts_places(self.ordered) or is_in_order(self.numbers)
+        return self.distinct >= 20 and _counts_places(self.numbers[self.numbers == self.numbers])
 
     @property
     def top_share(self) -> float:
@@ -180,3 +187,10 @@ class ColumnFacts:
             return True
         offsets = self.numbers - positions
         return length >= 10 and np.nanmin(offsets) == np.nanmax(offsets)
+
+
+def _counts_places(ranks: np.ndarray) -> bool:
+    """Whether each is tied with the one before, follows it, or is its own place in the list."""
+    steps = np.diff(ranks)
+    is_own_place = ranks[1:] == np.arange(2, len(ranks) + 1)
+    return bool(ranks[0] == 1 and ((steps == 0) | (steps == 1) | is_own_place).all())

@@ -1,9 +1,11 @@
 """Columns that name or number the rows."""
 
-from clusterreport.columns.facts import MOST_CODES, ColumnFacts
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.reading.table import Table
 from clusterreport.values.names import suggests
 from clusterreport.values.variables import is_row_number
+
+_MOST_CODES = 50  # so few may be categories, such as stores
 
 
 def why_identifier(facts: ColumnFacts, table: Table) -> str | None:
@@ -11,15 +13,20 @@ def why_identifier(facts: ColumnFacts, table: Table) -> str | None:
     if facts.distinct < 2 or not facts.is_whole or table.frame.shape[1] == 1:
         return None
     hints = suggests(facts.name)
-    if "id" in hints and facts.distinct > min(MOST_CODES["id"], facts.present / 2):
-        return "The names of the rows" if "row" in hints else "Its name marks an identifier"
+    is_first = facts.name == _first_column(table)
+    if "id" in hints and facts.distinct > min(_MOST_CODES, facts.present / 2):
+        if "row" in hints and (is_first or facts.name == table.frame.columns[0]):
+            return "The names of the rows"
+        is_key = is_first and facts.distinct == len(facts.cells)
+        if is_key or facts.is_numbering:
+            return "An identifier, by its name and values"
     if facts.is_rank:
         return "A rank or row number"
     if not facts.is_unique or facts.is_date:
         return None
-    is_first = facts.name == _first_column(table)
-    if "serial" in hints and (is_first or not facts.is_number):  # further right, "Invoice" is a price
-        return "Its name marks an identifier"
+    could_be_serial = is_first or not facts.is_number  # further right, "Invoice" is a price
+    if "serial" in hints and could_be_serial and facts.is_numbering:
+        return "An identifier, by its name and values"
     if facts.is_running_count(*table.origin(), in_any_order=is_first):
         return "A running count"
     if is_first and not (facts.is_number or facts.is_prose or facts.has_numbers):

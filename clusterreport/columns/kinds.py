@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterreport.catalog.limits import RARE_LEVEL
 from clusterreport.catalog.metrics import SET_METRICS
-from clusterreport.columns.facts import MOST_CODES, ColumnFacts
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.questions import Questions
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.screening import sparse_columns
@@ -24,7 +24,7 @@ class Kinds:
 
     def why_categorical(self, facts: ColumnFacts) -> str | None:
         """None for a column that is used as numbers."""
-        name, hints = facts.name, suggests(facts.name)
+        name = facts.name
         if self._options.metric in SET_METRICS and facts.is_zero_one:
             return "Present or absent"
         if name in self._asked.numeric or name in self._questions.readings:
@@ -39,15 +39,15 @@ class Kinds:
             return None
         if facts.distinct == 2 and self._options.scale != "none":
             return "Only two values"
+        if name in self._asked.ordinal:
+            return None
         labels = self._table.value_labels.get(name, {})
-        if facts.distinct <= len(labels) and labels.keys() >= set(facts.categories.names):
-            return "The file labels each of its values"
-        if self._table.about(name).level == "nominal" and facts.is_whole and name not in self._asked.ordinal:
-            return "The file marks it as nominal"
-        is_code = facts.is_named_as_code and name not in self._asked.ordinal
-        if hints & {"class", "outcome"} and name in self._asked.with_role("target"):
-            is_code = facts.distinct <= MOST_CODES["few codes"]
-        return "Its name marks the numbers as codes" if is_code and facts.is_whole else None
+        if facts.distinct <= 2 * len(labels) and _are_most_labelled(facts, labels):
+            return "The file labels its values"
+        is_named_as_class = "class" in suggests(name) or "outcome" in suggests(name)
+        if is_named_as_class and name in self._asked.with_role("target"):
+            return "Class numbers" if facts.distinct <= 10 and facts.is_whole else None
+        return "Codes, by their name and values" if facts.is_named_as_code else None
 
     def is_scattered(self, facts: ColumnFacts) -> bool:
         """Whether it has many categories, and most rows are in rare ones."""
@@ -62,8 +62,7 @@ class Kinds:
             return False
         if facts.name in self._asked.numeric or not facts.is_whole:
             return True
-        is_numbering = -1 <= facts.ordered[0] <= 1 and facts.ordered[-1] <= 2 * facts.distinct
-        return facts.distinct > 20 and not is_numbering
+        return facts.distinct > 20 and not facts.could_be_classes
 
     @cached_property
     def is_sparse(self) -> bool:
@@ -73,3 +72,7 @@ class Kinds:
         numbers = {name: as_numbers(cells) for name in free if is_number(cells := frame[name])}
         constant = sum(not np.fmin.reduce(values) < np.fmax.reduce(values) for values in numbers.values())
         return self._options.metric == "euclidean" and bool(sparse_columns(numbers, len(free) - constant))
+
+
+def _are_most_labelled(facts: ColumnFacts, labels: dict[str, str]) -> bool:
+    return sum(value in labels for value in facts.categories.names) > facts.distinct / 2

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from clusterreport.columns.answer_scales import MOST_ANSWERS, WIDEST_RATING
 from clusterreport.columns.facts import ColumnFacts
+from clusterreport.columns.rating_batteries import zeros_off_the_scale
 from clusterreport.decisions import Decision
 from clusterreport.options import Options
 from clusterreport.phrases import listing
 from clusterreport.reading.table import Table
+from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import by_column, fold
 from clusterreport.values.numbers import is_padded, parse_numbers
@@ -23,6 +26,8 @@ _CODES |= {-code for code in _CODES} | {-1, -2, -3, -4, -5, -6, -999.25, -32768}
 _AS_SINGLE = {float(np.float32(code)): code for code in _CODES if code % 1}
 _HEAP = 3  # rows
 _FEWEST_OTHERS = 10
+# How far a positive code lies from the other values, as a multiple of their range.
+_FAR, _FAR_FROM_PRICES = 3, 30
 _EDGE = 8  # the different values at one end that show how closely values follow each other there
 
 
@@ -32,6 +37,7 @@ class MissingCodes:
     def __init__(self, table: Table, options: Options) -> None:
         self._declared = declared_codes(options, table.frame.columns)
         self._decimal = table.decimal
+        self._unanswered = zeros_off_the_scale(table.frame)
         self._guessed: dict[str, list[str]] = {}
         self._ranges: dict[str, tuple[float, float]] = {}  # of the columns in which codes were sought
         self._emptied: set[str] = set()
@@ -41,13 +47,19 @@ class MissingCodes:
         """The column without its declared codes or, if it has none and `guess`, without the evident ones."""
         name = facts.name
         is_guessed = guess and name not in self._declared and facts.present > 0
-        codes = evident_codes(facts.ordered) if is_guessed else self._declared.get(name, [])
+        codes = self._declared.get(name, [])
+        if is_guessed and facts.is_number:
+            codes = evident_codes(facts.ordered) + (["0"] if name in self._unanswered else [])
+        elif is_guessed:
+            codes = _codes_among_words(facts)
         cells = without_codes(facts.cells, codes, None if facts.as_typed else self._decimal)
         if cells is not facts.cells:
             self._emptied.add(name)
         if is_guessed:
+            self._guessed[name] = list(dict.fromkeys([*self._guessed.get(name, []), *codes]))
+        if is_guessed and is_number(cells):
             values = as_numbers(cells)
-            self._guessed[name], self._ranges[name] = codes, (np.nanmin(values), np.nanmax(values))
+            self._ranges[name] = np.nanmin(values), np.nanmax(values)
         return cells
 
     def without_refusals(self, facts: ColumnFacts, refusals: list[str]) -> pd.Series:
@@ -61,8 +73,8 @@ class MissingCodes:
     def for_new_rows(self, columns: Sequence[str]) -> dict[str, list[str]]:
         """Each column's codes, with those of other columns that could not be values of it."""
         found = {code for name in columns for code in self._guessed.get(name, [])}
-        codes = {name: self._declared.get(name, []) for name in columns}
-        for name in filter(self._guessed.__contains__, columns):
+        codes = {name: self._guessed.get(name) or self._declared.get(name, []) for name in columns}
+        for name in self._ranges.keys() & codes.keys():
             far = {code for code in found if _is_far_outside(float(code), *self._ranges[name])}
             codes[name] = sorted({*self._guessed[name], *far}, key=float)
         codes = {name: [*each, *self._refusals.get(name, [])] for name, each in codes.items()}
@@ -76,7 +88,7 @@ class MissingCodes:
                     "Read as missing", "answers such as “Don't know”", "--categorical", [name], "value"
                 )
             if name in self._emptied and name in self._guessed:
-                codes = f"{listing(self._guessed[name])}, apart from all other values"
+                codes = f"{listing(self._guessed[name])}, a code for no answer"
                 yield Decision("Read as missing", codes, "--missing", [name], "value")
             elif name in self._emptied:
                 yield Decision(
@@ -124,7 +136,7 @@ def without_codes(cells: pd.Series, codes: Sequence[str], decimal: str | None = 
 def evident_codes(ordered: np.ndarray) -> list[str]:
     """The usual codes that stand at an end of these sorted numbers, set apart from all the others."""
     found: list[float] = []
-    for side in (-1, 1, -1):  # codes at one end widen the range by which those at the other are judged
+    for side in (-1, 1, -1):
         if len(ordered) and float(ordered[0 if side < 0 else -1]) in _CODES | _AS_SINGLE.keys():
             values, counts = np.unique(ordered.astype(float), return_counts=True)
             values = np.array([_AS_SINGLE.get(value, value) for value in values.tolist()])
@@ -134,12 +146,29 @@ def evident_codes(ordered: np.ndarray) -> list[str]:
     return [label_text(code) for code in sorted(found)]
 
 
+def _codes_among_words(facts: ColumnFacts) -> list[str]:
+    """A -99 among answers in words, and a 99 too if those are on a scale."""
+    if facts.distinct > MOST_ANSWERS:
+        return []
+    parts = {answer: number_and_words(answer) for answer in facts.categories.names}
+    bare = {answer: number for answer, (number, words) in parts.items() if number is not None and not words}
+    codes = {answer: number for answer, number in bare.items() if number in _CODES and abs(number) >= 77}
+    if any(abs(bare[answer]) > WIDEST_RATING for answer in bare.keys() - codes.keys()):
+        return []
+    is_scale = bool(
+        codes and strengths(words for _, words in parts.values() if words and not is_off_scale(words))
+    )
+    return [answer for answer, number in codes.items() if number < 0 or is_scale]
+
+
 def _is_far_outside(value: float, low: float, high: float) -> bool:
-    return abs(value) > 9 and (value < 0 <= low or max(low - value, value - high) > high - low)
+    return abs(value) > 9 and (value < 0 <= low or max(low - value, value - high) > _FAR * (high - low))
 
 
 def _codes_at_end(values: np.ndarray, counts: np.ndarray) -> int:
     """How many of the last values are codes. The values are all different, and sorted either way."""
+    while len(values) > 3 and values[0] in _CODES and values[0] * values[-1] < 0 and abs(values[0]) >= 77:
+        values, counts = values[1:], counts[1:]  # a code at the other end is no part of the range
     run = 0
     while run < len(values) - 2 and values[-1 - run] in _CODES:
         run += 1
@@ -148,28 +177,26 @@ def _codes_at_end(values: np.ndarray, counts: np.ndarray) -> int:
 
 
 def _is_apart(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray, rest_counts: np.ndarray) -> bool:
+    """Whether `codes` cannot be values like the `rest`. Both run from the other end towards this one."""
     rows, others = counts.sum(), rest_counts.sum()
     gap, extent = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0])
-    edge = rest[-_EDGE:]
-    steps = gap / np.median(np.abs(np.diff(edge)))
     is_heap = counts[0] >= _HEAP or rows >= _HEAP * len(codes)
+    is_scale = rest[0] in (0, 1) and (np.diff(rest) == 1).all()
     if others < _FEWEST_OTHERS:
         return abs(codes[0]) in _PLAIN and gap > _FEWEST_OTHERS * extent
     if codes.max() < 0 <= rest.min():
         if np.isin(rest, -codes).all():  # a scale without a middle, such as -2, -1, 1, 2
             return False
-        return codes[0] <= -77 or steps >= 2 and is_heap or steps >= 10 and gap > 2 * np.ptp(edge)
-    if abs(codes[0]) < 10:  # as in a survey, past the end of a scale that counts up from 0 or 1
-        is_scale = rest[0] in (0, 1) and (np.diff(rest) == 1).all() and rest_counts[-1] >= _HEAP
-        return bool(is_scale and codes[-1] >= 9 and steps >= 2 and _HEAP <= rows <= others / 2)
+        edge = rest[-_EDGE:]
+        steps = gap / np.median(np.abs(np.diff(edge)))
+        return codes[0] <= -77 or (steps >= 2 and is_heap) or (steps >= 10 and gap > 2 * np.ptp(edge))
+    if abs(codes[0]) < 10:
+        is_closed_question = is_scale and (rest[0] == 1 or rest[-1] == 1) and rest_counts[-1] >= _HEAP
+        return bool(is_closed_question and codes[-1] >= 9 and gap >= 2 and _HEAP <= rows <= others / 2)
     if abs(codes[0]) not in _PLAIN and not is_heap and len(codes) == 1:
         return False
-    if len(rest) > 4 and _end_in_nines(rest) >= 0.5:  # prices
-        return False
-    if gap > extent:
-        return steps >= 3
-    is_spike = rows > 2 * rest_counts[-_EDGE:].max() or gap > extent / 2 and steps >= 10
-    return bool(abs(codes[-1]) in _PLAIN and is_heap and is_spike and steps >= 5 and gap > extent / 20)
+    is_price_list = _end_in_nines(rest) >= 0.5 or (len(rest) <= _EDGE and not is_scale)
+    return bool(gap > (_FAR_FROM_PRICES if is_price_list else _FAR) * extent)
 
 
 def _end_in_nines(values: np.ndarray) -> float:

@@ -18,7 +18,6 @@ from clusterreport.columns.tick_boxes import tick_cells, tick_of
 from clusterreport.reading.table import Table
 from clusterreport.values.answer_words import is_off_scale
 from clusterreport.values.labeling import Labeling
-from clusterreport.values.names import suggests
 from clusterreport.values.variables import as_text, is_number
 
 
@@ -39,9 +38,8 @@ class Questions:
         if tick := tick_of(facts, self._table):
             self.ticks[name] = tick
             return ColumnFacts(name, tick_cells(facts), as_typed=True)
-        is_class = suggests(name) & {"class", "outcome"} and name not in asked.insisted
-        is_code = facts.is_named_as_code and about.level == "scale" and name not in asked.ordinal
-        if name in asked.categorical or is_class or is_code or self._metric in SET_METRICS:
+        is_class = facts.is_named_as_classes and name not in asked.insisted
+        if name in asked.categorical or is_class or self._metric in SET_METRICS:
             return None
         if not (reading := find_scale(facts, about, asked.ordinal.get(name), lambda: self._short_lists)):
             return None

@@ -37,19 +37,22 @@ def find_entities(
         codes = _codes(keys[name])
         count = codes.max() + 1
         when = [time for time, cells in times.items() if time != name and _is_panel(codes, _codes(cells))]
-        if not when and count < _FEWEST_WITHOUT_TIME or count >= 0.95 * len(codes):
+        if count >= 0.95 * len(codes) or (count < _FEWEST_WITHOUT_TIME and not when):
             continue
         is_id = name == given_id or "id" in suggests(name)
-        if not (when or is_id or "entity" in suggests(name) or count**2 >= len(codes)):
+        is_likely = bool(when) or is_id
+        if not (is_likely or "entity" in suggests(name) or count**2 >= len(codes)):
             continue
         others = [variables[other] for other in sorted(variables) if other != name and other not in when]
         columns = [each for each in others if not isinstance(each, Labeling)]
-        if not columns and (when or is_id):
+        if not columns and is_likely:
             columns = [_as_numbers(each) for each in others]
-        likeness = _likeness(codes, columns[:_MOST_COLUMNS_COMPARED])
-        if not len(likeness):
+        correlations = _intraclass_correlations(codes, columns[:_MOST_COLUMNS_COMPARED])
+        if not len(correlations):
             continue
-        if likeness.max() >= 0.5 if when or is_id else (likeness >= 0.95).mean() >= 0.25:
+        one_is_alike = correlations.max() >= 0.5
+        many_are_constant = np.mean(correlations >= 0.95) >= 0.25
+        if many_are_constant or (is_likely and one_is_alike):
             found.append(Entities(name, when, codes))
     return max(found, key=lambda each: (each.codes.max(), "id" in suggests(each.key)), default=None)
 
@@ -69,8 +72,8 @@ def _is_panel(entities: np.ndarray, times: np.ndarray) -> bool:
     return bool(is_dense and len(pd.unique(entities * width + times)) >= 0.98 * len(entities))
 
 
-def _likeness(codes: np.ndarray, columns: list[np.ndarray]) -> np.ndarray:
-    """For each column, the intraclass correlation of its ranks: 1 if an entity's rows agree, 0 by chance."""
+def _intraclass_correlations(codes: np.ndarray, columns: list[np.ndarray]) -> np.ndarray:
+    """Of each column's ranks: 1 if an entity's rows agree, 0 by chance."""
     sizes = np.bincount(codes)
     repeated = np.flatnonzero(sizes > 1)
     chosen = repeated[:: max(1, min(sizes[repeated].sum() // _ROWS_COMPARED, len(repeated) // 20))]

@@ -22,7 +22,7 @@ from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
 from clusterreport.reading.table import Table
-from clusterreport.values.names import is_sas_extra, suggests
+from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, suggests
 from clusterreport.values.variables import Variable, with_labels
 
 FEATURE_ROLES = COLUMN_TYPES.keys()
@@ -97,12 +97,15 @@ class Roles:
         self._keep(self.columns[place], facts)
 
     def _without_codes(self, facts: ColumnFacts, *, guess: bool) -> ColumnFacts:
-        guess = guess and facts.is_number and self._kinds.why_categorical(facts) is None
+        is_coded = facts.is_number and self._kinds.why_categorical(facts) is not None
+        guess = guess and not (is_coded or facts.as_typed)
         cells = self.codes.emptied(facts, guess=guess)
         return facts if cells is facts.cells else self._facts(facts.name, cells)
 
     def _as_meant(self, facts: ColumnFacts) -> ColumnFacts:
         """With a question's answers read, and without evident codes. Among amounts, "Don't know" is one."""
+        if not facts.is_number:
+            facts = self._without_codes(facts, guess=True)
         if not facts.is_number and (answers := self.questions.read(facts)):
             return answers
         if facts.is_number:
@@ -119,7 +122,7 @@ class Roles:
             return None
         if len(self.weights) > 1:
             return Column(name, "ignored", "One of several survey weights", "--row-weight")
-        return Column(name, "weight", "A guess: it looks like a survey weight", "--ignore")
+        return Column(name, "weight", "A guess from its name and values", "--numeric")
 
     def _describing(self, facts: ColumnFacts, named: Column | None = None) -> Column:
         """Only ordinary columns describe. One that is `named` in --describe may look like an identifier."""
@@ -134,15 +137,15 @@ class Roles:
                 Decision("Cannot describe the clusters", evidence, "--describe", [name], "column")
             )
             return Column(name, "ignored", "Dates, free text or too many categories")
-        is_telling = suggests(name) & {"id", "personal"} or facts.is_long_code
+        is_personal = facts.is_long_code or (suggests(name) & {"id", "personal"} and facts.is_numbering)
         is_muddled = facts.distinct > _MOST_RATINGS and facts.has_numbers
         reason = "Not named in --use" if self.options.use else "Matched by --describe"
-        if is_open and facts.distinct > 1 and self.asked.describes(name) and not (is_telling or is_muddled):
+        if is_open and facts.distinct > 1 and self.asked.describes(name) and not (is_personal or is_muddled):
             return Column(name, "describe", reason, "--ignore")
         return Column(name, "ignored", reason, "--use")
 
     def _has_too_many_values(self, facts: ColumnFacts) -> bool:
-        return facts.is_free_text and not facts.has_numbers or self._kinds.is_scattered(facts)
+        return (facts.is_free_text and not facts.has_numbers) or self._kinds.is_scattered(facts)
 
     def named(self, *roles: str) -> list[str]:
         return [column.name for column in self.columns if column.role in roles]
@@ -177,9 +180,9 @@ class Roles:
         if name not in asked.insisted:
             if self.table.about(name).is_bookkeeping:
                 return Column(name, "ignored", "Recorded by the survey tool", facts.flag)
-            if column := self._guessed_truth(facts):
-                return column
-            if is_sas_extra(name):
+            if facts.is_named_as_classes:
+                return Column(name, "truth", "A guess from its name and values", "--categorical")
+            if is_sas_extra(name) and find(SAS_CLUSTER, self.table.frame.columns):
                 return Column(name, "ignored", "Written by SAS about its own clustering", "--numeric")
         if not asked.uses(name):
             return self._describing(facts)
@@ -192,16 +195,6 @@ class Roles:
         self._strays.check(facts)
         return None
 
-    def _guessed_truth(self, facts: ColumnFacts) -> Column | None:
-        hints = suggests(facts.name)
-        most = 100 if "class" in hints else 10 if "outcome" in hints else 0
-        if not (2 <= facts.distinct <= min(most, max(3, facts.present / 2)) and facts.is_whole):
-            return None
-        is_axis = facts.name in ("y", "Y") and facts.is_number and facts.distinct > 2
-        if is_axis and {"x", "X"} & set(self.table.frame.columns):
-            return None
-        return Column(facts.name, "truth", "A guess from its name", "--categorical")
-
     def _unsuitable(self, facts: ColumnFacts) -> Column | None:
         name, share_missing = facts.name, facts.missing / len(facts.cells)
         if facts.is_date:
@@ -212,9 +205,10 @@ class Roles:
             if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
                 return None
             column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", facts.flag)
-            if not is_prose and "prose" not in suggests(name):
+            if facts.is_number or not (is_prose or "prose" in suggests(name)):
                 self.thin.append(column)
-                if facts.distinct <= _MOST_RATINGS or facts.is_number and not self._kinds.is_scattered(facts):
+                is_amount = facts.is_number and not self._kinds.is_scattered(facts)
+                if is_amount or facts.distinct <= _MOST_RATINGS:
                     self.gappy[name] = facts
             return column
         if not facts.is_number:
@@ -274,8 +268,9 @@ class Roles:
         if facts.is_date or "time" in hints:
             self.times[name] = facts.cells
         elif facts.distinct >= FEWEST_ENTITIES and name not in self.asked.insisted:
-            is_named = column.role == "id" or hints & {"id", "entity"} and facts.is_whole
-            if is_named or not (facts.is_number or facts.is_prose or "code" in hints):
+            is_named = column.role == "id" or (hints & {"id", "entity"} and facts.is_numbering)
+            could_be_names = not (facts.is_number or facts.is_prose or "code" in hints)
+            if is_named or could_be_names:
                 self.keys[name] = facts.cells if facts.is_number else pd.Series(facts.text, dtype="str")
 
     def _choose_id(self) -> None:

@@ -1,7 +1,5 @@
 """Survey weights: which column holds them, and whether they can be used."""
 
-import re
-
 import numpy as np
 
 from clusterreport.catalog.methods import METHODS
@@ -11,22 +9,13 @@ from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
 from clusterreport.reading.table import Table
-from clusterreport.values.names import words
+from clusterreport.values.names import suggests
 from clusterreport.values.numbers import mostly_numbers, parse_numbers
 from clusterreport.values.variables import as_numbers, as_text, is_number
 
-_WEIGHT = r"(weights?|weighting|wei?ght|wgh?t|wt)"
-_OF_A_SURVEY = re.compile(
-    rf"(.* )?(survey|svy|sampling|design|rak(ing|ed)|rim|post ?strat\w*|respondent|expansion)"
-    rf" ?{_WEIGHT}( .*)?|[pd]weight|anweight|pspwght"
-    r"|fnlwgt|wtssall|(per|hh|final)wt|wt(int|mec)\dyr|weighting factor"
-)
-# These may as well be a body's or a parcel's, so their values must agree.
-_EITHER = re.compile(
-    rf"((final|sample|case|row|person|household|hh|pop|population|main|analysis) ?)?{_WEIGHT}"
-    r"( ?(final|factor|var|variable|\d+))?"
-)
 _GLANCE = 500
+# How far the mean of weights that were scaled to 1 may lie from it.
+_ROUNDING, _SUBSAMPLE = 0.001, 0.1
 
 
 def weight_columns(table: Table, asked: Requests) -> list[str]:
@@ -36,27 +25,27 @@ def weight_columns(table: Table, asked: Requests) -> list[str]:
 
 
 def _is_evident(table: Table, name: str) -> bool:
+    """A name may be that of a parcel's weight. So it needs a mean of 1, or a questionnaire around it."""
     about = table.about(name)
-    titles = [words(name), words(about.label)]
-    is_named = any(map(_OF_A_SURVEY.fullmatch, titles))
-    if about.unit or not (is_named or _EITHER.fullmatch(titles[0])):
+    hints = suggests(name) | suggests(about.label)
+    if about.unit or "weight" not in hints:
         return False
     values, _ = _numbers(table, name)
     values = values[~np.isnan(values)]
     if not len(values) or values.min() == values.max():
         return False
-    if is_named and "respondent" not in " ".join(titles):
+    is_fractional = bool((values != np.rint(values)).any())
+    excess = abs(values.mean() - 1) if is_fractional else np.inf
+    if excess <= _ROUNDING:
         return True
-    if (values == np.rint(values)).all():
-        return False
-    return bool(abs(values.mean() - 1) <= 0.01 or 0.5 <= values.mean() <= 2 and _is_questionnaire(table))
+    return ("survey weight" in hints or excess <= _SUBSAMPLE) and _is_questionnaire(table)
 
 
 def _is_questionnaire(table: Table) -> bool:
     """Whether most columns have only a few different answers."""
     asked = [cells for name, cells in table.frame[:_GLANCE].items() if not table.about(name).is_bookkeeping]
     closed = sum(len((cells if is_number(cells) else as_text(cells)).unique()) <= 12 for cells in asked)
-    return closed >= max(4, 0.6 * len(asked))
+    return closed >= max(4, len(asked) / 2)
 
 
 def _numbers(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -18,25 +18,32 @@ _COUNTED = (
     "|person|phone|product|record|respondent|row|sample|serial|sl|sr|student|subj|subject|transaction|user"
 )
 _CODED = (
-    "branch|category|channel|city|cluster|colou?r|country|county|department|district|ethnicity|gender|group"
-    "|industry|marital|marital status|occupation|origin|province|race|region|religion|sector|segment|sex|site"
-    "|state|store|type|zone"
+    "category|channel|city|country|county|department|district|ethnicity|gender|group|industry|marital"
+    "|marital status|occupation|origin|province|race|region|religion|sector|sex|site|state|store|type|zone"
 )
 _ENTITIES = (
     "account|animal|client|company|country|county|customer|employee|firm|hospital|household|nation|participant"
     "|patient|person|player|province|respondent|school|state|station|store|student|subj|subject|ticker|user"
 )
 _ROW = r"row ?names?|unnamed 0( \d)?"
+_WEIGHT = "(weights?|weighting|wei?ght|wgh?t|wt)"
+_SURVEY_WEIGHT = (
+    rf"(.* )?(survey|svy|sampling|rak(ing|ed)|post ?strat\w*) ?{_WEIGHT}( .*)?"
+    r"|[pd]weight|anweight|pspwght|fnlwgt|wtssall|(per|hh|final)wt|wt(int|mec)\dyr|weighting factor"
+)
+# A name only suggests: each guess that asks `suggests` also needs evidence from the values.
 _PATTERNS = {
     "id": rf"(.* )?(id|uuid|guid)|id .*|({_COUNTED}) ?(id|no|nr|num|number|key)|{_ROW}|seqn",
     "row": _ROW,
     "serial": rf"(.* )?(no|nr|number|key|code)|{_COUNTED}|index|idx|obs|name",
-    "code": _CODED,
-    "few codes": rf".* ({_CODED})",
-    "long code": r"(.* )?(zip|zipcode|postcode|code|fips|sku)",
-    "class": r"class|label|species|cluster|segment",
-    "outcome": r"target|y|churn|response|outcome",
-    "date": r"(.* )?(date|datetime|timestamp)|date .*",
+    "code": rf"{_CODED}|(.* )?(zip|zipcode|postcode|code|fips|sku)",
+    "class": r"class|label|species|cluster|segment|target",
+    "outcome": r"y|churn|response|outcome",
+    "rank": r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz",
+    "date": r"(.* )?((?<!to )date|datetime|timestamp|dob|birthday|sign ?up|\w+ed (at|on))|(date|dt) .*",
+    "weight": rf"((final|sample|case|person|household|hh|pop|design|rim|respondent) ?)?{_WEIGHT}"
+    r"( ?(final|factor|var|variable|\d+))?|" + _SURVEY_WEIGHT,
+    "survey weight": _SURVEY_WEIGHT,
     "entity": rf"({_ENTITIES})( name| code)?|iso ?\d?",
     "time": r"(.* )?(year|yr|wave|visit|time|timepoint|period|month|quarter|week|day|round|session|trial)",
     "prose": r"(.* )?(comments?|notes?|text|description|remarks?|feedback|review|message|address)",

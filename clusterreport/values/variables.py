@@ -18,6 +18,8 @@ Variable = np.ndarray | Labeling
 
 LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
 _FULL_STOP = re.compile(r"(?<=\w)\.$")
+_ALLELES = re.compile(r"(([a-z])[/|]?\2+ ?)+")  # aa, a/a, aabb
+_SHORT_WORDS = {"y", "n", "no", "ok", "m", "f"}
 
 
 def is_number(column: pd.Series) -> bool:
@@ -61,12 +63,26 @@ def as_categories(column: pd.Series, *, as_typed: bool = False) -> tuple[Labelin
     if blanks:
         blanks -= _meant_literally(str(column.name), found.names)
     keys = [_FULL_STOP.sub("", text) for text in folded]
+    if len(set(keys)) < len(keys) and _case_has_meaning(found, keys):
+        keys = list(found.names)
     commonest: dict[str, str] = {}
     for code in np.argsort(-level_counts(found), kind="stable").tolist():
         commonest.setdefault(keys[code], found.names[code])
     names = ["" if text in blanks else commonest[key] for text, key in zip(folded, keys, strict=True)]
     merged = [old for old, new in zip(found.names, names, strict=True) if new and new != old]
     return renamed(found, names), merged
+
+
+def _case_has_meaning(categories: Labeling, keys: list[str]) -> bool:
+    """As in AA, Aa and aa, or mW and MW. If a word is spelt in two ways, letter case is just careless."""
+    rows: dict[str, list[int]] = {}
+    for key, count in zip(keys, level_counts(categories).tolist(), strict=True):
+        rows.setdefault(key, []).append(count)
+    varied = {key: counts for key, counts in rows.items() if len(counts) > 1 and key not in BLANKS}
+    if any(key in _SHORT_WORDS or (len(key) > 2 and not _ALLELES.fullmatch(key)) for key in varied):
+        return False
+    are_slips = all(max(counts) > 0.9 * sum(counts) for counts in varied.values())
+    return not are_slips or all(_ALLELES.fullmatch(key) for key in rows.keys() - BLANKS)
 
 
 def spelling(level: str) -> str:

@@ -47,7 +47,7 @@ def roles(data):
         ("y", [0, 1] * 30, "truth"),
         ("y", np.linspace(0, 1, N), "numeric"),
         ("y", list(range(20)) * 3, "numeric"),
-        ("_DISTANCE_", np.linspace(0, 1, N), "ignored"),
+        ("_DISTANCE_", np.linspace(0, 1, N), "numeric"),
         ("_CLUSTER_ID_", [1, 2, 3] * 20, "labels"),
     ],
 )

@@ -85,7 +85,7 @@ def test_words_numbers_categoricals_and_spss_give_the_same_features(load, rng, t
     own = dict(enumerate("vwxyz", 1))
     ordered = numbers.apply(lambda cells: pd.Categorical(cells.map(own), list("vwxyz"), ordered=True))
     sources = [words, ordered]
-    for level, names in (("nominal", labels), ("ordinal", own), ("scale", own), ("unknown", labels)):
+    for level, names in (("nominal", labels), ("ordinal", own), ("scale", labels), ("unknown", labels)):
         sources.append(tmp_path / f"{level}.sav")
         pyreadstat.write_sav(
             numbers.fillna(8),
@@ -123,7 +123,7 @@ def test_codes_follow_their_labels_and_the_level_of_measurement(load, tmp_path):
     path = tmp_path / "a.sav"
     pyreadstat.write_sav(frame, path, variable_value_labels=labels, variable_measure={"job": "nominal"})
     data = load(path)
-    assert list(roles(data).values()) == ["ordinal", "ordinal", "categorical", "ordinal", "numeric"]
+    assert list(roles(data).values()) == ["ordinal", "ordinal", "numeric", "ordinal", "numeric"]
     assert data.scales["back"].top == (1, 2)
     assert list(data.values["mixed"]) == [{1: 1, 2: 2, 5: 3, 3: 4, 4: 5}[code] for code in codes]
     assert data.values["pay"].isna().sum() == 3

@@ -57,7 +57,9 @@ def test_a_few_forms_are_clustered_on_the_questions_that_all_have(load, rng):
     [
         ("survey_weight", 900, True),
         ("PSPWGHT", 1, True),
-        ("weight", 1.2, True),
+        ("weight", 1.05, True),
+        ("weight", 1.4, False),
+        ("rim_weight", 9, False),
         ("wt_final", 1, True),
         ("weight", 70, False),
         ("sample weight", 12, False),

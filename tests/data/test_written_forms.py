@@ -110,7 +110,7 @@ def test_tick_boxes_that_repeat_their_names_have_a_header(read, saved):
     [
         ("signup", 43_000, 45_500, "ignored"),
         ("Dt_Customer", 41_000, 42_000, "ignored"),
-        ("last purchase", 44_000, 45_500, "ignored"),
+        ("last purchase", 44_000, 45_500, "numeric"),
         ("DOB", 9_000, 36_000, "ignored"),
         ("created_at", 1_600_000_000, 1_700_000_000, "ignored"),
         ("income", 43_000, 45_500, "numeric"),

@@ -1,0 +1,63 @@
+"""Whether numbers were given out as IDs or codes, and not measured. A column's name alone never says so."""
+
+import numpy as np
+
+_FEWEST_VALUES = 8  # in which a pattern can show
+_SHORTEST_RATING, _LONGEST_RATING = 5, 11  # points
+_LONG = 1000
+_BINS = 10
+_UNEVEN = 27.9  # chi-squared on 9 degrees of freedom, at p = 0.001
+
+
+def is_numbering(numbers: np.ndarray) -> bool:
+    """`numbers` are in the order of the rows. Ratings, counts and amounts show none of these signs."""
+    numbers = numbers[numbers == numbers]
+    values, counts = np.unique(numbers, return_counts=True)
+    if len(values) < 2 or values[0] < 0 or (values != np.rint(values)).any():
+        return False
+    if values[0] == 1 and values[-1] == len(values) < _SHORTEST_RATING:
+        return True
+    if is_in_order(numbers):
+        return True
+    if len(values) >= _FEWEST_VALUES and _recur_equally(values, counts):
+        return True
+    if len(values) <= _LONGEST_RATING:
+        return False
+    starts_like_ids = values[0] == 1 or values[-1] >= _LONG
+    return (starts_like_ids and is_evenly_spread(numbers)) or _recur_erratically(values, counts)
+
+
+def is_in_order(numbers: np.ndarray) -> bool:
+    """Whether they rise down the table, or else keep equal values together."""
+    steps = np.diff(numbers[numbers == numbers])
+    changes = steps[steps != 0]
+    if len(changes) == 0:
+        return False
+    is_grouped = len(changes) < min(len(steps) / 2, len(np.unique(numbers)))
+    return bool(is_grouped or len(changes) >= _FEWEST_VALUES and np.mean(changes > 0) >= 0.9)
+
+
+def is_evenly_spread(numbers: np.ndarray) -> bool:
+    """Measurements thin out towards an end, or fall into groups. Rows that share a value count as one."""
+    numbers = numbers[numbers == numbers]
+    shares = np.histogram(numbers, _BINS)[0] / len(numbers)
+    cases = min(len(np.unique(numbers)), 200)  # among many, even a slight slope is significant
+    return bool(cases * _BINS * np.square(shares - 1 / _BINS).sum() < _UNEVEN)
+
+
+def _recur_equally(values: np.ndarray, counts: np.ndarray) -> bool:
+    """Each as often as the others. If that is once, they must lie so close that chance would give ties."""
+    steps = np.diff(values)
+    has_neighbours = np.count_nonzero(steps == steps.min()) >= 20
+    return bool(counts.min() == counts.max() and (counts[0] > 1 or has_neighbours))
+
+
+def _recur_erratically(values: np.ndarray, counts: np.ndarray) -> bool:
+    """A measured value is about as common as the next possible one. A postcode is not."""
+    if values[-1] >= 2**53:
+        return False
+    steps = np.diff(values).astype(np.int64)
+    following = np.where(steps == np.gcd.reduce(steps), counts[1:], 0)
+    own = counts[:-1]
+    differ = np.maximum(own, following) >= 3 * np.minimum(own, following) + 3
+    return bool(differ.mean() > 0.3)
