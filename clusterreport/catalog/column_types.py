@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ColumnType:
-    key: str  # the tag in model.json, and the column's role in manifest.json
+    key: str  # the tag in model.json and, as a rule, the column's role in manifest.json
     name: str  # in the report
     encoder: str  # "module:class"
 
@@ -15,5 +15,6 @@ _ALL = (
     ColumnType("numeric", "Number", "columns.types.numeric:NumberEncoder"),
     ColumnType("ordinal", "Ordered answer", "columns.types.ordinal:OrdinalEncoder"),
     ColumnType("categorical", "Category", "columns.types.categorical:CategoryEncoder"),
+    ColumnType("dummies", "Category in dummy columns", "columns.types.dummies:DummiesEncoder"),
 )
 COLUMN_TYPES = {each.key: each for each in _ALL}

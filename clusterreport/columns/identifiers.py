@@ -10,13 +10,15 @@ _MOST_CODES = 50  # so few may be categories, such as stores
 
 def why_identifier(facts: ColumnFacts, table: Table) -> str | None:
     """None for any other column."""
-    if facts.distinct < 2 or not facts.is_whole or table.frame.shape[1] == 1:
+    hints, names = suggests(facts.name), table.frame.columns
+    if facts.distinct < 2 or len(names) == 1:
         return None
-    hints = suggests(facts.name)
+    if "row" in hints and facts.name == names[0] and facts.is_unique:
+        return "The names of the rows"
+    if not facts.is_whole:
+        return None
     is_first = facts.name == _first_column(table)
     if "id" in hints and facts.distinct > min(_MOST_CODES, facts.present / 2):
-        if "row" in hints and (is_first or facts.name == table.frame.columns[0]):
-            return "The names of the rows"
         is_key = is_first and facts.distinct == len(facts.cells)
         if is_key or facts.is_numbering:
             return "An identifier, by its name and values"

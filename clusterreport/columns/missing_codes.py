@@ -185,18 +185,22 @@ def _is_apart(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray, rest_coun
     if others < _FEWEST_OTHERS:
         return abs(codes[0]) in _PLAIN and gap > _FEWEST_OTHERS * extent
     if codes.max() < 0 <= rest.min():
-        if np.isin(rest, -codes).all():  # a scale without a middle, such as -2, -1, 1, 2
+        continues_below_zero = codes[0] > -7 and rest[-1] == 0
+        if continues_below_zero or np.isin(rest, -codes).all():  # or a scale such as -2, -1, 1, 2
             return False
         edge = rest[-_EDGE:]
         steps = gap / np.median(np.abs(np.diff(edge)))
         return codes[0] <= -77 or (steps >= 2 and is_heap) or (steps >= 10 and gap > 2 * np.ptp(edge))
     if abs(codes[0]) < 10:
         is_closed_question = is_scale and (rest[0] == 1 or rest[-1] == 1) and rest_counts[-1] >= _HEAP
-        return bool(is_closed_question and codes[-1] >= 9 and gap >= 2 and _HEAP <= rows <= others / 2)
+        return bool(is_closed_question and codes[-1] >= 9 and gap >= 2 and _HEAP <= rows <= others / 9)
     if abs(codes[0]) not in _PLAIN and not is_heap and len(codes) == 1:
         return False
     is_price_list = _end_in_nines(rest) >= 0.5 or (len(rest) <= _EDGE and not is_scale)
-    return bool(gap > (_FAR_FROM_PRICES if is_price_list else _FAR) * extent)
+    if is_price_list:
+        return bool(gap > _FAR_FROM_PRICES * extent)
+    is_whole = (rest == np.rint(rest)).all()
+    return bool(gap > _FAR * extent or (gap > extent and is_heap and is_whole))
 
 
 def _end_in_nines(values: np.ndarray) -> float:

@@ -29,12 +29,12 @@ def is_numbering(numbers: np.ndarray) -> bool:
 
 def is_in_order(numbers: np.ndarray) -> bool:
     """Whether they rise down the table, or else keep equal values together."""
-    steps = np.diff(numbers[numbers == numbers])
+    numbers = numbers[numbers == numbers]
+    steps = np.diff(numbers)
     changes = steps[steps != 0]
-    if len(changes) == 0:
-        return False
-    is_grouped = len(changes) < min(len(steps) / 2, len(np.unique(numbers)))
-    return bool(is_grouped or len(changes) >= _FEWEST_VALUES and np.mean(changes > 0) >= 0.9)
+    rises = len(changes) >= _FEWEST_VALUES and np.mean(changes > 0) >= 0.9
+    changes_by_chance = np.count_nonzero(numbers != np.random.default_rng(0).permutation(numbers))
+    return bool(rises or len(changes) + _FEWEST_VALUES < changes_by_chance / 2)
 
 
 def is_evenly_spread(numbers: np.ndarray) -> bool:

@@ -7,6 +7,7 @@ from clusterreport.columns.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
 from clusterreport.columns.screening import rare_columns_with_groups, restatements
 from clusterreport.columns.split_ballots import is_split_ballot
 from clusterreport.decisions import Decision
+from clusterreport.values.names import suggests
 
 _EFFECTS = {
     "ignored": "Left out",
@@ -78,12 +79,18 @@ def _count_measurements_once(roles: Roles) -> None:
     numeric = {column.name: column for column in roles.columns if column.role == "numeric"}
     for name, original in restatements({name: np.asarray(roles.variables[name]) for name in numeric}).items():
         if name not in roles.asked.insisted:
-            _leave_out(numeric[name], f"The same as '{original}', but for its unit", describes=True)
+            _leave_out(numeric[name], f"The same as '{original}' on another scale", describes=True)
 
 
 def _has_many_levels(roles: Roles, name: str) -> bool:
     """Two numbers are the same two, whether as amounts or as categories."""
     return roles.table.frame[name].nunique() > 2 and name not in roles.table.value_labels
+
+
+def _is_named_otherwise(roles: Roles, name: str) -> bool:
+    hints, values = suggests(name), np.asarray(roles.variables[name])
+    could_be_codes = hints & {"id", "code", "class", "date"} and not (values % 1 > 0).any()
+    return bool(could_be_codes or "survey weight" in hints)
 
 
 def _report(roles: Roles) -> None:
@@ -99,4 +106,7 @@ def _report(roles: Roles) -> None:
             effect = _EFFECTS.get(column.role, "Taken as categories")
             evidence = column.reason[0].lower() + column.reason[1:]
             roles.decisions.append(Decision(effect, evidence, column.flag, [name], "column"))
+        elif column.role == "numeric" and _is_named_otherwise(roles, name):
+            effect = "Clustered as numbers, though named like codes, dates or weights"
+            roles.decisions.append(Decision(effect, "", "--categorical, --ignore", [name], "result"))
     roles.decisions += roles.codes.decisions(roles.named(*FEATURE_ROLES, "truth", "target", "describe"))

@@ -118,4 +118,4 @@ def _is_rescaled(x: np.ndarray, y: np.ndarray) -> bool:
     x, y = ((values - np.mean(values)) / (tails.mean_and_sd(values)[1] or 1) for values in (x, y))
     errors = y - x * np.sign(x @ y)
     rounding = sum(np.diff(np.unique(values)).min(initial=1) for values in (x, y))
-    return bool(np.ptp(errors) <= max(1e-6, 1.5 * min(rounding, 0.2)))
+    return bool(np.ptp(errors) <= max(1e-6, min(1.5 * rounding, 0.05)))

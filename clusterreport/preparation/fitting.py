@@ -80,7 +80,7 @@ def _encoders(roles: Roles, recognised: list[Encoder]) -> list[Encoder]:
     encoders: dict[str, Encoder] = {}
     for column in roles.columns:
         if owner := owners.get(column.name):
-            column.role, encoders[owner.name] = owner.tag, owner
+            column.role, encoders[owner.name] = owner.role, owner
             effect = f"Read as a {COLUMN_TYPES[owner.tag].name.lower()}"
             roles.decisions.append(
                 Decision(effect, column.reason.lower(), "--ignore", [column.name], "value")

@@ -54,7 +54,7 @@ def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, s
     built = ["_".join(rng.choice(words, rng.integers(1, 3))) + f"_{word}" for word in words]
     for some in np.array_split(rng.permutation(list({*words, *built})), 60):
         frame = pd.DataFrame({"first": rng.normal(size=N)} | {n: MEASUREMENTS[kind](rng) for n in some})
-        # Classes 1 to 5 are the very same values as a rating, so under these few whole names they are classes.
+        # Classes 1 to 5 are the same values as a rating, so under these few whole names they are classes.
         classes = [name for name in some if "class" in names.suggests(name)]
         frame = frame.drop(columns=classes if kind in ("ratings", "counts") else [])
         data = load(saved(frame.to_csv(index=False)))
@@ -70,6 +70,7 @@ def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, s
         ("firm_id", lambda rng: rng.permutation(np.arange(N) // 2 + 300), "ignored"),
         ("zip", lambda rng: rng.choice(rng.integers(10_000, 99_999, 15), N), "categorical"),
         ("site", lambda rng: np.arange(N) // 40 + 11, "categorical"),
+        ("region", lambda rng: rng.integers(1, 8, N), "numeric"),
         ("Region", lambda rng: rng.integers(1, 4, N), "categorical"),
         ("class", lambda rng: rng.integers(1, 8, N), "truth"),
         ("response", lambda rng: rng.integers(0, 2, N), "truth"),
@@ -82,7 +83,7 @@ def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, s
 def test_a_name_counts_where_the_values_agree(name, cells, role, rng, load):
     data = load(pd.DataFrame({"a": rng.normal(size=N), "b": rng.normal(size=N), name: cells(rng)}))
     assert roles(data)[name] == role
-    assert any(name in each.columns and each.flag for each in data.changes) == (role != "numeric")
+    assert any(name in each.columns and each.flag for each in data.changes) == (name != "position")
 
 
 def test_groups_in_first_year_earnings_are_found(rng):

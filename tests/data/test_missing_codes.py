@@ -89,6 +89,7 @@ def test_an_evident_code_gives_what_an_empty_cell_gives(kind, codes, rows, rng, 
         ("fees", [99], 40),
         ("fees", [199, 999], 40),
         ("policies", [9], 4),
+        ("policies", [-6, -2], 20),
     ],
 )
 def test_a_value_among_its_neighbours_is_no_code(kind, codes, rows, rng, load):

@@ -59,6 +59,10 @@ class Encoder(ABC):
         return cls(name)
 
     @property
+    def role(self) -> str:
+        return self.tag
+
+    @property
     def columns(self) -> list[str]:
         """Those of the table that it reads."""
         return [self.name]
