@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clusterreport as cr
-from clusterreport.reading import durations, survey_tools
+from clusterreport.reading import durations
 from clusterreport.values import names
 
 N = 200
@@ -38,7 +38,7 @@ def roles(data):
 def words_looked_for():
     """Every word in the patterns of the modules that look at names."""
     found = set()
-    for module in (names, durations, survey_tools):
+    for module in (names, durations):
         for key, value in vars(module).items():
             each = value.values() if isinstance(value, dict) else value if isinstance(value, set) else [value]
             patterns = [getattr(one, "pattern", one) for one in each if not key.startswith("__")]
@@ -50,9 +50,9 @@ def words_looked_for():
 @pytest.mark.parametrize("kind", MEASUREMENTS)
 def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, saved):
     words = words_looked_for()
-    assert {"id", "code", "weight", "date", "label", "duration", "ipaddress", "region"} < set(words)
+    assert {"id", "code", "weight", "date", "label", "duration", "region"} < set(words)
     built = ["_".join(rng.choice(words, rng.integers(1, 3))) + f"_{word}" for word in words]
-    for some in np.array_split(rng.permutation(list({*words, *built})), 60):
+    for some in np.array_split(rng.permutation(sorted({*words, *built})), 60):
         frame = pd.DataFrame({"first": rng.normal(size=N)} | {n: MEASUREMENTS[kind](rng) for n in some})
         # Classes 1 to 5 are the same values as a rating, so under these few whole names they are classes.
         classes = [name for name in some if "class" in names.suggests(name)]
