@@ -48,6 +48,19 @@ class Task:
         return self.shared[key]
 
     @property
+    def variance_floors(self) -> np.ndarray:
+        """The least variance of a Gaussian in each feature.
+
+        Below d^2 / 2 pi, where d is the distance between two categories, a Gaussian would give one category a
+        probability of over 1. A cluster for each category would then be likelier than any real groups.
+        """
+        floors, widths = self.space.steps.floors.copy(), self.space.steps.widths
+        for features in self.categories:
+            squared_distance = widths[features] ** 2 * min(2, len(features))  # two indicators differ, or one
+            floors[features] = np.maximum(floors[features], squared_distance / (2 * np.pi))
+        return floors
+
+    @property
     def row_weights(self) -> np.ndarray:
         """With a mean of 1."""
         return np.ones(self.space.n) if self.weights is None else self.weights / self.weights.mean()

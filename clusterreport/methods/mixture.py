@@ -7,7 +7,6 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import entr
 
-from clusterreport.geometry.space import Space
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.methods.assignment_rules import Mixture
 from clusterreport.methods.em import Run, best_for_each_k, run_em
@@ -40,9 +39,10 @@ class _Subspace(NamedTuple):
     floor: np.ndarray
 
     @classmethod
-    def of(cls, space: Space, most: int) -> "_Subspace":
+    def of(cls, task: Task, most: int) -> "_Subspace":
+        space = task.space
         axes = space.axes[:, : min(most, max(2, space.n // _ROWS_PER_AXIS))]
-        return cls(axes, space.components[:, : axes.shape[1]], axes.T * space.steps.floors @ axes)
+        return cls(axes, space.components[:, : axes.shape[1]], axes.T * task.variance_floors @ axes)
 
     @property
     def shrunken(self) -> Full:
@@ -50,20 +50,22 @@ class _Subspace(NamedTuple):
 
 
 def tied(task: Task) -> list[Fit]:
-    axes = _Subspace.of(task.space, _SHARED_AXES).axes
+    axes = _Subspace.of(task, _SHARED_AXES).axes
     return [_fit(task, run, axes) for run in task.once_for_ks(_shared_runs)]
 
 
 def shrunken(task: Task) -> list[Fit]:
-    axes = _Subspace.of(task.space, _FREE_AXES).axes
+    axes = _Subspace.of(task, _FREE_AXES).axes
     return [_fit(task, run, axes) for run in task.once_for_ks(_shrunken_runs)]
 
 
 def noisy(task: Task) -> list[Fit]:
-    subspace = _Subspace.of(task.space, _FREE_AXES)
+    subspace = _Subspace.of(task, _FREE_AXES)
     reach = task.space.neighbours(_NOISE_NEIGHBOUR)[1][:, -1]
     is_near = reach <= np.quantile(reach, 1 - _FIRST_NOISE)
-    level = float(-np.log(np.ptp(subspace.points, axis=0)).sum())
+    # The noise fills the rows' box, which the variance floor widens as it does the Gaussians.
+    sides = np.sqrt(np.ptp(subspace.points, axis=0) ** 2 + 12 * subspace.floor.diagonal())
+    level = float(-np.log(sides).sum())
     start, starts = (task.refit_settings or {}).get("start"), []
     if start != _CORE:
         starts += best_for_each_k(task.once_for_ks(_shrunken_runs))
@@ -79,7 +81,7 @@ def noisy(task: Task) -> list[Fit]:
 
 def _shared_runs(task: Task) -> list[Run]:
     """For each k, the run from k-means and, if another start leads somewhere likelier, that one too."""
-    subspace = _Subspace.of(task.space, _SHARED_AXES)
+    subspace = _Subspace.of(task, _SHARED_AXES)
     family = Tied(subspace.points, subspace.floor, task.row_weights)
     start = (task.refit_settings or {}).get("start", "")
     if start.endswith(_MERGED):  # a refit goes the way that its original went
@@ -119,7 +121,7 @@ def _merged(run: Run) -> Run:
 
 def _shrunken_runs(task: Task) -> list[Run]:
     starts = [run.again() for run in task.once_for_ks(_shared_runs)]
-    return run_em(_Subspace.of(task.space, _FREE_AXES).shrunken, starts, task.row_weights)
+    return run_em(_Subspace.of(task, _FREE_AXES).shrunken, starts, task.row_weights)
 
 
 def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
@@ -147,17 +149,17 @@ def _fits_with_bic(task: Task, form: str) -> list[Fit]:
     space, weights, axes = task.space, task.row_weights, None
     family: Diagonal | Tied | Full
     if form in ("spherical", "diag"):
-        family = Diagonal(space.centred, space.steps.floors, spherical=form == "spherical")
+        family = Diagonal(space.centred, task.variance_floors, spherical=form == "spherical")
         starts, rest, further = first_runs(task, [PLAIN]), 0.0, 0
     else:
-        axes, points, floor = _Subspace.of(space, _SHARED_AXES if form == "tied" else _FREE_AXES)
+        axes, points, floor = _Subspace.of(task, _SHARED_AXES if form == "tied" else _FREE_AXES)
         if form == "tied":
             family, starts = Tied(points, floor, weights), best_for_each_k(task.once_for_ks(_shared_runs))
         else:
             family = Full(points, floor, _BARELY_SHRUNKEN)
             starts = best_for_each_k(task.once_for_ks(_shrunken_runs))
             starts = [run for run in starts if task.refit_settings or run.k * (axes.shape[1] + 1) < space.n]
-        rest, count = _beyond(space, axes.shape[1], weights)
+        rest, count = _beyond(task, axes.shape[1])
         further = count - family.parameter_count(1)
     if task.refit_settings is None:
         starts = [Run(np.ones((1, space.n)), PLAIN), *starts]
@@ -178,18 +180,19 @@ def _fits_with_bic(task: Task, form: str) -> list[Fit]:
     return fits
 
 
-def _beyond(space: Space, used: int, weights: np.ndarray) -> tuple[float, int]:
+def _beyond(task: Task, used: int) -> tuple[float, int]:
     """The mean log density in the directions past the `used` axes, which all components share.
 
     With it, the parameters of one such cloud: a mean, the leading axes with their variances, and one
     variance for all other directions.
     """
+    space, weights = task.space, task.row_weights
     p, known = space.axes.shape
-    variances, floors = weights @ space.components**2 / space.n, space.steps.floors @ space.axes**2
+    variances, floors = weights @ space.components**2 / space.n, task.variance_floors @ space.axes**2
     if others := p - known:
         left = max(0.0, weights @ np.square(space.centred).sum(axis=1) / space.n - variances.sum())
         variances = np.r_[variances, np.full(others, left / others)]
-        floors = np.r_[floors, np.full(others, max(space.steps.floors.sum() - floors.sum(), 0) / others)]
-    fitted = np.maximum(variances + floors, space.steps.floors.min())[used:]
+        floors = np.r_[floors, np.full(others, max(task.variance_floors.sum() - floors.sum(), 0) / others)]
+    fitted = np.maximum(variances + floors, task.variance_floors.min())[used:]
     density = -(np.log(2 * np.pi * fitted) + variances[used:] / fitted).sum() / 2
     return float(density), p + p * known - known * (known - 1) // 2 + min(others, 1)

@@ -1,13 +1,17 @@
 """Rows that are near-copies of each other, as when an entity was measured several times but is not named."""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.optimize import brentq
 
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.valleys import CONTINUOUS_VALUES
 from clusterreport.tendency.null_model import Copula
+from clusterreport.tendency.result import TestResult
 
 _FEWEST_CLUMPS, _MOST_COPIES = 25, 50  # fewer or larger clumps are groups
-GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
+_GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
 _PROBES = 200
 _LEAST_JUMP = 1.5  # from the distance to a row's last copy to that to the next row
 _RARE_JUMP = 30  # such a jump comes by chance once in this many rows of a plane
@@ -16,42 +20,65 @@ _IN_LINE = 0.85  # a cosine
 _LEAST_SHARE = 0.17  # of the rows, beyond those that seem to have copies by chance
 
 
-def without_near_copies(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The positions of one row from each tight little clump if the table is made of many, and else of all."""
-    everything = np.arange(len(points))
+class Clumps(NamedTuple):
+    """The tight little clumps that a sample is made of."""
+
+    kept: np.ndarray  # the position of one row from each
+    rows: int  # of the sample
+    copies: float  # that a row has in the sample, on average and at the least
+    is_planar: bool
+
+    def as_groups(self, table_rows: int) -> TestResult | None:
+        """Whether the clumps, at the size that they have in the whole table, are too large to be copies."""
+        share, seen = self.rows / table_rows, self.rows / len(self.kept)
+        # A sample misses some clumps altogether, so those that it has look larger than their share.
+        size = brentq(lambda size: share * size / (1 - (1 - share) ** size) - seen, 0.5, 2 * seen / share)
+        name, z, count = "Many tight clumps", size**0.5, float(f"{table_rows / size:.2g}")
+        # In a plane, the pieces of a thin curve look like clumps too.
+        if min(size, self.copies / share) > _MOST_COPIES and not self.is_planar:
+            return TestResult(name, z, "clear", f"The rows fall into about {count:,.0f} tight groups.")
+        if round(size, 6) >= _GROUP_OR_COPIES or self.is_planar:
+            finding = f"About {count:,.0f} tight clumps of rows may be either small groups or repeated cases."
+            return TestResult(name, z, "weak", finding)
+        return None
+
+
+def find_clumps(points: np.ndarray, rng: np.random.Generator) -> Clumps | None:
+    """None unless the rows are made of many."""
     points = points[:, np.ptp(points, axis=0) > 0]
-    if len(points) < 2 * _FEWEST_CLUMPS or points.shape[1] < 2:
-        return everything
-    probes = rng.permutation(len(points))[:_PROBES]
+    n, p = points.shape
+    if n < 2 * _FEWEST_CLUMPS or p < 2:
+        return None
+    probes = rng.permutation(n)[:_PROBES]
     diameters, sizes = _clumps(points, probes)
     needed = _LEAST_SHARE * len(probes)
-    if len(diameters) < needed or all(len(np.unique(each)) < CONTINUOUS_VALUES for each in points.T):
-        return everything
-    if len(points) * np.mean(1 / sizes) < _FEWEST_CLUMPS:
-        return everything
+    is_discrete = all(len(np.unique(each)) < CONTINUOUS_VALUES for each in points.T)
+    if len(sizes) < needed or is_discrete or n * np.mean(1 / sizes) < _FEWEST_CLUMPS:
+        return None
     drawn = np.take_along_axis(points, Copula.fit(points, rng).draw(rng), axis=0)
     by_chance = _clumps(drawn, probes)[1]
     # In a plane, pairs and triples of near rows are common. Larger clumps tell more, and count twice.
     if len(sizes) + (sizes > 3).sum() - len(by_chance) - (by_chance > 3).sum() < needed:
-        return everything
+        return None
     space, reach = Space(points), 1.3 * np.quantile(diameters, 0.9)
-    kept = np.ones(len(points), dtype=bool)
-    for row in rng.permutation(len(points)):
+    kept = np.ones(n, dtype=bool)
+    for row in rng.permutation(n):
         if kept[row]:
             kept &= space.to(points[[row]])[0] > reach
             kept[row] = True
     # Thinning merges clumps that touch, so fewer may be left. But few clumps of many rows are groups.
-    fewest = _FEWEST_CLUMPS if len(points) >= GROUP_OR_COPIES * kept.sum() else _FEWEST_CLUMPS / 2
-    return np.flatnonzero(kept) if kept.sum() >= fewest else everything
+    fewest = _FEWEST_CLUMPS if n >= _GROUP_OR_COPIES * kept.sum() else _FEWEST_CLUMPS / 2
+    copies = ((sizes - 1).sum() - (by_chance - 1).sum()) / len(probes)
+    return Clumps(np.flatnonzero(kept), n, copies, p == 2) if fewest <= kept.sum() < n else None
 
 
 def _clumps(points: np.ndarray, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The diameter and rows of the clump of each probe whose nearest rows are far nearer than the next."""
     most = min(_MOST_COPIES, 2 * len(points) // _FEWEST_CLUMPS)
     distances = Space(points).to(points[probes])
-    rows = np.argpartition(distances, most, axis=1)[:, : most + 1]
-    rows = np.take_along_axis(rows, np.take_along_axis(distances, rows, axis=1).argsort(axis=1), axis=1)
-    nearest, offsets = np.take_along_axis(distances, rows, axis=1), points[rows] - points[probes, None]
+    rows = np.argsort(distances, axis=1, kind="stable")[:, : most + 1]
+    nearest = np.take_along_axis(distances, rows, axis=1)
+    offsets = points[rows] - points[probes, None]
     inner, outer = nearest[:, 1:-1], nearest[:, 2:]
     jumps = np.maximum(_LEAST_JUMP, _RARE_JUMP ** (0.5 / np.arange(1, most)))
     if points.shape[1] > 2:

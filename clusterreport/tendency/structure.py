@@ -9,7 +9,7 @@ from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.outlier_groups import filled
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.tendency.gaps import association, gap_in_a_column, small_group
-from clusterreport.tendency.near_copies import GROUP_OR_COPIES, without_near_copies
+from clusterreport.tendency.near_copies import find_clumps
 from clusterreport.tendency.null_tests import CHANCE, against_null
 from clusterreport.tendency.result import Level, TestResult, strongest
 
@@ -39,38 +39,22 @@ def structure_of(
 ) -> Structure:
     """Test whether rows fall into groups. No clustering plays a part.
 
-    Parameters
-    ----------
-    features : ndarray
-        Any number of rows, one for each case. Categories are indicators or codes.
-    is_numeric : ndarray of bool
-        For each feature, whether it is a number.
-    sources : list of str or None
-        The column that each feature comes from; None for coordinates that stand for no column.
-    seed : int
-        For sampling and simulation.
-
-    Returns
-    -------
-    Structure
+    `features` has a row for each case, with categories as indicators or codes. `sources` names the column
+    of each feature, and is None for coordinates that stand for no column.
     """
     if len(features) < FEWEST_CASES:
         reason = f"With only {len(features)} rows, groups cannot be told from chance."
         return Structure("none", reason, [], len(features), 0)
     features = filled(features)
     sample = features[random_rows(len(features), _SAMPLE, seed)]
-    kept = without_near_copies(_few_columns(sample[:, is_numeric]), generator(seed))
-    if len(kept) == len(sample):
+    clumps = find_clumps(_few_columns(sample[:, is_numeric]), generator(seed))
+    if clumps is None:
         return _verdict(*_results(features, sample, is_numeric, sources, seed))
-    results, rows, draws = _results(sample[kept], sample[kept], is_numeric, sources, seed)
-    copies = len(sample) / len(kept)
-    # In a plane, the pieces of a thin curve look like such clumps too.
-    if is_open := copies >= GROUP_OR_COPIES or is_numeric.sum() == 2:
-        finding = f"About {len(kept)} tight clumps of rows may be either small groups or repeated cases."
-        results.append(TestResult("Many tight clumps", float(np.sqrt(copies)), "weak", finding))
+    results, rows, draws = _results(sample[clumps.kept], sample[clumps.kept], is_numeric, sources, seed)
+    if groups := clumps.as_groups(len(features)):
+        return _verdict([*results, groups], rows, draws)
     structure = _verdict(results, rows, draws)
-    if not is_open:
-        structure.reason += " Many rows are near-copies of others, and were counted once in this test."
+    structure.reason += " Many rows are near-copies of others, and were counted once in this test."
     return structure
 
 
@@ -94,10 +78,8 @@ def _results(
     levels = sum(each.shape[1] for each in categories)
     if has_many_columns or (len(categories) >= _COMPONENTS and levels > _MOST_INDICATORS):
         axes = leading_scores(simulated[:, is_numeric], _COMPONENTS) if numbers else axes
-        numbers, categories = (
-            list(leading_scores(np.hstack(numbers + categories), _COMPONENTS).T[:, :, None]),
-            [],
-        )
+        components = leading_scores(np.hstack(numbers + categories), _COMPONENTS)
+        numbers, categories = list(components.T[:, :, None]), []
     categories = [_pooled(each, _MOST_INDICATORS // len(categories)) for each in categories]
     rng = generator(seed)
     gaps = [gap_in_a_column(columns, names, rng), gap_in_a_column(axes, [None] * axes.shape[1], rng)]

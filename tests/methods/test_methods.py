@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.tree import DecisionTreeRegressor
 
+import clusterreport as cr
 from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.methods import METHODS
 from clusterreport.geometry.space import Space
@@ -178,3 +179,20 @@ def test_gap_statistic_peaks_at_the_true_k_and_is_flat_without_groups():
     assert ks[gap_statistic(pool_of(three_blobs(0)[0]), "kmeans", ks)["gap_statistic"].argmax()] == 3
     uniform = pool_of(np.random.default_rng(0).uniform(size=(200, 1)))
     assert np.abs(gap_statistic(uniform, "kmeans", ks)["gap_statistic"]).max() < 0.25
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_mixture_of_the_penguins_finds_species_and_not_islands(penguins_csv, seed):
+    study = cr.analyze(penguins_csv, methods="gmm", k=3, seed=seed)
+    assert study.scores.at["gmm-3", "ari"] > 0.95
+
+
+@pytest.mark.parametrize("levels", [2, 3, 4])
+def test_no_mixture_gives_a_cluster_to_each_level_of_an_unrelated_category(levels):
+    rng = np.random.default_rng(levels)
+    truth = rng.integers(levels, size=300)
+    table = pd.DataFrame(rng.normal(size=(300, 4)) + 4 * np.eye(4)[truth]).add_prefix("x")
+    table["shop"] = rng.choice(list("abcd")[:levels], 300)
+    study = cr.analyze(table, methods="gmm,tied,shrunken,noisy", k=levels)
+    for method in ("gmm", "tied", "shrunken", "noisy"):
+        assert adjusted_rand_score(truth, study[f"{method}-{levels}"].labels) > 0.9

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -204,3 +206,16 @@ def test_fifteen_groups_of_forty_rows_are_not_taken_for_repeated_cases():
     turns = np.exp(2j * np.pi * np.arange(7) / 7)
     centres = np.r_[0, 6 * turns, 18 * turns].repeat(40)
     assert level(np.c_[centres.real, centres.imag] + rng.normal(size=(600, 2))) == "clear"
+
+
+@pytest.mark.parametrize(
+    ("groups", "size", "expected"),
+    [(100, 25, "weak"), (200, 25, "weak"), (1000, 25, "weak"), (200, 200, "clear"), (2000, 8, "none")],
+)
+def test_the_size_of_many_groups_counts_in_the_table_and_not_in_the_sample(groups, size, expected):
+    rng = np.random.default_rng(0)
+    points = rng.normal(scale=10, size=(groups, 6)).repeat(size, axis=0) + rng.normal(size=(groups * size, 6))
+    found = structure_of(points, np.ones(6, dtype=bool), None, 0)
+    assert found.level == expected
+    if expected != "none":
+        assert int(re.search(r"\d[\d,]*", found.reason)[0].replace(",", "")) == pytest.approx(groups, rel=0.1)

@@ -1,6 +1,7 @@
 """Which of a search's many fits are worth a reader's attention."""
 
 from collections import defaultdict
+from itertools import filterfalse
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from clusterreport.selection.learned.expected_ari import discounted
 from clusterreport.values.labeling import NOISE
 
 _LEADERS = 20
-_BULK, _HANDFUL = 0.9, 5
+_BULK, _HANDFUL = 0.9, 5  # a share of the rows, and a number of them
 _FEWER_COLUMNS = 0.01  # of two near-copies, the one without the irrelevant columns is steadier and plainer
 # The ARI from which a fit only copies a classic one, or a better one, of as many clusters.
 _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
@@ -24,8 +25,8 @@ def shortlist(
     Fits that differ only in their noise rows count once. Of identical ones, the first should give the name.
     """
     trials, places = search.trials, candidate_set.places[: len(search.trials)]
-    noise = np.array([(trial.fit.labels == NOISE).mean() for trial in trials])
-    scores = discounted((candidate_set.agreements @ probabilities)[places], noise)
+    noise = np.array([np.count_nonzero(trial.fit.labels == NOISE) for trial in trials])
+    scores = discounted((candidate_set.agreements @ probabilities)[places], noise / search.view.space.n)
     scores += _FEWER_COLUMNS * np.array([trial.view_name == "selected" for trial in trials])
     ks = candidate_set.labels.max(axis=1)[places] + 1
     offered = [i for i in np.argsort(-scores.round(9), kind="stable") if trials[i].is_offered]
@@ -36,9 +37,8 @@ def shortlist(
         return keep_all or (trial.method.keeps_all_fits and trial.view_name == "prepared" and is_usual)
 
     def copies(i: int, others: list[int], least: float) -> bool:
-        return bool(
-            ((candidate_set.agreements[places[i], places[others]] >= least) & (ks[others] == ks[i])).any()
-        )
+        is_alike = candidate_set.agreements[places[i], places[others]] >= least
+        return bool((is_alike & (ks[others] == ks[i])).any())
 
     classics: list[int] = []
     for i in filter(is_classic, offered):
@@ -49,19 +49,18 @@ def shortlist(
         classics = _without_outlier_splits(trials, classics)
     others: list[int] = []
     seen: set[object] = set()
-    for i in (i for i in offered if not is_classic(i)):
+    for i in filterfalse(is_classic, offered):
+        if 0 < noise[i] < _HANDFUL and trials[i].method.key == "noisy":
+            continue  # it found no noise to speak of, and only leaves a few rows without a cluster
         kinds = {trials[i].method.key, min(ks[i], search.ks[-1] + 1)}
         is_wanted = len(others) < _LEADERS or not kinds <= seen
         if is_wanted and not copies(i, classics, _COPY_OF_CLASSIC) and not copies(i, others, _COPY):
             others.append(i)
         seen |= kinds
     # A fit that gave exactly a kept partition costs nothing, and earns its method the credit.
-    kept = {places[i] for i in classics + others if not noise[i]}
-    duplicates = [i for i in offered if places[i] in kept and not noise[i]]
-    order = sorted(
-        {*classics, *others, *duplicates},
-        key=lambda i: (not is_classic(i), trials[i].view_name != "selected", i),
-    )
+    partitions = {places[i] for i in classics + others if not noise[i]}
+    kept = {*classics, *others, *(i for i in offered if places[i] in partitions and not noise[i])}
+    order = sorted(kept, key=lambda i: (not is_classic(i), trials[i].view_name != "selected", i))
     return [trials[i] for i in order]
 
 
