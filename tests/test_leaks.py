@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import cdist
 
 import clusterreport as cr
 from clusterreport import sections
@@ -16,9 +18,11 @@ from clusterreport.bundle.results import findings, write_results
 from clusterreport.bundle.tables import read_csv
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.disclosure.control import DEFAULT
 from clusterreport.methods.model import Model
 from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
+from clusterreport.plotting.canvas import to_svg
 from clusterreport.preparation.dataset import load
 from clusterreport.reading.table import read_table
 from clusterreport.sections.brief import the_brief
@@ -240,3 +244,121 @@ def test_a_tiny_cluster_outside_the_sample_keeps_its_rows(tmp_path):
     study = cr.analyze(frame, seed=seed, choose="bisecting-3", **options)
     assert study.chosen.sizes.min() < 5 and check_results(study, frame, frame, tmp_path)["needs_data"]
     assert list(study.assign(frame[:2]).cluster) == list(study.chosen.labels[:2])
+
+
+def pay_table(n=90):
+    """Three groups in which every salary and age is unique."""
+    rng, group = np.random.default_rng(0), np.arange(n) % 3
+    means = np.array([[35e3, 30, 3], [60e3, 45, 12], [90e3, 38, 20]])[group]
+    return pd.DataFrame(rng.normal(means, [6e3, 4, 2]), columns=["salary", "age", "tenure"]), group
+
+
+def svg_series(html):
+    """The coordinates of each path, and of each run of markers, in a page's pictures."""
+    html += "".join(b64decode(chart).decode() for chart in re.findall(r"svg\+xml;base64,([\w+/=]+)", html))
+    assert not re.search(r"<image|data:image/(?!svg)", html), "a bitmap could hold any marks"
+    for path in re.findall(r' d="([^"]*)"', html):
+        yield np.array(re.findall(r"(-?[\d.]+) (-?[\d.]+)", path), dtype=float)
+    for run in re.findall(r"(?:<use [^>]*>\s*)+", html):
+        yield np.array(re.findall(r' x="(-?[\d.]+)" y="(-?[\d.]+)"', run), dtype=float)
+
+
+def pdf_series(path):
+    """The coordinates of each path, and of the starts of the paths in each run of one colour."""
+    series = []
+    for page in PdfReader(path).pages:
+        assert not page.images, "a bitmap could hold any marks"
+        starts = []
+        for operands, operator in page.get_contents().operations:
+            if operator == b"rg":
+                series.append(starts := [])
+            elif operator == b"m":
+                starts.append(operands)
+                series.append([operands])
+            elif operator in (b"l", b"c"):
+                series[-1].append(operands[-2:])
+    return [np.array(each, dtype=float) for each in series]
+
+
+def spacings(values, run=10):
+    """Each run of neighbouring values, scaled from 0 to 1. No scale or shift of an axis changes these."""
+    ordered = np.unique(values)
+    if len(ordered) < run:
+        return np.empty((0, run))
+    runs = np.lib.stride_tricks.sliding_window_view(ordered, run)
+    return (runs - runs[:, :1]) / (runs[:, -1:] - runs[:, :1])
+
+
+def readable(series, secrets):
+    """The names of the secrets whose spacing is that of some marks, along either axis."""
+    axes = [axis for points in series if len(points) for axis in (*points.T, *-points.T)]
+    drawn = np.vstack([spacings([]), *map(spacings, axes)])
+    return {
+        name for name, values in secrets if cdist(spacings(values), drawn, "chebyshev").min(initial=1) < 0.004
+    }
+
+
+def readable_in_bundle(folder, frame, group, **options):
+    """By file, what can be read off its pictures: a column, or a linear map of the columns."""
+    study = cr.analyze(frame, methods="kmeans,single", k=3, choose="kmeans-3", **options)
+    canonical = study.view.canonical["kmeans-3"].scores[np.argsort(study.pool.sample)]
+    secrets = frame.assign(canonical=canonical[:, 0], silhouette=study.ranking.rows("kmeans-3")["silhouette"])
+    secrets = [(name, values[group == each]) for name, values in secrets.items() for each in range(3)]
+    bundle = cr.report(study, out=folder, formats="html,pdf,brief")
+    cells = json.loads((bundle / "report.ipynb").read_text())["cells"]
+    outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    assert not any(kind.startswith("image/") for output in outputs for kind in output)
+    series = {
+        "notebook": svg_series("".join("".join(output.get("text/html", "")) for output in outputs)),
+        "html": svg_series((bundle / "report.html").read_text()),
+        "pdf": pdf_series(bundle / "report.pdf"),
+        "brief": pdf_series(bundle / "brief.pdf"),
+    }
+    return {name: readable(each, secrets) for name, each in series.items()}
+
+
+def test_no_rows_value_can_be_read_off_any_picture(tmp_path):
+    assert not any(readable_in_bundle(tmp_path / "out", *pay_table()).values())
+
+
+def test_the_same_search_finds_the_rows_where_they_are_drawn(tmp_path):
+    found = readable_in_bundle(tmp_path / "out", *pay_table(), min_count=1)
+    assert found["html"] == found["notebook"] == {"salary", "age", "tenure", "canonical", "silhouette"}
+    assert {"salary", "age", "canonical"} <= found["pdf"]
+
+
+@pytest.mark.parametrize("columns", [["salary"], ["salary", "tenure"]])
+def test_maps_of_one_or_two_columns_have_no_mark_for_a_row(columns):
+    frame, group = pay_table()
+    study = cr.analyze(frame[columns], methods="kmeans", k=3, choose="kmeans-3")
+    view, order = study.view, np.argsort(study.pool.sample)
+    places = [*frame[columns].to_numpy().T, *view.projections.tsne.points[order].T]
+    secrets = [("rows", values[group == each]) for values in places for each in range(3)]
+    pages = [sections.the_verdict(study), sections.the_clusters(study), sections.the_pictures(study)]
+    assert not readable(svg_series("".join(page._repr_html_() for page in pages)), secrets)
+
+
+@pytest.mark.parametrize("draw", ["distributions", "pairs"])
+def test_no_end_of_a_shape_or_an_axis_is_a_rows_value_and_a_wild_one_moves_nothing(draw):
+    def figure(wild):
+        frame.loc[0, "salary"] = wild
+        mine = cr.analyze(frame, labels=group, methods=[]).chosen
+        return getattr(mine.plot, draw)(["salary", "age"])
+
+    frame, group = pay_table()
+    axes = figure(4e5).axes[0]
+    drawn = np.concatenate([path.vertices[:, 0] for shape in axes.collections for path in shape.get_paths()])
+    assert not np.isclose(np.append(drawn, axes.get_xlim())[:, None], frame.salary, rtol=1e-9).any()
+    assert to_svg(figure(4e5), "") == to_svg(figure(9e5), "")
+
+
+@pytest.mark.parametrize("method", ["single", "average", "ward"])
+def test_a_tree_gives_neither_the_gaps_between_rows_nor_the_place_of_a_wild_one(method):
+    def heights(wild):
+        values = np.append(pay_table(24)[0].salary, wild)[:, None]
+        return DEFAULT.tree(tree := linkage(values, method))[:, 2], tree[:, 2]
+
+    shown, exact = heights(4e5)
+    assert not np.isclose(shown[:, None], exact, rtol=1e-6).any()
+    assert len(set(shown)) < 0.6 * len(shown)
+    assert shown.tolist() == heights(9e5)[0].tolist()

@@ -100,7 +100,9 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
 @styled
 def stacked(found: Distribution, width: float) -> Figure:
     """One column's distribution in all rows, with a layer for each cluster."""
-    figure, axes = canvas(width, 88, left=10, bottom=13, right=10, top=6)
+    ends = found.axis.low, found.axis.high
+    left, right = (min(30, max(9, 2.7 * len(f"{end:,.0f}"))) for end in ends)  # half a label at each
+    figure, axes = canvas(width, 88, left=left, bottom=13, right=right, top=6)
     colours = [colour(code) for code in range(len(found.heights))]
     axes.stackplot(found.places, found.heights, colors=colours, linewidth=0)
     axes.set(xlim=found.axis.limits, ylim=(0, found.heights.sum(axis=0).max() or 1), yticks=[])
@@ -120,7 +122,7 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
         for name, scale in scales.items()
     ]
     size = len(scales) - 1
-    width, tall = (HALF, 130) if size == 1 else (FULL, 96 if size == 2 else 68)
+    width, tall = (HALF, 130) if size == 1 else (FULL, 88 if size == 2 else 60)
     has_corner = size > 1 and profiles.k <= _MOST_KEYS_IN_THE_CORNER
     left, foot = 46, 26 + (0 if has_corner else legend_height(names, width))
     wide = (width - left) / size

@@ -109,7 +109,7 @@ def _name_clusters(
     room = np.array(axes.bbox.size) * 72 / axes.figure.dpi  # in points, as are all sizes here
     low, high = np.transpose([axes.get_xlim(), axes.get_ylim()])
     taken: list[tuple[np.ndarray, np.ndarray]] = []
-    for style, name in zip(styles, names, strict=True):
+    for style, name in zip(styles, names, strict=False):
         if style not in places:
             continue
         own = (places[style][: math.ceil(0.9 * len(places[style]))] - low) / (high - low) * room

@@ -135,7 +135,7 @@ def _index(study: StudyView) -> list[Any]:
         _by_column(study, lambda statistic: bool(np.isfinite(statistic.index).any()), index),
         hint(
             "100 times the value over that of all rows. Years, and columns with a negative mean, have none.",
-            "It is approximate where the profile has ≈.",
+            None if study.data.disclosure.is_exact else "It is approximate where the profile has ≈.",
         ),
     ]
 
@@ -158,7 +158,9 @@ def _significance(study: StudyView) -> list[Any]:
         hint(
             f"Two-sided p-values of each {noun(study)} against the others, after Holm’s correction for "
             f"{tests:,} tests. A blank has too few rows for a test.",
-            "A line of the profile that has <, > or ≈ gets only bounds here.",
+            None
+            if study.data.disclosure.is_exact
+            else "A line of the profile that has <, > or ≈ gets only bounds here.",
         ),
     ]
 

@@ -6,6 +6,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 import clusterreport as cr
 from clusterreport import sections
@@ -158,3 +159,75 @@ def test_a_rule_on_a_category_does_not_count_its_few_misses():
     study = cr.analyze(frame, labels="mine", choose="mine", methods=[])
     assert sections.the_clusters(study)["rules"].table.loc["1", "Finds"] == ">87%"
     assert study.chosen.rules()["recall"].iloc[0] == 0.95
+
+
+def awkward_table():
+    """Two groups and two far rows, with rare categories, a rare class, missing values and a long tail."""
+    rng, group = np.random.default_rng(0), np.repeat([0, 1, 2], [41, 31, 2])
+    frame = pd.DataFrame({"pay": rng.normal(3000 + 2000 * group**3, 200), "spend": rng.lognormal(3, 1.5, 74)})
+    frame["age"] = np.where(np.arange(74) % 20, rng.normal(30 + 20 * group, 3), np.nan)
+    frame["town"] = ["Oban", "Wick", "Wick"] + ["Bath"] * 36 + ["York"] * 35
+    frame["kind"] = ["cat"] * 38 + ["dog"] * 34 + ["newt"] * 2
+    return frame, group
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "gower"])
+def test_a_lower_min_count_changes_no_clustering(metric):
+    options = {"methods": "kmeans,average", "k": "2-3", "truth": "kind", "metric": metric}
+    exact, usual = (cr.analyze(awkward_table()[0], min_count=count, **options) for count in (1, 5))
+    np.testing.assert_array_equal(exact.pool.space.features, usual.pool.space.features)
+    pd.testing.assert_frame_equal(exact.scores, usual.scores)
+    assert exact.verdict == usual.verdict
+    assert not exact["kmeans-3"].model.needs_training_rows or metric == "gower"
+
+
+def test_with_a_min_count_of_one_nothing_is_blurred(page_of):
+    frame, group = awkward_table()
+    page = page_of(
+        frame.assign(mine=group), labels="mine", choose="mine", truth="kind", methods=[], min_count=1
+    )
+    sheets = the_sheets(page.study.view).values()
+    text = page.words + " ".join(BeautifulSoup(each._repr_html_(), "html.parser").text for each in sheets)
+    assert not re.findall(
+        r"≈|[<>](?!1%)\d|\(other\)|\(rare|[Ww]ithheld|blur|Too few rows|rounded so|rounded medians", text
+    )
+    typical = sections.the_clusters(page.study)["typical_values"].table
+    assert typical.loc["pay"].iloc[:3].tolist() == pytest.approx(frame.pay.groupby(group).median().tolist())
+    counts = sections.the_agreement(page.study)["known_classes"].table.iloc[:3].fillna(0)
+    assert counts.to_numpy().tolist() == pd.crosstab(group, frame.kind).to_numpy().tolist()
+
+
+def test_a_higher_min_count_withholds_more(page_of):
+    frame = with_few(7)
+    page = page_of(frame, labels="mine", choose="mine", truth="kind", methods=[], min_count=10)
+    assert sections.the_agreement(page.study)["known_classes"].table.loc["1", "c"] == "<10"
+    assert "no count under 10" in page.only("the_agreement").words
+    study = cr.analyze(
+        np.repeat([[0.0, 1], [9, 7]], [40, 8], axis=0) + np.arange(48)[:, None] / 99,
+        k=2,
+        methods="kmeans",
+        min_count=10,
+    )
+    assert study["kmeans-2"].model.to_dict()["centres"] is None
+
+
+def test_the_analysts_own_tables_are_exact():
+    frame, group = awkward_table()
+    study = cr.analyze(frame.assign(mine=group), labels="mine", choose="mine", truth="kind", methods=[])
+    profile, rules = study.chosen.profile(), study.chosen.rules()
+    assert profile["pay"].tolist() == pytest.approx(frame.pay.groupby(group).median().tolist())
+    assert profile["town = Oban"].tolist() == pytest.approx([1 / 41, 0, 0])
+    assert rules.iloc[2, 1:].tolist() == [1, 1] and study.chosen.sizes.tolist() == [41, 31, 2]
+    assert study.data.values.town.tolist() == frame.town.tolist()
+    assert "newt" in study.data.truths["kind"].names
+
+
+def test_page_one_of_the_penguins_says_nothing_of_blurring(penguins_page):
+    assert not re.findall("blur|rounded|withheld", penguins_page.first_page)
+
+
+def test_page_one_explains_a_blur_that_matters(page_of):
+    page = page_of(
+        with_few(0).assign(kind=["b"] * 2 + ["a"] * 38 + ["b"] * 40), labels="mine", choose="mine", methods=[]
+    )
+    assert ">87%" in page.first_page and "blur a figure" in page.first_page

@@ -43,6 +43,7 @@ from clusterreport.sections.wording.values import answer, label, measure, middle
 from clusterreport.study_view import StudyView
 
 MOST_CLUSTERS_LISTED = 10
+_NOTICEABLE_BLUR = 0.1  # of a share. Below it, such a figure as >92% needs no excuse.
 FEWEST_DRAWN = 30  # rows
 _MOST_CLUSTERS_IN_FULL = 6
 
@@ -82,6 +83,8 @@ def cluster_table(study: StudyView) -> list[Any]:
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
     medians = [each.column for each in traits if each.kind in ("high", "low") and not _top_two(study, each)]
     is_rough = any(study.clusters.profiles.numbers(column).is_rough for column in medians)
+    blur = study.data.disclosure.min_count / study.clusters.sizes[listed].min(initial=len(study.data.rows))
+    blur_matters = held_out or blur > _NOTICEABLE_BLUR
     cards = table(header, rows, density="cards")
     return [
         cards,
@@ -95,7 +98,7 @@ def cluster_table(study: StudyView) -> list[Any]:
             on_significance(study)
             if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
             else None,
-            on_marks(study, cards),
+            on_marks(study, cards) if blur_matters else None,
             on_weights(study),
             on_overlap(study) if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
