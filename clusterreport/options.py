@@ -196,6 +196,7 @@ class Options(BaseModel):
         default=None,
         description="Codes that mean no value, as --missing=-999,99; [] for none. Default: the evident ones.",
     )
+    zero: Names = Field(default=[], description="Words that mean 0 among numbers, as --zero=-,none.")
 
     # Space
     scale: Literal["auto", "standard", "none"] = Field(

@@ -29,7 +29,7 @@ _VALUE_NAMES = {
     "DIR": "out",
     "COL": "target id row_weight",
     "COL,...": "labels truth use describe ignore categorical numeric ordinal",
-    "CODE,...": "missing",
+    "CODE,...": "missing zero",
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
     "INDEX=W,...": "weights",

@@ -13,6 +13,7 @@ from clusterreport.columns.roles import FEATURE_ROLES, Roles
 from clusterreport.columns.row_weights import read_weights, weight_decisions
 from clusterreport.columns.screening import sparse_columns
 from clusterreport.columns.split_ballots import USUAL_SHARE, are_linked, least_share
+from clusterreport.columns.stray_cells import refuse_doubts
 from clusterreport.columns.types.base import Encoder, FitSettings, encoder_class
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
@@ -23,6 +24,7 @@ from clusterreport.preparation.cautions import cautions
 from clusterreport.preparation.matrix import dissimilarities
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.preparation.row_patterns import RowPattern, pattern_columns
+from clusterreport.reading.survey_tools import previews_and_spam
 from clusterreport.reading.table import read_table
 from clusterreport.user_labels.side_file import side_options
 from clusterreport.values.names import find
@@ -43,6 +45,7 @@ class FittedColumns(NamedTuple):
 
 def fit_columns(roles: Roles, recognised: list[Encoder]) -> FittedColumns:
     """This also completes the roles: each column's treatment, and the decisions."""
+    refuse_doubts(roles.table, roles.asked)
     repeated = review(roles)
     encoders = _encoders(roles, recognised)
     variables = {each.name: roles.variables[each.name] for each in encoders}
@@ -50,7 +53,7 @@ def fit_columns(roles: Roles, recognised: list[Encoder]) -> FittedColumns:
     if pattern := _pattern(roles, amounts):
         variables = pattern.apply(variables)
     share = least_share(list(variables.values()))
-    rows, weights = weighted_rows(roles, _full_rows(roles, variables, share))
+    rows, weights = weighted_rows(roles, _real_responses(roles, _full_rows(roles, variables, share)))
     variables = {name: take(values, rows) for name, values in variables.items()}
     copies = find_copies([take(roles.variables[name], rows) for name in sorted(variables)])
     entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
@@ -121,6 +124,16 @@ def _full_rows(roles: Roles, variables: dict[str, Variable], share: float) -> np
             Decision("Got no cluster", f"{counted(left_out, 'row')} with {causes}", "--use", changes="row")
         )
     return rows
+
+
+def _real_responses(roles: Roles, rows: np.ndarray) -> np.ndarray:
+    """Without the previews, tests and spam of a survey, unless it has little else."""
+    status, is_marked = previews_and_spam(roles.table.frame)
+    if status in roles.asked.with_role("describe") or not 0 < is_marked[rows].sum() <= len(rows) - MIN_ROWS:
+        return rows
+    evidence = f"{counted(int(is_marked.sum()), 'row')} that '{status}' marks as a preview, a test or spam"
+    roles.decisions.append(Decision("Got no cluster", evidence, "--describe", changes="row"))
+    return rows[~is_marked[rows]]
 
 
 def weighted_rows(roles: Roles, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:

@@ -19,7 +19,6 @@ from clusterreport.preparation.matrix import distances_to_training_rows
 from clusterreport.preparation.row_patterns import RowPattern
 from clusterreport.reading.metadata import attached
 from clusterreport.values.names import distinct_names, find
-from clusterreport.values.units import check_unit
 from clusterreport.values.variables import Variable, fewest_values, select, take, usable_rows
 
 _CELLS_AT_ONCE = 2**22
@@ -165,9 +164,8 @@ class Preparation:
         variables = {}
         for each in self.readers:
             names = [sources[column] for column in each.columns]
-            for name in names if each.unit is not None else []:
-                check_unit(each.name, str(each.unit), units.get(name, ""))
-            variables[each.name] = each.read([frame[name] for name in names])
+            cells = [each.in_own_unit(frame[name], units.get(name, "")) for name in names]
+            variables[each.name] = each.read(cells)
         return self.pattern.apply(variables) if self.pattern else variables
 
     def _sources(self, frame: pd.DataFrame) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Lengths of time, as numbers of days."""
+"""Lengths of time as numbers: of minutes, or of days if any lasts a day."""
 
 import re
 
@@ -7,34 +7,54 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterreport.values.numbers import like, no_number
+from clusterreport.values.numbers import Parsed, first_values, like, no_number
+from clusterreport.values.units import DAYS, MINUTES
 
-_CLOCK = r"\d+:[0-5]\d:[0-5]\d(\.\d+)?"
-# As pandas, Python and PostgreSQL write them, and ISO 8601.
-_SPELT = rf"-?\d+ days?,? [-+]?{_CLOCK}|-?P(\d+D|(\d+D)?T([\d.]+[HMS])+)"
-_PAST_MIDNIGHT = r"^(2[5-9]|[3-9]\d|\d{3,}):"
-_NAME = re.compile(r"(?i)duration|elapsed|spent|wait|dauer|durée|duración")
-_FIRST_CELLS = 200
+_CLOCK = r"-?\d+(:[0-5]\d){1,2}([.,]\d+)?"
+_PART = r"\d+ ?(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
+# As pandas, Python and PostgreSQL write them, ISO 8601, and 1h 23m.
+_SPELT = rf"-?\d+ days?,? \+?{_CLOCK}|-?P(\d+D|(\d+D)?T([\d.]+[HMS])+)|{_PART}( ?{_PART})+"
+_NAME = re.compile(r"(?i)duration|elapsed|spent|wait|finish|dauer|durée|duración")
 
 
-def days_in_column(column: pd.Series) -> np.ndarray | None:
+def stored_durations(column: pd.Series) -> Parsed | None:
     """A column of a type for durations. None for any other."""
-    if column.dtype.kind != "m" and (
-        column.dtype != object or pd.api.types.infer_dtype(column) != "timedelta"
-    ):
+    if column.dtype.kind not in "mO" or not pd.api.types.infer_dtype(column).startswith("timedelta"):
         return None
-    return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)
+    return _as_numbers(pd.to_timedelta(column), np.zeros(len(column), dtype=bool))
 
 
-def days_in_text(name: str, text: pa.Array) -> np.ndarray | None:
-    """Text such as "3 days 04:00:00". None for any other, and for what may be times of day."""
-    first = text[: 50 * _FIRST_CELLS].drop_null()[:_FIRST_CELLS]
+def written_durations(name: str, text: pa.Array, *, is_forced: bool) -> Parsed | None:
+    """Text such as "3 days 04:00:00" or "2:43:18". None for any other, and for what may be times of day."""
+    first = first_values(text[:10_000])
     if not like(first, f"^({_SPELT}|{_CLOCK})$").any():
         return None
-    text = pc.if_else(no_number(text), None, text)
-    given = text.drop_null()
-    if not like(given, rf"^({_SPELT}|-?{_CLOCK}|-?\d+ days?)$").all():
+    is_duration = like(text, f"^({_SPELT}|{_CLOCK}|-?{_PART})$")
+    clocks = text.filter(is_duration)
+    if like(clocks, f"^{_CLOCK}$").all() and not (is_forced or _are_durations(name, clocks)):
         return None
-    if not (_NAME.search(name) or like(given, f"[dP]|{_PAST_MIDNIGHT}").any()):
-        return None
-    return days_in_column(pd.to_timedelta(pd.Series(text, dtype="str"), errors="coerce"))
+    text_read = pc.replace_substring_regex(pc.if_else(is_duration, text, None), r"(\d),(\d)", r"\1.\2")
+    text_read = pc.replace_substring_regex(text_read, r"^(-?)(\d+:[\d.]+)$", r"\10:\2")  # minutes, seconds
+    text_read = pc.replace_substring_regex(text_read, r"(\d ?)d\b", r"\1D")
+    lengths = pd.to_timedelta(pd.Series(text_read, dtype="str"), errors="coerce")
+    return _as_numbers(lengths, lengths.isna().to_numpy() & ~no_number(text))
+
+
+def _are_durations(name: str, clocks: pa.Array) -> bool:
+    hours = pc.struct_field(pc.extract_regex(clocks, r"^(?P<hours>-?\d+)"), 0).cast(pa.float64()).to_numpy()
+    if like(clocks, r"^\d+:\d\d[.,]").any():  # lap times
+        return True
+    are_slots = not like(clocks, ":.*:").any() and len(clocks.unique()) <= 10  # or ratios, such as 16:10
+    return not are_slots and not may_be_times_of_day(name, hours)
+
+
+def may_be_times_of_day(name: str, hours: np.ndarray) -> bool:
+    """Those fit into a day, and do not keep to its small hours. Only then is the name asked."""
+    fit_into_a_day = hours.min() >= 0 and hours.max() < 25
+    are_early = np.median(hours) < 7 and hours.max() < 20
+    return bool(fit_into_a_day and not are_early and not _NAME.search(name))
+
+
+def _as_numbers(lengths: pd.Series, stray: np.ndarray) -> Parsed:
+    unit = MINUTES if lengths.abs().max() < pd.Timedelta(days=1) else DAYS
+    return Parsed((lengths / pd.Timedelta(1, unit)).to_numpy(np.float64, na_value=np.nan), stray, unit)

@@ -36,11 +36,8 @@ def take_header(grid: Grid, given: int | None) -> None:
     preview = Preview(grid, rows)
     top, has_names = _top_of_table(preview, filled[rows]) if given is None else (0, given > 0)
     if above := int(np.count_nonzero(filled[: rows[top]])):
-        grid.decisions.append(
-            Decision(
-                f"Skipped {counted(above, grid.line_word)} above the table", flag="--header", changes="row"
-            )
-        )
+        effect = f"Skipped {counted(above, grid.line_word)} above the table"
+        grid.decisions.append(Decision(effect, flag="--header", changes="row"))
 
     if has_names:
         start = top + 1
@@ -51,7 +48,9 @@ def take_header(grid: Grid, given: int | None) -> None:
                 grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
         if start > top + 1:
             grid.decisions.append(
-                Decision("Skipped units or descriptions", grid.place(rows[top + 1 : start]), changes="row")
+                Decision(
+                    "Skipped units or descriptions", grid.place(rows[top + 1 : start]), "--header", [], "row"
+                )
             )
         grid.header = _names(grid, rows[top], rows[start:])
         grid.keep(np.arange(rows[start - 1] + 1, len(grid.lines)))
@@ -119,10 +118,11 @@ def _likeliest_names(preview: Preview, rows: list[int]) -> int:
     if len(rows) == 1:
         return rows[0]
 
-    def merit(row: int) -> tuple[bool, bool, bool, int, int]:
+    def merit(row: int) -> tuple[bool, bool, bool, bool, int, int]:
         cells = preview.text[row]
         return (
             not _is_units(preview, row),
+            _has_letters(cells),
             not _holds_answers(cells[preview.numeric]),
             not cells[0].startswith("# "),
             preview.words[row],
@@ -133,8 +133,16 @@ def _likeliest_names(preview: Preview, rows: list[int]) -> int:
 
 
 def _describes_columns(preview: Preview, row: int) -> bool:
-    is_prose = preview.words[row] > 1 and not _holds_answers(preview.text[row, preview.numeric])
-    return not preview.numbers[row] and (is_prose or _is_units(preview, row))
+    """A description may start with a number, as "01 fruit" does, but has no cell that is only one."""
+    cells = preview.text[row, preview.numeric]
+    is_prose = preview.words[row] > max(1, preview.numbers[row]) and not _holds_answers(cells)
+    are_worded = all(re.search(r"[^\W\d]{3}", cell) for cell in cells[preview.number[row, preview.numeric]])
+    return bool(is_prose and are_worded and _has_letters(cells)) or _is_units(preview, row)
+
+
+def _has_letters(cells: np.ndarray) -> bool:
+    """Unlike a row of values such as <0.5."""
+    return any(re.search(r"[^\W\d]", cell) for cell in cells)
 
 
 def _holds_answers(cells: np.ndarray) -> bool:
@@ -178,7 +186,8 @@ def _is_series(first: np.ndarray, others: np.ndarray) -> bool:
     if len(first) < 5:
         return bool(counts and (first[0] > 1800 or (others % 1 > 0).any()))
     alike = (np.sign(np.diff(others)) == np.sign(steps)).all(axis=1)
-    return bool(counts or alike.sum() <= len(others) / 2 and (len(first) > 9 or np.ptp(steps) < 1e-9))
+    is_beyond_chance = len(first) > 9 or np.ptp(steps) < 1e-9
+    return bool(counts or (is_beyond_chance and alike.sum() <= len(others) / 2))
 
 
 def _names(grid: Grid, header: int, data: np.ndarray) -> list[str]:

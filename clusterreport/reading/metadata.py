@@ -23,6 +23,9 @@ class Declared:
     missing_codes: list[list[Any]] = field(default_factory=list)  # ranges [low, high], read as missing
     unit: str = ""  # a unit or currency, in one spelling for each
     is_bookkeeping: bool = False  # a survey tool recorded it; it is not an answer
+    is_weight: bool = False  # the file weights its rows by it
+    zeros: list[str] = field(default_factory=list)  # words such as "none" that were read as 0
+    doubt: str = ""  # a question that the user must answer before the column is used
 
 
 def declare(declared: dict[str, Declared], name: str, **facts: Any) -> None:

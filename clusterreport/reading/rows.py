@@ -1,7 +1,10 @@
 """The rows under the header: which are data, and which are empty, totals, footers or broken."""
 
 import re
-from itertools import islice
+from collections.abc import Callable
+from functools import partial
+from itertools import islice, takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,18 +15,24 @@ from clusterreport.errors import InputError
 from clusterreport.phrases import counted
 from clusterreport.reading.grid import Grid
 from clusterreport.reading.preview import COLUMNS_SEEN, ROWS_SEEN, Preview
-from clusterreport.values.names import fold, suggests
-from clusterreport.values.numbers import flags, like
+from clusterreport.values.names import suggests
+from clusterreport.values.numbers import flags, like, parse_numbers
 from clusterreport.values.variables import as_numbers
 
 _SUM = r"(?:sub-?)?totals?|totale|totaal|sum|summe|(?:ins)?gesamt|somme|suma"
 _SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b"
-_SUMMARY = re.compile(
-    rf"(?i)((grand|overall) )?({_SUM}|mean|average|avg|median|mittelwert|moyenne)"
-    r"( ?\(.*\)| (of|over|for|per|all) .*)?:?"
-)
-# Only beside a summary, since Max is also a name and SD a state.
-_BESIDE_SUMMARY = re.compile(r"(?i)(min(imum)?|max(imum)?|sd|std\.? ?(dev)?|count|n):?")
+_MEAN = "mean|average|avg|mittelwert|moyenne"
+# What a row under each of these names may hold.
+_STATISTICS = {
+    _SUM: (np.sum, np.mean),
+    _MEAN: (np.mean,),
+    "median": (np.median,),
+    "min(imum)?": (np.min,),
+    "max(imum)?": (np.max,),
+    r"sd|std\.? ?(dev)?": (np.std, partial(np.std, ddof=1)),
+    "count|n": (np.size,),
+}
+_SUMMARY = r"(?i)((grand|overall) )?({})( ?\(.*\)| (of|over|for|per|all) .*)?:?"
 
 
 def trim(grid: Grid, keep_empty: bool) -> None:
@@ -34,6 +43,8 @@ def trim(grid: Grid, keep_empty: bool) -> None:
     _drop_repeated_headers(grid)
     grid.skip(np.flatnonzero(grid.comments()), "comments")
     _drop_footer(grid, keep_empty)
+    if _drop_statistics(grid):
+        _drop_footer(grid, keep_empty)
     _check_widths(grid)
     # Margins, and the empty field after a delimiter at the end of each line.
     columns = zip(grid.header, grid.columns, strict=False)
@@ -74,19 +85,15 @@ def _drop_footer(grid: Grid, keep_empty: bool) -> None:
     preview = Preview(grid, rows)
     filled, fields, lines = grid.filled()[rows], grid.fields[rows], grid.lines[rows]
     numeric = preview.number.sum(axis=0) > preview.word.sum(axis=0)
-    has_summary = numeric.any() and any(
-        _SUMMARY.fullmatch(preview.first_cell(row)) for row in range(len(rows))[-8:]
-    )
 
     def is_footer(row: int) -> bool:
         if not (cell := preview.first_cell(row)):
             return not (filled[row] or keep_empty)
         column = list(preview.text[row]).index(cell)
-        if has_summary and (_SUMMARY.fullmatch(cell) or _BESIDE_SUMMARY.fullmatch(cell)):
-            return sum(fold(other) == fold(cell) for other in preview.text[:, column]) == 1
         is_short = fields[row] < np.median(fields)
-        is_text = preview.word[row, column] or preview.number[row, column] and not numeric[column]
-        if not is_text or preview.recurs(row).any() or filled[row] > np.median(filled) / 2 and not is_short:
+        is_text = preview.word[row, column] or (preview.number[row, column] and not numeric[column])
+        is_full = filled[row] > np.median(filled) / 2 and not is_short
+        if not is_text or is_full or preview.recurs(row).any():
             return False
         is_remark = ": " in f"{cell} " or numeric[column] or lines[row] > lines[row - 1] + 1
         if preview.number[row, numeric].any():
@@ -98,7 +105,59 @@ def _drop_footer(grid: Grid, keep_empty: bool) -> None:
     while end > len(rows) // 2 and is_footer(end - 1):
         end -= 1
     grid.ends_abruptly &= end == len(rows)
-    grid.skip(rows[end:], "totals or notes below the table")
+    grid.skip(rows[end:], "notes below the table")
+
+
+def _drop_statistics(grid: Grid) -> bool:
+    """Drop the last rows if they are named as totals, means and the like, and their numbers are those."""
+    n = len(grid.lines)
+    preview = Preview(grid, np.arange(n)[-ROWS_SEEN:])
+    names = [preview.first_cell(row) for row in range(len(preview.text))]
+
+    def may_be_statistic(name: str) -> bool:
+        return not name or (bool(_statistics_named(name)) and names.count(name) == 1)
+
+    last = list(takewhile(may_be_statistic, reversed(names)))[::-1]
+    # Only beside a total or mean, since Max is also a name and SD a state.
+    if not any(re.fullmatch(_SUMMARY.format(f"{_SUM}|{_MEAN}|median"), name) for name in last):
+        return False
+    start = n - len(last)
+    subtotals = np.any([like(column[:start], _SAYS_TOTAL) for column in grid.columns[:2]], axis=0)
+    found = set()
+    for mark in ".,":  # which is not settled yet
+        columns = [parse_numbers(column, mark).values for column in grid.columns[:COLUMNS_SEEN]]
+        for row, name in enumerate(last, start):
+            for cases in (np.arange(start), np.flatnonzero(~subtotals), np.arange(row)):
+                if name and _summarises(columns, row, cases, _statistics_named(name)):
+                    found.add(row)
+    if kept := [row for row, name in enumerate(last, start) if name and row not in found]:
+        effect = "Kept as cases, as their numbers are no sums or means of the other rows"
+        grid.decisions.append(Decision(effect, grid.place(kept), changes="result"))
+    grid.skip(sorted(found), "totals and averages")
+    return bool(found)
+
+
+def _statistics_named(name: str) -> tuple[Callable[..., Any], ...]:
+    matches = (each for pattern, each in _STATISTICS.items() if re.fullmatch(_SUMMARY.format(pattern), name))
+    return next(matches, ())
+
+
+def _summarises(
+    columns: list[np.ndarray], row: int, cases: np.ndarray, statistics: tuple[Callable[..., Any], ...]
+) -> bool:
+    """Whether most of the row's numbers are such statistics but for rounding, or any is an evident sum."""
+    agreeing = []
+    for column in columns:
+        claimed, values = column[row], column[cases][np.isfinite(column[cases])]
+        if not np.isfinite(claimed) or len(values) < 2:
+            continue
+        is_large = np.sum in statistics and abs(claimed) > 2 * np.abs(values).max()
+        if is_large and np.isclose(claimed, values.sum(), rtol=0.005):
+            return True  # beside it may stand ratios of sums
+        exact = np.array([statistic(values) for statistic in statistics])
+        is_rounded = any((exact.round(digits) == claimed).any() for digits in range(4))
+        agreeing.append(is_rounded or (np.abs(exact - claimed) <= 0.03 * values.std()).any())
+    return sum(agreeing) > len(agreeing) / 2
 
 
 def _check_widths(grid: Grid) -> None:
@@ -145,7 +204,8 @@ def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:
         values[np.flatnonzero(labelled)] = 0
         values[-1] = 0
         since_last = np.diff(values.cumsum()[candidates], prepend=0)
-        whole = values.sum() + (claimed[-1] * ~labelled[-1]) * (candidates < n - 1)
+        last_case = 0 if labelled[-1] else claimed[-1]
+        whole = values.sum() + np.where(candidates < n - 1, last_case, 0)
         telling = (claimed != 0) & (labelled[candidates] | (np.count_nonzero(values) >= 4))
         agreeing += telling & (np.isclose(claimed, since_last, 1e-4, 0) | np.isclose(claimed, whole, 1e-4, 0))
         given += claimed != 0

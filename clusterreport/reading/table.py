@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.options import Options
 from clusterreport.reading import cells
-from clusterreport.reading.durations import days_in_column
+from clusterreport.reading.durations import stored_durations
 from clusterreport.reading.formats import reader_for
 from clusterreport.reading.formats.stored import Stored
 from clusterreport.reading.frames import as_frame
@@ -28,7 +29,7 @@ from clusterreport.reading.metadata import Declared, attach, attached, attached_
 from clusterreport.reading.rows import drop_means, drop_sums, trim
 from clusterreport.reading.survey_tools import bookkeeping
 from clusterreport.values.labeling import label_text
-from clusterreport.values.units import DAYS, usual_spelling
+from clusterreport.values.units import usual_spelling
 from clusterreport.values.variables import as_text, is_number
 
 __all__ = ["Declared", "Table", "column_names", "read_new_rows", "read_table"]
@@ -75,20 +76,21 @@ class Table:
         return replace(self, frame=frame, index=None, taken_from=(positions[rows], length))
 
 
-def read_table(source: Any, options: Options, *, keep_empty: bool = False) -> Table:
+def read_table(source: Any, options: Options, *, is_new: bool = False) -> Table:
     """Read a file, a DataFrame or an array. The source is never changed.
 
-    With `keep_empty`, a row of empty fields is always a case.
+    With `is_new` they are rows to assign: an empty row is a case, and training settled what words mean.
     """
     if not isinstance(source, str | PathLike):
         frame = as_frame(source, options)
-        table = _typed(Stored(frame), options)
+        table = _from_frame(Stored(frame), options, is_new)
         return replace(table, sha256=_hash_frame(frame), index=frame.index)
     path = Path(source).expanduser()
     content = _read_file(path, options, None)
-    table = (
-        _from_grid(content, options, keep_empty) if isinstance(content, Grid) else _typed(content, options)
-    )
+    if isinstance(content, Grid):
+        table = _from_grid(content, options, is_new)
+    else:
+        table = _from_frame(content, options, is_new)
     del content
     pa.default_memory_pool().release_unused()
     if not len(table.frame):
@@ -106,10 +108,10 @@ def read_new_rows(
     """
     is_alike = isinstance(source, str | PathLike) and Path(source).suffix == Path(original or "").suffix
     kept = options.model_dump(
-        include={"id", "ignore", "numeric", "categorical", *(READING if is_alike else ())}
+        include={"id", "ignore", "numeric", "categorical", "missing", "zero", *(READING if is_alike else ())}
     )
     kept["categorical"] += worded
-    return read_table(source, Options.parse(kept | reading), keep_empty=True)
+    return read_table(source, Options.parse(kept | reading), is_new=True)
 
 
 def column_names(source: Any, options: Options) -> list[str]:
@@ -127,7 +129,8 @@ def _hash_frame(frame: pd.DataFrame) -> str:
     """Of the cells as they were given, so that no option changes it."""
     frame = cells.with_plain_axes(frame, [])
     for name in frame.columns[frame.dtypes == "object"]:  # such cells may be unhashable
-        frame[name] = pd.array(as_text(frame[name]), dtype="str")
+        inferred = frame[name].map(lambda cell: cell)  # stored hashes are of 1.0, for a 1 beside None
+        frame[name] = pd.array(pc.utf8_trim_whitespace(as_text(inferred)), dtype="str")
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
     digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy())
     return digest.hexdigest()
@@ -143,59 +146,56 @@ def _read_file(path: Path, options: Options, rows: int | None) -> Grid | Stored:
     raise InputError(f"'{path}' is {fault}. Give the path of a data file.")
 
 
-def _typed(stored: Stored, options: Options) -> Table:
+def _from_frame(stored: Stored, options: Options, is_new: bool) -> Table:
     decisions = attached_decisions(stored.frame) + stored.decisions
     table = Table(stored.frame, decisions=decisions, declared=stored.declared or attached(stored.frame))
     frame = cells.with_plain_axes(stored.frame, table.decisions)
-    durations = {}
+    durations = {name: found for name, column in frame.items() if (found := stored_durations(column))}
     for name, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
             declare(table.declared, name, level="ordinal", order=list(map(label_text, dtype.categories)))
-        elif dtype.kind in "mO" and (days := days_in_column(frame[name])) is not None:
-            frame[name], durations[name] = days, DAYS
-    if durations:
-        table.decisions.append(Decision("Durations were read as days", columns=list(durations)))
-    text = cells.text_columns(frame, options)
-    typed = cells.typed(text, options, table.place, table.decisions, points_usual=True)
+    text = cells.text_columns(frame.drop(columns=list(durations)), options)
+    typed = cells.typed(text, options, table.place, is_new=is_new)
+    for name, found in durations.items():
+        typed.columns[name] = found.values
+        typed.note_unit(name, found.unit)
     if typed.columns:
         frame = pd.DataFrame(
-            {name: typed.columns.get(name, column) for name, column in frame.items()}, copy=False
+            {name: typed.columns.get(name, each) for name, each in frame.items()}, copy=False
         )
-    table.frame, table.decimal = frame, typed.decimal
-    return _described(table, durations | typed.units)
+    table.frame = frame
+    return _described(table, typed)
 
 
-def _from_grid(grid: Grid, options: Options, keep_empty: bool) -> Table:
+def _from_grid(grid: Grid, options: Options, is_new: bool) -> Table:
     take_header(grid, options.header)
-    trim(grid, keep_empty)
+    trim(grid, keep_empty=is_new)
     names = cells.usable_names(grid.header, grid.decisions)
     stored = set(compress(names, grid.stored_numbers))
     while True:  # a totals row shows only in numbers, and its label can keep a column from being numbers
-        table = Table(
-            pd.DataFrame(), decisions=list(grid.decisions), lines=grid.lines, line_word=grid.line_word
-        )
+        table = Table(pd.DataFrame(), decisions=grid.decisions, lines=grid.lines, line_word=grid.line_word)
         text = dict(zip(names, grid.columns, strict=False))
         typed = cells.typed(
-            text, options, table.place, table.decisions, points_usual=grid.points_usual, stored_numbers=stored
+            text, options, table.place, is_new=is_new, points_usual=grid.points_usual, stored_numbers=stored
         )
-        table.frame, table.decimal = pd.DataFrame(typed.columns, copy=False), typed.decimal
+        table.frame = pd.DataFrame(typed.columns, copy=False)
         if not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):
             break
     for name, label in zip(names, grid.labels, strict=False):
         if label not in ("", name):
             declare(table.declared, name, label=" ".join(label.split()))
-    units = {
-        name: usual_spelling(unit)
-        for name, unit in zip(names, grid.units, strict=False)
-        if unit.strip("-") and is_number(table.frame[name])
-    }
-    return _described(table, units | typed.units)
+    for name, unit in zip(names, grid.units, strict=False):
+        if unit.strip("-") and is_number(table.frame[name]):
+            declare(table.declared, name, unit=usual_spelling(unit))
+    return _described(table, typed)
 
 
-def _described(table: Table, units: dict[str, str]) -> Table:
+def _described(table: Table, typed: cells.Typed) -> Table:
     """Add what is known of any table's columns, whatever its source."""
-    for name, unit in units.items():
-        declare(table.declared, name, unit=unit)
+    table.decimal = typed.decimal
+    table.decisions += typed.decisions
+    for name, facts in typed.facts.items():
+        declare(table.declared, name, **facts)
     for name in bookkeeping(table.frame.columns):
         declare(table.declared, name, is_bookkeeping=True)
     attach(table.frame, table.declared)

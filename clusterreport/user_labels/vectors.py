@@ -16,7 +16,7 @@ from clusterreport.user_labels.alignment import aligned, is_in_order
 from clusterreport.user_labels.memberships import as_columns
 from clusterreport.user_labels.side_file import as_keys
 
-_NEEDED_TO_READ = ("id", "ignore", "numeric", "categorical", "metric", "region_distances")
+_NEEDED_TO_READ = ("id", "ignore", "numeric", "categorical", "missing", "zero", "metric", "region_distances")
 
 
 def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Numbers as people write them: 1.234,5 or $1,234.50 or (12) or 45% or 17K."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,13 +15,15 @@ BLANKS = frozenset(
     ["", ".", "-", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "(null)", "\\n", "#n/a", "#na", "#nv"]
     + ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "--", "–", "—"]
 )
-_NO_NUMBER = pa.array([*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"])
+_NO_NUMBER = [*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"]
 
 # What spreadsheets show for a failed formula, in any language: #VALEUR!, #¿NOMBRE?, #Н/Д, Err:502.
 _ERROR = (
     r"^(#[¡¿]?\p{Lu}[\p{Lu}\d/._ ]*[!?]|#\p{Lu}[/.]\p{Lu}\.?|#(NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ)"
     r"|#{3,}|Err:\d{3})$"
 )
+DASHES = ["-", "--", "–", "—"]
+ACCOUNTING_DASH = "-   "  # how a spreadsheet saves 0 in its Accounting format
 EXACT_INTEGERS = 2**53  # from here on, a float cannot hold every whole number
 
 _CURRENCY = (
@@ -50,6 +52,8 @@ _NUMBER = (
 _MAY_BE_NUMBER = r"^([^a-zA-Z]*[a-zA-Z]{0,3}[^a-zA-Z]*[\d０-９]|.?[iI]nf)"
 _FORTRAN = r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$"
 _CODE = r"^\d+[BbT]$"  # seat 12B is no billion, unless other cells are numbers
+_MONTH = r"(?i) (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(ch|il|[ety]|ust)?$"  # and no unit
+_ACCOUNTING_ZERO = rf"^({ACCOUNTING_DASH}|{_CURRENCY}\pZ*[-–]|[-–]\pZ*{_CURRENCY})$"
 _AMBIGUOUS = r"^[1-9]\d{0,2}[.,]\d{3}$"
 _FIRST_CELLS = 200
 
@@ -70,9 +74,14 @@ def like(text: pa.Array, pattern: str) -> np.ndarray:
     return flags(pc.match_substring_regex(text, pattern))
 
 
+def among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
+    """The cells that are one of these words, which are in lower case."""
+    return flags(pc.is_in(pc.utf8_lower(text), pa.array(words, pa.string())))
+
+
 def no_number(text: pa.Array) -> np.ndarray:
     """The cells that stand for a missing number."""
-    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), _NO_NUMBER)) | _is_error(text)
+    return among(text.fill_null(""), _NO_NUMBER) | _is_error(text)
 
 
 def without_errors(text: pa.Array) -> pa.Array:
@@ -103,10 +112,18 @@ def _parts(text: pa.Array) -> pa.StructArray:
 def looks_numeric(text: pa.Array) -> np.ndarray:
     """The cells that are a number under either decimal mark."""
     found = like(text, r"^-?\d+[.,]?\d*$").copy()
-    others = like(text, _MAY_BE_NUMBER) & ~found & ~like(text, _CODE)
+    others = like(text, _MAY_BE_NUMBER) & ~found & ~like(text, f"{_CODE}|{_MONTH}")
     if others.any():
         digits = pc.struct_field(_parts(text.filter(others)), "digits")
         found[others] = like(digits, f"{_grammar('.')}|{_grammar(',')}")
+    return found | is_accounting_zero(text)
+
+
+def is_accounting_zero(text: pa.Array) -> np.ndarray:
+    """The cells with a dash that is padded, or beside a currency."""
+    found = like(text, r"^\D*[-–]\D*$").copy()
+    if found.any():
+        found[found] = like(text.filter(found), _ACCOUNTING_ZERO)
     return found
 
 
@@ -154,12 +171,14 @@ class Parsed:
     values: np.ndarray
     stray: np.ndarray
     unit: str = ""
+    has_words: bool = True  # False if each cell is empty or a plain number
 
 
 def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     """Read trimmed text as numbers. A sign or unit that differs from the rest of its column is stray."""
     if (values := plain_numbers(text, mark)) is not None:
-        return Parsed(values, np.zeros(len(text), dtype=bool))
+        return Parsed(values, np.zeros(len(text), dtype=bool), has_words=False)
+    text = pc.if_else(is_accounting_zero(text), "0", text)
     missing = no_number(text)
     if (values := plain_numbers(pc.if_else(missing, None, text), mark)) is not None:
         return Parsed(values, np.zeros(len(text), dtype=bool))

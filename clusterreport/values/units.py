@@ -1,8 +1,10 @@
 """Units and currencies: one spelling for each, and the same one in training and new rows."""
 
+import numpy as np
+
 from clusterreport.errors import InputError
 
-DAYS = "days"
+DAYS, MINUTES = "days", "min"
 
 _SPELLINGS = {
     "$": ["USD", "US$"],
@@ -18,7 +20,7 @@ _SPELLINGS = {
     "ml": ["mL"],
     "l": ["L"],
     "s": ["sec", "secs", "second", "seconds"],
-    "min": ["mins", "minute", "minutes"],
+    MINUTES: ["mins", "minute", "minutes"],
     "h": ["hr", "hrs", "hour", "hours"],
     DAYS: ["day", "Day", "Days"],
     "weeks": ["week"],
@@ -39,8 +41,19 @@ def written_with(number: str, unit: str) -> list[str]:
     return [text for each in spellings for text in (f"{number} {each}", number + each, each + number)]
 
 
-def check_unit(column: str, trained: str, given: str) -> None:
-    """Refuse new rows in another unit. Bare numbers, on either side, are taken to be in the other's."""
+def in_trained_unit(column: str, values: np.ndarray, given: str, trained: str, typical: float) -> np.ndarray:
+    """New rows' numbers, or a refusal. Bare numbers, on either side, are taken to be in the other's unit.
+
+    `typical` is the size of a training value, or 0 if that is not known.
+    """
+    if {given, trained} == {"%", ""} and (sizes := np.abs(values[np.isfinite(values) & (values != 0)])).size:
+        size = float(np.median(sizes))
+        if given and _are_fractions(typical, size, len(sizes)):
+            return values / 100
+        if trained and _are_fractions(size, typical, len(sizes)):
+            return (values * 100).round(12)
+    if {given, trained} == {DAYS, MINUTES}:
+        return values * 1440 if given == DAYS else values / 1440
     if trained and given and trained != given:
         raise InputError(
             f"Column '{column}' is in {given} in the new rows, but the clusters were built on {trained}. "
@@ -51,3 +64,11 @@ def check_unit(column: str, trained: str, given: str) -> None:
             f"Column '{column}' ends in {given} in the new rows, which could be a unit or a multiple, and "
             "had no unit in training. Write it as plain numbers."
         )
+    return values
+
+
+def _are_fractions(bare: float, percent: float, n_rows: int) -> bool:
+    """Whether 0.45 stands for 45%, by the sizes on both sides. A few rows may be far from typical."""
+    if n_rows >= 10:
+        return 0 < 10 * bare < percent
+    return 0 < bare * (3 if bare <= 1 else 50) < percent

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from clusterreport.values.labeling import NOISE, Labeling, encode_classes
 from clusterreport.values.names import fold, suggests
-from clusterreport.values.numbers import BLANKS
+from clusterreport.values.numbers import ACCOUNTING_DASH, BLANKS
 
 # A number or a row of numbers for each case, with NaN for missing; or categories, with the code -1.
 Variable = np.ndarray | Labeling
@@ -48,7 +48,11 @@ def as_text(column: pd.Series) -> pa.Array:
 
 
 def trimmed(text: pa.Array) -> pa.Array:
+    """With null for an empty cell. The dash that the Accounting format writes for 0 keeps its spaces."""
+    is_padded = pc.ends_with(text, ACCOUNTING_DASH)
     text = pc.utf8_trim_whitespace(text)
+    if is_padded.true_count:
+        text = pc.if_else(pc.and_(is_padded, pc.equal(text, "-")), ACCOUNTING_DASH, text)
     empty = pc.equal(text, "")
     return pc.if_else(empty, None, text) if empty.true_count else text
 

@@ -220,6 +220,16 @@ def test_what_spss_declares_is_kept(read, tmp_path):
     assert read(tmp_path / "copy.parquet").declared == table.declared
 
 
+@pytest.mark.parametrize("width", [3, 20, 600])
+def test_weight_by_is_found_behind_text_of_any_width(width, read, saved, tmp_path):
+    pyreadstat.write_sav(pd.DataFrame({"note": ["x" * width], "w": [1.5], "v": [2.0]}), tmp_path / "a.sav")
+    content = bytearray((tmp_path / "a.sav").read_bytes())
+    assert not any(each.is_weight for each in read(saved(content, "b.sav")).declared.values())
+    (words_in_a_row,) = struct.unpack_from("<i", content, 68)
+    struct.pack_into("<i", content, 76, words_in_a_row - 1)
+    assert [name for name, each in read(saved(content, "b.sav")).declared.items() if each.is_weight] == ["w"]
+
+
 def test_the_order_of_categories_is_kept(read, tmp_path):
     order = ["low", "mid", "high"]
     frame = pd.DataFrame({"q": pd.Categorical(["high", "low", "mid"], order, ordered=True)})

@@ -133,6 +133,8 @@ def test_json_records_may_be_wrapped_and_nested(read, saved):
     records = [{"key": 2**60 + 1, "home": {"town": "Bath"}}, {"key": None, "home": {"town": "Lyon"}}]
     frame = read(saved(json.dumps({"count": 2, "results": records}))).frame
     assert int(frame.key[0]) == 2**60 + 1 and list(frame["home.town"]) == ["Bath", "Lyon"]
+    table = read(saved(json.dumps({"x": [1, 2], "y": [3, 4], "k": 2})))
+    assert list(table.frame) == ["x", "y"] and table.decisions[0].columns == ["k"]
 
 
 def test_arff_keeps_names_gaps_and_nominal_codes(load, saved):

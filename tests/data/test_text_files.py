@@ -30,6 +30,10 @@ def sums(frame):
     return f"{frame.spend.sum():.2f},{frame.visits.sum()},{frame.share.sum():.3f}"
 
 
+def means(frame):
+    return f"{frame.spend.mean():.2f},{frame.visits.mean():.0f},{frame.share.mean():.3f}"
+
+
 SAVED_AS = {
     "semicolons": lambda f: csv(f, sep=";"),
     "tabs": lambda f: csv(f, sep="\t"),
@@ -45,6 +49,8 @@ SAVED_AS = {
     "no last line end": lambda f: csv(f).rstrip(),
     "ctrl-z": lambda f: csv(f).rstrip() + "\x1a\n",
     "ctrl-z on its own": lambda f: csv(f) + "\x1a",
+    "many ctrl-z": lambda f: csv(f).replace("\n", "\x1a\x1a\n"),
+    "lf, then crlf": lambda f: csv(f, quoting=1).replace("\n", "\r\n").replace("\r", "", 1),
     "bom": lambda f: csv(f).encode("utf-8-sig"),
     "utf-16": lambda f: csv(f, sep="\t").encode("utf-16"),
     "cp1252": lambda f: csv(f).encode("cp1252"),
@@ -58,9 +64,11 @@ SAVED_AS = {
     "blank lines": lambda f: insert(csv(f), 5, "") + "\n \n,,,\n",
     "repeated header": lambda f: insert(csv(f), 20, "town,spend,visits,share"),
     "total": lambda f: csv(f) + f"Total,{sums(f)}\n",
-    "mean": lambda f: csv(f) + "Average,1.5,2,3\n",
-    "unnamed mean": lambda f: csv(f) + f",{f.spend.mean():.2f},{f.visits.mean():.0f},{f.share.mean():.3f}\n",
-    "worded mean": lambda f: csv(f) + "Average of all towns,1.5,2,3\n",
+    "mean": lambda f: csv(f) + f"Average,{means(f)}\n",
+    "unnamed mean": lambda f: csv(f) + f",{means(f)}\n",
+    "worded mean": lambda f: csv(f) + f"Average of all towns,{means(f)}\n",
+    "total with a rate": lambda f: csv(f) + f'\nTotal,,"{f.visits.sum():,}",0.9\n',
+    "several statistics": lambda f: csv(f) + f"Total,{sums(f)}\n,,,\nMean,{means(f)}\nN,38,40,40\n",
     "ruled line": lambda f: insert(csv(f, sep="|"), 1, "-----+-----+-----+-----"),
     "unnamed total": lambda f: csv(f) + f",{sums(f)}\n",
     "subtotal": lambda f: insert(csv(f), 11, f"North total,{sums(f[:10])}"),
@@ -136,6 +144,7 @@ def test_options_override_what_is_detected(saved, read):
         (",a,b\nx,1,2\ny,3,4\n", ["row name", "a", "b"], 2),
         ('"a" "b"\n"x" 1 2\n"y" 3 4\n', ["row name", "a", "b"], 2),
         ("a,a,a (2),\n1,2,3,4\n", ["a", "a (3)", "a (2)", "column 4"], 1),
+        ("a,note,b\n1,one\rtwo,3\n2,three,4\n", ["a", "note", "b"], 2),
         ("weight\n1,5\n2,25\n3\n", ["weight"], 3),
         ("segment\nbig spender\nsmall spender\nbig spender\n", ["segment"], 3),
         ('label\n1\n\n""\n2\n', ["label"], 4),
@@ -143,6 +152,14 @@ def test_options_override_what_is_detected(saved, read):
         ("Survey\nhue,size\nred,S\nblue,M\nred,M\n", ["hue", "size"], 3),
         ("kind,n\nGood,1\nAverage,5\nPoor,2\nGood,4\nAverage,3\n", ["kind", "n"], 5),
         ("firm,a,b\nShell,1,2\nBP,5,3\nTotal,2,9\nEni,4,4\nOMV,3,3\nMol,1,1\n", ["firm", "a", "b"], 6),
+        ("brand,a,b\nTrix,12,2\nKix,5,3\nLife,6,9\nPops,4,4\nTotal,14.7,3.9\n", ["brand", "a", "b"], 5),
+        ("grade,a,b\nPoor,12,2\nFair,5,3\nGood,6,9\nAverage,1,1\n", ["grade", "a", "b"], 4),
+        (
+            "T1,2020,V0,V1,V2\ncode,town,01 fruit,figs,kiwis\nA,Ely,7,8,1\nB,Rye,3,4,2\n",
+            ["T1", "2020", "V0", "V1", "V2"],
+            2,
+        ),
+        ("a,b\n<0.5,<0.2\n3,4\n5,1\n2,2\n", ["a", "b"], 4),
         ("who,a\nAnn,1\nBo,5\nCy,2\nMax,4\n", ["who", "a"], 4),
         ("who,a\nAnn,1\nBo,5\nCy,2\nDi,4\nMean,3\nMax,5\n", ["who", "a"], 4),
         ("low\nhigh\nlow\nhigh\n", ["x1"], 4),
@@ -200,6 +217,8 @@ def test_lines_without_their_empty_ends_are_padded(saved, read):
         ("a,b\n" + "".join(f"{i % 7},${i}\n" for i in range(30)) + "1,€3\n", "line 32 has '€3'"),
         ("a,b\n" + "".join(f"{i % 7},{i}%\n" for i in range(30)) + "1,0.3\n", "line 32 has '0.3'"),
         ("a;b;c\n" + "".join(f"{i},5;{i},1;{i}.5\n" for i in range(30)), "'c'.*line 2 has '0.5'"),
+        ("a,b,c\n<5,<5,1\n" + "".join(f"{i},{i},2\n" for i in range(30)), "more in 'b'. If .* --header 2"),
+        ("a,b\n" + "".join(f"{i % 7},{i}\n" for i in range(30)) + "1,12a\n", "line 32 has '12a'"),
         ("who,remark\nAnn,fine day\nBo,so so\nCy,late again\nDi,none yet\n", "No column is left"),
     ],
 )

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -179,3 +180,100 @@ def test_surveymonkey_names_come_from_both_rows(read, saved):
 def test_an_ordinary_table_is_no_survey_export(read, saved):
     table = read(saved("Trial,2024,\nStatus,Response,Progress\n1,2.5,3\n2,3.5,9\n1,1.5,4\n"))
     assert list(table.frame) == ["Status", "Response", "Progress"] and not table.declared
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "location_latitude location_longitude",
+        "duration ip_address user_language status start_date progress",
+        "response_id duration seed",
+    ],
+)
+def test_a_few_of_a_survey_tools_names_are_not_its_layout(names, read):
+    assert not read(pd.DataFrame(np.eye(len(names.split())), columns=names.split())).declared
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "id,submitdate,lastpage,startlanguage,seed,datestamp,interviewtime,groupTime11,G01Q01Time",
+        "Response ID,Date submitted,Last page,Start language,Seed,Total time,Group time: About you",
+    ],
+)
+def test_limesurveys_own_columns(own, read):
+    names = [*own.split(","), "G01Q01[SQ001]", "commuteTime", "duration"]
+    assert list(read(pd.DataFrame(np.eye(len(names)), columns=names)).declared) == own.split(",")
+
+
+@pytest.mark.parametrize("statuses", [["IP Address", "Survey Preview", "Spam", "Imported"], [0, 1, 8, 4]])
+def test_previews_and_spam_get_no_cluster(statuses, responses, load):
+    frame = pd.DataFrame(responses, columns=[*TOOL, *QUESTIONS]).assign(Status=statuses * 10)
+    data = load(frame)
+    assert data.n_rows == 40 and list(data.rows) == [n for n in range(40) if n % 4 in (0, 3)]
+    assert any("20 rows that 'Status'" in each.text and each.flag == "--describe" for each in data.changes)
+    assert len(load(frame, describe="Status").rows) == len(load(frame[[*QUESTIONS, "Status"]]).rows) == 40
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        [*map(str, range(100, 128)), "207a", "207b"] * 2,
+        [*map(str, range(98101, 98159)), "98115-4820", "98112-4729"],
+        [*map(str, range(1000, 1057)), "c118", "c168", "c203"],
+        pd.date_range("1939-01", periods=60, freq="MS").strftime("%Y %b"),
+    ],
+)
+def test_codes_that_are_mostly_digits_are_text_and_not_refused(codes, blobs, read, load):
+    frame = blobs.assign(v=codes)
+    assert list(read(frame).frame.v) == list(codes) and roles(load(frame))["v"] != "numeric"
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["4:33:24", "2:43:18", "11:00:00"], [273.4, 163.3, 660], "min"),
+        (["45:30", "1:02:15", None], [45.5, 62.25, np.nan], "min"),
+        (["11:01.5", "9:59,4"], [11.025, 9.99], "min"),
+        (["1h 23m", "45m", "2 hr 5 min"], [83, 45, 125], "min"),
+        (["1d 12h", "6h"], [1.5, 0.25], "days"),
+        (["9:15:00", "14:20:00", "17:45:10"], None, ""),
+        (["23:15:00", "0:20:00", "1:45:10"], None, ""),
+        (["4:30", "16:10", "4:30"], None, ""),
+        (["2.87° N", "1,25°S", "n/a"], [2.87, -1.25, np.nan], "°"),
+        (["W 64.5°", "E 3°"], [-64.5, 3], "°"),
+        (["2°52'12\"S", "10° 30′ N"], [-2.87, 10.5], "°"),
+        (["2.5N", "3.25S"], [2.5, -3.25], "°"),
+        (["2.5 W", "3.25 W"], [2.5, 3.25], "W"),
+        (["12N", "14S"], None, ""),
+    ],
+)
+def test_durations_and_degrees(cells, values, unit, read):
+    table = read(pd.DataFrame({"v": cells}))
+    assert table.about("v").unit == unit
+    if values:
+        np.testing.assert_allclose(table.frame.v, values)
+    else:
+        assert list(table.frame.v) == cells
+
+
+def test_a_word_among_durations_is_refused_like_one_among_numbers(blobs, load):
+    frame = blobs.assign(v=["DNF", *(f"3:{minutes:02}:00" for minutes in range(59))])
+    with pytest.raises(InputError, match="row 1 has 'DNF'.*--numeric"):
+        load(frame)
+    assert load(frame, numeric="v").values.v.tolist()[1:] == list(range(180, 239))
+
+
+def test_numeric_reads_what_could_be_times_of_day_as_durations(read):
+    assert list(read(pd.DataFrame({"v": ["9:15:00", "14:20:00"]}), numeric="v").frame.v) == [555, 860]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [["5.Haz", "7.Mar"], ["05. Mär", "Jun 75"], ["5.III", "6.V"], ["5-May", "6-Jul"], [date(2024, 3, 5)] * 2],
+)
+def test_decimals_that_a_spreadsheet_made_dates_are_refused(dates, blobs, load):
+    frame = blobs.assign(rate=[*dates, 8] * 20)
+    with pytest.raises(InputError, match="turned numbers in column 'rate' into dates"):
+        load(frame)
+    assert list(load(frame, ignore="rate").variables) == list(load(frame, use="a,b").variables) == ["a", "b"]

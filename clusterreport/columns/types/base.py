@@ -72,6 +72,10 @@ class Encoder(ABC):
         """Whether cells such as "1 year" must reach it as text, even if all could be numbers."""
         return True
 
+    def in_own_unit(self, cells: pd.Series, unit: str) -> pd.Series:
+        """New cells, from which a reader took this unit."""
+        return cells
+
     @abstractmethod
     def read(self, cells: Sequence[pd.Series]) -> Variable:
         """The values in its `columns`. No row's value depends on the other rows."""

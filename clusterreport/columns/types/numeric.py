@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NoReturn, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from clusterreport.columns.missing_codes import code_numbers, without_codes
 from clusterreport.columns.split_ballots import PARTLY_ASKED
@@ -14,8 +15,8 @@ from clusterreport.columns.types.base import Encoder, FitSettings
 from clusterreport.disclosure.control import Disclosure, rows_with
 from clusterreport.errors import InputError
 from clusterreport.phrases import counted
-from clusterreport.values.numbers import decimal_mark, parse_numbers
-from clusterreport.values.units import check_unit
+from clusterreport.values.numbers import among, decimal_mark, parse_numbers
+from clusterreport.values.units import in_trained_unit
 from clusterreport.values.variables import LARGEST, as_numbers, as_text, is_number
 
 if TYPE_CHECKING:
@@ -39,14 +40,23 @@ class NumberEncoder(Encoder):
     clipped: int = 0
     stretch: float = 1.0  # a view's own factor
     fills_with_mean: bool = False
+    zeros: list[str] = field(default_factory=list)  # words such as "none" that mean 0
 
     @classmethod
     def from_roles(cls, name: str, roles: "Roles") -> Self:
-        return cls(name, unit=roles.table.about(name).unit)
+        about = roles.table.about(name)
+        return cls(name, unit=about.unit, zeros=about.zeros)
 
     @property
     def reads_text(self) -> bool:
-        return False
+        return bool(self.zeros)
+
+    def in_own_unit(self, cells: pd.Series, unit: str) -> pd.Series:
+        if self.unit is None or unit == self.unit or not is_number(cells):
+            return cells
+        is_scaled = self.log_unit is None and self.spread != 1
+        typical = max(abs(self.fill or 0), self.log_unit or 0, self.spread / 2 if is_scaled else 0)
+        return pd.Series(in_trained_unit(self.name, as_numbers(cells), unit, self.unit, typical), cells.index)
 
     def read(self, cells: Sequence[pd.Series]) -> np.ndarray:
         return self._numbers(without_codes(cells[0], self.missing_codes))
@@ -55,14 +65,13 @@ class NumberEncoder(Encoder):
         if is_number(column) or column.dtype.kind == "b":
             return as_numbers(column)
         text = as_text(column)
+        text = pc.if_else(among(text, self.zeros), "0", text)
         mark = decimal_mark({self.name: text}, lambda row: f"new row {row + 1:,}", points_usual=True)
         parsed = parse_numbers(text, mark)
         if parsed.stray.any():
             row = int(parsed.stray.argmax())
             self._refuse(row, text[row])
-        if self.unit is not None:
-            check_unit(self.name, self.unit, parsed.unit)
-        return as_numbers(pd.Series(parsed.values))
+        return as_numbers(self.in_own_unit(pd.Series(parsed.values), parsed.unit))
 
     @property
     def _expected(self) -> str:

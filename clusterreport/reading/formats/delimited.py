@@ -10,7 +10,7 @@ from typing import Any
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.reading.formats.fields import split_fields
+from clusterreport.reading.formats.fields import split_fields, tidied
 from clusterreport.reading.formats.text import check_limits, open_text
 from clusterreport.reading.grid import Grid
 
@@ -24,7 +24,7 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
     check_limits(path, options)
     try:
         with open_text(path, options) as text:
-            dialect = _dialect(list(islice(text, _HEAD_LINES)), options.delimiter)
+            dialect = _dialect([tidied(line) for line in islice(text, _HEAD_LINES)], options.delimiter)
             text.seek(0)
             grid = split_fields(path.name, text, dialect, rows, options)
     except csv.Error as error:

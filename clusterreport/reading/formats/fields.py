@@ -17,7 +17,6 @@ from clusterreport.values.variables import trimmed
 
 _BLOCK = 2**24  # characters
 _SMALL_BLOCK = 2**17
-_END_OF_FILE = "\x1a"  # Ctrl-Z, with which DOS programs close a file
 
 
 def split_fields(
@@ -28,15 +27,13 @@ def split_fields(
     lines, widths = [], []
     line, ends_abruptly = 1, False
     # The first block is small, since titles make it irregular.
-    while block := text.read(_BLOCK if tables else _BLOCK // 16) + text.readline():
-        if not (block := block.replace(_END_OF_FILE, "")):
-            break
+    while block := tidied(text.read(_BLOCK if tables else _BLOCK // 16) + text.readline()):
         if rows is None and (table := _split_regular(block, dialect)) is not None:
             starts = np.arange(line, line + len(table))
             counts = np.full(len(table), table.num_columns)
             line += len(table)
         else:
-            records = list(islice(_records(source, block, text, dialect, line), rows))
+            records = list(islice(_records(source, block, map(tidied, text), dialect, line), rows))
             starts, counts = np.array([(start, len(fields)) for start, fields, _ in records]).T
             check_size(source, starts[-1] - 1, counts.max(), options)
             columns = to_columns([fields or [""] for _, fields, _ in records])
@@ -56,6 +53,11 @@ def split_fields(
     return Grid(
         source, _joined(columns), np.concatenate(lines), np.concatenate(widths), ends_abruptly=ends_abruptly
     )
+
+
+def tidied(lines: str) -> str:
+    """With one kind of line end, and without the Ctrl-Z that closes a file from DOS."""
+    return lines.replace("\r\n", "\n").replace("\r", " ").replace("\x1a", "")
 
 
 def _names(width: int) -> list[str]:

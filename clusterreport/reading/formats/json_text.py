@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from clusterreport.decisions import Decision
 from clusterreport.options import Options
 from clusterreport.reading.formats.stored import Stored, undamaged
 from clusterreport.reading.formats.text import blocks, open_text
@@ -19,9 +20,12 @@ def read(path: Path, options: Options, rows: int | None) -> Stored:
     with undamaged(path, "a table in JSON"), open_text(path, options) as text:
         is_lines = re.match(r"\s*[\[{].*[\]}]\s*\n\s*[\[{]", content := text.read())
         lines = filter(str.strip, content.split("\n")) if is_lines else [content]
-        documents = [json.loads(line) for line in lines]
-        frame = as_frame(_table_in(documents if is_lines else documents[0]), options)
-    return Stored(frame)
+        documents = [json.loads(line, parse_int=_exact_integer) for line in lines]
+        document = documents if is_lines else documents[0]
+        frame = as_frame(_table_in(document), options)
+    keys = document if isinstance(document, dict) else {}
+    details = [key for key in keys if not isinstance(keys[key], dict | list)]
+    return Stored(frame, [Decision("Left out", "a single value", None, details, "column")] if details else [])
 
 
 def _check_limits(path: Path, options: Options) -> None:
@@ -38,19 +42,19 @@ def _check_limits(path: Path, options: Options) -> None:
 def _table_in(document: Any) -> Any:
     match document:
         case {"columns": list(names), "data": [list(), *_] as rows}:  # as pandas writes it when split
-            return pd.DataFrame(rows, document.get("index"), names, dtype=object)
+            return pd.DataFrame(rows, document.get("index"), names)
         case [dict(), *_]:
-            return pd.DataFrame([_flattened(record) for record in document], dtype=object)
+            return pd.json_normalize(document)
         case dict():
             records = [each for each in document.values() if _is_records(each)]
             if len(records) == 1:  # such as {"count": 90, "results": [...]}
                 return _table_in(records[0])
-            if all(isinstance(each, list) for each in document.values()):
-                return pd.DataFrame(document, dtype=object)
-            if not all(isinstance(each, dict) for each in document.values()):
+            document = {key: each for key, each in document.items() if isinstance(each, dict | list)}
+            if not document:
                 raise ValueError("it holds neither a list of records nor a list for each column")
-            frame = pd.DataFrame(document, dtype=object)
-            frame = frame.T if frame.shape[1] > len(frame) else frame  # by row, as rows outnumber columns
+            frame = pd.DataFrame(document)
+            if frame.index.dtype.kind != "i" and frame.shape[1] > len(frame):  # an object for each row
+                frame = pd.DataFrame.from_dict(document, orient="index")
             is_numbered = list(frame.index) == list(map(str, range(len(frame))))
             return frame.reset_index(drop=True) if is_numbered else frame
     return document
@@ -60,9 +64,6 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and len(value) > 0 and isinstance(value[0], dict)
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Unlike pandas' json_normalize, this leads to no rounding of long IDs beside missing ones."""
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return flat
+def _exact_integer(digits: str) -> int | str:
+    """A long ID stays text, since pandas would round it beside a gap."""
+    return int(digits) if len(digits) < 16 else digits

@@ -1,8 +1,9 @@
-"""What calamine does not tell of an .xlsx or .ods sheet: its size in advance, and what is hidden."""
+"""What calamine does not tell of an .xlsx or .ods sheet: its size in advance, hidden cells, percentages."""
 
 import posixpath
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
@@ -17,6 +18,7 @@ CellRange = tuple[tuple[int, int], tuple[int, int]]  # the first and last cell, 
 
 _BLOCK = 2**22
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _HIDDEN = rb'hidden="(?:1|true)"'
 
 
@@ -27,6 +29,7 @@ class Layout:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     merged: list[CellRange] = field(default_factory=list)
+    percent_cells: Counter[int] = field(default_factory=Counter)  # by column
 
 
 def members(path: Path) -> list[str]:
@@ -56,8 +59,11 @@ def check_sheet_size(path: Path, sheet: str) -> None:
 def layout_of(path: Path, sheet: str) -> Layout:
     if "content.xml" in members(path):
         return _ods_layout(path, sheet)
-    layout = Layout()
+    layout, styles = Layout(), _percent_styles(path)
     for block in _xlsx_blocks(path, sheet):
+        if styles:
+            cells = re.findall(rb'c r="([A-Z]+)\d+"[^>]* s="(?:' + styles + rb')"[^>]*><(?:\w+:)?[vf]', block)
+            layout.percent_cells.update(_column_number(letters) - 1 for letters in cells)
         if not re.search(_HIDDEN, block):
             continue
         for tag, attributes in re.findall(rb"<(?:\w+:)?(row|col)( [^>]*" + _HIDDEN + rb"[^>]*)>", block):
@@ -67,6 +73,20 @@ def layout_of(path: Path, sheet: str) -> Layout:
             elif b"r" in given:
                 layout.hidden_rows.append(range(given[b"r"] - 1, given[b"r"]))
     return layout
+
+
+def _percent_styles(path: Path) -> bytes:
+    """The numbers of the cell styles that show a percentage, as a pattern."""
+    if "xl/styles.xml" not in members(path):
+        return b""
+    with zipfile.ZipFile(path) as archive:
+        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    formats = {"9", "10"}  # built in
+    for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
+        if "%" in re.sub(r'"[^"]*"|[\\_].', "", custom.attrib["formatCode"]):  # and not as literal text
+            formats.add(custom.attrib["numFmtId"])
+    cell_styles = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    return b"|".join(b"%d" % number for number, style in cell_styles if style.get("numFmtId") in formats)
 
 
 def _column_number(letters: bytes) -> int:
@@ -107,19 +127,23 @@ def _ods_layout(path: Path, sheet: str) -> Layout:
                 columns = range(column, column := column + _count(element, "columns-repeated"))
                 layout.hidden_columns += [columns] if is_hidden else []
             elif is_wanted:
-                layout.merged += _ods_merged(element, row)
+                _add_ods_cells(layout, element, row)
                 rows = range(row, row := row + _count(element, "rows-repeated"))
                 layout.hidden_rows += [rows] if is_hidden else []
             element.clear()
     return layout
 
 
-def _ods_merged(cells: ElementTree.Element, row: int) -> Iterator[CellRange]:
-    column = 0
+def _add_ods_cells(layout: Layout, cells: ElementTree.Element, row: int) -> None:
+    column, repeats = 0, _count(cells, "rows-repeated")
     for cell in cells:
         if (height := _count(cell, "rows-spanned")) > 1:
-            yield (row, column), (row + height - 1, column + _count(cell, "columns-spanned") - 1)
-        column += _count(cell, "columns-repeated")
+            last = (row + height - 1, column + _count(cell, "columns-spanned") - 1)
+            layout.merged.append(((row, column), last))
+        end = column + _count(cell, "columns-repeated")
+        if cell.get(_VALUE_TYPE) == "percentage":
+            layout.percent_cells.update(dict.fromkeys(range(column, end), repeats))
+        column = end
 
 
 def _count(element: ElementTree.Element, what: str) -> int:

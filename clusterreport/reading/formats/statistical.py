@@ -1,5 +1,6 @@
 """The files of SAS, SPSS and Stata."""
 
+import math
 import mmap
 import re
 from collections.abc import Iterator
@@ -14,10 +15,11 @@ import pandas as pd
 
 from clusterreport.decisions import Decision
 from clusterreport.options import Options
+from clusterreport.reading.durations import may_be_times_of_day
 from clusterreport.reading.formats.stored import Stored, undamaged
 from clusterreport.reading.formats.text import known_encoding, undecodable
 from clusterreport.reading.grid import check_size
-from clusterreport.reading.metadata import Declared
+from clusterreport.reading.metadata import Declared, declare
 from clusterreport.values.labeling import label_text
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
@@ -71,6 +73,8 @@ def read(kind: str, path: Path, options: Options, rows: int | None) -> Stored:
         if display and frame[name].dtype.kind in "if":
             frame[name] = _as_displayed(frame[name], display, program)
     declared = {name: _declared(name, about, missing.get(name, [])) for name in frame}
+    if kind == "sav" and (weight := _weight_variable(path, about)):
+        declare(declared, weight, is_weight=True)
     return Stored(frame, decisions, {name: each for name, each in declared.items() if each != Declared()})
 
 
@@ -116,7 +120,9 @@ def _first_data_set(path: Path, kind: str, decisions: list[Decision]) -> Iterato
 def _as_displayed(numbers: pd.Series, display: str, program: str) -> Any:
     """These programs store dates and durations as numbers, which only their display format tells apart."""
     if re.fullmatch(_CLOCK_FORMATS, display):
-        if display.startswith(("DTIME", "MTIME", "MMSS")) or numbers.max() > _DAY or numbers.min() < 0:
+        hours = numbers.dropna().to_numpy() / 3600
+        is_length = display.startswith(("DTIME", "MTIME", "MMSS")) or not len(hours)
+        if is_length or not may_be_times_of_day(str(numbers.name), hours):
             return _milliseconds(numbers)
         return np.datetime64(_EPOCHS["SAS"]) + _milliseconds(numbers)  # times of day
     if period := re.match(r"%-?t([mqh])", display):
@@ -147,3 +153,18 @@ def _declared(name: str, about: Any, missing: list[dict[str, Any]]) -> Declared:
         value_labels=labels,
         missing_codes=ranges,
     )
+
+
+def _weight_variable(path: Path, about: Any) -> str | None:
+    """Of WEIGHT BY. pyreadstat does not tell, but the header has its place in a row, in 8-byte words."""
+    with path.open("rb") as file:
+        header = file.read(80)
+    wanted = int.from_bytes(header[76:], "little" if header[64] else "big")
+    place = 1
+    for name, display in about.original_variable_types.items():
+        if place == wanted:
+            return name
+        width = int(text[1]) if (text := re.fullmatch(r"A(\d+)", display or "")) else 8
+        full_segments = (width - 1) // 252 if width > 255 else 0  # each holds 252 bytes in 32 words
+        place += 32 * full_segments + math.ceil((width - 252 * full_segments) / 8)
+    return None

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,23 +33,20 @@ def open_bytes(path: Path) -> Iterator[Any]:
 
 @contextmanager
 def open_text(path: Path, options: Options) -> Iterator[io.TextIOWrapper]:
-    encoding = known_encoding(options.encoding) if options.encoding else _detected_encoding(path)
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding) as text:
+    with open_bytes(path) as file:
+        content = file.read(_BLOCK if options.encoding else -1)
+    encoding = known_encoding(options.encoding) if options.encoding else _detected_encoding(content)
+    newline = "\n" if re.match(rb"[^\r\n]*\n", content) else None  # then a lone CR is part of a cell
+    del content
+    with open_bytes(path) as file, io.TextIOWrapper(file, encoding, newline=newline) as text:
         try:
             yield text
         except UnicodeError:
             raise undecodable(path, encoding) from None
 
 
-def _detected_encoding(path: Path) -> str:
-    with open_bytes(path) as file:
-        content = file.read()
-    if encoding := chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]:
-        return encoding
-    raise InputError(
-        f"{path.name} holds binary data, not a table in a known format. Save it as CSV, Excel, Parquet, SAS, "
-        "SPSS or Stata; if it is text after all, give --encoding."
-    )
+def _detected_encoding(content: bytes) -> str:
+    return chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
 def known_encoding(given: str) -> str:
@@ -62,8 +60,8 @@ def known_encoding(given: str) -> str:
 
 def undecodable(path: Path, tried: str) -> InputError:
     return InputError(
-        f"The text in {path.name} is not valid {tried}. Save it as UTF-8, or name its encoding with "
-        "--encoding, such as cp1252 (Western European), cp1250 (Central European) or cp1251 (Cyrillic)."
+        f"{path.name} is not valid {tried} text, or holds binary data. Save it as UTF-8, or give --encoding, "
+        "such as cp1252 (Western European), cp1250 (Central European) or cp1251 (Cyrillic)."
     )
 
 

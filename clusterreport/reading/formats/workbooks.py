@@ -45,9 +45,13 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
     if not cells:
         raise InputError(f"The sheet '{sheet.name}' of {path.name} is empty. Choose another with --sheet.")
     _fill_merged(cells, sheet.start, layout.merged if is_ods else sheet.merged_cell_ranges or [])
+    is_percent = [
+        layout.percent_cells[place] > sum(type(cell) in (int, float) for cell in column) / 2
+        for place, column in enumerate(zip(*cells, strict=True), sheet.start[1])
+    ]
     grid = Grid(
         path.name,
-        to_columns([[_cell_text(cell) for cell in row] for row in cells]),
+        to_columns([list(map(_cell_text, row, is_percent)) for row in cells]),
         np.arange(len(cells)) + sheet.start[0] + 1,
         np.array([len(row) * any(cell != "" for cell in row) for row in cells]),
         line_word="row",
@@ -115,9 +119,12 @@ def _fill_merged(cells: list[list[Any]], start: tuple[int, int], merged: list[Ce
                 row[place] = rows[0][place]
 
 
-def _cell_text(cell: Any) -> str:
+def _cell_text(cell: Any, is_percent: bool) -> str:
+    """A percentage is written as the sheet shows it and saves it to CSV, but unrounded."""
     if isinstance(cell, str):
         return cell
+    if is_percent and type(cell) in (int, float):
+        return f"{100 * cell:.14g}%"
     return str(pd.Timedelta(cell)) if isinstance(cell, timedelta) else label_text(cell)
 
 
