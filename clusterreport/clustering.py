@@ -9,7 +9,7 @@ import pandas as pd
 from clusterreport.analysis import Analysis
 from clusterreport.assigning.drift import Watch
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
-from clusterreport.assigning.training_rows import TrainingRows, may_move_training_rows
+from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.memberships import memberships
 from clusterreport.methods.model import Model
@@ -154,12 +154,12 @@ class Clustering:
             LOGGER.warning("%s", drift)
         if not portable and may_move_training_rows(model):
             with computing(self._options.jobs):
-                assigned = self._training_rows.keep_labels(table.frame, assigned)
+                assigned = self._training_labels.keep_labels(table.frame, assigned)
         return assigned if table.index is None else assigned.set_axis(table.index)
 
     @cached_property
-    def _training_rows(self) -> TrainingRows:
-        return TrainingRows(self.model, self._candidate.view.features, self.description.codes)
+    def _training_labels(self) -> TrainingLabels:
+        return TrainingLabels(self.model, self._candidate.view.features, self.description.codes)
 
     @property
     def plot(self) -> "ClusteringPlots":

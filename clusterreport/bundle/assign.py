@@ -11,7 +11,7 @@ import pandas as pd
 from clusterreport.assigning.drift import Watch
 from clusterreport.assigning.parts import Part, read_in_parts
 from clusterreport.assigning.record import Drift
-from clusterreport.assigning.training_rows import TrainingRows, may_move_training_rows
+from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
 from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.inputs import find_data
@@ -53,7 +53,7 @@ def assign_file(
     worded = model.preparation.text_columns + (rules.summary.reader.text_columns if rules.summary else [])
     migration, filled = None, set()
     with computing(None):
-        known = _training_rows(bundle, model, training)
+        known = _training_labels(bundle, model, training)
         del training
         for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, worded, reading):
             frame, is_first = part.table.frame, not part.start
@@ -159,14 +159,14 @@ def rule_note(model: Model) -> str:
     return f"The rule for new rows is approximate: it agrees with the clustering on {share:.1%} of its rows."
 
 
-def _training_rows(bundle: Path, model: Model, training: pd.DataFrame | None) -> TrainingRows | None:
+def _training_labels(bundle: Path, model: Model, training: pd.DataFrame | None) -> TrainingLabels | None:
     if training is None:
         return None
     clusters = read_csv(bundle / LABELS)["cluster"]
     if len(clusters) != len(training):
         raise InputError(f"The original data and {LABELS} have other numbers of rows. Use --portable.")
     features, usable = model.preparation.transform(training)
-    return TrainingRows(model, features, model.codes_of(clusters)[usable])
+    return TrainingLabels(model, features, model.codes_of(clusters)[usable])
 
 
 def _has_labels(bundle: Path, manifest: Manifest) -> bool:

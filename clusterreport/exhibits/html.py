@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from clusterreport.assets import TEMPLATES
+from clusterreport.bidi import isolated
 from clusterreport.exhibits.blocks import Block, Bullets, Chart, Heading, Paragraph
 from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
@@ -91,6 +92,11 @@ def _drawn(chart: Chart) -> str:
     return b64encode(to_svg(chart.figure, chart.alt).encode()).decode()
 
 
+def _finalize(value: Any) -> Any:
+    """Of every value that a partial prints. Markup is a partial's own output, or was escaped by hand."""
+    return value if isinstance(value, Markup) else isolated(str(value))
+
+
 _PARTIALS = Environment(
     loader=PackageLoader(__package__, "partials"),
     autoescape=True,
@@ -98,6 +104,7 @@ _PARTIALS = Environment(
     lstrip_blocks=True,
     undefined=StrictUndefined,
     auto_reload=False,
+    finalize=_finalize,
 )
 _PARTIALS.filters.update(render=render, drawn=_drawn, heat=heat)
 _PARTIALS.tests.update(span=lambda text: isinstance(text, Span), finite=math.isfinite)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import wraps
-from html import escape
+from html import escape, unescape
 from io import BytesIO, StringIO
 from typing import Any, ParamSpec, TypeVar
 
@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from clusterreport.bidi import isolated
 from clusterreport.geometry.process_state import SharedSetting, quiet_libraries
 from clusterreport.plotting.palette import GRID, INK, MUTED
 
@@ -122,7 +123,7 @@ def to_svg(figure: Figure, alt: str) -> str:
     svg = stream.getvalue()
     parts = _WORDS.split(svg[svg.index("<svg") :])  # markup and words in turn
     parts[::2] = (_LONG_DECIMAL.sub("", _SURPLUS.sub("", markup)) for markup in parts[::2])
-    parts[1::2] = (f">{words}<" for words in parts[1::2])
+    parts[1::2] = (f">{escape(isolated(unescape(words)), quote=False)}<" for words in parts[1::2])
     svg = "".join(parts)
     svg = _MARKERS.sub(lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>", _INDENT.sub("", svg))
     start = f'<svg class="chart" role="img" aria-label="{escape(_printable(alt))}"'

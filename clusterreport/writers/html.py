@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
 from clusterreport.assets import TEMPLATES
+from clusterreport.bidi import isolated
 from clusterreport.exhibits.blocks import Title
 from clusterreport.exhibits.fitting import MOST_LINES_KEPT_TOGETHER
 from clusterreport.exhibits.html import Piece, pieces_of, render
@@ -57,7 +58,7 @@ def page_of(content: Iterable[Piece], title: str, look: Literal["report", "brief
     exporter = TemplateExporter(
         template_file="report.html.j2",
         extra_template_paths=[str(TEMPLATES)],
-        filters={"code_point": ord},
+        filters={"code_point": ord, "isolated": isolated},
         default_preprocessors=[],
     )
     pieces = list(_anchored(pieces))

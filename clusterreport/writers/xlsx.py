@@ -9,6 +9,7 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
+from clusterreport.bidi import is_mixed, isolated
 from clusterreport.exhibits.blocks import Paragraph
 from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.tables import Cell, TableBlock, plain
@@ -20,6 +21,7 @@ from clusterreport.study_view import StudyView
 _NARROWEST, _WIDEST, _WIDEST_NOTE, _HEADER_WRAPS_AT, _LINE = 10, 48, 110, 18, 15
 _MOST_COLUMNS_ON_A_PAGE = 14
 _HEADER = {"bold": True, "font_color": "#ffffff", "bg_color": INK, "text_wrap": True, "valign": "bottom"}
+_LEFT_TO_RIGHT = 1
 _CREATED = datetime(2000, 1, 1)  # so that the same study gives the same bytes
 
 
@@ -50,13 +52,8 @@ class _Writer:
         for place, (top, *cells) in enumerate(columns):
             sheet.set_column(place, place, widths[place])
             align = "right" if any(isinstance(cell.content, Number) for cell in cells) else "left"
-            self._text(
-                sheet,
-                0,
-                place,
-                plain(top.content).strip(),
-                self._style(**_HEADER, align=align, indent=int(align == "left")),
-            )
+            style = _HEADER | {"align": align, "indent": int(align == "left")}
+            self._text(sheet, 0, place, plain(top.content).strip(), style)
         sheet.set_row(0, _LINE * max(map(_lines, table.header, widths)) + 4)
         for line, row in enumerate(table.rows, 1):
             starts_group = has_groups and row[0].emphasis != "ditto"
@@ -86,16 +83,19 @@ class _Writer:
         arrow = f" {cell.arrow}" if cell.sign else ""
         if not isinstance(number := cell.content, Number):
             style |= {"align": "left", "indent": 1, "text_wrap": cell.emphasis != "ditto"}
-            self._text(sheet, line, place, plain(number).strip(), self._style(**style))
+            self._text(sheet, line, place, plain(number).strip(), style)
         elif math.isnan(number.value):
             sheet.write_blank(line, place, None, self._style(**style))
         elif cell.format and math.isfinite(number.value):
             code = _number_format(number.value, number.format) + (f'"{arrow}"' if arrow else "")
             sheet.write_number(line, place, number.value, self._style(**style, num_format=code))
         else:
-            self._text(sheet, line, place, f"{number}{arrow}", self._style(**style, align="right"))
+            self._text(sheet, line, place, f"{number}{arrow}", style | {"align": "right"})
 
-    def _text(self, sheet: Any, line: int, place: int, text: str, style: Any) -> None:
+    def _text(self, sheet: Any, line: int, place: int, text: str, properties: dict[str, Any]) -> None:
+        if is_mixed(text):  # a name on its own stays as it is, so that formulas can look it up
+            text, properties = isolated(text), properties | {"reading_order": _LEFT_TO_RIGHT}
+        style = self._style(**properties)
         if not text:
             sheet.write_blank(line, place, None, style)
         elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would store this as markup

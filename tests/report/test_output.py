@@ -18,7 +18,8 @@ from pypdf import PdfReader
 from clusterreport.disclosure.control import DEFAULT, EXACT
 from clusterreport.exhibits.blocks import Chart, Heading, bullets, hint, panel, panels, paragraph
 from clusterreport.exhibits.section import Section
-from clusterreport.plotting.canvas import THIRD
+from clusterreport.exhibits.text import strong
+from clusterreport.plotting.canvas import THIRD, blank
 from clusterreport.plotting.columns import stacked
 from clusterreport.plotting.rows import scatter, silhouettes
 from clusterreport.profiling.axis_range import AxisRange
@@ -276,3 +277,35 @@ def test_without_system_fonts_text_shows_and_missing_glyphs_are_named(tmp_path):
     assert "No installed font has 日," in run.stdout
     text = letters(PdfReader(tmp_path / "page.pdf").pages[0].extract_text())
     assert "PlaincodeԲարեւ" in text and "1of1" in text
+
+
+AS_SEEN = """element => {
+    const letters = [], nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (nodes.nextNode()) for (let i = 0; i < nodes.currentNode.length; i++) {
+        const range = new Range();
+        range.setStart(nodes.currentNode, i), range.setEnd(nodes.currentNode, i + 1);
+        const box = range.getBoundingClientRect();
+        if (box.width) letters.push([box.left, range.toString()]);
+    }
+    return letters.sort((a, b) => a[0] - b[0]).map(letter => letter[1]).join("");
+}"""
+
+
+@pytest.mark.parametrize(("a", "b"), [("גיל", "יתרה"), ("العمر", "رصيد العميل")])
+def test_figures_beside_right_to_left_names_read_from_the_left(a, b, browser, tmp_path):
+    lines = ["{a} 39–41 · {b} −497", "30 < {a} ≤ 50", "x = {a}, {b} = 7", "High on “{a}, {b}?” 12%"]
+    texts = [line.format(a=a, b=b) for line in lines]
+    figure = blank(400, 40)
+    figure.text(0.1, 0.5, texts[0])
+    in_parts = paragraph(a, " ", strong("39–41"), " · ", b, " ", strong("−497"))
+    section = Section(*map(paragraph, texts), in_parts, Heading(texts[0]), Chart(figure, "A figure"))
+    data, metadata = section._repr_mimebundle_()
+    html = html_of(new_code_cell(outputs=[new_output("display_data", data=data, metadata=metadata)]))
+
+    page = browser.new_page()
+    page.set_content(html)
+    seen = [each.evaluate(AS_SEEN) for each in page.locator("main p, main h2, main text").all()]
+    expected = [line.format(a=a[::-1], b=b[::-1]) for line in lines[:3]]
+    assert seen == [*expected, f"High on “{f'{a}, {b}?'[::-1]}” 12%", *[expected[0]] * 3]
+    in_print = printed(html, tmp_path)[0].pages[0].extract_text()
+    assert in_print.count("39–41") == in_print.count("−497") == 4

@@ -12,7 +12,7 @@ def may_move_training_rows(model: Model) -> bool:
     return model.self_agreement < 1 or model.rule.needs_rows
 
 
-class TrainingRows:
+class TrainingLabels:
     """Knows rows by a hash of their features. Equal rows in different clusters are left to the rule."""
 
     def __init__(self, model: Model, features: np.ndarray, codes: np.ndarray) -> None:
