@@ -37,7 +37,7 @@ def davies_bouldin(c: Clusterings) -> Partial:
     """The mean over clusters of the largest (spread + spread) / centroid distance; infinite if that is 0."""
     if not c.space.centred.any():
         raise Undefined("all rows are equal")
-    spreads = np.split(c.cluster_sums(np.sqrt(c.squared_residuals)) / c.masses, c.first_ids[1:])
+    spreads = c.by_partition(c.cluster_sums(np.sqrt(c.squared_residuals)) / c.masses)
     values = [
         np.where(distances > 0, (spread + spread[:, None]) / distances, np.inf).max(axis=1).mean()
         for spread, distances in zip(spreads, c.centroid_distances, strict=True)

@@ -1,7 +1,6 @@
 """Many clusterings of the same rows, and the intermediate results that their indexes share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from clusterreport.geometry.space import TIE, Space
 from clusterreport.geometry.spanning import SpanningTree, spanning_tree
 from clusterreport.geometry.sweep import Sweep, sweep
 from clusterreport.geometry.threads import checkpoint, chunks, thread_map
+from clusterreport.indexes.partition_batch import PartitionBatch, distinct
 from clusterreport.options import Options
 from clusterreport.progress import begin_pass
 from clusterreport.values.labeling import NOISE
@@ -30,30 +30,20 @@ class Partial(NamedTuple):
     undefined: dict[str, np.ndarray]
 
 
-@dataclass(eq=False)
-class Clusterings:
+class Clusterings(PartitionBatch):
     """`given` has one row of codes per clustering, with -1 for noise, and at least one cluster in each.
 
-    Clusters are numbered consecutively through all clusterings, so one array holds a value for each.
     Arrays "by row" have the shape of `given`. Sums and means over rows allow for the space's weights.
     """
 
-    space: Space
-    given: np.ndarray
-    options: Options = field(default_factory=Options)
-    largest_k: int = 0  # among all clusterings compared, if these are only some
-    needs_minima: bool = True
-
-    def __post_init__(self) -> None:
-        self.n = self.space.n
-        self.labels = np.array([compact(attach_noise(self.space, codes)) for codes in self.given])
-        self.k = self.labels.max(axis=1) + 1
-        self.first_ids = np.cumsum(self.k) - self.k
-        self.ids = self.labels + self.first_ids[:, None]
-        self.sizes = np.bincount(self.ids.ravel())
-        self.weights = self.space.weights
+    def __init__(
+        self, space: Space, given: np.ndarray, options: Options | None = None, needs_minima: bool = True
+    ):
+        super().__init__(np.array([compact(attach_noise(space, codes)) for codes in given]))
+        self.space, self.given, self.options = space, given, options or Options()
+        self.weights, self.needs_minima = space.weights, needs_minima
+        self.largest_k = self.k.max()  # among all clusterings compared, of which these may be only some
         self.masses = self.cluster_sums(np.ones(self.ids.shape))
-        self.starts = np.cumsum(self.sizes) - self.sizes
         self.one_cluster = {"there is only one cluster": self.k == 1}
         self.only_singletons = {"every row is a cluster of its own": self.k == self.n}
 
@@ -66,25 +56,8 @@ class Clusterings:
     def total(self, by_row: np.ndarray) -> np.ndarray:
         return (by_row * self.weights).sum(axis=1)
 
-    def over_clusters(self, reduce: np.ufunc, by_cluster: np.ndarray) -> np.ndarray:
-        """One value per clustering."""
-        return reduce.reduceat(by_cluster, self.first_ids)
-
     def size_weighted(self, by_cluster: np.ndarray) -> np.ndarray:
         return self.over_clusters(np.add, self.masses * by_cluster) / self.n
-
-    @cached
-    def order(self) -> np.ndarray:
-        """Each clustering's rows, cluster after cluster."""
-        return np.argsort(self.labels.astype(np.min_scalar_type(self.k.max())), axis=1, kind="stable")
-
-    @cached
-    def members(self) -> list[np.ndarray]:
-        rows = self.order.ravel()
-        return [
-            rows[start : start + size]
-            for start, size in zip(self.starts.tolist(), self.sizes.tolist(), strict=True)
-        ]
 
     def grouped(self, by_row: np.ndarray) -> np.ndarray:
         """A flat array in which each cluster's values begin at `starts`."""
@@ -107,22 +80,18 @@ class Clusterings:
 
         `passes` says how often a task goes over its pairs of rows, for the display of progress.
         """
-        keys = [rows.tobytes() for rows in members or self.members]
-        distinct = dict(zip(keys, members or self.members, strict=True))
-        begin_pass("searching the clusters", passes * sum(len(rows) ** 2 for rows in distinct.values()))
+        clusters, positions = distinct(members or self.members)
+        begin_pass("searching the clusters", passes * sum(len(rows) ** 2 for rows in clusters))
         is_large = self.n >= _ROWS_WORTH_A_THREAD or self.space.features.size >= _CELLS_WORTH_A_THREAD
-        run = thread_map if is_large else map
-        results = dict(zip(distinct, run(task, distinct.values()), strict=True))  # type: ignore[operator]
-        return [results[key] for key in keys]
+        results = thread_map(task, clusters) if is_large else [task(rows) for rows in clusters]
+        return [results[position] for position in positions]
 
     def standardised(self, dissimilarities: np.ndarray) -> np.ndarray:
         """As a share of the largest, mean or median dissimilarity, capped at 1."""
         kind, space = self.options.standardiser, self.space
         if space.pairs.largest == 0:
             raise Undefined("all rows are equal")
-        unit = (
-            space.median if kind == "median" else space.pairs.mean if kind == "mean" else space.pairs.largest
-        )
+        unit = space.median if kind == "median" else {"mean": space.pairs.mean}.get(kind, space.pairs.largest)
         if unit == 0:
             raise Undefined("the median dissimilarity is 0")
         return np.minimum(1.0, dissimilarities / unit)
@@ -179,9 +148,7 @@ class Clusterings:
         if self.k.max() > _MOST_CENTROIDS:
             raise Undefined(f"there are more than {_MOST_CENTROIDS:,} clusters")
         rounding = 1e-14 * np.abs(self.space.centred).max()
-        matrices = [
-            euclidean(centroids, centroids) for centroids in np.split(self.centroids, self.first_ids[1:])
-        ]
+        matrices = [euclidean(centroids, centroids) for centroids in self.by_partition(self.centroids)]
         for matrix in matrices:
             matrix[matrix <= rounding] = 0
             np.fill_diagonal(matrix, np.inf)

@@ -29,8 +29,7 @@ def dbcv(c: Clusterings) -> Partial:
     """The size-weighted mean of (separation - sparseness) / the larger. Noise and singletons count 0."""
     if not c.space.centred.any():
         raise Undefined("all rows are equal")
-    owners = np.repeat(np.arange(len(c.k)), c.k)
-    members = [rows[c.given[owner, rows] != NOISE] for owner, rows in zip(owners, c.members, strict=True)]
+    members = [rows[c.given[owner, rows] != NOISE] for owner, rows in zip(c.owners, c.members, strict=True)]
     skeletons = c.map_clusters(lambda rows: _skeleton(c.space, rows), members, passes=2)
     values = np.full(len(c.k), np.nan)
     for i, (first, k) in enumerate(zip(c.first_ids, c.k, strict=True)):

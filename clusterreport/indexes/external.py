@@ -1,8 +1,11 @@
 """Agreement of one clustering with known classes. Logarithms are natural."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.special import gammaln
 
 from clusterreport.errors import Undefined
 from clusterreport.geometry.cached import cached
@@ -74,11 +77,14 @@ def _share(part: float, whole: float, reason: str) -> float:
 
 def ari(c: Comparison) -> float:
     """(Pairs that share both - chance) / (their maximum - chance); 1 for any identical partitions."""
-    both, clusters, classes = c.pairs
-    if both == clusters == classes:
-        return 1.0
-    expected = clusters * classes / _pairs(c.table.sum())
-    return (both - expected) / ((clusters + classes) / 2 - expected)
+    return float(ari_of_pairs(*c.pairs, _pairs(c.table.sum())))
+
+
+def ari_of_pairs(both: Any, first: Any, second: Any, total: float) -> np.ndarray:
+    """From numbers or arrays of the pairs that both partitions put together, that each does, and of all."""
+    chance = first * second / (total or 1)
+    room = (first + second) / 2 - chance
+    return np.divide(both - chance, room, out=np.ones(np.shape(room)), where=first + second > 2 * both)
 
 
 def mi(c: Comparison) -> float:
@@ -102,8 +108,6 @@ def ami(c: Comparison) -> float:
 
 def _chance_information(table: np.ndarray) -> float:
     """The mean MI of tables with these margins, whose cells are hypergeometric (Vinh et al. 2010)."""
-    from scipy.special import gammaln
-
     n, total = table.sum(), 0.0
     log_factorial = gammaln(np.arange(n + 1) + 1)
     classes, class_repeats = np.unique(table.sum(axis=0), return_counts=True)
@@ -135,8 +139,6 @@ def purity(c: Comparison) -> float:
 
 def misclassification(c: Comparison) -> float:
     """1 - (rows on the best one-to-one matching of clusters and classes) / n."""
-    from scipy.optimize import linear_sum_assignment
-
     return 1 - c.table[linear_sum_assignment(c.table, maximize=True)].sum() / c.table.sum()
 
 

@@ -13,7 +13,7 @@ def entropy(c: Clusterings) -> Partial:
 
 def parsimony(c: Clusterings) -> np.ndarray:
     """1 - k / max(10, the largest k compared)."""
-    return 1 - c.k / max(10, c.largest_k, c.k.max())
+    return 1 - c.k / max(10, c.largest_k)
 
 
 def coverage(c: Clusterings) -> np.ndarray:

@@ -11,6 +11,7 @@ import pandas as pd
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.given import space_as_given
+from clusterreport.geometry.graph import checked_graph
 from clusterreport.geometry.sample import draw_sample
 from clusterreport.geometry.view import View
 from clusterreport.indexes.table import Scores, score_clusterings
@@ -64,8 +65,6 @@ def score(
     truths = {} if truth is None else _named(truth, "truth", X, space.n)
     classes = {name: encode_classes(values).codes for name, values in truths.items()}
     if graph is not None:
-        from clusterreport.geometry.graph import checked_graph
-
         graph = checked_graph(graph, space.n)
     with percentages() if space.n > _ROWS_WITHOUT_PROGRESS and sys.stderr else nullcontext():
         result = _with_reasons(score_clusterings(space, clusterings, keys, settings, classes, graph))

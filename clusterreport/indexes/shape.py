@@ -29,9 +29,8 @@ def _from_nearest_rows(c: Clusterings, labels: np.ndarray) -> np.ndarray:
     is_open = np.isinf(found) & (np.bincount(labels) > rank)[labels]
     for code in np.unique(labels[is_open]):
         rows, members = np.flatnonzero(is_open & (labels == code)), np.flatnonzero(labels == code)
-        found[rows] = np.partition(c.space.between(rows, members), rank, axis=1)[
-            :, rank
-        ]  # 0 is the row itself
+        to_members = c.space.between(rows, members)
+        found[rows] = np.partition(to_members, rank, axis=1)[:, rank]  # 0 is the row itself
     return found
 
 
@@ -67,9 +66,8 @@ def _fit(c: Clusterings, probabilities: np.ndarray) -> np.ndarray:
     """1 - the size-weighted Kolmogorov distance, which is 1 for a cluster whose probabilities are NaN."""
     ordered, sizes = c.sort_within(probabilities), c.spread(c.sizes)
     ranks = np.arange(len(ordered)) - c.spread(c.starts)
-    distances = np.maximum.reduceat(
-        np.maximum(ordered - ranks / sizes, (ranks + 1) / sizes - ordered), c.starts
-    )
+    deviations = np.maximum(ordered - ranks / sizes, (ranks + 1) / sizes - ordered)
+    distances = np.maximum.reduceat(deviations, c.starts)
     return 1 - c.size_weighted(np.nan_to_num(distances, nan=1.0))
 
 

@@ -11,9 +11,11 @@ import pandas as pd
 from clusterreport.catalog.indexes import INDEXES, Index
 from clusterreport.catalog.lazy import resolve
 from clusterreport.errors import Undefined
+from clusterreport.geometry.graph import neighbour_graph
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import Clusterings, Partial
 from clusterreport.indexes.external import Comparison
+from clusterreport.indexes.graph import NEIGHBOURS
 from clusterreport.options import Options
 from clusterreport.progress import turn_to
 from clusterreport.values.labeling import NOISE, present_codes
@@ -69,15 +71,13 @@ def score_clusterings(
     undefined = {(name, column): "every row is noise" for name in names[ks == 0] for column in columns}
 
     @cache
-    def neighbour_graph() -> Any:
-        from clusterreport.geometry.graph import neighbour_graph
-        from clusterreport.indexes.graph import NEIGHBOURS
-
+    def graph_of_rows() -> Any:
         return neighbour_graph(space, NEIGHBOURS) if graph is None else graph
 
     def fill(chosen: np.ndarray, rows: np.ndarray | None, keys: list[str]) -> Clusterings:
         part, codes = (space, given[chosen]) if rows is None else (space.subset(rows), given[chosen][:, rows])
-        batch = Clusterings(part, codes, options, ks.max(), needs_minima=bool(_NEED_MINIMA & set(keys)))
+        batch = Clusterings(part, codes, options, needs_minima=bool(_NEED_MINIMA & set(keys)))
+        batch.largest_k = ks.max()
         for number, key in enumerate(keys, start=1):
             turn_to(f"Scoring {key} ({number} of {len(keys)})")
             columns[key][chosen], reasons = internal_index(batch, key)
@@ -102,16 +102,11 @@ def score_clusterings(
         for column, (index, classes) in external.items():
             turn_to(f"Scoring {column}")
             try:
-                columns[column][i] = _external_index(index, comparisons[id(classes)], neighbour_graph)
+                columns[column][i] = _external_index(index, comparisons[id(classes)], graph_of_rows)
             except Undefined as reason:
                 undefined[names[i], column] = str(reason)
-    return Scores(
-        pd.DataFrame(
-            {"k": ks, **columns}, index=pd.Index(list(names), name="candidate", tupleize_cols=False)
-        ),
-        undefined,
-        batch,
-    )
+    row_names = pd.Index(list(names), name="candidate", tupleize_cols=False)
+    return Scores(pd.DataFrame({"k": ks, **columns}, row_names), undefined, batch)
 
 
 def _external_index(index: Index, comparison: Comparison, graph: Callable[[], Any]) -> float:

@@ -1,6 +1,6 @@
 """Families of Gaussian components. Their parameters are the means and the roots of the precisions.
 
-`floor` is added to every covariance, so that no component shrinks onto one value of a coarse column.
+`floor` is added to every covariance, so that no component shrinks onto one value of a discrete column.
 """
 
 import numpy as np

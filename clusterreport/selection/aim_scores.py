@@ -8,7 +8,7 @@ import pandas as pd
 
 from clusterreport.catalog.aims import SLICES, Aim
 from clusterreport.selection import policy
-from clusterreport.selection.eligibility import Fault
+from clusterreport.selection.eligibility import Fault, noise_fault, size_fault
 from clusterreport.selection.evidence import Evidence
 from clusterreport.selection.weighted_mean import usable_weights
 
@@ -34,12 +34,11 @@ def aim_scores(evidence: Evidence, aim: Aim, eligible: list[str]) -> AimScores:
         return _of_segments(evidence, eligible)
     # BIC rewards a Gaussian for holding one category, even one that is unrelated to any group.
     has_categories = not evidence.pool.view.preparation.is_numeric.all()
-    if (
-        aim.follows == "bic"
-        and not has_categories
-        and (gains := _bic_gains(evidence))[eligible].notna().any()
-    ):
-        return AimScores("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], Fault("no_mixture")))
+    if aim.follows == "bic" and not has_categories:
+        gains = _bic_gains(evidence)
+        if gains[eligible].notna().any():
+            fault = Fault("no_mixture", "no Gaussian mixture found it")
+            return AimScores("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], fault))
     return _weighted_mean(evidence, aim, eligible, "weights")
 
 
@@ -73,12 +72,15 @@ def unfit_for_segments(evidence: Evidence, name: str) -> Fault | None:
     candidate, options = evidence.pool.candidates[name], evidence.options
     sizes, n = candidate.estimated_sizes, len(evidence.pool.data.rows)
     if options.k is None and candidate.k not in policy.SEGMENTS:
-        return Fault("segment_count", candidate.k)
+        return Fault(
+            "segment_count", f"it does not have {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]} segments"
+        )
     if options.min_size is None and sizes.min() < policy.SMALLEST_SEGMENT * n:
-        return Fault("small", round(sizes.min()), np.ceil(policy.SMALLEST_SEGMENT * n))
+        return size_fault(sizes.min(), np.ceil(policy.SMALLEST_SEGMENT * n))
     if (noise := 1 - sizes.sum() / n) > policy.MOST_UNSEGMENTED:
-        return Fault("noise", noise, policy.MOST_UNSEGMENTED)
+        return noise_fault(noise)
     shares = evidence.explained.loc[name].sort_values(ascending=False)
-    if len(shares) > 1 and shares.iloc[0] >= policy.RESTATES * shares.sum():
-        return Fault("restates")
-    return Fault("restates") if evidence.restates_categories(name) else None
+    rests_on_one_column = len(shares) > 1 and shares.iloc[0] >= policy.RESTATES * shares.sum()
+    if rests_on_one_column or evidence.restates_categories(name):
+        return Fault("restates", "it only restates one column")
+    return None

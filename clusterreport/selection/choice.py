@@ -1,4 +1,4 @@
-"""From the evidence and an aim to a recommendation, with its reasons as data."""
+"""From the evidence and an aim to a recommendation."""
 
 from dataclasses import dataclass
 
@@ -57,15 +57,8 @@ def choose(evidence: Evidence, aim: Aim) -> Choice:
     rest = found.overall.drop(order).sort_values(ascending=False, kind="stable")
     looked_at = evidence.pool.candidates if "stability" in aim.weights else [*refitted, *finalists]
     overall = found.overall[[*order, *rest.index]]
-    return Choice(
-        aim,
-        found.basis,
-        overall,
-        found.weights,
-        finalists,
-        faults | dissolved,
-        list(dict.fromkeys(looked_at)),
-    )
+    refitted = list(dict.fromkeys(looked_at))
+    return Choice(aim, found.basis, overall, found.weights, finalists, faults | dissolved, refitted)
 
 
 def scores_by_aim(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str, AimScores]:
@@ -95,9 +88,13 @@ def _dissolved(
         refitted = _finalists(evidence, aim, found, order)
         agreements = evidence.refit_agreements(refitted)
         unstable = agreements[agreements < policy.UNSTABLE_ARI]
-        faults = {str(name): Fault("unstable", ari, policy.UNSTABLE_ARI) for name, ari in unstable.items()}
+        faults = {str(name): _unstable(ari) for name, ari in unstable.items()}
         return faults if len(unstable) < len(agreements) else {}, refitted
     return _before_a_stable_one(evidence, order[: policy.MOST_REFITTED.get(found.basis, 0)])
+
+
+def _unstable(agreement: float) -> Fault:
+    return Fault("unstable", f"it does not come back whole in refits (agreement {agreement:.2f})")
 
 
 def _before_a_stable_one(evidence: Evidence, leaders: list[str]) -> tuple[dict[str, Fault], list[str]]:
@@ -105,11 +102,12 @@ def _before_a_stable_one(evidence: Evidence, leaders: list[str]) -> tuple[dict[s
     faults: dict[str, Fault] = {}
     for place, name in enumerate(leaders):
         # The first usually holds. The others share their subsamples, a few at a time.
-        stability = evidence.stability(leaders[place : place + 4] if place % 4 == 1 else [name]).get(name)
+        together = leaders[place : place + 4] if place % 4 == 1 else [name]
+        stability = evidence.stability(together).get(name)
         weakest = 1.0 if stability is None else float(np.nanmin([stability.ari, *stability.jaccard]))
         if weakest >= policy.STABLE_ARI:
             return faults, [*faults, name]
-        faults[name] = Fault("unstable", weakest, policy.STABLE_ARI)
+        faults[name] = _unstable(weakest)
     holds = evidence.refit_agreements(faults) >= policy.STABLE_ARI
     first = int(holds.argmax()) if holds.any() else 0
     return dict(list(faults.items())[:first]), list(faults)
@@ -121,14 +119,13 @@ def _finalists(evidence: Evidence, aim: Aim, found: AimScores, order: list[str])
 
     def add(names: list[str], most: int = policy.MOST_FINALISTS) -> None:
         for name in names:
-            if len(finalists) < most and all(
-                evidence.agreement(name, f) < policy.SAME_ARI for f in finalists
-            ):
+            is_new = (evidence.agreement(name, other) < policy.SAME_ARI for other in finalists)
+            if len(finalists) < most and all(is_new):
                 finalists.append(name)
 
-    if found.basis == "expected_ari" and evidence.expected_ari:
-        # First those that cover the doubt that is left, and then other levels that stand by themselves.
-        for most in range(2, policy.MOST_FINALISTS + 1 if order else 0):
+    if found.basis == "expected_ari" and evidence.expected_ari and order:
+        # First those that cover the doubt that is left, and then the most distinct others.
+        for most in range(2, policy.MOST_FINALISTS + 1):
             gains = evidence.expected_ari.gains(finalists)
             worthwhile = [name for name in order if gains[name] >= policy.LEAST_GAIN]
             add(_best_first(gains * evidence.expected_ari.distinctness**0.5, worthwhile), most)

@@ -1,43 +1,24 @@
-"""Which candidates may be recommended at all."""
+"""Which candidates may be recommended at all. A new rule is a function in `RULES`."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from clusterreport.columns.split_ballots import USUAL_SHARE, are_linked, follows_forms
-from clusterreport.geometry.space import TIE, Space
-from clusterreport.geometry.spanning import spanning_tree
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
+from clusterreport.phrases import counted
 from clusterreport.selection import policy
-from clusterreport.values.labeling import NOISE
+from clusterreport.selection.isolation import Isolations
 from clusterreport.values.variables import is_missing
-
-_STEP_ROWS = 200
-
-FaultKind = Literal[
-    "truth",
-    "supervised",
-    "one_cluster",
-    "noise",
-    "dominant",
-    "other_k",
-    "small",
-    "unstable",
-    "no_mixture",
-    "segment_count",
-    "restates",
-    "forms",
-]
 
 
 class Fault(NamedTuple):
-    """Why a candidate cannot be recommended: what was measured, and the limit that it breaks."""
+    """Why a candidate cannot be recommended."""
 
-    kind: FaultKind
-    value: float = np.nan
-    limit: float = np.nan
+    kind: str
+    reason: str  # a clause that can follow "because"
 
 
 @dataclass(frozen=True)
@@ -47,95 +28,99 @@ class Eligibility:
     small_groups: list[int]  # the rows of each group that stands apart but is too small, largest first
 
 
-class _Isolation(NamedTuple):
-    """How one cluster lies among all other rows."""
+class Measured:
+    """What the rules know of one candidate. Arrays have an entry for each cluster."""
 
-    past_a_gap: bool  # that is wider than any step inside it, or it is an outlier group
-    has_no_border: bool  # next to none of its rows has a near neighbour outside
-    is_remote: bool  # so far off that even a few rows are no accident
+    def __init__(self, candidate: Candidate, pool: Pool, options: Options, isolations: Isolations):
+        self.candidate, self.pool, self.options = candidate, pool, options
+        n = len(pool.data.rows)
+        min_size = options.smallest_cluster(n)
+        self.sizes = sizes = _sizes(candidate)
+        self.noise, self.largest_share = 1 - sizes.sum() / n, sizes.max() / sizes.sum()
+        self.least = min_size or _smallest(n, candidate.k)
+        self.is_small = sizes < self.least
+        self.is_distinct = np.zeros(candidate.k, dtype=bool)  # which waives the limits on its size
+        self.remote_groups: dict[frozenset[int], int] = {}  # those too small for that, with their sizes
+        is_dwarfed = (self.largest_share > policy.LARGEST_SHARE) & (sizes < sizes.max())
+        for code in np.intersect1d(np.flatnonzero(self.is_small | is_dwarfed), candidate.labels):
+            is_member = candidate.labels == code
+            isolation = isolations.of(is_member)
+            stands_apart = isolation.past_a_gap or (isolation.has_no_border and not self.is_small[code])
+            if stands_apart and sizes[code] >= (min_size or policy.DISTINCT_ROWS):
+                self.is_distinct[code] = True
+            elif isolation.is_remote and self.is_small[code] and candidate.kind == "fitted":
+                self.remote_groups[frozenset(np.flatnonzero(is_member).tolist())] = round(sizes[code])
 
 
-class _Isolations:
-    """Measured once for each small cluster, however many candidates have it."""
+def only_scored(m: Measured) -> Fault | None:
+    reasons = {"truth": "it is the known classes", "supervised": "it has seen the target"}
+    return None if m.candidate.competes else Fault(m.candidate.kind, reasons[m.candidate.kind])
 
-    def __init__(self, space: Space, outlier_groups: np.ndarray, neighbours: int):
-        self.space, self.outlier_groups = space, outlier_groups
-        self.reach = space.neighbours(neighbours)[1][:, -1] * (1 + TIE)
-        # Equal rows have no gaps of their own, so the usual step to a row that differs stands in.
-        some = space.between(np.arange(0, space.n, 1 + space.n // _STEP_ROWS))
-        self.step, self.far = np.median(some.min(axis=1, where=some > 0, initial=np.inf)), some.mean() / 2
-        self.known: dict[bytes, _Isolation] = {}
 
-    def of(self, members: np.ndarray) -> _Isolation:
-        if (key := members.tobytes()) not in self.known:
-            self.known[key] = self._measure(members)
-        return self.known[key]
+def one_cluster(m: Measured) -> Fault | None:
+    return Fault("one_cluster", "it has only one cluster") if m.candidate.k < 2 else None
 
-    def _measure(self, members: np.ndarray) -> _Isolation:
-        is_other = np.ones(self.space.n, dtype=bool)
-        is_other[members] = False
-        to_others = self.space.between(members).min(axis=1, where=is_other, initial=np.inf)
-        separation, gap = to_others.min(), spanning_tree(self.space, members).edges.max()
-        group = np.bincount(self.outlier_groups[members] + 1).argmax() - 1
-        shared, either = (
-            (self.outlier_groups[members] == group).sum(),
-            (is_other & (self.outlier_groups == group)).sum(),
-        )
-        is_outlier_group = group != NOISE and shared >= policy.SAME_GROUP * (len(members) + either)
-        return _Isolation(
-            is_outlier_group or separation > max(gap, self.step),
-            (to_others <= self.reach[members]).mean() <= policy.MOST_BORDER_ROWS,
-            len(members) >= policy.FEWEST_ROWS_OF_A_GROUP
-            and separation > max(policy.APART_BEYOND_CHANCE * max(gap, self.step), self.far),
-        )
+
+def much_noise(m: Measured) -> Fault | None:
+    return noise_fault(m.noise) if m.noise > policy.MOST_NOISE else None
+
+
+def dominant_cluster(m: Measured) -> Fault | None:
+    if m.largest_share <= policy.LARGEST_SHARE or np.delete(m.is_distinct, m.sizes.argmax()).all():
+        return None
+    return Fault("dominant", f"one cluster holds {int(100 * m.largest_share)}% of the clustered rows")
+
+
+def other_k(m: Measured) -> Fault | None:
+    """A method that the user named may find its own number."""
+    k_binds = m.options.k and not (m.options.methods or m.options.estimators) and m.candidate.kind == "fitted"
+    if k_binds and m.candidate.k not in m.pool.ks:
+        return Fault("other_k", "it has another number of clusters than was asked for")
+    return None
+
+
+def small_cluster(m: Measured) -> Fault | None:
+    too_small = m.sizes[m.is_small & ~m.is_distinct]
+    return size_fault(too_small.min(), m.least) if len(too_small) else None
+
+
+# The first rule that a candidate breaks is the reason that the report gives.
+RULES = [only_scored, one_cluster, much_noise, dominant_cluster, other_k, small_cluster]
+
+
+def noise_fault(share: float) -> Fault:
+    return Fault("noise", f"it calls {share:.0%} of the rows noise")
+
+
+def size_fault(size: float, least: float) -> Fault:
+    return Fault("small", f"a cluster has only {counted(round(size), 'row')}, and {least:,.0f} are needed")
 
 
 def eligibility(pool: Pool, outlier_groups: np.ndarray, options: Options) -> Eligibility:
     """`outlier_groups` has each sampled row's small outlier group, or -1."""
-    n, chose_methods = len(pool.data.rows), bool(options.methods or options.estimators)
-    isolations = _Isolations(pool.space, outlier_groups, options.density_neighbours)
-    asked, faults, small_groups = options.smallest_cluster(n), {}, {}
-    for candidate in pool.candidates.values():
-        sizes, least = _sizes(candidate), asked or _smallest(n, candidate.k)
-        is_dominated = sizes.max() > policy.LARGEST_SHARE * sizes.sum()
-        waived = np.zeros(candidate.k, dtype=bool)
-        for code in np.flatnonzero((sizes < least) | (is_dominated & (sizes < sizes.max()))):
-            if len(members := np.flatnonzero(candidate.labels == code)):
-                isolation = isolations.of(members)
-                is_distinct = isolation.past_a_gap or (isolation.has_no_border and sizes[code] >= least)
-                waived[code] = is_distinct and sizes[code] >= (asked or policy.DISTINCT_ROWS)
-                if (
-                    isolation.is_remote
-                    and candidate.kind == "fitted"
-                    and sizes[code] < least
-                    and not waived[code]
-                ):
-                    small_groups[frozenset(members.tolist())] = round(sizes[code])
-        too_small = ~waived & (sizes < least)
-        if fault := _fault_of(candidate, sizes, waived, n):
-            faults[candidate.name] = fault
-        elif options.k and not chose_methods and candidate.kind == "fitted" and candidate.k not in pool.ks:
-            faults[candidate.name] = Fault("other_k", candidate.k)
-        elif too_small.any():
-            faults[candidate.name] = Fault("small", round(sizes[too_small].min()), least)
+    isolations = Isolations(pool.space, outlier_groups, options.density_neighbours)
+    faults: dict[str, Fault] = {}
+    groups: dict[frozenset[int], int] = {}
+    for name, candidate in pool.candidates.items():
+        measured = Measured(candidate, pool, options, isolations)
+        groups |= measured.remote_groups
+        if fault := next(filter(None, (rule(measured) for rule in RULES)), None):
+            faults[name] = fault
+    follows = Fault("forms", "its clusters follow which questions were asked")
+    faults |= dict.fromkeys(_following_forms(pool, faults), follows)
+    relaxed = _relaxed(pool, options, faults)
+    outermost = [size for rows, size in groups.items() if not any(rows < other for other in groups)]
+    faults = {name: fault for name, fault in faults.items() if name not in relaxed}
+    return Eligibility(faults, bool(relaxed), sorted(outermost, reverse=True))
 
-    faults |= dict.fromkeys(_following_forms(pool, faults), Fault("forms"))
-    relaxed = []
-    if (
-        (options.k or chose_methods or pool.data.user_labels)
-        and not asked
-        and len(faults) == len(pool.candidates)
-    ):
-        user_labels = [name for name, c in pool.candidates.items() if c.kind == "user" and c.k > 1]
-        relaxed = [name for name, fault in faults.items() if fault.kind == "small"] or user_labels
-    outermost = [
-        size for rows, size in small_groups.items() if not any(rows < other for other in small_groups)
-    ]
-    return Eligibility(
-        {name: fault for name, fault in faults.items() if name not in relaxed},
-        bool(relaxed),
-        sorted(outermost, reverse=True),
-    )
+
+def _relaxed(pool: Pool, options: Options, faults: dict[str, Fault]) -> list[str]:
+    """Those that are eligible after all, if nothing that the user asked for is."""
+    was_asked = options.k or options.methods or options.estimators or pool.data.user_labels
+    if not was_asked or options.min_size or len(faults) < len(pool.candidates):
+        return []
+    own = [name for name, each in pool.candidates.items() if each.kind == "user" and each.k > 1]
+    return [name for name, fault in faults.items() if fault.kind == "small"] or own
 
 
 def _following_forms(pool: Pool, faults: dict[str, Fault]) -> list[str]:
@@ -159,18 +144,3 @@ def _smallest(n: int, k: int) -> int:
     """Tiny tables, and many clusters, lower the limit."""
     rows = min(policy.SMALLEST_ROWS, max(2, n // 5))
     return int(np.ceil(max(rows, policy.SMALLEST_SHARE * n * min(1, policy.CLUSTERS_AT_FULL_SHARE / k))))
-
-
-def _fault_of(candidate: Candidate, sizes: np.ndarray, waived: np.ndarray, n: int) -> Fault | None:
-    if candidate.kind == "truth":
-        return Fault("truth")
-    if candidate.kind == "supervised":
-        return Fault("supervised")
-    if candidate.k < 2:
-        return Fault("one_cluster")
-    if (noise := 1 - sizes.sum() / n) > policy.MOST_NOISE:
-        return Fault("noise", noise, policy.MOST_NOISE)
-    largest = sizes.max() / sizes.sum()
-    if largest > policy.LARGEST_SHARE and not np.delete(waived, sizes.argmax()).all():
-        return Fault("dominant", largest, policy.LARGEST_SHARE)
-    return None

@@ -29,7 +29,7 @@ from clusterreport.selection.eligibility import Eligibility, eligibility
 from clusterreport.selection.fitting import fit_candidates
 from clusterreport.selection.learned.candidate_set import without_noise
 from clusterreport.selection.learned.expected_ari import ExpectedARI
-from clusterreport.selection.learned.network import Network
+from clusterreport.selection.learned.network import Network, trained_network
 from clusterreport.selection.stability import Stability, stability
 from clusterreport.tendency.structure import Structure
 from clusterreport.values.labeling import Labeling
@@ -55,7 +55,7 @@ class Evidence:
     def fit(cls, data: Dataset, options: Options, network: Network | None = None) -> "Evidence":
         """Fit and rate the candidates. A benchmark passes a `network` that has not seen this table."""
         with computing(options.jobs):
-            return cls(*fit_candidates(data, options, network), options)
+            return cls(*fit_candidates(data, options, network or trained_network()), options)
 
     @cached
     def _attached(self) -> dict[str, np.ndarray]:

@@ -1,7 +1,5 @@
 """From a data set to its pool of candidates, its structure and the expected ARI."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from clusterreport.methods.build import build_pool, given_candidates
@@ -14,9 +12,10 @@ from clusterreport.progress import stage
 from clusterreport.selection import policy
 from clusterreport.selection.learned.candidate_set import CandidateSet
 from clusterreport.selection.learned.expected_ari import ExpectedARI, Posterior, posterior_probabilities
-from clusterreport.selection.learned.network import Network, trained_network
+from clusterreport.selection.learned.network import Network
 from clusterreport.selection.learned.outlier_clusters import (
     group_codes,
+    one_cluster,
     posterior_with_groups,
     trials_with_groups,
 )
@@ -26,35 +25,27 @@ from clusterreport.tendency.structure_input import assess_structure
 from clusterreport.values.labeling import NOISE
 
 
-class FittedCandidates(NamedTuple):
-    pool: Pool
-    structure: Structure
-    expected_ari: ExpectedARI | None  # None for a table that is too small to rate
-    outlier_groups: np.ndarray  # for each sampled row, its small outlier group or -1
-
-
-def fit_candidates(data: Dataset, options: Options, network: Network | None = None) -> FittedCandidates:
-    """A benchmark passes a `network` that has not seen this table."""
+def fit_candidates(
+    data: Dataset, options: Options, network: Network
+) -> tuple[Pool, Structure, ExpectedARI | None, np.ndarray]:
+    """The fields of an `Evidence`."""
     view, cases, outlier_groups = sampled(data, options)
     given = given_candidates(view)
     found = search(view, options)
     stage("Testing for structure")
     structure = assess_structure(view, cases, options.seed)
     least = options.smallest_cluster(len(data.rows)) or 0
-    groups = group_codes(
-        view, [rows for rows in outlier_groups if structure.level != "none" and len(rows) >= least]
-    )
+    large_enough = [rows for rows in outlier_groups if len(rows) >= least]
+    groups = group_codes(view, [] if structure.level == "none" else large_enough)
 
     stage("Rating the candidates")
     user_labels = [candidate.labels for candidate in given.values() if candidate.competes]
     candidate_set = CandidateSet.of(found, user_labels)
     if candidate_set is None:
         pool = build_pool(found, [trial for trial in found.trials if trial.is_offered], given)
-        return FittedCandidates(pool, structure, None, groups[view.sample])
+        return pool, structure, None, groups[view.sample]
     competes = [not trial.method.is_supervised for trial in found.trials] + [True] * len(user_labels)
-    probabilities = posterior_probabilities(
-        candidate_set, network or trained_network(), candidate_set.places[competes]
-    )
+    probabilities = posterior_probabilities(candidate_set, network, candidate_set.places[competes])
     posterior = Posterior(candidate_set.labels[probabilities > 0], probabilities[probabilities > 0])
     is_open = not (options.methods or options.estimators or user_labels)
     trials = shortlist(found, candidate_set, probabilities, keep_all=not is_open)
@@ -62,13 +53,13 @@ def fit_candidates(data: Dataset, options: Options, network: Network | None = No
     if 0 < (groups != NOISE).mean() <= policy.MOST_IN_OUTLIER_GROUPS:
         rest = cases[groups[cases] == NOISE]
         is_bulk = len(rest) >= policy.LARGEST_SHARE * len(cases)  # a remnant is too small for the test
-        rest_is_one = is_bulk and assess_structure(view, rest, options.seed).level == "none"
-        posterior = posterior_with_groups(posterior, view, groups, rest_is_one=rest_is_one)
+        expected = (candidate_set.agreements @ probabilities)[candidate_set.places[: len(found.trials)]]
+        ranked = [found.trials[i] for i in np.argsort(-expected.round(9), kind="stable") if competes[i]]
+        if is_bulk and assess_structure(view, rest, options.seed).level == "none":
+            ranked = [one_cluster(view)]
+            posterior = Posterior(ranked[0].fit.labels[None], np.ones(1))
+        posterior = posterior_with_groups(posterior, view, groups)
         if is_open:
-            expected = (candidate_set.agreements @ probabilities)[candidate_set.places]
-            ranked = [found.trials[i] for i in np.argsort(-expected.round(9), kind="stable") if competes[i]]
-            trials += trials_with_groups(view, ranked, groups, options.k, rest_is_one=rest_is_one)
+            trials += trials_with_groups(view, ranked, groups, options.k)
     pool = build_pool(found, trials, given)
-    return FittedCandidates(
-        pool, structure, ExpectedARI.of(pool, candidate_set, posterior), groups[view.sample]
-    )
+    return pool, structure, ExpectedARI.of(pool, candidate_set, posterior), groups[view.sample]

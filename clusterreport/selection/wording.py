@@ -1,14 +1,11 @@
 """The reasons of a choice, in words."""
 
-import math
-
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listing
 from clusterreport.selection import policy
 from clusterreport.selection.aim_scores import unfit_for_segments
 from clusterreport.selection.choice import Choice
-from clusterreport.selection.eligibility import Fault
 from clusterreport.selection.evidence import Evidence
 
 _MOST_GROUPS_LISTED = 5
@@ -19,35 +16,6 @@ _RANKINGS = {
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
     "BIC lies below that of a single cloud.",
 }
-
-
-def fault_text(fault: Fault) -> str:
-    """A clause that can follow "because"."""
-    match fault.kind:
-        case "truth":
-            return "it is the known classes"
-        case "supervised":
-            return "it has seen the target"
-        case "one_cluster":
-            return "it has only one cluster"
-        case "noise":
-            return f"it calls {fault.value:.0%} of the rows noise"
-        case "dominant":
-            return f"one cluster holds {math.floor(100 * fault.value)}% of the clustered rows"
-        case "other_k":
-            return "it has another number of clusters than was asked for"
-        case "small":
-            return f"a cluster has only {counted(int(fault.value), 'row')}, and {fault.limit:,.0f} are needed"
-        case "no_mixture":
-            return "no Gaussian mixture found it"
-        case "segment_count":
-            return f"it does not have {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]} segments"
-        case "forms":
-            return "its clusters follow which questions were asked"
-        case "restates":
-            return "it only restates one column"
-        case "unstable":
-            return f"it does not come back whole in refits (agreement {fault.value:.2f})"
 
 
 def notes(evidence: Evidence, choice: Choice) -> list[str]:
@@ -62,7 +30,7 @@ def notes(evidence: Evidence, choice: Choice) -> list[str]:
         texts.append(f"{many} apart from all other rows, with too few rows for a cluster ({shown}).")
     best = choice.recommended if choice.basis == "segments" else None
     if best and (fault := unfit_for_segments(evidence, best)):
-        texts.append(f"No clustering meets all limits for segments, not even this one: {fault_text(fault)}.")
+        texts.append(f"No clustering meets all limits for segments, not even this one: {fault.reason}.")
     unused = [INDEXES[key].name for key in choice.aim.weights if key not in choice.weights]
     unused = unused if choice.basis == "weights" else []
     return texts + [f"{name} is undefined for some candidates, so it counts for none." for name in unused]

@@ -10,7 +10,7 @@ from clusterreport.geometry.valleys import NO_VALLEY, Valley, deepest_valley
 from clusterreport.methods.divisive import Plane, divide, plane_between, principal_plane, scatter
 
 _SOFT_WINDOW, _DIP = 0.15, 0.55  # a soft window blurs a valley, so it may hold more
-# The share of the squared distance between two centres that one coarse variable may hold.
+# The share of the squared distance between two centres that one discrete variable may hold.
 _MOST_OF_A_STEP, _MOST_OF_A_STEP_IN_A_DIP = 0.6, 0.3
 _OUTLYING = 1.7  # times the radius that holds three rows in four
 _COMPANY, _ALONE = 5, 0.6  # a row is alone if its fifth neighbour is this share of its radius away
@@ -31,7 +31,7 @@ class Splitting(NamedTuple):
 def split_repeatedly(points: np.ndarray, stepped: np.ndarray) -> Splitting:
     """Search over k by bisecting k-means, and look for a valley across each split.
 
-    `stepped` numbers, from 1, the coarse variable that each column belongs to; other columns have 0.
+    `stepped` numbers, from 1, the discrete variable that each column belongs to; other columns have 0.
     """
     points = _without_outliers(points)
     valleys, real_valleys, gains = [0.0], [0.0], []

@@ -11,7 +11,7 @@ import clusterreport as cr
 from clusterreport.catalog.aims import AIMS
 from clusterreport.selection.calibration import GENERATORS, random_clustering
 from clusterreport.selection.weighted_mean import sensitivity
-from clusterreport.selection.wording import fault_text, notes
+from clusterreport.selection.wording import notes
 
 
 def cloud(n, seed=0):
@@ -131,7 +131,7 @@ def test_an_outlier_against_the_rest_is_never_recommended():
     study = cr.analyze(np.r_[cloud(200), [[30, 30]]], methods="single", k=2, scale="standard")
     assert study.verdict.recommended is None
     assert study.verdict.finalists == []
-    assert "99%" in fault_text(study.choice.faults["single-2"])
+    assert "99%" in study.choice.faults["single-2"].reason
     with pytest.raises(cr.InputError, match="No clustering was recommended"):
         study.assign(cloud(2))
 

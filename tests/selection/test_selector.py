@@ -7,8 +7,8 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score
 
 import clusterreport as cr
+from clusterreport.selection.learned.distinct_clusters import DistinctClusters
 from clusterreport.selection.learned.network import trained_network
-from clusterreport.selection.learned.partition_batch import PartitionBatch
 
 
 def clouds(sizes, p, distance, seed=0):
@@ -27,7 +27,7 @@ def test_agreements_of_many_clusterings_match_scikit_learn():
     labels = np.array([pd.factorize(rng.integers(k, size=50))[0] for k in (2, 2, 3, 7)])
     labels = np.vstack([labels, np.minimum(labels[3], 4)])
     expected = [[adjusted_rand_score(a, b) for b in labels] for a in labels]
-    np.testing.assert_allclose(PartitionBatch(labels).agreements(), expected, atol=1e-12)
+    np.testing.assert_allclose(DistinctClusters(labels).agreements, expected, atol=1e-12)
 
 
 def test_network_is_plain_finite_numbers():

@@ -8,7 +8,6 @@ from clusterreport.exhibits.text import Span, badge, join
 from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import counted
 from clusterreport.sections.wording.cluster_names import noun
-from clusterreport.selection.wording import fault_text
 from clusterreport.study_view import StudyView
 
 _SHORT_NAMES = {
@@ -70,7 +69,7 @@ def candidate_label(study: StudyView, name: str) -> Span:
 
 def objection(study: StudyView, name: str) -> str:
     """Why a candidate cannot be recommended, as a clause; nothing if it can."""
-    return fault_text(study.choice.faults[name]) if name in study.choice.faults else ""
+    return study.choice.faults[name].reason if name in study.choice.faults else ""
 
 
 def ineligibility(study: StudyView, name: str) -> str:

@@ -9,10 +9,11 @@ import pandas as pd
 from clusterreport.catalog.methods import FAMILIES
 from clusterreport.geometry.space import Space
 from clusterreport.indexes.clusterings import attach_noise
+from clusterreport.indexes.partition_batch import distinct
 from clusterreport.methods.search import Search
 from clusterreport.selection.learned.consensus_features import ReferenceEnsemble, by_family
+from clusterreport.selection.learned.distinct_clusters import DistinctClusters
 from clusterreport.selection.learned.meta_features import meta_features, network_inputs
-from clusterreport.selection.learned.partition_batch import PartitionBatch
 from clusterreport.selection.learned.spaces import Spaces
 from clusterreport.values.labeling import NOISE
 
@@ -31,7 +32,10 @@ class CandidateSet:
     is_plausible: np.ndarray
     meta_features: pd.DataFrame
     inputs: pd.DataFrame
-    is_low_dimensional: bool  # whether the table has at most three features
+
+    @property
+    def is_low_dimensional(self) -> bool:
+        return bool(self.inputs.at[0, "low_dimensional"])
 
     @classmethod
     def of(cls, search: Search, others: Iterable[np.ndarray] = ()) -> "CandidateSet | None":
@@ -40,33 +44,23 @@ class CandidateSet:
         entries += [(search.view.space, codes) for codes in others]
         if not any(trial.is_reference for trial in search.trials):
             return None
-        whole = [without_noise(*entry) for entry in entries]
-        seen: dict[bytes, int] = {}
-        places = np.array([seen.setdefault(codes.tobytes(), len(seen)) for codes in whole])
-        batch = PartitionBatch(np.array([whole[first] for first in np.unique(places, return_index=True)[1]]))
+        partitions, places = distinct(without_noise(*entry) for entry in entries)
+        batch = DistinctClusters(np.array(partitions))
         ensemble = _ensemble(search, places)
 
-        noise = np.ones(len(seen))
+        noise = np.ones(len(partitions))
         np.minimum.at(noise, places, [(codes == NOISE).mean() for _, codes in entries])
-        least = np.maximum(_FEWEST_ROWS / batch.n, _SMALLEST_SHARE * np.minimum(1, 10 / batch.ks))
-        is_plausible = (batch.least(batch.shares) >= least) & (batch.most(batch.shares) <= _LARGEST_SHARE)
+        least = np.maximum(_FEWEST_ROWS / batch.n, _SMALLEST_SHARE * np.minimum(1, 10 / batch.k))
+        is_plausible = batch.over_clusters(np.minimum, batch.shares) >= least
+        is_plausible &= batch.over_clusters(np.maximum, batch.shares) <= _LARGEST_SHARE
         is_plausible &= noise <= _MOST_NOISE
         if not (is_baseline := is_plausible & ensemble.found).any():
             return None
-        agreements, spaces = batch.agreements(), Spaces.of(search)
-        features, table_features = meta_features(batch, agreements, ensemble, spaces), spaces.table_features
-        inputs = network_inputs(features, is_baseline, table_features)
-        closest = by_family(agreements, ensemble)
-        return cls(
-            batch.labels,
-            places,
-            agreements,
-            closest,
-            is_plausible,
-            features,
-            inputs,
-            bool(table_features["drawable"]),
-        )
+        spaces = Spaces.of(search)
+        features = meta_features(batch, ensemble, spaces)
+        inputs = network_inputs(features, is_baseline, spaces.table_features)
+        closest = by_family(batch.agreements, ensemble)
+        return cls(batch.labels, places, batch.agreements, closest, is_plausible, features, inputs)
 
 
 def without_noise(space: Space, codes: np.ndarray) -> np.ndarray:

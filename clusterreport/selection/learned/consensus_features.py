@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterreport.catalog.methods import FAMILIES
-from clusterreport.selection.learned.partition_batch import PartitionBatch
+from clusterreport.selection.learned.distinct_clusters import DistinctClusters
 
 MetaFeatures = dict[str, np.ndarray]
 
@@ -21,16 +21,16 @@ class ReferenceEnsemble(NamedTuple):
         return self.families.sum(axis=1) > 0
 
 
-def size_features(batch: PartitionBatch) -> MetaFeatures:
+def size_features(batch: DistinctClusters) -> MetaFeatures:
     shares = batch.shares
-    entropy = -batch.total(shares * np.log(shares))
+    entropy = -batch.over_clusters(np.add, shares * np.log(shares))
     return {
-        "clusters": np.log(batch.ks),
-        "two_clusters": (batch.ks == 2).astype(float),
-        "largest": batch.most(shares),
-        "smallest": np.log(batch.least(shares)),
+        "clusters": np.log(batch.k),
+        "two_clusters": (batch.k == 2).astype(float),
+        "largest": batch.over_clusters(np.maximum, shares),
+        "smallest": np.log(batch.over_clusters(np.minimum, shares)),
         "entropy": entropy,
-        "evenness": entropy / np.log(np.maximum(batch.ks, 2)),
+        "evenness": entropy / np.log(np.maximum(batch.k, 2)),
     }
 
 
@@ -42,9 +42,8 @@ def by_family(agreements: np.ndarray, ensemble: ReferenceEnsemble) -> np.ndarray
     )
 
 
-def support_features(
-    batch: PartitionBatch, agreements: np.ndarray, ensemble: ReferenceEnsemble
-) -> MetaFeatures:
+def support_features(batch: DistinctClusters, ensemble: ReferenceEnsemble) -> MetaFeatures:
+    agreements = batch.agreements
     closest = by_family(agreements, ensemble)
     closest = np.where(np.isnan(closest), np.nanmean(closest, axis=1, keepdims=True), closest)
     ranked = -np.sort(-closest, axis=1)
@@ -62,10 +61,10 @@ def support_features(
     }
 
 
-def _nesting(batch: PartitionBatch, votes: np.ndarray) -> MetaFeatures:
+def _nesting(batch: DistinctClusters, votes: np.ndarray) -> MetaFeatures:
     """Whether finer reference fits keep its borders, and whether it keeps those of coarser ones."""
-    together, by_chance = batch.pair_counts
-    own = together.diagonal()
+    together, own = batch.together, batch.together.diagonal()
+    by_chance = np.outer(own, own) / (batch.n * (batch.n - 1))
     inside = (together - by_chance) / np.maximum(own - by_chance, 1e-9)  # the column's clusters in the row's
     finer = (own < 0.9 * own[:, None]) * votes
     coarser = (own > 1.1 * own[:, None]) * (own < 0.8 * batch.n**2) * votes
@@ -76,11 +75,11 @@ def _nesting(batch: PartitionBatch, votes: np.ndarray) -> MetaFeatures:
     }
 
 
-def recurrence(batch: PartitionBatch, ensemble: ReferenceEnsemble) -> MetaFeatures:
-    """By piece: its Jaccard overlap with the best match in other families."""
-    sizes = batch.sizes.astype(np.float32)
+def recurrence(batch: DistinctClusters, ensemble: ReferenceEnsemble) -> MetaFeatures:
+    """By distinct cluster: its Jaccard overlap with the best match in other families."""
+    sizes = batch.distinct_sizes.astype(np.float32)
     jaccard = batch.overlaps / (sizes[:, None] + sizes - batch.overlaps)
     in_family = (batch.used_by.T @ ensemble.families).T > 0
     ranked = -np.sort([-jaccard[found].max(axis=0) for found in in_family if found.any()], axis=0)
     others = ranked[1:] if len(ranked) > 1 else ranked
-    return {"recurs": others.mean(axis=0), "recurs_in_three": others[:3].mean(axis=0)}
+    return {"mean_jaccard": others.mean(axis=0), "top3_jaccard": others[:3].mean(axis=0)}

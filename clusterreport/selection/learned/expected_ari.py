@@ -8,8 +8,8 @@ import pandas as pd
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.methods.pool import Pool
 from clusterreport.selection.learned.candidate_set import CandidateSet, without_noise
+from clusterreport.selection.learned.distinct_clusters import DistinctClusters
 from clusterreport.selection.learned.network import Network
-from clusterreport.selection.learned.partition_batch import PartitionBatch
 from clusterreport.values.labeling import NOISE
 
 # The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
@@ -28,21 +28,14 @@ class Posterior:
     probabilities: np.ndarray
 
 
-def probabilities(log_odds: np.ndarray, *, is_low_dimensional: bool) -> np.ndarray:
-    odds = np.exp(
-        (log_odds - log_odds.max()) / (_LOW_DIMENSIONAL_TEMPERATURE if is_low_dimensional else _TEMPERATURE)
-    )
+def posterior_probabilities(rated: CandidateSet, network: Network, competing: np.ndarray) -> np.ndarray:
+    """A probability for each clustering. Only those at the `competing` places get any."""
+    is_possible = rated.is_plausible & np.isin(np.arange(len(rated.labels)), competing)
+    log_odds = np.where(is_possible, network.log_odds(rated.inputs), -np.inf)
+    temperature = _LOW_DIMENSIONAL_TEMPERATURE if rated.is_low_dimensional else _TEMPERATURE
+    odds = np.exp((log_odds - log_odds.max()) / temperature)
     odds[np.argsort(-odds, kind="stable")[_MOST_PARTITIONS:]] = 0
     return odds / odds.sum()
-
-
-def posterior_probabilities(
-    candidate_set: CandidateSet, network: Network, competing: np.ndarray
-) -> np.ndarray:
-    """A probability for each clustering. Only those at the `competing` places get any."""
-    is_possible = candidate_set.is_plausible & np.isin(np.arange(len(candidate_set.labels)), competing)
-    log_odds = np.where(is_possible, network.log_odds(candidate_set.inputs), -np.inf)
-    return probabilities(log_odds, is_low_dimensional=candidate_set.is_low_dimensional)
 
 
 def discounted(expected: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -64,16 +57,11 @@ class ExpectedARI:
     def of(cls, pool: Pool, candidate_set: CandidateSet, posterior: Posterior) -> "ExpectedARI":
         names, candidates = pd.Index(list(pool.candidates)), pool.candidates.values()
         labels = np.array([without_noise(each.view.space, each.labels) for each in candidates])
-        agreements = PartitionBatch(np.vstack([labels, posterior.labels])).agreements()[
-            : len(names), len(names) :
-        ]
+        batch = DistinctClusters(np.vstack([labels, posterior.labels]))
+        agreements = batch.agreements[: len(names), len(names) :]
         noise = np.array([(each.labels == NOISE).mean() for each in candidates])
         scores = discounted(agreements @ posterior.probabilities, noise)
-        place_of = {codes.tobytes(): place for place, codes in enumerate(candidate_set.labels)}
-        places = [
-            place_of[key] if (key := codes.tobytes()) in place_of else _near_copy(candidate_set, codes)
-            for codes in labels
-        ]
+        places = [_place(candidate_set, codes) for codes in labels]
         facts = _facts(candidate_set).reindex(places).set_axis(names)
         return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), posterior.probabilities, facts)
 
@@ -90,8 +78,10 @@ class ExpectedARI:
         return ((facts["agreeing"] + 1) / (facts["families"] + 1) * clearness).fillna(1)
 
 
-def _near_copy(candidate_set: CandidateSet, codes: np.ndarray) -> int:
-    """The place of a near-copy, for a clustering that changed after it was rated; -1 if there is none."""
+def _place(candidate_set: CandidateSet, codes: np.ndarray) -> int:
+    """For a clustering that changed after it was rated, that of a near-copy; -1 if there is none."""
+    if (is_same := (candidate_set.labels == codes).all(axis=1)).any():
+        return int(is_same.argmax())
     places = np.flatnonzero(candidate_set.labels.max(axis=1) == codes.max())
     agreements = [adjusted_rand(codes, candidate_set.labels[place]) for place in places]
     return int(places[np.argmax(agreements)]) if max(agreements, default=0) >= _NEAR_COPY else -1

@@ -15,7 +15,7 @@ _CATEGORY_BLUR = 0.4  # in standard deviations; enough to close the valley betwe
 
 @dataclass(frozen=True, eq=False)
 class Spaces:
-    """In the three `spaces`, coarse columns are blurred, so that gaps between their steps earn nothing."""
+    """In the three `spaces`, discrete columns are blurred, so that gaps between their steps earn nothing."""
 
     columns: Space  # those that can carry groups, as they are
     is_discrete: np.ndarray  # by feature
@@ -64,11 +64,11 @@ class Spaces:
         return {
             "rows": np.log(self.columns.n),
             "columns": np.log(width),
-            "coarse": self.is_discrete.mean(),
+            "discrete": self.is_discrete.mean(),
             "categories": self.is_category.mean(),
             "dimensions": -(shares * np.log(shares)).sum(),
             "first_axis": shares[0],
-            "drawable": float(width <= 3),
+            "low_dimensional": float(width <= 3),
         }
 
 
