@@ -299,10 +299,13 @@ def readable(series, secrets):
 
 
 def readable_in_bundle(folder, frame, group, **options):
-    """By file, what can be read off its pictures: a column, or a linear map of the columns."""
+    """By file, what can be read off its pictures: a column, or a row's place in a projection."""
     study = cr.analyze(frame, methods="kmeans,single", k=3, choose="kmeans-3", **options)
     canonical = study.view.canonical["kmeans-3"].scores[np.argsort(study.pool.sample)]
-    secrets = frame.assign(canonical=canonical[:, 0], silhouette=study.ranking.rows("kmeans-3")["silhouette"])
+    on_map = study.view.projections.tsne.points[np.argsort(study.pool.sample), 0]
+    secrets = frame.assign(
+        map=on_map, canonical=canonical[:, 0], silhouette=study.ranking.rows("kmeans-3")["silhouette"]
+    )
     secrets = [(name, values[group == each]) for name, values in secrets.items() for each in range(3)]
     bundle = cr.report(study, out=folder, formats="html,pdf,brief")
     cells = json.loads((bundle / "report.ipynb").read_text())["cells"]
@@ -323,7 +326,7 @@ def test_no_rows_value_can_be_read_off_any_picture(tmp_path):
 
 def test_the_same_search_finds_the_rows_where_they_are_drawn(tmp_path):
     found = readable_in_bundle(tmp_path / "out", *pay_table(), min_count=1)
-    assert found["html"] == found["notebook"] == {"salary", "age", "tenure", "canonical", "silhouette"}
+    assert found["html"] == found["notebook"] == {"salary", "age", "tenure", "canonical", "map", "silhouette"}
     assert {"salary", "age", "canonical"} <= found["pdf"]
 
 

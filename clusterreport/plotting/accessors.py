@@ -98,7 +98,7 @@ class ClusteringPlots:
         return alone(figure, self._title("Canonical discriminant plot"), zoom=1.5)
 
     def tsne(self) -> Figure:
-        """The rows on a t-SNE map, which is made without any clustering and is the same for all.
+        """The clusters on a t-SNE map of the rows, which is made without any clustering.
 
         Returns
         -------
@@ -108,7 +108,7 @@ class ClusteringPlots:
         return alone(figure, self._title("t-SNE map"), zoom=1.5)
 
     def silhouette(self) -> Figure:
-        """Each row's silhouette: near 1 deep in its cluster, and below 0 nearer to another.
+        """The rows' silhouettes: near 1 deep in its cluster, and below 0 nearer to another.
 
         Returns
         -------

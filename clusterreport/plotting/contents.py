@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from clusterreport.catalog.indexes import PROFILE
-from clusterreport.disclosure.control import EXACT, Disclosure
 from clusterreport.geometry.random import generator
 from clusterreport.plotting.dendrogram import dendrogram
 from clusterreport.plotting.over_k import LINES
@@ -28,24 +28,18 @@ _USUAL_ASPECTS = (
 )
 
 
-def rows_figure(explanation: Explanation, name: str, points: np.ndarray, axes: Sequence[str] = ()) -> Figure:
-    """The sample at `points`, which are a linear map of its features, in a shown candidate's colours."""
+def rows_figure(
+    explanation: Explanation, name: str, points: np.ndarray, axes: Sequence[str] = (), rows: Any = slice(None)
+) -> Figure:
+    """These `rows` of the sample at `points`, in the colours of one shown candidate."""
     candidate, disclosure = explanation.pool.candidates[name], explanation.pool.data.disclosure
     styles, names = explanation.styles[name], candidate.cluster_names
-    return scatter(points, candidate.labels, styles, names, disclosure, axes)
-
-
-def map_disclosure(explanation: Explanation) -> Disclosure:
-    """A t-SNE map's points are rows, unless they have so few coordinates that it would be a copy of them."""
-    return EXACT if explanation.projections.points.shape[1] > 2 else explanation.pool.data.disclosure
+    return scatter(points, candidate.labels[rows], styles, names, disclosure, axes)
 
 
 def map_figure(explanation: Explanation, name: str) -> Figure:
-    candidate, projections = explanation.pool.candidates[name], explanation.projections
-    codes, styles = candidate.labels[projections.plotted], explanation.styles[name]
-    return scatter(
-        projections.tsne.points, codes, styles, candidate.cluster_names, map_disclosure(explanation)
-    )
+    projections = explanation.projections
+    return rows_figure(explanation, name, projections.tsne.points, rows=projections.plotted)
 
 
 def canonical_points(explanation: Explanation, name: str) -> tuple[np.ndarray, list[str]]:

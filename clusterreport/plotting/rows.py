@@ -42,16 +42,15 @@ def draw_clusters(
         own = points[styles == style]
         if disclosure.is_exact:
             axes.plot(*own.T, **points_style(style, float(np.clip(52 / np.sqrt(len(points)), 2.1, 5))))
+            places[style] = own[np.argsort(np.abs(own - np.median(own, axis=0)).sum(axis=1), kind="stable")]
         elif disclosure.allows(len(own)):
             density, shade = Density(own, weights[styles == style], ranges, disclosure), colour(style)
             x, y, z, levels = density.contours()
             shades = [(shade, 0.22), (shade, 0.55)]
             axes.contourf(x, y, z, [*levels, 2 * z.max()], colors=shades)
             axes.contour(x, y, z, levels[:1], colors=[shade], linewidths=0.6)
-            own = density.means
-        else:
-            continue
-        places[style] = own[np.argsort(np.abs(own - np.median(own, axis=0)).sum(axis=1), kind="stable")]
+            peak = x.flat[z.argmax()], y.flat[z.argmax()]
+            places[style] = np.vstack([peak, density.means[np.argsort(-density.at(density.means))]])
     return places
 
 
@@ -90,8 +89,9 @@ def scatter(
         axes.apply_aspect()
     if has_legend:
         add_legend(figure, names, styles)
+    if has_legend or len(names) > _MOST_NAMED:
         mark_centres(axes, places)
-    elif len(names) <= _MOST_NAMED:
+    else:
         _name_clusters(axes, places, styles, names)
     return figure
 

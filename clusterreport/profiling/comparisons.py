@@ -21,7 +21,7 @@ _DIAGNOSTICS = ["gap_statistic", "bic", "icl", "pseudo_t2"]
 
 
 @dataclass(frozen=True)
-class Crossing:
+class ConfusionMatrix:
     """Clusters by known classes. Each cluster counts as its most frequent class."""
 
     classes: tuple[str, ...]
@@ -32,7 +32,7 @@ class Crossing:
     noise: int  # rows with a class, but in no cluster
 
 
-def cross(codes: np.ndarray, truth: Labeling, disclosure: Disclosure) -> Crossing | None:
+def confusion_matrix(codes: np.ndarray, truth: Labeling, disclosure: Disclosure) -> ConfusionMatrix | None:
     """None if no clustered row has a class."""
     counts, known = contingency(codes, truth.codes), truth.codes >= 0
     if not counts.any():
@@ -40,7 +40,9 @@ def cross(codes: np.ndarray, truth: Labeling, disclosure: Disclosure) -> Crossin
     counted = disclosure.tally(counts)
     precision, recall = class_scores(counted.rows[:-1])
     classes = disclosure.rare_unnamed(truth).names
-    return Crossing(classes, counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum()))
+    return ConfusionMatrix(
+        classes, counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum())
+    )
 
 
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:

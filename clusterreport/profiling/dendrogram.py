@@ -1,8 +1,9 @@
-"""The top of a dendrogram, laid out without recursion."""
+"""The top of a dendrogram."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import dendrogram
 
 from clusterreport.disclosure.control import Disclosure
 
@@ -42,20 +43,13 @@ def truncated_tree(
     for node, (left, right) in enumerate(children, start=n):
         counts[node] = counts[left] + counts[right]
     distinct_rows = max(2, int(np.count_nonzero(linkage[:, 2])) + 1)
-    first_drawn = 2 * n - (n if n <= most_leaves else min(most_leaves, distinct_rows))
-
-    leaves, waiting = [], [2 * n - 2]
-    while waiting:
-        node = waiting.pop()
-        if node < first_drawn:
-            leaves.append(node)
-        else:
-            waiting.extend(children[node - n, ::-1])
+    drawn = n if n <= most_leaves else min(most_leaves, distinct_rows)
+    leaves = dendrogram(linkage, drawn, "lastp", no_plot=True, no_labels=True)["leaves"]
 
     linkage, k = disclosure.tree(linkage), codes.max() + 1
     places = {leaf: (float(x), 0.0) for x, leaf in enumerate(leaves)}
     branches = []
-    for node in range(first_drawn, 2 * n - 1):
+    for node in range(2 * n - drawn, 2 * n - 1):
         pair, height = children[node - n], linkage[node - n, 2]
         middle = (places[pair[0]][0] + places[pair[1]][0]) / 2
         places[node] = middle, height

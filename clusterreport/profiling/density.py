@@ -17,7 +17,7 @@ _MOST_ROWS, _MOST_GROUPS = 2000, 150
 # By dimension: a kernel has the spread of this power of the number of groups, taken around its own.
 _NEIGHBOURS = {1: 0.7, 2: 0.5}
 _NARROWEST = 0.008  # of the axis
-_CURVE_POINTS, _GRID_POINTS = 120, 56
+_CURVE_POINTS, _GRID_POINTS = 120, 64
 _LEAST_IN_BARS = 0.8  # of the rows
 
 
@@ -54,11 +54,12 @@ class Density:
 
     def contours(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """In two dimensions: a grid's x, y and density, and the levels that enclose the `HELD` shares."""
-        reach = 2.5 * np.sqrt(np.diagonal(self._kernels, axis1=1, axis2=2))
-        ticks = np.linspace((self.means - reach).min(axis=0), (self.means + reach).max(axis=0), _GRID_POINTS)
+        reach = 3.2 * np.sqrt(np.diagonal(self._kernels, axis1=1, axis2=2))
+        fineness = min(_GRID_POINTS, 26 + len(self.means))
+        ticks = np.linspace((self.means - reach).min(axis=0), (self.means + reach).max(axis=0), fineness)
         x, y = np.meshgrid(*ticks.T)
         z = self.at(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
-        shares = 1 - np.array(HELD)
+        shares = 1 - np.array(HELD) + 0.5 / len(self._points)
         levels = np.quantile(self.at(self._points), shares, weights=self._weights, method="inverted_cdf")
         # Rounded down, so that no outline passes through a row, nor shrinks to a point where rows are equal.
         steps = np.floor(8 * np.log2(levels / z.max()))

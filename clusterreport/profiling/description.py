@@ -15,7 +15,7 @@ from clusterreport.geometry.threads import computing
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
 from clusterreport.profiling.breakdown import Breakdown
-from clusterreport.profiling.comparisons import Crossing, cross
+from clusterreport.profiling.comparisons import ConfusionMatrix, confusion_matrix
 from clusterreport.profiling.profiles import Profiles, shown_categories
 from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
 from clusterreport.profiling.traits import (
@@ -78,11 +78,11 @@ class Description:
         return int(len(self.codes) - self.sizes.sum())
 
     @cached
-    def crossings(self) -> dict[str, Crossing | None]:
+    def confusion(self) -> dict[str, ConfusionMatrix | None]:
         """With each set of known classes."""
         data = self.pool.data
         names = [name for name in data.truths if name in self.pool.candidates]
-        return {name: cross(self.codes, data.truths[name], data.disclosure) for name in names}
+        return {name: confusion_matrix(self.codes, data.truths[name], data.disclosure) for name in names}
 
     @cached
     def values(self) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """Does a cluster differ from the other rows by more than chance? Each side counts as its effective rows."""
 
 import numpy as np
-from scipy.special import ndtr, stdtr
+from scipy.special import ndtr
+from scipy.stats import ttest_ind_from_stats
 
 ALPHA = 0.05
 # Below these, the approximations give too many findings.
@@ -22,15 +23,10 @@ def of_means(weight: np.ndarray, squared: np.ndarray, first: np.ndarray, second:
     """
     weight = _sides(weight)
     rows, means = weight**2 / _sides(squared), _sides(first) / weight
-    errors = np.maximum(_sides(second) / weight - means**2, 0) / (rows - 1)
-    freedom = np.nan_to_num(errors.sum(axis=0) ** 2 / (errors**2 / (rows - 1)).sum(axis=0), nan=1)
-    gap, pooled_freedom = np.abs(means[0] - means[1]), rows.sum(axis=0) - 2
-    pooled = (errors * rows * (rows - 1)).sum(axis=0) / pooled_freedom * (1 / rows).sum(axis=0)
-    welch, student = (
-        stdtr(freedom, -gap / np.sqrt(errors.sum(axis=0))),
-        stdtr(pooled_freedom, -gap / np.sqrt(pooled)),
-    )
-    return np.where(rows.min(axis=0) >= _FEWEST_FOR_A_MEAN, 2 * np.maximum(welch, student), np.nan)
+    sds = np.sqrt(np.maximum(_sides(second) / weight - means**2, 0) * rows / (rows - 1))
+    own, others = zip(means, sds, rows, strict=True)
+    p = np.maximum(*(ttest_ind_from_stats(*own, *others, equal_var=each).pvalue for each in (False, True)))
+    return np.where(rows.min(axis=0) >= _FEWEST_FOR_A_MEAN, p, np.nan)
 
 
 @np.errstate(divide="ignore", invalid="ignore")

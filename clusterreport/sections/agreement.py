@@ -46,7 +46,7 @@ def _with_classes(study: StudyView) -> list[Any]:
     body: list[Any] = [
         [
             Heading(f"With the known classes in {truth}", 3),
-            _crossing(study, truth),
+            _confusion(study, truth),
             _indexes(study, f":{truth}" if position else ""),
         ]
         for position, truth in enumerate(truths[:_MOST_TRUTHS])
@@ -91,11 +91,11 @@ def _between_clusterings(study: StudyView) -> list[Any]:
 
 
 @guarded("the counts by known class")
-def _crossing(study: StudyView, truth: str) -> list[Any]:
-    crossing, what = study.clusters.crossings.get(truth), noun(study)
-    if crossing is None:
+def _confusion(study: StudyView, truth: str) -> list[Any]:
+    matrix, what = study.clusters.confusion.get(truth), noun(study)
+    if matrix is None:
         return []
-    tally, names = crossing.tally, crossing.classes
+    tally, names = matrix.tally, matrix.classes
     totals, marks = tally.rows[-1], tally.marks[-1]
     largest = np.argsort(-totals, kind="stable")[:_MOST_CLASSES]
     shown = [c for c in sorted(largest) if tally.is_common[c]]
@@ -105,8 +105,8 @@ def _crossing(study: StudyView, truth: str) -> list[Any]:
         [cluster_label(study, code), *(_count(tally, code, c) for c in shown)]
         for code in range(len(tally.rows) - 1)
     ]
-    precision = np.where(crossing.recall > 0, crossing.precision, np.nan)
-    for name, scores in (("Precision", precision), ("Recall", crossing.recall)):
+    precision = np.where(matrix.recall > 0, matrix.precision, np.nan)
+    for name, scores in (("Precision", precision), ("Recall", matrix.recall)):
         rows.append([name, *(as_share(scores[c], ABOUT if marks[c] else "") for c in shown)])
     counts = table([what.capitalize(), *(names[c] for c in shown)], rows, density="compact")
     classes = np.count_nonzero(totals)
@@ -122,8 +122,8 @@ def _crossing(study: StudyView, truth: str) -> list[Any]:
             f"These are the {len(shown)} largest of {classes:,} classes." if classes > len(shown) else None,
             on_marks(study, counts),
             f"A {what} with too few such rows is left out." if np.isnan(tally.shares).any() else None,
-            f"Left out: {counted(crossing.unknown, 'row')} with no class." if crossing.unknown else None,
-            f"Noise is left out too ({counted(crossing.noise, 'row')})." if crossing.noise else None,
+            f"Left out: {counted(matrix.unknown, 'row')} with no class." if matrix.unknown else None,
+            f"Noise is left out too ({counted(matrix.noise, 'row')})." if matrix.noise else None,
         ),
     ]
 

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 from clusterreport.disclosure.control import DEFAULT
 from clusterreport.plotting.palette import colour, marker
 from clusterreport.profiling import projections
-from clusterreport.profiling.comparisons import cross
+from clusterreport.profiling.comparisons import confusion_matrix
 from clusterreport.sections.verdict.section import headline
 from clusterreport.sections.wording.candidates import objection
 
@@ -51,7 +51,7 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
     clusters = np.where(np.arange(len(truth)) % 5, truth, (truth + 1) % 3)  # with no count that is withheld
     predicted = pd.Series(truth).groupby(clusters).transform(lambda classes: classes.mode()[0])
     precision, recall, *_ = precision_recall_fscore_support(truth, predicted, zero_division=0)
-    crossing = cross(clusters, replace(study.data.truths["species"], codes=truth), DEFAULT)
+    crossing = confusion_matrix(clusters, replace(study.data.truths["species"], codes=truth), DEFAULT)
     assert (crossing.precision, crossing.recall) == (pytest.approx(precision), pytest.approx(recall))
 
 

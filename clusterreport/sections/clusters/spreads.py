@@ -68,7 +68,7 @@ def pairs(study: StudyView) -> list[Any]:
     return [
         Heading("Pairs of columns", 3),
         hint(
-            on_regions(study, len(profiles.codes)),
+            on_regions(study),
             "Equal values are spread a little."
             if any(scale.step for scale in scales.values())
             else f"{what.capitalize()}s that overlap in each column may still part in a pair.",

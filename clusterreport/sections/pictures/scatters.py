@@ -22,12 +22,10 @@ _LOADINGS_LINE = 60  # characters
 _CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
 
 
-def on_regions(study: StudyView, rows: int) -> str:
-    """How to read a picture of so many rows on axes from which their values could be read."""
+def on_regions(study: StudyView) -> str:
+    """How to read a picture of the rows in a plane."""
     if study.data.disclosure.is_exact:
-        return (
-            f"The points are {MOST_POINTS:,} random rows." if rows > MOST_POINTS else "Each point is a row."
-        )
+        return f"Each point is a row, up to {MOST_POINTS:,} at random."
     return (
         f"An outline holds about {HELD[0]:.0%} of a {noun(study)}’s rows, and the darker part {HELD[1]:.0%}."
     )
@@ -38,13 +36,16 @@ def overview(study: StudyView) -> list[Any]:
     points, name = study.projections.points, study.featured.name
     if points.shape[1] == 2:
         chart = _chart(study, name, "Map", contents.rows_figure(study, name, points))
-        text = ["The rows are placed by their two coordinates.", on_regions(study, len(points))]
+        text = "by their two coordinates"
     elif study.verdict.structure == "none":
         return []  # the map's islands would contradict the verdict
     else:
         chart = _map(study, name)
-        text = ["Each row is placed near those that resemble it (a t-SNE map).", _on_map(study)]
-    return [hint(text), Panels([panel("", chart)], is_centred=True)]
+        text = "near those that resemble them (a t-SNE map)"
+    return [
+        hint(f"The rows are placed {text}.", on_regions(study)),
+        Panels([panel("", chart)], is_centred=True),
+    ]
 
 
 def _chart(study: StudyView, name: str, kind: str, figure: Figure) -> Chart:
@@ -64,7 +65,7 @@ def _two_views(study: StudyView) -> list[Any]:
     ]
     return [
         Heading("Two views", 3),
-        hint(_CANONICAL_HINT, on_regions(study, study.pool.space.n), _map_hint(study)),
+        hint(_CANONICAL_HINT, on_regions(study), _map_hint(study)),
         panels(both),
         _canonical_notes(study),
     ]
@@ -76,19 +77,21 @@ def maps(study: StudyView) -> list[Any]:
         return []
     figures = (panel(candidate_label(study, c.name), _map(study, c.name)) for c in study.shown)
     notes = None if study.canonical else footnote(_on_points(study))
-    return [Heading("t-SNE map", 3), hint(_map_hint(study)), panels(figures), notes]
+    return [Heading("t-SNE map", 3), hint(_map_hint(study), on_regions(study)), panels(figures), notes]
 
 
 def _on_points(study: StudyView) -> list[str | None]:
     """What holds for the canonical plots and the map alike."""
     shown, what = study.shown, noun(study)
     rows, disclosure = sampled(study, study.pool.space.n), study.data.disclosure
+    mapped = sampled(study, len(study.projections.plotted))
     sizes = np.concatenate([np.bincount(c.labels[c.labels >= 0]) for c in shown])
     return [
         f"A {what} keeps its colour in the finalists that have one like it, but not its number."
         if len(shown) > 1
         else None,
-        f"The pictures come from {rows}." if rows else None,
+        f"The canonical plots show {rows}." if rows and study.canonical else None,
+        f"The map shows {mapped}." if mapped else None,
         f"A {what} of {disclosure.too_few()} has no outline." if disclosure.is_few(sizes).any() else None,
         f"All pictures use the prepared columns, so {what}s from another view may look mixed."
         if other_views(study, [candidate.name for candidate in shown])
@@ -101,19 +104,12 @@ def _map(study: StudyView, name: str) -> Chart:
     return _chart(study, name, "t-SNE map", contents.map_figure(study, name))
 
 
-def _on_map(study: StudyView) -> str:
-    rows = len(study.projections.plotted)
-    if not contents.map_disclosure(study).is_exact:
-        return "Its shapes hold most of each colour’s rows."
-    return f"Its points are {sampled(study, rows) or 'the rows'}."
-
-
 def _map_hint(study: StudyView) -> str:
     perplexity = study.projections.tsne.perplexity
     return (
         f"The map (perplexity {perplexity}) is made without any clustering and "
         "keeps similar rows together. It makes islands even out of noise, and their sizes and distances "
-        f"mean little. {_on_map(study)}"
+        "mean little."
     )
 
 
@@ -126,7 +122,7 @@ def canonical_plots(study: StudyView) -> list[Any]:
         return []
     return [
         Heading("Canonical discriminant plots", 3),
-        hint(_CANONICAL_HINT, on_regions(study, study.pool.space.n)),
+        hint(_CANONICAL_HINT, on_regions(study)),
         panels(panel(candidate_label(study, name), _canonical(study, name)) for name in names),
         _canonical_notes(study),
     ]
