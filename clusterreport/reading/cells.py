@@ -1,8 +1,6 @@
 """Usable names for columns, and numbers for text that holds numbers."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterreport.decisions import Change, Decision
+from clusterreport.decisions import Decision
 from clusterreport.options import Options
 from clusterreport.phrases import counted
 from clusterreport.reading.degrees import written_degrees
 from clusterreport.reading.durations import written_durations
-from clusterreport.reading.zeros import find_zeros
+from clusterreport.reading.metadata import Typed
+from clusterreport.reading.zeros import read_zeros
 from clusterreport.values.names import ROW_NAMES, distinct_names, find, matching, suggests
 from clusterreport.values.numbers import (
     EXACT_INTEGERS,
@@ -33,22 +32,6 @@ from clusterreport.values.variables import as_text
 # What a spreadsheet makes of 5.3 or 5.30 where the decimal mark is a comma: 05. Mär, 5.III, May-30 or a date.
 _DAY_AND_MONTH = r"^(\d\d?[-./] ?\pL{1,5}\.?|\pL{3,5}\.?[-./ ]\d\d|\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4})$"
 _SOME_MONTH = r"(?i)jan|feb|m[aä]r|apr|ma[yij]|sep|o[ck]t|nov|янв|мар|май|μαρ|\.III|\d{4}"
-
-
-@dataclass
-class Typed:
-    """Columns as numbers or text, and how they were read."""
-
-    columns: dict[str, Any] = field(default_factory=dict)
-    decimal: str = "."
-    facts: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))  # for `Declared`
-    decisions: list[Decision] = field(default_factory=list)
-
-    def note_unit(self, name: str, unit: str, *, is_guess: bool = False) -> None:
-        if unit:
-            self.facts[name]["unit"] = unit
-            changes: Change | None = "value" if is_guess else None
-            self.decisions.append(Decision("Read as numbers", f"in {unit}", "--categorical", [name], changes))
 
 
 def usable_names(header: Iterable[object], decisions: list[Decision]) -> list[str]:
@@ -96,43 +79,42 @@ def typed(
     forced = set(matching(options.numeric, names, strict=False))
     free = {name: text for name, text in columns.items() if name not in left}
 
-    measures = {
-        name: parsed
-        for name, text in free.items()
-        if (parsed := _measure(name, text, is_forced=is_new or name in forced))
-    }
-    numeric = [
-        name for name in free if name not in measures and (name in forced or mostly_numbers(free[name]))
-    ]
+    measures = {name: _measure(name, text, is_forced=is_new or name in forced) for name, text in free.items()}
+    numeric = [name for name in free if not measures[name] and (name in forced or mostly_numbers(free[name]))]
     written = {name: free[name] for name in numeric if name not in stored_numbers}
     result.decimal = options.decimal or decimal_mark(written, place, points_usual=points_usual)
     if result.decimal == ",":
         result.decisions.append(Decision("Numbers were read with a decimal comma", flag="--decimal"))
     found = {name: parse_numbers(free[name], result.decimal if name in written else ".") for name in numeric}
-    found = _with_zeros(result, free, found, options, guess=not is_new) | measures
+    read_zeros(result, free, found, options, guess=not is_new)
 
     for name, text in columns.items():
-        parsed, values = found.pop(name, None), None
-        if parsed and name in forced:
-            values = parsed.values
+        is_measure, parsed = name not in found, measures.pop(name, None) or found.pop(name, None)
+        if name in left:
+            result.columns[name] = pd.array(text, dtype="str")
+        elif parsed and name in forced:
+            result.add_numbers(name, parsed.values, parsed.unit)
             if strays := int(parsed.stray.sum()):
                 fault = f"{counted(strays, 'cell')} with something other than a number"
                 result.decisions.append(Decision("Read as missing", fault, "--numeric", [name], "value"))
-        elif parsed and not parsed.stray.any():
-            values = parsed.values if name in measures else _narrowed(name, parsed.values, text)
-        if parsed and values is not None:
-            result.columns[name] = values
-            result.note_unit(name, parsed.unit, is_guess=name in measures and name not in forced)
-        elif name in left:
-            result.columns[name] = pd.array(text, dtype="str")
+        elif parsed and is_measure and not parsed.stray.any():
+            result.add_numbers(name, parsed.values, parsed.unit, changes="value")
+        elif (
+            parsed and not parsed.stray.any() and (values := _narrowed(name, parsed.values, text)) is not None
+        ):
+            result.add_numbers(name, values, parsed.unit)
         else:
             result.columns[name] = pd.array(without_errors(text), dtype="str")
-            _note_dates_among_numbers(result, name, text)
-            if parsed and name in measures and parsed.stray.mean() < 0.5:
+            if parsed and is_measure and parsed.stray.mean() < 0.5:
                 row = int(parsed.stray.argmax())
                 result.facts[name]["doubt"] = (
                     f"Column '{name}' holds durations or degrees, but {place(row)} has '{text[row]}'. "
                     "Correct the file, or name the column in --numeric to read such cells as missing."
+                )
+            elif date := _date_among_numbers(text):
+                result.facts[name]["doubt"] = (
+                    f"A spreadsheet has turned numbers in column '{name}' into dates such as '{date}': "
+                    "import the original file again with that column as text, or name it in --ignore."
                 )
     return result
 
@@ -144,33 +126,14 @@ def _measure(name: str, text: pa.Array, *, is_forced: bool) -> Parsed | None:
     return written_durations(name, text, is_forced=is_forced) or written_degrees(text)
 
 
-def _with_zeros(
-    result: Typed, columns: Mapping[str, pa.Array], found: dict[str, Parsed], options: Options, *, guess: bool
-) -> dict[str, Parsed]:
-    worded = {name: columns[name] for name, parsed in found.items() if parsed.has_words}
-    zeros = find_zeros(worded, {name: found[name].values for name in worded}, options, guess=guess)
-    result.decisions += zeros.decisions
-    for name, values in zeros.numbers.items():
-        found[name] = replace(found[name], values=values, stray=found[name].stray & np.isnan(values))
-    for name, words in zeros.words.items():
-        result.facts[name]["zeros"] = words
-    for name, doubt in zeros.doubts.items():
-        result.facts[name]["doubt"] = doubt
-    return found
-
-
-def _note_dates_among_numbers(result: Typed, name: str, text: pa.Array) -> None:
+def _date_among_numbers(text: pa.Array) -> str:
+    """One of the dates in a column whose other cells are numbers, and neither years nor codes for no date."""
     first = first_values(text[:10_000])
     is_number = like(first, r"^\d{1,4}([.,]\d+)?$")
-    if not is_number.any() or is_number.all():
-        return
+    if is_number.all() or not like(first.filter(is_number), r"^([1-9]|[1-8]\d)$|[.,]").any():
+        return ""
     others = first.filter(~is_number)
-    has_fractions = like(first.filter(is_number), r"^\d\d?$|[.,]").any()  # and not only years
-    if has_fractions and like(others, _DAY_AND_MONTH).all() and like(others, _SOME_MONTH).any():
-        result.facts[name]["doubt"] = (
-            f"A spreadsheet has turned numbers in column '{name}' into dates such as '{others[0]}': "
-            "import the original file again with that column as text, or name it in --ignore."
-        )
+    return str(others[0]) if like(others, _DAY_AND_MONTH).all() and like(others, _SOME_MONTH).any() else ""
 
 
 def _narrowed(name: str, values: np.ndarray, text: pa.Array) -> Any:
@@ -183,12 +146,12 @@ def _narrowed(name: str, values: np.ndarray, text: pa.Array) -> Any:
     if not (np.abs(values) >= EXACT_INTEGERS).any():
         return values.astype(np.int64) if is_given.all() else values
     digits = pc.if_else(is_given, text, None)
-    if len(digits.unique()) > len(pd.unique(values)):
+    if "id" in suggests(name) or len(digits.unique()) > len(pd.unique(values)):
         return None
     try:
         return pd.arrays.IntegerArray(digits.cast(pa.int64()).fill_null(0).to_numpy().copy(), ~is_given)
     except pa.ArrowInvalid:  # longer still, or written as 1e20
         # Measurements this large differ in length, and identifiers hardly do.
         lengths = pc.min_max(pc.utf8_length(digits)).as_py()
-        is_even = lengths["max"] - lengths["min"] <= 1 or suggests(name) & {"id", "serial"}
+        is_even = lengths["max"] - lengths["min"] <= 1 or "serial" in suggests(name)
         return None if is_even and pc.all(pc.utf8_is_decimal(digits)).as_py() else values

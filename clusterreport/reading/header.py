@@ -40,6 +40,9 @@ def take_header(grid: Grid, given: int | None) -> None:
         grid.decisions.append(Decision(effect, flag="--header", changes="row"))
 
     if has_names:
+        if given is None and preview.numbers[top] and not preview.word[top].any():
+            effect = "Taken as the column names, though they are numbers"
+            grid.decisions.append(Decision(effect, grid.place(rows[[top]]), "--header", changes="row"))
         start = top + 1
         while start < len(rows) - 1 and _describes_columns(preview, start):
             start += 1
@@ -47,11 +50,8 @@ def take_header(grid: Grid, given: int | None) -> None:
             if _is_units(preview, row):
                 grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
         if start > top + 1:
-            grid.decisions.append(
-                Decision(
-                    "Skipped units or descriptions", grid.place(rows[top + 1 : start]), "--header", [], "row"
-                )
-            )
+            skipped = grid.place(rows[top + 1 : start])
+            grid.decisions.append(Decision("Skipped units or descriptions", skipped, "--header", [], "row"))
         grid.header = _names(grid, rows[top], rows[start:])
         grid.keep(np.arange(rows[start - 1] + 1, len(grid.lines)))
         return

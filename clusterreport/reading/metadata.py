@@ -1,13 +1,14 @@
 """What a source says about its columns, beyond their names and cells."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 import pandas as pd
 
-from clusterreport.decisions import Decision
+from clusterreport.decisions import Change, Decision
 
 _ATTRIBUTE, _DECISIONS = "clusterreport", "clusterreport notes"
 
@@ -17,7 +18,7 @@ class Declared:
     """The facts about one column. Each is empty where the source does not give it."""
 
     label: str = ""  # a question's text or a variable label, for display
-    level: Literal["nominal", "ordinal", "scale"] | None = None
+    level: Literal["ordinal"] | None = None
     order: list[str] = field(default_factory=list)  # the categories of an ordinal column, lowest first
     value_labels: dict[str, str] = field(default_factory=dict)  # by code, as text
     missing_codes: list[list[Any]] = field(default_factory=list)  # ranges [low, high], read as missing
@@ -26,6 +27,22 @@ class Declared:
     is_weight: bool = False  # the file weights its rows by it
     zeros: list[str] = field(default_factory=list)  # words such as "none" that were read as 0
     doubt: str = ""  # a question that the user must answer before the column is used
+
+
+@dataclass
+class Typed:
+    """Columns as numbers or text, and how they were read."""
+
+    columns: dict[str, Any] = field(default_factory=dict)
+    decimal: str = "."
+    facts: dict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))  # to be declared
+    decisions: list[Decision] = field(default_factory=list)
+
+    def add_numbers(self, name: str, values: Any, unit: str, changes: Change | None = None) -> None:
+        self.columns[name] = values
+        if unit:
+            self.facts[name]["unit"] = unit
+            self.decisions.append(Decision("Read as numbers", f"in {unit}", "--categorical", [name], changes))
 
 
 def declare(declared: dict[str, Declared], name: str, **facts: Any) -> None:

@@ -25,7 +25,7 @@ from clusterreport.reading.formats.stored import Stored
 from clusterreport.reading.frames import as_frame
 from clusterreport.reading.grid import Grid
 from clusterreport.reading.header import take_header
-from clusterreport.reading.metadata import Declared, attach, attached, attached_decisions, declare
+from clusterreport.reading.metadata import Declared, Typed, attach, attached, attached_decisions, declare
 from clusterreport.reading.rows import drop_means, drop_sums, trim
 from clusterreport.reading.survey_tools import bookkeeping
 from clusterreport.values.labeling import label_text
@@ -157,8 +157,7 @@ def _from_frame(stored: Stored, options: Options, is_new: bool) -> Table:
     text = cells.text_columns(frame.drop(columns=list(durations)), options)
     typed = cells.typed(text, options, table.place, is_new=is_new)
     for name, found in durations.items():
-        typed.columns[name] = found.values
-        typed.note_unit(name, found.unit)
+        typed.add_numbers(name, found.values, found.unit)
     if typed.columns:
         frame = pd.DataFrame(
             {name: typed.columns.get(name, each) for name, each in frame.items()}, copy=False
@@ -190,7 +189,7 @@ def _from_grid(grid: Grid, options: Options, is_new: bool) -> Table:
     return _described(table, typed)
 
 
-def _described(table: Table, typed: cells.Typed) -> Table:
+def _described(table: Table, typed: Typed) -> Table:
     """Add what is known of any table's columns, whatever its source."""
     table.decimal = typed.decimal
     table.decisions += typed.decisions

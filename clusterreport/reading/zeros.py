@@ -1,7 +1,7 @@
 """Dashes and "none" among numbers, which stand for 0 in some files and for a gap in others."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,73 +9,69 @@ import pyarrow as pa
 from clusterreport.decisions import Decision
 from clusterreport.options import Options
 from clusterreport.phrases import counted
+from clusterreport.reading.metadata import Typed
 from clusterreport.values.names import fold, matching
-from clusterreport.values.numbers import DASHES, among, is_accounting_zero
+from clusterreport.values.numbers import DASHES, Parsed, among, is_accounting_zero
 
 _NONE = ["none", "nil"]
 _MANY = 0.2  # of the rows: to fill so many gaps that are zeros would change the clusters
 
 
-@dataclass
-class Zeros:
-    """By column: its numbers with those zeros, the words read as 0, and any question for the user."""
+def read_zeros(
+    typed: Typed, columns: Mapping[str, pa.Array], found: dict[str, Parsed], options: Options, *, guess: bool
+) -> None:
+    """Put the zeros into `found`, where such words are missing, and accounting dashes are 0 already."""
 
-    numbers: dict[str, np.ndarray]
-    words: dict[str, list[str]] = field(default_factory=dict)
-    doubts: dict[str, str] = field(default_factory=dict)
-    decisions: list[Decision] = field(default_factory=list)
+    def as_zero(name: str, words: list[str], evidence: str) -> None:
+        cells, parsed = among(columns[name], words), found[name]
+        found[name] = replace(parsed, values=np.where(cells, 0, parsed.values), stray=parsed.stray & ~cells)
+        typed.facts[name].setdefault("zeros", []).extend(words)
+        typed.decisions.append(Decision("Read as 0", evidence, "--missing", [name], "value"))
 
-    def read(self, name: str, cells: np.ndarray, words: list[str], evidence: str) -> None:
-        self.numbers[name] = np.where(cells, 0, self.numbers[name])
-        self.words[name] = [*self.words.get(name, []), *words]
-        self.decisions.append(Decision("Read as 0", evidence, "--missing", [name], "value"))
+    worded = {name: columns[name] for name, parsed in found.items() if parsed.has_words}
+    named = [fold(word) for word in options.zero]
+    for name, text in worded.items():
+        dashes = is_accounting_zero(text)
+        if dashes.any() and _is_declared_missing(name, DASHES, options):
+            found[name] = replace(found[name], values=np.where(dashes, np.nan, found[name].values))
+        elif dashes.any():
+            as_zero(name, DASHES, "the dashes of an accounting format")
+        if named and among(text, named).any():
+            as_zero(name, named, "named in --zero")
 
-
-def find_zeros(
-    columns: Mapping[str, pa.Array], numbers: Mapping[str, np.ndarray], options: Options, *, guess: bool
-) -> Zeros:
-    """`numbers` has these columns with NaN for such words, but 0 for the dash of the Accounting format."""
-    zeros, named = Zeros(dict(numbers)), [fold(word) for word in options.zero]
-    for name, text in columns.items():
-        if (dashes := is_accounting_zero(text)).any():
-            if _is_declared_missing(name, DASHES, options):
-                zeros.numbers[name] = np.where(dashes, np.nan, numbers[name])
-            else:
-                zeros.read(name, dashes | among(text, DASHES), DASHES, "the dashes of an accounting format")
-        if named and (cells := among(text, named)).any():
-            zeros.read(name, cells, named, "named in --zero")
+    # A word means the same throughout a file, so each column that has it is evidence.
     for words in (DASHES, _NONE) if guess else ():
-        found = {
+        gaps = {
             name: cells
-            for name, text in columns.items()
-            if (cells := among(text, words) & np.isnan(zeros.numbers[name])).any()
+            for name, text in worded.items()
+            if (cells := among(text, words) & np.isnan(found[name].values)).any()
             and not _is_declared_missing(name, words, options)
         }
-        _settle(zeros, columns, found, words)
-    return zeros
+        given = [found[name].values[np.isfinite(found[name].values)] for name in gaps]
+        if not all(map(_may_hide_zeros, given)):
+            continue
+        are_zeros = words is _NONE and _are_counts(given)
+        for name, cells in gaps.items():
+            word = columns[name][int(cells.argmax())].as_py()
+            if are_zeros:
+                as_zero(name, words, f"'{word}' among counts that have no other 0")
+            elif cells.mean() >= _MANY:
+                typed.facts[name]["doubt"] = (
+                    f"Column '{name}' has '{word}' in {counted(int(cells.sum()), 'row')} and never a 0: give "
+                    f"--zero={word} if that means 0, or --missing={word} if it means no value."
+                )
+            else:
+                typed.decisions.append(Decision("Read as missing", f"'{word}'", "--zero", [name], "value"))
 
 
-def _settle(
-    zeros: Zeros, columns: Mapping[str, pa.Array], found: dict[str, np.ndarray], words: list[str]
-) -> None:
-    """A word means the same throughout a file, so each column that has it is evidence."""
-    given = [values[np.isfinite(values)] for values in map(zeros.numbers.__getitem__, found)]
-    if not all(len(values) and values.all() for values in given):  # zeros are written as numbers
-        return
-    may_be_zero = all(values.min() <= max(2, 2 * values.std()) for values in given)
-    are_counts = all(values.min() in (1, 2) and not (values % 1).any() for values in given)
-    are_ratings = len(given) > 2 and len({values.max() for values in given}) == 1
-    for name, cells in found.items():
-        word = columns[name][int(cells.argmax())].as_py()
-        if words is _NONE and are_counts and not are_ratings:
-            zeros.read(name, cells, words, f"'{word}' among counts that have no other 0")
-        elif may_be_zero and cells.mean() >= _MANY:
-            zeros.doubts[name] = (
-                f"Column '{name}' has '{word}' in {counted(int(cells.sum()), 'row')} and never a 0: give "
-                f"--zero={word} if that means 0, or --missing={word} if it means no value."
-            )
-        elif may_be_zero:
-            zeros.decisions.append(Decision("Read as missing", f"'{word}'", "--zero", [name], "value"))
+def _may_hide_zeros(values: np.ndarray) -> bool:
+    """Whether they come near 0, and yet none is written as 0."""
+    return bool(len(values) and values.all() and values.min() <= max(2, 2 * values.std()))
+
+
+def _are_counts(columns: list[np.ndarray]) -> bool:
+    are_ratings = len(columns) > 2 and len({values.max() for values in columns}) == 1
+    return not are_ratings and all(values.min() in (1, 2) and not (values % 1).any() for values in columns)
 
 
 def _is_declared_missing(name: str, words: list[str], options: Options) -> bool:

@@ -28,7 +28,8 @@ def aligned(name: Any, vector: Any, table: Any) -> Any:
         positions = theirs.get_indexer(ours)
         if (positions >= 0).all():
             return vector.iloc[positions]
-    if not is_as_long or _counts(ours) and is_in_order(theirs) or _counts(theirs) and is_in_order(ours):
+    goes_by_position = (_counts(ours) and is_in_order(theirs)) or (_counts(theirs) and is_in_order(ours))
+    if goes_by_position or not is_as_long:
         return vector
     raise InputError(
         f"The index of '{name}' does not match that of the data, so it is unclear which row each value "
@@ -41,8 +42,9 @@ def _key_column(index: pd.Index, table: pd.DataFrame) -> pd.Index | None:
     if index.equals(table.index) or index.nlevels > 1 or not index.is_unique:
         return None
     for name, cells in table.items():
-        is_likely = name == index.name or index.dtype.kind == cells.dtype.kind == "O" and _counts(table.index)
-        if is_likely and cells.isin(index).all() and (name == index.name or cells.is_unique):
+        may_be_names = index.dtype.kind == cells.dtype.kind == "O" and _counts(table.index)
+        is_likely = name == index.name or (may_be_names and cells.is_unique)
+        if is_likely and cells.isin(index).all():
             return pd.Index(cells)
     return None
 

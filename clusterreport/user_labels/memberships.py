@@ -1,4 +1,4 @@
-"""Brought labels that are soft: a column for each cluster, with each row's share in it."""
+"""The user's labels that are soft: a column for each cluster, with each row's share in it."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ def soft_clusterings(vectors: Mapping[Any, Any]) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {}
     for names in sets:
         stems = set(map(_stem, names))
-        title = len(stems) == 1 and stems.pop() or "memberships"
+        title = stems.pop() if len(stems) == 1 and "" not in stems else "memberships"
         while title in found or title in vectors:
             title += " (soft)"
         found[title] = names
@@ -76,7 +76,8 @@ def _add_up(columns: list[np.ndarray]) -> bool:
     totals = sum(map(np.nan_to_num, columns), np.zeros(len(columns[0])))
     totals = totals[~np.isnan(columns).all(axis=0)]
     # Two columns of 0 and 1 may be one clustering under swapped names.
-    if not len(totals) or len(columns) == 2 and all(np.isin(each, (0, 1)).all() for each in columns):
+    may_be_swapped = len(columns) == 2 and all(np.isin(each, (0, 1)).all() for each in columns)
+    if may_be_swapped or not len(totals):
         return False
     slack = 0.01 + 0.005 * min(len(columns), 10)  # shares are saved rounded
     return any((np.abs(totals / whole - 1) <= slack).all() for whole in (1, 100))

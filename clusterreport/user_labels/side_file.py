@@ -47,7 +47,7 @@ def join_labels(table: Table, options: Options) -> tuple[Table, list[str]]:
     joined = other.frame[names].reindex(positions).reset_index(drop=True)
     joined.columns = [f"{name} (labels file)" if name in table.frame else name for name in names]
     frame = pd.concat([table.frame, joined], axis="columns")
-    decision = Decision(text.removesuffix("."), flag="--id")
+    decision = Decision(text.removesuffix("."), flag="--id", changes="row" if unlabelled else None)
     return replace(table, frame=frame, decisions=[*table.decisions, decision]), list(joined.columns)
 
 
@@ -56,11 +56,8 @@ def _id_columns(table: Table, options: Options) -> list[str]:
     frame = table.frame
     if options.id:
         return matching([options.id], frame.columns)
-    names = [
-        name
-        for name in frame
-        if "id" in suggests(name) or "serial" in suggests(name) and frame[name].is_unique
-    ]
+    serials = [name for name in frame if "serial" in suggests(name) and frame[name].is_unique]
+    names = [name for name in frame if "id" in suggests(name) or name in serials]
     names.sort(key=lambda name: (not frame[name].is_unique, is_row_number(frame[name])))
     return names + [
         name for name in frame.columns[:1] if frame[name].is_unique and frame[name].dtype.kind != "f"
@@ -77,12 +74,9 @@ def _shared_id(table: Table, other: Table, options: Options) -> tuple[str, str] 
     for name, twin in product(names, twins):
         if _loose(as_keys(other.frame[twin])).isin(_loose(as_keys(table.frame[name]))).mean() > 0.9:
             return name, twin
-    if (
-        names
-        and twins
-        and _row_numbers(other) is None
-        and (options.id or not is_number(other.frame[twins[0]]) or "id" in suggests(names[0]))
-    ):
+    if not names or not twins or _row_numbers(other) is not None:
+        return None
+    if options.id or not is_number(other.frame[twins[0]]) or "id" in suggests(names[0]):
         raise InputError(
             f"The IDs in '{twins[0]}' of {other.name} do not match those in the data's '{names[0]}'. "
             "Give the shared column one name in both files, or delete it to join them by position."

@@ -86,6 +86,8 @@ WRITERS = {
     "records.json": lambda path: SHOP.to_json(path, orient="records", indent=2),
     "index.json": lambda path: SHOP.to_json(path, orient="index"),
     "split.json": lambda path: SHOP.to_json(path, orient="split"),
+    "utf16.json": lambda path: path.write_text(SHOP.to_json(), "utf-16"),
+    "fenced.jsonl": lambda path: path.write_text(f"```\n{SHOP.to_json(orient='records', lines=True)}```"),
     "jsonl.gz": lambda path: SHOP.to_json(path, orient="records", lines=True),
     "xlsx": lambda path: SHOP.to_excel(path, index=False),
     "xlsb": lambda path: write_xlsb(SHOP, path),
@@ -214,7 +216,7 @@ def test_what_spss_declares_is_kept(read, tmp_path):
     table = read(tmp_path / "a.sav")
     labels = {"1": "poor", "2": "good", "9": "refused"}
     assert table.about("q1") == Declared("How was it?", "ordinal", ["poor", "good"], labels, [[8, 9]])
-    assert (table.about("job"), table.about("plain")) == (Declared(level="nominal"), Declared())
+    assert (table.about("job"), table.about("plain")) == (Declared(), Declared())
     assert table.frame.q1.isna().tolist() == [False, False, True]
     table.frame.assign(more=1).to_parquet(tmp_path / "copy.parquet")
     assert read(tmp_path / "copy.parquet").declared == table.declared

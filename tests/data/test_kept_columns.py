@@ -65,7 +65,7 @@ def test_columns_that_agree_only_through_groups_or_hold_thin_stripes_both_count(
 def test_one_message_lists_every_column_with_stray_cells(noise, load):
     frame = noise.round(3).astype(str)
     frame.loc[3, "a"], frame.loc[8, "b"] = "oops", "<0.5"
-    with pytest.raises(ValueError, match="row 4 has 'oops'.*row 9 has '<0.5'"):
+    with pytest.raises(ValueError, match="row 4 has 'oops'.*with more in 'b'"):
         load(frame)
 
 

@@ -181,6 +181,17 @@ def test_a_case_with_no_values_keeps_its_place_among_cases_with_gaps(shop, saved
     assert len(read(saved(insert(csv(shop.dropna()), 5, ",,,"))).frame) == 38
 
 
+def test_long_quoted_texts_do_not_hide_the_delimiter(saved, read):
+    frame = pd.DataFrame({"a": range(30), "note": "- one thing\n- a second\n- a third\n- and so on"})
+    pd.testing.assert_frame_equal(read(saved(csv(frame))).frame, frame)
+
+
+def test_numbers_that_are_taken_for_names_are_on_page_one(saved, read):
+    path = saved("2019,2020,2021\n5,3,4\n1,9,2\n")
+    assert [each.flag for each in read(path).decisions if each.changes] == ["--header"]
+    assert len(read(path, header=0).frame) == 3
+
+
 def test_codes_keep_their_digits(saved, read):
     frame = read(saved("a,b\n007,90071992547409931\n010,90071992547409932\n")).frame
     assert frame.to_dict("list") == {"a": ["007", "010"], "b": ["90071992547409931", "90071992547409932"]}

@@ -277,3 +277,7 @@ def test_decimals_that_a_spreadsheet_made_dates_are_refused(dates, blobs, load):
     with pytest.raises(InputError, match="turned numbers in column 'rate' into dates"):
         load(frame)
     assert list(load(frame, ignore="rate").variables) == list(load(frame, use="a,b").variables) == ["a", "b"]
+
+
+def test_a_code_for_no_date_does_not_make_dates_numbers(blobs, load):
+    assert len(load(blobs.assign(left=[*["2024-03-05", "2023-11-20"] * 29, 0, 0])).rows) == 60

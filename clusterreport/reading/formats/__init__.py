@@ -1,5 +1,6 @@
 """The file formats. A new one is a module here with a `read` function, and an entry in `FORMATS`."""
 
+import codecs
 import re
 from collections.abc import Callable
 from functools import partial
@@ -39,7 +40,7 @@ FORMATS: dict[bytes, Reader] = {
     rb"(?s).{,500}SPSSPORT": partial(statistical.read, "por"),
     rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01": partial(statistical.read, "dta"),
     rb"(?i)(\s|%[^\r\n]*+)*+@relation\s": arff.read,
-    rb'\s*([\[{]\s*[\[{]|\{\s*"[^"]*"\s*:)': json_text.read,
+    rb'(\s|(```|//).*+)*+([\[{]\s*[\[{]|\{\s*"[^"]*"\s*:)': json_text.read,
     rb"(?i)\s*<(\?xml|!doctype|html|table)": _refuse_markup,
 }
 
@@ -49,5 +50,7 @@ def reader_for(path: Path) -> Reader:
     if path.is_dir():
         return parquet.read
     with open_bytes(path) as file:
-        start = file.read(2**16).removeprefix(b"\xef\xbb\xbf")
+        start = file.read(2**16).removeprefix(codecs.BOM_UTF8)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        start = start[2:].replace(b"\0", b"")
     return next((read for pattern, read in FORMATS.items() if re.match(pattern, start)), delimited.read)

@@ -44,7 +44,7 @@ def _dialect(head: list[str], given: str | None) -> dict[str, Any]:
     quoting: dict[str, Any] = {"quotechar": "'" if single_quotes else '"', "skipinitialspace": True}
 
     def agreement(delimiter: str) -> float:
-        if sum(delimiter in line for line in lines) <= len(lines) / 2:
+        if sum(delimiter in line for line in lines) <= len(lines) / 10:  # a quoted cell may span many lines
             return 0
         widths = [
             len(row)

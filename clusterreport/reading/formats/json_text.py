@@ -18,7 +18,8 @@ from clusterreport.reading.grid import check_size
 def read(path: Path, options: Options, rows: int | None) -> Stored:
     _check_limits(path, options)
     with undamaged(path, "a table in JSON"), open_text(path, options) as text:
-        is_lines = re.match(r"\s*[\[{].*[\]}]\s*\n\s*[\[{]", content := text.read())
+        content = re.sub(r"(?m)^[ \t]*(```|//).*", "", text.read())  # code fences and comments
+        is_lines = re.match(r"\s*[\[{].*[\]}]\s*\n\s*[\[{]", content)
         lines = filter(str.strip, content.split("\n")) if is_lines else [content]
         documents = [json.loads(line, parse_int=_exact_integer) for line in lines]
         document = documents if is_lines else documents[0]

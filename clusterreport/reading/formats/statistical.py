@@ -143,13 +143,13 @@ def _milliseconds(seconds: pd.Series) -> np.ndarray:
 def _declared(name: str, about: Any, missing: list[dict[str, Any]]) -> Declared:
     codes = about.variable_value_labels.get(name, {})
     labels = {label_text(code): str(label).strip() or label_text(code) for code, label in codes.items()}
-    level = about.variable_measure.get(name)
+    is_ordinal = about.variable_measure.get(name) == "ordinal"  # the other levels are set unasked
     ranges = [[each["lo"], each["hi"]] for each in missing]
     answers = [code for code in codes if not any(low <= code <= high for low, high in ranges)]
     return Declared(
         label=" ".join((about.column_names_to_labels.get(name) or "").split()),
-        level=level if level in ("nominal", "ordinal", "scale") else None,
-        order=[labels[label_text(code)] for code in sorted(answers)] if level == "ordinal" else [],
+        level="ordinal" if is_ordinal else None,
+        order=[labels[label_text(code)] for code in sorted(answers)] if is_ordinal else [],
         value_labels=labels,
         missing_codes=ranges,
     )

@@ -59,11 +59,8 @@ def read(path: Path, options: Options, rows: int | None) -> Grid:
         stored_numbers=[_holds_stored_numbers(column) for column in zip(*cells, strict=True)],
     )
     if others := [name for name in names if name != sheet.name]:
-        grid.decisions.append(
-            Decision(
-                f"The sheet '{sheet.name}' was used. The workbook also has {listed(others)}", flag="--sheet"
-            )
-        )
+        effect = f"The sheet '{sheet.name}' was used. The workbook also has {listed(others)}"
+        grid.decisions.append(Decision(effect, flag="--sheet", changes="row" if len(wanted) > 1 else None))
     grid.decisions += _hidden_cells(grid, layout, sheet.start)
     return grid
 
