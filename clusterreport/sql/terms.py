@@ -72,7 +72,7 @@ def negated(test: Term) -> exp.Expr:
 
 
 def as_double(value: Term, *, or_null: bool = False) -> exp.Expr:
-    cast = exp.TryCast if or_null else exp.Cast
+    cast = partial(exp.TryCast, safe=True) if or_null else exp.Cast
     return cast(this=term(value), to=exp.DataType(this=exp.DataType.Type.DOUBLE))
 
 

@@ -13,11 +13,11 @@ import clusterreport as cr
 
 ODD = {
     "spend": 'sp"end; DROP TABLE t --',
-    "age": "âge 'x' `y` [z] \\",
+    "age": "âge 'x' `y` [z] ${x} \\",
     "town": "select",
     "visits": "cr_cell1",
 }
-TOWNS = ["O'Hare", 'a"b\\', "Ünye", "x'); DROP TABLE t; --", "two\nlines", "100%_", "東京"]
+TOWNS = ["O'Hare", 'a"b\\', "Ünye", "x'); DROP TABLE t; --", "two\nlines", "100%_ ${x}", "東京"]
 
 
 @pytest.fixture(scope="session")
@@ -84,3 +84,23 @@ def postgres():
             run("pg_ctl", "-m", "immediate", "stop")
     finally:
         shutil.rmtree(home)
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """A local session, which listens only on the loopback address."""
+    from pyspark.sql import SparkSession
+
+    folder = tmp_path_factory.mktemp("spark")
+    settings = {
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.local.dir": str(folder),
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()

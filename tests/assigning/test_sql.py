@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import count
 
 import duckdb
 import numpy as np
@@ -17,7 +18,7 @@ from clusterreport.methods.assignment_rules import Centroids, Mixture
 from clusterreport.methods.model import Model
 from clusterreport.preparation.preparation import Preparation
 
-TABLE = 'my "rows"'
+TABLE = 'my "rows" ${x}'
 TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN"}
 
 
@@ -28,19 +29,32 @@ def quoted(name):
 def literal(cell):
     if pd.isna(cell):
         return "NULL"
-    return (
-        "'" + cell.replace("'", "''") + "'"
-        if isinstance(cell, str)
-        else f"{cell:.17e}"
-        if isinstance(cell, float)
-        else str(cell)
-    )
+    if isinstance(cell, str):
+        return "'" + cell.replace("'", "''") + "'"
+    return f"{cell:.17e}" if isinstance(cell, float) else str(cell)
 
 
-@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
-def in_database(request):
+def in_spark(spark, path, model, frame):
+    frame.to_parquet(path)
+    spark.conf.set("spark.sql.variable.substitute", "false")  # only while the view gets its name
+    spark.read.parquet(str(path)).createOrReplaceTempView(f"`{TABLE}`")
+    spark.conf.unset("spark.sql.variable.substitute")
+    result = spark.sql(to_sql(model, DIALECTS["spark"], TABLE))
+    assert result.columns == [*frame, "cluster"]
+    return [row[-1] for row in result.collect()]
+
+
+SPARK = [pytest.param(f"spark-ansi-{mode}", marks=pytest.mark.spark) for mode in ("true", "false")]
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres", *SPARK])
+def in_database(request, tmp_path):
     """The clusters that the SQL of a model gives to a frame's rows."""
     dialect = request.param
+    if dialect.startswith("spark"):
+        spark, paths = request.getfixturevalue("spark"), (tmp_path / f"{n}.parquet" for n in count())
+        spark.conf.set("spark.sql.ansi.enabled", dialect.rpartition("-")[2])
+        return lambda model, frame: in_spark(spark, next(paths), model, frame)
     if dialect == "postgres":
         connection = request.getfixturevalue("postgres")
     else:
@@ -83,13 +97,14 @@ def awkward(customers):
     return frame
 
 
-def test_every_kind_of_rule_and_view(study, awkward, in_database):
+def test_every_kind_of_rule_and_view(study, customers, awkward, in_database):
     kinds = {}
     for name in study:
         candidate = study.pool.candidates[name]
         kinds[candidate.rule.kind, np.ndim(getattr(candidate.rule, "roots", 0))] = name
         kinds[candidate.view.key] = name
     clusterings = [study[name] for name in sorted(set(kinds.values()))]
+    clusterings.append(cr.analyze(customers(), methods="latent", k=3, missing=-999)["latent-3"])
     rules = {each.portable.rule.kind for each in clusterings}
     assert rules == {"centroids", "splits", "mixture", "classes", "landmarks"}
     for clustering in clusterings:
@@ -98,7 +113,7 @@ def test_every_kind_of_rule_and_view(study, awkward, in_database):
 
 
 def test_a_short_form_with_names_needs_only_its_columns(study, awkward, in_database):
-    short = study.choose("kmeans-3", names={1: "it's", 2: "\\"}, short_form=2).chosen
+    short = study.choose("kmeans-3", names={1: "it's", 2: "\\${x}"}, short_form=2).chosen
     assert_same(in_database, short, awkward[[each.name for each in short.portable.preparation.encoders]])
 
 
@@ -170,14 +185,13 @@ def test_numbers_stored_as_text(in_database):
     assert in_database(plain_model(np.array([[3.0, 3], [-3, -3]])), frame) == [1, 1, 2, 2, 1]
 
 
-def test_sqlite_does_not_take_other_text_for_zero():
-    with closing(sqlite3.connect(":memory:")) as connection:
-        pd.DataFrame({"x0": ["9", "$9"]}).to_sql("t", connection, index=False)
-        statement = to_sql(plain_model(np.array([[3.0], [0]])), DIALECTS["sqlite"], "t")
-        assert connection.execute(statement).fetchall() == [("9", 1), ("$9", None)]
+@pytest.mark.parametrize("in_database", ["sqlite", *SPARK], indirect=True)
+def test_text_that_the_database_lets_pass_for_a_number_gets_no_cluster(in_database):
+    frame = pd.DataFrame({"x0": ["9", "$9", "$-5", "9d", "1,5", "-1e1"]})
+    assert in_database(plain_model(np.array([[3.0], [0]])), frame) == [1, None, None, None, None, 2]
 
 
-@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "spark"])
+@pytest.mark.parametrize("dialect", ["bigquery", "snowflake"])
 def test_other_dialects_parse_with_names_and_categories_intact(dialect, study, customers):
     frame = customers()
     for name in ("kmeans-3", "spectral-3"):
@@ -194,6 +208,8 @@ def test_what_a_database_cannot_hold_is_refused():
         to_sql(model, DIALECTS["duckdb"], "t")
     with pytest.raises(cr.InputError, match="--short-form"):
         to_sql(plain_model(np.eye(2, 1700)), DIALECTS["postgres"], "t")
+    with pytest.raises(cr.InputError, match="BigQuery allows 1,024,000.*--short-form"):
+        to_sql(plain_model(np.random.default_rng(0).normal(size=(40, 768))), DIALECTS["bigquery"], "t")
     with pytest.raises(cr.InputError, match="--table"):
         to_sql(model, DIALECTS["postgres"], "a..b")
 

@@ -60,11 +60,18 @@ def to_sql(model: Model, dialect: Dialect, table: str, columns: Collection[str] 
 
 def _hide_variables(select: exp.Select) -> None:
     """Spark replaces ${x} anywhere in a query, even in quotes, so that text is written with an escape."""
-    for node in [each for each in select.find_all(exp.Literal, exp.Identifier) if "${" in each.name]:
-        is_name = isinstance(node, exp.Identifier)
-        literal = exp.Literal.string(node.sql("spark")) if is_name else node
-        text = literal.sql("spark").replace("${", r"$\u007B")
-        node.replace(exp.Var(this=f"IDENTIFIER({text})" if is_name else text))
+
+    def escaped(text: str) -> str:
+        return exp.Literal.string(text).sql("spark").replace("${", r"$\u007B")
+
+    for literal in [each for each in select.find_all(exp.Literal) if "${" in each.name]:
+        literal.replace(exp.Var(this=escaped(literal.name)))
+    named: list[exp.Column | exp.Table] = [*select.find_all(exp.Column), *select.find_all(exp.Table)]
+    for node in named:
+        if any("${" in part.name for part in node.parts):
+            name = exp.Var(this=f"IDENTIFIER({escaped('.'.join(part.sql('spark') for part in node.parts))})")
+            is_table = isinstance(node, exp.Table)
+            node.replace(exp.Table(this=name, alias=node.args["alias"]) if is_table else name)
 
 
 def _check_names(names: list[str], dialect: Dialect) -> None:
