@@ -8,6 +8,7 @@ import pandas as pd
 
 from clusterreport.analysis import Analysis
 from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
 from clusterreport.geometry.threads import computing
@@ -16,7 +17,6 @@ from clusterreport.methods.model import Model
 from clusterreport.methods.naming import cluster_index
 from clusterreport.profiling import Description, Explanation, tables
 from clusterreport.progress import LOGGER
-from clusterreport.reading.table import read_new_rows
 from clusterreport.selection.ranking import Ranking
 from clusterreport.values.labeling import label_values
 
@@ -142,20 +142,16 @@ class Clustering:
         InputError
             If a column that the rule needs is absent, unreadable or wholly empty.
         """
-        data = self._ranking.pool.data
-        table = read_new_rows(new_rows, self._options, data.name, data.preparation.text_columns)
         model = self.portable if portable else self.model
         watch = Watch(self._analysis.summary, model)
         with computing(self._options.jobs):
-            assigned = model.assign(table.frame)
-        watch.add(table.frame, assigned)
-        watch.refuse_empty_columns()
+            known = self._training_labels if may_move_training_rows(model) and not portable else None
+            assigned = Pipeline(model, self._options, self._ranking.pool.data.name, watch, known).assign(
+                new_rows
+            )
         if (drift := watch.drift()).has_moved:
             LOGGER.warning("%s", drift)
-        if not portable and may_move_training_rows(model):
-            with computing(self._options.jobs):
-                assigned = self._training_labels.keep_labels(table.frame, assigned)
-        return assigned if table.index is None else assigned.set_axis(table.index)
+        return assigned
 
     @cached_property
     def _training_labels(self) -> TrainingLabels:

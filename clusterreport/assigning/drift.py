@@ -69,7 +69,7 @@ class Watch:
         self._summary, self._model = summary, model
         self._columns = {column.name: column for column in summary.columns}
         self._needed = {encoder.name for encoder in model.preparation.readers}
-        self._reader = summary.reader
+        self._reader, self.text_columns = summary.reader, summary.reader.text_columns
         self._compared: list[str] = []
         self._required: list[str] = []  # those of them that the rule needs
         self._rows = self._far = 0

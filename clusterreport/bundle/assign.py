@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TextIO
 import pandas as pd
 
 from clusterreport.assigning.drift import Watch
-from clusterreport.assigning.parts import Part, read_in_parts
+from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.assigning.record import Drift
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
 from clusterreport.bundle.config import bundle_options
@@ -50,15 +50,17 @@ def assign_file(
     model, note, training = rule_of(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
     watch = None if rules.summary is None else Watch(rules.summary, model)
-    worded = model.preparation.text_columns + (rules.summary.reader.text_columns if rules.summary else [])
     migration, filled = None, set()
     with computing(None):
         known = _training_labels(bundle, model, training)
         del training
-        for part in read_in_parts(new, bundle_options(bundle), manifest.data.name, worded, reading):
-            frame, is_first = part.table.frame, not part.start
-            by_rule, ids = _assigned(model, part, rules), _ids(manifest, frame)
-            assigned = known.keep_labels(frame, by_rule) if known else by_rule
+        stand_in = rules.stand_in if isinstance(rules.stand_in, Model) else None
+        pipeline = Pipeline(
+            model, bundle_options(bundle), manifest.data.name, watch, known, reading, stand_in
+        )
+        for part in pipeline.assign_in_parts(new.expanduser()):
+            frame, assigned, is_first = part.table.frame, part.assigned, not part.start
+            ids = _ids(manifest, frame)
             key = row_keys(ids, len(frame)) + part.start if ids is None else ids
             table = side_by_side(key, [column for _, column in assigned.round(_DECIMALS).items()])
             write_csv(table, target, header=is_first)
@@ -69,7 +71,6 @@ def assign_file(
             if watch is None:
                 filled |= _filled_columns(model, frame)
                 continue
-            watch.add(frame, by_rule)  # the summary expects what the rule gives
             if is_first and ids is not None and "row" not in suggests(str(ids.name)):
                 migration = Transitions(bundle / LABELS, model) if _has_labels(bundle, manifest) else None
             if migration is not None and ids is not None:
@@ -78,7 +79,6 @@ def assign_file(
         empty = [each.name for each in model.preparation.encoders if each.name not in filled]
         result.notes += [_NO_SUMMARY, *([f"The new rows have no value in {listed(empty)}."] if empty else [])]
     else:
-        watch.refuse_empty_columns()
         found = {
             "source": new.absolute().name,
             "rule": note,
@@ -171,24 +171,6 @@ def _training_labels(bundle: Path, model: Model, training: pd.DataFrame | None) 
 
 def _has_labels(bundle: Path, manifest: Manifest) -> bool:
     return (bundle / LABELS).is_file() and hash_file(bundle / LABELS) == manifest.files[LABELS]
-
-
-def _assigned(model: Model, part: Part, rules: StoredRules) -> pd.DataFrame:
-    frame = part.table.frame
-    try:
-        return model.assign(frame)
-    except InputError as error:
-        if part.start:
-            raise InputError(f"After the first {part.start:,} rows: {error}") from None
-        if isinstance(rules.stand_in, Model) and _has_columns(rules.stand_in, frame) > _has_columns(
-            model, frame
-        ):
-            raise InputError(f"{error} Or use the short form, with --portable.") from None
-        raise
-
-
-def _has_columns(model: Model, frame: pd.DataFrame) -> bool:
-    return all(find(name, frame.columns) for name in model.preparation.columns)
 
 
 def _filled_columns(model: Model, frame: pd.DataFrame) -> set[str]:

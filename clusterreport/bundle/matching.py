@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.bundle.assign import rule_of
 from clusterreport.bundle.config import UNRECORDED
 from clusterreport.bundle.manifest import LABELS, Manifest, read_manifest
@@ -15,7 +16,6 @@ from clusterreport.geometry.threads import computing
 from clusterreport.options import Options
 from clusterreport.phrases import listed
 from clusterreport.progress import LOGGER
-from clusterreport.reading.table import read_new_rows
 from clusterreport.study_view import StudyView
 from clusterreport.values.labeling import NOISE
 
@@ -96,10 +96,8 @@ def _column_of_numbers(manifest: Manifest) -> str:
 def _placed_by_rule(study: StudyView, bundle: Path, manifest: Manifest) -> pd.Series:
     """The bundle's name for the cluster of each of the study's rows, and blank for one that is far."""
     model = rule_of(bundle, manifest, StoredRules.read(bundle)).model
-    source, options = study.analysis.source, study.options
-    frame = read_new_rows(source, options, study.data.name, model.preparation.text_columns).frame
-    if len(frame) != study.data.n_rows:
+    with computing(study.options.jobs):
+        assigned = Pipeline(model, study.options, study.data.name).assign(study.analysis.source)
+    if len(assigned) != study.data.n_rows:
         raise InputError("Its rule reads another number of rows from the data.")
-    with computing(options.jobs):
-        assigned = model.assign(frame)
-    return assigned["cluster"].astype("string").mask(assigned["far"].fillna(True), "")
+    return assigned["cluster"].astype("string").mask(assigned["far"].fillna(True), "").reset_index(drop=True)

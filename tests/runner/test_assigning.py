@@ -73,7 +73,7 @@ def test_the_drift_report_names_the_column_and_shows_who_moved(bundle, new, cli)
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr("clusterreport.assigning.parts._MOST_ROWS_PER_PART", 10)
+    monkeypatch.setattr("clusterreport.assigning.pipeline._MOST_ROWS_PER_PART", 10)
 
 
 @pytest.mark.parametrize("ids", ["column", "none", "index"])

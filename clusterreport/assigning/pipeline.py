@@ -1,0 +1,114 @@
+"""Replay a stored model on new rows: read them as cases, encode and place them, and count them for drift."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.training_labels import TrainingLabels
+from clusterreport.errors import InputError
+from clusterreport.files import parts
+from clusterreport.methods.model import Model
+from clusterreport.options import Options
+from clusterreport.progress import advance, begin_pass, turn_to
+from clusterreport.reading.formats import parquet, reader_for
+from clusterreport.reading.table import Table, read_new_rows
+from clusterreport.values.names import find
+
+_CELLS_PER_PART, _MOST_ROWS_PER_PART = 2_000_000, 100_000
+
+
+class Part(NamedTuple):
+    table: Table
+    start: int  # the rows that came before
+    assigned: pd.DataFrame
+
+
+@dataclass
+class Pipeline:
+    """`options` and `original` say how the training table was read, and what it was called."""
+
+    model: Model
+    options: Options
+    original: str | None
+    watch: Watch | None = None
+    known: TrainingLabels | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)  # flags that override the original's layout
+    stand_in: Model | None = None  # to point to, where it needs fewer columns
+
+    def assign(self, source: Any) -> pd.DataFrame:
+        """All rows of a file, DataFrame or array at once, on their own index."""
+        table = self._read(source)
+        assigned = self._place(table.frame)
+        if self.watch:
+            self.watch.refuse_empty_columns()
+        return assigned if table.index is None else assigned.set_axis(table.index)
+
+    def assign_in_parts(self, path: Path) -> Iterator[Part]:
+        """Parquet is read as it is needed. In other files, the last line can change how the first is read."""
+        rows, columns = parquet.shape(path) if _is_parquet(path) else (0, 0)
+        if rows > _rows_per_part(columns):
+            tables = self._batches(path, _rows_per_part(columns))
+        else:
+            whole = self._read(path)
+            rows, columns = whole.frame.shape
+            tables = _slices(whole, _rows_per_part(columns))
+        turn_to("Assigning")
+        begin_pass(f"{rows:,} rows", rows)
+        start = 0
+        for table in tables:
+            try:
+                assigned = self._place(table.frame)
+            except InputError as error:
+                raise InputError(self._in_context(error, table.frame, start)) from None
+            yield Part(table, start, assigned)
+            start += len(table.frame)
+            advance(len(table.frame))
+        if self.watch:
+            self.watch.refuse_empty_columns()
+
+    def _read(self, source: Any) -> Table:
+        """A row for each case."""
+        text = self.model.preparation.text_columns + (self.watch.text_columns if self.watch else [])
+        return read_new_rows(source, self.options, self.original, text, **self.reading)
+
+    def _place(self, frame: pd.DataFrame) -> pd.DataFrame:
+        assigned = self.model.assign(frame)
+        if self.watch:
+            self.watch.add(frame, assigned)  # the summary expects what the rule gives
+        return self.known.keep_labels(frame, assigned) if self.known else assigned
+
+    def _in_context(self, error: InputError, frame: pd.DataFrame, start: int) -> str:
+        if start:
+            return f"After the first {start:,} rows: {error}"
+        if self.stand_in and _has_columns(self.stand_in, frame) and not _has_columns(self.model, frame):
+            return f"{error} Or use the short form, with --portable."
+        return str(error)
+
+    def _batches(self, path: Path, size: int) -> Iterator[Table]:
+        for frame in parquet.read_batches(path, size):
+            table = self._read(frame)
+            if table.decimal == ",":  # a later part may have too few numbers to show it
+                self.reading = {"decimal": ",", **self.reading}
+            yield table
+
+
+def _has_columns(model: Model, frame: pd.DataFrame) -> bool:
+    return all(find(name, frame.columns) for name in model.preparation.columns)
+
+
+def _is_parquet(path: Path) -> bool:
+    return os.access(path, os.R_OK) and bool(parts(path)) and reader_for(path) is parquet.read
+
+
+def _rows_per_part(columns: int) -> int:
+    return min(_MOST_ROWS_PER_PART, _CELLS_PER_PART // max(1, columns))
+
+
+def _slices(table: Table, size: int) -> Iterator[Table]:
+    for start in range(0, len(table.frame), size):
+        yield replace(table, frame=table.frame.iloc[start : start + size].reset_index(drop=True))
