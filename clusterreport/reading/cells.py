@@ -121,7 +121,7 @@ def typed(
 
 def _measure(name: str, text: pa.Array, *, is_forced: bool) -> Parsed | None:
     """Durations or degrees. A quick test spares most columns the closer look."""
-    if not like(text[:10_000].drop_null()[:200], r"\d.*[^\d.,]|^[NSEWP]").any():
+    if not like(text[:10_000].drop_null()[:200], r"\d.*[^\d.,]|^[NSEWP].*\d").any():
         return None
     return written_durations(name, text, is_forced=is_forced) or written_degrees(text)
 

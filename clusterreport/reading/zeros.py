@@ -1,5 +1,6 @@
 """Dashes and "none" among numbers, which stand for 0 in some files and for a gap in others."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -28,7 +29,9 @@ def read_zeros(
         typed.facts[name].setdefault("zeros", []).extend(words)
         typed.decisions.append(Decision("Read as 0", evidence, "--missing", [name], "value"))
 
-    worded = {name: columns[name] for name, parsed in found.items() if parsed.has_words}
+    worded = {
+        name: columns[name] for name, parsed in found.items() if _has_words(columns[name], parsed, options)
+    }
     named = [fold(word) for word in options.zero]
     for name, text in worded.items():
         dashes = is_accounting_zero(text)
@@ -62,6 +65,12 @@ def read_zeros(
                 )
             else:
                 typed.decisions.append(Decision("Read as missing", f"'{word}'", "--zero", [name], "value"))
+
+
+def _has_words(text: pa.Array, parsed: Parsed, options: Options) -> bool:
+    """A quick test that spares most columns a closer look."""
+    cells = text.filter(np.nan_to_num(parsed.values) == 0).drop_null().unique().to_pylist()
+    return bool(cells and options.zero) or any(re.search(r"(?i)[-–—]|none|nil", cell) for cell in cells)
 
 
 def _may_hide_zeros(values: np.ndarray) -> bool:

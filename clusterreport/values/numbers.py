@@ -15,7 +15,7 @@ BLANKS = frozenset(
     ["", ".", "-", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "(null)", "\\n", "#n/a", "#na", "#nv"]
     + ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "--", "–", "—"]
 )
-_NO_NUMBER = [*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"]
+_NO_NUMBER = pa.array([*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"])
 
 # What spreadsheets show for a failed formula, in any language: #VALEUR!, #¿NOMBRE?, #Н/Д, Err:502.
 _ERROR = (
@@ -81,7 +81,7 @@ def among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
 
 def no_number(text: pa.Array) -> np.ndarray:
     """The cells that stand for a missing number."""
-    return among(text.fill_null(""), _NO_NUMBER) | _is_error(text)
+    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), _NO_NUMBER)) | _is_error(text)
 
 
 def without_errors(text: pa.Array) -> pa.Array:
@@ -171,20 +171,19 @@ class Parsed:
     values: np.ndarray
     stray: np.ndarray
     unit: str = ""
-    has_words: bool = True  # False if each cell is empty or a plain number
 
 
 def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     """Read trimmed text as numbers. A sign or unit that differs from the rest of its column is stray."""
     if (values := plain_numbers(text, mark)) is not None:
-        return Parsed(values, np.zeros(len(text), dtype=bool), has_words=False)
-    text = pc.if_else(is_accounting_zero(text), "0", text)
+        return Parsed(values, np.zeros(len(text), dtype=bool))
     missing = no_number(text)
     if (values := plain_numbers(pc.if_else(missing, None, text), mark)) is not None:
         return Parsed(values, np.zeros(len(text), dtype=bool))
 
     coded = text.dictionary_encode()  # the pattern is slow, and values often repeat
-    parts = _parts(coded.dictionary).take(coded.indices)
+    cells = pc.if_else(is_accounting_zero(coded.dictionary), "0", coded.dictionary)
+    parts = _parts(cells).take(coded.indices)
     digits = pc.struct_field(parts, "digits")
     valid = like(digits, _grammar(mark))
 

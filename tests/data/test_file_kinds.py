@@ -134,6 +134,14 @@ def test_hidden_cells_are_read_and_the_report_says_so(read, tmp_path):
         )
 
 
+def test_percentages_in_an_ods_sheet_are_read_as_shown(read, tmp_path):
+    with zipfile.ZipFile(FIXTURES / "shop.ods") as book, zipfile.ZipFile(tmp_path / "a.ods", "w") as copy:
+        for name in book.namelist():
+            copy.writestr(name, book.read(name).replace(b'value-type="float"', b'value-type="percentage"'))
+    table = read(tmp_path / "a.ods")
+    assert list(table.frame.visits) == list(100 * SHOP.visits) and table.about("visits").unit == "%"
+
+
 def test_cells_with_only_a_format_do_not_count_towards_the_limits(read, tmp_path):
     with pd.ExcelWriter(tmp_path / "shop.xlsx", engine="openpyxl") as writer:
         SHOP.to_excel(writer, index=False)
