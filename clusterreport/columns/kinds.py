@@ -15,6 +15,8 @@ from clusterreport.reading.table import Table
 from clusterreport.values.names import suggests
 from clusterreport.values.variables import as_numbers, is_number, level_counts
 
+CODES = "Codes, by their name and values"
+
 
 class Kinds:
     """The answer for a column follows `questions`, and so can change once that has read it."""
@@ -42,12 +44,12 @@ class Kinds:
         if name in self._asked.ordinal:
             return None
         labels = self._table.value_labels.get(name, {})
-        if facts.distinct <= 2 * len(labels) and _are_most_labelled(facts, labels):
+        is_short = facts.distinct < 2 * len(labels)
+        if is_short and len(labels.keys() & facts.categories.names) > facts.distinct / 2:
             return "The file labels its values"
-        is_named_as_class = "class" in suggests(name) or "outcome" in suggests(name)
-        if is_named_as_class and name in self._asked.with_role("target"):
+        if suggests(name) & {"class", "outcome"} and name in self._asked.with_role("target"):
             return "Class numbers" if facts.distinct <= 10 and facts.is_whole else None
-        return "Codes, by their name and values" if facts.is_named_as_code else None
+        return CODES if facts.is_named_as_code else None
 
     def is_scattered(self, facts: ColumnFacts) -> bool:
         """Whether it has many categories, and most rows are in rare ones."""
@@ -72,7 +74,3 @@ class Kinds:
         numbers = {name: as_numbers(cells) for name in free if is_number(cells := frame[name])}
         constant = sum(not np.fmin.reduce(values) < np.fmax.reduce(values) for values in numbers.values())
         return self._options.metric == "euclidean" and bool(sparse_columns(numbers, len(free) - constant))
-
-
-def _are_most_labelled(facts: ColumnFacts, labels: dict[str, str]) -> bool:
-    return sum(value in labels for value in facts.categories.names) > facts.distinct / 2

@@ -1,6 +1,7 @@
 """Codes that stand for "no value", such as -999: those that the user declares, and those that are evident."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -84,16 +85,17 @@ class MissingCodes:
         """What was read as missing in these columns."""
         for name in columns:
             if name in self._refusals:
-                yield Decision(
-                    "Read as missing", "answers such as “Don't know”", "--categorical", [name], "value"
-                )
+                yield refusals_in(name)
             if name in self._emptied and name in self._guessed:
                 codes = f"{listing(self._guessed[name])}, a code for no answer"
                 yield Decision("Read as missing", codes, "--missing", [name], "value")
             elif name in self._emptied:
-                yield Decision(
-                    "Read as missing, as asked", listing(self._declared[name]), "--missing", [name]
-                )
+                codes = listing(self._declared[name])
+                yield Decision("Read as missing, as asked", codes, "--missing", [name])
+
+
+def refusals_in(name: str) -> Decision:
+    return Decision("Read as missing", "answers such as “Don't know”", "--categorical", [name], "value")
 
 
 def declared_codes(options: Options, columns: Sequence[str]) -> dict[str, list[str]]:
@@ -155,10 +157,8 @@ def _codes_among_words(facts: ColumnFacts) -> list[str]:
     codes = {answer: number for answer, number in bare.items() if number in _CODES and abs(number) >= 77}
     if any(abs(bare[answer]) > WIDEST_RATING for answer in bare.keys() - codes.keys()):
         return []
-    is_scale = bool(
-        codes and strengths(words for _, words in parts.values() if words and not is_off_scale(words))
-    )
-    return [answer for answer, number in codes.items() if number < 0 or is_scale]
+    said = [words for _, words in parts.values() if words]
+    return [code for code in codes if codes[code] < 0 or strengths(filterfalse(is_off_scale, said))]
 
 
 def _is_far_outside(value: float, low: float, high: float) -> bool:

@@ -38,10 +38,11 @@ def is_in_order(numbers: np.ndarray) -> bool:
 
 
 def is_evenly_spread(numbers: np.ndarray) -> bool:
-    """Measurements thin out towards an end, or fall into groups. Rows that share a value count as one."""
+    """Measurements thin out towards an end, or fall into groups."""
     numbers = numbers[numbers == numbers]
     shares = np.histogram(numbers, _BINS)[0] / len(numbers)
-    cases = min(len(np.unique(numbers)), 200)  # among many, even a slight slope is significant
+    # Rows that share an ID are not independent, and among many even a slight slope is significant.
+    cases = min(len(numbers), 3 * len(np.unique(numbers)), 200)
     return bool(cases * _BINS * np.square(shares - 1 / _BINS).sum() < _UNEVEN)
 
 

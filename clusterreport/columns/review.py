@@ -1,7 +1,11 @@
 """A second look at the roles, for what shows only in several columns together."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from clusterreport.columns.kinds import CODES
+from clusterreport.columns.missing_codes import refusals_in
 from clusterreport.columns.repeats import Entities, find_entities
 from clusterreport.columns.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
 from clusterreport.columns.screening import rare_columns_with_groups, restatements
@@ -14,24 +18,26 @@ _EFFECTS = {
     "id": "Taken as the ID",
     "truth": "Held out as known classes",
     "weight": "Taken as the rows' weights",
+    "ordinal": "Read as points on a scale",
 }
 
 
 def review(roles: Roles) -> Entities | None:
     """Correct the roles and record the decisions. Return the entities that the rows repeat, if any."""
     _keep_split_ballot(roles)
+    rare = {column.name: column for column in roles.columns if column.role == "ignored" and column.describes}
     entities = _find_entities(roles)
-    _keep_rare_groups(roles)
+    _keep_rare_groups(roles, rare)
     _count_measurements_once(roles)
-    _report(roles)
+    roles.decisions += (each for column in roles.columns for each in _guesses(roles, column))
+    roles.decisions += roles.codes.decisions(roles.named(*FEATURE_ROLES, "truth", "target", "describe"))
     return entities
 
 
 def _keep_split_ballot(roles: Roles) -> None:
     gappy = {name: each.numbers if each.is_number else each.categories for name, each in roles.gappy.items()}
-    if gappy and is_split_ballot(
-        gappy | {name: roles.variables[name] for name in roles.named(*FEATURE_ROLES)}
-    ):
+    others = {name: roles.variables[name] for name in roles.named(*FEATURE_ROLES)}
+    if gappy and is_split_ballot(gappy | others):
         for name in gappy:
             roles.restore(name)
 
@@ -65,8 +71,8 @@ def _leave_out(column: Column, reason: str, *, describes: bool) -> None:
     column.treatment = TREATMENTS["ignored"] if describes else "Not used"
 
 
-def _keep_rare_groups(roles: Roles) -> None:
-    rare = {column.name: column for column in roles.thin if column.describes}
+def _keep_rare_groups(roles: Roles, rare: dict[str, Column]) -> None:
+    """`rare` were left out for being nearly all one value."""
     for name in rare_columns_with_groups({name: roles.variables[name] for name in rare}):
         role = "numeric" if isinstance(roles.variables[name], np.ndarray) else "categorical"
         rare[name].role = "ordinal" if name in roles.questions.readings else role
@@ -82,31 +88,25 @@ def _count_measurements_once(roles: Roles) -> None:
             _leave_out(numeric[name], f"The same as '{original}' on another scale", describes=True)
 
 
-def _has_many_levels(roles: Roles, name: str) -> bool:
-    """Two numbers are the same two, whether as amounts or as categories."""
-    return roles.table.frame[name].nunique() > 2 and name not in roles.table.value_labels
+def _guesses(roles: Roles, column: Column) -> Iterator[Decision]:
+    name, role, asked = column.name, column.role, roles.asked
+    if name in roles.questions.off_scale:
+        yield refusals_in(name)
+    if name in roles.questions.ticks and role != "ignored":
+        yield Decision("Blanks were read as no", "tick boxes", "--ignore", [name], "value")
+    is_unused = role in ("ignored", "describe") and not asked.uses(name)
+    if name in asked.roles or name in asked.insisted or is_unused:
+        return
+    evidence = column.reason[0].lower() + column.reason[1:]
+    if role in _EFFECTS:
+        yield Decision(_EFFECTS[role], evidence, column.flag, [name], "column")
+    elif column.reason == CODES:
+        yield Decision("Taken as categories", evidence, column.flag, [name], "column")
+    elif role == "numeric" and _is_named_otherwise(name, np.asarray(roles.variables[name])):
+        effect = "Clustered as numbers, though named like codes, dates or weights"
+        yield Decision(effect, "", "--categorical, --ignore", [name], "result")
 
 
-def _is_named_otherwise(roles: Roles, name: str) -> bool:
-    hints, values = suggests(name), np.asarray(roles.variables[name])
-    could_be_codes = hints & {"id", "code", "class", "date"} and not (values % 1 > 0).any()
-    return bool(could_be_codes or "survey weight" in hints)
-
-
-def _report(roles: Roles) -> None:
-    """Record each role that was guessed, and what was read as missing."""
-    for column in roles.columns:
-        name, asked = column.name, roles.asked
-        if name in asked.roles or name in asked.insisted or not (asked.uses(name) or column.role == "weight"):
-            continue
-        is_retyped = (
-            column.role == "categorical" and column.flag == "--numeric" and _has_many_levels(roles, name)
-        )
-        if column.role in _EFFECTS or is_retyped:
-            effect = _EFFECTS.get(column.role, "Taken as categories")
-            evidence = column.reason[0].lower() + column.reason[1:]
-            roles.decisions.append(Decision(effect, evidence, column.flag, [name], "column"))
-        elif column.role == "numeric" and _is_named_otherwise(roles, name):
-            effect = "Clustered as numbers, though named like codes, dates or weights"
-            roles.decisions.append(Decision(effect, "", "--categorical, --ignore", [name], "result"))
-    roles.decisions += roles.codes.decisions(roles.named(*FEATURE_ROLES, "truth", "target", "describe"))
+def _is_named_otherwise(name: str, values: np.ndarray) -> bool:
+    could_be_codes = suggests(name) & {"id", "code", "class", "date"} and not (values % 1 > 0).any()
+    return bool(could_be_codes or "survey weight" in suggests(name))

@@ -20,7 +20,6 @@ from clusterreport.columns.stray_cells import Strays
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.phrases import counted
 from clusterreport.reading.table import Table
 from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, suggests
 from clusterreport.values.variables import Variable, with_labels
@@ -62,8 +61,7 @@ class Roles:
         self.codes = MissingCodes(table, options)
         self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
         self.times: dict[str, pd.Series] = {}
-        self.thin: list[Column] = []  # measurements that are mostly missing or mostly one value
-        self.gappy: dict[str, ColumnFacts] = {}  # those of them that a split ballot may explain
+        self.gappy: dict[str, ColumnFacts] = {}  # those left out for gaps that a split ballot may explain
         self.questions = Questions(table, options.metric, asked)
         self.weights = weight_columns(table, asked)
         self._kinds = Kinds(table, options, asked, self.questions)
@@ -92,7 +90,6 @@ class Roles:
     def restore(self, name: str) -> None:
         """Cluster a column that was set aside for its gaps."""
         place, facts = self.table.frame.columns.get_loc(name), self.gappy[name]
-        self.thin.remove(self.columns[place])
         self.columns[place] = replace(self._feature(facts), missing=facts.missing)
         self._keep(self.columns[place], facts)
 
@@ -106,8 +103,8 @@ class Roles:
         """With a question's answers read, and without evident codes. Among amounts, "Don't know" is one."""
         if not facts.is_number:
             facts = self._without_codes(facts, guess=True)
-        if not facts.is_number and (answers := self.questions.read(facts)):
-            return answers
+            if not facts.is_number and (answers := self.questions.read(facts)):
+                return answers
         if facts.is_number:
             is_amount = facts.distinct > _MOST_RATINGS and not self._kinds.why_categorical(facts)
         else:
@@ -127,25 +124,21 @@ class Roles:
     def _describing(self, facts: ColumnFacts, named: Column | None = None) -> Column:
         """Only ordinary columns describe. One that is `named` in --describe may look like an identifier."""
         name = facts.name
-        is_open = facts.present and not facts.is_date and not self._has_too_many_values(facts)
+        is_varied = (facts.is_free_text and not facts.has_numbers) or self._kinds.is_scattered(facts)
+        is_open = facts.present and not (facts.is_date or is_varied)
         if named and is_open:
             self._strays.check(facts)
             return named
         if named:
-            evidence = "dates, free text or too many categories"
-            self.decisions.append(
-                Decision("Cannot describe the clusters", evidence, "--describe", [name], "column")
-            )
-            return Column(name, "ignored", "Dates, free text or too many categories")
+            reason = "Dates, free text or too many categories"
+            self.decisions.append(Decision("Left out", reason.lower(), "--describe", [name], "column"))
+            return Column(name, "ignored", reason)
         is_personal = facts.is_long_code or (suggests(name) & {"id", "personal"} and facts.is_numbering)
         is_muddled = facts.distinct > _MOST_RATINGS and facts.has_numbers
         reason = "Not named in --use" if self.options.use else "Matched by --describe"
         if is_open and facts.distinct > 1 and self.asked.describes(name) and not (is_personal or is_muddled):
             return Column(name, "describe", reason, "--ignore")
         return Column(name, "ignored", reason, "--use")
-
-    def _has_too_many_values(self, facts: ColumnFacts) -> bool:
-        return (facts.is_free_text and not facts.has_numbers) or self._kinds.is_scattered(facts)
 
     def named(self, *roles: str) -> list[str]:
         return [column.name for column in self.columns if column.role in roles]
@@ -196,34 +189,32 @@ class Roles:
         return None
 
     def _unsuitable(self, facts: ColumnFacts) -> Column | None:
-        name, share_missing = facts.name, facts.missing / len(facts.cells)
+        name = facts.name
         if facts.is_date:
             return Column(name, "ignored", "Dates or times", facts.flag)
-        is_prose = facts.is_free_text
-        if share_missing > _MOST_MISSING:
-            may_stay = facts.is_number and share_missing <= _MOST_MISSING_WITH_GROUPS
-            if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
-                return None
-            column = Column(name, "ignored", f"Missing in {share_missing:.0%} of the rows", facts.flag)
-            if facts.is_number or not (is_prose or "prose" in suggests(name)):
-                self.thin.append(column)
-                is_amount = facts.is_number and not self._kinds.is_scattered(facts)
-                if is_amount or facts.distinct <= _MOST_RATINGS:
-                    self.gappy[name] = facts
-            return column
-        if not facts.is_number:
-            self._strays.check(facts)
-            if is_prose:
-                return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
+        if facts.missing > _MOST_MISSING * len(facts.cells):
+            return self._with_many_gaps(facts)
+        self._strays.check(facts)
+        if facts.is_free_text:
+            return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
         if self._kinds.is_scattered(facts):
-            return Column(name, "ignored", f"Too many categories ({facts.distinct:,})", facts.flag)
-        if self.options.metric == "euclidean" and facts.top_share >= MOST_ONE_VALUE:
-            if self._kinds.is_sparse and facts.is_number:
-                return None
-            reason = f"One value in {min(facts.top_share, 0.99):.0%} of the rows"
-            self.thin.append(Column(name, "ignored", reason, facts.flag, describes=True))
-            return self.thin[-1]
+            return Column(name, "ignored", "Many categories, most of them rare", facts.flag)
+        is_nearly_constant = self.options.metric == "euclidean" and facts.top_share >= MOST_ONE_VALUE
+        if is_nearly_constant and not (facts.is_number and self._kinds.is_sparse):
+            return Column(
+                name, "ignored", f"At least {MOST_ONE_VALUE:.0%} one value", facts.flag, describes=True
+            )
         return None
+
+    def _with_many_gaps(self, facts: ColumnFacts) -> Column | None:
+        may_stay = facts.is_number and facts.missing <= _MOST_MISSING_WITH_GROUPS * len(facts.cells)
+        if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
+            return None
+        is_amount = facts.is_number and not self._kinds.is_scattered(facts)
+        is_open_question = facts.is_free_text or "prose" in suggests(facts.name)
+        if is_amount or (facts.distinct <= _MOST_RATINGS and not is_open_question):
+            self.gappy[facts.name] = facts
+        return Column(facts.name, "ignored", f"Over {_MOST_MISSING:.0%} missing", facts.flag)
 
     def _feature(self, facts: ColumnFacts) -> Column:
         if reason := self._kinds.why_categorical(facts):
@@ -254,11 +245,8 @@ class Roles:
         if facts.infinite:
             self.decisions.append(Decision("Read as missing", "infinite values", None, [name], "value"))
         if facts.respelt:
-            effect, evidence = (
-                "Spellings of one category were merged",
-                counted(len(facts.respelt), "spelling"),
-            )
-            self.decisions.append(Decision(effect, evidence, "--categorical", [name], "value"))
+            effect = "Categories that differ only in letter case or spacing were merged"
+            self.decisions.append(Decision(effect, "", "--categorical", [name], "value"))
 
     def _note_if_key_or_time(self, column: Column, facts: ColumnFacts) -> None:
         name, hints = facts.name, suggests(facts.name)

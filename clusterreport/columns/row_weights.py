@@ -13,7 +13,7 @@ from clusterreport.values.names import suggests
 from clusterreport.values.numbers import mostly_numbers, parse_numbers
 from clusterreport.values.variables import as_numbers, as_text, is_number
 
-_GLANCE = 500
+_ROWS_READ = 500
 # How far the mean of weights that were scaled to 1 may lie from it.
 _ROUNDING, _SUBSAMPLE = 0.001, 0.1
 
@@ -34,16 +34,18 @@ def _is_evident(table: Table, name: str) -> bool:
     values = values[~np.isnan(values)]
     if not len(values) or values.min() == values.max():
         return False
-    is_fractional = bool((values != np.rint(values)).any())
-    excess = abs(values.mean() - 1) if is_fractional else np.inf
-    if excess <= _ROUNDING:
-        return True
-    return ("survey weight" in hints or excess <= _SUBSAMPLE) and _is_questionnaire(table)
+    if (values == np.rint(values)).all():  # each row stands for this many people
+        return "survey weight" in hints and values.mean() >= 100 and _is_questionnaire(table)
+    excess = abs(values.mean() - 1)
+    is_likely = "survey weight" in hints or excess <= _SUBSAMPLE
+    return bool(excess <= _ROUNDING or (is_likely and _is_questionnaire(table)))
 
 
 def _is_questionnaire(table: Table) -> bool:
     """Whether most columns have only a few different answers."""
-    asked = [cells for name, cells in table.frame[:_GLANCE].items() if not table.about(name).is_bookkeeping]
+    asked = [
+        cells for name, cells in table.frame[:_ROWS_READ].items() if not table.about(name).is_bookkeeping
+    ]
     closed = sum(len((cells if is_number(cells) else as_text(cells)).unique()) <= 12 for cells in asked)
     return closed >= max(4, len(asked) / 2)
 
@@ -90,9 +92,6 @@ def weight_decisions(name: str, weights: np.ndarray, options: Options) -> list[D
     )
     decisions = [Decision(text, flag="--row-weight", changes="result")]
     if zeros := int((weights == 0).sum()):
-        decisions.append(
-            Decision(
-                "Got no cluster", f"{counted(zeros, 'row')} with a weight of 0", "--row-weight", changes="row"
-            )
-        )
+        evidence = f"{counted(zeros, 'row')} with a weight of 0"
+        decisions.append(Decision("Got no cluster", evidence, "--row-weight", changes="row"))
     return decisions

@@ -25,19 +25,20 @@ def cautions(
             "which is more than chance explains. All were kept, and count in the clusters' sizes",
             changes="result",
         )
-    yield from _filled(variables)
-    yield from _twins(variables, preparation)
+    yield from _filled(variables, preparation.metric)
+    yield from _near_copies(variables, preparation)
     yield from _wild_values(variables, preparation)
 
 
-def _filled(variables: Mapping[str, Variable]) -> Iterator[Decision]:
+def _filled(variables: Mapping[str, Variable], metric: str) -> Iterator[Decision]:
+    effect = "Many gaps were skipped" if metric == "gower" else "Many gaps were filled in"
     shares = {name: is_missing(variable).mean() for name, variable in variables.items()}
     for name in sorted(shares, key=lambda name: -shares[name]):
         if shares[name] >= _MANY_FILLED:
-            yield Decision("Many values are missing", f"{shares[name]:.0%}", "--ignore", [name], "value")
+            yield Decision(effect, f"{shares[name]:.0%}", "--ignore", [name], "value")
 
 
-def _twins(variables: Mapping[str, Variable], preparation: Preparation) -> Iterator[Decision]:
+def _near_copies(variables: Mapping[str, Variable], preparation: Preparation) -> Iterator[Decision]:
     single = [encoder for encoder in preparation.encoders if len(encoder.feature_names) == 1]
     columns = [encoder.encode(variables[encoder.name])[:, 0] for encoder in single]
     for first, second in correlated_pairs(columns, _NEARLY_IDENTICAL):

@@ -51,8 +51,8 @@ def words_looked_for():
 def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, saved):
     words = words_looked_for()
     assert {"id", "code", "weight", "date", "label", "duration", "region"} < set(words)
-    built = ["_".join(rng.choice(words, rng.integers(1, 3))) + f"_{word}" for word in words]
-    for some in np.array_split(rng.permutation(sorted({*words, *built})), 60):
+    built = ["_".join(rng.choice(words, rng.integers(1, 3))) + f"_{word}" for word in rng.choice(words, 100)]
+    for some in np.array_split(rng.permutation(sorted({*words, *built})), 30):
         frame = pd.DataFrame({"first": rng.normal(size=N)} | {n: MEASUREMENTS[kind](rng) for n in some})
         # Classes 1 to 5 are the same values as a rating, so under these few whole names they are classes.
         classes = [name for name in some if "class" in names.suggests(name)]

@@ -30,7 +30,7 @@ def test_the_rare_group_is_found(noise, rng, load):
 def test_rare_flags_count_if_the_same_rows_have_them(noise, load):
     data = load(noise.assign(late=FEW, fined=np.where(FEW, "yes", "no"), moved=FEW[::-1]))
     assert set(data.preparation.feature_columns) == {"a", "b", "late", "fined"}
-    assert "'moved' (one value in 96% of the rows)" in data.changes[0].text
+    assert "'moved' (at least 95% one value)" in data.changes[0].text
 
 
 def test_a_gappy_column_is_kept_if_it_falls_into_groups_and_named_either_way(noise, rng, load):
@@ -41,7 +41,7 @@ def test_a_gappy_column_is_kept_if_it_falls_into_groups_and_named_either_way(noi
     )
     assert data.preparation.feature_names == ["a", "b", "split"]
     assert {each.columns[0]: each.effect for each in data.changes} == {
-        "split": "Many values are missing",
+        "split": "Many gaps were filled in",
         "even": "Left out",
         "tail": "Left out",
     }

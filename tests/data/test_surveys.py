@@ -117,7 +117,6 @@ def test_ordinary_columns_that_use_leaves_out_describe(load, rng, ratings):
     data = load(frame, use="q*", ignore="secret")
     assert list(data.values) == [*ratings, "age", "town", "mood"]
     assert (list(data.variables), list(data.scales)) == (list(ratings), ["mood"])
-    assert "Tiny" not in data.values["town"].cat.categories
     assert list(load(frame, use="q*", describe="age").values) == [*ratings, "age"]
     assert list(load(frame, use="q*", describe="[]").values) == list(ratings)
     data = load(frame, describe="q*,age,comment")

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from clusterreport.catalog.column_types import COLUMN_TYPES
@@ -99,15 +100,12 @@ def _flag(flag: str | None) -> Cell:
 @guarded("the other choices")
 def _choices(study: StudyView) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
-    choices = [(worded(alike), ", ".join(flags(alike))) for alike in by_effect(data.decisions)]
+    choices = [(worded(alike), flags(alike)) for alike in by_effect(data.decisions)]
     if rows := sampled(study, len(pool.sample)):
         ran = {fit.method for fit in pool.fits if fit.is_prepared}
         whole = [method.name for method in METHODS.values() if method.refine and method.key in ran]
-        fitted = (
-            f"{listing(whole)} on the prepared columns used all rows. "
-            if whole and not pool.space.uses_mds
-            else ""
-        )
+        on_all_rows = whole and not pool.space.uses_mds
+        fitted = f"{listing(whole)} on the prepared columns used all rows. " if on_all_rows else ""
         extended = f" {fitted}All else was fitted to the sample and extended to the remaining rows."
         choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
     if pool.space.uses_mds:
@@ -118,11 +116,8 @@ def _choices(study: StudyView) -> list[Any]:
     if pool.fits:
         is_range = len(pool.ks) > 2 and len(pool.ks) == pool.ks[-1] - pool.ks[0] + 1
         ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12, "or")
-        capped = (
-            " The data has too few different rows for more."
-            if pool.ks[-1] < (options.k or USUAL_KS)[-1]
-            else ""
-        )
+        is_capped = pool.ks[-1] < (options.k or USUAL_KS)[-1]
+        capped = " The data has too few different rows for more." if is_capped else ""
         further = sorted({fit.k for fit in pool.fits if fit.k > pool.ks[-1]})
         beyond = f" Some fits with {listing(map(str, further), 6, 'or')} were kept too." if further else ""
         choices.append((f"Methods were asked for {ks} clusters.{capped}{beyond}", "--k"))
@@ -132,14 +127,12 @@ def _choices(study: StudyView) -> list[Any]:
         )
         choices.append((f"For scoring, each row that a clustering calls noise {fate}.", "--noise"))
     choices.append((f"Every random choice used the seed {options.seed}.", "--seed"))
-    return [
-        Heading("Other choices", 3),
-        table(
-            ["Choice", "Change with"],
-            [[text, _flag(flag)] for text, flag in choices],
-            density="compact",
-        ),
-    ]
+    return [Heading("Other choices", 3), decisions_table("Choice", choices)]
+
+
+def decisions_table(heading: str, lines: Iterable[tuple[str, str]]) -> Any:
+    """Each line is a sentence, and the flags that change what it says."""
+    return table([heading, "Change with"], [[text, _flag(flag)] for text, flag in lines], density="compact")
 
 
 @guarded("the methods")
@@ -151,11 +144,7 @@ def _methods(study: StudyView) -> list[Any]:
     rows: list[list[Any]] = [
         [
             Cell(method_name(method), fit="nowrap"),
-            join(
-                method_of(method).description or "Your own clusterer.",
-                " ",
-                strong(outcome),
-            ),
+            join(method_of(method).description or "Your own clusterer.", " ", strong(outcome)),
         ]
         for method, outcome in outcomes.items()
     ]

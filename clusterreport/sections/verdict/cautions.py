@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.catalog.methods import METHODS, method_name
-from clusterreport.decisions import Decision, by_effect, flags, worded
+from clusterreport.decisions import Decision, by_effect, flags, shortened, worded
 from clusterreport.exhibits.blocks import Heading, bullets
-from clusterreport.exhibits.text import Text, code, join
+from clusterreport.exhibits.text import code, join
 from clusterreport.phrases import listing
 from clusterreport.profiling.levels import rows_to_try
+from clusterreport.sections.method.section import decisions_table
 from clusterreport.sections.wording.cluster_names import firmness, noun, sampled
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted
@@ -16,27 +17,29 @@ from clusterreport.selection.wording import notes
 from clusterreport.study_view import StudyView
 
 _POOR_MATCH = 0.25  # in expected ARI
-_DETAIL = [(8, 6), (5, 3), (3, 2), (2, 1), (1, 1)]  # how many reasons a line gives, and names for each
-_MOST_LETTERS = 700
+_LETTERS, _LETTERS_PER_CLUSTER = 1900, 200  # the room on page one for decisions, and what each cluster takes
 
 
 def cautions(study: StudyView) -> list[Any]:
-    items = [*_about_the_result(study), *_about_the_data(study.data.changes), *_about_the_run(study)]
-    return [Heading("Keep in mind", 3), bullets(items)] if items else []
+    changes = [each for each in study.data.changes if each.changes != "result"]
+    about_the_data = by_effect(each for each in study.data.changes if each.changes == "result")
+    doubts = (
+        join(worded(alike, 3, 5)[:-1], [" (", code(flags(alike)), ")"] if flags(alike) else None, ".")
+        for alike in about_the_data
+    )
+    items = [*_about_the_result(study), *doubts, *_about_the_run(study)]
+    return [
+        [Heading("Keep in mind", 3), bullets(items)] if items else None,
+        _changes(changes, study.featured.k),
+    ]
 
 
-def _about_the_data(decisions: list[Decision]) -> Iterator[Text]:
-    """A line for each effect. The more there is to say, the fewer columns are named."""
+def _changes(decisions: list[Decision], k: int) -> list[Any]:
     groups = by_effect(decisions)
-    for most_reasons, most_names in _DETAIL:
-        lines = [worded(alike, most_reasons, most_names) for alike in groups]
-        if sum(map(len, lines)) <= _MOST_LETTERS:
-            break
-    for line, alike in zip(lines, groups, strict=True):
-        remedy = join(" (", join(map(code, flags(alike)), between=", "), ")") if flags(alike) else ""
-        yield join(line.removesuffix("."), remedy, ".")
-    if lines != [worded(alike) for alike in groups]:
-        yield join("“Data and method” names the other columns.")
+    lines = shortened(groups, _LETTERS - _LETTERS_PER_CLUSTER * min(k, 6))
+    is_whole = lines == [worded(alike) for alike in groups]
+    heading = "What was done to the data" + ("" if is_whole else " (in full under “Data and method”)")
+    return [decisions_table(heading, zip(lines, map(flags, groups), strict=True))] if groups else []
 
 
 def _about_the_result(study: StudyView) -> Iterator[Any]:
@@ -58,10 +61,8 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
     if is_unstable:
         yield f"Refitting changes these {what}s a lot, so another sample may be divided differently."
     ks = study.pool.ks
-    is_at_the_limit = (
-        best.kind == "fitted" and len(ks) > 1 and best.k == ks[-1] == (study.options.k or [0])[-1]
-    )
-    if is_at_the_limit and what != "slice" and not (is_unstable or study.overrules):
+    is_at_the_limit = len(ks) > 1 and best.k == ks[-1] == (study.options.k or [0])[-1]
+    if is_at_the_limit and best.kind == "fitted" and what != "slice" and not (is_unstable or study.overrules):
         yield join(f"{best.k} is the most clusters that were tried; more may fit better (", code("--k"), ").")
     yield from notes(study.evidence, study.choice)
 
