@@ -43,7 +43,8 @@ def is_evenly_spread(numbers: np.ndarray) -> bool:
     shares = np.histogram(numbers, _BINS)[0] / len(numbers)
     # Rows that share an ID are not independent, and among many even a slight slope is significant.
     cases = min(len(numbers), 3 * len(np.unique(numbers)), 200)
-    return bool(cases * _BINS * np.square(shares - 1 / _BINS).sum() < _UNEVEN)
+    has_tails = np.ptp(numbers) > numbers.std() * (12**0.5 + 3 / cases**0.5)
+    return bool(not has_tails and cases * _BINS * np.square(shares - 1 / _BINS).sum() < _UNEVEN)
 
 
 def _recur_equally(values: np.ndarray, counts: np.ndarray) -> bool:

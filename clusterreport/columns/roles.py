@@ -117,6 +117,8 @@ class Roles:
     def _weighs(self, name: str) -> Column | None:
         if name not in self.weights:
             return None
+        if self.table.about(name).is_weight and not self.options.row_weight:
+            return Column(name, "weight", "The file is weighted by it", "--ignore")
         if len(self.weights) > 1:
             return Column(name, "ignored", "One of several survey weights", "--row-weight")
         return Column(name, "weight", "A guess from its name and values", "--numeric")

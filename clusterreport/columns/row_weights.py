@@ -28,8 +28,8 @@ def _is_evident(table: Table, name: str) -> bool:
     """A name may be that of a parcel's weight. So it needs a mean of 1, or a questionnaire around it."""
     about = table.about(name)
     hints = suggests(name) | suggests(about.label)
-    if about.unit or "weight" not in hints:
-        return False
+    if about.is_weight or about.unit or "weight" not in hints:
+        return about.is_weight
     values, _ = _numbers(table, name)
     values = values[~np.isnan(values)]
     if not len(values) or values.min() == values.max():

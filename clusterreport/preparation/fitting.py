@@ -86,7 +86,7 @@ def _encoders(roles: Roles, recognised: list[Encoder]) -> list[Encoder]:
             column.role, encoders[owner.name] = owner.role, owner
             effect = f"Read as a {COLUMN_TYPES[owner.tag].name.lower()}"
             roles.decisions.append(
-                Decision(effect, column.reason.lower(), "--ignore", [column.name], "value")
+                Decision(effect, column.reason.lower(), owner.flag, [column.name], "value")
             )
         elif column.role in FEATURE_ROLES:
             encoders[column.name] = encoder_class(column.role).from_roles(column.name, roles)

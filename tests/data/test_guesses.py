@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clusterreport as cr
-from clusterreport.reading import durations
+from clusterreport.reading import durations, survey_tools
 from clusterreport.values import names
 
 N = 200
@@ -38,7 +38,7 @@ def roles(data):
 def words_looked_for():
     """Every word in the patterns of the modules that look at names."""
     found = set()
-    for module in (names, durations):
+    for module in (names, durations, survey_tools):
         for key, value in vars(module).items():
             each = value.values() if isinstance(value, dict) else value if isinstance(value, set) else [value]
             patterns = [getattr(one, "pattern", one) for one in each if not key.startswith("__")]
@@ -50,7 +50,7 @@ def words_looked_for():
 @pytest.mark.parametrize("kind", MEASUREMENTS)
 def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, saved):
     words = words_looked_for()
-    assert {"id", "code", "weight", "date", "label", "duration", "region"} < set(words)
+    assert {"id", "code", "weight", "date", "label", "duration", "ipaddress", "region"} < set(words)
     built = ["_".join(rng.choice(words, rng.integers(1, 3))) + f"_{word}" for word in rng.choice(words, 100)]
     for some in np.array_split(rng.permutation(sorted({*words, *built})), 30):
         frame = pd.DataFrame({"first": rng.normal(size=N)} | {n: MEASUREMENTS[kind](rng) for n in some})

@@ -37,6 +37,7 @@ class Encoder(ABC):
     """Cells are `read` as values, which are encoded as a block of features."""
 
     tag: ClassVar[str]  # its key in the catalog
+    flag: ClassVar[str] = "--ignore"  # overrules `recognise`
     is_numeric: ClassVar[bool] = True  # whether its features are coordinates, and not indicators or codes
     is_amount: ClassVar[bool] = False  # whether it has one feature, which grows with the value
 

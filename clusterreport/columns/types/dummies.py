@@ -32,7 +32,7 @@ _FEWEST_OVERLAPS = 10  # rows that chance would have given two 1s
 class DummiesEncoder(CategoryEncoder):
     """A row with several 1s is missing, and so is one with a blank and no 1."""
 
-    tag = "dummies"
+    tag, flag = "dummies", "--categorical"
 
     categories: dict[str, str] = field(default_factory=dict)  # by column
 
@@ -135,4 +135,5 @@ def _one_variable(names: list[str], marks: dict[str, np.ndarray]) -> list[str]:
         covered |= ones
         if covered.sum() == is_known.sum() >= _FEWEST_OVERLAPS:
             return names[:count]
-    return names[:certain] if overlaps >= _FEWEST_OVERLAPS else []
+    is_mere_pair = certain == 2 and not _prefix(names[:2])  # such as two offers, of which nobody took both
+    return names[:certain] if overlaps >= _FEWEST_OVERLAPS and not is_mere_pair else []

@@ -21,5 +21,5 @@ def recognise(table: Table, options: Options, asked: Requests) -> list[Encoder]:
         for encoder, evidence in kind.recognise(table.frame[free], options):
             found.append(encoder)
             for name in encoder.columns:
-                asked.roles[name], asked.reasons[name] = ("ignored", "--ignore"), evidence
+                asked.roles[name], asked.reasons[name] = ("ignored", kind.flag), evidence
     return found
