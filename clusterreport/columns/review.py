@@ -24,7 +24,7 @@ _EFFECTS = {
 
 def review(roles: Roles) -> Entities | None:
     """Correct the roles and record the decisions. Return the entities that the rows repeat, if any."""
-    _keep_split_ballot(roles)
+    _keep_gappy(roles)
     rare = {column.name: column for column in roles.columns if column.role == "ignored" and column.describes}
     entities = _find_entities(roles)
     _keep_rare_groups(roles, rare)
@@ -34,10 +34,11 @@ def review(roles: Roles) -> Entities | None:
     return entities
 
 
-def _keep_split_ballot(roles: Roles) -> None:
+def _keep_gappy(roles: Roles) -> None:
+    """In a split ballot, or where nothing else is left."""
     gappy = {name: each.numbers if each.is_number else each.categories for name, each in roles.gappy.items()}
     others = {name: roles.variables[name] for name in roles.named(*FEATURE_ROLES)}
-    if gappy and is_split_ballot(gappy | others):
+    if gappy and (not others or is_split_ballot(gappy | others)):
         for name in gappy:
             roles.restore(name)
 

@@ -39,6 +39,8 @@ def test_the_first_may_be_dropped_and_names_need_no_prefix(plans, load):
 def test_other_yes_or_no_columns_stay_apart(plans, rng, load):
     items = pd.DataFrame(rng.random((N, 12)) < np.linspace(0.06, 0.5, 12)).add_prefix("q1_")
     assert list(load(items).variables) == list(items)
+    offers = pd.get_dummies(plans["plan"]).iloc[:, :2].set_axis(["offer1", "offer2"], axis="columns")
+    assert list(load(offers).variables) == list(offers)
     assert "plan_a" in load(pd.get_dummies(plans), categorical="plan_*").variables
 
 

@@ -1,6 +1,7 @@
 """A name may suggest a role, but only the values decide; where they allow two readings, the data stays."""
 
 import re
+from dataclasses import is_dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,12 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clusterreport as cr
+from clusterreport import sections
+from clusterreport.decisions import flags
+from clusterreport.options import Options
+from clusterreport.preparation.dataset import build
 from clusterreport.reading import durations, survey_tools
+from clusterreport.reading.metadata import declare
 from clusterreport.values import names
 
 N = 200
@@ -40,7 +46,8 @@ def words_looked_for():
     found = set()
     for module in (names, durations, survey_tools):
         for key, value in vars(module).items():
-            each = value.values() if isinstance(value, dict) else value if isinstance(value, set) else [value]
+            value = vars(value) if is_dataclass(value) and not isinstance(value, type) else value
+            each = value.values() if isinstance(value, dict) else [value]
             patterns = [getattr(one, "pattern", one) for one in each if not key.startswith("__")]
             text = " ".join(pattern for pattern in patterns if isinstance(pattern, str))
             found.update(re.findall("[a-z]+", re.sub(r"\\\w|\?", "", text.lower())))
@@ -164,3 +171,26 @@ def test_the_levels_that_spss_sets_unasked_say_nothing(level, rng, load, tmp_pat
         frame, path, variable_value_labels=labels, variable_measure=dict.fromkeys(frame, level)
     )
     assert list(roles(load(path)).values()) == ["numeric", "ordinal", "categorical", "categorical"]
+
+
+def test_page_one_tells_fifty_decisions_in_a_few_lines(rng):
+    groups = np.arange(N) % 3
+    frame = pd.DataFrame({"id": np.arange(N), "label": groups, "a": rng.normal(6 * groups)})
+    for each in range(16):
+        frame[f"empty measurement {each}"] = np.where(rng.random(N) < 0.8, np.nan, rng.normal(size=N))
+        frame[f"rating number {each}"] = np.where(rng.random(N) < 0.2, 99, rng.integers(1, 6, N))
+    study = cr.analyze(frame, methods="kmeans", k=3)
+    assert len(study.data.changes) >= 50
+    lines = sections.the_verdict(study)["cautions"].table
+    text = lines.to_csv()
+    assert len(lines) <= 6 and len(text) < 1500
+    assert all(each.effect in text and flags([each]) in text for each in study.data.changes)
+    in_full = sections.data_and_method(study)["choices"].table.to_csv()
+    assert all(f"'{name}'" in in_full for each in study.data.changes for name in each.columns)
+
+
+def test_the_weight_of_an_spss_file_needs_no_telling_name(rng, read):
+    table = read(pd.DataFrame({"a": rng.normal(size=N), "gewicht": rng.gamma(2, size=N)}))
+    declare(table.declared, "gewicht", is_weight=True)
+    np.testing.assert_array_equal(build(table, Options()).weights, table.frame["gewicht"])
+    assert build(table, Options(ignore="gewicht")).weights is None

@@ -78,3 +78,8 @@ def test_in_a_sparse_table_the_rare_columns_are_the_data(load, rng):
     assert np.allclose(data.encode(), (counts - counts.mean()) / counts.std())
     assert not any("Left out" in note.text for note in data.changes)
     assert len(load(counts.iloc[:, -20:]).variables) < 5
+
+
+def test_a_gappy_column_is_clustered_if_no_other_is_left(noise, load):
+    data = load(noise.assign(a=noise.a.where(np.arange(N) % 2 == 0), b=1))
+    assert list(data.variables) == ["a"] and len(data.rows) == N / 2

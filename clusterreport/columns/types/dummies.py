@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from string import digits
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from clusterreport.sql.steps import QuerySteps, Read
 
 _NONE = "(none)"
+_SEPARATORS = " _.:=-"
 _BLANK, _OTHER = -1, 2
 _MEANINGS = {"0": 0, "0.0": 0, "false": 0, "1": 1, "1.0": 1, "true": 1} | dict.fromkeys(BLANKS, _BLANK)
 _FEWEST_OVERLAPS = 10  # rows that chance would have given two 1s
@@ -49,7 +51,7 @@ class DummiesEncoder(CategoryEncoder):
             names = names[max(1, len(run)) :]
             if len(run) > 1:
                 prefix = _prefix(run)
-                name = prefix.rstrip(" _.:=-")
+                name = prefix.rstrip(_SEPARATORS)
                 name = name if name and name not in taken else f"{run[0]} … {run[-1]}"
                 taken.add(name)
                 categories = {column: column.removeprefix(prefix) or column for column in run}
@@ -112,11 +114,13 @@ def _marks(cells: pd.Series) -> np.ndarray:
 
 
 def _prefix(names: list[str]) -> str:
-    """What all start with, up to a separator or a capital: "plan_" in plan_a, and "plan" in planBasic."""
+    """What all start with, up to a separator, a capital or a number: "plan_" in plan_a, "y" in y81."""
+    if len(stems := {name.rstrip(digits) for name in names}) == 1:
+        return stems.pop()
     shared = os.path.commonprefix(names)
     if shared[-1:].islower() and all(name[len(shared) :][:1].isupper() for name in names):
         return shared
-    return re.sub(r"[^ _.:=-]*$", "", shared)
+    return re.sub(f"[^{_SEPARATORS}]*$", "", shared)
 
 
 def _one_variable(names: list[str], marks: dict[str, np.ndarray]) -> list[str]:
@@ -129,11 +133,14 @@ def _one_variable(names: list[str], marks: dict[str, np.ndarray]) -> list[str]:
         if (covered & ones).any() or ((marks[name] != _BLANK) != is_known).any():
             break
         by_chance = covered.sum() * ones.sum() / is_known.sum()
-        belongs = count == 1 or by_chance >= _FEWEST_OVERLAPS / 2 or _prefix([names[0], name])
+        starts_another = count < len(names) and _prefix([name, names[count]])
+        is_no_accident = by_chance >= _FEWEST_OVERLAPS / 2 and not starts_another
+        belongs = count == 1 or is_no_accident or _prefix([names[0], name])
         if belongs and certain == count - 1:
             certain, overlaps = count, overlaps + by_chance
         covered |= ones
         if covered.sum() == is_known.sum() >= _FEWEST_OVERLAPS:
             return names[:count]
-    is_mere_pair = certain == 2 and not _prefix(names[:2])  # such as two offers, of which nobody took both
+    # Such as offer1 and offer2, of which nobody took both.
+    is_mere_pair = certain == 2 and not _prefix(names[:2]).endswith(tuple(_SEPARATORS))
     return names[:certain] if overlaps >= _FEWEST_OVERLAPS and not is_mere_pair else []

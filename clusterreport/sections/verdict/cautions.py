@@ -5,8 +5,8 @@ from typing import Any
 
 from clusterreport.catalog.methods import METHODS, method_name
 from clusterreport.decisions import Decision, by_effect, flags, shortened, worded
-from clusterreport.exhibits.blocks import Heading, bullets
-from clusterreport.exhibits.text import code, join
+from clusterreport.exhibits.blocks import Heading, bullets, footnote
+from clusterreport.exhibits.text import Text, code, join, strong
 from clusterreport.phrases import listing
 from clusterreport.profiling.levels import rows_to_try
 from clusterreport.sections.method.section import decisions_table
@@ -18,28 +18,38 @@ from clusterreport.study_view import StudyView
 
 _POOR_MATCH = 0.25  # in expected ARI
 _LETTERS, _LETTERS_PER_CLUSTER = 1900, 200  # the room on page one for decisions, and what each cluster takes
+_MOST_CLUSTERS = 7  # that fit on page one, where three lines of decisions take the room of one
+_DONE = "What was done to the data"
 
 
 def cautions(study: StudyView) -> list[Any]:
-    changes = [each for each in study.data.changes if each.changes != "result"]
-    about_the_data = by_effect(each for each in study.data.changes if each.changes == "result")
-    doubts = (
-        join(worded(alike, 3, 5)[:-1], [" (", code(flags(alike)), ")"] if flags(alike) else None, ".")
-        for alike in about_the_data
-    )
-    items = [*_about_the_result(study), *doubts, *_about_the_run(study)]
-    return [
-        [Heading("Keep in mind", 3), bullets(items)] if items else None,
-        _changes(changes, study.featured.k),
-    ]
+    doubts = by_effect(each for each in study.data.changes if each.changes == "result")
+    about_the_data = [_with_flags(worded(alike, 3, 5), alike) for alike in doubts]
+    items = [*_about_the_result(study), *about_the_data, *_about_the_run(study)]
+    return [[Heading("Keep in mind", 3), bullets(items)] if items else None, _what_was_done(study)]
 
 
-def _changes(decisions: list[Decision], k: int) -> list[Any]:
-    groups = by_effect(decisions)
-    lines = shortened(groups, _LETTERS - _LETTERS_PER_CLUSTER * min(k, 6))
-    is_whole = lines == [worded(alike) for alike in groups]
-    heading = "What was done to the data" + ("" if is_whole else " (in full under “Data and method”)")
-    return [decisions_table(heading, zip(lines, map(flags, groups), strict=True))] if groups else []
+def is_crowded(study: StudyView) -> bool:
+    """Whether the clusters and the decisions fit on page one only if both are brief."""
+    lines = len(_changes(study))
+    return lines >= 3 and study.featured.k + lines / 3 > _MOST_CLUSTERS
+
+
+def _changes(study: StudyView) -> list[list[Decision]]:
+    return by_effect(each for each in study.data.changes if each.changes != "result")
+
+
+def _with_flags(sentence: str, alike: list[Decision]) -> Text:
+    return join(sentence[:-1], " (", code(flags(alike)), ").") if flags(alike) else sentence
+
+
+def _what_was_done(study: StudyView) -> Any:
+    groups = _changes(study)
+    lines = shortened(groups, _LETTERS - _LETTERS_PER_CLUSTER * min(study.featured.k, _MOST_CLUSTERS))
+    heading = _DONE if lines == list(map(worded, groups)) else f"{_DONE} (in full under “Data and method”)"
+    if is_crowded(study):
+        return footnote(strong(f"{heading}."), *map(_with_flags, lines, groups))
+    return decisions_table(heading, zip(lines, map(flags, groups), strict=True)) if groups else None
 
 
 def _about_the_result(study: StudyView) -> Iterator[Any]:

@@ -20,6 +20,7 @@ from clusterreport.profiling.density import distribution
 from clusterreport.profiling.description import telling
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.pictures.scatters import overview
+from clusterreport.sections.verdict.cautions import is_crowded
 from clusterreport.sections.verdict.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.wording.cluster_names import (
     cluster_label,
@@ -174,7 +175,7 @@ def _listed_traits(study: StudyView, code: int) -> list[Trait]:
     own |= {trait.column: trait for trait in description.traits[code] if trait.column not in own}
     unclustered = [trait for trait in description.other_traits[code] if trait.column not in tabled][:1]
     most = 3 if unclustered or description.candidate.k > _MOST_CLUSTERS_IN_FULL else None
-    traits = [*own.values()][:most] + unclustered
+    traits = [*own.values()][:2] if is_crowded(study) else [*own.values()][:most] + unclustered
     return [trait for trait in traits if not math.isnan(trait.value)]
 
 
