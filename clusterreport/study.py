@@ -150,23 +150,16 @@ class Study:
         >>> mine = study.choose("ward-4", names={1: "Loyal", 2: "Lapsed"})
         >>> study.choose(aim="compact").chosen
         """
-        values: dict[str, Any] = dict(self.options) | {"names": None}
         aims = {"aim": aim, "weights": weights, "answers": answers}
         keeps_aim = all(value is None for value in aims.values())
-        if not keeps_aim:
-            values |= aims | {"choose": None}
-        if name is not None:
-            values["choose"] = name
+        values: dict[str, Any] = dict(self.options) | ({} if keeps_aim else aims | {"choose": None})
+        values |= {"choose": name or values["choose"], "names": None}
         if short_form is not None:
             values["short_form"] = short_form
-        plain = Study(self.analysis, Options.parse(values), self.choice if keeps_aim else None)
-        is_same = plain.chosen and self.chosen and plain.chosen.name == self.chosen.name
-        earlier = self.options.names if is_same else {}
-        if names is not None:
-            numbers = {present: number for number, present in earlier.items()}
-            given = Options.parse({"names": names}).names
-            earlier = earlier | {numbers.get(key, key): new for key, new in given.items()} if given else {}
-        return Study(self.analysis, Options.parse(values | {"names": earlier}), plain.choice)
+        unnamed = Study(self.analysis, Options.parse(values), self.choice if keeps_aim else None)
+        is_same = unnamed.chosen and self.chosen and unnamed.chosen.name == self.chosen.name
+        values["names"] = _renamed(self.options.names if is_same else {}, names)
+        return Study(self.analysis, Options.parse(values), unnamed.choice)
 
     def labels_of(self, name: str) -> pd.Series:
         """One column of `labels`, which is quicker on a large table.
@@ -237,3 +230,11 @@ class Study:
         from clusterreport.sections.verdict.section import in_short
 
         return in_short(self.view)._repr_html_()
+
+
+def _renamed(earlier: dict[str, str], names: Mapping[Any, str] | str | None) -> dict[str, str]:
+    """Names by cluster number. `names` go by a number or an earlier name; empty ones remove all."""
+    if names is None:
+        return earlier
+    given, numbers = Options.parse({"names": names}).names, {name: key for key, name in earlier.items()}
+    return earlier | {numbers.get(key, key): name for key, name in given.items()} if given else {}

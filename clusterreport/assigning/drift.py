@@ -28,7 +28,7 @@ _SMALL_SEGMENT = 0.1
 _LEAST_EFFECT = 0.1  # Cohen's h: from 50% to 55%, or from 5% to 7.4%
 _LEAST_RATIO = 1.5  # enough for a segment, however small it is
 _EMPTY_BY_CHANCE = 0.001
-_FEWEST_EMPTY_ROWS = 5  # single cases may lack any value
+FEWEST_EMPTY_ROWS = 5  # single cases may lack any value
 _NAMES_KEPT, _NAMES_SHOWN = 200, 5
 
 
@@ -133,14 +133,11 @@ class Watch:
         empty = [
             name
             for name in self._required
-            if self._tallies[name][0] == self._rows >= _FEWEST_EMPTY_ROWS
+            if self._tallies[name][0] == self._rows >= FEWEST_EMPTY_ROWS
             and self._most_missing(self._columns[name]).value ** self._rows < _EMPTY_BY_CHANCE
         ]
         if empty:
-            raise InputError(
-                f"The new rows have no value at all in {listed(empty)}, which the clusters were built on. "
-                "Export them again with those values, or cluster again without such columns (--ignore)."
-            )
+            raise no_values_in(empty)
 
     def _most_missing(self, column: ColumnSummary) -> _Share:
         return _Share(column.missing + self._summary.left_out, self._summary.rows + self._summary.left_out)
@@ -229,3 +226,10 @@ def _chance(a: _Share, b: _Share) -> float:
     observed = [each + sign * excess for each, sign in zip(expected, (1, -1, -1, 1), strict=True)]
     half_statistic = sum(o * math.log(o / e) for o, e in zip(observed, expected, strict=True) if o > 0)
     return math.erfc(max(0, half_statistic) ** 0.5)
+
+
+def no_values_in(columns: list[str]) -> InputError:
+    return InputError(
+        f"The new rows have no value at all in {listed(columns)}, which the clusters were built on. "
+        "Export them again with those values, or cluster again without such columns (--ignore)."
+    )

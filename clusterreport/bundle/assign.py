@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TextIO
 
 import pandas as pd
 
-from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.drift import FEWEST_EMPTY_ROWS, Watch, no_values_in
 from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.assigning.record import Drift
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
@@ -23,7 +23,6 @@ from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
-from clusterreport.phrases import listed
 from clusterreport.reading.table import read_table
 from clusterreport.values.names import find, suggests
 from clusterreport.values.variables import is_missing
@@ -50,7 +49,7 @@ def assign_file(
     model, note, training = rule_of(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
     watch = None if rules.summary is None else Watch(rules.summary, model)
-    migration, filled = None, set()
+    transitions, filled = None, set()
     with computing(None):
         known = _training_labels(bundle, model, training)
         del training
@@ -71,20 +70,22 @@ def assign_file(
             if watch is None:
                 filled |= _filled_columns(model, frame)
                 continue
-            if is_first and ids is not None and "row" not in suggests(str(ids.name)):
-                migration = Transitions(bundle / LABELS, model) if _has_labels(bundle, manifest) else None
-            if migration is not None and ids is not None:
-                migration.add(ids, assigned)
+            if ids is None or "row" in suggests(str(ids.name)):  # a row number says nothing of who it is
+                continue
+            if is_first and _has_labels(bundle, manifest):
+                transitions = Transitions(bundle / LABELS, model)
+            if transitions:
+                transitions.add(ids, assigned)
     if watch is None:
         empty = [each.name for each in model.preparation.encoders if each.name not in filled]
-        result.notes += [_NO_SUMMARY, *([f"The new rows have no value in {listed(empty)}."] if empty else [])]
+        if empty and result.rows >= FEWEST_EMPTY_ROWS:
+            raise no_values_in(empty)
+        result.notes.append(_NO_SUMMARY)
     else:
-        found = {
-            "source": new.absolute().name,
-            "rule": note,
-            "migration": migration.table if migration else {},
-        }
-        result.drift = watch.drift().model_copy(update=found)
+        moves = transitions.table if transitions else {}
+        result.drift = watch.drift().model_copy(
+            update={"source": new.absolute().name, "rule": note, "migration": moves}
+        )
     result.notes = list(dict.fromkeys(result.notes))
     return result
 

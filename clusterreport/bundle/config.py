@@ -14,7 +14,7 @@ from clusterreport.version import __version__
 SIDE_FILES = ("labels_file", "region_distances", "notebook")
 _PATHS = ("out", "names_from", *SIDE_FILES)
 UNRECORDED = "unrecorded"  # the clusters' checksum in a config of format 1 or 2
-_ONLY_BUNDLES_SET_ALL = {"out", "jobs", "standardiser", "shape_neighbour"}
+_ONLY_BUNDLES_SET_ALL = {"estimators", "out", "jobs", "standardiser"}
 _WAYS_TO_SET_THE_AIM = {"aim", "weights", "answers"}
 _TAG = "tag:yaml.org,2002:"
 

@@ -9,9 +9,8 @@ from clusterreport.assets import NOTEBOOKS
 from clusterreport.bundle.config import override, read_config
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.manifest import NOTEBOOK
+from clusterreport.catalog.dialects import find_dialect
 from clusterreport.catalog.writers import NO_ENGINE, lacks_engine, writers_for
-from clusterreport.cli.handoff import assign as assign
-from clusterreport.cli.handoff import export as export
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.terminal import percentages, progress, show, tell, use_utf8_stdout
@@ -99,8 +98,10 @@ def batch(sources: list[str], scheduler: str | None = None, config: str | None =
 
     with progress():
         outcomes, notes = run_batch(plan, scheduler, announce)
-    for note in [*notes, NO_ENGINE] if lacks_engine(plan.options.formats) else notes:
+    for note in notes:
         tell(note)
+    if lacks_engine(plan.options.formats):
+        tell(NO_ENGINE)
     failed = sum(outcome.manifest is None for outcome in outcomes)
     show(f"{len(outcomes) - failed} of {len(outcomes)} data sets have a report.")
     for suffix in plan.summary_formats or ["ipynb"]:
@@ -115,13 +116,66 @@ def reproduce(bundle: str, jobs: str | None = None, **given: str) -> bool:
         differences, versions = run_again(Path(bundle), given, jobs, tell)
     for line in [*versions, *differences]:
         show(line)
-    agree = not differences
+    if differences:
+        show("Not reproduced: the results differ.")
+    else:
+        show("Reproduced: the verdict, labels and scores agree.")
+    return not differences
+
+
+def assign(
+    bundle: str,
+    new: str,
+    out: str,
+    data: str | None = None,
+    portable: bool = False,
+    drift_report: bool = True,
+    **reading: str,
+) -> bool:
+    from clusterreport.runner.drift import assign_and_report, report_path
+
+    if portable and data is not None:
+        raise InputError("--portable uses no data but the new rows. Leave out either it or --data.")
+    with percentages():
+        result = assign_and_report(
+            Path(bundle),
+            Path(new),
+            Path(out),
+            data=data,
+            portable=portable,
+            with_report=drift_report,
+            reading=reading,
+        )
+    for note in result.notes:
+        tell(note)
     show(
-        "Reproduced: the verdict, labels and scores agree."
-        if agree
-        else "Not reproduced: the results differ."
+        f"Assigned {result.assigned:,} of {result.rows:,} rows; far from every cluster: {result.far:,}. "
+        f"Wrote {out}"
     )
-    return agree
+    if result.drift is not None:
+        show(str(result.drift))
+        if drift_report:
+            show(f"Report: {report_path(Path(out))}")
+    return True
+
+
+def export(bundle: str, sql: bool, dialect: str = "sqlite", table: str | None = None) -> bool:
+    target = find_dialect(dialect)
+    from clusterreport.assigning.sql.select import result_name, to_sql
+    from clusterreport.bundle.assign import rule_note
+    from clusterreport.bundle.manifest import read_manifest
+    from clusterreport.bundle.model_file import StoredRules
+
+    manifest, model = read_manifest(Path(bundle)), StoredRules.read(Path(bundle)).portable
+    default = (manifest.data.name or "").partition(".")[0] or "data"
+    statement = to_sql(model, target, default if table is None else table, manifest.columns)
+    for note in filter(None, [rule_note(model), target.advice]):
+        tell(note)
+    if (name := result_name(manifest.columns)) != "cluster":
+        tell(f"The table has a column called cluster, so the new one is {name}.")
+    use_utf8_stdout()
+    print(statement)
+    return True
 
 
 def _values(config: str | None = None, **flags: Any) -> dict[str, Any]:

@@ -45,11 +45,8 @@ def config_text(data: Dataset, options: Options, path: Path) -> str:
             elif name not in CONFIG_ONLY:
                 default = Options.model_fields[name].default
                 setting = to_yaml({name: given.get(name, detected.get(name) or default)}).splitlines()
-                lines += [
-                    "",
-                    *_description(name),
-                    *(line if name in given else f"# {line}" for line in setting),
-                ]
+                lines += ["", *_description(name)]
+                lines += [line if name in given else f"# {line}" for line in setting]
     return "\n".join(lines) + "\n"
 
 

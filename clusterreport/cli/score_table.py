@@ -11,6 +11,7 @@ import pandas as pd
 from rich.cells import cell_len, chop_cells
 
 from clusterreport.catalog.indexes import INDEXES, index_of
+from clusterreport.exhibits.fitting import split_columns
 from clusterreport.terminal import printable
 
 _GAP = 2
@@ -35,7 +36,8 @@ def score_lines(scores: pd.DataFrame) -> Iterator[str]:
         padded = (" " * (widths[name] - cell_len(text)) + text for name, text in cells.items())
         return (label + " " * (label_width - cell_len(label)) + "".join(padded)).rstrip()
 
-    for names in _parts(widths, width - label_width):
+    for part in split_columns(list(widths.values()), 0, width - label_width):
+        names = [scores.index[place] for place in part]
         for texts in zip_longest(*(headers[name] for name in names), fillvalue=""):
             yield line("", dict(zip(names, texts, strict=True)))
         yield line("k", {name: columns[name]["k"] for name in names})
@@ -62,15 +64,6 @@ def _notes(scores: pd.DataFrame) -> Iterator[str]:
             for key, names in by_key.items()
         )
         yield f"n/a in {'; '.join(where)}: {reason}"
-
-
-def _parts(widths: dict[str, int], room: int) -> list[list[str]]:
-    parts: list[list[str]] = []
-    for name, width in widths.items():
-        if not parts or width + sum(widths[other] for other in parts[-1]) > room:
-            parts.append([])
-        parts[-1].append(name)
-    return parts
 
 
 def _number(value: float) -> str:

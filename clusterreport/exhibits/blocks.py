@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any, Literal
 
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Text, flatten, join
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Facts:
 class Chart:
     """A figure, and the text that stands for it in a screen reader. A wide one scrolls on a phone."""
 
-    figure: Figure
+    figure: "Figure"
     alt: str
     is_wide: bool = False
 

@@ -93,11 +93,8 @@ def _kind(cells: Sequence[Cell]) -> str:
     if any(cell.shade is not None for cell in cells):
         return "heat"
     filled = [cell for cell in cells if cell.content]
-    return (
-        "number"
-        if filled and all(isinstance(cell.content, Number) and not cell.bar for cell in filled)
-        else ""
-    )
+    is_numeric = all(isinstance(cell.content, Number) and not cell.bar for cell in filled)
+    return "number" if filled and is_numeric else ""
 
 
 def column_width(headers: Iterable[str], texts: Iterable[str], *, wraps: bool = False) -> int:

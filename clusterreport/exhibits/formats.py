@@ -30,6 +30,13 @@ def fixed(value: float, decimals: int = 2, sign: str = "") -> str:
     return _typeset(f"{value:{sign},.{decimals}f}") if abs(value) < 1e9 else number(value)
 
 
+def decimals_for(size: float, most: int) -> int:
+    """For a column of numbers of about this size."""
+    if size >= 1000:
+        return 0
+    return 1 if size >= 100 else most
+
+
 def percent(share: float) -> str:
     """Never 0% or 100% unless it is exactly so."""
     if math.isnan(share):

@@ -17,7 +17,6 @@ from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Span
-from clusterreport.plotting.canvas import to_svg
 from clusterreport.plotting.palette import heat
 
 _METADATA_KEY = "clusterreport"
@@ -89,6 +88,8 @@ def _partial(block: Block | FittedTable) -> str:
 
 @guarded("a figure")
 def _drawn(chart: Chart) -> str:
+    from clusterreport.plotting.canvas import to_svg  # the process that lays out a page draws nothing
+
     return b64encode(to_svg(chart.figure, chart.alt).encode()).decode()
 
 

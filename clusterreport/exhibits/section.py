@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.exhibits.blocks import Block, Chart, Panels, Stylesheet
+from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.html import as_output
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import flatten
@@ -81,7 +82,7 @@ class Section(_Displayed):
     of : object
         What the exhibits are about.
     **exhibits : callable
-        Each makes its blocks from `of`, once, when it is first needed.
+        Each makes its blocks from `of`, once, when it is first needed. One that crashes leaves a notice.
     """
 
     def __init__(self, *opening: Any, of: Any = None, **exhibits: Callable[[Any], Any]) -> None:
@@ -101,7 +102,8 @@ class Section(_Displayed):
         if name not in self._makers:
             raise unknown_name("exhibit", name, self._makers)
         if name not in self._made:
-            self._made[name] = Exhibit(self._makers[name](self._subject))
+            make = guarded(f"the exhibit “{name}”")(self._makers[name])
+            self._made[name] = Exhibit(make(self._subject))
         return self._made[name]
 
     def __iter__(self) -> Iterator[str]:

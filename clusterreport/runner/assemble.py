@@ -79,7 +79,8 @@ def assemble(
         files[TEMPLATE] = scratch / TEMPLATE
         nbformat.write(template, files[TEMPLATE])
         side_files["notebook"] = Input(name=TEMPLATE, sha256=hash_file(files[TEMPLATE]))
-        notes += [f"The notebook warned: {text}"] if (text := "".join(execution.stderr).strip()) else []
+        if warned := "".join(execution.stderr).strip():
+            notes.append(f"The notebook warned: {warned}")
     included = data_files if options.include_data else {}
     for role, path in included.items():
         files |= placed(path, place_in_bundle(role, path.name))

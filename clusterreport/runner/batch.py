@@ -52,11 +52,8 @@ def run_batch(
         if manifest := _finished(job):
             record(JobResult(job, manifest, skipped=True))
     # The largest go first, so that no core waits long for the last one.
-    jobs = sorted(
-        (job for job in plan.jobs if job.folder not in outcomes),
-        key=lambda job: size_of(job.source),
-        reverse=True,
-    )
+    jobs = [job for job in plan.jobs if job.folder not in outcomes]
+    jobs.sort(key=lambda job: size_of(job.source), reverse=True)
     if scheduler is None or not jobs:
         running = run_locally(jobs, plan.options.jobs or available_jobs())
     else:

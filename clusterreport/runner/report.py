@@ -108,9 +108,8 @@ def _recordable(options: Options) -> Options:
 
 def publish(source: Any, options: Options, kernel: Kernel) -> Published:
     """Build the bundle of a Path, DataFrame or array, and put it in its place."""
-    folder = Path(
-        options.out or REPORTS / (stem(source) if isinstance(source, Path) else "data")
-    ).expanduser()
+    name = stem(source) if isinstance(source, Path) else "data"
+    folder = Path(options.out or REPORTS / name).expanduser()
     check_bundle_target(folder)
     with TemporaryDirectory(prefix="clusterreport-") as scratch:
         with keeping_failed_notebook(folder):
@@ -148,9 +147,8 @@ def input_files(source: Any, options: Options) -> dict[str, Path]:
     for role, path in files.items():
         if not parts(path.expanduser()):
             problem = "is not a file or a folder of Parquet files" if path.exists() else "does not exist"
-            raise InputError(
-                f"'{path}' {problem}. Check the path{'' if role == 'data' else f' of {flag(role)}'}."
-            )
+            which = "the path" if role == "data" else f"the path of {flag(role)}"
+            raise InputError(f"'{path}' {problem}. Check {which}.")
     return {role: path.expanduser().absolute() for role, path in files.items()}
 
 

@@ -16,9 +16,9 @@ from clusterreport.sections.quality import quality_section
 from clusterreport.sections.verdict.section import verdict_section
 from clusterreport.study_view import StudyView
 
-__all__ = [
-    "data_and_method", "how_many_clusters", "quality_profiles", "stylesheet", "the_agreement",
-    "the_appendix", "the_clusters", "the_pictures", "the_prediction", "the_verdict",
+__all__ = [  # noqa: RUF022
+    "stylesheet", "the_verdict", "the_clusters", "quality_profiles", "how_many_clusters", "the_pictures",
+    "the_agreement", "the_prediction", "data_and_method", "the_appendix",
 ]  # fmt: skip
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from clusterreport.disclosure.counts import ABOUT, FEW, Tally
 from clusterreport.exhibits.blocks import Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_score, as_share
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import badge, join, strong
@@ -64,7 +63,6 @@ def _compared(study: StudyView) -> list[str]:
     return list(dict.fromkeys([*shown, *user_labels, *study.ranking.winners.values()]))[:_MOST_COMPARED]
 
 
-@guarded("the agreement between clusterings")
 def _between_clusterings(study: StudyView) -> list[Any]:
     names = _compared(study)
     if len(names) < 2:
@@ -90,7 +88,6 @@ def _between_clusterings(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the counts by known class")
 def _confusion(study: StudyView, truth: str) -> list[Any]:
     matrix, what = study.clusters.confusion.get(truth), noun(study)
     if matrix is None:
@@ -139,7 +136,6 @@ def _count(tally: Tally, code: int, level: int) -> Cell:
     )
 
 
-@guarded("the agreement with the known classes")
 def _indexes(study: StudyView, suffix: str) -> list[Any]:
     closest = best_candidates(study.scores.loc[study.contenders], "ari" + suffix)[:1]
     user_labels = [name for name in _compared(study) if study.candidates[name].kind == "user"]
@@ -160,7 +156,6 @@ def _indexes(study: StudyView, suffix: str) -> list[Any]:
     ]
 
 
-@guarded("which qualities go with the known classes")
 def _aspects(study: StudyView) -> list[Any]:
     if not study.data.truths:
         return []

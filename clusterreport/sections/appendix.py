@@ -7,7 +7,6 @@ from typing import Any
 
 from clusterreport.catalog.indexes import INDEXES, PROFILE
 from clusterreport.exhibits.blocks import Heading, footnote, hint
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, muted, strong
@@ -20,16 +19,7 @@ from clusterreport.study_view import StudyView
 from clusterreport.version import __version__
 
 _MOST_CANDIDATES = 40
-_PACKAGES = (
-    "numpy",
-    "scipy",
-    "pandas",
-    "scikit-learn",
-    "numba",
-    "kmedoids",
-    "matplotlib",
-    "seaborn",
-)
+_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "kmedoids", "matplotlib", "seaborn")
 
 
 def appendix_section(study: StudyView) -> Section:
@@ -83,36 +73,24 @@ def _listed(study: StudyView) -> list[str]:
     return list(scores.index[scores.index.isin(list(wanted)[:_MOST_CANDIDATES])])
 
 
-@guarded("the scores of the candidates")
+def _label(study: StudyView, name: str) -> Cell:
+    if name in study.verdict.finalists:
+        return Cell(strong(name), fit="nowrap")
+    return Cell(muted(name) if name in study.choice.faults else name, fit="nowrap")
+
+
 def _all_scores(study: StudyView) -> list[Any]:
     keys, names = _keys(study), _listed(study)
     left_out = len(study.scores) - len(names)
-    labels = [
-        Cell(
-            strong(name)
-            if name in study.verdict.finalists
-            else muted(name)
-            if name in study.choice.faults
-            else name,
-            fit="nowrap",
-        )
-        for name in names
-    ]
-    overall = [score_of(study, name) for name in names]
-    profile = [key for key in keys if key in PROFILE]
-    others = [key for key in keys if key not in PROFILE]
+    labels = [[_label(study, name)] for name in names]
+    with_overall = [[*label, score_of(study, name)] for label, name in zip(labels, names, strict=True)]
 
-    def scores(columns: list[str], with_overall: bool) -> list[Any]:
-        rows: list[list[Any]] = [
-            [label, *([total] if with_overall else []), *cells]
-            for label, total, cells in zip(labels, overall, score_rows(study, names, columns), strict=True)
-        ]
-        header = [
-            "Candidate",
-            *(["Overall"] if with_overall else []),
-            *(index_name(key, short=True) for key in columns),
-        ]
-        return [table(header, rows, density="dense"), score_notes(columns)]
+    def scores(header: list[str], leading: list[list[Any]], columns: list[str]) -> list[Any]:
+        rows = (
+            start + cells for start, cells in zip(leading, score_rows(study, names, columns), strict=True)
+        )
+        indexes = [index_name(key, short=True) for key in columns]
+        return [table(header + indexes, rows, density="dense"), score_notes(columns)]
 
     return [
         Heading("Quality profile of the candidates", 3),
@@ -123,13 +101,12 @@ def _all_scores(study: StudyView) -> list[Any]:
             if left_out
             else None,
         ),
-        scores(profile, True),
+        scores(["Candidate", "Overall"], with_overall, [key for key in keys if key in PROFILE]),
         Heading("Other indexes of the candidates", 3),
-        scores(others, False),
+        scores(["Candidate"], labels, [key for key in keys if key not in PROFILE]),
     ]
 
 
-@guarded("why some values are missing")
 def _undefined(study: StudyView) -> list[Any]:
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (name, column), reason in study.ranking.undefined.items():
@@ -140,11 +117,5 @@ def _undefined(study: StudyView) -> list[Any]:
         [index, sentence(reason), "All" if len(affected) == len(study.scores) else listing(affected, 3)]
         for (index, reason), affected in names.items()
     ]
-    return (
-        [
-            Heading("Why some values are missing", 3),
-            table(["Index", "Reason", "Candidates"], rows, density="compact"),
-        ]
-        if rows
-        else []
-    )
+    reasons = table(["Index", "Reason", "Candidates"], rows, density="compact")
+    return [Heading("Why some values are missing", 3), reasons] if rows else []

@@ -22,7 +22,7 @@ from clusterreport.exhibits.blocks import (
 from clusterreport.exhibits.formats import fixed, percent
 from clusterreport.exhibits.section import Exhibit
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
-from clusterreport.exhibits.text import flatten, join, muted, strong
+from clusterreport.exhibits.text import join, muted, strong
 from clusterreport.phrases import counted, listing
 from clusterreport.plotting.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
 from clusterreport.profiling.breakdown import Statistic
@@ -64,6 +64,7 @@ _STRUCTURES = {
     "weak": "The {what}s may shade into each other, with some {cases} between two of them.",
     "none": "The data has no natural groups: these {what}s are a practical way to divide it.",
 }
+_NO_DIVISION = "In every division tried, a group was too small or too large, or too much was left over."
 _SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 21, 10, 6, 3, 4
 _MOST_COLUMNS, _MOST_PAGES = 60, 20
 _FEWEST_COMPARED = 10
@@ -73,20 +74,13 @@ _NOTABLE = 0.15  # standard deviations
 def the_brief(study: StudyView) -> list[Exhibit]:
     """Its pages. Of very many clusters, only the largest have one."""
     cases = _cases(study)
-    about = [
-        counted(len(study.data.rows), cases.removesuffix("s")),
-        study.data.name if study.options.title else None,
-    ]
-    title = Title(study.title, " · ".join(filter(None, about)))
+    size, source = counted(len(study.data.rows), cases.removesuffix("s")), study.data.name
+    title = Title(study.title, f"{size} · {source}" if study.options.title and source else size)
     if not study.chosen:
-        reason = (
-            "In every division that was tried, a group was too small or too large, or too much was left over."
-        )
-        return [
-            Exhibit(title, Answer([f"These {cases} could not be divided in a useful way."], reason, "none"))
-        ]
+        finding = f"These {cases} could not be divided in a useful way."
+        return [Exhibit(title, Answer([finding], _NO_DIVISION, "none"))]
     pages = [[title, _summary(study, cases)]]
-    pages += [[NewPage(), _portrait(study, code, cases)] for code in largest(study, _MOST_PAGES)]
+    pages += [[NewPage(), _cluster_page(study, code, cases)] for code in largest(study, _MOST_PAGES)]
     pages[-1].append(_closing_note(study))
     return [Exhibit(page) for page in pages]
 
@@ -199,7 +193,7 @@ def _subject(study: StudyView, statistic: Statistic) -> Cell:
     return Cell(join(name, " ", muted("·\u00a0", "average" if statistic.kind == "mean" else "top\u00a0two")))
 
 
-def _portrait(study: StudyView, code: int, cases: str) -> list[Any]:
+def _cluster_page(study: StudyView, code: int, cases: str) -> list[Any]:
     description, what = study.clusters, noun(study)
     opening = [
         Heading(cluster_title(study, code)),
@@ -216,14 +210,13 @@ def _portrait(study: StudyView, code: int, cases: str) -> list[Any]:
     tested = (headline_of(study, c, code) for c in description.breakdown.tested if c not in stated)
     others = [each for each in tested if each and description.breakdown.direction(each, code)]
     others = sorted(others, key=lambda each: -abs(each.effect[code]))[:_OTHER_LINES]
-    unused = f"These were not used to form the {what}s."
-    parts = [
-        [Heading("What sets it apart", 3), _against(study, own, code, -1, cases)] if own else None,
-        [Heading("What else is known of it", 3), hint(unused), _against(study, others, code, -1, cases)]
-        if others
-        else None,
-        _sibling(study, code, cases),
-    ]
+    parts: list[Any] = []
+    if own:
+        parts += [Heading("What sets it apart", 3), _against(study, own, code, -1, cases)]
+    if others:
+        parts += [Heading("What else is known of it", 3), hint(f"These were not used to form the {what}s.")]
+        parts.append(_against(study, others, code, -1, cases))
+    parts += _sibling(study, code, cases)
     return [
         opening,
         _totals(study, code, cases),
@@ -232,27 +225,18 @@ def _portrait(study: StudyView, code: int, cases: str) -> list[Any]:
         footnote(
             on_ratings(study, own + others),
             on_significance(study) if others else None,
-            on_marks(
-                study, *(block for block in flatten(parts) if isinstance(block, TableBlock)), rows=cases
-            ),
+            on_marks(study, *(block for block in parts if isinstance(block, TableBlock)), rows=cases),
         ),
     ]
 
 
 def _facts(study: StudyView, code: int, cases: str) -> Iterator[Fact]:
-    description = study.clusters
-    yield Fact(
-        "Size",
-        percent(description.shares[code]),
-        counted(int(description.sizes[code]), cases.removesuffix("s")),
-    )
+    size = size_cell(study, code, cases)
+    yield Fact("Size", str(size.content), str(size.note))
     for outcome in outcomes(study):
         lift = times(outcome.lifts[code])
-        yield Fact(
-            outcome.label,
-            str(outcome.by_cluster[code]),
-            f"{lift} the {outcome.overall} overall" if lift else "",
-        )
+        detail = f"{lift} the {outcome.overall} overall" if lift else ""
+        yield Fact(outcome.label, str(outcome.by_cluster[code]), detail)
     if stability := study.stability:
         overlap = stability.jaccard[code]
         yield Fact("Reliability", firmness(overlap), f"{percent(overlap)} of it comes back in repeats")
@@ -303,17 +287,12 @@ def _sibling(study: StudyView, code: int, cases: str) -> list[Any]:
     sibling = study.clusters.siblings[code]
     if sibling is None:
         return []
-    found = filter(
-        None, (headline_of(study, column, code) for column in sibling.pair.strength.index[:_MOST_COLUMNS])
-    )
+    columns = sibling.pair.strength.index[:_MOST_COLUMNS]
+    found = filter(None, (headline_of(study, column, code) for column in columns))
     shown = [each for each in found if abs(each.effect[code] - each.effect[sibling.code]) >= _NOTABLE]
     differences = _against(study, shown[:_SIBLING_LINES], code, sibling.code, cases)
-    nearest = clusters_named(study, [sibling.code])
-    return (
-        [Heading(f"How it differs from {nearest}, which is most like it", 3), differences]
-        if differences
-        else []
-    )
+    heading = f"How it differs from {clusters_named(study, [sibling.code])}, which is most like it"
+    return [Heading(heading, 3), differences] if differences else []
 
 
 def _rule(study: StudyView, code: int, cases: str) -> list[Any]:

@@ -1,6 +1,5 @@
 """What the cells of a drift report display."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from clusterreport.assigning.record import NOISE_LABEL, Change, ColumnChange, Drift
@@ -29,14 +28,11 @@ def answer(drift: Drift) -> Section:
     else:
         line = "The new rows look like those that were clustered."
         reason = f"No segment or column moved by more than chance explains. {drift.caveat}"
+    far_share = percent(drift.far / max(1, drift.assigned))
     facts = [
         Fact("New rows", f"{drift.rows:,}", f"against {drift.training_rows:,} that were clustered"),
         Fact("Assigned", f"{drift.assigned:,}", f"{drift.rows - drift.assigned:,} had too few values"),
-        Fact(
-            "Far from every cluster",
-            f"{drift.far:,}",
-            f"{percent(drift.far / max(1, drift.assigned))} of those assigned",
-        ),
+        Fact("Far from every cluster", f"{drift.far:,}", f"{far_share} of those assigned"),
     ]
     return Section(
         Title("Drift report", drift.source),
@@ -110,22 +106,13 @@ def migration(drift: Drift) -> Section:
     if not moves:
         return Section()
     recurring, stayed = sum(move[0] for move in moves), sum(rows for rows, then, now in moves if then == now)
-    names = [
-        name
-        for name in dict.fromkeys([*drift.segments, NOISE_LABEL])
-        if any(name in move[1:] for move in moves)
-    ]
+    involved = {name for _, then, now in moves for name in (then, now)}
+    names = [name for name in dict.fromkeys([*drift.segments, NOISE_LABEL]) if name in involved]
     if len(names) <= _MOST_IN_GRID:
-        rows: Iterator[list[Any]] = (
-            [
-                _label(then),
-                *(
-                    Cell(as_count(row.get(now, 0)), shade=row.get(now, 0) / sum(row.values()))
-                    for now in names
-                ),
-            ]
-            for then, row in drift.migration.items()
-        )
+        rows = []
+        for then, row in drift.migration.items():
+            counts = [row.get(now, 0) for now in names]
+            rows.append([Cell(_label(then)), *(Cell(as_count(n), shade=n / sum(counts)) for n in counts)])
         shown = table(["Then", *map(_label, names)], rows, groups=["", *["Now"] * len(names)])
     else:
         largest = sorted((move for move in moves if move[1] != move[2]), reverse=True)[:_MOST_MOVES]
@@ -137,5 +124,4 @@ def migration(drift: Drift) -> Section:
             f"{percent(stayed / recurring)} of them are in the same cluster as then."
         ),
         shown,
-        footnote("A row near a border can change cluster with the same values, if the rule is approximate."),
     )

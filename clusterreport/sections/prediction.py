@@ -5,8 +5,7 @@ from typing import Any
 
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint, paragraph
-from clusterreport.exhibits.formats import Number, as_count, as_score, fixed, percent
-from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.formats import Number, as_count, as_score, decimals_for, fixed, percent
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
@@ -28,7 +27,6 @@ def prediction_section(study: StudyView) -> Section:
     return Section(Heading("Prediction"), of=study, results=_prediction)
 
 
-@guarded("the prediction")
 def _prediction(study: StudyView) -> list[Any]:
     result = study.prediction
     if result is None:
@@ -70,17 +68,13 @@ def finding(result: Prediction) -> str:
 
 def _loss(value: float, beside: float) -> Number:
     """With the decimals that suit `beside`, so that a column lines up."""
-    return (
-        as_score(value, 0 if beside >= 1000 else 1 if beside >= 100 else 3)
-        if beside >= 0.05
-        else Number(value)
-    )
+    return as_score(value, decimals_for(beside, 3)) if beside >= 0.05 else Number(value)
 
 
 def _flows(result: Prediction) -> list[Any]:
     flows = result.flows
     kept = flows.index.isin([*flows.index[:_MOST_FLOWS], result.chosen]) | (flows["method"] == "global")
-    best = flows["loss"].min()
+    best, left_out = flows["loss"].min(), counted((~kept).sum(), "approach", "approaches")
     rows: list[list[Text]] = [
         [
             join(strong(title), badge("chosen")) if title == result.chosen else title,
@@ -93,11 +87,7 @@ def _flows(result: Prediction) -> list[Any]:
         Heading("Cross-validation", 3),
         hint(f"{_METRICS[result.metric]}, so lower is better."),
         table(["Approach", capitalised(result.metric), "Standard error"], rows, density="compact"),
-        footnote(
-            f"Left out: {counted(len(flows) - len(rows), 'approach', 'approaches')} that did worse."
-            if not kept.all()
-            else None
-        ),
+        footnote(None if kept.all() else f"Left out: {left_out} that did worse."),
     ]
 
 
@@ -116,22 +106,19 @@ def _holdout(result: Prediction, most_common: float | None) -> list[Any]:
         "No model: the same guess for every row": result.baseline_holdout,
     }
     rows = [row(name, estimate) for name, estimate in estimates.items() if estimate]
-    accuracy, explained = result.accuracy, result.r_squared
+    notes = ["These rows played no part in any choice."]
+    if accuracy := result.accuracy:
+        interval = f"{percent(accuracy.low)} to {percent(accuracy.high)}"
+        notes.append(f"The chosen approach gets {percent(accuracy.value)} of them right ({interval}).")
+    if accuracy and most_common:
+        notes.append(
+            f"Always guessing the most common value is right for {percent(most_common)} of the table."
+        )
+    if result.r_squared is not None:
+        notes.append(f"The chosen approach has an R² of {fixed(result.r_squared)} on them.")
     return [
         Heading("On the rows set aside", 3),
-        hint(
-            "These rows played no part in any choice.",
-            f"The chosen approach gets {percent(accuracy.value)} of them right ({percent(accuracy.low)} to "
-            f"{percent(accuracy.high)})."
-            if accuracy
-            else None,
-            f"Always guessing the most common value is right for {percent(most_common)} of the table."
-            if accuracy and most_common
-            else None,
-            f"The chosen approach has an R² of {fixed(explained)} on them."
-            if explained is not None
-            else None,
-        ),
+        hint(notes),
         table(["Approach", capitalised(result.metric), "95% interval"], rows, density="compact"),
     ]
 
@@ -151,14 +138,7 @@ def _clusters(result: Prediction, disclosure: Disclosure) -> list[Any]:
         ]
         for name, c in result.clusters.iterrows()
     ]
-    header = [
-        "Group",
-        "Training rows",
-        "Rows set aside",
-        result.target,
-        "Model",
-        capitalised(result.metric),
-    ]
+    header = ["Group", "Training rows", "Rows set aside", result.target, "Model", capitalised(result.metric)]
     return [
         Heading("The chosen approach’s groups", 3),
         hint("They were found on the training rows alone, and are not the clusters of the other sections."),

@@ -7,7 +7,6 @@ from clusterreport.catalog.aims import AIMS
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels, paragraph
 from clusterreport.exhibits.formats import BLANK, Format, Number, as_count, as_score, as_share, fixed, percent
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, code, join, muted, strong
@@ -83,30 +82,21 @@ def _evidence(study: StudyView, names: list[str]) -> dict[str, list[Number]]:
     }
 
 
-@guarded("the leaderboard")
 def _leaderboard(study: StudyView) -> list[Any]:
     names, overall, weights = _leaders(study), study.choice.overall, study.choice.weights
     evidence = _evidence(study, names)
     keys = contents.aspects(study, 5 if evidence else 8)
     low, high = overall[study.choice.eligible or names].min(), overall[names].max()
+    lengths = (overall.fillna(low) - low) / (high - low) if high > low else overall.notna().astype(float)
     rows: list[list[Any]] = []
     for name, *facts, cells in zip(
         names, *evidence.values(), score_rows(study, names, keys, shade=True), strict=True
     ):
         fault = ineligibility(study, name)
-        share = 0 if math.isnan(overall[name]) else (overall[name] - low) / (high - low) if high > low else 1
         label = candidate_label(study, name)
-        rows.append(
-            [
-                Cell(
-                    strong(label) if name in study.verdict.finalists else label,
-                    fault,
-                ),
-                Cell(score_of(study, name), bar=Bar(share, "#a3abb5" if fault else "")),
-                *facts,
-                *cells,
-            ]
-        )
+        title = Cell(strong(label) if name in study.verdict.finalists else label, fault)
+        score = Cell(score_of(study, name), bar=Bar(lengths[name], "#a3abb5" if fault else ""))
+        rows.append([title, score, *facts, *cells])
     header = [
         Cell("Clustering", fit="wide"),
         Cell(overall_of(study).label, "Weights:" if is_weighted(study) else ""),
@@ -140,7 +130,6 @@ def _leaderboard(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the radar charts")
 def _radars(study: StudyView) -> list[Any]:
     shown = [candidate.name for candidate in study.shown]
     z = contents.radar_values(study, shown)
@@ -175,7 +164,6 @@ def _radars(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the winner under each aim")
 def _winners(study: StudyView) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
     if best is None or len(study.evidence.eligible) < 2:
@@ -203,15 +191,10 @@ def _winners(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("how much the weights matter")
 def _sensitivity(study: StudyView) -> list[Any]:
     ranking, best = study.ranking, study.verdict.recommended
-    if (
-        best is None
-        or ranking.sensitivity is None
-        or len(study.choice.eligible) < 2
-        or len(study.choice.weights) < 2
-    ):
+    can_change = len(study.choice.eligible) > 1 and len(study.choice.weights) > 1
+    if best is None or not can_change or ranking.sensitivity is None:
         return []
     wins = ranking.sensitivity.wins
     text = (
@@ -233,24 +216,16 @@ def _sensitivity(study: StudyView) -> list[Any]:
 
     limits = ranking.sensitivity.limits
     near = limits[(limits["low"] >= 1 / _FARTHEST_FACTOR) | (limits["high"] <= _FARTHEST_FACTOR)]
+    weights = study.choice.weights
     rows: list[list[Text]] = [
-        [
-            index_name(key),
-            as_share(study.choice.weights[key]),
-            past(row.low, row.below),
-            past(row.high, row.above),
-        ]
+        [index_name(key), as_share(weights[key]), past(row.low, row.below), past(row.high, row.above)]
         for key, row in near.iterrows()
     ]
+    reading = "The table shows how far one weight alone can move, and which clustering then wins."
     firm = f"change of one weight by up to a factor of {_FARTHEST_FACTOR} gives another winner."
     return [
         Heading("How much the weights matter", 3),
-        paragraph(
-            text,
-            " The table shows how far one weight alone can move, and which clustering then wins."
-            if rows
-            else f" No {firm}",
-        ),
+        paragraph(text, " ", reading if rows else f"No {firm}"),
         table(["Index", "Weight", "If lowered past", "If raised past"], rows, density="compact"),
         footnote(f"No other {firm}" if rows else None),
     ]

@@ -23,7 +23,7 @@ from clusterreport.sections.verdict.outcomes import outcomes
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
 from clusterreport.sections.wording.statistics import cell_of, on_marks, on_overlap, on_tests, on_weights
-from clusterreport.sections.wording.words import sentence
+from clusterreport.sections.wording.words import capitalised
 from clusterreport.study_view import StudyView
 
 
@@ -43,9 +43,9 @@ def the_sheets(study: StudyView) -> dict[str, Exhibit]:
 
 def _sizes(study: StudyView) -> list[Any]:
     description, weights, stability = study.clusters, study.data.weights, study.stability
-    codes, what = range(description.candidate.k), noun(study)
+    codes, what = range(study.featured.k), noun(study)
     columns: dict[str, list[Any]] = {
-        what.capitalize(): list(description.candidate.cluster_names),
+        what.capitalize(): list(study.featured.cluster_names),
         "What sets it apart": [short_name(study, code) for code in codes],
         "Rows": list(map(as_count, description.sizes)),
         "Share": list(map(as_share, description.shares[:-1])),
@@ -66,17 +66,13 @@ def _sizes(study: StudyView) -> list[Any]:
         columns[f"Lift: {outcome.label}"] = list(map(as_score, outcome.lifts))
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     if description.noise:
-        noise = [
-            "Noise",
-            f"Rows that fit no {what}",
-            as_count(description.noise),
-            as_share(description.shares[-1]),
-        ]
+        size = as_count(description.noise), as_share(description.shares[-1])
+        noise = ["Noise", f"Rows that fit no {what}", *size]
         rows.append([*noise, *[""] * (len(columns) - len(noise))])
     return [
         table(list(columns), rows),
         footnote(
-            f"The workbook describes {description.candidate.name}.",
+            f"The workbook describes {study.featured.name}.",
             None if study.chosen else "No clustering can be recommended; this one only shows what was found.",
             on_weights(study),
             on_overlap(study) if stability else None,
@@ -99,7 +95,7 @@ def _by_column(
         kept = filter(keeps, description.breakdown.of(column))
         name = f"{column}: {data.label(column)}" if data.label(column) != column else column
         rows += under(Cell(name), lines(study, kept, cell, medians=is_whole))
-    titles = [cluster_title(study, code) for code in range(description.candidate.k)]
+    titles = [cluster_title(study, code) for code in range(study.featured.k)]
     header = ["Column", "Measure", *titles, *(["All rows"] if is_whole else [])]
     return table(header, (row[: len(header)] for row in rows))
 
@@ -188,8 +184,7 @@ def _candidates(study: StudyView) -> list[Any]:
             name,
             method_name(scores.at[name, "method"]),
             as_count(scores.at[name, "k"]),
-            standing_of(study, name).capitalize()
-            or (sentence(remark) if (remark := ineligibility(study, name)) else ""),
+            capitalised(standing_of(study, name) or ineligibility(study, name)),
             *(as_score(value, 3) if abs(value) < 1000 else Number(value) for value in values),
         ]
         for name, *values in scores[keys].astype(float).itertuples()

@@ -116,12 +116,8 @@ def _number_format(value: float, written: Format) -> str:
 
 def _width(top: Cell, cells: list[Cell], widest: int) -> int:
     header = plain(top.content).strip()
-    needs = [
-        min(len(header), _HEADER_WRAPS_AT),
-        *map(len, header.split()),
-        *(len(plain(c.content)) for c in cells),
-    ]
-    return min(max(_NARROWEST, max(needs) + 3), widest)
+    unbroken = [header[:_HEADER_WRAPS_AT], *header.split(), *(plain(cell.content) for cell in cells)]
+    return min(max(_NARROWEST, max(map(len, unbroken)) + 3), widest)
 
 
 def _lines(cell: Cell, width: int) -> int:

@@ -74,6 +74,6 @@ def test_a_figure_that_cannot_be_drawn_leaves_a_notice(small_page, monkeypatch):
     assert "Missing here: a figure" in html and "private" not in html
 
 
-def test_laying_out_a_page_loads_no_numerical_library():
-    script = "import sys, clusterreport.writers.html; print({'pandas', 'matplotlib'} & set(sys.modules))"
+def test_laying_out_a_page_loads_no_plotting_library():
+    script = "import sys, clusterreport.writers.html; print({'matplotlib', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -181,7 +181,7 @@ def test_a_failing_part_leaves_a_notice_and_the_rest(page_of, blobs, monkeypatch
         page.only("the_pictures")
     monkeypatch.delenv("CLUSTERREPORT_STRICT")
     (notice,) = page.main.find_all(class_="failed")
-    assert "the t-SNE map" in notice.text and "ZeroDivisionError" in notice.text
+    assert "the exhibit “tsne”" in notice.text and "ZeroDivisionError" in notice.text
     assert notice.find_previous("h3").text == "Canonical discriminant plots"
     assert notice.find_next("h3").text == "Dendrograms"
     assert "a private value" not in page.html

@@ -112,3 +112,11 @@ def test_format_1_does_what_it_can_and_says_what_it_cannot(old_bundle, cli):
     assert "has no portable stand-in" in cli("export", old_bundle, "--sql").err
     shutil.rmtree(data.parent)
     assert "(format 1) was made by clusterreport 0.1.0" in cli("reproduce", old_bundle).err
+
+
+def test_a_format_1_bundle_refuses_an_empty_column_too(old_bundle, cli):
+    rows = pd.read_csv(old_bundle / "data" / "shops.csv")
+    column = rows.select_dtypes("float").columns[0]
+    rows.assign(**{column: None}).to_csv("new.csv", index=False)
+    done = cli("assign", old_bundle, "new.csv", "--out", "a.csv")
+    assert done.status == 2 and f"no value at all in '{column}'" in done.err and not Path("a.csv").exists()

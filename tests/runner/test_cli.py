@@ -12,7 +12,7 @@ import clusterreport as cr
 from clusterreport.bundle.config import read_config
 from clusterreport.catalog.aims import QUESTIONS
 from clusterreport.cli.parser import parse
-from clusterreport.options import Options, flag
+from clusterreport.options import NAME_ORIGIN, Options, flag
 from clusterreport.progress import stage
 from clusterreport.terminal import progress
 
@@ -34,7 +34,7 @@ def test_every_option_has_a_flag_with_help(capsys):
     text = capsys.readouterr().out
     assert stop.value.code == 0
     missing = {name for name in Options.model_fields if f"  {flag(name)}" not in text}
-    assert missing == {"estimators", "answers"}
+    assert missing == {"estimators", "answers", *NAME_ORIGIN}
 
 
 def test_version(capsys):
@@ -134,7 +134,11 @@ def test_init_writes_a_config_that_changes_nothing_until_it_is_edited(cli, folde
     config.write_text(text.replace("\n# ", "\n").replace("\n  # ", "\n  "))
     edited = Options.parse(read_config(config))
     assert (edited.id, edited.seed, edited.answers) == ("customer_id", 0, dict.fromkeys(QUESTIONS, 1))
-    assert yaml.safe_load(config.read_text()).keys() == Options.model_fields.keys() - {"estimators"}
+    assert yaml.safe_load(config.read_text()).keys() == Options.model_fields.keys() - {
+        "estimators",
+        *NAME_ORIGIN,
+    }
+    assert edited.clusters_checksum is None  # it is not taken for a bundle's
 
 
 @pytest.mark.parametrize(

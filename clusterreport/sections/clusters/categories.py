@@ -7,7 +7,6 @@ import numpy as np
 from clusterreport.disclosure.counts import ABOUT, FEW
 from clusterreport.exhibits.blocks import Heading, Panel, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_share, percent
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import join, muted
 from clusterreport.phrases import counted, listing
@@ -22,7 +21,6 @@ _MOST_LEVELS = 6
 _MOST_PURITIES = 120
 
 
-@guarded("the spread of categories")
 def category_spreads(study: StudyView) -> list[Any]:
     """Known classes are left to the section on agreement."""
     profiles, what = study.clusters.profiles, noun(study)

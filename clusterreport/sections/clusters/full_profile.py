@@ -8,7 +8,6 @@ import numpy as np
 
 from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.formats import as_count, as_share
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join
 from clusterreport.phrases import counted
@@ -60,7 +59,6 @@ def size_line(study: StudyView) -> list[Cell]:
     ]
 
 
-@guarded("the full profile")
 def full_profile(study: StudyView) -> list[Any]:
     """The clustered columns, and then those that only describe."""
     if not 1 < study.featured.k <= MOST_CLUSTERS_LISTED:

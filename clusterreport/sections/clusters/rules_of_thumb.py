@@ -7,7 +7,6 @@ import numpy as np
 
 from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.formats import Number, as_count, as_share
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
 from clusterreport.profiling.rules_of_thumb import Condition, RuleOfThumb
@@ -18,7 +17,6 @@ from clusterreport.sections.wording.values import is_reversed, measure, quoted
 from clusterreport.study_view import StudyView
 
 
-@guarded("the rules of thumb")
 def rules_of_thumb(study: StudyView) -> list[Any]:
     what = noun(study)
     if not any(study.clusters.rules):

@@ -8,7 +8,6 @@ import numpy as np
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.fitting import fit
 from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import Span, Text, join
@@ -54,7 +53,6 @@ def clusters_section(study: StudyView) -> Section:
     )
 
 
-@guarded("the typical values")
 def _profile(study: StudyView) -> list[Any]:
     profiles, what = study.clusters.profiles, noun(study)
     if profiles.strength.empty:
@@ -148,7 +146,6 @@ def _typical(study: StudyView, column: str, code: int, with_range: bool) -> Cell
     return Cell(level, as_share(value, mark), shade=delta)
 
 
-@guarded("the clusters’ sizes and distances")
 def _geometry(study: StudyView) -> list[Any]:
     """With only dissimilarities, clusters can be described only by those."""
     rows: list[list[Text]] = [

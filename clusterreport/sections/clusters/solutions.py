@@ -8,7 +8,6 @@ import numpy as np
 
 from clusterreport.exhibits.blocks import Heading, Panel, hint, panel, panels
 from clusterreport.exhibits.formats import as_share, fixed
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join
 from clusterreport.indexes.external import contingency
@@ -74,7 +73,6 @@ def on_solutions(study: StudyView) -> str:
     )
 
 
-@guarded("the solutions side by side")
 def side_by_side(study: StudyView) -> list[Any]:
     """Only for a segmentation, where the number of segments is the analyst's to choose."""
     if not study.clusters.is_segmentation or len(found := solutions(study)) < 2:

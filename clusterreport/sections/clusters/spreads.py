@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import join, strong
 from clusterreport.phrases import listing
 from clusterreport.plotting import columns
@@ -27,7 +26,6 @@ def _scales(study: StudyView, most: int) -> dict[str, AxisRange]:
     )
 
 
-@guarded("the distributions")
 def distributions(study: StudyView) -> list[Any]:
     scales, what = _scales(study, columns.MOST_DISTRIBUTIONS), noun(study)
     if not scales:
@@ -57,7 +55,6 @@ def _key(study: StudyView, names: Iterable[str]) -> Paragraph | None:
     return footnote(join(texts, between=" · "))
 
 
-@guarded("the pair plot")
 def pairs(study: StudyView) -> list[Any]:
     scales, what = _scales(study, columns.MOST_PAIRED), noun(study)
     if len(scales) < 2:

@@ -6,7 +6,6 @@ import pandas as pd
 
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_score, fixed
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import muted
 from clusterreport.methods.mixture import FORMS
@@ -51,7 +50,6 @@ def by_bic(study: StudyView) -> list[str]:
     ]
 
 
-@guarded("the mixtures’ criteria")
 def criteria(study: StudyView) -> list[Any]:
     found, featured = _by_components(study), study.featured
     marked = study.pool.mixtures.get(featured.name, {}).get("components", featured.k)

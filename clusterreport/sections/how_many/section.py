@@ -5,7 +5,6 @@ from typing import Any
 from clusterreport.catalog.methods import method_name, method_of
 from clusterreport.exhibits.blocks import Chart, Heading, Key, Legend, Panel, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_score
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Text, muted, strong
@@ -37,7 +36,7 @@ _MOST_KS = 12
 def how_many_section(study: StudyView) -> Section:
     """The tests for structure, scores over k, and how clusters split as k grows."""
     return Section(
-        Heading("How many clusters"), of=study, tests=_evidence, scores=_grid, guides=_curves, splits=_splits
+        Heading("How many clusters"), of=study, tests=_tests, scores=_grid, guides=_curves, splits=_splits
     )
 
 
@@ -45,8 +44,7 @@ def _has_range(study: StudyView) -> bool:
     return bool(study.pool.fits) and len(study.pool.ks) > 1
 
 
-@guarded("the tests for groups")
-def _evidence(study: StudyView) -> list[Any]:
+def _tests(study: StudyView) -> list[Any]:
     structure = study.structure
     if not structure.tests:
         return []
@@ -75,7 +73,6 @@ def _evidence(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the scores by number of clusters")
 def _grid(study: StudyView) -> list[Any]:
     if study.choice.basis == "bic":  # only mixtures have a score
         return [criteria(study)]
@@ -100,6 +97,7 @@ def _grid(study: StudyView) -> list[Any]:
     rows: list[list[Any]] = [
         [method_name(m), *map(cell, names.loc[ks, m])] for m in names if is_eligible.loc[ks, m].any()
     ]
+    has_blanks = names.loc[ks].isna().any(axis=None)
     without = [method_name(method) for method in names if not is_eligible[method].any()]
     return [
         Heading(f"{overall_of(study).label} by method and number of clusters", 3),
@@ -110,18 +108,13 @@ def _grid(study: StudyView) -> list[Any]:
         footnote(
             score_note(study),
             "Each cell has the method’s best in any view." if other_views(study, study.candidates) else None,
-            "A blank was not fitted, or not promising enough to keep."
-            if names.loc[ks].isna().any(axis=None)
-            else None,
-            f"These are {len(ks)} of the {len(every_k)} values of k tried."
-            if len(ks) < len(every_k)
-            else None,
+            "A blank was not fitted, or not promising enough to keep." if has_blanks else None,
+            f"These are {len(ks)} of the {len(every_k)} values of k tried." if ks != every_k else None,
             f"{listing(without, 12)} gave no eligible clustering." if without else None,
         ),
     ]
 
 
-@guarded("the curves over the number of clusters")
 def _curves(study: StudyView) -> list[Any]:
     if not _has_range(study):
         return []
@@ -153,14 +146,10 @@ def _curves(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("how clusters split")
 def _splits(study: StudyView) -> list[Any]:
     if not _has_range(study):
         return []
-    method = next(
-        (method for method in contents.leading_methods(study) if method_of(method).shows_splits),
-        None,
-    )
+    method = next((each for each in contents.leading_methods(study) if method_of(each).shows_splits), None)
     if method is None:
         return []
     ks, splits = study.splits(method)

@@ -8,7 +8,6 @@ from clusterreport.clustering import Clustering
 from clusterreport.errors import InputError
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_share, percent
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join, strong
 from clusterreport.methods.model import Model
@@ -18,7 +17,6 @@ from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView
 
 
-@guarded("the rule for new rows")
 def new_rows(study: StudyView) -> list[Any]:
     if study.chosen is None:
         return []

@@ -12,7 +12,6 @@ from clusterreport.columns.roles import FEATURE_ROLES
 from clusterreport.decisions import by_effect, flags, worded
 from clusterreport.exhibits.blocks import Heading, footnote, paragraph
 from clusterreport.exhibits.formats import as_count
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, strong
@@ -54,7 +53,6 @@ def role_name(role: str) -> str:
     return COLUMN_TYPES[role].name if role in COLUMN_TYPES else _OTHER_ROLES[role]
 
 
-@guarded("the columns’ roles")
 def _columns(study: StudyView) -> list[Any]:
     alike: dict[tuple[str, str, str, str | None], list[Column]] = defaultdict(list)
     for column in study.data.columns:
@@ -97,7 +95,6 @@ def _flag(flag: str | None) -> Cell:
     return Cell(code(flag) if flag else "", fit="nowrap")
 
 
-@guarded("the other choices")
 def _choices(study: StudyView) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
     choices = [(worded(alike), flags(alike)) for alike in by_effect(data.decisions)]
@@ -135,7 +132,6 @@ def decisions_table(heading: str, lines: Iterable[tuple[str, str]]) -> Any:
     return table([heading, "Change with"], [[text, _flag(flag)] for text, flag in lines], density="compact")
 
 
-@guarded("the methods")
 def _methods(study: StudyView) -> list[Any]:
     pool = study.pool
     outcomes = {fit.method: "" for fit in pool.fits}

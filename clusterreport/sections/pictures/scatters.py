@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import fixed
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.text import strong
 from clusterreport.plotting import contents
 from clusterreport.plotting.rows import MOST_POINTS
@@ -71,7 +70,6 @@ def _two_views(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the t-SNE map")
 def maps(study: StudyView) -> list[Any]:
     if _shares_a_row(study):
         return []
@@ -113,7 +111,6 @@ def _map_hint(study: StudyView) -> str:
     )
 
 
-@guarded("the canonical discriminant plots")
 def canonical_plots(study: StudyView) -> list[Any]:
     if _shares_a_row(study):
         return _two_views(study)

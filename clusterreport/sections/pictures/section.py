@@ -7,7 +7,6 @@ import numpy as np
 from clusterreport.catalog.methods import method_name
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import fixed
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.text import join, muted
 from clusterreport.methods.diagnostics import cophenetic_correlation
@@ -32,7 +31,6 @@ def pictures_section(study: StudyView) -> Section:
     )
 
 
-@guarded("the dendrograms")
 def _dendrograms(study: StudyView) -> list[Any]:
     pool = study.pool
     methods = contents.tree_methods(study)[:2]
@@ -73,7 +71,6 @@ def _dendrograms(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the silhouette plot")
 def _silhouettes(study: StudyView) -> list[Any]:
     best = study.featured
     mean = study.scores.at[best.name, "silhouette"]

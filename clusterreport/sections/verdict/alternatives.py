@@ -4,7 +4,6 @@ from typing import Any
 
 from clusterreport.exhibits.blocks import Heading, footnote
 from clusterreport.exhibits.formats import as_score, percent
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import listing
@@ -26,7 +25,6 @@ _GAP, _ALL_GAPS = 0.02, 0.2  # of a bar's length
 _THINNEST = 0.004
 
 
-@guarded("the other readings")
 def readings(study: StudyView) -> list[Any]:
     what = noun(study)
     featured, *rivals = study.shown

@@ -8,7 +8,6 @@ import numpy as np
 from clusterreport.disclosure.counts import ABOUT
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_share
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, join, muted, strong
 from clusterreport.phrases import counted
@@ -179,7 +178,6 @@ def _listed_traits(study: StudyView, code: int) -> list[Trait]:
     return [trait for trait in traits if not math.isnan(trait.value)]
 
 
-@guarded("the clusters at a glance")
 def at_a_glance(study: StudyView) -> list[Any]:
     """The distributions of the columns that differ most or, where those would show nothing, a map."""
     what = noun(study)

@@ -17,7 +17,6 @@ from clusterreport.exhibits.blocks import (
     paragraph,
 )
 from clusterreport.exhibits.formats import as_score, fixed
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.section import Exhibit, Section, stylesheet
 from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import code, join, muted, strong
@@ -198,7 +197,6 @@ def _held_out(study: StudyView) -> Iterator[Fact]:
         yield Fact(f"Match with {truth}", match, f"Agreement: {fixed(ari)}")
 
 
-@guarded("the prediction")
 def _prediction(study: StudyView) -> Paragraph | None:
     if not study.prediction:
         return None
@@ -226,7 +224,6 @@ def _no_recommendation(study: StudyView) -> list[Any]:
     ]
 
 
-@guarded("the comparison of your clusterings")
 def _user_labels(study: StudyView) -> list[Any]:
     names = [name for name in study.scores.index if study.candidates[name].kind == "user"]
     if not names:

@@ -50,9 +50,8 @@ def across(study: StudyView) -> tuple[list[Span], Legend | None]:
     names = study.featured.cluster_names
     codes = range(len(names))
     if sum(max(map(len, name.split() or [""])) + 2 for name in names) <= _ROOM_FOR_NAMES:
-        return [
-            join(mark(code), "\u00a0" if names[code].isdigit() else " ", names[code]) for code in codes
-        ], None
+        spaces = ["\u00a0" if name.isdigit() else " " for name in names]
+        return [join(mark(code), spaces[code], names[code]) for code in codes], None
     keys = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, names, strict=False)]
     return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], legend(keys, codes)
 
@@ -115,7 +114,8 @@ def is_too_few(study: StudyView, code: int) -> bool:
 
 def _adjective(study: StudyView, trait: Trait) -> str:
     if trait.kind == "level":
-        return "" if trait.value >= 0.9 else "mostly" if trait.value > 0.5 else "often"
+        how_often = "mostly" if trait.value > 0.5 else "often"
+        return how_often if trait.value < 0.9 else ""
     return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}{_on(study, trait)}".lstrip()
 
 

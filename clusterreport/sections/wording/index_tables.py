@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterreport.catalog.indexes import index_of
 from clusterreport.exhibits.blocks import Paragraph, footnote
-from clusterreport.exhibits.formats import Format, Number
+from clusterreport.exhibits.formats import Format, Number, decimals_for
 from clusterreport.exhibits.tables import Cell
 from clusterreport.phrases import listing
 from clusterreport.profiling.comparisons import best_candidates
@@ -50,8 +50,7 @@ def _format(values: np.ndarray, has_units: bool, *, is_fine: bool) -> Format:
     if not len(sizes) or (has_units and not 1 <= sizes.max() < 1e6):
         return Format()
     large = np.quantile(sizes, 0.95)  # a stray value must not cost the rest decimals
-    decimals = 0 if large >= 1000 else 1 if large >= 100 else 3 if is_fine and sizes.max() < 0.3 else 2
-    return Format("fixed", decimals)
+    return Format("fixed", decimals_for(large, 3 if is_fine and sizes.max() < 0.3 else 2))
 
 
 def score_notes(columns: Sequence[str], *more: str | None) -> Paragraph | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from clusterreport.exhibits.blocks import Heading, hint
-from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.tables import table
 from clusterreport.geometry.view import View
 from clusterreport.phrases import counted, listing
@@ -76,7 +75,6 @@ def views_note(study: StudyView, names: Sequence[str], beyond: Sequence[str] = (
     return f"In brackets, {listing(meanings)}." if meanings else None
 
 
-@guarded("the views")
 def views_table(study: StudyView) -> list[Any]:
     views = other_views(study, study.candidates)
     rows = [
