@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.columns.facts import ColumnFacts
-from clusterreport.disclosure.floor import FEWEST_ROWS, rare_name
+from clusterreport.disclosure.control import Disclosure, rare_name
 from clusterreport.errors import InputError
 from clusterreport.phrases import listed
 from clusterreport.reading.metadata import Declared
@@ -55,6 +55,7 @@ def answer_key(answer: str) -> str:
 def find_scale(
     facts: ColumnFacts,
     declared: Declared,
+    disclosure: Disclosure,
     order: Sequence[str] | None = None,
     neighbours: Callable[[], Iterable[Sequence[str]]] = list,
 ) -> Reading | None:
@@ -70,7 +71,7 @@ def find_scale(
     is_named_text = order is not None and not facts.is_number
     if not facts.present or (is_long and not is_named_text):
         return None
-    column = _Answers(facts, declared)
+    column = _Answers(facts, declared, disclosure)
     if order:
         return column.reading(column.in_order(order), "Ordered as in --ordinal", public=order)
     own = [] if declared.value_labels else [answer for answer in declared.order if not is_off_scale(answer)]
@@ -100,8 +101,8 @@ def find_refusals(facts: ColumnFacts, declared: Declared) -> list[str]:
 class _Answers:
     """A column's different cells, and those that its file has labels for."""
 
-    def __init__(self, facts: ColumnFacts, declared: Declared) -> None:
-        self._facts, self._declared = facts, declared
+    def __init__(self, facts: ColumnFacts, declared: Declared, disclosure: Disclosure) -> None:
+        self._facts, self._declared, self._disclosure = facts, declared, disclosure
         categories, labels = facts.categories, declared.value_labels
         self._rows = dict(zip(categories.names, level_counts(categories).tolist(), strict=True))
         self._texts = {cell: labels.get(cell, cell) for cell in [*self._rows, *labels]}
@@ -190,7 +191,7 @@ class _Answers:
         rare = [
             cell
             for cell in texts
-            if 0 < self._rows.get(cell, 0) < FEWEST_ROWS
+            if self._disclosure.is_few(self._rows.get(cell, 0))
             and words[cell]
             and not strengths([words[cell]])
             and answer_key(texts[cell]) not in map(answer_key, public)

@@ -15,6 +15,8 @@ from clusterreport.columns.answer_scales import (
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.tick_boxes import tick_cells, tick_of
+from clusterreport.disclosure.control import Disclosure
+from clusterreport.options import Options
 from clusterreport.reading.table import Table
 from clusterreport.values.answer_words import is_off_scale
 from clusterreport.values.labeling import Labeling
@@ -24,8 +26,9 @@ from clusterreport.values.variables import as_text, is_number
 class Questions:
     """How each of them is read, gathered column by column."""
 
-    def __init__(self, table: Table, metric: str, asked: Requests) -> None:
-        self._table, self._metric, self._asked = table, metric, asked
+    def __init__(self, table: Table, options: Options, asked: Requests) -> None:
+        self._table, self._metric, self._asked = table, options.metric, asked
+        self._disclosure = Disclosure(options.min_count)
         self.readings: dict[str, Reading] = {}  # of ordered answers
         self.off_scale: dict[str, Labeling] = {}
         self.ticks: dict[str, str] = {}  # what marks a tick, by tick box
@@ -41,7 +44,8 @@ class Questions:
         is_class = facts.is_named_as_classes and name not in asked.insisted
         if name in asked.categorical or is_class or self._metric in SET_METRICS:
             return None
-        if not (reading := find_scale(facts, about, asked.ordinal.get(name), lambda: self._short_lists)):
+        order = asked.ordinal.get(name)
+        if not (reading := find_scale(facts, about, self._disclosure, order, lambda: self._short_lists)):
             return None
         self.readings[name] = reading
         if reading.scale.off:

@@ -62,7 +62,7 @@ class Roles:
         self.keys: dict[str, pd.Series] = {}  # columns that could name repeated entities
         self.times: dict[str, pd.Series] = {}
         self.gappy: dict[str, ColumnFacts] = {}  # those left out for gaps that a split ballot may explain
-        self.questions = Questions(table, options.metric, asked)
+        self.questions = Questions(table, options, asked)
         self.weights = weight_columns(table, asked)
         self._kinds = Kinds(table, options, asked, self.questions)
         self._strays = Strays(table, self.decisions)

@@ -127,10 +127,6 @@ class Description:
         of_all_rows = self.profiles_of(slice(None), self.codes, self.candidate.k)
         return Breakdown(data, of_all_rows, formed_by, self.is_segmentation)
 
-    @property
-    def profiled_rows(self) -> int:
-        return len(self.profiled)
-
     @cached
     def traits(self) -> list[list[Trait]]:
         return [traits_of(self.profiles, code) for code in range(self.candidate.k)]

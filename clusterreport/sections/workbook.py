@@ -101,7 +101,7 @@ def _by_column(
 
 
 def _profile(study: StudyView) -> list[Any]:
-    what, sample = noun(study), sampled(study, study.clusters.profiled_rows)
+    what, sample = noun(study), sampled(study, len(study.clusters.profiled))
     profile = _by_column(study, lambda _: True, partial(cell_of, study), is_whole=True)
     disclosure = study.data.disclosure
     return [

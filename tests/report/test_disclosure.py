@@ -11,7 +11,9 @@ from bs4 import BeautifulSoup
 import clusterreport as cr
 from clusterreport import sections
 from clusterreport.disclosure.control import DEFAULT
+from clusterreport.options import Options
 from clusterreport.predict.result import Prediction
+from clusterreport.preparation.dataset import load
 from clusterreport.profiling.axis_range import axis_range
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
@@ -231,3 +233,18 @@ def test_page_one_explains_a_blur_that_matters(page_of):
         with_few(0).assign(kind=["b"] * 2 + ["a"] * 38 + ["b"] * 40), labels="mine", choose="mine", methods=[]
     )
     assert ">87%" in page.first_page and "blur a figure" in page.first_page
+
+
+@pytest.mark.parametrize(("min_count", "last"), [(1, "60+ years"), (5, "(rare 1)")])
+def test_the_name_of_a_rare_answer_follows_min_count(min_count, last):
+    bands = ["Under 18"] * 20 + ["18-29 years"] * 20 + ["30-59 years"] * 18 + ["60+ years"] * 2
+    frame = pd.DataFrame({"band": bands, "x": np.arange(60.0) % 7})
+    data = load(frame, Options.parse({"ordinal": "band", "min_count": min_count}))
+    assert data.scales["band"].levels[-1] == last
+
+
+@pytest.mark.parametrize(("rows", "min_count"), [(10, 5), (12, 1), (40, 15), (40, 1000)])
+def test_every_section_is_written_whatever_the_min_count(page_of, blobs, rows, min_count):
+    frame = blobs(rows).round().assign(kind=np.resize(["a", "b"], rows))
+    page = page_of(frame, min_count=min_count, k=3, choose="kmeans-3")
+    assert "Silhouette plot" in page.words and not re.search(r"\bnan\b|Missing here", page.words)

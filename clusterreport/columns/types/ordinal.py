@@ -59,7 +59,9 @@ class OrdinalEncoder(NumberEncoder):
     def with_names(self, training: pd.DataFrame, rows: np.ndarray, settings: FitSettings) -> Self:
         cells = without_codes(training[self.name], self.missing_codes, ".")
         about = attached(training).get(self.name, Declared())
-        reading = find_scale(ColumnFacts(self.name, cells, as_typed=False), about, order=[])
+        reading = find_scale(
+            ColumnFacts(self.name, cells, as_typed=False), about, settings.disclosure, order=[]
+        )
         return replace(self, answers=reading.numbers if reading else {})
 
     def sql_read(self, steps: "QuerySteps") -> "Read":

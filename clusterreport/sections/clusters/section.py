@@ -31,7 +31,7 @@ _MOST_CLUSTERS_WITH_RANGES = 6
 
 def clusters_section(study: StudyView) -> Section:
     """The featured clustering in the data's own columns and units."""
-    rows = sampled(study, study.clusters.profiled_rows)
+    rows = sampled(study, len(study.clusters.profiled))
     notes = [
         f"Typical values, rules and purity come from {rows}." if rows else None,
         f"This section leaves out the noise ({counted(study.clusters.noise, 'row')})."
