@@ -145,9 +145,11 @@ def rule_of(
             f"'{bundle / LABELS}' was edited or removed, so its rows may no longer match the data. Restore "
             f"the original{', or use --portable' if has_stand_in else ''}."
         )
-    training = read_table(source, bundle_options(bundle)).frame
+    clusters = read_csv(bundle / LABELS)["cluster"]
+    # Formats 1 and 2 left out any last row that was called Total.
+    training = read_table(source, bundle_options(bundle)).frame.iloc[: len(clusters)]
     if model.needs_training_rows:
-        model = model.restored(training, read_csv(bundle / LABELS)["cluster"])
+        model = model.restored(training, clusters)
     note = rule_note(model)
     return Assigner(model, note and f"{note} Rows of the original data keep their clusters.", training)
 

@@ -120,3 +120,10 @@ def test_a_format_1_bundle_refuses_an_empty_column_too(old_bundle, cli):
     rows.assign(**{column: None}).to_csv("new.csv", index=False)
     done = cli("assign", old_bundle, "new.csv", "--out", "a.csv")
     assert done.status == 2 and f"no value at all in '{column}'" in done.err and not Path("a.csv").exists()
+
+
+def test_a_bundle_that_left_out_a_last_row_called_total_still_assigns(bundle, new, cli, monkeypatch):
+    Path("old.csv").write_text(new.to_csv(index=False) + "Total,1,1\n")
+    monkeypatch.setattr("clusterreport.bundle.assign.find_data", lambda *_: Path("old.csv"))
+    assert "not found" not in cli("assign", bundle, "new.csv", *QUIET).err
+    assert read_csv(Path("rows.csv"))["cluster"].equals(read_csv(bundle / "labels.csv")["cluster"])
