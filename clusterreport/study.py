@@ -227,7 +227,7 @@ class Study:
         return f"<Study of {rows:,} rows, {candidates} candidates{chosen}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        from clusterreport.sections.verdict.section import in_short
+        from clusterreport.sections.page_one.section import in_short
 
         return in_short(self.view)._repr_html_()
 

@@ -26,7 +26,7 @@ from clusterreport.plotting.canvas import to_svg
 from clusterreport.preparation.dataset import load
 from clusterreport.reading.table import read_table
 from clusterreport.sections.brief import the_brief
-from clusterreport.sections.verdict.section import headline
+from clusterreport.sections.page_one.answer import headline
 from clusterreport.sections.workbook import the_sheets
 
 MARK = "PLANTED"

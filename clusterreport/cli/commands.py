@@ -132,7 +132,7 @@ def assign(
     drift_report: bool = True,
     **reading: str,
 ) -> bool:
-    from clusterreport.runner.drift import assign_and_report, report_path
+    from clusterreport.runner.assign import assign_and_report, report_path
 
     if portable and data is not None:
         raise InputError("--portable uses no data but the new rows. Leave out either it or --data.")

@@ -11,7 +11,7 @@ import pandas as pd
 from rich.cells import cell_len, chop_cells
 
 from clusterreport.catalog.indexes import INDEXES, index_of
-from clusterreport.exhibits.fitting import split_columns
+from clusterreport.exhibits.table_layout import split_columns
 from clusterreport.terminal import printable
 
 _GAP = 2

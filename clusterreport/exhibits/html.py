@@ -13,8 +13,8 @@ from markupsafe import Markup
 from clusterreport.assets import TEMPLATES
 from clusterreport.bidi import isolated
 from clusterreport.exhibits.blocks import Block, Bullets, Chart, Heading, Paragraph
-from clusterreport.exhibits.fitting import FittedTable, fit
 from clusterreport.exhibits.guard import guarded
+from clusterreport.exhibits.table_layout import FittedTable, fit
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Span
 from clusterreport.plotting.palette import heat
@@ -25,7 +25,7 @@ _EMBEDDED_CHART = re.compile(r'<img class="chart" alt="[^"]*" src="data:image/sv
 
 
 @dataclass(frozen=True)
-class Piece:
+class Fragment:
     """The HTML of something that a page may break before, and what it is."""
 
     html: str
@@ -45,21 +45,23 @@ def render(block: Block | FittedTable) -> Markup:
 
 
 def as_output(blocks: Iterable[Block]) -> tuple[str, dict[str, Any]]:
-    """The HTML of a cell's output, and the metadata from which `pieces_of` gives its pieces back."""
-    facts = [vars(piece).copy() for piece in as_pieces(blocks)]
-    parts = [piece.pop("html") for piece in facts]
+    """The HTML of a cell's output, and the metadata from which `fragments_of` gives its fragments back."""
+    facts = [vars(fragment).copy() for fragment in as_fragments(blocks)]
+    parts = [fragment.pop("html") for fragment in facts]
     # The last two classes stop Jupyter from reading "$5 to $9" as a formula.
     html = _BREAK.join(['<div class="cr tex2jax_ignore mathjax_ignore">', *parts, "</div>"]) if parts else ""
-    return html, {_METADATA_KEY: [{key: value for key, value in piece.items() if value} for piece in facts]}
+    return html, {
+        _METADATA_KEY: [{key: value for key, value in fragment.items() if value} for fragment in facts]
+    }
 
 
-def pieces_of(output: dict[str, Any]) -> list[Piece] | None:
-    """The pieces of an output that `as_output` made, for a page. None for any other output."""
+def fragments_of(output: dict[str, Any]) -> list[Fragment] | None:
+    """The fragments of an output that `as_output` made, for a page. None for any other output."""
     facts = output.get("metadata", {}).get(_METADATA_KEY)
     if facts is None:
         return None
     parts = output["data"]["text/html"].split(_BREAK)[1:-1]
-    return [Piece(_unpack_charts(html), **each) for html, each in zip(parts, facts, strict=True)]
+    return [Fragment(_unpack_charts(html), **each) for html, each in zip(parts, facts, strict=True)]
 
 
 def _unpack_charts(html: str) -> str:
@@ -67,19 +69,19 @@ def _unpack_charts(html: str) -> str:
     return _EMBEDDED_CHART.sub(lambda image: b64decode(image[1]).decode(), html)
 
 
-def as_pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
+def as_fragments(blocks: Iterable[Block]) -> Iterator[Fragment]:
     for block in blocks:
         match block:
             case TableBlock():
-                yield from (Piece(str(render(part)), "table", part.lines) for part in fit(block))
+                yield from (Fragment(str(render(part)), "table", part.lines) for part in fit(block))
             case Heading(text, level):
-                yield Piece(str(render(block)), "heading", level=level, text=text)
+                yield Fragment(str(render(block)), "heading", level=level, text=text)
             case Paragraph(text, role):
-                yield Piece(str(render(block)), role, letters=len(str(text)))
+                yield Fragment(str(render(block)), role, letters=len(str(text)))
             case Bullets(items):
-                yield Piece(str(render(block)), "bullets", 2 * len(items))
+                yield Fragment(str(render(block)), "bullets", 2 * len(items))
             case _:
-                yield Piece(str(render(block)), _partial(block))
+                yield Fragment(str(render(block)), _partial(block))
 
 
 def _partial(block: Block | FittedTable) -> str:

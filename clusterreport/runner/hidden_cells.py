@@ -39,7 +39,7 @@ def receive(path: str) -> Any:
 def save_study(study: Any, folder: str, formats: list[str]) -> None:
     # The parent process imports this module for its names, and needs none of these.
     from clusterreport.bundle.results import findings, write_results
-    from clusterreport.sections.verdict.section import headline
+    from clusterreport.sections.page_one.answer import headline
     from clusterreport.study import Study
 
     if not isinstance(study, Study):

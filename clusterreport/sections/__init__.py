@@ -1,4 +1,4 @@
-"""What the cells of a notebook display, in the report's order. `verdict/` is page one."""
+"""What the cells of a notebook display, in the report's order."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -10,10 +10,10 @@ from clusterreport.sections.appendix import appendix_section
 from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.how_many.section import how_many_section
 from clusterreport.sections.method.section import method_section
+from clusterreport.sections.page_one.section import verdict_section
 from clusterreport.sections.pictures.section import pictures_section
 from clusterreport.sections.prediction import prediction_section
 from clusterreport.sections.quality import quality_section
-from clusterreport.sections.verdict.section import verdict_section
 from clusterreport.study_view import StudyView
 
 __all__ = [  # noqa: RUF022

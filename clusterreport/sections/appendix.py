@@ -14,7 +14,7 @@ from clusterreport.phrases import listing
 from clusterreport.sections.wording.candidates import index_name
 from clusterreport.sections.wording.index_tables import score_notes, score_rows
 from clusterreport.sections.wording.overall_score import score_of
-from clusterreport.sections.wording.words import sentence
+from clusterreport.sections.wording.sentences import sentence
 from clusterreport.study_view import StudyView
 from clusterreport.version import __version__
 

@@ -28,17 +28,17 @@ from clusterreport.plotting.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.clusters.full_profile import ordered_columns, size_line
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
-from clusterreport.sections.verdict.outcomes import outcome_cell, outcome_header, outcomes
-from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED, largest, size_cell
+from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
+from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.wording.cluster_names import (
     across,
     cluster_label,
     cluster_title,
     clusters_named,
-    firmness,
     is_too_few,
     noun,
     short_name,
+    stability_grade,
 )
 from clusterreport.sections.wording.statistics import (
     cell_of,
@@ -239,7 +239,7 @@ def _facts(study: StudyView, code: int, cases: str) -> Iterator[Fact]:
         yield Fact(outcome.label, str(outcome.by_cluster[code]), detail)
     if stability := study.stability:
         overlap = stability.jaccard[code]
-        yield Fact("Reliability", firmness(overlap), f"{percent(overlap)} of it comes back in repeats")
+        yield Fact("Reliability", stability_grade(overlap), f"{percent(overlap)} of it comes back in repeats")
 
 
 def _notable(study: StudyView, code: int, columns: list[str]) -> list[Statistic]:

@@ -11,8 +11,8 @@ from clusterreport.exhibits.tables import table
 from clusterreport.exhibits.text import Text, badge, join, strong
 from clusterreport.phrases import counted
 from clusterreport.predict.result import Estimate, Prediction
-from clusterreport.sections.verdict.outcomes import differences_remain
-from clusterreport.sections.wording.words import capitalised, sentence
+from clusterreport.sections.page_one.outcomes import differences_remain
+from clusterreport.sections.wording.sentences import capitalised, sentence
 from clusterreport.study_view import StudyView
 
 _MOST_FLOWS = 8

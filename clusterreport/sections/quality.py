@@ -14,7 +14,7 @@ from clusterreport.plotting import contents
 from clusterreport.plotting.canvas import HALF, THIRD
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.plotting.radar import radar
-from clusterreport.sections.verdict.reasons import passed_over
+from clusterreport.sections.page_one.reasons import passed_over
 from clusterreport.sections.wording.candidates import (
     candidate_label,
     index_name,
@@ -25,8 +25,8 @@ from clusterreport.sections.wording.candidates import (
 from clusterreport.sections.wording.cluster_names import sampled
 from clusterreport.sections.wording.index_tables import score_notes, score_rows
 from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_note, score_of
+from clusterreport.sections.wording.sentences import capitalised
 from clusterreport.sections.wording.views import views_note
-from clusterreport.sections.wording.words import capitalised
 from clusterreport.selection.policy import WEIGHT_FACTOR
 from clusterreport.selection.wording import rule_text
 from clusterreport.study_view import StudyView

@@ -20,7 +20,7 @@ from clusterreport.exhibits.tables import Cell, TableBlock, table
 from clusterreport.exhibits.text import Text, join, link, muted, strong
 from clusterreport.phrases import counted, listing
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
-from clusterreport.sections.wording.words import sentence
+from clusterreport.sections.wording.sentences import sentence
 
 _STRUCTURES = {"clear": "clear groups", "weak": "weak structure", "none": "no sign of groups"}
 _FEW_DATA_SETS = 10

@@ -19,11 +19,11 @@ from clusterreport.sections.clusters.full_profile import lines, size_line, under
 from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
 from clusterreport.sections.method.section import role_name
-from clusterreport.sections.verdict.outcomes import outcomes
+from clusterreport.sections.page_one.outcomes import outcomes
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
+from clusterreport.sections.wording.sentences import capitalised
 from clusterreport.sections.wording.statistics import cell_of, on_marks, on_overlap, on_tests, on_weights
-from clusterreport.sections.wording.words import capitalised
 from clusterreport.study_view import StudyView
 
 

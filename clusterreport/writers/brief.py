@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from clusterreport.exhibits.html import as_pieces
+from clusterreport.exhibits.html import as_fragments
 from clusterreport.sections.brief import the_brief
 from clusterreport.study_view import StudyView
 from clusterreport.writers.html import page_of
@@ -11,5 +11,5 @@ from clusterreport.writers.pdf import write_pdf
 
 def write_brief(study: StudyView, path: Path) -> list[str]:
     pages = the_brief(study)
-    pieces = as_pieces(block for page in pages for block in page.blocks)
-    return write_pdf(page_of(pieces, study.title, look="brief"), path, pages=len(pages))
+    fragments = as_fragments(block for page in pages for block in page.blocks)
+    return write_pdf(page_of(fragments, study.title, look="brief"), path, pages=len(pages))

@@ -14,9 +14,9 @@ from nbformat.v4 import new_notebook
 from clusterreport.assets import TEMPLATES
 from clusterreport.bidi import isolated
 from clusterreport.exhibits.blocks import Title
-from clusterreport.exhibits.fitting import MOST_LINES_KEPT_TOGETHER
-from clusterreport.exhibits.html import Piece, pieces_of, render
-from clusterreport.writers.own_cells import markdown_pieces, output_pieces
+from clusterreport.exhibits.html import Fragment, fragments_of, render
+from clusterreport.exhibits.table_layout import MOST_LINES_KEPT_TOGETHER
+from clusterreport.writers.user_cells import markdown_fragments, output_fragments
 
 _ENOUGH_TO_STAND_ALONE = 240  # letters of the text under a heading
 _MOST_PARAGRAPHS_HELD = 3
@@ -26,9 +26,9 @@ _LONGEST_FOOTNOTE_HELD = 450  # letters
 
 @dataclass(frozen=True)
 class Box:
-    """Pieces that print on one page ("keep"), do so with room for what follows, or may break ("flow")."""
+    """Fragments that print on one page ("keep"), do so with room for what follows, or may break ("flow")."""
 
-    pieces: list[Piece]
+    fragments: list[Fragment]
     kind: Literal["keep", "with-room", "flow"]
 
 
@@ -37,7 +37,7 @@ class Page:
     """`headings` are those that have an anchor, in order."""
 
     html: str
-    headings: Sequence[Piece] = ()
+    headings: Sequence[Fragment] = ()
 
 
 def write_html(page: Page, path: Path) -> list[str]:
@@ -47,26 +47,26 @@ def write_html(page: Page, path: Path) -> list[str]:
 
 def to_page(notebook: NotebookNode, title: str) -> Page:
     """Outputs and markdown, without code. A cell tagged `remove-cell` is left out."""
-    return page_of(_pieces(notebook), title)
+    return page_of(_fragments(notebook), title)
 
 
-def page_of(content: Iterable[Piece], title: str, look: Literal["report", "brief"] = "report") -> Page:
+def page_of(content: Iterable[Fragment], title: str, look: Literal["report", "brief"] = "report") -> Page:
     """A brief has no list of contents."""
-    pieces = list(content)
-    if not any(piece.kind == "title" for piece in pieces):
-        pieces.insert(0, Piece(render(Title(title)), "title"))
+    fragments = list(content)
+    if not any(fragment.kind == "title" for fragment in fragments):
+        fragments.insert(0, Fragment(render(Title(title)), "title"))
     exporter = TemplateExporter(
         template_file="report.html.j2",
         extra_template_paths=[str(TEMPLATES)],
         filters={"code_point": ord, "isolated": isolated},
         default_preprocessors=[],
     )
-    pieces = list(_anchored(pieces))
-    headings = [piece for piece in pieces if piece.anchor]
+    fragments = list(_anchored(fragments))
+    headings = [fragment for fragment in fragments if fragment.anchor]
     resources = {
         "title": title,
         "look": look,
-        "boxes": list(_boxes(pieces)),
+        "boxes": list(_boxes(fragments)),
         "headings": headings,
         "css": "".join((TEMPLATES / name).read_text("utf-8") for name in ("blocks.css", "page.css")),
         "fonts": {
@@ -77,39 +77,39 @@ def page_of(content: Iterable[Piece], title: str, look: Literal["report", "brief
     return Page(exporter.from_notebook_node(new_notebook(), resources)[0], headings)
 
 
-def _pieces(notebook: NotebookNode) -> Iterator[Piece]:
+def _fragments(notebook: NotebookNode) -> Iterator[Fragment]:
     for cell in notebook.cells:
         if "remove-cell" in cell.metadata.get("tags", []):
             continue
         if cell.cell_type == "markdown":
-            yield from markdown_pieces(cell.source, cell.get("attachments"))
+            yield from markdown_fragments(cell.source, cell.get("attachments"))
         outputs = cell.get("outputs", [])
         has_image = any(kind.startswith("image/") for output in outputs for kind in output.get("data", {}))
         for output in outputs:
             # A cell that draws a figure often ends in a value such as <Axes: >, of no use to a reader.
             if has_image and output.output_type == "execute_result" and list(output.data) == ["text/plain"]:
                 continue
-            pieces = pieces_of(output)
-            yield from output_pieces(output) if pieces is None else pieces
+            fragments = fragments_of(output)
+            yield from output_fragments(output) if fragments is None else fragments
 
 
-def _anchored(pieces: Iterable[Piece]) -> Iterator[Piece]:
+def _anchored(fragments: Iterable[Fragment]) -> Iterator[Fragment]:
     """Give each heading of level 2 or 3 an anchor of its own."""
     taken: set[str] = set()
-    for piece in pieces:
+    for fragment in fragments:
         name = ""
-        if piece.level in (2, 3):
-            name = stem = "-".join(re.findall(r"[a-z0-9]+", piece.text.lower())) or "section"
+        if fragment.level in (2, 3):
+            name = stem = "-".join(re.findall(r"[a-z0-9]+", fragment.text.lower())) or "section"
             while name in taken:
                 name = f"{stem}-{len(taken)}" if name == stem else f"{name}-"
             taken.add(name)
-        yield replace(piece, anchor=name)
+        yield replace(fragment, anchor=name)
 
 
-def _boxes(pieces: Iterable[Piece]) -> Iterator[Box]:
+def _boxes(fragments: Iterable[Fragment]) -> Iterator[Box]:
     """The PDF engine lacks `break-after`, so a heading or hint shares a box with what it introduces."""
-    opening: list[Piece] = []
-    for first, *notes in _with_footnotes(pieces):
+    opening: list[Fragment] = []
+    for first, *notes in _with_footnotes(fragments):
         texts = [held for held in opening if held.kind in ("body", "hint")]
         is_complete = sum(held.letters for held in texts) > _ENOUGH_TO_STAND_ALONE
         if first.level and opening and opening[-1] in texts and (first.level == 2 or is_complete):
@@ -132,12 +132,12 @@ def _boxes(pieces: Iterable[Piece]) -> Iterator[Box]:
         yield Box(opening, "keep")
 
 
-def _with_footnotes(pieces: Iterable[Piece]) -> list[list[Piece]]:
+def _with_footnotes(fragments: Iterable[Fragment]) -> list[list[Fragment]]:
     """Small print stays with what it explains, unless there is so much that both would leave a large gap."""
-    groups: list[list[Piece]] = []
-    for piece in pieces:
-        if piece.kind == "footnote" and piece.letters <= _LONGEST_FOOTNOTE_HELD and groups:
-            groups[-1].append(piece)
+    groups: list[list[Fragment]] = []
+    for fragment in fragments:
+        if fragment.kind == "footnote" and fragment.letters <= _LONGEST_FOOTNOTE_HELD and groups:
+            groups[-1].append(fragment)
         else:
-            groups.append([piece])
+            groups.append([fragment])
     return groups

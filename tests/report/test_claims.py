@@ -13,8 +13,8 @@ from clusterreport import sections
 from clusterreport.catalog.indexes import PROFILE
 from clusterreport.exhibits.blocks import Chart
 from clusterreport.exhibits.section import walk
-from clusterreport.sections.verdict.reasons import trade_off
-from clusterreport.sections.verdict.section import headline
+from clusterreport.sections.page_one.answer import headline
+from clusterreport.sections.page_one.reasons import trade_off
 
 
 def said(study, exhibit):

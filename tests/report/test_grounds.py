@@ -12,8 +12,8 @@ import clusterreport as cr
 from clusterreport import sections
 from clusterreport.methods.mixture import FORMS
 from clusterreport.profiling.overlap import composition
-from clusterreport.sections.verdict.evidence import grounds
-from clusterreport.sections.verdict.section import headline
+from clusterreport.sections.page_one.answer import headline
+from clusterreport.sections.page_one.evidence import evidence_sentences
 
 
 def said(exhibit):
@@ -58,7 +58,7 @@ def test_a_thinning_that_the_test_puts_down_to_chance_is_called_so(study):
     points = np.random.default_rng(3).normal(size=(60, 4))
     cut = cr.analyze(points, labels={"mine": cr.analyze(points, methods="kmeans", k=2).chosen.labels})
     assert re.search(
-        r"thin out by at least \d+% between them, which chance alone", " ".join(grounds(cut.view))
+        r"thin out by at least \d+% between them, which chance alone", " ".join(evidence_sentences(cut.view))
     )
     assert "chance" not in why(study) and "runs about 0.1 too high" in why(study)
 

@@ -12,7 +12,7 @@ from clusterreport.disclosure.control import DEFAULT
 from clusterreport.plotting.palette import colour, marker
 from clusterreport.profiling import projections
 from clusterreport.profiling.comparisons import confusion_matrix
-from clusterreport.sections.verdict.section import headline
+from clusterreport.sections.page_one.answer import headline
 from clusterreport.sections.wording.candidates import objection
 
 

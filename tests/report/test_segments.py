@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 import clusterreport as cr
 from clusterreport import sections
 from clusterreport.catalog.methods import METHODS
-from clusterreport.exhibits.fitting import fit
+from clusterreport.exhibits.table_layout import fit
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.profiling import significance, weighted
 from clusterreport.profiling.amounts import is_amount
@@ -22,8 +22,8 @@ from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
 from clusterreport.profiling.traits import naming_traits, siblings, told_apart, traits_of
 from clusterreport.sections.brief import the_brief
-from clusterreport.sections.verdict.outcomes import differences_remain
-from clusterreport.sections.verdict.portraits import largest
+from clusterreport.sections.page_one.cluster_table import largest
+from clusterreport.sections.page_one.outcomes import differences_remain
 from clusterreport.sections.workbook import the_sheets
 from clusterreport.selection.wording import rule_text
 from clusterreport.writers.brief import write_brief

@@ -2,12 +2,12 @@ import math
 
 import pytest
 
-from clusterreport.exhibits.fitting import split_columns
 from clusterreport.exhibits.formats import as_share, fixed, number, percent
 from clusterreport.exhibits.html import render
+from clusterreport.exhibits.table_layout import split_columns
 from clusterreport.exhibits.tables import table
 from clusterreport.phrases import listing
-from clusterreport.sections.wording.words import grade
+from clusterreport.sections.wording.sentences import grade
 
 
 @pytest.mark.parametrize(

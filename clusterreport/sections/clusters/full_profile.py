@@ -12,7 +12,7 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join
 from clusterreport.phrases import counted
 from clusterreport.profiling.breakdown import Statistic
-from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import across
 from clusterreport.sections.wording.statistics import cell_of, name_of, on_marks, on_ratings, on_tests
 from clusterreport.sections.wording.values import label, measure

@@ -10,7 +10,7 @@ from clusterreport.exhibits.formats import Number, as_count, as_share
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import Span, Text, join, muted
 from clusterreport.profiling.rules_of_thumb import Condition, RuleOfThumb
-from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import cluster_label, is_too_few, noun, short_name
 from clusterreport.sections.wording.statistics import on_marks
 from clusterreport.sections.wording.values import is_reversed, measure, quoted

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
-from clusterreport.exhibits.fitting import fit
 from clusterreport.exhibits.formats import Number, as_count, as_score, as_share
 from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.table_layout import fit
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import Span, Text, join
 from clusterreport.phrases import counted
@@ -18,7 +18,7 @@ from clusterreport.sections.clusters.full_profile import full_profile
 from clusterreport.sections.clusters.rules_of_thumb import rules_of_thumb
 from clusterreport.sections.clusters.solutions import side_by_side
 from clusterreport.sections.clusters.spreads import distributions, pairs
-from clusterreport.sections.verdict.portraits import MOST_CLUSTERS_LISTED
+from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import across, cluster_label, noun, sampled
 from clusterreport.sections.wording.statistics import cell_of, headline_of, on_marks, on_weights
 from clusterreport.sections.wording.values import answer, label, middle_half

@@ -14,8 +14,8 @@ from clusterreport.indexes.external import contingency
 from clusterreport.phrases import counted
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_legend, mark, noun, short_name
+from clusterreport.sections.wording.sentences import sentence
 from clusterreport.sections.wording.statistics import on_overlap
-from clusterreport.sections.wording.words import sentence
 from clusterreport.selection import policy
 from clusterreport.study_view import StudyView
 

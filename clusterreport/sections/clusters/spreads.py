@@ -8,8 +8,8 @@ from clusterreport.exhibits.text import join, strong
 from clusterreport.phrases import listing
 from clusterreport.plotting import columns
 from clusterreport.profiling.axis_range import AxisRange
+from clusterreport.sections.page_one.cluster_table import FEWEST_DRAWN, MOST_CLUSTERS_LISTED
 from clusterreport.sections.pictures.scatters import on_regions
-from clusterreport.sections.verdict.portraits import FEWEST_DRAWN, MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView

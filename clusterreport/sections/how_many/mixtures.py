@@ -14,7 +14,7 @@ from clusterreport.plotting.canvas import HALF
 from clusterreport.plotting.over_k import LINES, curves
 from clusterreport.sections.wording.candidates import ineligibility
 from clusterreport.sections.wording.cluster_names import sampled
-from clusterreport.sections.wording.words import capitalised
+from clusterreport.sections.wording.sentences import capitalised
 from clusterreport.study_view import StudyView
 
 _CRITERIA = ("bic", "icl")

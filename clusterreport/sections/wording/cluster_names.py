@@ -12,8 +12,8 @@ from clusterreport.exhibits.text import Span, join
 from clusterreport.phrases import listing
 from clusterreport.plotting.palette import colour, glyph
 from clusterreport.profiling.traits import Trait
+from clusterreport.sections.wording.sentences import capitalised, grade
 from clusterreport.sections.wording.values import is_reversed, quoted
-from clusterreport.sections.wording.words import capitalised, grade
 from clusterreport.study_view import StudyView
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -137,7 +137,7 @@ def clusters_named(study: StudyView, codes: Iterable[int]) -> str:
     return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
 
 
-def firmness(overlap: float) -> str:
+def stability_grade(overlap: float) -> str:
     """Hennig's (2007) reading of a mean overlap between refits."""
     if math.isnan(overlap):
         return "Unknown"

@@ -7,7 +7,7 @@ import numpy as np
 from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.text import Text
 from clusterreport.profiling.profiles import Numbers
-from clusterreport.sections.wording.words import span
+from clusterreport.sections.wording.sentences import span
 from clusterreport.study_view import StudyView
 
 _LONGEST_LABEL = 100  # letters

@@ -8,8 +8,8 @@ from clusterreport.exhibits.blocks import Heading, hint
 from clusterreport.exhibits.tables import table
 from clusterreport.geometry.view import View
 from clusterreport.phrases import counted, listing
+from clusterreport.sections.wording.sentences import sentence
 from clusterreport.sections.wording.values import quoted
-from clusterreport.sections.wording.words import sentence
 from clusterreport.study_view import StudyView
 
 _LETTERED = re.compile(r"\b[a-z]\)$")

@@ -9,13 +9,13 @@ from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import listing
 from clusterreport.plotting.palette import colour
 from clusterreport.profiling.overlap import composition, refinement
-from clusterreport.sections.verdict.reasons import trade_off
+from clusterreport.sections.page_one.reasons import trade_off
 from clusterreport.sections.wording.candidates import candidate_label
 from clusterreport.sections.wording.cluster_names import clusters_named, noun
 from clusterreport.sections.wording.overall_score import overall_of, score_of
+from clusterreport.sections.wording.sentences import capitalised, sentence
 from clusterreport.sections.wording.values import quoted
 from clusterreport.sections.wording.views import views_note
-from clusterreport.sections.wording.words import capitalised, sentence
 from clusterreport.study_view import StudyView
 from clusterreport.values.labeling import NOISE
 

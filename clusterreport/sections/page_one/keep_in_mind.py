@@ -10,7 +10,7 @@ from clusterreport.exhibits.text import Text, code, join, strong
 from clusterreport.phrases import listing
 from clusterreport.profiling.levels import rows_to_try
 from clusterreport.sections.method.section import decisions_table
-from clusterreport.sections.wording.cluster_names import firmness, noun, sampled
+from clusterreport.sections.wording.cluster_names import noun, sampled, stability_grade
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted
 from clusterreport.selection.wording import notes
@@ -67,7 +67,7 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
     if study.choice.basis == "expected_ari" and score < _POOR_MATCH:
         yield f"These {what}s probably have little to do with the real groups."
     stability = study.stability
-    is_unstable = stability is not None and firmness(stability.ari) == "Low"
+    is_unstable = stability is not None and stability_grade(stability.ari) == "Low"
     if is_unstable:
         yield f"Refitting changes these {what}s a lot, so another sample may be divided differently."
     ks = study.pool.ks

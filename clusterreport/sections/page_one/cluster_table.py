@@ -18,18 +18,18 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.density import distribution
 from clusterreport.profiling.description import telling
 from clusterreport.profiling.traits import Trait
+from clusterreport.sections.page_one.keep_in_mind import is_crowded
+from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.pictures.scatters import overview
-from clusterreport.sections.verdict.cautions import is_crowded
-from clusterreport.sections.verdict.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.wording.cluster_names import (
     cluster_label,
     cluster_legend,
     clusters_named,
-    firmness,
     is_too_few,
     mark,
     noun,
     short_name,
+    stability_grade,
 )
 from clusterreport.sections.wording.statistics import (
     on_marks,
@@ -66,7 +66,7 @@ def cluster_table(study: StudyView) -> list[Any]:
         ]
         if stability:
             overlap = stability.jaccard[code]
-            row.append(Cell(firmness(overlap), join(as_share(overlap), "\u00a0overlap")))
+            row.append(Cell(stability_grade(overlap), join(as_share(overlap), "\u00a0overlap")))
         rows.append([*row, *(outcome_cell(study, outcome, code) for outcome in held_out)])
     header: list[Any] = [
         what.capitalize(),

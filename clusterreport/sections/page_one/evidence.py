@@ -29,7 +29,7 @@ def confidence(study: StudyView) -> Fact:
     return Fact("Confidence", level.capitalize(), meaning)
 
 
-def grounds(study: StudyView) -> list[str]:
+def evidence_sentences(study: StudyView) -> list[str]:
     """Who else finds it, how clear its weakest border is, and whether it hides one."""
     best, expected_ari = study.featured, study.evidence.expected_ari
     if best.method == OUTLIER_GROUPS.key:

@@ -12,42 +12,47 @@ from nbconvert.filters import strip_ansi
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 
-from clusterreport.exhibits.fitting import MOST_LINES_KEPT_TOGETHER, column_width, row_lines, split_columns
-from clusterreport.exhibits.html import Piece
+from clusterreport.exhibits.html import Fragment
+from clusterreport.exhibits.table_layout import (
+    MOST_LINES_KEPT_TOGETHER,
+    column_width,
+    row_lines,
+    split_columns,
+)
 
 _IMAGES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif")
 _HEADING = re.compile("h[2-6]")
 
 
-def markdown_pieces(source: str, attachments: dict | None = None) -> list[Piece]:
+def markdown_fragments(source: str, attachments: dict | None = None) -> list[Fragment]:
     renderer = IPythonRenderer(escape=False, attachments=attachments or {}, exclude_anchor_links=True)
-    return _html_pieces(MarkdownWithMath(renderer=renderer).render(source))
+    return _html_fragments(MarkdownWithMath(renderer=renderer).render(source))
 
 
-def output_pieces(output: NotebookNode) -> list[Piece]:
+def output_fragments(output: NotebookNode) -> list[Fragment]:
     """The richest form of an output that a static page can show. Warnings are left out."""
     data = output.get("data", {})
     if "text/html" in data:
-        return _html_pieces(data["text/html"])
+        return _html_fragments(data["text/html"])
     if "text/markdown" in data:
-        return markdown_pieces(data["text/markdown"])
+        return markdown_fragments(data["text/markdown"])
     if kind := next((kind for kind in _IMAGES if kind in data), None):
         return [_image(kind, data[kind], output.metadata | output.metadata.get(kind, {}))]
     if output.output_type == "error":
         text = f"{output.ename}: {output.evalue}"
     else:
         text = strip_ansi(output.text if output.get("name") == "stdout" else data.get("text/plain", ""))
-    return [Piece(Markup("<pre>{}</pre>").format(text), lines=text.count("\n"))] if text else []
+    return [Fragment(Markup("<pre>{}</pre>").format(text), lines=text.count("\n"))] if text else []
 
 
-def _image(kind: str, content: str, details: dict) -> Piece:
+def _image(kind: str, content: str, details: dict) -> Fragment:
     source = b64encode(content.encode()).decode() if kind == "image/svg+xml" else content.replace("\n", "")
     width = Markup(' width="{}"').format(details["width"]) if "width" in details else ""
     image = Markup('<img class="own" alt="{}"{} src="data:{};base64,{}">')
-    return Piece(image.format(details.get("alt", "Figure"), width, kind, source))
+    return Fragment(image.format(details.get("alt", "Figure"), width, kind, source))
 
 
-def _html_pieces(html: str) -> list[Piece]:
+def _html_fragments(html: str) -> list[Fragment]:
     soup = BeautifulSoup(html, "html.parser")
     for element in soup.find_all(("script", "iframe", "link", "meta", "base")):
         element.decompose()
@@ -62,20 +67,20 @@ def _html_pieces(html: str) -> list[Piece]:
             )
             parts[-1].append(part)
         table.replace_with(*parts)
-    return [piece for node in soup for piece in _pieces(node)]
+    return [fragment for node in soup for fragment in _fragments(node)]
 
 
-def _pieces(node: object) -> Iterator[Piece]:
+def _fragments(node: object) -> Iterator[Fragment]:
     if isinstance(node, NavigableString) and node.strip():
-        yield Piece(node.output_ready())
+        yield Fragment(node.output_ready())
     elif isinstance(node, Tag):
         text = node.get_text().strip()
         if _HEADING.fullmatch(node.name):
-            yield Piece(str(node), "heading", level=int(node.name[1]), text=text)
+            yield Fragment(str(node), "heading", level=int(node.name[1]), text=text)
         elif node.name == "p":
-            yield Piece(str(node), "body", letters=len(text))
+            yield Fragment(str(node), "body", letters=len(text))
         else:
-            yield Piece(str(node), "title" if node.name == "h1" or node.h1 else "", _lines(node))
+            yield Fragment(str(node), "title" if node.name == "h1" or node.h1 else "", _lines(node))
 
 
 def _lines(node: Tag) -> int:

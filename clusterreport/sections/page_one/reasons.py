@@ -10,7 +10,7 @@ from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import listing
 from clusterreport.sections.how_many.mixtures import by_bic
-from clusterreport.sections.verdict.evidence import expected_match, grounds
+from clusterreport.sections.page_one.evidence import evidence_sentences, expected_match
 from clusterreport.sections.wording.candidates import mention, objection
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_of
@@ -41,6 +41,8 @@ _PLAIN = {
 
 
 def reasons(study: StudyView) -> list[Any]:
+    if not study.chosen:
+        return _no_recommendation(study)
     if study.overrules:
         return [_against_the_recommendation(study), _closer_match(study)]
     if len(study.contenders) < 2 and study.choice.basis != "bic":
@@ -123,7 +125,7 @@ def _on_its_own(study: StudyView) -> Paragraph:
         sides = trade_off(*study.against_typical(name)) or "neither better nor worse"
         texts.append(f"Against random clusterings of the same rows, it is {sides}.")
     elif study.choice.basis == "expected_ari":
-        texts = [*grounds(study), expected_match(study)]
+        texts = [*evidence_sentences(study), expected_match(study)]
     else:
         texts = [_breadth(study)]
     flags = [code("--methods"), [" or ", code("--k")] if study.pool.fits else None]
@@ -139,7 +141,7 @@ def _why(study: StudyView) -> list[str]:
     if choice.basis == "bic":
         return by_bic(study)
     if choice.basis == "expected_ari":
-        return [*grounds(study), expected_match(study)]
+        return [*evidence_sentences(study), expected_match(study)]
     wanted = f"for the aim “{choice.aim.key}”: {choice.aim.purpose}"
     if choice.aim.key == "custom":
         wanted = "by your own weights"
@@ -175,3 +177,17 @@ def _closer_match(study: StudyView) -> Paragraph | None:
         f"{mention(study, matches.idxmax())} matches {next(iter(study.data.truths))} better (agreement "
         f"{fixed(matches.max())}), but the classes play no part in the choice.",
     )
+
+
+def _no_recommendation(study: StudyView) -> list[Any]:
+    name = study.featured.name
+    columns, methods = join("columns (", code("--use"), ")"), join("methods (", code("--methods"), ")")
+    which = "that scores best" if len(study.contenders) > 1 else "found"
+    return [
+        paragraph(
+            "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
+            f"rows are left as noise. The one {which} is {mention(study, name)}, but "
+            f"{objection(study, name)}. The following pages describe it only to show what was found."
+        ),
+        paragraph("Try other ", columns, " or ", methods, ". A few unusual rows can also be the cause."),
+    ]

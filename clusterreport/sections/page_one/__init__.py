@@ -1,0 +1,1 @@
+"""Page one, with a file for each of its parts."""
