@@ -1,6 +1,9 @@
 """How well the default recommendation recovers known groups, and whether it stays put.
 
-python -m benchmarks.quality FILE ... [--networks FOLDER] [--seeds 3] [--peers]
+python -m benchmarks.quality [FILE ...] [--record] [--networks FOLDER] [--seeds 3] [--peers]
+
+Without files it takes the tables of labelled_tables.csv, and fails if a recommendation is not the one in
+recommendations.csv. --record writes that file anew.
 
 A CSV file's column `label` holds the known groups, and 0 there is noise. Such rows are left out of the ARI;
 noise in a clustering joins the nearest cluster. A file without that column counts only for --seeds.
@@ -9,8 +12,10 @@ network that has not seen it. --peers needs Rscript with mclust.
 """
 
 import argparse
+import hashlib
 import json
 import subprocess
+import sys
 import tempfile
 from itertools import combinations
 from pathlib import Path
@@ -20,6 +25,7 @@ import pandas as pd
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
+from benchmarks.labelled_tables import from_file, listed
 from clusterreport.catalog.aims import AIMS
 from clusterreport.geometry.space import Space
 from clusterreport.options import Options
@@ -33,6 +39,7 @@ MCLUST = """suppressMessages(library(mclust)); set.seed(0); x <- read.csv(comman
 seconds <- system.time(fit <- Mclust(x, G = 2:9, verbose = FALSE))[["elapsed"]]
 cat(seconds, fit$classification)"""
 _MOST_COLUMNS_FOR_MCLUST, _COMPONENTS = 40, 20
+RECORD = Path(__file__).with_name("recommendations.csv")
 
 
 def mclust(points):
@@ -45,28 +52,26 @@ def mclust(points):
     return np.array(labels, dtype=int), float(seconds)
 
 
-def peers(points, ari):
+def peers(points, true_k, ari):
     """Each gets the columns as clusterreport prepared them."""
     fits = [KMeans(k, n_init=10, random_state=0).fit_predict(points) for k in range(2, 11)]
     by_bic, seconds = mclust(points)
     return {
         "mclust": ari(by_bic),
         "k-means, silhouette": ari(max(fits, key=lambda labels: silhouette_score(points, labels))),
+        "k-means, true k": ari(KMeans(true_k, n_init=10, random_state=0).fit_predict(points)),
         "HDBSCAN": ari(HDBSCAN(max(5, len(points) // 50), copy=True).fit_predict(points)),
         "mclust seconds": seconds,
     }
 
 
-def measure(path, network, seeds, with_peers):
-    has_truth = path.suffix == ".csv" and "label" in pd.read_csv(path, nrows=0)
-    table = pd.read_csv(path) if has_truth else path
-    label = table.pop("label").to_numpy() if has_truth else None
-    data = load(table, Options())
+def measure(labelled, network, seeds, with_peers):
+    data, has_truth = load(labelled.table, Options()), labelled.classes is not None
     space = Space(data.encode())
+    classes = pd.factorize(labelled.classes)[0][data.rows] if has_truth else None
 
     def ari(codes):
-        known = label[data.rows] != 0
-        return adjusted_rand_score(label[data.rows][known], without_noise(space, codes)[known])
+        return adjusted_rand_score(classes[classes >= 0], without_noise(space, codes)[classes >= 0])
 
     result, recommended = {}, []
     for seed in range(seeds):
@@ -79,9 +84,11 @@ def measure(path, network, seeds, with_peers):
         if seed:
             continue
         result = {
+            "tables": "in design" if labelled.in_design else "unseen",
             "structure": evidence.structure.level,
             "choice": best,
             "confidence": evidence.confidence(best),
+            "digest": hashlib.sha256(recommended[0].astype("<i2")).hexdigest()[:12],
         }
         result["expected"] = evidence.expected_ari.scores.get(best) if evidence.expected_ari else np.nan
         if has_truth:
@@ -95,7 +102,7 @@ def measure(path, network, seeds, with_peers):
         result["between seeds"] = np.mean(
             [adjusted_rand_score(*pair) for pair in combinations(recommended, 2)]
         )
-    return result | (peers(space.features, ari) if with_peers and has_truth else {})
+    return result | (peers(space.features, classes.max() + 1, ari) if with_peers and has_truth else {})
 
 
 def unseen_by(folder):
@@ -107,25 +114,40 @@ def unseen_by(folder):
     return networks
 
 
+def compare_with_record(results, *, rewrite):
+    now = results[["structure", "choice", "confidence", "digest", "recommended"]].round(3)
+    if rewrite:
+        now.to_csv(RECORD, index_label="table")
+    recorded = pd.read_csv(RECORD, index_col="table", dtype={"digest": str}).reindex(now.index)
+    changes = recorded.compare(now, result_names=("recorded", "now"))
+    if len(changes):
+        sys.exit(f"\nThese differ from {RECORD.name}:\n{changes.to_string()}")
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--record", action="store_true")
     parser.add_argument("--networks", type=Path)
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--peers", action="store_true")
     arguments = parser.parse_args()
     networks = unseen_by(arguments.networks) if arguments.networks else {}
+    tables = map(from_file, arguments.files) if arguments.files else listed()
     rows = {
-        path.stem: measure(path, networks.get(path.stem), arguments.seeds, arguments.peers)
-        for path in arguments.files
+        each.name: measure(each, networks.get(each.name), arguments.seeds, arguments.peers) for each in tables
     }
     results = pd.DataFrame.from_dict(rows, orient="index")
     print(results.round(2).to_string(), end="\n\n")
-    print(results.select_dtypes("number").agg(["mean", "sem"]).round(3).to_string(), end="\n\n")
+    figures = results.select_dtypes("number").groupby(results["tables"])
+    print(figures.agg(["mean", "sem"]).round(3).T.unstack().to_string(), end="\n\n")
     if "recommended" in results:
-        print(results.groupby("confidence")["recommended"].agg(["count", "mean"]).round(3).to_string())
+        by_confidence = results.groupby(["tables", "confidence"])["recommended"]
+        print(by_confidence.agg(["count", "mean"]).round(3).to_string())
+    if not arguments.files:
+        compare_with_record(results, rewrite=arguments.record)
 
 
 if __name__ == "__main__":
