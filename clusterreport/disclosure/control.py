@@ -168,6 +168,11 @@ class Disclosure:
             shown[join, 2] = shown[[join, *lower], 2].max()
         return shown
 
+    def steps(self, ordered: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """The means of at most so many runs of values, none too short, and the runs' ends."""
+        ends = np.linspace(0, len(ordered), min(most, len(ordered) // self.min_count) + 1).astype(int)
+        return np.add.reduceat(ordered, ends[:-1]) / np.diff(ends), ends
+
     def groups(self, points: np.ndarray, most: int) -> list[np.ndarray]:
         """Microaggregation: the positions of near points, in about `most` groups or fewer, none too small."""
         size = max(self.min_count, len(points) // most)

@@ -29,6 +29,8 @@ _NOT_INDEXES = {
 class ClusteringPlots:
     """The figures of one clustering. Each call draws a new one, which is yours to restyle or save.
 
+    Without `columns`, a figure shows the most telling ones.
+
     Examples
     --------
     >>> figure = study["ward-4"].plot.tsne()
@@ -39,56 +41,21 @@ class ClusteringPlots:
         self._explanation, self._candidate = explanation, explanation.featured
 
     def profile(self, columns: Sequence[str] | str | None = None) -> Figure:
-        """A heatmap of how each cluster stands out in each column.
-
-        Parameters
-        ----------
-        columns : list of str, optional
-            Default: the most telling ones.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """A heatmap of how each cluster stands out in each column."""
         return by_column.profile(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
 
     def distributions(self, columns: Sequence[str] | str | None = None) -> Figure:
-        """The distribution of numeric columns in each cluster.
-
-        Parameters
-        ----------
-        columns : list of str, optional
-            Default: the most telling ones.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The distribution of numeric columns in each cluster."""
         return by_column.distributions(
             self._explanation.clusters.profiles, self._candidate.cluster_names, columns
         )
 
     def pairs(self, columns: Sequence[str] | str | None = None) -> Figure:
-        """Numeric columns against each other, by cluster.
-
-        Parameters
-        ----------
-        columns : list of str, optional
-            Default: the most telling ones.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """Numeric columns against each other, by cluster."""
         return by_column.pairs(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
 
     def canonical(self) -> Figure:
-        """The clusters on the two axes that set their means farthest apart.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The clusters on the two axes that set their means farthest apart."""
         name = self._candidate.name
         if name not in self._explanation.canonical:
             raise InputError(f"No axis sets the clusters of {name} apart. Use plot.tsne() to see its rows.")
@@ -98,22 +65,12 @@ class ClusteringPlots:
         return alone(figure, self._title("Canonical discriminant plot"), zoom=1.5)
 
     def tsne(self) -> Figure:
-        """The clusters on a t-SNE map of the rows, which is made without any clustering.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The clusters on a t-SNE map of the rows, which is made without any clustering."""
         figure = contents.map_figure(self._explanation, self._candidate.name)
         return alone(figure, self._title("t-SNE map"), zoom=1.5)
 
     def silhouette(self) -> Figure:
-        """The rows' silhouettes: near 1 deep in its cluster, and below 0 nearer to another.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The rows' silhouettes: near 1 deep in its cluster, and below 0 nearer to another."""
         name = self._candidate.name
         if reason := self._explanation.evidence.undefined.get((name, "silhouette")):
             raise InputError(f"{name} has no silhouette: {reason}. Plot another candidate.")
@@ -144,10 +101,6 @@ class StudyPlots:
             Default: the chosen clustering.
         against : str, optional
             The candidate to outline beside it. Default: the chosen one, or else the best other finalist.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
         """
         explanation, pool = self._explanation, self._explanation.pool
         own = explanation.featured if name is None else find_candidate(pool, name)
@@ -172,10 +125,6 @@ class StudyPlots:
         ----------
         method : str, optional
             A linkage, such as "ward" or "average". Default: one that found a finalist.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
         """
         explanation, featured = self._explanation, self._explanation.featured
         methods = contents.tree_methods(explanation)
@@ -197,10 +146,6 @@ class StudyPlots:
         index : str, default "overall"
             Also a classic index, such as "silhouette" or "sse", or "gap_statistic", "bic", "icl" or
             "pseudo_t2".
-
-        Returns
-        -------
-        matplotlib.figure.Figure
         """
         explanation = self._explanation
         keys = [key for key in explanation.over_k if key != "candidate"]

@@ -67,12 +67,16 @@ def _typical_text(value: float, level: str | None, mark: str) -> str:
     return tick_text(round(value) if abs(value) >= 1000 else float(f"{value:.4g}"))
 
 
+def violins_across(columns: int) -> int:
+    return 2 if columns == 4 else min(3, columns)
+
+
 @styled
 def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | None = None) -> Figure:
     """A violin for each cluster in the most telling numeric columns, with a dot at its median."""
     scales = _scales(profiles, columns, 1, MOST_DISTRIBUTIONS)
     labels = [shorten(name, _LONGEST_NAME) for name in names]
-    across = 2 if len(scales) == 4 else min(3, len(scales))
+    across = violins_across(len(scales))
     left, tall = 6 + LETTER * max(map(len, labels)), max(44, 12 * profiles.k)
     wide = (FULL - left) / across
     figure = blank(FULL, (tall + 32) * math.ceil(len(scales) / across))
@@ -122,7 +126,7 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
         for name, scale in scales.items()
     ]
     size = len(scales) - 1
-    width, tall = (HALF, 130) if size == 1 else (FULL, 88 if size == 2 else 60)
+    width, tall = {1: (HALF, 130), 2: (FULL, 88)}.get(size, (FULL, 60))
     has_corner = size > 1 and profiles.k <= _MOST_KEYS_IN_THE_CORNER
     left, foot = 46, 26 + (0 if has_corner else legend_height(names, width))
     wide = (width - left) / size
@@ -133,9 +137,9 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             points = np.column_stack([places[across], places[down + 1]])
             known = ~np.isnan(points).any(axis=1)
             weights, codes = profiles.weights[known], profiles.codes[known]
+            ranges = [x_scale, y_scale]
             mark_centres(
-                axes,
-                draw_clusters(axes, points[known], weights, codes, [x_scale, y_scale], profiles.disclosure),
+                axes, draw_clusters(axes, points[known], weights, codes, ranges, profiles.disclosure)
             )
             axes.set(xlim=x_scale.limits, ylim=y_scale.limits)
             _ticks(axes.xaxis, x_scale)
@@ -151,7 +155,9 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
 
 
 def _checked(profiles: Profiles, columns: Sequence[str] | None) -> list[str]:
-    listed = [columns] if isinstance(columns, str) else [] if columns is None else list(columns)
+    if columns is None:
+        return []
+    listed = [columns] if isinstance(columns, str) else list(columns)
     for column in listed:
         if column not in profiles.values:
             raise unknown_name("column", column, list(profiles.values))

@@ -65,9 +65,8 @@ def _keys_across(names: Sequence[str], width: float) -> int:
 def number_ticks(axis: Axis, low: float, high: float, *, is_whole: bool = False) -> None:
     """As many round ticks as a narrow plot has room for."""
     largest = max(abs(low), abs(high))
-    axis.set_major_locator(
-        MaxNLocator(5 if largest < 1e4 else 4 if largest < 1e5 else 3, steps=[1, 2, 5, 10], integer=is_whole)
-    )
+    most = 5 - int(largest >= 1e4) - int(largest >= 1e5)
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole))
     axis.set_major_formatter(lambda value, _: tick_text(value, largest))
 
 

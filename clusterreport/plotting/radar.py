@@ -39,7 +39,8 @@ def radar(
     if reference is not None:
         axes.plot(*outline(reference), color=INK, linewidth=0.7, linestyle=(0, (3, 2)), zorder=4)
     for name, (x, y) in zip(spokes, directions.T, strict=True):
-        side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
+        outwards = "left" if x > 0 else "right"
+        side = "center" if abs(x) < 0.1 else outwards
         room = width / 2 - abs(x) * (radius + 4) if side != "center" else width
         text = name.replace(" ", "\n", 1) if 0.6 * type_size * len(name) > room else name
         lift = 10 if side == "center" or text != name else 5

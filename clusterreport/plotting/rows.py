@@ -16,7 +16,7 @@ from clusterreport.profiling.axis_range import AxisRange, bulk
 from clusterreport.profiling.density import Density
 
 MOST_POINTS = 1000
-_MOST_NAMED = 20
+_MOST_NAMED, _MOST_STEPS = 20, 150
 _LONGEST_LABEL = 6  # longer names would hide the points, so they go in a legend
 _LABEL_BOX = {"boxstyle": "round,pad=0.22", "facecolor": "white", "linewidth": 0.8}
 _LABEL_FONT = {"ha": "center", "va": "center", "weight": "bold", "size": 7}
@@ -139,8 +139,7 @@ def silhouettes(
         heights = np.sort(values[(codes == code) & ~np.isnan(values)])[::-1]
         if not disclosure.allows(len(heights)):
             continue
-        steps = np.linspace(0, len(heights), min(150, len(heights) // disclosure.min_count) + 1).astype(int)
-        outline = np.add.reduceat(heights, steps[:-1]) / np.diff(steps)
+        outline, steps = disclosure.steps(heights, _MOST_STEPS)
         axes.stairs(outline, start + steps, fill=True, color=colour(code), linewidth=0)
         lowest = min(lowest, outline[-1] - 0.03)
         label = shorten(name, max(4, int((len(heights) + spacing) / letter)))

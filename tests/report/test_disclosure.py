@@ -203,7 +203,7 @@ def test_a_higher_min_count_withholds_more(page_of):
     frame = with_few(7)
     page = page_of(frame, labels="mine", choose="mine", truth="kind", methods=[], min_count=10)
     assert sections.the_agreement(page.study)["known_classes"].table.loc["1", "c"] == "<10"
-    assert "no count under 10" in page.only("the_agreement").words
+    assert "any count of fewer than 10 rows" in page.only("the_agreement").words
     study = cr.analyze(
         np.repeat([[0.0, 1], [9, 7]], [40, 8], axis=0) + np.arange(48)[:, None] / 99,
         k=2,
@@ -248,3 +248,9 @@ def test_every_section_is_written_whatever_the_min_count(page_of, blobs, rows, m
     frame = blobs(rows).round().assign(kind=np.resize(["a", "b"], rows))
     page = page_of(frame, min_count=min_count, k=3, choose="kmeans-3")
     assert "Silhouette plot" in page.words and not re.search(r"\bnan\b|Missing here", page.words)
+
+
+def test_a_stored_fill_value_rests_on_as_many_rows_as_a_higher_min_count():
+    values = np.arange(41.0) ** 1.3
+    data = load(pd.DataFrame({"x": values}), Options.parse({"min_count": 11}))
+    assert data.preparation.public().encoders[0].fill == pytest.approx(values[10:21].mean())

@@ -121,5 +121,5 @@ def _in_print(statistics: list[Statistic]) -> list[Statistic]:
     shares = [each for each in statistics if each.kind == "share"]
     is_rating = any(each.kind == "top" for each in statistics)
     is_yes_or_no = len(shares) == 2 and shares[0].level.casefold() in ("0", "no", "false")
-    idle = shares if is_rating else shares[:1] if is_yes_or_no else []
+    idle = shares if is_rating else shares[: int(is_yes_or_no)]
     return [each for each in statistics if each.kind != "rows" and each not in idle]

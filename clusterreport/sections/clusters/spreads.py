@@ -32,7 +32,7 @@ def distributions(study: StudyView) -> list[Any]:
         return []
     profiles, names = study.clusters.profiles, study.featured.cluster_names
     # Two rows of many violins are too tall to keep on one page, so each is a figure of its own.
-    per_figure = len(scales) if profiles.k <= _MOST_IN_TWO_ROWS else 2 if len(scales) == 4 else 3
+    per_figure = len(scales) if profiles.k <= _MOST_IN_TWO_ROWS else columns.violins_across(len(scales))
     figures = []
     for start in range(0, len(scales), per_figure):
         drawn = list(scales)[start : start + per_figure]

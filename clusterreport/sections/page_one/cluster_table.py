@@ -83,8 +83,9 @@ def cluster_table(study: StudyView) -> list[Any]:
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
     medians = [each.column for each in traits if each.kind in ("high", "low") and not _top_two(study, each)]
     is_rough = any(study.clusters.profiles.numbers(column).is_rough for column in medians)
-    blur = study.data.disclosure.min_count / study.clusters.sizes[listed].min(initial=len(study.data.rows))
-    blur_matters = held_out or blur > _NOTICEABLE_BLUR
+    blur_matters = (
+        held_out or study.data.disclosure.is_few(_NOTICEABLE_BLUR * study.clusters.sizes[listed]).any()
+    )
     cards = table(header, rows, density="cards")
     return [
         cards,

@@ -87,9 +87,8 @@ def cell_of(study: StudyView, statistic: Statistic, code: int, note: Text = "") 
 
 def times(ratio: float) -> Text:
     """Such as "2.4×"; nothing if there is no ratio."""
-    return (
-        join(as_score(ratio, 1 if ratio >= 0.1 else 2 if ratio else 0), "×") if math.isfinite(ratio) else ""
-    )
+    decimals = 1 if ratio >= 0.1 else 2
+    return join(as_score(ratio, decimals if ratio else 0), "×") if math.isfinite(ratio) else ""
 
 
 def headline_of(study: StudyView, column: str, code: int | None = None) -> Statistic | None:
@@ -139,8 +138,8 @@ def on_marks(study: StudyView, *tables: TableBlock | None, rows: str = "rows") -
     cells = (cell for each in tables if each for row in each.rows for cell in row)
     if not any(_has_bound(cell.content) or _has_bound(cell.note) for cell in cells):
         return None
-    fewest = study.data.disclosure.min_count
-    return f"<, > and ≈ blur a figure by a few {rows}, so that no count under {fewest} can be worked out."
+    too_few = study.data.disclosure.too_few(rows)
+    return f"<, > and ≈ blur a figure by a few {rows}, to hide any count of {too_few}."
 
 
 def _has_bound(text: Text) -> bool:
