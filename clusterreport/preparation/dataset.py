@@ -120,6 +120,8 @@ def build(table: Table, options: Options) -> Dataset:
 
 def _from_columns(roles: Roles, recognised: list[Encoder]) -> Dataset:
     fitted = fit_columns(roles, recognised)
+    headers, needed = roles.table.headers, fitted.preparation.columns
+    fitted.preparation.headers = {name: headers[name] for name in needed if name in headers}
     data = _assemble(roles, fitted.rows, fitted.preparation)
     pattern = fitted.preparation.pattern
     patterned = {name: fitted.variables[name] for name in pattern.names} if pattern else {}

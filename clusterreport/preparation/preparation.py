@@ -39,7 +39,7 @@ class Preparation:
     pattern: RowPattern | None = None
     least_share: float = USUAL_SHARE  # of the columns, that a row needs in order to get a cluster
     min_count: int = MIN_COUNT
-    headers: dict[str, str] = field(default_factory=dict)  # names that the source writes another way
+    headers: dict[str, str] = field(default_factory=dict)  # as `Table.headers`, for SQL
 
     @classmethod
     def fit(

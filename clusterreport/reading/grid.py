@@ -15,6 +15,7 @@ from clusterreport.options import Options
 from clusterreport.values.numbers import like
 from clusterreport.values.variables import trimmed
 
+_UNTRIMMED_CELLS = 200_000  # at the top, among which the header may be
 _BESIDE_MATRIX = 100  # columns of names and labels
 _COMMENT = r"^(#[ #!]|#$|```|[-+=]{3,}$)"
 
@@ -32,9 +33,20 @@ class Grid:
     ends_abruptly: bool = False  # no line end follows the last row
     stored_numbers: list[bool] = field(default_factory=list)  # per column: a sheet holds them as numbers
     header: list[str] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict)  # as `Table.headers`
     labels: list[str] = field(default_factory=list)  # per column, if the header has a row of question texts
     units: list[str] = field(default_factory=list)  # per column, if it has a row of units
     decisions: list[Decision] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        top = np.arange(min(len(self.lines), _UNTRIMMED_CELLS // max(1, len(self.columns))))
+        self._top = [column.take(top) for column in self.columns]
+        for place, column in enumerate(self.columns):
+            self.columns[place] = trimmed(column)
+
+    def untrimmed_row(self, row: int) -> list[str]:
+        """Before any row is dropped."""
+        return [column[row].as_py() or "" for column in self._top if row < len(column)]
 
     def row(self, row: int) -> list[str]:
         return [column[row].as_py() or "" for column in self.columns]
@@ -80,8 +92,8 @@ class Grid:
 
 
 def to_columns(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
-    """Rows of any lengths as columns of trimmed text."""
-    return [trimmed(pa.array(column, pa.large_string())) for column in zip_longest(*rows)]
+    """Rows of any lengths as columns of text."""
+    return [pa.array(column, pa.large_string()) for column in zip_longest(*rows)]
 
 
 def check_size(source: str, rows: int, columns: int, options: Options, cells: int = 0) -> None:

@@ -12,7 +12,7 @@ from clusterreport.reading.grid import Grid
 from clusterreport.reading.preview import ROWS_SEEN, Preview
 from clusterreport.reading.survey_tools import survey_header
 from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
-from clusterreport.values.names import suggests
+from clusterreport.values.names import as_written, suggests
 
 _UNIT = re.compile(r"(?i)[(\[].*[)\]]|units?:?|[-%$€£]|°\w?|[mckµ]?[mgls]|min|h|days|years|usd|eur|count")
 _MOST_DETAIL_ROWS = 15
@@ -28,6 +28,7 @@ def take_header(grid: Grid, given: int | None) -> None:
         raise InputError(f"{grid.source} is empty. Export the data again.")
     if given != 0 and (survey := survey_header([grid.row(row) for row in rows[:3]])):
         grid.header, grid.labels = survey.names, survey.labels
+        grid.headers = as_written(grid.untrimmed_row(rows[0]))
         grid.decisions.append(
             Decision(f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}")
         )
@@ -53,6 +54,7 @@ def take_header(grid: Grid, given: int | None) -> None:
             skipped = grid.place(rows[top + 1 : start])
             grid.decisions.append(Decision("Skipped units or descriptions", skipped, "--header", [], "row"))
         grid.header = _names(grid, rows[top], rows[start:])
+        grid.headers = as_written(grid.untrimmed_row(rows[top]))
         grid.keep(np.arange(rows[start - 1] + 1, len(grid.lines)))
         return
     if given is None:

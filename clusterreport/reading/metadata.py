@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from clusterreport.decisions import Change, Decision
+from clusterreport.values.names import distinct_names
 
 _ATTRIBUTE, _DECISIONS = "clusterreport", "clusterreport notes"
 
@@ -62,7 +63,8 @@ def attach(frame: pd.DataFrame, declared: Mapping[str, Declared]) -> None:
 def attached(frame: pd.DataFrame) -> dict[str, Declared]:
     """The facts that travel with a frame."""
     facts = json.loads(frame.attrs.get(_ATTRIBUTE, "{}"))
-    return {name: Declared(**each) for name, each in facts.items() if name in frame}
+    names = set(distinct_names(frame.columns)[0]) if facts else set()
+    return {name: Declared(**each) for name, each in facts.items() if name in names}
 
 
 def attach_decisions(frame: pd.DataFrame, decisions: list[Decision]) -> None:

@@ -29,6 +29,7 @@ from clusterreport.reading.metadata import Declared, Typed, attach, attached, at
 from clusterreport.reading.rows import drop_means, drop_sums, trim
 from clusterreport.reading.survey_tools import bookkeeping
 from clusterreport.values.labeling import label_text
+from clusterreport.values.names import as_written
 from clusterreport.values.units import usual_spelling
 from clusterreport.values.variables import as_text, is_number
 
@@ -52,6 +53,7 @@ class Table:
     line_word: str = "row"
     index: pd.Index | None = None  # a DataFrame's own, with which results should align
     taken_from: tuple[np.ndarray, int] | None = None
+    headers: dict[str, str] = field(default_factory=dict)  # names that the source spaces another way
 
     def about(self, name: str) -> Declared:
         """What the source says about this column: its label, level of measurement, unit and so on."""
@@ -150,6 +152,7 @@ def _from_frame(stored: Stored, options: Options, is_new: bool) -> Table:
     decisions = attached_decisions(stored.frame) + stored.decisions
     table = Table(stored.frame, decisions=decisions, declared=stored.declared or attached(stored.frame))
     frame = cells.with_plain_axes(stored.frame, table.decisions)
+    table.headers = as_written(list(map(str, stored.frame.columns)))
     durations = {name: found for name, column in frame.items() if (found := stored_durations(column))}
     for name, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
@@ -180,6 +183,7 @@ def _from_grid(grid: Grid, options: Options, is_new: bool) -> Table:
         table.frame = pd.DataFrame(typed.columns, copy=False)
         if not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):
             break
+    table.headers = grid.headers
     for name, label in zip(names, grid.labels, strict=False):
         if label not in ("", name):
             declare(table.declared, name, label=" ".join(label.split()))

@@ -142,5 +142,5 @@ def _as_file(source: Any, options: Options, scratch: Path) -> Path:
     attach_decisions(frame, table.decisions)
     mixed = [name for name in frame if frame[name].dtype == object]
     path = scratch / "data.parquet"
-    frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path)
+    frame.astype(dict.fromkeys(mixed, "string")).rename(columns=table.headers).to_parquet(path)
     return path

@@ -114,3 +114,9 @@ def distinct_names(header: Iterable[object]) -> tuple[list[str], list[str]]:
             uses[name] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return names, [name for name, count in uses.items() if count > 1]
+
+
+def as_written(header: Sequence[str]) -> dict[str, str]:
+    """By usable name, the header's own text, where that differs and names just one column."""
+    uses, pairs = Counter(header), zip(distinct_names(header)[0], header, strict=True)
+    return {name: text for name, text in pairs if text != name and text.strip() and uses[text] == 1}

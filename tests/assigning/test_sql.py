@@ -16,7 +16,10 @@ from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.columns.types.numeric import NumberEncoder
 from clusterreport.methods.assignment_rules import Centroids, Mixture
 from clusterreport.methods.model import Model
+from clusterreport.options import Options
 from clusterreport.preparation.preparation import Preparation
+from clusterreport.reading.table import read_table
+from clusterreport.runner.assemble import _as_file
 
 TABLE = 'my "rows" ${x}'
 TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN"}
@@ -228,3 +231,20 @@ def test_labelled_codes_ticks_and_amounts_match_as_a_database_holds_them(in_data
     pyreadstat.write_sav(rows, str(path := tmp_path / "rows.sav"), variable_value_labels=labels)
     study = cr.analyze(path, methods="kmeans", k=12, choose="kmeans-12")
     assert in_database(study.chosen.portable, rows.fillna(0.0)) == study.chosen.labels.tolist()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_columns_are_named_as_in_the_training_table(suffix, in_database, tmp_path):
+    names = ["age ", "age", "Q1.  How old?", " two\nlines", "no\u00a0break\t"]
+    group = np.arange(60)[:, None] % 2
+    rows = pd.DataFrame(np.random.default_rng(0).normal(group * [9, -9, 5, 5, 5]), columns=names)
+    save = {".csv": rows.to_csv, ".xlsx": rows.to_excel, ".parquet": rows.to_parquet}[suffix]
+    save(path := tmp_path / f"rows{suffix}", index=False)
+    chosen = cr.analyze(path, methods="kmeans", k=2, choose="kmeans-2").chosen
+    stored = Model.from_dict(chosen.portable.to_dict())
+    assert in_database(stored, rows) == chosen.labels.tolist()
+
+
+def test_the_saved_copy_of_a_frame_keeps_its_names_and_units(tmp_path):
+    copy = read_table(_as_file(pd.DataFrame({"fee ": ["$1", "$2", "$4"]}), Options(), tmp_path), Options())
+    assert (copy.headers, copy.about("fee").unit) == ({"fee": "fee "}, "$")

@@ -13,7 +13,6 @@ import pyarrow.csv
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.grid import Grid, check_size, to_columns
-from clusterreport.values.variables import trimmed
 
 _BLOCK = 2**24  # characters
 _SMALL_BLOCK = 2**17
@@ -121,7 +120,7 @@ def _records(
 def _joined(columns: list[Any]) -> list[pa.Array]:
     """Each column in one piece. One at a time, so that only one is ever held twice."""
     for place, column in enumerate(columns):
-        columns[place] = trimmed(column.combine_chunks())
+        columns[place] = column.combine_chunks()
         if column.nbytes > _BLOCK // 4:
             pa.default_memory_pool().release_unused()
     return columns
