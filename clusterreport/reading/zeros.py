@@ -48,7 +48,7 @@ def read_zeros(
             name: cells
             for name, text in worded.items()
             if (cells := among(text, words) & np.isnan(found[name].values)).any()
-            and not _is_declared_missing(name, words, options)
+            and not (found[name].stray.any() or _is_declared_missing(name, words, options))
         }
         given = [found[name].values[np.isfinite(found[name].values)] for name in gaps]
         if not all(map(_may_hide_zeros, given)):

@@ -92,3 +92,8 @@ def test_a_few_new_durations_are_read_in_the_unit_of_training(blobs, load):
     frame = blobs.assign(v=[f"{hours}:30:00" for hours in range(60)])
     data = load(frame)
     np.testing.assert_allclose(features(data, frame[9:12]), data.encode()[9:12])
+
+
+def test_none_among_categories_that_start_with_a_number_is_one_of_them(blobs, load):
+    data = load(blobs.assign(v=["8 virgin", "1 virgin", "8 pregnant", "none"] * 15))
+    assert data.values.v.nunique() == 4 and not any(each.effect == "Read as 0" for each in data.decisions)
