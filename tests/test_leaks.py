@@ -240,7 +240,7 @@ def test_a_tiny_cluster_outside_the_sample_keeps_its_rows(tmp_path):
     options = {"methods": "bisecting", "k": 3, "scale": "none", "sample": 200}
     tried = (Options.parse(options | {"seed": seed}) for seed in range(50))
     # The sample must hold one of the two far rows, and not the other.
-    seed = next(o.seed for o in tried if (sampled(load(frame, o), o).view.sample < 2).sum() == 1)
+    seed = next(o.seed for o in tried if (sampled(load(frame, o), o)[0].sample < 2).sum() == 1)
     study = cr.analyze(frame, seed=seed, choose="bisecting-3", **options)
     assert study.chosen.sizes.min() < 5 and check_results(study, frame, frame, tmp_path)["needs_data"]
     assert list(study.assign(frame[:2]).cluster) == list(study.chosen.labels[:2])

@@ -108,7 +108,7 @@ def _example(recipe: Recipe) -> Example | None:
     (table, labels), options = recipe.make(), Options()
     with computing(1):
         try:
-            view = sampled(load(table, options), options).view
+            view = sampled(load(table, options), options)[0]
         except InputError:
             return None
         candidate_set = CandidateSet.of(search(view, options))

@@ -8,11 +8,18 @@ import pandas as pd
 
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.columns.types.base import Encoder, FitSettings
+from clusterreport.columns.types.categorical import CategoryEncoder
+from clusterreport.columns.types.numeric import NumberEncoder
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space, in_float_range
 from clusterreport.geometry.view import metric_of
+from clusterreport.preparation.matrix import dissimilarities
+from clusterreport.preparation.preparation import Preparation
 from clusterreport.reading.frames import as_pandas
+from clusterreport.values.labeling import encode_classes
+from clusterreport.values.variables import Variable, as_numbers, is_number
 
 
 def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
@@ -26,12 +33,12 @@ def space_as_given(X: Any, metric: str, region_distances: Any = None) -> Space:
     features = in_float_range(_numbers(frame))
     if METRICS[metric].of_sets and not np.isin(features, (0, 1)).all():
         raise InputError(f"The metric '{metric}' needs 0/1 or True/False values. Pass X > 0 for presence.")
-    if len(features) == features.shape[1] > 2 and features.any() and not features.diagonal().any():  # noqa: SIM102
-        if np.allclose(features, features.T, atol=0):
-            raise InputError(
-                "X is square and symmetric with zeros on its diagonal, like a dissimilarity matrix. If it is "
-                "one, pass metric='precomputed'; if its columns are measurements, swap two of them."
-            )
+    is_square = len(features) == features.shape[1] > 2 and features.any()
+    if is_square and not features.diagonal().any() and np.allclose(features, features.T, atol=0):
+        raise InputError(
+            "X is square and symmetric with zeros on its diagonal, like a dissimilarity matrix. If it is "
+            "one, pass metric='precomputed'; if its columns are measurements, swap two of them."
+        )
     regions = None
     if METRICS[metric].needs_regions:
         if region_distances is None or np.shape(region_distances) != (features.shape[1],) * 2:
@@ -72,13 +79,6 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
 
 
 def _mixed_space(frame: pd.DataFrame, metric: str) -> Space:
-    from clusterreport.columns.types.base import Encoder, FitSettings
-    from clusterreport.columns.types.categorical import CategoryEncoder
-    from clusterreport.columns.types.numeric import NumberEncoder
-    from clusterreport.preparation.preparation import Preparation
-    from clusterreport.values.labeling import encode_classes
-    from clusterreport.values.variables import Variable, as_numbers, is_number
-
     encoders: list[Encoder] = []
     variables: dict[str, Variable] = {}
     for place, (_, column) in enumerate(frame.items()):
@@ -89,8 +89,6 @@ def _mixed_space(frame: pd.DataFrame, metric: str) -> Space:
 
 
 def _checked_matrix(frame: pd.DataFrame) -> np.ndarray:
-    from clusterreport.preparation.matrix import dissimilarities
-
     if len(frame) > MAX_MATRIX_ROWS:
         raise InputError(
             f"A dissimilarity matrix can have at most {MAX_MATRIX_ROWS:,} rows. Pass a sample of them."

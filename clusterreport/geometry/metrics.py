@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.errors import InputError
@@ -111,8 +112,6 @@ class Targets:
 
 
 def _scipy(a: np.ndarray, b: np.ndarray, name: str, weights: np.ndarray) -> np.ndarray:
-    from scipy.spatial.distance import cdist
-
     return cdist(a, b, name, w=None if (weights == 1).all() else weights)
 
 
@@ -130,10 +129,8 @@ def _gower(a: np.ndarray, b: np.ndarray, is_numeric: np.ndarray, weights: np.nda
     if (numbers := complete & is_numeric).any():
         total += _scipy(a[:, numbers], b[:, numbers], "cityblock", weights[numbers])
     if (categories := complete & ~is_numeric).any():
-        total += (
-            _scipy(a[:, categories], b[:, categories], "hamming", weights[categories])
-            * weights[categories].sum()
-        )
+        mismatches = _scipy(a[:, categories], b[:, categories], "hamming", weights[categories])
+        total += mismatches * weights[categories].sum()
     if complete.all():
         return total / weights.sum()
     for column in np.flatnonzero(~complete):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
 
@@ -27,30 +28,15 @@ class _Outline(NamedTuple):
     in_margin: int
 
     def is_outlier_group(self, least: int) -> bool:
-        return len(self.members) - 3 * self.in_margin >= least and (
-            self.in_margin <= _MOST_IN_MARGIN * len(self.members)
-        )
+        size = len(self.members)
+        return size - 3 * self.in_margin >= least and self.in_margin <= _MOST_IN_MARGIN * size
 
 
 def find_outlier_groups(features: np.ndarray, seed: int, least: int = 10) -> list[np.ndarray]:
-    """Find groups of `least` rows to 5% of the rows, each with next to no rows around it.
+    """The rows of each group of `least` rows to 5% of all that has next to no rows around it, largest first.
 
     Time is linear in the rows. Long tails, scattered outliers, the steps of ratings and indicators, heaps
-    of one value and copies of one row are not groups.
-
-    Parameters
-    ----------
-    features : ndarray
-        Rows by Euclidean coordinates. A missing value counts as its column's median.
-    seed : int
-        For the sample that stands for the bulk of the rows.
-    least : int
-        The fewest rows of a group.
-
-    Returns
-    -------
-    list of ndarray
-        The positions of each group's rows, largest group first. No row is in two groups.
+    of one value and copies of one row are not groups. A missing value counts as its column's median.
     """
     n = len(features)
     if LARGEST_SHARE * n < least or not features.size:
@@ -71,12 +57,8 @@ def find_outlier_groups(features: np.ndarray, seed: int, least: int = 10) -> lis
         if len(few) < n and outline.is_outlier_group(_SEED_ROWS):
             outline = _grow(features, outline.members, sample)
         members = outline.members
-        if (
-            outline.is_outlier_group(least)
-            and len(members) <= LARGEST_SHARE * n
-            and not taken[members].any()
-            and not _is_heap(features[members[:_SAMPLE]], sample, least)
-        ):
+        is_new = outline.is_outlier_group(least) and not taken[members].any()
+        if is_new and len(members) <= LARGEST_SHARE * n and not _is_heap(features[members], sample, least):
             groups.append(members)
             taken[members] = True
         else:
@@ -104,27 +86,22 @@ def _squares(rows: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows)
 
 
-def _squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    a, b = a - a[0], b - a[0]
-    return np.maximum(_squares(a)[:, None] - 2 * a @ b.T + _squares(b), 0)
-
-
 def _remoteness(features: np.ndarray, sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each row's squared distance to the nearest k-means centre that stands for many rows."""
+    """Each row's distance to the nearest k-means centre that stands for many rows."""
     centres = sample[rng.choice(len(sample), _CENTRES, replace=False)]
     for _ in range(5):
-        nearest = _squared_distances(centres, sample).argmin(axis=0)
+        nearest = euclidean(centres, sample).argmin(axis=0)
         cells, sizes = np.unique(nearest, return_counts=True)
         centres = (cells[:, None] == nearest) @ sample / sizes[:, None]
     centres = centres[sizes > LARGEST_SHARE * len(sample)]
-    return np.concatenate([_squared_distances(centres, features[p]).min(axis=0) for p in _parts(features)])
+    return np.concatenate([euclidean(centres, features[p]).min(axis=0) for p in _parts(features)])
 
 
 def _most_promising(points: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
     """The few rows that are closest together for how far out they lie."""
-    distances = _squared_distances(points, points)
+    distances = euclidean(points, points)
     reach = np.partition(distances, _SEED_ROWS - 1, axis=1)[:, _SEED_ROWS - 1]
-    best = np.argmax(np.sqrt(remoteness) - np.sqrt(reach))
+    best = np.argmax(remoteness - reach)
     return np.sort(np.argsort(distances[best], kind="stable")[:_SEED_ROWS])
 
 
@@ -171,9 +148,8 @@ def _deviations(points: np.ndarray, members: np.ndarray, sample: np.ndarray, ste
     # However tight the group, the margin must be wide for the rows nearby, and wider than a step.
     least = max(0.6 * (nearby @ axis).std(), 0.7 * np.linalg.norm(steps * axis), 1e-3 * length)
     own = distances[members]
-    return np.maximum(
-        np.abs(along) / max(along[members].std(), least), (distances - own.mean()) / max(own.std(), least)
-    )
+    on_axis = np.abs(along) / max(along[members].std(), least)
+    return np.maximum(on_axis, (distances - own.mean()) / max(own.std(), least))
 
 
 def _steps(rows: np.ndarray) -> np.ndarray:
@@ -192,6 +168,7 @@ def _steps(rows: np.ndarray) -> np.ndarray:
 
 def _is_heap(group: np.ndarray, sample: np.ndarray, least: int) -> bool:
     """Whether the rows stand apart by sharing one value, such as a code, or are copies of a few rows."""
+    group = group[:_SAMPLE]
     centre = np.median(group, axis=0)
     nearby = _nearby(centre, sample)
     shift = (nearby.mean(axis=0) - centre) ** 2

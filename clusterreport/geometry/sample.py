@@ -1,23 +1,14 @@
 """The rows of a data set on which pairwise work is done."""
 
-from typing import TYPE_CHECKING, NamedTuple
-
 import numpy as np
 
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
-
-if TYPE_CHECKING:
-    from clusterreport.preparation.dataset import Dataset
+from clusterreport.preparation.dataset import Dataset
 
 DEFAULT_SAMPLE = 3000
 _ROWS_OF_A_RARE_GROUP = 15
 _ODD = np.uint32(2654435761)
-
-
-class Sample(NamedTuple):
-    rows: np.ndarray
-    sampling_weights: np.ndarray  # how many rows of the table each one represents
 
 
 def content_order(features: np.ndarray, *, is_matrix: bool = False) -> np.ndarray:
@@ -36,13 +27,15 @@ def content_order(features: np.ndarray, *, is_matrix: bool = False) -> np.ndarra
     return np.lexsort((keys, (hashes ^ hashes >> 15) * _ODD))[generator(0).permutation(len(keys))]
 
 
-def draw_sample(data: "Dataset", size: int, seed: int, order: np.ndarray | slice = slice(None)) -> np.ndarray:
+def draw_sample(data: Dataset, size: int, seed: int, order: np.ndarray | slice = slice(None)) -> np.ndarray:
     """A seeded sample that has every cluster of the user's labels, as places in this `order` of the rows."""
     return random_rows(len(data.rows), size, seed, [each.codes[order] for each in data.user_labels.values()])
 
 
-def with_rare_groups(order: np.ndarray, places: np.ndarray, groups: list[np.ndarray]) -> Sample:
-    """The rows at these `places` in the `order`, and enough further rows of each group."""
+def with_rare_groups(
+    order: np.ndarray, places: np.ndarray, groups: list[np.ndarray]
+) -> tuple[np.ndarray, ...]:
+    """The rows at these `places` in the `order`, with enough of each group, and their sampling weights."""
     drawn, strata = np.zeros(len(order), dtype=bool), np.zeros(len(order), dtype=np.int16)
     drawn[places] = True
     for code, group in enumerate(groups, 1):
@@ -53,4 +46,4 @@ def with_rare_groups(order: np.ndarray, places: np.ndarray, groups: list[np.ndar
         lacking = max(0, _ROWS_OF_A_RARE_GROUP - drawn[members].sum())
         drawn[members[~drawn[members]][:lacking]] = True
     sampled = strata[drawn]
-    return Sample(order[drawn], np.bincount(strata)[sampled] / np.bincount(sampled)[sampled])
+    return order[drawn], np.bincount(strata)[sampled] / np.bincount(sampled)[sampled]

@@ -73,10 +73,8 @@ class Space:
         self.metric = metric or Metric()
         self.n = len(features)
         self.rows = np.arange(self.n) if rows is None else rows
-        self.is_weighted = weights is not None and bool(np.ptp(weights))
-        self.weights = (
-            weights / weights.mean() if weights is not None and self.is_weighted else np.ones(self.n)
-        )
+        self.weights = np.ones(self.n) if weights is None or not np.ptp(weights) else weights / weights.mean()
+        self.is_weighted = bool((self.weights != 1).any())
         self.uses_mds = self.metric.name != "euclidean"
         self.is_direct = not self.uses_mds and features.shape[1] < WIDE  # distances by direct differences
         self._neighbours = (np.empty((self.n, 0), dtype=np.intp), np.empty((self.n, 0)))
@@ -149,9 +147,8 @@ class Space:
         if not self.uses_mds or self.metric.name == "geco":
             return self.to(self.features)
         matrix = np.empty((self.n, self.n))
-        thread_map(
-            lambda rows: np.copyto(matrix[rows], self.to(self.features[rows])), self.row_chunks(self.n)
-        )
+        parts = self.row_chunks(self.n)
+        thread_map(lambda rows: np.copyto(matrix[rows], self.to(self.features[rows])), parts)
         return matrix
 
     @cached
@@ -163,6 +160,10 @@ class Space:
     def centred(self) -> np.ndarray:
         shifted = self.coordinates - self.coordinates[0]  # exact, and keeps constant columns at 0
         return shifted - shifted.mean(axis=0)
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.coordinates[0] - self.centred[0]
 
     @cached
     def deviations(self) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterreport.geometry.threads import chunks, thread_map
 
+CONTINUOUS_VALUES = 12
 _HEAP_VARIANCE = 0.1
 _CELLS = 200_000
 
@@ -14,17 +15,15 @@ class Steps(NamedTuple):
     """One entry for each column."""
 
     widths: np.ndarray  # the usual distance between neighbouring values
-    values: np.ndarray  # how many different ones there are
     floors: np.ndarray  # the least variance that a group can be believed to have
 
 
 def steps_of(points: np.ndarray) -> Steps:
     """Columns go a few at a time, so that they stay in the cache."""
-    parts = thread_map(
-        lambda part: _measured(points[:, part]), chunks(points.shape[1], _CELLS // len(points))
-    )
-    widths, values, floors, variances = map(np.concatenate, zip(*parts, strict=True))
-    return Steps(widths, values, np.maximum(floors, 1e-12 * variances.max()))
+    parts = chunks(points.shape[1], _CELLS // len(points))
+    measured = thread_map(lambda part: _measured(points[:, part]), parts)
+    widths, floors, variances = map(np.concatenate, zip(*measured, strict=True))
+    return Steps(widths, np.maximum(floors, 1e-12 * variances.max()))
 
 
 def _measured(points: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -38,4 +37,26 @@ def _measured(points: np.ndarray) -> tuple[np.ndarray, ...]:
         tied = np.maximum(tied, (ordered == ordered[:, [end]]).mean(axis=1))
     variances = points.var(axis=0)
     floors = np.maximum(widths**2 / 12, (_HEAP_VARIANCE * tied**2 + 1e-6) * variances)
-    return widths, changes + 1, floors, variances
+    return widths, floors, variances
+
+
+def discrete_columns(points: np.ndarray) -> np.ndarray:
+    """Whether each column has only a few values."""
+    values = (np.diff(np.sort(points, axis=0), axis=0) > 0).sum(axis=0) + 1
+    return values < min(CONTINUOUS_VALUES, len(points) / 2)
+
+
+def rounding_widths(column: np.ndarray) -> np.ndarray:
+    """For each tied value, the interval that was rounded to it, which ends before any real gap begins."""
+    values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
+    gaps = np.diff(values)
+    if not len(gaps):
+        return np.zeros(len(column))
+    widths = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
+    if len(gaps) > 2:  # an end value has one neighbour, which may lie across a real gap
+        widths[0], widths[-1] = min(gaps[0], 2 * gaps[1]), min(gaps[-1], 2 * gaps[-2])
+    return np.where(counts > 1, widths, 0)[inverse]
+
+
+def jitter(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return column + rounding_widths(column) * rng.uniform(-0.5, 0.5, len(column))

@@ -62,7 +62,6 @@ def sweep(space: Space, ids: np.ndarray, first_ids: np.ndarray, masses: np.ndarr
     while space.is_direct and width > _FEWEST_LANES and width * space.features.size > _VALUES_PER_CALL:
         width //= 2
     begin_pass("summing distances", space.n)
-    thread_map(
-        visit, chunks(space.n, width) if space.is_direct or space.is_stored else space.row_chunks(space.n)
-    )
+    is_at_hand = space.is_direct or space.is_stored
+    thread_map(visit, chunks(space.n, width) if is_at_hand else space.row_chunks(space.n))
     return result

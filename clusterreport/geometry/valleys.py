@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-CONTINUOUS_VALUES = 12
+from clusterreport.geometry.steps import CONTINUOUS_VALUES, jitter
+
 # A valley's window is at least a fair part of the spread, so that digit preference makes none.
 _WIDTHS = (0.35, 0.5, 0.7, 1.0, 1.4)
 _STEPS = 4  # per width
@@ -69,15 +70,3 @@ def _on_a_grid(values: np.ndarray, counts: np.ndarray, spacing: float) -> np.nda
     """Whether each value has a neighbour one step away that is about as common."""
     alike = (np.diff(values) < 1.5 * spacing) & (np.abs(np.diff(np.log(counts))) < np.log(_HEAP))
     return np.r_[False, alike] | np.r_[alike, False]
-
-
-def jitter(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread tied values over their rounding interval, which ends before any real gap begins."""
-    values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
-    gaps = np.diff(values)
-    if not len(gaps):
-        return column
-    widths = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
-    if len(gaps) > 2:  # an end value has one neighbour, which may lie across a real gap
-        widths[0], widths[-1] = min(gaps[0], 2 * gaps[1]), min(gaps[-1], 2 * gaps[-2])
-    return column + np.where(counts > 1, widths, 0)[inverse] * rng.uniform(-0.5, 0.5, len(column))

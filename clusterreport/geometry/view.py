@@ -1,7 +1,6 @@
 """One way of seeing a data set: a preparation, and the space that it puts the rows in."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,13 +8,11 @@ from clusterreport.geometry.cached import cached
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space, in_float_range
 from clusterreport.geometry.threads import chunks, thread_map
-
-if TYPE_CHECKING:
-    from clusterreport.preparation.dataset import Dataset
-    from clusterreport.preparation.preparation import Preparation
+from clusterreport.preparation.dataset import Dataset
+from clusterreport.preparation.preparation import Preparation
 
 
-def metric_of(preparation: "Preparation") -> Metric:
+def metric_of(preparation: Preparation) -> Metric:
     return Metric(
         preparation.metric, preparation.is_numeric, preparation.region_distances, preparation.metric_weights
     )
@@ -27,13 +24,13 @@ class View:
 
     key: str
     title: str  # a few words for the report
-    data: "Dataset"
-    preparation: "Preparation"
+    data: Dataset
+    preparation: Preparation
     sample: np.ndarray  # the positions in `data.rows` that pairwise work uses, in any order
     sampling_weights: np.ndarray | None = None  # how many rows each sampled one represents, if not one
 
     @classmethod
-    def as_asked(cls, data: "Dataset", sample: np.ndarray | None = None) -> "View":
+    def as_asked(cls, data: Dataset, sample: np.ndarray | None = None) -> "View":
         """In the preparation that the options ask for. Without a sample, all rows take part."""
         sample = np.arange(len(data.rows)) if sample is None else sample
         return cls("prepared", "all columns, as prepared", data, data.preparation.in_fixed_order(), sample)
@@ -57,9 +54,8 @@ class View:
         """Of the sample, in the sample's order."""
         is_whole = not self.is_sampled and bool((np.diff(self.sample) > 0).all())
         features = self.features if is_whole else self.data.encode(self.preparation, self.sample)
-        return Space(
-            in_float_range(features), metric_of(self.preparation), self.sample, self.sampling_weights
-        )
+        metric = metric_of(self.preparation)
+        return Space(in_float_range(features), metric, self.sample, self.sampling_weights)
 
     @cached
     def nearest_sampled(self) -> np.ndarray:
@@ -75,8 +71,7 @@ class View:
         def search(rows: slice) -> np.ndarray:
             points = np.ones((rows.stop - rows.start, len(planes)), dtype=np.float32)
             points[:, :-1] = (features[rows] - centre) / unit
-            return np.concatenate(
-                [(points[part] @ planes).argmax(axis=1) for part in chunks(len(points), 64)]
-            )
+            parts = chunks(len(points), 64)
+            return np.concatenate([(points[part] @ planes).argmax(axis=1) for part in parts])
 
         return np.concatenate(thread_map(search, chunks(len(features), 8192)))

@@ -54,11 +54,9 @@ def dunn(c: Clusterings) -> Partial:
 
 def ccc(c: Clusterings) -> Partial:
     """ln((1 - E) / (1 - R2)) sqrt(n p / 2) / (0.001 + E)^1.2, where E is the R2 expected in a uniform box."""
-    unexplained = sse(c) / c.total_squares
+    left = sse(c) / c.total_squares
     spreads = singular_values(c.space.deviations)
-    values = [
-        _ccc(spreads, c.n, k, share) if k > 1 else np.nan for k, share in zip(c.k, unexplained, strict=True)
-    ]
+    values = [_ccc(spreads, c.n, k, part) if k > 1 else np.nan for k, part in zip(c.k, left, strict=True)]
     return Partial(np.array(values), c.one_cluster | {"there are under 5 rows per cluster": c.k > c.n / 5})
 
 

@@ -115,9 +115,8 @@ def _chance_information(table: np.ndarray) -> float:
         # Every count of rows that a cluster of size `a` can share with a class of size `b`.
         least = np.maximum(1, a + classes - n)
         cases = np.minimum(a, classes) - least + 1
-        b, weights, offsets = np.repeat(
-            [classes, class_repeats, np.cumsum(cases) - cases - least], cases, axis=1
-        )
+        firsts = np.cumsum(cases) - cases
+        b, weights, offsets = np.repeat([classes, class_repeats, firsts - least], cases, axis=1)
         shared = np.arange(len(b)) - offsets
         margins = log_factorial[a] + log_factorial[n - a] + log_factorial[b] + log_factorial[n - b]
         cells = log_factorial[[shared, a - shared, b - shared, n - a - b + shared]].sum(axis=0)

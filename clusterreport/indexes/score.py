@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,12 @@ from clusterreport.geometry.sample import draw_sample
 from clusterreport.geometry.view import View
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.options import Options
+from clusterreport.preparation.dataset import Dataset
 from clusterreport.reading.frames import as_pandas
 from clusterreport.terminal import percentages
 from clusterreport.user_labels.alignment import aligned
 from clusterreport.user_labels.memberships import as_columns, hardened
 from clusterreport.values.labeling import encode_classes, encode_clusters
-
-if TYPE_CHECKING:
-    from clusterreport.preparation.dataset import Dataset
 
 _ROWS_WITHOUT_PROGRESS = 10_000
 _SCORING_OPTIONS = ("noise_label", "border_share", "density_neighbours", "shape_neighbour", "standardiser")
@@ -71,15 +69,13 @@ def score(
     return result.drop(columns="k")
 
 
-def score_dataset(data: "Dataset", options: Options) -> pd.DataFrame:
+def score_dataset(data: Dataset, options: Options) -> pd.DataFrame:
     """The user's clusterings of a prepared table: k and every index, on all rows unless `sample` is set."""
     if not data.user_labels:
         raise InputError("There is nothing to score. Name the clusterings with --labels or --labels-file.")
     rows = draw_sample(data, options.sample or len(data.rows), options.seed)
-    user_labels, truths = (
-        {name: labeling.codes[rows] for name, labeling in group.items()}
-        for group in (data.user_labels, data.truths)
-    )
+    user_labels = {name: labeling.codes[rows] for name, labeling in data.user_labels.items()}
+    truths = {name: labeling.codes[rows] for name, labeling in data.truths.items()}
     keys = _keys(None, has_truth=bool(truths))
     return _with_reasons(
         score_clusterings(View.as_asked(data, rows).space, user_labels, keys, options, truths)

@@ -61,12 +61,10 @@ def score_clusterings(
     names, given = np.fromiter(clusterings, object), np.array(list(clusterings.values()))
     ks = np.array([len(present_codes(codes)) for codes in given])
     internal = [key for key in keys if INDEXES[key].family != "external"]
-    external = {
-        f"{key}:{name}" if position else key: (INDEXES[key], classes)
-        for position, (name, classes) in enumerate((truths or {}).items())
-        for key in keys
-        if key not in internal
-    }
+    external: dict[str, tuple[Index, np.ndarray]] = {}
+    for position, (name, classes) in enumerate((truths or {}).items()):
+        suffix = f":{name}" if position else ""
+        external |= {key + suffix: (INDEXES[key], classes) for key in keys if key not in internal}
     columns = {column: np.full(len(names), np.nan) for column in [*internal, *external]}
     undefined = {(name, column): "every row is noise" for name in names[ks == 0] for column in columns}
 
@@ -96,9 +94,7 @@ def score_clusterings(
         fill(np.array([i]), None, on_noise)
 
     for i in np.flatnonzero(ks > 0):
-        comparisons = {
-            id(classes): Comparison(labels[i], classes, space.weights) for _, classes in external.values()
-        }
+        comparisons = {id(each): Comparison(labels[i], each, space.weights) for _, each in external.values()}
         for column, (index, classes) in external.items():
             turn_to(f"Scoring {column}")
             try:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
@@ -67,9 +68,8 @@ class Rule:
         return (scores >= best - TIE * np.abs(best)).argmax(axis=1)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": self.kind} | {
-            f.name: np.asarray(getattr(self, f.name)).tolist() for f in fields(self)
-        }
+        values = {each.name: np.asarray(getattr(self, each.name)).tolist() for each in fields(self)}
+        return {"kind": self.kind} | values
 
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "Rule":
@@ -160,7 +160,7 @@ class Mixture(Rule):
 
     def memberships(self, features: np.ndarray) -> np.ndarray:
         """Each row's probability of each component. What is missing to 1 is that of noise."""
-        return probabilities(self._scores(features, None))[:, : len(self.weights)]
+        return softmax(self._scores(features, None), axis=1)[:, : len(self.weights)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +180,7 @@ class Classes(Rule):
 
     def memberships(self, features: np.ndarray) -> np.ndarray:
         """Each row's probability of each class."""
-        return probabilities(self._scores(features, None))
+        return softmax(self._scores(features, None), axis=1)
 
     def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         return np.arange(len(self.constants))
@@ -217,11 +217,6 @@ class Landmarks(Rule):
 
     def _scores(self, features: np.ndarray, fitted: None) -> np.ndarray:
         return self.terms(features) @ self.weights
-
-
-def probabilities(log_odds: np.ndarray) -> np.ndarray:
-    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)

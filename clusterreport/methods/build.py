@@ -46,7 +46,8 @@ def build_pool(search: Search, trials: Iterable[Trial], given: dict[str, Candida
 
 def _on_all_rows(trial: Trial) -> Fit:
     view = trial.view
-    if not (trial.method.refine and trial.view_name == "prepared" and view.is_sampled) or view.space.uses_mds:
+    is_refined = trial.method.refine and trial.view_name == "prepared" and view.is_sampled
+    if not is_refined or view.space.uses_mds:
         return trial.fit
     return resolve(trial.method.refine)(trial.fit, view.features, view.data.weights)
 
@@ -100,20 +101,13 @@ def _add_fit(pool: Pool, trial: Trial, partitions: dict[bytes, str], taken: set[
     through_mds = view.space.uses_mds and not fit.rule.needs_rows
     rule = NearestRow() if through_mds else fit.rule.renumbered(order[:k])
     remarks = ", ".join(filter(None, ["" if is_prepared else view.key, name.removeprefix(stem).lstrip("-")]))
-    pool.candidates[name] = Candidate(
-        name,
-        f"{method.name}, {counted(k, 'cluster')}" + (f" ({remarks})" if remarks else ""),
-        method.key,
-        "supervised" if method.is_supervised else "fitted",
-        view,
-        labels,
-        tuple(str(number) for number in range(1, k + 1)),
-        [name],
-        details,
-        rule,
-        all_labels=codes if on_all_rows else None,
-        fitter=trial.fitter,
-        settings=fit.settings,
+    title = f"{method.name}, {counted(k, 'cluster')}" + (f" ({remarks})" if remarks else "")
+    kind: Kind = "supervised" if method.is_supervised else "fitted"
+    numbers = tuple(str(number) for number in range(1, k + 1))
+    candidate = Candidate(name, title, method.key, kind, view, labels, numbers, [name], details, rule)
+    all_labels = codes if on_all_rows else None
+    pool.candidates[name] = replace(
+        candidate, all_labels=all_labels, fitter=trial.fitter, settings=fit.settings
     )
     if not method.is_supervised:
         partitions[_partition(labels)] = name

@@ -16,10 +16,8 @@ _ROWS_FOR_SWAPS = 1000
 
 
 def kmeans(task: Task) -> list[Fit]:
-    space = task.space
-    means, offset = Lloyd(space.centred, task.weights), space.coordinates[0] - space.centred[0]
-    runs = map(means.run_from_labels, task.once_for_ks(rough_kmeans))
-    return [Fit(run.labels, Centroids(run.centres + offset)) for run in runs]
+    runs = map(Lloyd(task.space.centred, task.weights).run_from_labels, task.once_for_ks(rough_kmeans))
+    return [Fit(run.labels, Centroids(run.centres + task.space.centre)) for run in runs]
 
 
 def rough_kmeans(task: Task) -> list[np.ndarray]:

@@ -1,6 +1,7 @@
 """Communities on the graph of shared neighbours (Blondel and others 2008)."""
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from clusterreport.geometry.random import generator
@@ -14,7 +15,7 @@ _MOST_SWEEPS = 10
 
 
 def louvain(task: Task) -> list[Fit]:
-    resolutions = RESOLUTIONS if task.refit_settings is None else [task.refit_settings["resolution"]]
+    resolutions = task.to_try("resolution", RESOLUTIONS)
     return [Fit(task.once(communities, each), settings={"resolution": each}) for each in resolutions]
 
 
@@ -22,10 +23,10 @@ def communities(task: Task, resolution: float) -> np.ndarray:
     graph, rng = task.once(_graph), generator(task.seed)
     # One fine partition is the start at every resolution.
     labels = task.once(_finest)
-    price = resolution / graph.sum()
+    penalty = resolution / graph.sum()
     for _ in range(2):
-        labels = _merged(graph, labels, price, rng)
-        labels = _moved(graph, labels, price, rng)
+        labels = _merged(graph, labels, penalty, rng)
+        labels = _moved(graph, labels, penalty, rng)
     return labels
 
 
@@ -52,27 +53,25 @@ def shared_neighbours(space: Space) -> sparse.csr_array:
     return directed.maximum(directed.T)
 
 
-def _moved(graph: sparse.csr_array, labels: np.ndarray, price: float, rng: np.random.Generator) -> np.ndarray:
+def _moved(graph: sparse.csr_array, labels: np.ndarray, penalty: float, rng: Generator) -> np.ndarray:
     n, labels = len(labels), labels.copy()
     degrees = graph @ np.ones(n)
     edges = graph.indptr.astype(np.intp), graph.indices.astype(np.intp), graph.data
     state = labels, np.bincount(labels, degrees, n), np.zeros(n)
     order = rng.permutation(n)
     for _ in range(_MOST_SWEEPS):
-        if not move_nodes(*edges, degrees, order, price, *state):
+        if not move_nodes(*edges, degrees, order, penalty, *state):
             break
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _merged(
-    graph: sparse.csr_array, labels: np.ndarray, price: float, rng: np.random.Generator
-) -> np.ndarray:
+def _merged(graph: sparse.csr_array, labels: np.ndarray, penalty: float, rng: Generator) -> np.ndarray:
     """Move whole communities, then communities of those, until none gains."""
     edges = graph.tocoo()
     while True:
         k = labels.max() + 1
         links = np.bincount(labels[edges.row] * k + labels[edges.col], edges.data, k * k).reshape(k, k)
-        homes = _moved(sparse.csr_array(links), np.arange(k), price, rng)
+        homes = _moved(sparse.csr_array(links), np.arange(k), penalty, rng)
         if homes.max() + 1 == k:
             return labels
         labels = homes[labels]

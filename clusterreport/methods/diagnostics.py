@@ -21,9 +21,7 @@ def gap_statistic(pool: Pool, method: str, ks: list[int]) -> dict[str, np.ndarra
     seed = pool.seed
     sample = pool.space.components[random_rows(pool.space.n, GAP_ROWS, seed)]
     rotated, spreads = principal_components(sample)
-    boxes = generator(seed).uniform(
-        rotated.min(axis=0), rotated.max(axis=0), size=(_REFERENCES, *rotated.shape)
-    )
+    boxes = generator(seed).uniform(rotated.min(axis=0), rotated.max(axis=0), (_REFERENCES, *rotated.shape))
     runs = thread_map(lambda rows: Lloyd(rows).best(ks, seed, _STARTS), [rotated, *boxes])
     errors = np.array([[run.error for run in each] for each in runs])
     exact = errors[0] <= 1e-20 * spreads[0] ** 2

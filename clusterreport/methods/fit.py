@@ -1,6 +1,6 @@
 """What every method is given, and what it returns."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from threading import RLock
 from typing import Any, TypeVar
@@ -36,16 +36,25 @@ class Task:
 
     def once_for_ks(self, compute: Callable[["Task"], Result]) -> Result:
         """The same, for a result that depends on the numbers of clusters or on a refit's start."""
-        return self._kept(
-            (compute, tuple(self.ks), self.open_ended, (self.refit_settings or {}).get("start")),
-            lambda: compute(self),
-        )
+        return self._kept((compute, tuple(self.ks), self.open_ended, self.refit_start), lambda: compute(self))
 
     def _kept(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         with self.shared.setdefault((RLock, key), RLock()):
             if key not in self.shared:
                 self.shared[key] = compute()
         return self.shared[key]
+
+    def to_try(self, setting: str, usual: Iterable[Any]) -> list[Any]:
+        """The `usual` values of a setting or, in a refit, only that of the original fit."""
+        return list(usual) if self.refit_settings is None else [self.refit_settings[setting]]
+
+    @property
+    def is_refit(self) -> bool:
+        return self.refit_settings is not None
+
+    @property
+    def refit_start(self) -> str:
+        return (self.refit_settings or {}).get("start", "")
 
     @property
     def variance_floors(self) -> np.ndarray:

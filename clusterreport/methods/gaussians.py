@@ -47,9 +47,8 @@ class Tied:
         roots = _precision_roots(covariances)
         precisions = roots @ roots.mT
         common = _log_volumes(roots) - np.einsum("mij,ij->m", precisions, self.squares) / 2
-        slopes = np.concatenate(
-            [means[end - k : end] @ each for k, end, each in zip(ks, ends, precisions, strict=True)]
-        )
+        own = np.split(means, ends[:-1])
+        slopes = np.concatenate([each @ precision for each, precision in zip(own, precisions, strict=True)])
         constants = common.repeat(ks) - (slopes * means).sum(axis=1) / 2
         return np.column_stack([constants, slopes]), (means, roots.repeat(ks, axis=0))
 
@@ -78,9 +77,8 @@ class Full:
         means, scatters = self.moments(sums)
         sizes, firsts = sums[:, 0, None, None], ks.cumsum() - ks
         pooled = np.add.reduceat(scatters, firsts) / np.add.reduceat(sizes, firsts)
-        roots = _precision_roots(
-            (scatters + self.prior * pooled.repeat(ks, axis=0)) / (sizes + self.prior) + self.floor
-        )
+        covariances = (scatters + self.prior * pooled.repeat(ks, axis=0)) / (sizes + self.prior)
+        roots = _precision_roots(covariances + self.floor)
         precisions = roots @ roots.mT
         slopes = (precisions @ means[:, :, None])[:, :, 0]
         constants = _log_volumes(roots) - (slopes * means).sum(axis=1) / 2

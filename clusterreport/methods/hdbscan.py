@@ -13,9 +13,7 @@ _SMALLEST = 5
 
 def hdbscan(task: Task) -> list[Fit]:
     n, fits = task.space.n, []
-    for share, neighbour in (
-        _RESOLUTIONS if task.refit_settings is None else [task.refit_settings["resolution"]]
-    ):
+    for share, neighbour in task.to_try("resolution", _RESOLUTIONS):
         smallest = max(2, min(_SMALLEST, n // 3), round(share * n))
         tree = task.once(_reachability_tree, min(neighbour, smallest))
         fits.append(Fit(excess_of_mass(tree, smallest), settings={"resolution": (share, neighbour)}))
@@ -35,7 +33,7 @@ def excess_of_mass(tree: SpanningTree, smallest: int) -> np.ndarray:
     from that one, so that the region as it once was is a first row and a length.
     """
     n = len(tree.edges)
-    homes, nexts, lasts, sizes = list(range(n)), [0] * n, list(range(n)), [1] * n
+    parents, nexts, lasts, sizes = list(range(n)), [0] * n, list(range(n)), [1] * n
     masses = [0.0] * n  # the sum of the densities at which its rows joined
     inside: dict[int, tuple[float, list[tuple[int, int]]]] = {}  # its best clusters, with their excess
 
@@ -46,7 +44,7 @@ def excess_of_mass(tree: SpanningTree, smallest: int) -> np.ndarray:
     order = np.argsort(tree.edges, kind="stable")
     densities = 1 / np.maximum(tree.edges[order] / (tree.edges.max() or 1), 1e-12)
     for a, b, density in zip(order.tolist(), tree.parents[order].tolist(), densities.tolist(), strict=True):
-        a, b = root_of(homes, a), root_of(homes, b)
+        a, b = root_of(parents, a), root_of(parents, b)
         if a == b:
             continue
         large, small = (a, b) if sizes[a] >= sizes[b] else (b, a)
@@ -56,7 +54,7 @@ def excess_of_mass(tree: SpanningTree, smallest: int) -> np.ndarray:
         if sizes[small] >= smallest or sizes[large] < smallest:
             masses[large] = density * sizes[large]
         masses[large] += density * sizes[small]
-        homes[small], nexts[lasts[large]], lasts[large] = large, small, lasts[small]
+        parents[small], nexts[lasts[large]], lasts[large] = large, small, lasts[small]
         sizes[large] += sizes[small]
     labels = [NOISE] * n
     for code, (row, length) in enumerate(inside.get(sizes.index(n), (0, []))[1]):

@@ -64,7 +64,7 @@ def move_nodes(
     weights: np.ndarray,
     degrees: np.ndarray,
     order: np.ndarray,
-    price: float,
+    penalty: float,
     labels: np.ndarray,
     totals: np.ndarray,
     links: np.ndarray,
@@ -80,10 +80,10 @@ def move_nodes(
             if ends[edge] != node:
                 links[labels[ends[edge]]] += weights[edge]
         totals[home] -= degrees[node]
-        best, most = home, links[home] - price * degrees[node] * totals[home] + 1e-12
+        best, most = home, links[home] - penalty * degrees[node] * totals[home] + 1e-12
         for edge in range(starts[node], starts[node + 1]):
             other = labels[ends[edge]]
-            gain = links[other] - price * degrees[node] * totals[other]
+            gain = links[other] - penalty * degrees[node] * totals[other]
             if gain > most:
                 best, most = other, gain
             links[other] = 0.0

@@ -19,7 +19,7 @@ class _Items:
     def __init__(self, task: Task):
         points = task.space.coordinates
         self.numeric = np.setdiff1d(np.arange(points.shape[1]), np.concatenate(task.categories))
-        self.centre = points[0] - task.space.centred[0]
+        self.centre = task.space.centre
         floors = task.space.steps.floors[self.numeric]
         self.numbers = Diagonal(task.space.centred[:, self.numeric], floors, spherical=False)
         # Each level's indicator is offset + slope * feature. A yes/no column has one feature for both.
@@ -55,12 +55,8 @@ def latent(task: Task) -> list[Fit]:
     for run in runs:
         run.memberships = (1 - _FIRST_DOUBT) * run.memberships + _FIRST_DOUBT / run.k
     runs = run_em(items, best_for_each_k(run_em(items, runs, weights, short=True)), weights)
-    return [
-        Fit(
-            run.labels,
-            items.rule(run.shares, *run.parameters),
-            {"memberships": run.memberships.T},
-            {"start": run.start},
-        )
-        for run in runs
-    ]
+    fits = []
+    for run in runs:
+        rule = items.rule(run.shares, *run.parameters)
+        fits.append(Fit(run.labels, rule, {"memberships": run.memberships.T}, {"start": run.start}))
+    return fits

@@ -66,47 +66,38 @@ def noisy(task: Task) -> list[Fit]:
     # The noise fills the rows' box, which the variance floor widens as it does the Gaussians.
     sides = np.sqrt(np.ptp(subspace.points, axis=0) ** 2 + 12 * subspace.floor.diagonal())
     level = float(-np.log(sides).sum())
-    start, starts = (task.refit_settings or {}).get("start"), []
-    if start != _CORE:
+    starts = []
+    if task.refit_start != _CORE:
         starts += best_for_each_k(task.once_for_ks(_shrunken_runs))
-    if start in (None, _CORE):
+    if not task.is_refit or task.refit_start == _CORE:
         results = Lloyd(subspace.points, task.row_weights * is_near).best(task.ks, task.seed, _CORE_STARTS)
         starts += [Run.of(each.labels, _CORE) for each in results]
     family, weights = subspace.shrunken, task.row_weights
-    runs = run_em(
-        family, [Run(run.memberships * is_near, run.start, level) for run in starts], weights, short=True
-    )
-    return [_fit(task, run, subspace.axes) for run in run_em(family, best_for_each_k(runs), weights)]
+    runs = [Run(run.memberships * is_near, run.start, level) for run in starts]
+    runs = best_for_each_k(run_em(family, runs, weights, short=True))
+    return [_fit(task, run, subspace.axes) for run in run_em(family, runs, weights)]
 
 
 def _shared_runs(task: Task) -> list[Run]:
     """For each k, the run from k-means and, if another start leads somewhere likelier, that one too."""
     subspace = _Subspace.of(task, _SHARED_AXES)
-    family = Tied(subspace.points, subspace.floor, task.row_weights)
-    start = (task.refit_settings or {}).get("start", "")
-    if start.endswith(_MERGED):  # a refit goes the way that its original went
-        finer = replace(
-            task,
-            ks=[min(k + 1, task.space.n) for k in task.ks],
-            refit_settings={"start": start.removesuffix(_MERGED)},
-        )
-        return run_em(family, [_merged(run) for run in _shared_runs(finer) if run.k > 2], task.row_weights)
-    runs = run_em(family, first_runs(task), task.row_weights, short=True)
-    for merges in range(_MERGE_ROUNDS if task.refit_settings is None else 0):
+    weights = task.row_weights
+    family = Tied(subspace.points, subspace.floor, weights)
+    if task.refit_start.endswith(_MERGED):  # a refit goes the way that its original went
+        ks = [min(k + 1, task.space.n) for k in task.ks]
+        finer = replace(task, ks=ks, refit_settings={"start": task.refit_start.removesuffix(_MERGED)})
+        return run_em(family, [_merged(run) for run in _shared_runs(finer) if run.k > 2], weights)
+    runs = run_em(family, first_runs(task), weights, short=True)
+    for merges in range(0 if task.is_refit else _MERGE_ROUNDS):
         # A start with a component to spare often finds every group, and splits one.
-        fresh = [
-            run
-            for run in best_for_each_k(runs)
-            if run.k - 1 in task.ks and run.start.count(_MERGED) == merges
-        ]
-        runs += run_em(family, [_merged(run) for run in fresh], task.row_weights, short=True)
+        latest = [run for run in best_for_each_k(runs) if run.start.count(_MERGED) == merges]
+        runs += run_em(family, [_merged(run) for run in latest if run.k - 1 in task.ks], weights, short=True)
     plain = {run.k: run for run in runs if run.start == PLAIN}
-    others = [
-        run
-        for run in best_for_each_k(runs)
-        if run.k not in plain or adjusted_rand(run.labels, plain[run.k].labels) < _SAME_OPTIMUM
-    ]
-    return run_em(family, [*plain.values(), *others], task.row_weights)
+
+    def is_other(run: Run) -> bool:
+        return run.k not in plain or adjusted_rand(run.labels, plain[run.k].labels) < _SAME_OPTIMUM
+
+    return run_em(family, [*plain.values(), *filter(is_other, best_for_each_k(runs))], weights)
 
 
 def _merged(run: Run) -> Run:
@@ -125,7 +116,7 @@ def _shrunken_runs(task: Task) -> list[Run]:
 
 
 def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
-    (means, roots), offset = run.parameters, task.space.coordinates[0] - task.space.centred[0]
+    (means, roots), offset = run.parameters, task.space.centre
     means = means + (offset if axes is None else offset @ axes)
     rule = Mixture(run.shares, means, roots, axes, run.noise_level)
     return Fit(run.labels, rule, {"memberships": run.memberships.T}, {"start": run.start})
@@ -133,8 +124,7 @@ def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
 
 def gmm(task: Task) -> list[Fit]:
     """For each k, the covariance form with the lowest BIC."""
-    forms = list(FORMS) if task.refit_settings is None else [task.refit_settings["covariance"]]
-    fits = [fit for form in forms for fit in _fits_with_bic(task, form)]
+    fits = [fit for form in task.to_try("covariance", FORMS) for fit in _fits_with_bic(task, form)]
     best: dict[int, Fit] = {}
     for fit in sorted(fits, key=lambda fit: round(fit.details["bic"], 6)):
         best.setdefault(fit.details["components"], fit)
@@ -158,18 +148,14 @@ def _fits_with_bic(task: Task, form: str) -> list[Fit]:
         else:
             family = Full(points, floor, _BARELY_SHRUNKEN)
             starts = best_for_each_k(task.once_for_ks(_shrunken_runs))
-            starts = [run for run in starts if task.refit_settings or run.k * (axes.shape[1] + 1) < space.n]
+            starts = [run for run in starts if task.is_refit or run.k * (axes.shape[1] + 1) < space.n]
         rest, count = _beyond(task, axes.shape[1])
         further = count - family.parameter_count(1)
-    if task.refit_settings is None:
+    if not task.is_refit:
         starts = [Run(np.ones((1, space.n)), PLAIN), *starts]
     fits = []
     for run in run_em(family, [run.again() for run in starts], weights):
-        if (
-            isinstance(family, Full)
-            and task.refit_settings is None
-            and run.shares.min() * space.n < family.p + 2
-        ):
+        if form == "full" and not task.is_refit and run.shares.min() * space.n < family.p + 2:
             continue  # so few rows fit a covariance of their own perfectly
         count = family.parameter_count(run.k) + run.k - 1 + further
         bic = float(np.log(space.n) * count - 2 * space.n * (run.likelihood + rest))

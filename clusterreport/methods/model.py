@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
@@ -22,7 +23,6 @@ from clusterreport.methods.assignment_rules import (
     Rule,
     Splits,
     TrainingRows,
-    probabilities,
 )
 from clusterreport.methods.pool import Candidate
 from clusterreport.preparation.preparation import Preparation
@@ -175,7 +175,7 @@ class Model:
         if isinstance(rule, NearestRow):  # the earliest of its rows settles a tie
             tied = (scores == scores[rows, first, None]).sum(axis=1) > 1
             first[tied] = outcomes.searchsorted(rule.assign(features[tied], self.fitted))
-        chances, best = probabilities(scores) if rule.gives_odds else scores, scores[rows, first]
+        chances, best = softmax(scores, axis=1) if rule.gives_odds else scores, scores[rows, first]
         scores[rows, first] = -np.inf
         second = scores.argmax(axis=1)
         confidence = chances[rows, first] if rule.gives_odds else _nearer(-best, -scores[rows, second])

@@ -19,9 +19,7 @@ _MOST_FITS_LISTED = 12
 def find_candidate(pool: Pool, name: str) -> Candidate:
     """By its own name, or by that of a fit which found the same partition."""
     name = str(name)
-    by_name = {
-        duplicate: each for each in pool.candidates.values() for duplicate in each.found_by
-    } | pool.candidates
+    by_name = {other: each for each in pool.candidates.values() for other in each.found_by} | pool.candidates
     if name in by_name:
         return by_name[name]
     parts = re.fullmatch(r"(.+)-(\d+)", name)

@@ -69,9 +69,8 @@ def _cores(densities: np.ndarray, edges: tuple[np.ndarray, np.ndarray]) -> np.nd
     edge_entries = forest.data.astype(int) - 1
     joined_at = np.full(n, len(shares))
     np.minimum.at(joined_at, np.r_[forest.row, forest.col], np.tile(edge_entries, 2))
-    rows_in, edges_in = (
-        np.bincount(at, minlength=len(shares) + 1).cumsum() for at in (joined_at, edge_entries)
-    )
+    rows_in = np.bincount(joined_at, minlength=len(shares) + 1).cumsum()
+    edges_in = np.bincount(edge_entries, minlength=len(shares) + 1).cumsum()
     counts = (rows_in - edges_in)[: len(shares)]
 
     labels = np.full(n, _FREE)

@@ -52,18 +52,11 @@ class Candidate:
     @property
     def estimated_sizes(self) -> np.ndarray:
         """Rows per cluster, by weight: exact if it came with all rows' codes, else from the sample."""
-        return self._sizes(weighted=True)
+        return self.sizes(weighted=True)
 
-    @property
-    def estimated_rows(self) -> np.ndarray:
-        """The same, whatever the rows' weights."""
-        return self._sizes(weighted=False)
-
-    def _sizes(self, *, weighted: bool) -> np.ndarray:
-        labels = self.labels if self.all_labels is None else self.all_labels
-        return estimated_sizes(
-            self.view, labels, self.k, on_all_rows=self.all_labels is not None, weighted=weighted
-        )
+    def sizes(self, *, weighted: bool) -> np.ndarray:
+        labels, on_all_rows = (self.labels, False) if self.all_labels is None else (self.all_labels, True)
+        return estimated_sizes(self.view, labels, self.k, on_all_rows=on_all_rows, weighted=weighted)
 
     @property
     def fitted(self) -> TrainingRows:

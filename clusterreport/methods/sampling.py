@@ -1,7 +1,5 @@
 """The view that judges, on a sample that depends on the rows' values alone and hides no group."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from clusterreport.catalog.metrics import METRICS
@@ -13,27 +11,18 @@ from clusterreport.options import Options
 from clusterreport.preparation.dataset import Dataset
 
 
-class Sampled(NamedTuple):
-    """Positions count in the data set's clustered rows."""
-
-    view: View
-    cases: np.ndarray  # one row for each case, in an order that follows from their values
-    outlier_groups: list[np.ndarray]  # the rows of each small group that lies far from all others
-
-
-def sampled(data: Dataset, options: Options) -> Sampled:
+def sampled(data: Dataset, options: Options) -> tuple[View, np.ndarray, list[np.ndarray]]:
+    """The view, one row for each case in the order of their content, and the rows of each outlier group."""
     whole = View.as_asked(data)
     preparation, features = whole.preparation, whole.features
     order = cases = content_order(features, is_matrix=preparation.is_matrix)
     if data.entities is not None:
         cases = order[np.isin(order, one_row_each(data.entities, data.variables.values()))]
-    outlier_groups = []
+    groups = []
     if METRICS[preparation.metric].by_column:
         numbers = features[np.ix_(cases, preparation.is_numeric)]
-        outlier_groups = [cases[group] for group in find_outlier_groups(numbers, options.seed)]
+        groups = [cases[group] for group in find_outlier_groups(numbers, options.seed)]
     if data.entities is not None:
-        outlier_groups = [
-            np.flatnonzero(np.isin(data.entities, data.entities[group])) for group in outlier_groups
-        ]
+        groups = [np.flatnonzero(np.isin(data.entities, data.entities[group])) for group in groups]
     places = draw_sample(data, options.sample or DEFAULT_SAMPLE, options.seed, order)
-    return Sampled(whole.with_sample(*with_rare_groups(order, places, outlier_groups)), cases, outlier_groups)
+    return whole.with_sample(*with_rare_groups(order, places, groups)), cases, groups

@@ -98,16 +98,15 @@ def search(view: View, options: Options) -> Search:
 
     for each, result in zip(runs, thread_map(lambda each: run(*each), runs), strict=True):
         name, key, _ = each
-        if not isinstance(result, str):
-            source = found.tasks[name].view, name, method_of(key), fitters[key]
-            for fit in result:
-                # Equal rows belong together, whatever a method makes of ties.
-                labels = fit.labels[firsts].astype(np.int16)
-                found.trials.append(
-                    Trial(*source, replace(fit, labels=labels), each in offers, each in ensemble)
-                )
-        elif name == "prepared" and each in offers:
-            found.failures[key] = result
+        if isinstance(result, str):
+            if name == "prepared" and each in offers:
+                found.failures[key] = result
+            continue
+        source = found.tasks[name].view, name, method_of(key), fitters[key]
+        for fit in result:
+            # Equal rows belong together, whatever a method makes of ties.
+            fit = replace(fit, labels=fit.labels[firsts].astype(np.int16))
+            found.trials.append(Trial(*source, fit, each in offers, each in ensemble))
     found.trials = [trial for trial in found.trials if trial.k > 1]
     return found
 
@@ -152,10 +151,8 @@ def _offered(found: Search, options: Options) -> dict[str, Fitter]:
     keys, view, task = list(options.methods), found.view, found.tasks["prepared"]
     if not (keys or options.estimators or view.data.user_labels):
         for key, method in METHODS.items():
-            if (p := view.space.coordinates.shape[1]) > method.default_up_to:
-                found.skipped[key] = (
-                    f"by default it takes {method.default_up_to} coordinates at most, not {p:,}"
-                )
+            if (p := view.space.coordinates.shape[1]) > (most := method.default_up_to):
+                found.skipped[key] = f"by default it takes {most} coordinates at most, not {p:,}"
             elif not method.is_supervised and _suits(key, "prepared", task):
                 keys.append(key)
     if view.data.target is not None and keys:
@@ -178,8 +175,10 @@ def _fits(fitter: Fitter, task: Task) -> list[Fit] | str:
         return f"{type(error).__name__}: {error}"
     found = [len(present_codes(fit.labels)) for fit in fits]
     usable = [fit for fit, k in zip(fits, found, strict=True) if 2 <= k <= MAX_K]
+    if usable:
+        return usable
     too_many = max(found, default=0) > MAX_K
-    return usable or (f"it found more than {MAX_K} clusters" if too_many else "it found no two clusters")
+    return f"it found more than {MAX_K} clusters" if too_many else "it found no two clusters"
 
 
 def unique_name(name: str, taken: set[str], joint: str = "") -> str:

@@ -36,9 +36,8 @@ def _affinities(space: Space, tree: SpanningTree) -> sparse.csr_array:
     ends, lengths = np.c_[neighbours, tree.parents], np.c_[distances, tree.edges]
     scales = np.maximum(distances.mean(axis=1), tree.edges[tree.edges > 0].min())
     weights = np.maximum(np.exp(-(lengths / scales[:, None]) * (lengths / scales[ends])), _WEAKEST_LINK)
-    directed = sparse.csr_array(
-        (weights.ravel(), (rows.repeat(ends.shape[1]), ends.ravel())), (space.n, space.n)
-    )
+    starts = rows.repeat(ends.shape[1])
+    directed = sparse.csr_array((weights.ravel(), (starts, ends.ravel())), (space.n, space.n))
     return directed + directed.T
 
 

@@ -29,12 +29,8 @@ def _sphered(task: Task) -> list[np.ndarray]:
 def _communities(task: Task, resolution: float) -> list[np.ndarray]:
     labels = on_local_axes(task).once(communities, resolution)
     k = labels.max() + 1
-    is_wanted = (
-        k in task.ks
-        or task.refit_settings is not None
-        or (task.open_ended and 1 < k <= MOST_CLUSTERS_UNASKED)
-    )
-    return [labels] if is_wanted else []
+    is_further = task.open_ended and 1 < k <= MOST_CLUSTERS_UNASKED
+    return [labels] if k in task.ks or is_further or task.is_refit else []
 
 
 _STARTS: dict[str, Callable[[Task], list[np.ndarray]]] = {
@@ -47,6 +43,4 @@ _STARTS: dict[str, Callable[[Task], list[np.ndarray]]] = {
 
 
 def first_runs(task: Task, starts: Iterable[str] = _STARTS) -> list[Run]:
-    """A refit starts only as the original fit did."""
-    names = starts if task.refit_settings is None else [task.refit_settings["start"]]
-    return [Run.of(labels, name) for name in names for labels in _STARTS[name](task)]
+    return [Run.of(labels, name) for name in task.to_try("start", starts) for labels in _STARTS[name](task)]

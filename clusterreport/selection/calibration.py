@@ -8,13 +8,14 @@ import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES, PROFILE
 from clusterreport.catalog.limits import USUAL_KS
+from clusterreport.catalog.metrics import METRICS
 from clusterreport.geometry import kernels
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.steps import discrete_columns, jitter
 from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.table import score_clusterings
 from clusterreport.options import Options
-from clusterreport.selection.rounding import without_steps
 from clusterreport.values.labeling import present_codes
 
 ROWS = 600
@@ -64,16 +65,14 @@ def calibrate(
     size = max(ROWS, _ROWS_PER_CLUSTER * compared[-1])
     rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
     as_given = space.subset(rows) if len(rows) < space.n else space
-    space = without_steps(as_given, options.seed)
+    space = _jittered(as_given, options.seed)
 
     draws, rng = max(2, _DRAWS_PER_GENERATOR // len(compared)), generator(options.seed)
     plan = [(k, kind) for k in compared for kind in GENERATORS for _ in range(draws)]
     starts = [(space.matrix, rng.permutation(space.n)[:k], kind) for k, kind in plan]
     random = thread_map(lambda start: random_clustering(*start), starts)
     labelings = [codes[rows] for codes in clusterings.values()] + random
-    table = score_clusterings(
-        space, {str(i): codes for i, codes in enumerate(labelings)}, KEYS, options
-    ).table
+    table = score_clusterings(space, {str(i): each for i, each in enumerate(labelings)}, KEYS, options).table
     own_ks = np.array([*ks.values(), *(k for k, _ in plan)])
     values = table[KEYS].where(table["k"] == own_ks, axis=0)
     in_pool = pd.Series([name in pooled for name in clusterings] + [True] * len(plan), table.index)
@@ -84,6 +83,18 @@ def calibrate(
         z = (values - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
         return z.iloc[: len(clusterings)].set_axis(pd.Index(list(clusterings), name="candidate"))
 
-    return Calibration(
-        z_scores(own_ks), z_scores(np.zeros(len(table))), space.n, len(plan), space is not as_given
-    )
+    same_k, all_k = z_scores(own_ks), z_scores(np.zeros(len(table)))
+    return Calibration(same_k, all_k, space.n, len(plan), space is not as_given)
+
+
+def _jittered(space: Space, seed: int) -> Space:
+    """Without the gaps between the values of discrete columns; the space itself if it has none."""
+    metric = METRICS[space.metric.name]
+    if not metric.of_amounts:
+        return space
+    is_amount = space.metric.is_numeric if metric.codes_categories else True
+    features, rng = space.features.copy(), generator(seed)
+    for column in (discrete := np.flatnonzero(discrete_columns(features) & is_amount)):
+        known = ~np.isnan(features[:, column])
+        features[known, column] = jitter(features[known, column], rng)
+    return Space(features, space.metric, weights=space.weights) if len(discrete) else space

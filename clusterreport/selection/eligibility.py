@@ -136,7 +136,7 @@ def _following_forms(pool: Pool, faults: dict[str, Fault]) -> list[str]:
 
 def _sizes(candidate: Candidate) -> np.ndarray:
     """By weight, though heavy weights do not make a cluster of a handful of rows."""
-    sizes, rows = candidate.estimated_sizes, candidate.estimated_rows
+    sizes, rows = candidate.estimated_sizes, candidate.sizes(weighted=False)
     return np.where(rows < policy.SMALLEST_ROWS, np.minimum(sizes, rows), sizes)
 
 

@@ -128,12 +128,9 @@ class Evidence:
     def restates_categories(self, name: str) -> bool:
         """Whether one categorical column gives nearly the same clusters by itself."""
         categories = [each for each in self.pool.data.variables.values() if isinstance(each, Labeling)]
-        codes = self._attached[name]
-        return len(self.pool.data.variables) > 1 and any(
-            adjusted_rand(codes, np.maximum(each.codes[self.pool.sample], 0)) >= policy.RESTATES
-            for each in categories
-            if len(each.names) <= MAX_K
-        )
+        levels = (each.codes[self.pool.sample].clip(0) for each in categories if len(each.names) <= MAX_K)
+        is_restated = (adjusted_rand(self._attached[name], codes) >= policy.RESTATES for codes in levels)
+        return len(self.pool.data.variables) > 1 and any(is_restated)
 
     def confidence(self, name: str | None) -> Confidence:
         """That this candidate comes near to real groups."""

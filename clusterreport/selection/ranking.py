@@ -67,12 +67,9 @@ class Ranking:
                 reasons[name, "stability"] = "it is measured for finalists only, unless it has a weight"
         for name in self.stability:
             del reasons[name, "stability"]
+        reason = "an index of the aim is undefined, or a cluster is too rare to calibrate"
         for name in overall.index[overall.isna()]:
-            reasons[name, "overall"] = (
-                "no mixture found it"
-                if self.choice.basis == "bic"
-                else "an index of the aim is undefined, or a cluster is too rare to calibrate"
-            )
+            reasons[name, "overall"] = "no mixture found it" if self.choice.basis == "bic" else reason
         return reasons
 
     @property
@@ -125,9 +122,8 @@ class Ranking:
         """
         pool = self.pool
         candidate = find_candidate(pool, name)
-        table = self.evidence.by_row(candidate.name).assign(
-            cluster=as_labels(candidate, candidate.labels).array
-        )
+        table = self.evidence.by_row(candidate.name)
+        table["cluster"] = as_labels(candidate, candidate.labels).array
         return table.set_axis(self.index[pool.data.rows[pool.sample]]).iloc[np.argsort(pool.sample)]
 
     def clusters(self, name: str) -> pd.DataFrame:

@@ -34,7 +34,9 @@ def usable_weights(aim: Aim, values: pd.DataFrame, eligible: list[str]) -> pd.Se
 
 @dataclass
 class Sensitivity:
-    wins: dict[str, float]  # how often each candidate is first when all weights are shaken, most often first
+    wins: dict[
+        str, float
+    ]  # how often each candidate is first when all weights are perturbed, most often first
     # By index: the factors by which its weight alone can shrink and grow, and who wins past each.
     # 0 and infinity mean that the winner never changes.
     limits: pd.DataFrame
@@ -57,6 +59,5 @@ def sensitivity(values: pd.DataFrame, weights: pd.Series, seed: int) -> Sensitiv
         "high": highs.min(axis=0),
         "above": np.where(np.isfinite(highs).any(axis=0), names[highs.argmin(axis=0)], None),
     }
-    return Sensitivity(
-        {name: count / _TRIALS for name, count in wins.most_common()}, pd.DataFrame(limits, weights.index)
-    )
+    shares = {name: count / _TRIALS for name, count in wins.most_common()}
+    return Sensitivity(shares, pd.DataFrame(limits, weights.index))

@@ -62,10 +62,8 @@ def _as_segments(options: Options) -> str:
 
 
 def _by_weights(evidence: Evidence, choice: Choice) -> str:
-    measures = listing(
-        (f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in choice.weights.items()),
-        len(choice.weights),
-    )
+    parts = [f"{INDEXES[key].name.lower()} ({weight:.0%})" for key, weight in choice.weights.items()]
+    measures = listing(parts, len(parts))
     scale = "runs from 0 to 1, "
     if choice.aim.scale != "raw":
         scale = f"is first set against {evidence.calibration.draws:,} random clusterings of the same rows, "

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.valleys import CONTINUOUS_VALUES
+from clusterreport.geometry.steps import discrete_columns
 from clusterreport.tendency.null_model import Copula
 from clusterreport.tendency.result import TestResult
 
@@ -52,8 +52,7 @@ def find_clumps(points: np.ndarray, rng: np.random.Generator) -> Clumps | None:
     probes = rng.permutation(n)[:_PROBES]
     diameters, sizes = _clumps(points, probes)
     needed = _LEAST_SHARE * len(probes)
-    is_discrete = all(len(np.unique(each)) < CONTINUOUS_VALUES for each in points.T)
-    if len(sizes) < needed or is_discrete or n * np.mean(1 / sizes) < _FEWEST_CLUMPS:
+    if len(sizes) < needed or discrete_columns(points).all() or n * np.mean(1 / sizes) < _FEWEST_CLUMPS:
         return None
     drawn = np.take_along_axis(points, Copula.fit(points, rng).draw(rng), axis=0)
     by_chance = _clumps(drawn, probes)[1]

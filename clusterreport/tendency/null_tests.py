@@ -7,8 +7,8 @@ import numpy as np
 
 from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.random import generator
+from clusterreport.geometry.steps import jitter
 from clusterreport.geometry.threads import thread_map
-from clusterreport.geometry.valleys import jitter
 from clusterreport.tendency.null_model import Copula
 from clusterreport.tendency.result import Level, TestResult, level_of, strongest
 from clusterreport.tendency.splitting import Splitting, isolation, sphered_valley, split_repeatedly
@@ -16,7 +16,7 @@ from clusterreport.tendency.splitting import Splitting, isolation, sphered_valle
 CHANCE = "by chance"
 _DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the verdict in no doubt
 _DOUBT_BELOW, _DOUBT_ABOVE = 2.0, 1.3  # standard errors of a z; few draws mostly overstate it
-_COARSE = 0.15  # a variable has steps or a heap if this share of the rows have one value
+_HEAP = 0.15  # a variable has steps or a heap if this share of the rows have one value
 _EMPTY = 0.04  # midway rows as a share of those at a centre; a continuum leaves far more
 _SEARCH_LUCK = 1.0  # a search over all directions finds a valley this much deeper by chance
 _ROWS_PER_COLUMN = 5
@@ -47,9 +47,8 @@ def against_null(
     rng = generator(seed)
     copula = Copula.fit(np.column_stack(numbers + _orders(numbers, categories)), rng)
     blocks = [jitter(block[:, 0], rng)[:, None] for block in numbers] + categories
-    stepped = np.concatenate(
-        [np.full(each.shape[1], j * _is_discrete(each)) for j, each in enumerate(numbers + categories, 1)]
-    )
+    variables = enumerate(numbers + categories, 1)
+    stepped = np.concatenate([np.full(each.shape[1], j * _has_heap(each)) for j, each in variables])
     is_wide = len(blocks[0]) < _ROWS_PER_COLUMN * len(stepped)
     has_few_categories = 0 < len(categories) <= len(numbers)
     # Categories make gaps of their own, which would hide real ones, so they count only where they prevail.
@@ -86,8 +85,8 @@ def against_null(
     return _results(z), draws
 
 
-def _is_discrete(block: np.ndarray) -> bool:
-    return bool(np.unique(block, return_counts=True)[1].max() >= _COARSE * len(block))
+def _has_heap(block: np.ndarray) -> bool:
+    return bool(np.unique(block, return_counts=True)[1].max() >= _HEAP * len(block))
 
 
 def _orders(numbers: list[np.ndarray], categories: list[np.ndarray]) -> list[np.ndarray]:

@@ -17,7 +17,9 @@ class TestResult(NamedTuple):
 
 def level_of(z: float, *, weak: float, clear: float) -> Level:
     """The level that `z` reaches, given where each begins."""
-    return "clear" if z >= clear else "weak" if z >= weak else "none"
+    if z >= clear:
+        return "clear"
+    return "weak" if z >= weak else "none"
 
 
 def strongest(results: Iterable[TestResult]) -> TestResult:

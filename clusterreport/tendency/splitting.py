@@ -120,16 +120,14 @@ def isolation(points: np.ndarray) -> float:
     an older one; this is the largest log(distance at death / distance at birth).
     """
     space, n = Space(points), len(points)
-    cores = np.partition(space.matrix, min(_CORE_NEIGHBOUR, n - 1), axis=1)[
-        :, min(_CORE_NEIGHBOUR, n - 1)
-    ].copy()
+    neighbour = min(_CORE_NEIGHBOUR, n - 1)
+    cores = np.partition(space.matrix, neighbour, axis=1)[:, neighbour].copy()
     tree = spanning_tree(space, np.arange(n), cores=cores)
     enough, blur = max(10, n // 60), np.median(cores) / 2 or tree.edges.max()
     order = np.argsort(tree.edges)
     roots, sizes, births, longest = list(range(n)), [1] * n, [np.inf] * n, 1.0
-    for a, b, length in zip(
-        order.tolist(), tree.parents[order].tolist(), (tree.edges[order] + blur).tolist(), strict=True
-    ):
+    edges = order.tolist(), tree.parents[order].tolist(), (tree.edges[order] + blur).tolist()
+    for a, b, length in zip(*edges, strict=True):
         a, b = root_of(roots, a), root_of(roots, b)
         if a != b:
             a, b = (a, b) if sizes[a] >= sizes[b] else (b, a)

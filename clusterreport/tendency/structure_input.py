@@ -14,9 +14,8 @@ def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
     entities = data.entities
     if entities is not None and len(cases) < FEWEST_CASES:
         if preparation.is_numeric.any():
-            reason = (
-                f"The rows repeat only {counted(len(cases), 'case')}, too few to tell groups from chance."
-            )
+            count = counted(len(cases), "case")
+            reason = f"The rows repeat only {count}, too few to tell groups from chance."
             return Structure("none", reason, [], len(cases), 0)
         # A few patterns of categories are classes, and their counts are the evidence.
         entities, cases = None, view.sample

@@ -42,7 +42,7 @@ def likelihood_features(batch: DistinctClusters, spaces: Spaces) -> MetaFeatures
 
 def column_features(batch: DistinctClusters, spaces: Spaces) -> MetaFeatures:
     """How much of single columns the clusters explain. To explain a discrete one is only to restate it."""
-    varies = spaces.columns.steps.values > 1
+    varies = np.ptp(spaces.columns.centred, axis=0) > 0
     points, is_discrete, n = spaces.columns.centred[:, varies], spaces.is_discrete[varies], batch.n
     spreads, sizes = points.std(axis=0), batch.distinct_sizes[:, None]
     floors = spaces.columns.steps.floors[varies] / spreads**2

@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.valleys import CONTINUOUS_VALUES
+from clusterreport.geometry.steps import discrete_columns, rounding_widths
 from clusterreport.methods.search import Search
 from clusterreport.methods.sphering import local_axes, on_local_axes
 
@@ -15,7 +15,7 @@ _CATEGORY_BLUR = 0.4  # in standard deviations; enough to close the valley betwe
 
 @dataclass(frozen=True, eq=False)
 class Spaces:
-    """In the three `spaces`, discrete columns are blurred, so that gaps between their steps earn nothing."""
+    """In the three `spaces`, discrete columns are jittered, so that gaps between their steps earn nothing."""
 
     columns: Space  # those that can carry groups, as they are
     is_discrete: np.ndarray  # by feature
@@ -26,34 +26,26 @@ class Spaces:
     @classmethod
     def of(cls, search: Search) -> "Spaces":
         task = search.tasks.get("selected", search.tasks["prepared"])
-        view, space, rescaled = task.view, task.space, search.tasks.get("rescaled")
-        spaces = {"prepared": space, "components": on_local_axes(task).space}
-        if rescaled:
-            spaces["rescaled"] = rescaled.space
-        points = space.centred
-        is_category = (
-            np.zeros(points.shape[1], dtype=bool) if space.uses_mds else ~view.preparation.is_numeric
-        )
-        is_discrete = is_category | (space.steps.values < min(CONTINUOUS_VALUES, space.n / 2))
+        space, preparation, points = task.space, task.view.preparation, task.space.centred
+        rescaled = search.tasks["rescaled"].space if "rescaled" in search.tasks else None
+        components = on_local_axes(task).space
+        is_category = np.zeros(points.shape[1], dtype=bool) if space.uses_mds else ~preparation.is_numeric
+        is_discrete = is_category | discrete_columns(points)
+        prepared = space
         if is_discrete.any() and not space.uses_mds:
             rng = generator(task.seed)
-            blur = np.where(
-                is_category,
-                rng.normal(size=points.shape) * _CATEGORY_BLUR * np.ptp(points, axis=0),
-                rng.uniform(-0.5, 0.5, points.shape) * space.steps.widths * is_discrete,
-            )
-            spaces = {
-                "prepared": Space(points + blur),
-                "components": Space((points + blur) @ task.once(local_axes)),
-            }
+            noise = rng.normal(size=points.shape) * _CATEGORY_BLUR * np.ptp(points, axis=0) * is_category
+            draws = rng.uniform(-0.5, 0.5, points.shape)
+            for column in np.flatnonzero(is_discrete & ~is_category):
+                noise[:, column] = draws[:, column] * rounding_widths(points[:, column])
+            prepared, components = Space(points + noise), Space((points + noise) @ task.once(local_axes))
             if rescaled:
-                other = rescaled.space.centred
-                spaces["rescaled"] = Space(other + blur * other.std(axis=0) / _spreads(points))
-        spaces.setdefault("rescaled", spaces["prepared"])
-        is_irrelevant = ~np.isin(search.view.preparation.feature_columns, view.preparation.feature_columns)
-        irrelevant = (
-            search.view.space.centred[:, is_irrelevant] if is_irrelevant.any() else np.zeros((space.n, 1))
-        )
+                rescaled = Space(rescaled.centred + noise * rescaled.centred.std(axis=0) / _spreads(points))
+        irrelevant = np.zeros((space.n, 1))
+        if task.view is not search.view:
+            is_kept = np.isin(search.view.preparation.feature_columns, preparation.feature_columns)
+            irrelevant = search.view.space.centred[:, ~is_kept]
+        spaces = {"prepared": prepared, "components": components, "rescaled": rescaled or prepared}
         return cls(space, is_discrete, is_category, irrelevant / _spreads(irrelevant), spaces)
 
     @property
