@@ -40,3 +40,24 @@ def test_a_network_learns_from_a_folder_and_has_the_inputs_of_the_shipped_one(
     network, whole = Network.load(tmp_path / "network.json"), examples[0]
     assert list(network.inputs) == list(trained_network().inputs)
     assert whole.aris[network.log_odds(whole.inputs).argmax()] >= whole.aris.max() - 0.05
+
+
+def test_the_network_is_not_stale(training):
+    changes = training.fingerprint.changes()
+    assert not changes, "The methods or meta-features have changed: see Training in docs/natural.md."
+
+
+def test_rounding_does_not_count_as_a_change(training, monkeypatch):
+    tables = training.fingerprint.tables()
+    for table, _ in tables.values():
+        table[["x0", "x1"]] *= 1 + 1e-13 * np.random.default_rng(0).normal(size=(len(table), 2))
+    monkeypatch.setattr(training.fingerprint, "tables", lambda: tables)
+    assert training.fingerprint.changes() == []
+
+
+def test_a_changed_method_or_meta_feature_is_noticed(training, monkeypatch):
+    monkeypatch.setattr("clusterreport.methods.genie._MOST_GINI", 0.5)
+    monkeypatch.setattr("clusterreport.selection.learned.border_features._WINDOW", 2)
+    changes = " ".join(training.fingerprint.changes())
+    assert "genie in prepared" in changes and "valley_least" in changes
+    assert "kmeans in" not in changes

@@ -56,8 +56,6 @@ class Example:
     inputs: pd.DataFrame
     aris: np.ndarray  # with the known groups
     miscounts: np.ndarray  # the absolute log of its clusters / the known groups
-    agreements: np.ndarray
-    is_low_dimensional: bool
 
 
 def read_labelled(path: Path) -> tuple[pd.DataFrame, np.ndarray]:
@@ -82,10 +80,8 @@ def variations(path: Path, count: int) -> Iterator[Recipe]:
 
 def _variation(path: Path, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     table, labels = read_labelled(path)
-    rng, groups = (
-        np.random.default_rng([zlib.crc32(path.stem.encode()), seed]),
-        np.unique(labels[labels >= 0]),
-    )
+    rng = np.random.default_rng([zlib.crc32(path.stem.encode()), seed])
+    groups = np.unique(labels[labels >= 0])
     if len(groups) > 2 and rng.uniform() < 0.75:
         groups = rng.choice(groups, rng.integers(2, len(groups) + 1), replace=False)
     shares = rng.uniform(0.3 if rng.uniform() < 0.4 else 1, 1, labels.max() + 1)
@@ -117,13 +113,5 @@ def _example(recipe: Recipe) -> Example | None:
         return None
     kept = candidate_set.is_plausible
     aris = np.array([adjusted_rand(codes, truth) for codes in candidate_set.labels[kept]], dtype=np.float32)
-    agreements = candidate_set.agreements[np.ix_(kept, kept)].astype(np.float16)
     miscounts = np.abs(np.log((candidate_set.labels[kept].max(axis=1) + 1) / groups), dtype=np.float32)
-    return Example(
-        recipe.source,
-        candidate_set.inputs[kept],
-        aris,
-        miscounts,
-        agreements,
-        candidate_set.is_low_dimensional,
-    )
+    return Example(recipe.source, candidate_set.inputs[kept], aris, miscounts)

@@ -17,6 +17,7 @@ from pathlib import Path
 import pandas as pd
 
 from clusterreport.selection.learned.network import WEIGHTS
+from training import fingerprint
 from training.descent import fit
 from training.examples import example, generated, variations
 
@@ -59,12 +60,13 @@ def main():
         examples = [each for each in rated if each]
     if not arguments.folds:
         fit(examples).save(arguments.out)
+        if arguments.out == WEIGHTS:
+            fingerprint.record()
         return
     arguments.out.mkdir(exist_ok=True)
     for fold, unseen in enumerate(folds_of(arguments.folders, arguments.folds)):
-        fit([each for each in examples if each.source not in unseen]).save(
-            arguments.out / f"network{fold}.json"
-        )
+        network = fit([each for each in examples if each.source not in unseen])
+        network.save(arguments.out / f"network{fold}.json")
         (arguments.out / f"unseen{fold}.json").write_text(json.dumps(unseen))
 
 
