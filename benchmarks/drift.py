@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import clusterreport as cr
-from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.drift import DriftMonitor
 
 NEW_ROWS = 500
 TRIALS = 10  # of each change, in each population
@@ -55,9 +55,9 @@ def trials(seed: int) -> list[dict]:
     pairs = [(a, b) for a in used for b in used if a < b and a.split()[0] == b.split()[0]]
 
     def tried(change: str, rows: pd.DataFrame, columns: tuple = (), share: float = np.nan) -> dict:
-        watch = Watch(study.analysis.summary, chosen.portable)
-        watch.add(rows, chosen.portable.assign(rows))
-        drift = watch.drift()
+        monitor = DriftMonitor(study.analysis.summary, chosen.portable)
+        monitor.add(rows, chosen.portable.assign(rows))
+        drift = monitor.drift()
         named = bool(set(columns) & set(drift.moved_columns)) if columns else np.nan
         return {"change": change, "reported": drift.has_moved, "named": named, "share": share}
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 import clusterreport as cr
-from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.drift import DriftMonitor
 
 
 def measure(path: Path, cache: Path | None) -> dict:
@@ -28,8 +28,8 @@ def measure(path: Path, cache: Path | None) -> dict:
         if kept is not None:
             kept.write_bytes(pickle.dumps(study))
     chosen = study.chosen or study[next(iter(study))]
-    own, watch = chosen.assign(new), Watch(study.analysis.summary, chosen.model)
-    watch.add(new, own)
+    own, monitor = chosen.assign(new), DriftMonitor(study.analysis.summary, chosen.model)
+    monitor.add(new, own)
     start = time.process_time()
     portable, _ = chosen.portable, chosen.short_forms
     return {
@@ -39,7 +39,7 @@ def measure(path: Path, cache: Path | None) -> dict:
         "seconds": time.process_time() - start,
         "new": (chosen.assign(new, portable=True)["cluster"] == own["cluster"]).mean(),
         "reported": portable.held_out_agreement or portable.self_agreement,
-        "drift": watch.drift().has_moved,
+        "drift": monitor.drift().has_moved,
     }
 
 

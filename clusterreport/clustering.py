@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.analysis import Analysis
-from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.drift import DriftMonitor
 from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
@@ -143,13 +143,13 @@ class Clustering:
             If a column that the rule needs is absent, unreadable or wholly empty.
         """
         model = self.portable if portable else self.model
-        watch = Watch(self._analysis.summary, model)
+        monitor = DriftMonitor(self._analysis.summary, model)
         with computing(self._options.jobs):
             known = self._training_labels if may_move_training_rows(model) and not portable else None
-            assigned = Pipeline(model, self._options, self._ranking.pool.data.name, watch, known).assign(
+            assigned = Pipeline(model, self._options, self._ranking.pool.data.name, monitor, known).assign(
                 new_rows
             )
-        if (drift := watch.drift()).has_moved:
+        if (drift := monitor.drift()).has_moved:
             LOGGER.warning("%s", drift)
         return assigned
 

@@ -62,7 +62,7 @@ class _Check(NamedTuple):
         return 2 * abs(math.asin(self.bound.value**0.5) - math.asin(self.now.value**0.5))
 
 
-class Watch:
+class DriftMonitor:
     """Counts what new rows are like. `add` each part, and then ask for the `drift`."""
 
     def __init__(self, summary: Summary, model: Model) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from clusterreport.assigning.drift import Watch
+from clusterreport.assigning.drift import DriftMonitor
 from clusterreport.assigning.training_labels import TrainingLabels
 from clusterreport.errors import InputError
 from clusterreport.files import parts
@@ -35,7 +35,7 @@ class Pipeline:
     model: Model
     options: Options
     original: str | None
-    watch: Watch | None = None
+    monitor: DriftMonitor | None = None
     known: TrainingLabels | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)  # flags that override the original's layout
     stand_in: Model | None = None  # to point to, where it needs fewer columns
@@ -44,8 +44,8 @@ class Pipeline:
         """All rows of a file, DataFrame or array at once, on their own index."""
         table = self._read(source)
         assigned = self._place(table.frame)
-        if self.watch:
-            self.watch.refuse_empty_columns()
+        if self.monitor:
+            self.monitor.refuse_empty_columns()
         return assigned if table.index is None else assigned.set_axis(table.index)
 
     def assign_in_parts(self, path: Path) -> Iterator[Part]:
@@ -68,18 +68,18 @@ class Pipeline:
             yield Part(table, start, assigned)
             start += len(table.frame)
             advance(len(table.frame))
-        if self.watch:
-            self.watch.refuse_empty_columns()
+        if self.monitor:
+            self.monitor.refuse_empty_columns()
 
     def _read(self, source: Any) -> Table:
         """A row for each case."""
-        text = self.model.preparation.text_columns + (self.watch.text_columns if self.watch else [])
+        text = self.model.preparation.text_columns + (self.monitor.text_columns if self.monitor else [])
         return read_new_rows(source, self.options, self.original, text, **self.reading)
 
     def _place(self, frame: pd.DataFrame) -> pd.DataFrame:
         assigned = self.model.assign(frame)
-        if self.watch:
-            self.watch.add(frame, assigned)  # the summary expects what the rule gives
+        if self.monitor:
+            self.monitor.add(frame, assigned)  # the summary expects what the rule gives
         return self.known.keep_labels(frame, assigned) if self.known else assigned
 
     def _in_context(self, error: InputError, frame: pd.DataFrame, start: int) -> str:

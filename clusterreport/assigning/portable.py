@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.assigning.short_form import telling_columns
+from clusterreport.assigning.short_form import forward_selection
 from clusterreport.assigning.stand_in import fit_stand_in
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.types.base import Encoder
@@ -111,7 +111,7 @@ class _TrainingSet:
 
     def ranked(self, most: int, among: np.ndarray | bool = True) -> list[int]:
         rows = self.may_store & among
-        return telling_columns(self.features[rows], self._owners, self.codes[rows], most)
+        return forward_selection(self.features[rows], self._owners, self.codes[rows], most)
 
     def on_columns(self, columns: list[int]) -> "_TrainingSet":
         preparation = _with_encoders(

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def telling_columns(features: np.ndarray, owners: np.ndarray, codes: np.ndarray, most: int) -> list[int]:
+def forward_selection(features: np.ndarray, owners: np.ndarray, codes: np.ndarray, most: int) -> list[int]:
     """Columns in turn, each adding most to what the earlier ones tell. `owners` has each feature's column.
 
     This is forward selection by Pillai's trace. Squares take part, so that a cluster in the middle counts.

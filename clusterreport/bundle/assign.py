@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TextIO
 
 import pandas as pd
 
-from clusterreport.assigning.drift import FEWEST_EMPTY_ROWS, Watch, no_values_in
+from clusterreport.assigning.drift import FEWEST_EMPTY_ROWS, DriftMonitor, no_values_in
 from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.assigning.record import Drift
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
@@ -48,14 +48,14 @@ def assign_file(
     manifest, rules = read_manifest(bundle), StoredRules.read(bundle)
     model, note, training = rule_of(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
-    watch = None if rules.summary is None else Watch(rules.summary, model)
+    monitor = None if rules.summary is None else DriftMonitor(rules.summary, model)
     transitions, filled = None, set()
     with computing(None):
         known = _training_labels(bundle, model, training)
         del training
         stand_in = rules.stand_in if isinstance(rules.stand_in, Model) else None
         pipeline = Pipeline(
-            model, bundle_options(bundle), manifest.data.name, watch, known, reading, stand_in
+            model, bundle_options(bundle), manifest.data.name, monitor, known, reading, stand_in
         )
         for part in pipeline.assign_in_parts(new.expanduser()):
             frame, assigned, is_first = part.table.frame, part.assigned, not part.start
@@ -67,7 +67,7 @@ def assign_file(
             result.assigned += int(assigned["cluster"].notna().sum())
             result.far += int(assigned["far"].sum())
             result.notes += [n.text for n in part.table.decisions if n.flag in (None, "--sheet", "--header")]
-            if watch is None:
+            if monitor is None:
                 filled |= _filled_columns(model, frame)
                 continue
             if ids is None or "row" in suggests(str(ids.name)):  # a row number says nothing of who it is
@@ -76,14 +76,14 @@ def assign_file(
                 transitions = Transitions(bundle / LABELS, model)
             if transitions:
                 transitions.add(ids, assigned)
-    if watch is None:
+    if monitor is None:
         empty = [each.name for each in model.preparation.encoders if each.name not in filled]
         if empty and result.rows >= FEWEST_EMPTY_ROWS:
             raise no_values_in(empty)
         result.notes.append(_NO_SUMMARY)
     else:
         moves = transitions.table if transitions else {}
-        result.drift = watch.drift().model_copy(
+        result.drift = monitor.drift().model_copy(
             update={"source": new.absolute().name, "rule": note, "migration": moves}
         )
     result.notes = list(dict.fromkeys(result.notes))

@@ -22,7 +22,7 @@ from clusterreport.options import Options
 from clusterreport.phrases import counted
 from clusterreport.predict.flows import FEWEST_ROWS_FOR_A_MODEL, GLOBAL, Flow, Training
 from clusterreport.predict.holdout import judge
-from clusterreport.predict.outcomes import Amounts, CategoryTarget, TargetKind
+from clusterreport.predict.outcomes import CategoryTarget, NumericTarget, TargetKind
 from clusterreport.predict.result import Prediction
 from clusterreport.predict.splits import FOLDS, cases_of, folds_of, split, standard_error
 from clusterreport.preparation.dataset import Dataset
@@ -140,7 +140,7 @@ def _outcome(
     roles = Roles(training, alone, Requests([target], alone))
     values, missing = roles.variables[target], roles.codes.for_new_rows([target]).get(target, [])
     if not isinstance(values, Labeling):
-        return Amounts(), Preparation("gower", "none", [NumberEncoder(target, missing_codes=missing)])
+        return NumericTarget(), Preparation("gower", "none", [NumberEncoder(target, missing_codes=missing)])
     if len(values.names) > _MOST_CLASSES:
         raise InputError(
             f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "

@@ -14,12 +14,12 @@ _LOGISTIC_PENALTIES = (100.0, 10.0, 1.0, 0.1, 0.01)
 _INNER_FOLDS = 3
 
 
-class Amounts:
+class NumericTarget:
     """Ridge regression. Every model chooses its penalty by leave-one-out error on its own rows."""
 
     metric, model = "RMSE", "ridge regression"
 
-    def tuned(self, points: np.ndarray, y: np.ndarray) -> "Amounts":
+    def tuned(self, points: np.ndarray, y: np.ndarray) -> "NumericTarget":
         return self
 
     def baseline(self, y: np.ndarray) -> Predictor:
@@ -93,4 +93,4 @@ class CategoryTarget:
         return f"{self.names[counts.argmax()]} ({counts.max() / len(y):.0%})"
 
 
-TargetKind = Amounts | CategoryTarget
+TargetKind = NumericTarget | CategoryTarget

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import clusterreport as cr
-from clusterreport.assigning.drift import Watch, _chance, _Share
+from clusterreport.assigning.drift import DriftMonitor, _chance, _Share
 from clusterreport.assigning.summary import Summary
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
@@ -37,11 +37,11 @@ def drift_of():
     summary = Summary.from_dict(json.loads(json.dumps(study.analysis.summary.to_dict())))
 
     def compare(*parts):
-        watch = Watch(summary, study.model)
+        monitor = DriftMonitor(summary, study.model)
         for part in parts:
-            watch.add(part, study.model.assign(part))
-        watch.refuse_empty_columns()
-        return watch.drift()
+            monitor.add(part, study.model.assign(part))
+        monitor.refuse_empty_columns()
+        return monitor.drift()
 
     return compare
 
@@ -52,9 +52,9 @@ def test_false_alarms_are_rare_over_training_and_new_samples_alike():
     for seed in range(1, 41):
         training, new = shops(1500, -seed % 1000), shops(500, seed)
         expected = np.bincount(model.assign(training)["cluster"].to_numpy(int))
-        watch = Watch(Summary.of(load(training, Options()), 0), replace(model, expected=expected))
-        watch.add(new, model.assign(new))
-        alarms += watch.drift().has_moved
+        monitor = DriftMonitor(Summary.of(load(training, Options()), 0), replace(model, expected=expected))
+        monitor.add(new, model.assign(new))
+        alarms += monitor.drift().has_moved
     assert alarms <= 4
 
 
@@ -129,17 +129,20 @@ def test_an_empty_column_is_refused_where_only_the_rows_total_needs_it():
     study = cr.analyze(rows, methods="kmeans", k=2, rows="shares")
     preparation = study.model.preparation
     selected = replace(preparation, encoders=[each for each in preparation.encoders if each.name != "c"])
-    watch = Watch(study.analysis.summary, replace(study.model, preparation=selected))
+    monitor = DriftMonitor(study.analysis.summary, replace(study.model, preparation=selected))
     new = rows.assign(c=np.nan)
-    watch.add(new, study.model.assign(new))
+    monitor.add(new, study.model.assign(new))
     with pytest.raises(cr.InputError, match="no value at all in 'c'"):
-        watch.refuse_empty_columns()
+        monitor.refuse_empty_columns()
 
 
 def test_an_unreadable_column_hides_no_drift_in_others_that_the_rule_does_not_need():
     study = cr.analyze(shops(300, 0), methods="kmeans", k=2, choose="kmeans-2")
     preparation = study.model.preparation
     needed = replace(preparation, encoders=[each for each in preparation.encoders if each.name == "left"])
-    watch, new = Watch(study.analysis.summary, replace(study.model, preparation=needed)), shops(300, 1)
-    watch.add(new.assign(stars="many", town="Leeds"), study.model.assign(new))
-    assert (watch.drift().not_compared, watch.drift().moved_columns) == (["stars"], ["town"])
+    monitor, new = (
+        DriftMonitor(study.analysis.summary, replace(study.model, preparation=needed)),
+        shops(300, 1),
+    )
+    monitor.add(new.assign(stars="many", town="Leeds"), study.model.assign(new))
+    assert (monitor.drift().not_compared, monitor.drift().moved_columns) == (["stars"], ["town"])

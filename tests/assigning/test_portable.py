@@ -13,7 +13,7 @@ from sklearn.datasets import make_circles, make_moons
 import clusterreport as cr
 from clusterreport import sections
 from clusterreport.assigning import stand_in
-from clusterreport.assigning.short_form import telling_columns
+from clusterreport.assigning.short_form import forward_selection
 from clusterreport.methods.model import Model
 
 
@@ -80,7 +80,7 @@ def test_each_next_column_adds_something_new():
     a, b, noise = rng.normal(size=(3, 500))
     codes = (a > 0) + 2 * (np.abs(b) > 0.7)
     features = np.c_[noise, a, a + 0.05 * noise[::-1], b]
-    assert set(telling_columns(features, np.arange(4), codes, 2)) in ({1, 3}, {2, 3})
+    assert set(forward_selection(features, np.arange(4), codes, 2)) in ({1, 3}, {2, 3})
 
 
 def test_a_short_form_needs_only_its_columns_and_the_report_gives_its_figure(study, customers):

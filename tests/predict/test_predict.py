@@ -17,7 +17,7 @@ from clusterreport.options import Options
 from clusterreport.predict import compare, predict
 from clusterreport.predict.flows import Flow, Training
 from clusterreport.predict.holdout import wilson
-from clusterreport.predict.outcomes import Amounts
+from clusterreport.predict.outcomes import NumericTarget
 from clusterreport.predict.splits import cases_of, folds_of, split, standard_error
 from clusterreport.preparation.dataset import build
 from clusterreport.reading.table import read_table
@@ -178,7 +178,7 @@ def test_any_kind_of_candidate_can_be_refitted_in_its_own_view(opposed):
     study = cr.analyze(frame, target="outcome", k=2)
     fitted = [each for each in study.pool.candidates.values() if each.kind == "fitted" and each.fitter]
     training = Training(
-        read_table(frame[:180], study.options), frame.outcome.to_numpy(), Amounts(), study.options
+        read_table(frame[:180], study.options), frame.outcome.to_numpy(), NumericTarget(), study.options
     )
     for candidate in fitted:
         training.add_like(candidate)

@@ -120,23 +120,23 @@ class NumberEncoder(Encoder):
             self._standardise_by_weight(values[rows], settings.weights[rows])
         # Where many values are filled, a median off the centre would push those rows to one side.
         if settings.is_split_ballot and self.log_unit is None and np.isnan(values).mean() > PARTLY_ASKED:
-            self.fill, self.fills_with_mean = float(np.nanmean(self._tame(values))), True
+            self.fill, self.fills_with_mean = float(np.nanmean(self._transform(values))), True
 
     def _standardise(self, ordered: np.ndarray, scale: str) -> None:
         if scale != "none":
-            self.centre, sd = tails.mean_and_sd(self._tame(ordered))
+            self.centre, sd = tails.mean_and_sd(self._transform(ordered))
             self.spread = sd if ordered[0] < ordered[-1] and sd else 1.0
 
     def _standardise_by_weight(self, values: np.ndarray, weights: np.ndarray) -> None:
         present = values == values
         if present.any() and np.ptp(values[present]):
-            self.centre, sd = tails.weighted_mean_and_sd(self._tame(values[present]), weights[present])
+            self.centre, sd = tails.weighted_mean_and_sd(self._transform(values[present]), weights[present])
             self.spread = sd or 1.0
 
     def _fit_fences(self, ordered: np.ndarray, of_cases: np.ndarray, pooling: Disclosure) -> None:
-        tamed = self._tame(ordered)
-        low, high = tails.fences(tamed if of_cases is ordered else self._tame(of_cases))
-        first, end = tamed.searchsorted(low), tamed.searchsorted(high, "right")
+        transformed = self._transform(ordered)
+        low, high = tails.fences(transformed if of_cases is ordered else self._transform(of_cases))
+        first, end = transformed.searchsorted(low), transformed.searchsorted(high, "right")
         ordinary = ordered[first:end]
         self.clipped = len(ordered) - len(ordinary)
         if first > 0:
@@ -144,7 +144,7 @@ class NumberEncoder(Encoder):
         if end < len(ordered):
             self.wild.append([pooling.pooled_value(ordinary, len(ordinary) - 1), LARGEST])
 
-    def _tame(self, values: np.ndarray) -> np.ndarray:
+    def _transform(self, values: np.ndarray) -> np.ndarray:
         for ordinary, wildest in self.wild:
             values = values - np.clip(values, min(ordinary, wildest), max(ordinary, wildest)) + ordinary
         if self.log_unit is None:
@@ -154,7 +154,7 @@ class NumberEncoder(Encoder):
     def encode(self, values: np.ndarray) -> np.ndarray:
         if self.fill is not None:
             values = np.where(np.isnan(values), self.fill, values)
-        return ((self._tame(values) - self.centre) / (self.spread / self.stretch))[:, None]
+        return ((self._transform(values) - self.centre) / (self.spread / self.stretch))[:, None]
 
     def describe(self, settings: FitSettings, missing: int) -> str:
         if settings.metric == "gower":
@@ -208,9 +208,9 @@ class NumberEncoder(Encoder):
         for ordinary, wildest in self.wild:
             low, high = sorted([ordinary, wildest])
             clipped = sql.case([(sql.above(low, value), low), (sql.above(value, high), high)], value)
-            value = steps.let("tamed", sql.plus(sql.minus(value, clipped), ordinary))
-        tamed = value if self.log_unit is None else sql.signed_log1p(value, self.log_unit)
-        return [sql.over(sql.minus(tamed, self.centre), self.spread / self.stretch)]
+            value = steps.let("transformed", sql.plus(sql.minus(value, clipped), ordinary))
+        transformed = value if self.log_unit is None else sql.signed_log1p(value, self.log_unit)
+        return [sql.over(sql.minus(transformed, self.centre), self.spread / self.stretch)]
 
 
 def _ordered(values: np.ndarray) -> np.ndarray:
