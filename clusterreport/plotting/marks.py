@@ -66,7 +66,8 @@ def number_ticks(axis: Axis, low: float, high: float, *, is_whole: bool = False)
     """As many round ticks as a narrow plot has room for."""
     largest = max(abs(low), abs(high))
     most = 5 - int(largest >= 1e4) - int(largest >= 1e5)
-    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole))
+    steps = [1, 2, 2.5, 5, 10] if largest >= 1e4 else [1, 2, 5, 10]
+    axis.set_major_locator(MaxNLocator(most, steps=steps, integer=is_whole))
     axis.set_major_formatter(lambda value, _: tick_text(value, largest))
 
 
