@@ -130,16 +130,19 @@ class ColumnFacts:
             return False
         if "outcome" in hints:
             return self.distinct <= (2 if self.is_number else 10)
-        return "class" in hints and self.distinct <= 100 and self.could_be_classes
+        return "class" in hints and self.distinct <= 100 and self._could_be_classes
 
     @property
-    def could_be_classes(self) -> bool:
-        """Whether the values are text, two numbers, or numbers from about 0 that are nearly all in use."""
+    def counts_up(self) -> bool:
+        """Whether the numbers start at about 0, and most are in use."""
+        return bool(-1 <= self.ordered[0] <= 1 and self.ordered[-1] <= 2 * self.distinct)
+
+    @property
+    def _could_be_classes(self) -> bool:
         if not self.is_number or self.distinct <= 2:
             return True
-        counts_up = -1 <= self.ordered[0] <= 1 and self.ordered[-1] <= 2 * self.distinct
-        if not (counts_up and self.is_whole):
-            return self.is_numbering
+        if not self.counts_up:
+            return self.distinct <= 20 and self.is_numbering
         thins_out = self.distinct > 11 and np.count_nonzero(level_counts(self.categories) <= 2) >= 3
         return not thins_out
 

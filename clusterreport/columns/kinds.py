@@ -64,7 +64,7 @@ class Kinds:
             return False
         if facts.name in self._asked.numeric or not facts.is_whole:
             return True
-        return facts.distinct > 20 and not facts.could_be_classes
+        return facts.distinct > 20 and not facts.counts_up
 
     @cached_property
     def is_sparse(self) -> bool:
