@@ -63,7 +63,6 @@ def find_scale(
 
     `order` is not None if --ordinal names the column. `neighbours` gives the answers of every text column.
     """
-    # SPSS and haven set "nominal" and "scale" unasked, so those levels say nothing.
     is_ordered = order is not None or declared.level == "ordinal"
     if facts.is_number and not (is_ordered or declared.value_labels):
         return None
@@ -279,7 +278,7 @@ def _points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> d
         number, words = number_and_words(key)
         if key in numbers:
             found[answer] = numbers[key]
-        elif is_off_scale(words) or words in known and (number is None or strengths([words])):
+        elif is_off_scale(words) or (words in known and (number is None or strengths([words]))):
             found[answer] = known.get(words)
         elif words and known and (meant := strengths([*known, words])):
             found[answer] = number if number is not None else _between(meant, known, meant[words])

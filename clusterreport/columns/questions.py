@@ -36,7 +36,7 @@ class Questions:
     def read(self, facts: ColumnFacts) -> ColumnFacts | None:
         """A tick box as yes or no, or ordered answers as their points. None for any other column."""
         name, asked, about = facts.name, self._asked, self._table.about(facts.name)
-        if name in asked.numeric or about.is_bookkeeping and name not in asked.insisted:
+        if name in asked.numeric or (about.is_bookkeeping and name not in asked.insisted):
             return None
         if tick := tick_of(facts, self._table):
             self.ticks[name] = tick

@@ -22,7 +22,7 @@ def tick_of(facts: ColumnFacts, table: Table) -> str | None:
     if fold(tick) in NOT_TICKS:
         return None
     is_own_name = any(f" {words(title)}".endswith(f" {words(text)}") for title in (facts.name, about.label))
-    if fold(text) in _MARKS or is_own_name and words(text) and not text.isdecimal():
+    if fold(text) in _MARKS or (is_own_name and words(text) and not text.isdecimal()):
         return tick
     place, is_blank = table.frame.columns.get_loc(facts.name), facts.categories.codes < 0
     beside = (cells for _, cells in table.frame.iloc[:, max(0, place - 1) : place + 2].items())

@@ -6,6 +6,9 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.geometry.view import View
 from clusterreport.phrases import counted
 from clusterreport.tendency.structure import FEWEST_CASES, Structure, structure_of
+from clusterreport.values.variables import values_per_row
+
+_FULL = 0.75  # of a row's columns, and of the rows
 
 
 def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
@@ -24,4 +27,13 @@ def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
         if entities is not None:
             points = points[np.sort(np.unique(entities[view.sample], return_index=True)[1])]
         return structure_of(points, np.ones(points.shape[1], dtype=bool), None, seed)
-    return structure_of(view.features[cases], preparation.is_numeric, preparation.feature_columns, seed)
+    features = view.features[_fullest(view, cases)]
+    return structure_of(features, preparation.is_numeric, preparation.feature_columns, seed)
+
+
+def _fullest(view: View, cases: np.ndarray) -> np.ndarray:
+    """Without the few rows that have many gaps: once filled, they lie in the valleys between groups."""
+    variables = view.data.variables.values()
+    is_full = values_per_row(each.take(cases) for each in variables) >= _FULL * len(variables)
+    are_enough = is_full.mean() >= _FULL and is_full.sum() >= FEWEST_CASES
+    return cases[is_full] if are_enough else cases

@@ -119,6 +119,14 @@ def test_a_zero_below_a_scale_is_no_answer(top, how, rng, load):
     assert load(frame.mask(gaps, 0), missing=[]).values.notna().all(axis=None)
 
 
+def test_rows_that_broke_off_do_not_hide_groups(rng):
+    frame = battery(rng, 1, 5, (-0.8, 0.8), items=15)
+    frame.iloc[:, :8] = rng.integers(1, 6, (400, 8))
+    frame.iloc[:80, 8:] = 0
+    study = cr.analyze(frame, methods="kmeans", k=2)
+    assert (study.verdict.structure, study.view.structure.rows) == ("clear", frame.iloc[:, 8].gt(0).sum())
+
+
 @pytest.mark.parametrize("groups", [(0,), (-1, 1), (-2, 2), (-3, 0, 0, 1)])
 def test_a_zero_on_a_scale_is_an_answer(groups, rng, load):
     counts = pd.DataFrame(rng.poisson(1.5, (400, 8)).clip(max=5))
