@@ -138,7 +138,8 @@ def test_init_writes_a_config_that_changes_nothing_until_it_is_edited(cli, folde
         "estimators",
         *NAME_ORIGIN,
     }
-    assert edited.clusters_checksum is None  # it is not taken for a bundle's
+    config.write_text(config.read_text().replace("names: {}", "names: {1: A}"))
+    assert read_config(config).keys() & {"names", *NAME_ORIGIN} == {"names"}  # it is not a bundle's
 
 
 @pytest.mark.parametrize(
