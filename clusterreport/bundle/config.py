@@ -58,10 +58,10 @@ def to_yaml(values: Mapping[str, Any]) -> str:
 def read_config(path: Path) -> dict[str, Any]:
     """The option values in a config, not yet validated."""
     values = resolve_paths(read_yaml(path), path.parent)
-    if not values.get("names"):
-        values.pop("clusters_checksum", None)
-    elif values.keys() >= _ONLY_BUNDLES_SET_ALL:
+    if values.keys() >= _ONLY_BUNDLES_SET_ALL:
         values.setdefault("clusters_checksum", UNRECORDED)
+    if "clusters_checksum" in values and not values.get("names"):
+        values["clusters_checksum"] = None
     if (path.parent / MANIFEST).is_file():
         if values.get("clusters_checksum") and not values.get("names_from"):
             values["names_from"] = str(path.parent.absolute())
