@@ -15,7 +15,7 @@ class Steps(NamedTuple):
     """One entry for each column."""
 
     widths: np.ndarray  # the usual distance between neighbouring values
-    floors: np.ndarray  # the least variance that a group can be believed to have
+    floors: np.ndarray  # the least variance that a group can have
 
 
 def steps_of(points: np.ndarray) -> Steps:
