@@ -102,6 +102,8 @@ def _study(
     notes = _notes(options, len(table.frame) - n_known, len(train) + len(holdout) < n_known)
     if thin := len(train) + len(holdout) - len(training.y) - len(y_holdout):
         notes.append(f"Left out for missing over half of the values: {counted(thin, 'row')}.")
+    if weights:
+        notes.append("The flows count every row once, whatever its survey weight.")
     if cases.max() + 1 < len(cases):
         notes.append("Rows that repeat one case were held out, cross-validated and resampled together.")
     if like is not None:

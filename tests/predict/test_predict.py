@@ -158,7 +158,8 @@ def test_the_rows_of_one_case_stay_together(linear):
 
 def test_a_weight_is_no_predictor(linear):
     weights = np.exp(linear.outcome / 3)
-    assert run(linear.assign(weight=weights / weights.mean())).flows.equals(run(linear).flows)
+    weighted = run(linear.assign(weight=weights / weights.mean()))
+    assert weighted.flows.equals(run(linear).flows) and "survey weight" in " ".join(weighted.notes)
 
 
 def test_the_chosen_method_is_refitted_in_the_folds_and_wins_on_rings():
