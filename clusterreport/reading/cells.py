@@ -25,6 +25,7 @@ from clusterreport.values.numbers import (
     like,
     mostly_numbers,
     parse_numbers,
+    starts_with_plain_numbers,
     without_errors,
 )
 from clusterreport.values.variables import as_text
@@ -79,8 +80,17 @@ def typed(
     forced = set(matching(options.numeric, names, strict=False))
     free = {name: text for name, text in columns.items() if name not in left}
 
-    measures = {name: _measure(name, text, is_forced=is_new or name in forced) for name, text in free.items()}
-    numeric = [name for name in free if not measures[name] and (name in forced or mostly_numbers(free[name]))]
+    plain = {name for name, text in free.items() if starts_with_plain_numbers(text)}
+    measures = {
+        name: written_durations(name, text, is_forced=is_new or name in forced) or written_degrees(text)
+        for name, text in free.items()
+        if name not in plain
+    }
+    numeric = [
+        name
+        for name, text in free.items()
+        if name in plain or (not measures[name] and (name in forced or mostly_numbers(text)))
+    ]
     written = {name: free[name] for name in numeric if name not in stored_numbers}
     result.decimal = options.decimal or decimal_mark(written, place, points_usual=points_usual)
     if result.decimal == ",":
@@ -117,13 +127,6 @@ def typed(
                     "import the original file again with that column as text, or name it in --ignore."
                 )
     return result
-
-
-def _measure(name: str, text: pa.Array, *, is_forced: bool) -> Parsed | None:
-    """Durations or degrees. A quick test spares most columns the closer look."""
-    if not like(text[:10_000].drop_null()[:200], r"\d.*[^\d.,]|^[NSEWP].*\d").any():
-        return None
-    return written_durations(name, text, is_forced=is_forced) or written_degrees(text)
 
 
 def _date_among_numbers(text: pa.Array) -> str:

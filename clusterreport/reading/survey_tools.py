@@ -22,8 +22,10 @@ class _Layout:
 
     def own_columns(self, names: list[str]) -> list[str]:
         """None unless the table has this layout."""
+        if not any(map(re.compile(self.marks).fullmatch, map(_key, names))):
+            return []
         own = [name for name in names if re.fullmatch(f"{self.marks}|{self.usual}", _key(name))]
-        if len(own) < self.fewest or not any(re.fullmatch(self.marks, _key(name)) for name in own):
+        if len(own) < self.fewest:
             return []
         return [name for name in names if name in own or re.fullmatch(self.per_question, name)]
 
@@ -102,7 +104,7 @@ def previews_and_spam(frame: pd.DataFrame) -> tuple[str, np.ndarray]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+    return "".join(filter(str.isalnum, name)).lower()
 
 
 def _is_import_ids(row: list[str]) -> bool:

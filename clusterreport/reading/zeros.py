@@ -29,48 +29,53 @@ def read_zeros(
         typed.facts[name].setdefault("zeros", []).extend(words)
         typed.decisions.append(Decision("Read as 0", evidence, "--missing", [name], "value"))
 
+    written = {name: _zeros_and_gaps(columns[name], parsed) for name, parsed in found.items()}
     worded = {
-        name: columns[name] for name, parsed in found.items() if _has_words(columns[name], parsed, options)
+        name: pa.array(cells, pa.string())
+        for name, cells in written.items()
+        if any(options.zero or re.search(r"(?i)[-–—]|none|nil", cell) for cell in cells)
     }
     named = [fold(word) for word in options.zero]
-    for name, text in worded.items():
-        dashes = is_accounting_zero(text)
-        if dashes.any() and _is_declared_missing(name, DASHES, options):
-            found[name] = replace(found[name], values=np.where(dashes, np.nan, found[name].values))
-        elif dashes.any():
+    for name, cells in worded.items():
+        has_dashes = is_accounting_zero(cells).any()
+        if has_dashes and _is_declared_missing(name, DASHES, options):
+            values = np.where(is_accounting_zero(columns[name]), np.nan, found[name].values)
+            found[name] = replace(found[name], values=values)
+        elif has_dashes:
             as_zero(name, DASHES, "the dashes of an accounting format")
-        if named and among(text, named).any():
+        if among(cells, named).any():
             as_zero(name, named, "named in --zero")
 
     # A word means the same throughout a file, so each column that has it is evidence.
     for words in (DASHES, _NONE) if guess else ():
+        having = [name for name, cells in worded.items() if among(cells, words).any()]
         gaps = {
-            name: cells
-            for name, text in worded.items()
-            if (cells := among(text, words) & np.isnan(found[name].values)).any()
+            name: is_gap
+            for name in having
+            if (is_gap := among(columns[name], words) & np.isnan(found[name].values)).any()
             and not (found[name].stray.any() or _is_declared_missing(name, words, options))
         }
         given = [found[name].values[np.isfinite(found[name].values)] for name in gaps]
         if not all(map(_may_hide_zeros, given)):
             continue
         are_zeros = words is _NONE and _are_counts(given)
-        for name, cells in gaps.items():
-            word = columns[name][int(cells.argmax())].as_py()
+        for name, is_gap in gaps.items():
+            word = columns[name][int(is_gap.argmax())].as_py()
             if are_zeros:
                 as_zero(name, words, f"'{word}' among counts that have no other 0")
-            elif cells.mean() >= _MANY:
+            elif is_gap.mean() >= _MANY:
                 typed.facts[name]["doubt"] = (
-                    f"Column '{name}' has '{word}' in {counted(int(cells.sum()), 'row')} and never a 0: give "
+                    f"Column '{name}' has '{word}' in {counted(int(is_gap.sum()), 'row')} and never a 0: give "
                     f"--zero={word} if that means 0, or --missing={word} if it means no value."
                 )
             else:
                 typed.decisions.append(Decision("Read as missing", f"'{word}'", "--zero", [name], "value"))
 
 
-def _has_words(text: pa.Array, parsed: Parsed, options: Options) -> bool:
-    """A quick test that spares most columns a closer look."""
-    cells = text.filter(np.nan_to_num(parsed.values) == 0).drop_null().unique().to_pylist()
-    return bool(cells and options.zero) or any(re.search(r"(?i)[-–—]|none|nil", cell) for cell in cells)
+def _zeros_and_gaps(text: pa.Array, parsed: Parsed) -> list[str]:
+    """The different cells that were read as 0 or as missing."""
+    rows = np.flatnonzero(~(np.abs(parsed.values) > 0))
+    return [cell for cell in text.take(rows).unique().to_pylist() if cell] if len(rows) else []
 
 
 def _may_hide_zeros(values: np.ndarray) -> bool:

@@ -15,7 +15,9 @@ BLANKS = frozenset(
     ["", ".", "-", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "(null)", "\\n", "#n/a", "#na", "#nv"]
     + ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "--", "–", "—"]
 )
-_NO_NUMBER = pa.array([*BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"])
+_NO_NUMBER = pa.array(
+    [None, *BLANKS, "none", "nil", "missing", "unknown", "n.d.", "nd", "k.a.", "..", "...", "*"]
+)
 
 # What spreadsheets show for a failed formula, in any language: #VALEUR!, #¿NOMBRE?, #Н/Д, Err:502.
 _ERROR = (
@@ -66,7 +68,7 @@ def _grammar(mark: str) -> str:
 
 def flags(mask: pa.Array) -> np.ndarray:
     """An Arrow mask for NumPy, with null as False."""
-    return mask.fill_null(False).to_numpy(zero_copy_only=False)
+    return (mask.fill_null(False) if mask.null_count else mask).to_numpy(zero_copy_only=False)
 
 
 def like(text: pa.Array, pattern: str) -> np.ndarray:
@@ -81,7 +83,11 @@ def among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
 
 def no_number(text: pa.Array) -> np.ndarray:
     """The cells that stand for a missing number."""
-    return flags(pc.is_in(pc.utf8_lower(text.fill_null("")), _NO_NUMBER)) | _is_error(text)
+    return flags(_is_blank(text)) | _is_error(text)
+
+
+def _is_blank(text: pa.Array) -> pa.Array:
+    return pc.is_in(pc.utf8_lower(text), _NO_NUMBER)
 
 
 def without_errors(text: pa.Array) -> pa.Array:
@@ -127,7 +133,7 @@ def is_accounting_zero(text: pa.Array) -> np.ndarray:
     return found
 
 
-def plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
+def _plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
     """The quick way, for a column written as programs write numbers. None for any other."""
     if mark == ",":
         if pc.any(pc.match_substring(text, ".")).as_py():
@@ -138,6 +144,13 @@ def plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
         return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
+
+
+def starts_with_plain_numbers(text: pa.Array) -> bool:
+    """A quick test that spares most numeric columns a closer look."""
+    first = text[:_FIRST_CELLS]
+    given = first.filter(pc.invert(_is_blank(first)))
+    return len(given) > len(first) / 2 and _plain_numbers(given) is not None
 
 
 def is_padded(text: pa.Array) -> bool:
@@ -157,11 +170,8 @@ def first_values(text: pa.Array) -> pa.Array:
 
 def mostly_numbers(text: pa.Array) -> bool:
     """Whether at least half of the first values that are not missing are numbers."""
-    first = text.drop_null()[:_FIRST_CELLS]
-    if len(first) and plain_numbers(first) is not None:
-        return True
     first = first_values(text)
-    return len(first) > 0 and looks_numeric(first).mean() >= 0.5
+    return len(first) > 0 and (_plain_numbers(first) is not None or looks_numeric(first).mean() >= 0.5)
 
 
 @dataclass(frozen=True)
@@ -175,12 +185,13 @@ class Parsed:
 
 def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     """Read trimmed text as numbers. A sign or unit that differs from the rest of its column is stray."""
-    if (values := plain_numbers(text, mark)) is not None:
-        return Parsed(values, np.zeros(len(text), dtype=bool))
-    missing = no_number(text)
-    if (values := plain_numbers(pc.if_else(missing, None, text), mark)) is not None:
+    values = _plain_numbers(text, mark)
+    if values is None:
+        values = _plain_numbers(pc.if_else(_is_blank(text), None, text), mark)
+    if values is not None:
         return Parsed(values, np.zeros(len(text), dtype=bool))
 
+    missing = no_number(text)
     coded = text.dictionary_encode()  # the pattern is slow, and values often repeat
     cells = pc.if_else(is_accounting_zero(coded.dictionary), "0", coded.dictionary)
     parts = _parts(cells).take(coded.indices)
