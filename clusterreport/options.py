@@ -232,6 +232,9 @@ class Options(BaseModel):
     header: int | None = Field(
         default=None, ge=0, description="The line with the column names, from 1; 0 for none."
     )
+    keep_lines: bool = Field(
+        default=False, description="Skip no line under the header for looking like units, a total or a note."
+    )
 
     # Indexes
     noise: Literal["attach", "drop"] = Field(

@@ -28,6 +28,7 @@ from clusterreport.values.names import find, suggests
 from clusterreport.values.variables import is_missing
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")
+_LAYOUT_FLAGS = (None, "--sheet", "--header", "--keep-lines")
 _DECIMALS = 6
 _NO_SUMMARY = "Drift was not checked: a bundle of format 1 has no summary. Make the report again to get one."
 
@@ -66,7 +67,7 @@ def assign_file(
             result.rows += len(frame)
             result.assigned += int(assigned["cluster"].notna().sum())
             result.far += int(assigned["far"].sum())
-            result.notes += [n.text for n in part.table.decisions if n.flag in (None, "--sheet", "--header")]
+            result.notes += [each.text for each in part.table.decisions if each.flag in _LAYOUT_FLAGS]
             if monitor is None:
                 filled |= _filled_columns(model, frame)
                 continue

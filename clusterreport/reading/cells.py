@@ -18,7 +18,6 @@ from clusterreport.reading.zeros import read_zeros
 from clusterreport.values.names import ROW_NAMES, distinct_names, find, matching, suggests
 from clusterreport.values.numbers import (
     EXACT_INTEGERS,
-    Parsed,
     decimal_mark,
     first_values,
     is_padded,

@@ -87,7 +87,9 @@ class Grid:
     def skip(self, rows: Sequence[int] | np.ndarray, what: str) -> None:
         """Drop rows that are not data, and say so."""
         if len(rows):
-            self.decisions.append(Decision(f"Skipped {what}", self.place(rows), changes="row"))
+            self.decisions.append(
+                Decision(f"Skipped {what}", self.place(rows), "--keep-lines", changes="row")
+            )
             self.keep(np.delete(np.arange(len(self.lines)), rows))
 
 

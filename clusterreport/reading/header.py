@@ -7,6 +7,7 @@ import pandas as pd
 
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
+from clusterreport.options import Options
 from clusterreport.phrases import counted
 from clusterreport.reading.grid import Grid
 from clusterreport.reading.preview import ROWS_SEEN, Preview
@@ -18,9 +19,9 @@ _UNIT = re.compile(r"(?i)[(\[].*[)\]]|units?:?|[-%$€£]|°\w?|[mckµ]?[mgls]|m
 _MOST_DETAIL_ROWS = 15
 
 
-def take_header(grid: Grid, given: int | None) -> None:
-    """Set `grid.header`, and drop every row above the first row of data. `given` is --header."""
-    filled = grid.filled()
+def take_header(grid: Grid, options: Options) -> None:
+    """Set `grid.header`, and drop every row above the first row of data."""
+    given, filled = options.header, grid.filled()
     rows = np.flatnonzero((filled > 0) & (grid.lines >= given if given else ~grid.comments()))[:ROWS_SEEN]
     if given and (not len(rows) or grid.lines[rows[0]] != given):
         raise InputError(f"{grid.source} has no column names in {grid.line_word} {given}. Check --header.")
@@ -45,14 +46,16 @@ def take_header(grid: Grid, given: int | None) -> None:
             effect = "Taken as the column names, though they are numbers"
             grid.decisions.append(Decision(effect, grid.place(rows[[top]]), "--header", changes="row"))
         start = top + 1
-        while start < len(rows) - 1 and _describes_columns(preview, start):
+        while not options.keep_lines and start < len(rows) - 1 and _describes_columns(preview, start):
             start += 1
         for row in range(top + 1, start):
             if _is_units(preview, row):
                 grid.units = [cell.strip("()[]") for cell in grid.row(rows[row])]
         if start > top + 1:
             skipped = grid.place(rows[top + 1 : start])
-            grid.decisions.append(Decision("Skipped units or descriptions", skipped, "--header", [], "row"))
+            grid.decisions.append(
+                Decision("Skipped units or descriptions", skipped, "--keep-lines", [], "row")
+            )
         grid.header = _names(grid, rows[top], rows[start:])
         grid.headers = as_written(grid.untrimmed_row(rows[top]))
         grid.keep(np.arange(rows[start - 1] + 1, len(grid.lines)))

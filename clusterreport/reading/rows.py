@@ -35,16 +35,17 @@ _STATISTICS = {
 _SUMMARY = r"(?i)((grand|overall) )?({})( ?\(.*\)| (of|over|for|per|all) .*)?:?"
 
 
-def trim(grid: Grid, keep_empty: bool) -> None:
+def trim(grid: Grid, *, keep_empty: bool, keep_lines: bool) -> None:
     """Drop the rows under the header that are not data, and refuse those that do not fit it."""
     _drop_empty_rows(grid, keep_empty)
     if not len(grid.lines):
         return
-    _drop_repeated_headers(grid)
-    grid.skip(np.flatnonzero(grid.comments()), "comments")
-    _drop_footer(grid, keep_empty)
-    if _drop_statistics(grid):
+    if not keep_lines:
+        _drop_repeated_headers(grid)
+        grid.skip(np.flatnonzero(grid.comments()), "comments")
         _drop_footer(grid, keep_empty)
+        if _drop_statistics(grid):
+            _drop_footer(grid, keep_empty)
     _check_widths(grid)
     # Margins, and the empty field after a delimiter at the end of each line.
     columns = zip(grid.header, grid.columns, strict=False)

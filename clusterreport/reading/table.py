@@ -35,7 +35,7 @@ from clusterreport.values.variables import as_text, is_number
 
 __all__ = ["Declared", "Table", "column_names", "read_new_rows", "read_table"]
 
-READING = ("sheet", "encoding", "delimiter", "decimal", "header")
+READING = ("sheet", "encoding", "delimiter", "decimal", "header", "keep_lines")
 _PREVIEW_ROWS = 300
 
 
@@ -122,7 +122,7 @@ def column_names(source: Any, options: Options) -> list[str]:
         return list(cells.with_plain_axes(as_frame(source, options), []).columns)
     content = _read_file(Path(source).expanduser(), options, _PREVIEW_ROWS)
     if isinstance(content, Grid):
-        take_header(content, options.header)
+        take_header(content, options)
         return cells.usable_names(content.header, [])
     return list(cells.with_plain_axes(content.frame, []).columns)
 
@@ -170,8 +170,8 @@ def _from_frame(stored: Stored, options: Options, is_new: bool) -> Table:
 
 
 def _from_grid(grid: Grid, options: Options, is_new: bool) -> Table:
-    take_header(grid, options.header)
-    trim(grid, keep_empty=is_new)
+    take_header(grid, options)
+    trim(grid, keep_empty=is_new, keep_lines=options.keep_lines)
     names = cells.usable_names(grid.header, grid.decisions)
     stored = set(compress(names, grid.stored_numbers))
     while True:  # a totals row shows only in numbers, and its label can keep a column from being numbers
@@ -181,7 +181,7 @@ def _from_grid(grid: Grid, options: Options, is_new: bool) -> Table:
             text, options, table.place, is_new=is_new, points_usual=grid.points_usual, stored_numbers=stored
         )
         table.frame = pd.DataFrame(typed.columns, copy=False)
-        if not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):
+        if options.keep_lines or not (drop_sums(grid, table.frame) or drop_means(grid, table.frame)):
             break
     table.headers = grid.headers
     for name, label in zip(names, grid.labels, strict=False):

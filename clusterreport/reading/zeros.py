@@ -65,7 +65,7 @@ def read_zeros(
                 as_zero(name, words, f"'{word}' among counts that have no other 0")
             elif is_gap.mean() >= _MANY:
                 typed.facts[name]["doubt"] = (
-                    f"Column '{name}' has '{word}' in {counted(int(is_gap.sum()), 'row')} and never a 0: give "
+                    f"Column '{name}' has '{word}' in {counted(is_gap.sum(), 'row')} and never a 0: give "
                     f"--zero={word} if that means 0, or --missing={word} if it means no value."
                 )
             else:

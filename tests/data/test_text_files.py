@@ -257,3 +257,18 @@ def test_wrong_paths_and_reading_options(saved, read, tmp_path):
 def test_a_last_row_is_not_taken_for_means_that_cannot_be_checked(first, saved, read):
     rows = "".join(f"{town},{first},{first}\n" for town in "abcde")
     assert len(read(saved(f"town,x,y\n{rows},7,7\n")).frame) == 6
+
+
+@pytest.mark.parametrize(
+    "line", ["Total,{sums}", ",{sums}", "Source: the shop,,,", "town,spend,visits,share", "# checked"]
+)
+def test_a_skipped_line_names_the_flag_that_keeps_it(shop, saved, read, line):
+    path = saved(csv(shop.dropna()) + line.format(sums=sums(shop.dropna())) + "\n")
+    [skipped] = [each for each in read(path).decisions if each.changes == "row"]
+    assert skipped.flag == "--keep-lines"
+    assert len(read(path, keep_lines=True).frame) == len(read(path).frame) + 1
+
+
+def test_a_row_that_looks_like_units_can_be_kept(shop, saved, read):
+    path = saved(insert(csv(shop), 1, ",EUR,count,%"))
+    assert (len(read(path).frame), len(read(path, keep_lines=True).frame)) == (40, 41)
