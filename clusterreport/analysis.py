@@ -1,9 +1,10 @@
 """The part of a study that no aim, choice or name changes."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.threads import computing
+from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
 from clusterreport.predict import Prediction, predict
 from clusterreport.preparation.dataset import build
@@ -20,6 +22,7 @@ from clusterreport.progress import stage
 from clusterreport.reading.table import Table, read_table
 from clusterreport.selection.evidence import Evidence
 
+Result = TypeVar("Result")
 _SIDE_FILES = ("labels_file", "region_distances")
 
 
@@ -32,7 +35,7 @@ class Analysis:
     index: pd.Index  # of the input rows: a DataFrame's own, or their positions
     evidence: Evidence
     table: Table | None  # kept only to predict a target
-    _predictions: dict[str | None, Prediction] = field(default_factory=dict)
+    _kept: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, source: Any, options: Options) -> "Analysis":
@@ -65,16 +68,22 @@ class Analysis:
         with computing(self.evidence.options.jobs):
             return Summary.of(self.evidence.pool.data, self.evidence.options.seed)
 
-    def predict(self, chosen: str | None) -> Prediction | None:
-        """The predictive flows, among them one like this candidate. Each result is kept."""
-        if self.table is not None and chosen not in self._predictions:
-            stage("Comparing predictive flows")
-            like = None if chosen is None else self.evidence.pool.candidates[chosen]
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """`compute()`, for the first study that needs it and all later ones. Keys and results must pickle."""
+        if key not in self._kept:
             with computing(self.evidence.options.jobs):
-                self._predictions[chosen] = predict(
-                    self.table, self.evidence.options, like, self.evidence.pool.data
-                )
-        return self._predictions.get(chosen)
+                self._kept[key] = compute()
+        return self._kept[key]
+
+    def predict(self, like: Candidate | None) -> Prediction | None:
+        """The predictive flows, among them one like this candidate. Each result is kept."""
+
+        def compare() -> Prediction:
+            assert self.table is not None
+            stage("Comparing predictive flows")
+            return predict(self.table, self.evidence.options, like, self.evidence.pool.data)
+
+        return None if self.table is None else self.once(("prediction", like), compare)
 
     def check_inputs(self) -> None:
         """Refuse to go on if an input is no longer what was analysed."""

@@ -98,7 +98,7 @@ class Clustering:
             A row per cluster: its `rows`, and its mean `jaccard` overlap with its best match. From 0.75 a
             cluster counts as stable. Your own labels have no method to refit, so theirs is NaN.
         """
-        found = self._analysis.evidence.stability([self.name]).get(self.name)
+        found = self._ranking.evidence.stability([self.name]).get(self.name)
         columns = {"rows": self.description.sizes, "jaccard": np.nan if found is None else found.jaccard}
         return pd.DataFrame(columns, cluster_index(self._candidate))
 

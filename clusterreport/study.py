@@ -88,11 +88,11 @@ class Study:
     """
 
     def __init__(self, analysis: Analysis, options: Options, choice: Choice | None = None):
-        self.analysis, self.options, self.evidence = analysis, options, analysis.evidence
-        self.choice = choice or choose(self.evidence, aim_of(options))
+        self.analysis, self.options = analysis, options
+        self.choice = choice or choose(analysis.evidence, aim_of(options))
         self.view = view = StudyView(analysis, options, self.choice)
         self.data, self.pool, self.ranking = view.data, view.pool, view.ranking
-        self.verdict, self.chosen = view.verdict, view.chosen
+        self.evidence, self.verdict, self.chosen = view.evidence, view.verdict, view.chosen
 
     @property
     def scores(self) -> pd.DataFrame:

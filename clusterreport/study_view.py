@@ -15,6 +15,7 @@ from clusterreport.predict import Prediction
 from clusterreport.profiling import Explanation
 from clusterreport.selection.choice import Choice
 from clusterreport.selection.ranking import Ranking, Verdict
+from clusterreport.steering.steps import UNSTEERED, steps_of
 
 
 class StudyView(Explanation):
@@ -30,6 +31,8 @@ class StudyView(Explanation):
         Every candidate by name, its indexes, and the names of those that compete, best first.
     chosen, overrules
         The clustering to use, if any, and whether it is another than the recommendation.
+    start, steps
+        The search's candidate that was settled on, and what the analyst did to get from it to `chosen`.
     featured, clusters, stability
         The candidate that is described, what its clusters are like, and how well they survive refitting.
         It is the chosen one or, without one, the best.
@@ -41,7 +44,13 @@ class StudyView(Explanation):
 
     def __init__(self, analysis: Analysis, options: Options, choice: Choice):
         evidence, recommended = analysis.evidence, choice.recommended
-        chosen = recommended if options.choose is None else find_candidate(evidence.pool, options.choose).name
+        wanted = options.choose or recommended
+        self.start = None if wanted is None else find_candidate(evidence.pool, wanted)
+        self.steps, self._search_choice = steps_of(analysis, options, self.start), choice
+        chosen = self.start.name if self.start else None
+        if self.steps:
+            evidence = derived = self.steps[-1].evidence
+            choice, chosen = derived.added_to(choice), derived.candidate.name
         pool = _named(evidence.pool, chosen, options.names)
         ranking = Ranking(evidence, choice, pool, analysis.index)
         self.analysis, self.data, self.options = analysis, pool.data, options
@@ -65,12 +74,14 @@ class StudyView(Explanation):
     @property
     def prediction(self) -> Prediction | None:
         """With a target: whether clusters help to predict it."""
-        return self.analysis.predict(None if self.chosen is None else self.chosen.name)
+        return self.analysis.predict(self.evidence.pool.candidates[self.chosen.name] if self.chosen else None)
 
     def numbered(self, name: str | None = None) -> "StudyView":
         """The same without the analyst's names, and with the candidate `name` chosen if one is given."""
-        options = self.options.model_copy(update={"choose": name or self.options.choose, "names": {}})
-        return StudyView(self.analysis, options, self.choice)
+        is_other = name is not None and (self.chosen is None or name != self.chosen.name)
+        changes = UNSTEERED | {"choose": name} if is_other else {}
+        options = self.options.model_copy(update=changes | {"names": {}})
+        return StudyView(self.analysis, options, self._search_choice)
 
 
 def _named(pool: Pool, chosen: str | None, names: Mapping[str, str]) -> Pool:

@@ -119,7 +119,7 @@ def test_names_stay_with_their_candidate(mine, study):
 
 def test_choosing_fits_nothing(study, table, monkeypatch):
     monkeypatch.setattr("clusterreport.selection.fitting.search", None)
-    monkeypatch.setattr("clusterreport.selection.stability._refit", None)
+    monkeypatch.setattr("clusterreport.selection.stability.refit_run", None)
     other = study.choose("kmeans-4", names="1=A")
     assert other.assign(table)["cluster"].equals(other.labels[other.chosen.name])
 

@@ -56,8 +56,12 @@ def score_clusterings(
     options: Options,
     truths: Mapping[str, np.ndarray] | None = None,
     graph: Any = None,
+    largest_k: int | None = None,
 ) -> Scores:
-    """The indexes `keys`. The first truth's get the plain keys, and the others' `key:truth`."""
+    """The indexes `keys`. The first truth's get the plain keys, and the others' `key:truth`.
+
+    `largest_k` is that of earlier clusterings, on whose scale these are to be.
+    """
     names, given = np.fromiter(clusterings, object), np.array(list(clusterings.values()))
     ks = np.array([len(present_codes(codes)) for codes in given])
     internal = [key for key in keys if INDEXES[key].family != "external"]
@@ -75,7 +79,7 @@ def score_clusterings(
     def fill(chosen: np.ndarray, rows: np.ndarray | None, keys: list[str]) -> Clusterings:
         part, codes = (space, given[chosen]) if rows is None else (space.subset(rows), given[chosen][:, rows])
         batch = Clusterings(part, codes, options, needs_minima=bool(_NEED_MINIMA & set(keys)))
-        batch.largest_k = ks.max()
+        batch.largest_k = largest_k or ks.max()
         for number, key in enumerate(keys, start=1):
             turn_to(f"Scoring {key} ({number} of {len(keys)})")
             columns[key][chosen], reasons = internal_index(batch, key)

@@ -13,8 +13,10 @@ from clusterreport.methods.assignment_rules import NearestRow, Rule, TrainingRow
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.preparation.dataset import Dataset
 
-Kind = Literal["fitted", "user", "truth", "supervised"]
+Kind = Literal["fitted", "user", "truth", "supervised", "derived"]
 Fitter = Callable[[Task], list[Fit]]
+# From positions in the sample, and a seed, to the clusters that the same recipe finds in those rows alone.
+Refit = Callable[[np.ndarray, int], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +34,32 @@ class Candidate:
     all_labels: np.ndarray | None = None  # codes of all clustered rows, if it came with them
     fitter: Fitter | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    # Of a derived candidate, which the analyst made after the search:
+    refit: Refit | None = None  # in place of a fitter; it must pickle
+    parent: "Candidate | None" = None  # the one that was edited
+    own_styles: tuple[int, ...] | None = None
 
     @property
     def k(self) -> int:
         return len(self.cluster_names)
 
     @property
+    def styles(self) -> tuple[int, ...]:
+        """By code: each cluster's place among the colours and markers."""
+        return self.own_styles or tuple(range(self.k))
+
+    @property
+    def original(self) -> "Candidate":
+        """Before any edit."""
+        return self if self.parent is None else self.parent.original
+
+    @property
+    def can_refit(self) -> bool:
+        return self.fitter is not None or self.refit is not None
+
+    @property
     def competes(self) -> bool:
-        """Known classes and tree rules are only scored."""
+        """Known classes, tree rules and derived candidates are only scored."""
         return self.kind in ("fitted", "user")
 
     @cached

@@ -218,6 +218,7 @@ def _note_on(like: Candidate, was_tested: bool) -> str:
         )
     cause = "has no method to refit" if like.fitter is None else "could not be refitted in every fold"
     cause = "was made from the target" if like.kind == "supervised" else cause
+    cause = "was shaped by the analyst, who saw all rows" if like.kind == "derived" else cause
     return f"The clustering of this report ({like.title}) {cause}, so it did not compete."
 
 

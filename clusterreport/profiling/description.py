@@ -120,9 +120,10 @@ class Description:
     @cached
     def breakdown(self) -> Breakdown:
         data, formed_by = self.pool.data, self.pool.data.clustered
-        if self.candidate.kind in ("user", "truth"):
-            formed_by.add(self.candidate.name)
-        if self.candidate.kind == "supervised" and data.target is not None:
+        original = self.candidate.original
+        if original.kind in ("user", "truth"):
+            formed_by.add(original.name)
+        if original.kind == "supervised" and data.target is not None:
             formed_by.add(str(data.target.name))
         of_all_rows = self.profiles_of(slice(None), self.codes, self.candidate.k)
         return Breakdown(data, of_all_rows, formed_by, self.is_segmentation)

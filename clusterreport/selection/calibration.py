@@ -1,7 +1,7 @@
 """Index values as z-scores among random clusterings of the same rows (Akhanli and Hennig 2020)."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,26 @@ _LINKAGES = {"nearest": kernels.NEAREST, "farthest": kernels.FARTHEST, "average"
 
 
 @dataclass
+class Reference:
+    """The clusterings against which any one is measured: the random ones and the pooled candidates."""
+
+    space: Space
+    rows: np.ndarray  # of the sample, that are in this space
+    options: Options
+    values: pd.DataFrame
+    ks: np.ndarray
+    largest_k: int
+
+    def z_scores(self, values: pd.DataFrame, ks: np.ndarray, *, same_k: bool) -> pd.DataFrame:
+        groups, own = (self.ks, ks) if same_k else (0 * self.ks, 0 * ks)
+        grouped = self.values.groupby(groups)
+        means, spreads = (
+            each.reindex(own).set_axis(values.index) for each in (grouped.mean(), grouped.std())
+        )
+        return (values - means) / spreads.mask(spreads < 1e-12, np.inf)
+
+
+@dataclass
 class Calibration:
     """One row per candidate and one column per profile index."""
 
@@ -35,6 +55,17 @@ class Calibration:
     rows: int
     draws: int
     steps_filled: bool  # whether columns of only a few values were spread over their steps
+    reference: Reference
+
+    def with_clustering(self, name: str, codes: np.ndarray) -> "Calibration":
+        """With a row for one more, which changes no other."""
+        reference, ks = self.reference, np.array([len(present_codes(codes))])
+        space, labels = reference.space, {name: codes[reference.rows]}
+        table = score_clusterings(space, labels, KEYS, reference.options, largest_k=reference.largest_k).table
+        values = table[KEYS].where(table["k"] == ks, axis=0)
+        same_k = pd.concat([self.same_k, reference.z_scores(values, ks, same_k=True)])
+        all_k = pd.concat([self.all_k, reference.z_scores(values, ks, same_k=False)])
+        return replace(self, same_k=same_k, all_k=all_k)
 
 
 def random_clustering(matrix: np.ndarray, seeds: np.ndarray, kind: str) -> np.ndarray:
@@ -75,16 +106,11 @@ def calibrate(
     table = score_clusterings(space, {str(i): each for i, each in enumerate(labelings)}, KEYS, options).table
     own_ks = np.array([*ks.values(), *(k for k, _ in plan)])
     values = table[KEYS].where(table["k"] == own_ks, axis=0)
-    in_pool = pd.Series([name in pooled for name in clusterings] + [True] * len(plan), table.index)
-
-    def z_scores(groups: np.ndarray) -> pd.DataFrame:
-        pool = values.where(in_pool, axis=0).groupby(groups)
-        spreads = pool.transform("std")
-        z = (values - pool.transform("mean")) / spreads.mask(spreads < 1e-12, np.inf)
-        return z.iloc[: len(clusterings)].set_axis(pd.Index(list(clusterings), name="candidate"))
-
-    same_k, all_k = z_scores(own_ks), z_scores(np.zeros(len(table)))
-    return Calibration(same_k, all_k, space.n, len(plan), space is not as_given)
+    in_pool = np.array([name in pooled for name in clusterings] + [True] * len(plan))
+    reference = Reference(space, rows, options, values[in_pool], own_ks[in_pool], int(table["k"].max()))
+    own = values.iloc[: len(ks)].set_axis(pd.Index(list(ks), name="candidate"))
+    same_k, all_k = (reference.z_scores(own, own_ks[: len(ks)], same_k=each) for each in (True, False))
+    return Calibration(same_k, all_k, space.n, len(plan), space is not as_given, reference)
 
 
 def _jittered(space: Space, seed: int) -> Space:

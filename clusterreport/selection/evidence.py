@@ -64,15 +64,21 @@ class Evidence:
 
     @property
     def _labels(self) -> dict[str, np.ndarray]:
+        """Of the candidates that are measured here."""
         return {name: candidate.labels for name, candidate in self.pool.candidates.items()}
 
     @cached
     def _scored(self) -> Scores:
         stage("Scoring the candidates")
-        pool = self.pool
+        return self._score()
+
+    def _score(self, largest_k: int | None = None) -> Scores:
+        pool, keys = self.pool, list(INDEXES)
         truths = {name: truth.codes[pool.sample] for name, truth in pool.data.truths.items()}
         with computing(self.options.jobs):
-            return score_clusterings(pool.space, self._labels, list(INDEXES), self.options, truths)
+            return score_clusterings(
+                pool.space, self._labels, keys, self.options, truths, largest_k=largest_k
+            )
 
     @cached
     def scores(self) -> pd.DataFrame:
@@ -91,7 +97,7 @@ class Evidence:
     def batch(self) -> Clusterings:
         """All candidates in the pool's order, with noise attached and with what their indexes share."""
         batch = self._scored.batch
-        if batch is not None and len(batch.k) == len(self.pool.candidates):
+        if batch is not None and len(batch.k) == len(self._labels):
             return batch
         with computing(self.options.jobs):
             return Clusterings(self.pool.space, np.array(list(self._labels.values())), self.options)
@@ -117,13 +123,16 @@ class Evidence:
     @cached
     def explained(self) -> pd.DataFrame:
         """The share of each clustered column's variance that lies between each candidate's clusters."""
+        return self._explained(list(self.pool.candidates))
+
+    def _explained(self, names: list[str]) -> pd.DataFrame:
         space, preparation = self.pool.space, self.pool.view.preparation
         columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
         with computing(self.options.jobs):
-            between = thread_map(partial(_between_squares, space), self._attached.values())
+            between = thread_map(partial(_between_squares, space), [self._attached[name] for name in names])
         sums = pd.DataFrame([np.square(space.deviations).sum(axis=0), *between], columns=columns).T
         sums = sums.groupby(level=0).sum()
-        return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(list(self._attached))
+        return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(names)
 
     def restates_categories(self, name: str) -> bool:
         """Whether one categorical column gives nearly the same clusters by itself."""
@@ -143,7 +152,7 @@ class Evidence:
 
     def stability(self, names: Iterable[str]) -> dict[str, Stability]:
         """For those of `names` that have a method. Ask for several at once: they share refits."""
-        names = [name for name in names if self.pool.candidates[name].fitter is not None]
+        names = [name for name in names if self.pool.candidates[name].can_refit]
         if new := [name for name in names if name not in self._refitted]:
             stage("Refitting on subsamples")
             with computing(self.options.jobs):
@@ -167,16 +176,16 @@ class Evidence:
     def by_row(self, name: str) -> pd.DataFrame:
         """In the sample's order: each row's code, silhouette, border flag and nearest other cluster."""
         with computing(self.options.jobs):
-            return details.by_row(self.batch, self._position(name))
+            return details.by_row(*self._in_batch(name))
 
     def by_cluster(self, name: str) -> pd.DataFrame:
         """By code: each cluster's sampled rows, silhouette, border share, separation, gap and diameter."""
         with computing(self.options.jobs):
-            table = details.by_cluster(self.batch, self._position(name))
+            table = details.by_cluster(*self._in_batch(name))
         return table.reindex(range(self.pool.candidates[name].k))
 
-    def _position(self, name: str) -> int:
-        return list(self.pool.candidates).index(name)
+    def _in_batch(self, name: str) -> tuple[Clusterings, int]:
+        return self.batch, list(self._labels).index(name)
 
 
 def _between_squares(space: Space, codes: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ class Ranking:
         """The reason for each NaN in `scores`, by (candidate, key)."""
         reasons, overall = dict(self.evidence.undefined), self.choice.overall
         for name, candidate in self.evidence.pool.candidates.items():
-            if candidate.fitter is not None:
+            if candidate.can_refit:
                 reasons[name, "stability"] = "it is measured for finalists only, unless it has a weight"
         for name in self.stability:
             del reasons[name, "stability"]

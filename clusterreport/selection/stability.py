@@ -29,7 +29,7 @@ class Stability:
 
 def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stability]:
     """For those of `names` that have a method. A second round of refits follows where the first disagree."""
-    candidates = [each for each in map(pool.candidates.__getitem__, names) if each.fitter is not None]
+    candidates = [each for each in map(pool.candidates.__getitem__, names) if each.can_refit]
     draws = _round(candidates, range(REFITS), seed)
     errors = {name: np.std(found[:, 0]) / np.sqrt(REFITS) for name, found in draws.items()}
     unsure = [candidate for candidate in candidates if errors[candidate.name] > _SURE_ENOUGH]
@@ -43,23 +43,31 @@ def _round(candidates: list[Candidate], draws: range, seed: int) -> dict[str, np
     """A row of comparisons for each draw. Candidates that one run of a method yields share it."""
     runs: dict[tuple[View, str, str], list[Candidate]] = defaultdict(list)
     for candidate in candidates:
-        runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
+        if candidate.fitter is not None:
+            runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
 
     def refit(draw: int) -> dict[str, np.ndarray]:
         n = len(candidates[0].labels)
         rows = np.sort(generator(seed, draw).permutation(n)[: min(max(2, round(SHARE * n)), MOST_ROWS)])
         tasks = {view: task_on(view, [], seed + draw + 1, rows) for view in {key[0] for key in runs}}
-        return {
-            candidate.name: _compare(candidate, rows, labels)
-            for (view, *_), run in runs.items()
-            for candidate, labels in zip(run, _refit(run, tasks[view]), strict=True)
-        }
+        found = {each: each.refit(rows, seed + draw + 1) for each in candidates if each.refit}
+        for (view, *_), run in runs.items():
+            found.update(zip(run, refit_run(run, tasks[view]), strict=True))
+        return {candidate.name: _compare(candidate, rows, labels) for candidate, labels in found.items()}
 
-    found = thread_map(refit, draws if runs else [])
+    found = thread_map(refit, draws if candidates else [])
     return {candidate.name: np.array([each[candidate.name] for each in found]) for candidate in candidates}
 
 
-def _refit(run: list[Candidate], task: Task) -> list[np.ndarray]:
+def refit_on(candidate: Candidate, rows: np.ndarray, seed: int) -> np.ndarray:
+    """Any candidate that `can_refit`, on these positions in the sample. The codes are the refit's own."""
+    if candidate.refit is not None:
+        return candidate.refit(rows, seed)
+    return refit_run([candidate], task_on(candidate.view, [], seed, rows))[0]
+
+
+def refit_run(run: list[Candidate], task: Task) -> list[np.ndarray]:
+    """The labels for each of the candidates that one run of a method yields."""
     first, space = run[0], task.space
     assert first.fitter is not None
     ks = sorted({min(candidate.k, space.n) for candidate in run})

@@ -11,6 +11,7 @@ from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import listing
 from clusterreport.sections.how_many.mixtures import by_bic
 from clusterreport.sections.page_one.evidence import evidence_sentences, expected_match
+from clusterreport.sections.page_one.steering import steering
 from clusterreport.sections.wording.candidates import mention, objection
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_of
@@ -43,6 +44,10 @@ _PLAIN = {
 def reasons(study: StudyView) -> list[Any]:
     if not study.chosen:
         return _no_recommendation(study)
+    return steering(study) if study.steps else [*_of_the_choice(study), *steering(study)]
+
+
+def _of_the_choice(study: StudyView) -> list[Any]:
     if study.overrules:
         return [_against_the_recommendation(study), _closer_match(study)]
     if len(study.contenders) < 2 and study.choice.basis != "bic":

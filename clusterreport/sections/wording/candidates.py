@@ -36,6 +36,8 @@ _SHORT_NAMES = {
 
 def source_name(candidate: Candidate) -> str:
     """The method, or the column that a clustering was brought in."""
+    if candidate.kind == "derived":
+        return candidate.title.rpartition(", ")[0]
     return candidate.name if candidate.kind in ("user", "truth") else method_name(candidate.method)
 
 

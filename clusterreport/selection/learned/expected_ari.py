@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.indexes.external import adjusted_rand
-from clusterreport.methods.pool import Pool
+from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.selection.learned.candidate_set import CandidateSet, without_noise
 from clusterreport.selection.learned.distinct_clusters import DistinctClusters
 from clusterreport.selection.learned.network import Network
@@ -48,7 +48,7 @@ class ExpectedARI:
 
     scores: pd.Series  # the expected ARI with the real groups
     agreements: pd.DataFrame  # with each partition of the posterior
-    probabilities: np.ndarray  # of those
+    posterior: Posterior
     # For the reasons: the `families` that ran and those `agreeing`; how many standard deviations `apart` the
     # closest two clusters are and the `depth` of their valley; the same for the clearest `hidden_` split.
     facts: pd.DataFrame
@@ -63,12 +63,21 @@ class ExpectedARI:
         scores = discounted(agreements @ posterior.probabilities, noise)
         places = [_place(candidate_set, codes) for codes in labels]
         facts = _facts(candidate_set).reindex(places).set_axis(names)
-        return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), posterior.probabilities, facts)
+        return cls(pd.Series(scores, names), pd.DataFrame(agreements, names), posterior, facts)
+
+    def with_candidate(self, candidate: Candidate) -> "ExpectedARI":
+        """With a row for one that the search did not rate, and of which there are no facts."""
+        labels, names = without_noise(candidate.view.space, candidate.labels), [candidate.name]
+        agreements = np.array([[adjusted_rand(labels, each) for each in self.posterior.labels]])
+        score = discounted(agreements @ self.posterior.probabilities, (candidate.labels == NOISE).mean())
+        scores = pd.concat([self.scores, pd.Series(score, names)])
+        all_agreements = pd.concat([self.agreements, pd.DataFrame(agreements, names)])
+        return ExpectedARI(scores, all_agreements, self.posterior, self.facts.reindex(scores.index))
 
     def gains(self, chosen: list[str]) -> pd.Series:
         """By how much each candidate would raise the agreement that the best of `chosen` can expect."""
         covered = self.agreements.loc[chosen].max()
-        return (self.agreements - covered).clip(lower=0) @ self.probabilities
+        return (self.agreements - covered).clip(lower=0) @ self.posterior.probabilities
 
     @property
     def distinctness(self) -> pd.Series:
