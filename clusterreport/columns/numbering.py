@@ -5,6 +5,7 @@ import numpy as np
 _FEWEST_VALUES = 8  # in which a pattern can show
 _SHORTEST_RATING, _LONGEST_RATING = 5, 11  # points
 _LONG = 1000
+_FEWEST_TO_LOOK_EVEN = 100  # rows; among fewer, a bell can look flat
 _BINS = 10
 _UNEVEN = 27.9  # chi-squared on 9 degrees of freedom, at p = 0.001
 
@@ -23,8 +24,8 @@ def is_numbering(numbers: np.ndarray) -> bool:
         return True
     if len(values) <= _LONGEST_RATING:
         return False
-    starts_like_ids = values[0] == 1 or values[-1] >= _LONG
-    return (starts_like_ids and is_evenly_spread(numbers)) or _recur_erratically(values, counts)
+    could_be_drawn = len(numbers) >= _FEWEST_TO_LOOK_EVEN and (values[0] == 1 or values[-1] >= _LONG)
+    return (could_be_drawn and is_evenly_spread(numbers)) or _recur_erratically(values, counts)
 
 
 def is_in_order(numbers: np.ndarray) -> bool:

@@ -68,6 +68,11 @@ def test_a_measurement_is_clustered_as_numbers_under_any_name(kind, rng, load, s
         assert roles(data) == dict.fromkeys(frame, "numeric")
 
 
+def test_a_few_dozen_amounts_are_no_ids(rng, load):
+    frame = pd.DataFrame(rng.normal(40_000, 3000, (40, 40)).round()).add_prefix("lines ").add_suffix(" code")
+    assert set(roles(load(frame)).values()) == {"numeric"}
+
+
 @pytest.mark.parametrize(
     ("name", "cells", "role"),
     [
