@@ -29,6 +29,7 @@ _ROWS_PER_FURTHER_CLUSTER = 8
 _FURTHER_KS = 2
 _LASTS = 0.88  # the share of communities that remain at the next coarser resolution
 _JUMP = 1.12  # in the height of Ward's tree, that marks a number of clusters as worth trying
+_LARGE_JUMP = 1.5  # the same for very many clusters, which are slow to fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,7 @@ def _most_clusters(firsts: np.ndarray) -> int:
 
 def _further_ks(task: Task, most: int) -> list[int]:
     """Numbers of clusters beyond the usual ones: where Ward's tree jumps, and where communities last."""
-    most = min(most - 1, MOST_CLUSTERS_UNASKED, task.space.n // _ROWS_PER_FURTHER_CLUSTER)
+    most = min(most - 1, MAX_K, task.space.n // _ROWS_PER_FURTHER_CLUSTER)
     ks = np.arange(USUAL_KS.stop, most + 1)
     if not len(ks):
         return []
@@ -131,12 +132,14 @@ def _further_ks(task: Task, most: int) -> list[int]:
     def jumps() -> list[int]:
         heights = task.once(merge_tree, "ward")[::-1, 2]
         ratios = heights[ks - 2] / np.maximum(heights[ks - 1], 1e-12 * heights[0])
-        return [int(ks[i]) for i in np.argsort(-ratios)[:_FURTHER_KS] if ratios[i] > _JUMP]
+        is_jump = ratios > np.where(ks <= MOST_CLUSTERS_UNASKED, _JUMP, _LARGE_JUMP)
+        return ks[is_jump][np.argsort(-ratios[is_jump])[:_FURTHER_KS]].tolist()
 
     def lasting() -> list[int]:
         local = on_local_axes(task)
         found = np.array([local.once(communities, each).max() + 1 for each in RESOLUTIONS])
-        return np.intersect1d(found[1:][found[1:] >= _LASTS * found[:-1]], ks)[:_FURTHER_KS].tolist()
+        lasts = (found[1:] >= _LASTS * found[:-1]) & (found[1:] <= MOST_CLUSTERS_UNASKED)
+        return np.intersect1d(found[1:][lasts], ks)[:_FURTHER_KS].tolist()
 
     return sorted(set().union(*in_parallel(jumps, lasting)))
 

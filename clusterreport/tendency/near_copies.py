@@ -11,7 +11,7 @@ from clusterreport.tendency.null_model import Copula
 from clusterreport.tendency.result import TestResult
 
 _FEWEST_CLUMPS, _MOST_COPIES = 25, 50  # fewer or larger clumps are groups
-_GROUP_OR_COPIES = 18  # clumps of this many rows may as well be small groups
+_GROUP_OR_COPIES, _GROUP = 18, 20  # the rows from which a clump may be a small group, and is one
 _PROBES = 200
 _LEAST_JUMP = 1.5  # from the distance to a row's last copy to that to the next row
 _RARE_JUMP = 30  # such a jump comes by chance once in this many rows of a plane
@@ -34,8 +34,9 @@ class Clumps(NamedTuple):
         # A sample misses some clumps altogether, so those that it has look larger than their share.
         size = brentq(lambda size: share * size / (1 - (1 - share) ** size) - seen, 0.5, 2 * seen / share)
         name, z, count = "Many tight clumps", size**0.5, float(f"{table_rows / size:.2g}")
-        # In a plane, the pieces of a thin curve look like clumps too.
-        if min(size, self.copies / share) > _MOST_COPIES and not self.is_planar:
+        # Clumps that touch also look larger, so the rows' own copies must bear the size out.
+        is_large = round(size, 6) >= _GROUP and self.copies / share >= _GROUP / 2
+        if is_large and not self.is_planar:  # in a plane, the pieces of a thin curve look like clumps too
             return TestResult(name, z, "clear", f"The rows fall into about {count:,.0f} tight groups.")
         if round(size, 6) >= _GROUP_OR_COPIES or self.is_planar:
             finding = f"About {count:,.0f} tight clumps of rows may be either small groups or repeated cases."

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
+import clusterreport as cr
 from clusterreport.catalog.aims import AIMS
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
@@ -45,3 +47,10 @@ def test_every_higher_score_has_its_reason(gathered):
     higher = choice.overall[choice.overall > choice.overall[choice.recommended]]
     assert list(choice.passed_over) == list(higher.sort_values(ascending=False).index) != []
     assert {fault.kind for fault in choice.passed_over.values()} <= {"small", "dominant"}
+
+
+def test_a_hundred_far_apart_groups_are_found():
+    rng, groups = np.random.default_rng(3), np.arange(100).repeat(22)
+    study = cr.analyze(rng.normal(0, 8, (100, 6))[groups] + rng.normal(0, 0.3, (len(groups), 6)))
+    assert study.verdict.structure == "clear"
+    assert adjusted_rand_score(groups, study.chosen.labels) > 0.95

@@ -132,7 +132,7 @@ def test_near_copies_hide_no_groups_and_large_clumps_are_left_open():
     found = structure(near_copies(rng, rng.normal(size=(120, 3)) + 6 * rng.integers(2, size=(120, 1)), 6))
     assert found.level == "clear"
     assert "near-copies" in found.reason
-    found = structure(near_copies(rng, rng.normal(size=(40, 5)), 25))
+    found = structure(near_copies(rng, rng.normal(size=(40, 5)), 18))
     assert found.level == "weak"
     assert "either small groups or repeated cases" in found.reason
     assert level(near_copies(rng, rng.normal(size=(12, 5)), 25)) == "clear"
@@ -210,7 +210,7 @@ def test_fifteen_groups_of_forty_rows_are_not_taken_for_repeated_cases():
 
 @pytest.mark.parametrize(
     ("groups", "size", "expected"),
-    [(100, 25, "weak"), (200, 25, "weak"), (1000, 25, "weak"), (200, 200, "clear"), (2000, 8, "none")],
+    [(100, 25, "clear"), (200, 25, "clear"), (1000, 25, "clear"), (200, 200, "clear"), (2000, 8, "none")],
 )
 def test_the_size_of_many_groups_counts_in_the_table_and_not_in_the_sample(groups, size, expected):
     rng = np.random.default_rng(0)
