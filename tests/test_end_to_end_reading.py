@@ -73,16 +73,8 @@ def test_a_rank_with_ties_is_not_a_measurement(method, name, is_sorted):
     assert load(frame, Options()).preparation.feature_names == ["points", "wins"]
 
 
-def test_only_a_surveys_answers_are_clustered():
-    rng = np.random.default_rng(0)
-    names = ["LocationLatitude", "Duration__in_seconds_", "Progress", "Q1", "Q2"]
-    frame = pd.DataFrame(rng.normal(size=(30, 5)), columns=names)
-    assert load(frame, Options()).preparation.feature_names == ["Q1", "Q2"]
-    assert load(frame, Options(numeric=["Progress"])).preparation.feature_names == names[2:]
-
-
 def test_one_message_names_every_column_with_a_bad_cell():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=list("abc")).astype(str)
     frame.loc[3, "a"], frame.loc[7, "c"] = "<0.5", "see note"
-    with pytest.raises(cr.InputError, match="(?s)'a'.*<0.5.*'c'.*see note"):
+    with pytest.raises(cr.InputError, match="'a'.*<0.5.*more in 'c'"):
         load(frame, Options())

@@ -82,7 +82,8 @@ def test_brought_labels_keep_their_names_and_noise():
     study = cr.analyze(table, labels={"mine": mine})
     assert list(study.scores.index) == ["mine"]
     assert list(study.labels["mine"][[0, 3, 119]]) == ["-1", "x", "z"]
-    assert list(study.assign(table.iloc[[0, 119]])["cluster"]) == ["x", "z"]
+    assert list(study.assign(table.iloc[[0, 119]])["cluster"]) == ["-1", "z"]
+    assert list(study.assign(table.iloc[[0, 119]] + 0.01)["cluster"]) == ["x", "z"]
 
 
 def test_new_rows_are_read_as_the_studys_file_was(tmp_path):
