@@ -34,7 +34,8 @@ class DerivedEvidence(Evidence):
         pool = replace(base.pool, candidates=base.pool.candidates | {candidate.name: candidate})
         with computing(base.options.jobs):
             expected_ari = base.expected_ari and base.expected_ari.with_candidate(candidate)
-        return cls(pool, base.structure, expected_ari, base.outlier_groups, base.options, base, candidate)
+        unchanged = base.partitions, base.outlier_groups, base.options
+        return cls(pool, base.structure, expected_ari, *unchanged, base, candidate)
 
     def added_to(self, choice: Choice) -> Choice:
         """A choice among the base's candidates, with a score for this one. It is never recommended."""

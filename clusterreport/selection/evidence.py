@@ -28,7 +28,7 @@ from clusterreport.selection.calibration import Calibration, calibrate
 from clusterreport.selection.eligibility import Eligibility, eligibility
 from clusterreport.selection.fitting import fit_candidates
 from clusterreport.selection.learned.candidate_set import without_noise
-from clusterreport.selection.learned.expected_ari import ExpectedARI
+from clusterreport.selection.learned.expected_ari import ExpectedARI, RatedPartitions
 from clusterreport.selection.learned.network import Network, trained_network
 from clusterreport.selection.stability import Stability, stability
 from clusterreport.tendency.structure import Structure
@@ -47,6 +47,7 @@ class Evidence:
     pool: Pool
     structure: Structure
     expected_ari: ExpectedARI | None  # None for a table that is too small to rate
+    partitions: RatedPartitions | None  # likewise
     outlier_groups: np.ndarray  # for each sampled row, its small outlier group or -1
     options: Options
     _refitted: dict[str, Stability] = field(default_factory=dict, init=False, repr=False)

@@ -11,7 +11,13 @@ from clusterreport.preparation.dataset import Dataset
 from clusterreport.progress import stage
 from clusterreport.selection import policy
 from clusterreport.selection.learned.candidate_set import CandidateSet
-from clusterreport.selection.learned.expected_ari import ExpectedARI, Posterior, posterior_probabilities
+from clusterreport.selection.learned.expected_ari import (
+    ExpectedARI,
+    Posterior,
+    RatedPartitions,
+    possible_log_odds,
+    posterior_probabilities,
+)
 from clusterreport.selection.learned.network import Network
 from clusterreport.selection.learned.outlier_clusters import (
     group_codes,
@@ -27,7 +33,7 @@ from clusterreport.values.labeling import NOISE
 
 def fit_candidates(
     data: Dataset, options: Options, network: Network
-) -> tuple[Pool, Structure, ExpectedARI | None, np.ndarray]:
+) -> tuple[Pool, Structure, ExpectedARI | None, RatedPartitions | None, np.ndarray]:
     """The fields of an `Evidence`."""
     view, cases, outlier_groups = sampled(data, options)
     given = given_candidates(view)
@@ -43,9 +49,10 @@ def fit_candidates(
     candidate_set = CandidateSet.of(found, user_labels)
     if candidate_set is None:
         pool = build_pool(found, [trial for trial in found.trials if trial.is_offered], given)
-        return pool, structure, None, groups[view.sample]
+        return pool, structure, None, None, groups[view.sample]
     competes = [not trial.method.is_supervised for trial in found.trials] + [True] * len(user_labels)
-    probabilities = posterior_probabilities(candidate_set, network, candidate_set.places[competes])
+    log_odds = possible_log_odds(candidate_set, network, candidate_set.places[competes])
+    probabilities = posterior_probabilities(candidate_set, log_odds)
     posterior = Posterior(candidate_set.labels[probabilities > 0], probabilities[probabilities > 0])
     is_open = not (options.methods or options.estimators or user_labels)
     trials = shortlist(found, candidate_set, probabilities, keep_all=not is_open)
@@ -62,4 +69,5 @@ def fit_candidates(
         if is_open:
             trials += trials_with_groups(view, ranked, groups, options.k)
     pool = build_pool(found, trials, given)
-    return pool, structure, ExpectedARI.of(pool, candidate_set, posterior), groups[view.sample]
+    expected_ari = ExpectedARI.of(pool, candidate_set, posterior)
+    return pool, structure, expected_ari, RatedPartitions.of(candidate_set, log_odds), groups[view.sample]

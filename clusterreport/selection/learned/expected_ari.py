@@ -28,10 +28,27 @@ class Posterior:
     probabilities: np.ndarray
 
 
-def posterior_probabilities(rated: CandidateSet, network: Network, competing: np.ndarray) -> np.ndarray:
-    """A probability for each clustering. Only those at the `competing` places get any."""
+@dataclass(frozen=True, eq=False)
+class RatedPartitions:
+    """All partitions of the sample that have any odds, and not only the likeliest. None has noise."""
+
+    labels: np.ndarray
+    log_odds: np.ndarray
+    agreements: np.ndarray  # the ARI of each two
+
+    @classmethod
+    def of(cls, rated: CandidateSet, log_odds: np.ndarray) -> "RatedPartitions":
+        kept = np.flatnonzero(np.isfinite(log_odds))
+        return cls(rated.labels[kept], log_odds[kept], rated.agreements[np.ix_(kept, kept)])
+
+
+def possible_log_odds(rated: CandidateSet, network: Network, competing: np.ndarray) -> np.ndarray:
+    """For each clustering. Only plausible ones at the `competing` places get any odds."""
     is_possible = rated.is_plausible & np.isin(np.arange(len(rated.labels)), competing)
-    log_odds = np.where(is_possible, network.log_odds(rated.inputs), -np.inf)
+    return np.where(is_possible, network.log_odds(rated.inputs), -np.inf)
+
+
+def posterior_probabilities(rated: CandidateSet, log_odds: np.ndarray) -> np.ndarray:
     temperature = _LOW_DIMENSIONAL_TEMPERATURE if rated.is_low_dimensional else _TEMPERATURE
     odds = np.exp((log_odds - log_odds.max()) / temperature)
     odds[np.argsort(-odds, kind="stable")[_MOST_PARTITIONS:]] = 0
