@@ -30,9 +30,8 @@ def take_header(grid: Grid, options: Options) -> None:
     if given != 0 and (survey := survey_header([grid.row(row) for row in rows[:3]])):
         grid.header, grid.labels = survey.names, survey.labels
         grid.headers = as_written(grid.untrimmed_row(rows[0]))
-        grid.decisions.append(
-            Decision(f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}")
-        )
+        effect = f"Read as a survey export, with its header in {grid.place(rows[: survey.height])}"
+        grid.decisions.append(Decision(effect))
         grid.keep(np.arange(rows[survey.height - 1] + 1, len(grid.lines)))
         return
     preview = Preview(grid, rows)

@@ -49,9 +49,7 @@ def trim(grid: Grid, *, keep_empty: bool, keep_lines: bool) -> None:
     _check_widths(grid)
     # Margins, and the empty field after a delimiter at the end of each line.
     columns = zip(grid.header, grid.columns, strict=False)
-    grid.keep_columns(
-        [place for place, (name, each) in enumerate(columns) if name or each.null_count < len(each)]
-    )
+    grid.keep_columns([at for at, (name, each) in enumerate(columns) if name or each.null_count < len(each)])
 
 
 def _drop_repeated_headers(grid: Grid) -> None:
@@ -182,9 +180,8 @@ def _check_widths(grid: Grid) -> None:
             f"{grid.source} has only {counted(grid.fields[short[0]], 'field')} in {grid.place(short[:1])}, "
             f"but {width} columns. {remedy} that line."
         )
-    grid.decisions.append(
-        Decision("The last values are absent, and were read as missing", grid.place(short), changes="value")
-    )
+    effect = "The last values are absent, and were read as missing"
+    grid.decisions.append(Decision(effect, grid.place(short), changes="value"))
 
 
 def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -60,13 +61,10 @@ _NO_RESPONSE = r"(?i)preview|test|spam|^(1|2|8|9|12|17|40)(\.0)?$"
 _WHOLE_QUESTION = ("Response", "Open-Ended Response")
 
 
-@dataclass(frozen=True)
-class SurveyHeader:
-    """`height` is the number of rows that it takes."""
-
+class SurveyHeader(NamedTuple):
     names: list[str]
     labels: list[str]
-    height: int
+    height: int  # the number of rows that it takes
 
 
 def survey_header(rows: list[list[str]]) -> SurveyHeader | None:

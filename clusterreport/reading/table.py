@@ -33,8 +33,6 @@ from clusterreport.values.names import as_written
 from clusterreport.values.units import usual_spelling
 from clusterreport.values.variables import as_text, is_number
 
-__all__ = ["Declared", "Table", "column_names", "read_new_rows", "read_table"]
-
 READING = ("sheet", "encoding", "delimiter", "decimal", "header", "keep_lines")
 _PREVIEW_ROWS = 300
 
@@ -161,11 +159,8 @@ def _from_frame(stored: Stored, options: Options, is_new: bool) -> Table:
     typed = cells.typed(text, options, table.place, is_new=is_new)
     for name, found in durations.items():
         typed.add_numbers(name, found.values, found.unit)
-    if typed.columns:
-        frame = pd.DataFrame(
-            {name: typed.columns.get(name, each) for name, each in frame.items()}, copy=False
-        )
-    table.frame = frame
+    columns = {name: typed.columns.get(name, each) for name, each in frame.items()}
+    table.frame = pd.DataFrame(columns, copy=False) if typed.columns else frame
     return _described(table, typed)
 
 

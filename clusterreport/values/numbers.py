@@ -196,11 +196,11 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     cells = pc.if_else(is_accounting_zero(coded.dictionary), "0", coded.dictionary)
     parts = _parts(cells).take(coded.indices)
     digits = pc.struct_field(parts, "digits")
-    valid = like(digits, _grammar(mark))
+    valid, nothing = like(digits, _grammar(mark)), pa.scalar("", text.type)
 
     def joined(*fields: str) -> pa.Array:
         pieces = [pc.struct_field(parts, name) for name in fields]
-        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*pieces, pa.scalar("", text.type)))
+        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*pieces, nothing))
 
     currencies = _mapped(joined("before", "after"), usual_spelling)
     currency = _commonest(currencies.filter(pc.not_equal(currencies, "")))
@@ -211,12 +211,9 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     units = _mapped(units, usual_spelling)
     valid = valid & ~(like(digits, "[eEiI]") & like(exponents, "e"))
 
-    bare = pc.replace_substring_regex(
-        pc.if_else(valid, digits, None), "[,'’ ]" if mark == "." else "[.'’ ]", ""
-    )
-    bare = pc.binary_join_element_wise(
-        pc.replace_substring(bare, ",", "."), exponents, pa.scalar("", text.type)
-    )
+    separators = "[,'’ ]" if mark == "." else "[.'’ ]"
+    bare = pc.replace_substring_regex(pc.if_else(valid, digits, None), separators, "")
+    bare = pc.binary_join_element_wise(pc.replace_substring(bare, ",", "."), exponents, nothing)
     values = bare.cast(pa.float64()).to_numpy(zero_copy_only=False)
     signs = joined("open", "sign", "inner", "trailing", "close")
     negative = flags(pc.is_in(signs, pa.array(["-", "−", "–", "()"])))

@@ -23,7 +23,8 @@ import pytest
 import clusterreport as cr
 from clusterreport import InputError
 from clusterreport.options import Options
-from clusterreport.reading.table import Declared, column_names
+from clusterreport.reading.metadata import Declared
+from clusterreport.reading.table import column_names
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SHOP = pd.DataFrame(

@@ -46,10 +46,8 @@ def _dialect(head: list[str], given: str | None) -> dict[str, Any]:
     def agreement(delimiter: str) -> float:
         if sum(delimiter in line for line in lines) <= len(lines) / 10:  # a quoted cell may span many lines
             return 0
-        widths = [
-            len(row)
-            for row in csv.reader((line.strip(" \n") for line in lines), delimiter=delimiter, **quoting)
-        ]
+        rows = csv.reader((line.strip(" \n") for line in lines), delimiter=delimiter, **quoting)
+        widths = list(map(len, rows))
         width, count = Counter(widths).most_common(1)[0]
         # A lone column of names or of decimal commas has no such mark in its header.
         is_lone_column = delimiter in ", " and widths[0] == 1 and _is_one_column(lines, delimiter)

@@ -49,9 +49,8 @@ def split_fields(
         raise InputError(f"{source} is empty. Export the data again.")
     columns = pa.concat_tables(tables, promote_options="default").columns
     del tables, table
-    return Grid(
-        source, _joined(columns), np.concatenate(lines), np.concatenate(widths), ends_abruptly=ends_abruptly
-    )
+    starts, counts = np.concatenate(lines), np.concatenate(widths)
+    return Grid(source, _joined(columns), starts, counts, ends_abruptly=ends_abruptly)
 
 
 def tidied(lines: str) -> str:

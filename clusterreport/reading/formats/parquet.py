@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow.parquet import ParquetFile
 
 from clusterreport.errors import InputError
 from clusterreport.files import parts
@@ -21,8 +22,6 @@ _BUFFER = 2**16  # bytes, for each column
 
 def read(path: Path, options: Options, rows: int | None) -> Stored:
     """All rows or, if `rows` is given, just the columns."""
-    from pyarrow.parquet import ParquetFile
-
     check_size(path.name, *shape(path), options)
     tables = []
     for file in parts(path):
@@ -36,8 +35,6 @@ def read(path: Path, options: Options, rows: int | None) -> Stored:
 
 def read_batches(path: Path, size: int) -> Iterator[pd.DataFrame]:
     """All rows, at most `size` at a time, however large the file's row groups are."""
-    from pyarrow.parquet import ParquetFile
-
     for file in parts(path):
         with undamaged(file, "Parquet"), ParquetFile(file, pre_buffer=False, buffer_size=_BUFFER) as part:
             index = _named_range(part.schema_arrow)
@@ -58,8 +55,6 @@ def _named_range(schema: pa.Schema) -> pd.Index | None:
 
 def shape(path: Path) -> tuple[int, int]:
     """The numbers of rows and columns, if the files are parts of one table."""
-    from pyarrow.parquet import ParquetFile
-
     if (path / "_delta_log").is_dir():
         raise InputError(f"{path.name} is a Delta table, whose files include deleted rows. Export it first.")
     files, n_rows, columns = parts(path), 0, []

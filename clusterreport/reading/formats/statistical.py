@@ -63,9 +63,8 @@ def read(kind: str, path: Path, options: Options, rows: int | None) -> Stored:
         load = partial(getattr(pyreadstat, f"read_{kind}"), source, **settings)
         frame, about = load(metadataonly=True, **({"user_missing": True} if kind == "sav" else {}))
         row_bytes = max(about.number_columns, sum(about.variable_storage_width.values()), 1)
-        check_size(
-            path.name, about.number_rows or source.stat().st_size // row_bytes, about.number_columns, options
-        )
+        n_rows = about.number_rows or source.stat().st_size // row_bytes
+        check_size(path.name, n_rows, about.number_columns, options)
         missing = about.missing_ranges
         if rows is None:
             frame, about = load()
@@ -109,9 +108,8 @@ def _first_data_set(path: Path, kind: str, decisions: list[Decision]) -> Iterato
         if len(starts) < 2:
             yield path
             return
-        decisions.append(
-            Decision(f"The file holds {len(starts)} data sets. The first was used", changes="result")
-        )
+        effect = f"The file holds {len(starts)} data sets. The first was used"
+        decisions.append(Decision(effect, changes="result"))
         with TemporaryDirectory(prefix="clusterreport-") as folder:
             Path(folder, path.name).write_bytes(content[: starts[1]])
             yield Path(folder, path.name)
@@ -127,9 +125,8 @@ def _as_displayed(numbers: pd.Series, display: str, program: str) -> Any:
         return np.datetime64(_EPOCHS["SAS"]) + _milliseconds(numbers)  # times of day
     if period := re.match(r"%-?t([mqh])", display):
         months = numbers.where(numbers.abs() < 1e5).to_numpy(float) * _STATA_MONTHS[period[1]]
-        return (np.datetime64(_EPOCHS[program], "M") + months.astype("timedelta64[M]")).astype(
-            "datetime64[s]"
-        )
+        dates = np.datetime64(_EPOCHS[program], "M") + months.astype("timedelta64[M]")
+        return dates.astype("datetime64[s]")
     for pattern, seconds in _DATE_FORMATS[program].items():
         if re.fullmatch(pattern, display):
             return np.datetime64(_EPOCHS[program]) + _milliseconds(numbers * float(seconds))

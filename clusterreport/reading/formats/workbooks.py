@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError, unknown_name
@@ -24,8 +25,6 @@ _FEWEST_TABLE_ROWS = 10
 
 def read(path: Path, options: Options, rows: int | None) -> Grid:
     """All rows of one sheet, or the first `rows`."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     with undamaged(path, "a workbook"), path.open("rb") as file:
         is_ods = "mimetype" in members(path)
         book = CalamineWorkbook.from_filelike(file)
