@@ -39,29 +39,26 @@ class ClusteringPlots:
 
     def __init__(self, explanation: Explanation):
         self._explanation, self._candidate = explanation, explanation.featured
+        self._clusters, self._names = explanation.clusters, explanation.featured.cluster_names
 
     def profile(self, columns: Sequence[str] | str | None = None) -> Figure:
         """A heatmap of how each cluster stands out in each column."""
-        return by_column.profile(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
+        return by_column.profile(self._clusters.profiles, self._names, columns)
 
     def distributions(self, columns: Sequence[str] | str | None = None) -> Figure:
         """The distribution of numeric columns in each cluster."""
-        return by_column.distributions(
-            self._explanation.clusters.profiles, self._candidate.cluster_names, columns
-        )
+        return by_column.distributions(self._clusters.profiles, self._names, columns)
 
     def pairs(self, columns: Sequence[str] | str | None = None) -> Figure:
         """Numeric columns against each other, by cluster."""
-        return by_column.pairs(self._explanation.clusters.profiles, self._candidate.cluster_names, columns)
+        return by_column.pairs(self._clusters.profiles, self._names, columns)
 
     def canonical(self) -> Figure:
         """The clusters on the two axes that set their means farthest apart."""
         name = self._candidate.name
         if name not in self._explanation.canonical:
             raise InputError(f"No axis sets the clusters of {name} apart. Use plot.tsne() to see its rows.")
-        figure = contents.rows_figure(
-            self._explanation, name, *contents.canonical_points(self._explanation, name)
-        )
+        figure = contents.canonical_figure(self._explanation, name)
         return alone(figure, self._title("Canonical discriminant plot"), zoom=1.5)
 
     def tsne(self) -> Figure:
@@ -135,7 +132,7 @@ class StudyPlots:
         method, with_ids = method or methods[0], explanation.evidence.options.show_ids
         tree = contents.tree_of(explanation, method, contents.LEAVES_WHEN_WIDE)
         figure = contents.tree_figure(explanation, tree, FULL, with_ids=with_ids)
-        keys = cluster_keys(featured.cluster_names, range(featured.k))
+        keys = cluster_keys(featured.cluster_names)
         return alone(figure, f"Dendrogram: {method_name(method)}", keys)
 
     def over_k(self, index: str = "overall") -> Figure:

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.geometry.random import generator
@@ -87,9 +86,8 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
         for code in np.flatnonzero(heights.any(axis=1)).tolist():
             half = 0.4 * heights[code] / heights[code].max()
             is_drawn = (half > 0.004) | (half == 0)
-            axes.fill_between(
-                places, code - half, code + half, where=is_drawn, color=colour(code), linewidth=0
-            )
+            low, high = code - half, code + half
+            axes.fill_between(places, low, high, where=is_drawn, color=colour(code), linewidth=0)
         medians = scale.place(profiles.numbers(column).quartiles[:-1, 1])
         axes.plot(medians, range(profiles.k), "o", color="white", mec=INK, mew=0.7, markersize=3.2)
         axes.set_yticks(range(profiles.k), labels if place == 0 else [""] * profiles.k, color=INK)
@@ -138,9 +136,8 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             known = ~np.isnan(points).any(axis=1)
             weights, codes = profiles.weights[known], profiles.codes[known]
             ranges = [x_scale, y_scale]
-            mark_centres(
-                axes, draw_clusters(axes, points[known], weights, codes, ranges, profiles.disclosure)
-            )
+            centres = draw_clusters(axes, points[known], weights, codes, ranges, profiles.disclosure)
+            mark_centres(axes, centres)
             axes.set(xlim=x_scale.limits, ylim=y_scale.limits)
             _ticks(axes.xaxis, x_scale)
             _ticks(axes.yaxis, y_scale)
@@ -185,13 +182,9 @@ def _ticks(axis: Axis, scale: AxisRange) -> None:
         number_ticks(axis, scale.low, scale.high, is_whole=scale.step >= 1)
         return
     powers = 10.0 ** np.arange(math.ceil(math.log10(scale.bend)), math.floor(math.log10(scale.high)) + 1)
-    rounds = (
-        powers[:: math.ceil(len(powers) / 3)]
-        if len(powers) > 2
-        else np.outer([*powers / 10, *powers[-1:]], [1, 3]).ravel()
-    )
-    ticks = np.array(
-        [tick for tick in [0, *rounds] if scale.low <= tick <= scale.high and not 0 < tick < scale.bend]
-    )
-    axis.set_major_locator(FixedLocator(scale.place(ticks).tolist()))
-    axis.set_major_formatter(FixedFormatter([tick_text(tick, scale.high) for tick in ticks]))
+    if len(powers) > 2:
+        rounds = powers[:: math.ceil(len(powers) / 3)]
+    else:
+        rounds = np.outer([*powers / 10, *powers[-1:]], [1, 3]).ravel()
+    ticks = [tick for tick in [0, *rounds] if scale.low <= tick <= scale.high and not 0 < tick < scale.bend]
+    axis.set_ticks(scale.place(np.array(ticks)), [tick_text(tick, scale.high) for tick in ticks])

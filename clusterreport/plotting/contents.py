@@ -42,15 +42,15 @@ def map_figure(explanation: Explanation, name: str) -> Figure:
     return rows_figure(explanation, name, projections.tsne.points, rows=projections.plotted)
 
 
-def canonical_points(explanation: Explanation, name: str) -> tuple[np.ndarray, list[str]]:
-    """The sample on a shown candidate's first two canonical axes, and the names of those."""
+def canonical_figure(explanation: Explanation, name: str) -> Figure:
+    """The sample on a shown candidate's first two canonical axes."""
     result = explanation.canonical[name]
     points = result.scores
     axes = [f"Axis {i} (r = {r:.2f})" for i, r in enumerate(result.correlations[:2], start=1)]
     if points.shape[1] == 1:
         points = np.column_stack([points, generator(0).uniform(size=len(points))])
         axes.append("Random, to spread the rows out")
-    return points, [*axes, "Main direction of what is left"][:2]
+    return rows_figure(explanation, name, points, [*axes, "Main direction of what is left"][:2])
 
 
 def silhouette_figure(explanation: Explanation) -> Figure:

@@ -9,6 +9,8 @@ from clusterreport.plotting.canvas import canvas, shorten, styled
 from clusterreport.plotting.palette import INK, MUTED, colour
 from clusterreport.profiling.dendrogram import MIXED, TruncatedTree
 
+_UPRIGHT = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
+
 
 @styled
 def dendrogram(tree: TruncatedTree, labels: Sequence[str], width: float) -> Figure:
@@ -21,16 +23,8 @@ def dendrogram(tree: TruncatedTree, labels: Sequence[str], width: float) -> Figu
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1, capstyle="projecting"))
     if tree.cut is not None:
         axes.axhline(tree.cut, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
-    under = {
-        "rotation": 90,
-        "rotation_mode": "anchor",
-        "ha": "right",
-        "va": "center",
-        "size": 6.2,
-        "color": MUTED,
-    }
     for x, label in enumerate(labels):
-        axes.text(x, -0.025, label, under, transform=axes.get_xaxis_transform())
+        axes.text(x, -0.025, label, _UPRIGHT, size=6.2, color=MUTED, transform=axes.get_xaxis_transform())
     highest = max(branch.high for branch in tree.branches) or 1
     axes.set(xlim=(-0.9, len(labels) - 0.3), ylim=(0, 1.03 * highest), xticks=[])
     axes.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10])

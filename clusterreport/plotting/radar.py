@@ -44,7 +44,6 @@ def radar(
         room = width / 2 - abs(x) * (radius + 4) if side != "center" else width
         text = name.replace(" ", "\n", 1) if 0.6 * type_size * len(name) > room else name
         lift = 10 if side == "center" or text != name else 5
-        axes.text(
-            x * (radius + 4), y * (radius + lift), text, ha=side, va="center", size=type_size, color=MUTED
-        )
+        place = x * (radius + 4), y * (radius + lift)
+        axes.text(*place, text, ha=side, va="center", size=type_size, color=MUTED)
     return figure

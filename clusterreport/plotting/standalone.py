@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from clusterreport.plotting.canvas import shorten, styled
-from clusterreport.plotting.palette import colour, marker
+from clusterreport.plotting.marks import points_style
 
 # In points.
 _PAD, _TITLE, _KEY_WIDTH, _KEY_HEIGHT, _LETTER = 8, 16, 38, 12, 4.5
@@ -17,11 +17,8 @@ _LONGEST_KEY, _LONGEST_TITLE = 30, 80
 LegendEntry = tuple[str, Line2D]
 
 
-def cluster_keys(names: Sequence[str], styles: Sequence[int] | np.ndarray) -> list[LegendEntry]:
-    return [
-        (name, Line2D([], [], linestyle="", marker=marker(style), color=colour(style), markersize=4.5))
-        for name, style in zip(names, styles, strict=True)
-    ]
+def cluster_keys(names: Sequence[str]) -> list[LegendEntry]:
+    return [(name, Line2D([], [], **points_style(code, 5))) for code, name in enumerate(names)]
 
 
 def line_key(name: str, shade: str, dashes: Any = "solid") -> LegendEntry:

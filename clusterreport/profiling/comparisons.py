@@ -39,10 +39,8 @@ def confusion_matrix(codes: np.ndarray, truth: Labeling, disclosure: Disclosure)
         return None
     counted = disclosure.tally(counts)
     precision, recall = class_scores(counted.rows[:-1])
-    classes = disclosure.rare_unnamed(truth).names
-    return ConfusionMatrix(
-        classes, counted, precision, recall, int((~known).sum()), int((codes[known] < 0).sum())
-    )
+    unknown, noise = int((~known).sum()), int((codes[known] < 0).sum())
+    return ConfusionMatrix(disclosure.rare_unnamed(truth).names, counted, precision, recall, unknown, noise)
 
 
 def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:
@@ -56,14 +54,14 @@ def best_candidates(scores: pd.DataFrame, column: str) -> list[str]:
     return [scores.index[place] for place in np.flatnonzero(values == best)]
 
 
-def aspects_with_ari(scores: pd.DataFrame, ari: str) -> pd.Series:
+def aspects_with_ari(scores: pd.DataFrame) -> pd.Series:
     """Each internal index's rank correlation with ARI over the candidates, taking good values as high."""
     keys = [key for key in PROFILE + CLASSIC if INDEXES[key].across_k and scores[key].notna().all()]
-    table = scores[[*keys, ari]].dropna()
+    table = scores[[*keys, "ari"]].dropna()
     if len(table) < _FEWEST_TO_CORRELATE:
         return pd.Series(dtype=float)
     signs = [1 if INDEXES[key].higher_is_better else -1 for key in keys]
-    return (table.rank().corr()[ari][keys] * signs).dropna().sort_values(ascending=False, kind="stable")
+    return (table.rank().corr()["ari"][keys] * signs).dropna().sort_values(ascending=False, kind="stable")
 
 
 def over_k(pool: Pool, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -104,7 +104,6 @@ def _bars(profiles: Profiles, values: np.ndarray, axis: AxisRange) -> Distributi
         return None
     heights = tally.weights[:-1] * is_shown
     is_drawn = heights.any(axis=0)
-    corners = steps[is_drawn, None] + max(0.42 * axis.step, (axis.high - axis.low) / 100) * np.array(
-        [-1, -1, 1, 1]
-    )
+    half_width = max(0.42 * axis.step, (axis.high - axis.low) / 100)
+    corners = steps[is_drawn, None] + half_width * np.array([-1, -1, 1, 1])
     return Distribution(axis, corners.ravel(), np.kron(heights[:, is_drawn], [0, 1, 1, 0]))

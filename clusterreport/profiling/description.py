@@ -1,7 +1,6 @@
 """What the clusters of one candidate are like."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -18,21 +17,12 @@ from clusterreport.profiling.breakdown import Breakdown
 from clusterreport.profiling.comparisons import ConfusionMatrix, confusion_matrix
 from clusterreport.profiling.profiles import Profiles, shown_categories
 from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
-from clusterreport.profiling.traits import (
-    Sibling,
-    Trait,
-    naming_traits,
-    siblings,
-    surrounds,
-    told_apart,
-    traits_of,
-)
+from clusterreport.profiling.traits import Sibling, Trait, naming_traits, siblings, surrounds, traits_of
 from clusterreport.progress import stage
 from clusterreport.values.labeling import NOISE
 
 _FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
 _PROFILED_CELLS = 4_000_000
-_TELLING_STRENGTH = 0.15
 _MOST_LEVELS_SHOWN = 20  # in a longer list, the rare ones say nothing
 
 
@@ -139,7 +129,7 @@ class Description:
 
     @cached
     def naming_traits(self) -> list[list[Trait]]:
-        return told_apart(naming_traits(self.traits), self.siblings)
+        return naming_traits(self.traits, self.siblings)
 
     @property
     def naming_columns(self) -> set[str]:
@@ -158,10 +148,3 @@ class Description:
     @cached
     def rules(self) -> list[RuleOfThumb | None]:
         return [find_rule(self.profiles, code) for code in range(self.candidate.k)]
-
-
-def telling(profiles: Profiles) -> list[str]:
-    """The clustered columns in which the clusters really differ, most of all first."""
-    return list(
-        takewhile(lambda column: profiles.strength[column] >= _TELLING_STRENGTH, profiles.by_strength)
-    )

@@ -10,7 +10,7 @@ from clusterreport.geometry.threads import computing
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import comparisons
 from clusterreport.profiling.canonical import Canonical
-from clusterreport.profiling.description import Description, telling
+from clusterreport.profiling.description import Description
 from clusterreport.profiling.overlap import Lineage, matching_styles, refinement, splits
 from clusterreport.profiling.projections import Projections
 from clusterreport.selection import policy
@@ -75,10 +75,9 @@ class Explanation:
             overlap = stability.jaccard[np.concatenate(list(parts.values()))].min()
             if overlap >= policy.STABLE_OVERLAP:
                 inside = np.isin(candidate.labels, parts[min(parts)])
-                profiles = self.clusters.profiles_of(
-                    self.pool.sample[inside], candidate.labels[inside], candidate.k
-                )
-                return Finer(candidate.name, parts, overlap, telling(profiles)[:2])
+                rows, codes = self.pool.sample[inside], candidate.labels[inside]
+                profiles = self.clusters.profiles_of(rows, codes, candidate.k)
+                return Finer(candidate.name, parts, overlap, profiles.telling[:2])
         return None
 
     def agreement(self, a: str, b: str) -> float:
@@ -101,9 +100,6 @@ class Explanation:
         leads = (differences * self.choice.weights).dropna().sort_values(ascending=False)
         least = 0.1 * leads.abs().max()
         return list(leads.index[leads > least]), list(leads.index[leads < -least][::-1])
-
-    def aspects_with_ari(self, column: str) -> pd.Series:
-        return comparisons.aspects_with_ari(self.ranking.scores.loc[self.contenders], column)
 
     def splits(self, method: str) -> tuple[list[int], Lineage]:
         """How one method's clusters split at the values of k around the featured one."""

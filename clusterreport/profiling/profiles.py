@@ -19,7 +19,7 @@ from clusterreport.values.variables import to_pandas
 
 _QUARTILES = (0.25, 0.5, 0.75)
 _NOTICEABLE = 0.05  # of the interquartile range
-_FAINT_STRENGTH = 0.05
+_FAINT_STRENGTH, _TELLING_STRENGTH = 0.05, 0.15
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
 
@@ -141,7 +141,24 @@ class Profiles:
 
     @cached_property
     def _ranks(self) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, float]]:
-        return _rank_statistics(self, [name for name in self._arrays if name not in self.categorical])
+        """Cliff's delta and tightness by cluster and numeric column, and strength by column."""
+        names = [name for name in self._arrays if name not in self.categorical]
+        real, counts, sums, squares = table = np.zeros((4, self.k, len(names)))
+        for place, name in enumerate(names):
+            known, ranks = self.known(name), weighted.centred_ranks(self.column(name), self.weights)
+            parts = known, self.weights * known, self.weights * ranks, self.weights * ranks**2
+            table[:, :, place] = [np.bincount(self.codes, part, self.k) for part in parts]
+        total = counts.sum(axis=0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            delta = np.where(counts < total, 2 * sums / (counts * (total - counts)), np.nan)
+            variance = np.maximum(squares / counts - (sums / counts) ** 2, 0)
+            tightness = 1 - np.sqrt(variance / (squares.sum(axis=0) / total))
+            strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
+        # Where one value prevails, a narrow cluster merely has that value.
+        has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
+        tightness[~self.disclosure.allows(real) | has_heap] = 0
+        strengths = dict(zip(names, np.nan_to_num(strength), strict=True))
+        return pd.DataFrame(delta, columns=names), pd.DataFrame(tightness, columns=names), strengths
 
     @property
     def delta(self) -> pd.DataFrame:
@@ -164,12 +181,16 @@ class Profiles:
         """The clustered columns, the most telling first."""
         return [column for column in self.strength.index.tolist() if column in self.features]
 
+    @property
+    def telling(self) -> list[str]:
+        """Those of them in which the clusters really differ."""
+        return [column for column in self.by_strength if self.strength[column] >= _TELLING_STRENGTH]
+
     def crosstab(self, answers: np.ndarray, levels: int, weights: np.ndarray | None = None) -> np.ndarray:
         """The rows, or their weights, by cluster and level. An answer of -1 is missing."""
         width = max(1, levels) + 1
-        return np.bincount(self.codes * width + answers + 1, weights, self.k * width).reshape(-1, width)[
-            :, 1:
-        ]
+        counts = np.bincount(self.codes * width + answers + 1, weights, self.k * width)
+        return counts.reshape(-1, width)[:, 1:]
 
     def tally(self, answers: np.ndarray, levels: int, *, is_coarse: bool = False) -> Tally:
         """The crosstab as it may be shown."""
@@ -247,32 +268,6 @@ def shown_categories(
     """With the categories of too few rows, or of under `least_share` of them, pooled."""
     exact = Labeling(values.codes.astype(np.intp), tuple(values.categories))
     return pd.Categorical(to_pandas(disclosure.rare_pooled(exact, least_share * (values.codes >= 0).sum())))
-
-
-def _rank_statistics(
-    profiles: Profiles, names: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, float]]:
-    """Cliff's delta and tightness by cluster and numeric column, and strength by column."""
-    real, counts, sums, squares = table = np.zeros((4, profiles.k, len(names)))
-    for place, name in enumerate(names):
-        known, weights = profiles.known(name), profiles.weights
-        ranks = weighted.centred_ranks(profiles.column(name), weights)
-        parts = known, weights * known, weights * ranks, weights * ranks**2
-        table[:, :, place] = [np.bincount(profiles.codes, part, profiles.k) for part in parts]
-    total = counts.sum(axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        delta = np.where(counts < total, 2 * sums / (counts * (total - counts)), np.nan)
-        variance = np.maximum(squares / counts - (sums / counts) ** 2, 0)
-        tightness = 1 - np.sqrt(variance / (squares.sum(axis=0) / total))
-        strength = np.nansum(sums**2 / counts, axis=0) / squares.sum(axis=0)
-    # Where one value prevails, a narrow cluster merely has that value.
-    has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
-    tightness[~profiles.disclosure.allows(real) | has_heap] = 0
-    return (
-        pd.DataFrame(delta, columns=names),
-        pd.DataFrame(tightness, columns=names),
-        dict(zip(names, np.nan_to_num(strength), strict=True)),
-    )
 
 
 def _shares(counts: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ _SEARCH_ROWS = 2000
 # In F1: what a further condition must add, and what a rounder threshold may cost.
 _LEAST_GAIN = 0.02
 _ROUNDING_LOSS = 0.004
+Relation = Literal["≤", ">", "=", "≠"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Condition:
     """Never true of a missing value."""
 
     column: str
-    relation: Literal["≤", ">", "=", "≠"]
+    relation: Relation
     value: float | str
 
 
@@ -97,9 +98,8 @@ class _Search:
         sides = [np.flatnonzero((profiles.codes == code) == side) for side in (True, False)]
         picked = [side[:: -(-len(side) // _SEARCH_ROWS)] for side in sides]
         rows = np.concatenate(picked)
-        self.weight = profiles.weights[rows] * np.concatenate(
-            [np.full(len(p), len(s) / len(p)) for s, p in zip(sides, picked, strict=True)]
-        )
+        stands_for = [np.full(len(p), len(s) / len(p)) for s, p in zip(sides, picked, strict=True)]
+        self.weight = profiles.weights[rows] * np.concatenate(stands_for)
         self.inside = self.weight * (profiles.codes[rows] == code)
         self.values = {column: profiles.column(column)[rows] for column in self.columns}
         self.orders: dict[str, np.ndarray] = {}
@@ -110,9 +110,8 @@ class _Search:
                 delta = np.nan_to_num(summary.delta[code])
                 for level in np.argsort(-np.abs(delta))[:_MOST_LEVELS]:
                     if (delta[level] > 0 or len(delta) > 2) and summary.levels[level] != OTHER:
-                        self.levels.append(
-                            Condition(column, "=" if delta[level] > 0 else "≠", summary.levels[level])
-                        )
+                        relation: Relation = "=" if delta[level] > 0 else "≠"
+                        self.levels.append(Condition(column, relation, summary.levels[level]))
             else:
                 self.orders[column] = np.argsort(values)[: (~np.isnan(values)).sum()]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.profiling.profiles import Profiles
-from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
+from clusterreport.profiling.rules_of_thumb import find_rule
 from clusterreport.values.labeling import label_text
 
 
@@ -14,9 +14,7 @@ def profile(profiles: Profiles) -> pd.DataFrame:
     for name in profiles.strength.index:
         if name in profiles.categorical:
             summary = profiles.categories(name)
-            shares = pd.DataFrame(
-                summary.shares[:-1], columns=[f"{name} = {each}" for each in summary.levels]
-            )
+            shares = pd.DataFrame(summary.shares[:-1], columns=summary.levels).add_prefix(f"{name} = ")
             columns.append(shares.loc[:, shares.any()])
         else:
             columns.append(pd.DataFrame({name: profiles.numbers(name).quartiles[:-1, 1]}))
@@ -24,12 +22,9 @@ def profile(profiles: Profiles) -> pd.DataFrame:
 
 
 def rules(profiles: Profiles) -> pd.DataFrame:
-    found = (find_rule(profiles, code) for code in range(profiles.k))
-    rows = [
-        (_as_text(rule), rule.recall, rule.precision) if rule else (None, np.nan, np.nan) for rule in found
-    ]
-    return pd.DataFrame(rows, columns=["rule", "recall", "precision"]).astype({"rule": "str"})
-
-
-def _as_text(rule: RuleOfThumb) -> str:
-    return " and ".join(f"{each.column} {each.relation} {label_text(each.value)}" for each in rule.conditions)
+    table = pd.DataFrame({"rule": None, "recall": np.nan, "precision": np.nan}, range(profiles.k))
+    for code in table.index:
+        if rule := find_rule(profiles, code):
+            tests = (f"{each.column} {each.relation} {label_text(each.value)}" for each in rule.conditions)
+            table.loc[code] = " and ".join(tests), rule.recall, rule.precision
+    return table.astype({"rule": "str"})

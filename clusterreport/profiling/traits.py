@@ -61,6 +61,13 @@ class Trait:
         return {"high": self.value < self.others, "low": self.value > self.others}.get(self.kind, False)
 
 
+class Sibling(NamedTuple):
+    """The cluster that is most like one, and the profiles of just these two, of which it has code 1."""
+
+    code: int
+    pair: Profiles
+
+
 def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> list[Trait]:
     """What most sets a cluster apart, among the clustered columns or among the others.
 
@@ -117,8 +124,11 @@ def _sides_of(values: np.ndarray, median: float, *, is_high: bool) -> list[tuple
     return [("<", values < median), ("≤", values <= median)]
 
 
-def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
-    """For each cluster its first trait, then those that best tell it from clusters which share that."""
+def naming_traits(traits: list[list[Trait]], nearest: list[Sibling | None]) -> list[list[Trait]]:
+    """For each cluster its first trait, then those that best tell it from clusters which share that.
+
+    A further one is added wherever these would fit the cluster's sibling nearly as well.
+    """
     gists = [{trait.gist for trait in own} for own in traits]
     names = []
     for code, own in enumerate(traits):
@@ -133,7 +143,10 @@ def naming_traits(traits: list[list[Trait]]) -> list[list[Trait]]:
             chosen.append(best)
         names.append(chosen)
     _grade_namesakes(names)
-    return names
+    return [
+        _told_from(name, names[sibling.code], sibling) if name and sibling else name
+        for name, sibling in zip(names, nearest, strict=True)
+    ]
 
 
 def _grade_namesakes(names: list[list[Trait]]) -> None:
@@ -152,13 +165,6 @@ def _grade_namesakes(names: list[list[Trait]]) -> None:
             name[place] = replace(name[place], degree="very")
 
 
-class Sibling(NamedTuple):
-    """The cluster that is most like one, and the profiles of just these two, of which it has code 1."""
-
-    code: int
-    pair: Profiles
-
-
 def siblings(profiles: Profiles) -> list[Sibling | None]:
     """By mean ranks and shares in the clustered columns. Of two clusters, neither has one."""
     columns = profiles.by_strength[:_MOST_COLUMNS_COMPARED]
@@ -167,26 +173,16 @@ def siblings(profiles: Profiles) -> list[Sibling | None]:
         return [None] * profiles.k
     # Cliff's delta times the share of the other rows is twice the mean rank's distance from the middle.
     rest = 1 - np.bincount(profiles.codes, profiles.weights, profiles.k) / profiles.weights.sum()
-    places = np.column_stack(
-        [
-            profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.delta[c] * rest
-            for c in columns
-        ]
-    )
-    distances = squareform(pdist(np.nan_to_num(places)))
+    places = [
+        profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.delta[c] * rest
+        for c in columns
+    ]
+    distances = squareform(pdist(np.nan_to_num(np.column_stack(places))))
     distances[:, ~is_shown] = np.inf
     np.fill_diagonal(distances, np.inf)
     return [
         Sibling(nearest, profiles.among(code, nearest, columns)) if is_shown[code] else None
         for code, nearest in enumerate(distances.argmin(axis=1).tolist())
-    ]
-
-
-def told_apart(names: list[list[Trait]], nearest: list[Sibling | None]) -> list[list[Trait]]:
-    """The names, with a further trait wherever one would fit the cluster's sibling nearly as well."""
-    return [
-        name if sibling is None or not name else _told_from(name, names[sibling.code], sibling)
-        for name, sibling in zip(names, nearest, strict=True)
     ]
 
 

@@ -3,7 +3,7 @@
 Few rows are drawn, so the gradient is summed over all pairs: in vector lanes that is quicker than a tree.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,7 @@ _MOMENTUM = 0.8
 _LONGEST_STEP = 5
 
 
-@dataclass(frozen=True)
-class Map:
+class Map(NamedTuple):
     points: np.ndarray
     perplexity: float
 

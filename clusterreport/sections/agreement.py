@@ -13,7 +13,7 @@ from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import badge, join, strong
 from clusterreport.phrases import counted
 from clusterreport.plotting.palette import heat
-from clusterreport.profiling.comparisons import best_candidates
+from clusterreport.profiling.comparisons import aspects_with_ari, best_candidates
 from clusterreport.sections.wording.candidates import candidate_label, index_name
 from clusterreport.sections.wording.cluster_names import cluster_label, noun
 from clusterreport.sections.wording.index_tables import score_notes, score_rows
@@ -159,9 +159,8 @@ def _indexes(study: StudyView, suffix: str) -> list[Any]:
 def _aspects(study: StudyView) -> list[Any]:
     if not study.data.truths:
         return []
-    truth = next(iter(study.data.truths))
-    correlations = study.aspects_with_ari("ari")
-    contenders = study.contenders
+    truth, contenders = next(iter(study.data.truths)), study.contenders
+    correlations = aspects_with_ari(study.scores.loc[contenders])
     if correlations.empty or not study.scores.loc[contenders, "ari"].max() >= _FAIR_MATCH:
         return []
     sides = {

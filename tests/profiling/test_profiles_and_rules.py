@@ -122,7 +122,7 @@ def test_pooled_rare_levels_describe_no_cluster():
 
 def test_bands_of_one_column_get_different_names():
     profiles = profiles_of(pd.DataFrame({"x": np.arange(120.0)}), np.repeat(range(4), 30))
-    names = naming_traits([traits_of(profiles, code) for code in range(4)])
+    names = naming_traits([traits_of(profiles, code) for code in range(4)], [None] * 4)
     assert [f"{name[0].degree} {name[0].kind}".strip() for name in names] == [
         "very low",
         "low",

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, precision_recall_fscore_support
 from clusterreport.disclosure.control import DEFAULT
 from clusterreport.plotting.palette import colour, marker
 from clusterreport.profiling import projections
-from clusterreport.profiling.comparisons import confusion_matrix
+from clusterreport.profiling.comparisons import aspects_with_ari, confusion_matrix
 from clusterreport.sections.page_one.answer import headline
 from clusterreport.sections.wording.candidates import objection
 
@@ -57,7 +57,7 @@ def test_agreement_and_class_scores_match_scikit_learn(penguins_page):
 
 def test_aspects_are_rank_correlations_with_good_values_high(penguins_study):
     scores = penguins_study.scores.drop("species")
-    aspects = penguins_study.view.aspects_with_ari("ari")
+    aspects = aspects_with_ari(scores)
     assert aspects["gamma"] == pytest.approx(scores.gamma.corr(scores.ari, method="spearman"))
     assert aspects["davies_bouldin"] == pytest.approx(
         -scores.davies_bouldin.corr(scores.ari, method="spearman")

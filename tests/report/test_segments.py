@@ -20,7 +20,7 @@ from clusterreport.profiling import significance, weighted
 from clusterreport.profiling.amounts import is_amount
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
-from clusterreport.profiling.traits import naming_traits, siblings, told_apart, traits_of
+from clusterreport.profiling.traits import naming_traits, siblings, traits_of
 from clusterreport.sections.brief import the_brief
 from clusterreport.sections.page_one.cluster_table import largest
 from clusterreport.sections.page_one.outcomes import differences_remain
@@ -215,8 +215,8 @@ def test_a_name_says_what_parts_a_cluster_from_its_sibling():
     frame = pd.DataFrame(rng.normal(8 * (codes < 2), size=(5, 360)).T).add_prefix("v")
     frame["kids"] = rng.normal(np.array([2, -2, 0])[codes])
     profiles = Profiles(frame, codes, 3, set(frame))
-    plain = naming_traits([[t for t in traits_of(profiles, code) if t.column != "kids"] for code in range(3)])
-    names = told_apart(plain, siblings(profiles))
+    traits = [[t for t in traits_of(profiles, code) if t.column != "kids"] for code in range(3)]
+    plain, names = naming_traits(traits, [None] * 3), naming_traits(traits, siblings(profiles))
     assert [(name[-1].column, name[-1].kind, name[-1].than) for name in names[:2]] == [
         ("kids", "high", 1),
         ("kids", "low", 0),

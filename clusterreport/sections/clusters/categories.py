@@ -68,14 +68,11 @@ def _spread(column: str, summary: Categories) -> Panel:
     levels = [level for level in np.argsort(-totals, kind="stable") if tally.is_common[level]]
     rows: list[list[Any]] = []
     for level in levels[:_MOST_LEVELS]:
-        *weights, whole = tally.weights[:, level]
-        parts = (
-            Bar(weight / whole, colour(code))
-            for code, weight in enumerate(weights)
-            if weight and tally.marks[code, level] != FEW
-        )
+        shares = tally.weights[:-1, level] / tally.weights[-1, level]
+        drawn = np.flatnonzero((shares > 0) & (tally.marks[:-1, level] != FEW))
+        parts = tuple(Bar(shares[code], colour(code)) for code in drawn.tolist())
         total = as_count(totals[level], ABOUT if tally.marks[-1, level] else "")
-        rows.append([summary.levels[level], Cell(stack=tuple(parts)), total])
+        rows.append([summary.levels[level], Cell(stack=parts), total])
     rarer = len(levels) - len(rows)
     return panel(
         join(column, " ", muted(f"· purity {_purity(summary)}")),

@@ -52,11 +52,8 @@ def under(name: Cell, rows: Iterable[list[Cell]]) -> list[list[Cell]]:
 
 def size_line(study: StudyView) -> list[Cell]:
     sizes = study.clusters.weighted_sizes
-    return [
-        Cell("Size"),
-        Cell("Share of rows"),
-        *(Cell(as_share(s / sizes.sum())) for s in [*sizes, sizes.sum()]),
-    ]
+    shares = np.append(sizes / sizes.sum(), 1)
+    return [Cell("Size"), Cell("Share of rows"), *(Cell(as_share(share)) for share in shares)]
 
 
 def full_profile(study: StudyView) -> list[Any]:
@@ -86,16 +83,15 @@ def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
         if len(rows) + len(statistics) > room:
             continue
         has_medians = not clustered and column not in study.data.scales
-        own = under(
-            Cell(label(study, column)),
-            lines(study, statistics, with_index, medians=has_medians, is_brief=True),
-        )
+        figures = lines(study, statistics, with_index, medians=has_medians, is_brief=True)
+        own = under(Cell(label(study, column)), figures)
         if len(rows) + len(own) <= room:
             rows, shown, listed = rows + own, shown + 1, listed + statistics
     if not shown:
         return []
     header, legend = across(study)
     more = counted(len(columns) - shown, "further column")
+    in_workbook = join("The workbook (", code("--formats xlsx"), f") has {more}.")
     profile = table(["Column", "Measure", *header, "All rows"], rows, density="profile")
     return [
         Heading(title, 3),
@@ -109,9 +105,7 @@ def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
             f"A dash stands for a figure that would rest on {study.data.disclosure.too_few()}."
             if any(np.isnan(each.values).any() for each in listed)
             else None,
-            join("The workbook (", code("--formats xlsx"), f") has {more}.")
-            if shown < len(columns)
-            else None,
+            in_workbook if shown < len(columns) else None,
         ),
     ]
 

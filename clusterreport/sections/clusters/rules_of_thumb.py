@@ -24,16 +24,11 @@ def rules_of_thumb(study: StudyView) -> list[Any]:
     is_first_listing = study.featured.k > MOST_CLUSTERS_LISTED or not study.chosen
     rows: list[list[Any]] = []
     for code, rule in enumerate(study.clusters.rules):
-        text = (
-            conditions(study, rule)
-            if rule
-            else muted("Too few rows" if is_too_few(study, code) else "No short rule fits")
-        )
+        reason = muted("Too few rows" if is_too_few(study, code) else "No short rule fits")
         name = short_name(study, code) if is_first_listing else ""
+        text = Cell(conditions(study, rule) if rule else reason, name)
         accuracy = accuracy_of(rule) if rule else [as_share(np.nan)] * 2
-        rows.append(
-            [cluster_label(study, code), Cell(text, name), as_count(study.clusters.sizes[code]), *accuracy]
-        )
+        rows.append([cluster_label(study, code), text, as_count(study.clusters.sizes[code]), *accuracy])
     header = [what.capitalize(), "Rule", "Rows", "Finds", "Right"]
     rules = table(header, rows, density="compact" if is_first_listing else "")
     return [

@@ -31,12 +31,10 @@ _MOST_CLUSTERS_WITH_RANGES = 6
 
 def clusters_section(study: StudyView) -> Section:
     """The featured clustering in the data's own columns and units."""
-    rows = sampled(study, len(study.clusters.profiled))
+    rows, noise = sampled(study, len(study.clusters.profiled)), study.clusters.noise
     notes = [
         f"Typical values, rules and purity come from {rows}." if rows else None,
-        f"This section leaves out the noise ({counted(study.clusters.noise, 'row')})."
-        if study.clusters.noise
-        else None,
+        f"This section leaves out the noise ({counted(noise, 'row')})." if noise else None,
         on_weights(study),
     ]
     return Section(
@@ -62,6 +60,7 @@ def _profile(study: StudyView) -> list[Any]:
     columns = _shown_columns(study, _MOST_COLUMNS_ACROSS if is_tall else _MOST_COLUMNS)
     names, legend = ([cluster_label(study, code) for code in range(k)], None) if is_tall else across(study)
     with_ranges = k <= _MOST_CLUSTERS_WITH_RANGES and len(fit(_grid(study, columns, names, True))) == 1
+    has_tiny_cluster = disclosure.is_few(profiles.sizes).any()
     total, grid = len(profiles.strength), _grid(study, columns, names, with_ranges)
     return [
         Heading("Typical values", 3),
@@ -83,9 +82,7 @@ def _profile(study: StudyView) -> list[Any]:
             if profiles.categorical & set(columns)
             else None,
             f"Difference is the share of a column’s variation that lies between {what}s.",
-            f"Values of {disclosure.too_few()} are withheld."
-            if disclosure.is_few(profiles.sizes).any()
-            else None,
+            f"Values of {disclosure.too_few()} are withheld." if has_tiny_cluster else None,
             on_marks(study, grid),
         ),
     ]
@@ -97,10 +94,8 @@ def _grid(study: StudyView, columns: list[str], names: list[Span], with_ranges: 
     tops: list[Text] = [*names, "All rows"]
     grid = [[Cell("Column"), *(Cell(top, width=width) for top in tops), Cell("Difference")]]
     for column in columns:
-        strength = study.clusters.profiles.strength[column]
-        difference = (
-            Cell(as_share(strength), bar=Bar(strength)) if with_ranges else Cell(as_share(strength), shade=0)
-        )
+        share = as_share(strength := study.clusters.profiles.strength[column])
+        difference = Cell(share, bar=Bar(strength)) if with_ranges else Cell(share, shade=0)
         grid.append([*_line(study, column, with_ranges), difference])
     if k > MOST_CLUSTERS_LISTED:
         grid = [list(row) for row in zip(*grid, strict=True)]
@@ -148,40 +143,19 @@ def _typical(study: StudyView, column: str, code: int, with_range: bool) -> Cell
 
 def _geometry(study: StudyView) -> list[Any]:
     """With only dissimilarities, clusters can be described only by those."""
-    rows: list[list[Text]] = [
-        [
-            cluster_label(study, code),
-            as_count(size),
-            as_score(c.silhouette),
-            *(_distance(study, size, value) for value in (c.diameter, c.gap, c.separation)),
-        ]
-        for code, (size, c) in enumerate(
-            zip(
-                study.clusters.sizes,
-                study.evidence.by_cluster(study.featured.name).itertuples(),
-                strict=True,
-            )
-        )
-    ]
+    disclosure, rows = study.data.disclosure, list[list[Text]]()
+    for code, c in enumerate(study.evidence.by_cluster(study.featured.name).itertuples()):
+        size = study.clusters.sizes[code]
+        distances = [c.diameter, c.gap, c.separation] if disclosure.allows(size) else [np.nan] * 3
+        shown = (Number(disclosure.distance(each)) for each in distances)
+        rows.append([cluster_label(study, code), as_count(size), as_score(c.silhouette), *shown])
     sample = sampled(study, len(study.pool.sample))
-    header = [
-        noun(study).capitalize(),
-        "Rows",
-        "Silhouette",
-        "Diameter",
-        "Widest gap inside",
-        "Distance to others",
-    ]
+    measures = ["Silhouette", "Diameter", "Widest gap inside", "Distance to others"]
     return [
         hint(
             "The input has dissimilarities but no columns to describe. A group stands apart when its "
             "distance to the others exceeds the widest gap inside it."
         ),
-        table(header, rows),
+        table([noun(study).capitalize(), "Rows", *measures], rows),
         footnote(f"All but the sizes come from {sample}." if sample else None),
     ]
-
-
-def _distance(study: StudyView, rows: int, distance: float) -> Number:
-    disclosure = study.data.disclosure
-    return Number(disclosure.distance(distance) if disclosure.allows(rows) else np.nan)

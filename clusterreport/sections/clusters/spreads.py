@@ -19,11 +19,8 @@ _MOST_IN_TWO_ROWS = 4  # clusters
 
 def _scales(study: StudyView, most: int) -> dict[str, AxisRange]:
     profiles = study.clusters.profiles
-    return (
-        profiles.axis_ranges(most)
-        if profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= FEWEST_DRAWN
-        else {}
-    )
+    can_be_drawn = profiles.k <= MOST_CLUSTERS_LISTED and len(profiles.codes) >= FEWEST_DRAWN
+    return profiles.axis_ranges(most) if can_be_drawn else {}
 
 
 def distributions(study: StudyView) -> list[Any]:

@@ -16,7 +16,6 @@ from clusterreport.plotting.columns import stacked
 from clusterreport.plotting.palette import colour
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.density import distribution
-from clusterreport.profiling.description import telling
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.page_one.keep_in_mind import is_crowded
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
@@ -186,7 +185,7 @@ def at_a_glance(study: StudyView) -> list[Any]:
     if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
         return []
     profiles = study.clusters.profiles
-    columns = telling(profiles) if len(profiles.codes) >= FEWEST_DRAWN else []
+    columns = profiles.telling if len(profiles.codes) >= FEWEST_DRAWN else []
     found = profiles.axis_ranges(3, columns) if columns else {}
     if not found:
         view = overview(study)

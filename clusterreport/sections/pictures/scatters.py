@@ -25,9 +25,8 @@ def on_regions(study: StudyView) -> str:
     """How to read a picture of the rows in a plane."""
     if study.data.disclosure.is_exact:
         return f"Each point is a row, up to {MOST_POINTS:,} at random."
-    return (
-        f"An outline holds about {HELD[0]:.0%} of a {noun(study)}’s rows, and the darker part {HELD[1]:.0%}."
-    )
+    outer, inner = HELD
+    return f"An outline holds about {outer:.0%} of a {noun(study)}’s rows, and the darker part {inner:.0%}."
 
 
 def overview(study: StudyView) -> list[Any]:
@@ -41,10 +40,8 @@ def overview(study: StudyView) -> list[Any]:
     else:
         chart = _map(study, name)
         text = "near those that resemble them (a t-SNE map)"
-    return [
-        hint(f"The rows are placed {text}.", on_regions(study)),
-        Panels([panel("", chart)], is_centred=True),
-    ]
+    lead = hint(f"The rows are placed {text}.", on_regions(study))
+    return [lead, Panels([panel("", chart)], is_centred=True)]
 
 
 def _chart(study: StudyView, name: str, kind: str, figure: Figure) -> Chart:
@@ -126,20 +123,16 @@ def canonical_plots(study: StudyView) -> list[Any]:
 
 
 def _canonical(study: StudyView, name: str) -> list[Any]:
-    projections = study.projections
-    result = study.canonical[name]
-    points, axes = contents.canonical_points(study, name)
-    lines = []
-    for direction, loadings in zip(("Across:", "Up:"), projections.loadings(result), strict=False):
+    lines, by_axis = [], study.projections.loadings(study.canonical[name])
+    for direction, loadings in zip(("Across:", "Up:"), by_axis, strict=False):
         listed = [
-            f"{quoted(study, name)}\u00a0({fixed(r, sign='+')})" for name, r in loadings.iloc[:3].items()
+            f"{quoted(study, each)}\u00a0({fixed(r, sign='+')})" for each, r in loadings.head(3).items()
         ]
         while len(listed) > 1 and len(", ".join(listed)) > _LOADINGS_LINE:
             listed.pop()
         if listed:
             lines.append(footnote(strong(direction), ", ".join(listed)))
-    figure = contents.rows_figure(study, name, points, axes)
-    return [_chart(study, name, "Canonical discriminant plot", figure), lines]
+    return [_chart(study, name, "Canonical discriminant plot", contents.canonical_figure(study, name)), lines]
 
 
 def _canonical_notes(study: StudyView) -> Paragraph | None:

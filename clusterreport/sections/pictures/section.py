@@ -51,7 +51,7 @@ def _dendrograms(study: StudyView) -> list[Any]:
         drawn = counted(min(leaves, pool.space.n), "leaf", "leaves")
         alt = f"Dendrogram of {method_name(method)} with {drawn}."
         figures.append(panel(caption, Chart(figure, alt, is_wide)))
-    rows = sampled(study, pool.space.n)
+    rows, is_exact = sampled(study, pool.space.n), study.data.disclosure.is_exact
     return [
         Heading("Dendrograms", 3),
         hint(
@@ -62,9 +62,7 @@ def _dendrograms(study: StudyView) -> list[Any]:
         footnote(
             "Only the top branches are drawn, with their numbers of rows." if is_cut_short else None,
             f"A branch has the colour of the described {noun(study)} that holds nine tenths of its rows.",
-            None
-            if study.data.disclosure.is_exact
-            else "Heights are rounded, most of all for small branches.",
+            None if is_exact else "Heights are rounded, most of all for small branches.",
             "The cophenetic correlation is 1 if the tree keeps all distances.",
             f"The trees hold {rows}." if rows else None,
         ),
