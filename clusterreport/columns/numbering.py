@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from clusterreport.values.numbers import EXACT_INTEGERS
+
 _FEWEST_VALUES = 8  # in which a pattern can show
 _SHORTEST_RATING, _LONGEST_RATING = 5, 11  # points
 _LONG = 1000
@@ -24,7 +26,8 @@ def is_numbering(numbers: np.ndarray) -> bool:
         return True
     if len(values) <= _LONGEST_RATING:
         return False
-    could_be_drawn = len(numbers) >= _FEWEST_TO_LOOK_EVEN and (values[0] == 1 or values[-1] >= _LONG)
+    are_enough = len(numbers) >= _FEWEST_TO_LOOK_EVEN or values[0] >= EXACT_INTEGERS  # no amount is so long
+    could_be_drawn = are_enough and (values[0] == 1 or values[-1] >= _LONG)
     return (could_be_drawn and is_evenly_spread(numbers)) or _recur_erratically(values, counts)
 
 
