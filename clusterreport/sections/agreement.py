@@ -1,15 +1,15 @@
 """How far the clusterings agree with each other and with known classes."""
 
-import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clusterreport.disclosure.counts import ABOUT, FEW, Tally
 from clusterreport.exhibits.blocks import Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_score, as_share
 from clusterreport.exhibits.section import Section
-from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import badge, join, strong
 from clusterreport.phrases import counted
 from clusterreport.plotting.palette import heat
@@ -42,18 +42,13 @@ def agreement_section(study: StudyView) -> Section:
 
 def _with_classes(study: StudyView) -> list[Any]:
     truths = list(study.data.truths)
-    body: list[Any] = [
-        [
-            Heading(f"With the known classes in {truth}", 3),
-            _confusion(study, truth),
-            _indexes(study, f":{truth}" if position else ""),
-        ]
-        for position, truth in enumerate(truths[:_MOST_TRUTHS])
-    ]
-    if more := len(truths[_MOST_TRUTHS:]):
-        body.append(
-            footnote(f"scores.csv has the indexes for {counted(more, 'further column')} of known classes.")
-        )
+    body: list[Any] = []
+    for position, truth in enumerate(truths[:_MOST_TRUTHS]):
+        heading = Heading(f"With the known classes in {truth}", 3)
+        body += [heading, _confusion(study, truth), _indexes(study, f":{truth}" if position else "")]
+    if more := truths[_MOST_TRUTHS:]:
+        columns = counted(len(more), "further column")
+        body.append(footnote(f"scores.csv has the indexes for {columns} of known classes."))
     return body
 
 
@@ -129,11 +124,9 @@ def _count(tally: Tally, code: int, level: int) -> Cell:
     rows, mark = tally.rows[code, level], tally.marks[code, level]
     if mark == FEW:
         return Cell(as_count(tally.min_count, FEW), shade=0)
-    return (
-        Cell(as_count(rows, ABOUT if mark else ""), shade=tally.shares[code, level])
-        if rows
-        else Cell(shade=0)
-    )
+    if not rows:
+        return Cell(shade=0)
+    return Cell(as_count(rows, ABOUT if mark else ""), shade=tally.shares[code, level])
 
 
 def _indexes(study: StudyView, suffix: str) -> list[Any]:
@@ -142,10 +135,7 @@ def _indexes(study: StudyView, suffix: str) -> list[Any]:
     names = list(dict.fromkeys([*(c.name for c in study.shown), *user_labels, *closest]))
     columns = [key + suffix for key in _EXTERNAL]
     rows: list[list[Any]] = [
-        [
-            join(candidate_label(study, name), badge("closest of all") if name in closest else None),
-            *cells,
-        ]
+        [join(candidate_label(study, name), badge("closest of all") if name in closest else None), *cells]
         for name, cells in zip(names, score_rows(study, names, columns), strict=True)
     ]
     header = [key.upper() if len(key) <= 3 else index_name(key) for key in _EXTERNAL]
@@ -167,24 +157,7 @@ def _aspects(study: StudyView) -> list[Any]:
         "Go with a close match": correlations[correlations > 0],
         "Go against it": correlations[correlations < 0][::-1],
     }
-    halves = [
-        panel(
-            caption,
-            table(
-                ["Index", "Rank correlation with ARI"],
-                [
-                    [
-                        index_name(key),
-                        Cell(as_score(r, signed=True), bar=Bar(abs(r), heat(math.copysign(1, r)))),
-                    ]
-                    for key, r in side[:_ASPECTS_LISTED].items()
-                ],
-                density="compact",
-            ),
-        )
-        for caption, side in sides.items()
-        if len(side)
-    ]
+    halves = [panel(caption, _correlations(side)) for caption, side in sides.items() if len(side)]
     return [
         Heading(f"Which qualities go with matching {truth}", 3),
         hint(
@@ -193,3 +166,11 @@ def _aspects(study: StudyView) -> list[Any]:
         ),
         panels(halves),
     ]
+
+
+def _correlations(found: pd.Series) -> TableBlock | None:
+    rows: list[list[Any]] = [
+        [index_name(key), Cell(as_score(r, signed=True), bar=Bar(abs(r), heat(np.sign(r))))]
+        for key, r in found[:_ASPECTS_LISTED].items()
+    ]
+    return table(["Index", "Rank correlation with ARI"], rows, density="compact")

@@ -75,14 +75,10 @@ def _flows(result: Prediction) -> list[Any]:
     flows = result.flows
     kept = flows.index.isin([*flows.index[:_MOST_FLOWS], result.chosen]) | (flows["method"] == "global")
     best, left_out = flows["loss"].min(), counted((~kept).sum(), "approach", "approaches")
-    rows: list[list[Text]] = [
-        [
-            join(strong(title), badge("chosen")) if title == result.chosen else title,
-            _loss(flow.loss, best),
-            _loss(flow.se, best),
-        ]
-        for title, flow in flows[kept].iterrows()
-    ]
+    rows: list[list[Text]] = []
+    for title, flow in flows[kept].iterrows():
+        name = join(strong(title), badge("chosen")) if title == result.chosen else title
+        rows.append([name, _loss(flow.loss, best), _loss(flow.se, best)])
     return [
         Heading("Cross-validation", 3),
         hint(f"{_METRICS[result.metric]}, so lower is better."),
@@ -124,20 +120,13 @@ def _holdout(result: Prediction, most_common: float | None) -> list[Any]:
 
 
 def _clusters(result: Prediction, disclosure: Disclosure) -> list[Any]:
-    rows: list[list[Text]] = [
-        [
-            str(name),
-            as_count(c.train_rows),
-            as_count(c.holdout_rows),
-            c.outcome if disclosure.allows(c.train_rows) else "Too few rows",
-            "Its own" if c.own_model else "Shared",
-            *(
-                _loss(loss if disclosure.allows(c.holdout_rows) else math.nan, result.flows["loss"].min())
-                for loss in (c.loss, c.global_loss)
-            ),
-        ]
-        for name, c in result.clusters.iterrows()
-    ]
+    best, rows = result.flows["loss"].min(), list[list[Text]]()
+    for name, c in result.clusters.iterrows():
+        sizes = as_count(c.train_rows), as_count(c.holdout_rows)
+        outcome = c.outcome if disclosure.allows(c.train_rows) else "Too few rows"
+        losses = [c.loss, c.global_loss] if disclosure.allows(c.holdout_rows) else [math.nan] * 2
+        model = "Its own" if c.own_model else "Shared"
+        rows.append([str(name), *sizes, outcome, model, *(_loss(loss, best) for loss in losses)])
     header = ["Group", "Training rows", "Rows set aside", result.target, "Model", capitalised(result.metric)]
     return [
         Heading("The chosen approach’s groups", 3),

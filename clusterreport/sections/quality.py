@@ -89,9 +89,8 @@ def _leaderboard(study: StudyView) -> list[Any]:
     low, high = overall[study.choice.eligible or names].min(), overall[names].max()
     lengths = (overall.fillna(low) - low) / (high - low) if high > low else overall.notna().astype(float)
     rows: list[list[Any]] = []
-    for name, *facts, cells in zip(
-        names, *evidence.values(), score_rows(study, names, keys, shade=True), strict=True
-    ):
+    indexes = score_rows(study, names, keys, shade=True)
+    for name, *facts, cells in zip(names, *evidence.values(), indexes, strict=True):
         fault = ineligibility(study, name)
         label = candidate_label(study, name)
         title = Cell(strong(label) if name in study.verdict.finalists else label, fault)

@@ -113,7 +113,8 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
         return Section()
     indexes = [index for key, index in INDEXES.items() if key in results.profile]
     aims = list(dict.fromkeys(index.aim for index in indexes))
-    halves = aims[: len(aims) // 2], aims[len(aims) // 2 :]  # one table would be split in mid-aim
+    middle = len(aims) // 2  # one table would be split in mid-aim
+    halves = [[index for index in indexes if index.aim in half] for half in (aims[:middle], aims[middle:])]
     return Section(
         Heading("What each method is good at"),
         hint(
@@ -121,11 +122,7 @@ def methods_by_aspect(results: Benchmark | None) -> Section:
             "counts, eligible or not, calibrated against others with as many clusters. "
             f"{HIGH_SHADE.capitalize()} is a strength, {LOW_SHADE} a weakness."
         ),
-        (
-            _aspect_table(results, [index for index in indexes if index.aim in half])
-            for half in halves
-            if half
-        ),
+        [_aspect_table(results, half) for half in halves if half],
         Heading("The aspects", 3),
         table(["Aspect", "Reading"], ([index.name, index.reading] for index in indexes), density="compact"),
     )

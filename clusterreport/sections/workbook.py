@@ -52,9 +52,8 @@ def _sizes(study: StudyView) -> list[Any]:
     }
     if weights is not None:
         is_shown = study.data.disclosure.allows(description.sizes)
-        columns["Weighted rows"] = [
-            as_score(size, 1) for size in np.where(is_shown, description.weighted_sizes, np.nan)
-        ]
+        sizes = np.where(is_shown, description.weighted_sizes, np.nan)
+        columns["Weighted rows"] = [as_score(size, 1) for size in sizes]
         columns["Effective rows"] = [
             as_score(effective_rows(weights[description.codes == code]), 1) if is_shown[code] else ""
             for code in codes
@@ -147,16 +146,14 @@ def _significance(study: StudyView) -> list[Any]:
         return Cell(shown, sign=study.clusters.breakdown.direction(statistic, code))
 
     tests = sum(int(np.isfinite(p).sum()) for p in corrected.values())
+    tested = {statistic for statistic, p in corrected.items() if np.isfinite(p).any()}
+    is_exact = study.data.disclosure.is_exact
     return [
-        _by_column(
-            study, lambda each: each in corrected and bool(np.isfinite(corrected[each]).any()), p_value
-        ),
+        _by_column(study, lambda statistic: statistic in tested, p_value),
         hint(
             f"Two-sided p-values of each {noun(study)} against the others, after Holm’s correction for "
             f"{tests:,} tests. A blank has too few rows for a test.",
-            None
-            if study.data.disclosure.is_exact
-            else "A line of the profile that has <, > or ≈ gets only bounds here.",
+            None if is_exact else "A line of the profile that has <, > or ≈ gets only bounds here.",
         ),
     ]
 

@@ -53,23 +53,17 @@ def by_bic(study: StudyView) -> list[str]:
 def criteria(study: StudyView) -> list[Any]:
     found, featured = _by_components(study), study.featured
     marked = study.pool.mixtures.get(featured.name, {}).get("components", featured.k)
-    figures = []
+    figures, best = [], found[list(_CRITERIA)].idxmin()
     for key in _CRITERIA:
         figure = curves(found[[key]], {key: LINES[0]}, marked, HALF)
-        alt = f"{key.upper()} from 1 to {found.index[-1]} components; lowest at {found[key].idxmin()}."
+        alt = f"{key.upper()} from 1 to {found.index[-1]} components; lowest at {best[key]}."
         figures.append(panel(key.upper(), Chart(figure, alt)))
-    rows: list[list[Any]] = [
-        [
-            str(k),
-            capitalised(FORMS[row.covariance]) if k != 1 else "A single cloud",
-            *(
-                Cell(as_score(row[key], 1), emphasis="best" if k == found[key].idxmin() else "")
-                for key in _CRITERIA
-            ),
-            muted(remark) if (remark := ineligibility(study, row.candidate)) else "",
-        ]
-        for k, row in found.iterrows()
-    ]
+    rows: list[list[Any]] = []
+    for k, row in found.iterrows():
+        form = capitalised(FORMS[row.covariance]) if k != 1 else "A single cloud"
+        values = (Cell(as_score(row[key], 1), emphasis="best" if k == best[key] else "") for key in _CRITERIA)
+        remark = ineligibility(study, row.candidate)
+        rows.append([str(k), form, *values, muted(remark) if remark else ""])
     sample = sampled(study, study.pool.space.n)
     return [
         Heading("BIC and ICL of the Gaussian mixtures", 3),

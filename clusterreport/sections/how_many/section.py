@@ -48,15 +48,10 @@ def _tests(study: StudyView) -> list[Any]:
     structure = study.structure
     if not structure.tests:
         return []
-    rows: list[list[Text]] = [
-        [
-            test.name,
-            test.finding,
-            as_score(test.z, 1),
-            muted("None") if test.level == "none" else strong(test.level.capitalize()),
-        ]
-        for test in structure.tests
-    ]
+    rows: list[list[Text]] = []
+    for test in structure.tests:
+        sign = muted("None") if test.level == "none" else strong(test.level.capitalize())
+        rows.append([test.name, test.finding, as_score(test.z, 1), sign])
     return [
         Heading("Are there groups at all?", 3),
         hint(

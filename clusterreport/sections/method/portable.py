@@ -26,11 +26,8 @@ def new_rows(study: StudyView) -> list[Any]:
         portable = study.chosen.portable
     except InputError as error:
         return [heading, paragraph(own, " ", str(error))]
-    return [
-        heading,
-        paragraph(own, " ", _portable_rule(model, portable)),
-        _short_forms(study, study.chosen, portable),
-    ]
+    rules = paragraph(own, " ", _portable_rule(model, portable))
+    return [heading, rules, _short_forms(study, study.chosen, portable)]
 
 
 def _own_rule(study: StudyView, model: Model) -> str:
@@ -66,13 +63,8 @@ def _short_forms(study: StudyView, chosen: Clustering, portable: Model) -> list[
     for columns, agreement in chosen.short_forms:
         added = (quoted(study, column) for column in columns[earlier:])
         is_used = len(columns) == len(portable.preparation.encoders)
-        rows.append(
-            [
-                f"{len(columns):,}",
-                join(listing(added, len(columns)), badge("stored") if is_used else None),
-                Cell(as_share(agreement), bar=Bar(agreement)),
-            ]
-        )
+        adding = join(listing(added, len(columns)), badge("stored") if is_used else None)
+        rows.append([f"{len(columns):,}", adding, Cell(as_share(agreement), bar=Bar(agreement))])
         earlier = len(columns)
     if not rows:
         return []

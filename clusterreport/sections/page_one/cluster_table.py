@@ -67,12 +67,8 @@ def cluster_table(study: StudyView) -> list[Any]:
             overlap = stability.jaccard[code]
             row.append(Cell(stability_grade(overlap), join(as_share(overlap), "\u00a0overlap")))
         rows.append([*row, *(outcome_cell(study, outcome, code) for outcome in held_out)])
-    header: list[Any] = [
-        what.capitalize(),
-        "What sets it apart",
-        "Size",
-        *(["Stability"] if stability else []),
-    ]
+    header: list[Any] = [what.capitalize(), "What sets it apart", "Size"]
+    header += ["Stability"] if stability else []
     header += map(outcome_header, held_out)
     if noise := study.clusters.noise:
         text = Cell(strong("Noise"), f"Rows that fit no {what}; labels.csv gives them −1.")
@@ -82,23 +78,19 @@ def cluster_table(study: StudyView) -> list[Any]:
     traits = [trait for code in listed for trait in _listed_traits(study, code)]
     medians = [each.column for each in traits if each.kind in ("high", "low") and not _top_two(study, each)]
     is_rough = any(study.clusters.profiles.numbers(column).is_rough for column in medians)
-    blur_matters = (
-        held_out or study.data.disclosure.is_few(_NOTICEABLE_BLUR * study.clusters.sizes[listed]).any()
-    )
+    has_small_cluster = study.data.disclosure.is_few(_NOTICEABLE_BLUR * study.clusters.sizes[listed]).any()
+    has_ranges = any(trait.is_spread for trait in traits)
+    has_arrows = any(isinstance(cell, Cell) and cell.sign for row in rows for cell in row)
     cards = table(header, rows, density="cards")
     return [
         cards,
         footnote(
             f"These are the {len(listed)} largest of {best.k} {what}s." if len(listed) < best.k else None,
             f"Values are {'rounded ' if is_rough else ''}medians." if medians else None,
-            "A range holds the middle half of the rows."
-            if any(trait.is_spread for trait in traits)
-            else None,
+            "A range holds the middle half of the rows." if has_ranges else None,
             on_ratings(study, (_top_two(study, trait) for trait in traits)),
-            on_significance(study)
-            if any(isinstance(c, Cell) and c.sign for row in rows for c in row)
-            else None,
-            on_marks(study, cards) if blur_matters else None,
+            on_significance(study) if has_arrows else None,
+            on_marks(study, cards) if held_out or has_small_cluster else None,
             on_weights(study),
             on_overlap(study) if stability else None,
             "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
@@ -191,15 +183,11 @@ def at_a_glance(study: StudyView) -> list[Any]:
         view = overview(study)
         return [Heading("At a glance", 3), view] if view else []
     per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
-    figures = [
-        panel(
-            join(label(study, column), muted(" · log scale") if axis.bend else None),
-            Chart(
-                stacked(distribution(profiles, column, axis), width), f"Distribution of {column}, by {what}."
-            ),
-        )
-        for column, axis in found.items()
-    ]
+    figures = []
+    for column, axis in found.items():
+        figure = stacked(distribution(profiles, column, axis), width)
+        caption = join(label(study, column), muted(" · log scale") if axis.bend else None)
+        figures.append(panel(caption, Chart(figure, f"Distribution of {column}, by {what}.")))
     return [
         Heading("At a glance", 3),
         hint(f"How many rows lie at each value, stacked by {what}, in the columns that differ most."),

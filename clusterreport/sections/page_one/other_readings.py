@@ -40,15 +40,10 @@ def readings(study: StudyView) -> list[Any]:
         ]
         for each in study.shown
     ]
-    header: list[Any] = [
-        Cell("Clustering", width=34),
-        Cell("Reading", fit="wide"),
-        Cell("How they nest", width=16),
-        "Agreement",
-    ]
+    header = [Cell("Clustering", width=34), Cell("Reading", fit="wide"), Cell("How they nest", width=16)]
     return [
         Heading("Other readings", 3),
-        table([*header, overall_of(study).label], rows, density="compact"),
+        table([*header, "Agreement", overall_of(study).label], rows, density="compact"),
         footnote(
             "The others are less likely to be the real groups, but may suit another level of detail."
             if study.choice.basis == "expected_ari" and not study.overrules
@@ -86,12 +81,9 @@ def _remark(study: StudyView, rival: Candidate) -> str:
     if finer and finer.name == rival.name:
         overlap = "full" if finer.overlap == 1 else f"at least {percent(min(finer.overlap, 0.99))}"
         whose = "They" if len(finer.parts) == 1 else f"Those of {clusters_named(study, [min(finer.parts)])}"
-        columns = (
-            f" {whose} differ most in {listing(quoted(study, column) for column in finer.columns)}."
-            if finer.columns
-            else ""
-        )
-        return f"The parts come back in refits ({overlap} overlap).{columns}"
+        columns = listing(quoted(study, column) for column in finer.columns)
+        differences = f" {whose} differ most in {columns}." if columns else ""
+        return f"The parts come back in refits ({overlap} overlap).{differences}"
     if trade := trade_off(*study.against(rival.name, study.featured.name)):
         return sentence(trade)
     noise = (rival.labels == NOISE).mean()

@@ -54,15 +54,12 @@ def _outcome(study: StudyView, column: str) -> Outcome | None:
         label, values = f"Median {name}", [measure(numbers, median) for median in numbers.quartiles[:, 1]]
     else:
         named = sum(level != OTHER for level in profiles.categories(column).levels)
-        has_rates = named == 2 or (
-            2 < named <= _MOST_LEVELS and not match_with(study, column) >= PARTIAL_MATCH
-        )
+        is_matched = match_with(study, column) >= PARTIAL_MATCH
+        has_rates = named == 2 or (2 < named <= _MOST_LEVELS and not is_matched)
         if not has_rates or (rate := headline_of(study, column)) is None:
             return None
-        label, values = (
-            f"{name} = {rate.level}",
-            [value_of(study, rate, code) for code in range(profiles.k + 1)],
-        )
+        label = f"{name} = {rate.level}"
+        values = [value_of(study, rate, code) for code in range(profiles.k + 1)]
     *by_cluster, overall = values
     is_blank = np.isnan([each.value for each in by_cluster]).all()
     return None if is_blank else Outcome(column, label, by_cluster, overall, rate)
@@ -90,9 +87,8 @@ def as_fact(study: StudyView, outcome: Outcome) -> Fact:
 
 
 def _range(outcome: Outcome) -> str:
-    known = sorted(
-        (each for each in outcome.by_cluster if not np.isnan(each.value)), key=lambda each: each.value
-    )
+    known = [each for each in outcome.by_cluster if not np.isnan(each.value)]
+    known.sort(key=lambda each: each.value)
     return " to ".join(dict.fromkeys(map(str, (known[0], known[-1]))))
 
 

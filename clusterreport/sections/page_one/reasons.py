@@ -88,9 +88,8 @@ def trade_off(better: list[str], worse: list[str]) -> str:
         "better": [quality for quality in gains if quality not in losses],
         "worse": [quality for quality in losses if quality not in gains],
     }
-    return ", but ".join(
-        f"{side} on {listing(qualities[:2])}" for side, qualities in sides.items() if qualities
-    )
+    phrases = [f"{side} on {listing(qualities[:2])}" for side, qualities in sides.items() if qualities]
+    return ", but ".join(phrases)
 
 
 def passed_over(study: StudyView) -> list[str]:
@@ -111,11 +110,9 @@ def _higher_scores(study: StudyView) -> Paragraph | None:
     for place, (cause, names) in enumerate(by_objection.items()):
         if place >= _MOST_OBJECTIONS:
             rest += names
-        elif len(names) == 1:
-            texts.append(f"{mention(study, names[0])} scores higher, but {cause}.")
         else:
-            others = listing(names[1:], 6)
-            texts.append(f"{mention(study, names[0])} scores higher, but {cause}; likewise {others}.")
+            likewise = f"; likewise {listing(names[1:], 6)}" if len(names) > 1 else ""
+            texts.append(f"{mention(study, names[0])} scores higher, but {cause}{likewise}.")
     if rest:
         causes = dict.fromkeys(_FAULTS.get(study.choice.faults[name].kind, "another limit") for name in rest)
         texts.append(f"Also out, for {listing(causes, last='or')}: {listing(rest, 6)}.")

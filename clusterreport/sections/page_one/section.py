@@ -60,6 +60,5 @@ def in_short(study: StudyView) -> Exhibit:
 def _prediction(study: StudyView) -> Paragraph | None:
     if not study.prediction:
         return None
-    return paragraph(
-        strong("Prediction. "), join(finding(study.prediction), differences_remain(study), between=" ")
-    )
+    text = join(finding(study.prediction), differences_remain(study), between=" ")
+    return paragraph(strong("Prediction. "), text)

@@ -1,12 +1,4 @@
-"""Ranges, grades and sentences as a reader expects them."""
-
-from clusterreport.exhibits.formats import Number
-from clusterreport.exhibits.text import Text, join
-
-
-def span(low: Number, high: Number) -> Text:
-    """A range of two numbers. A dash beside a minus sign would be misread."""
-    return low if str(low) == str(high) else join(low, " to " if low.value < 0 else "–", high)
+"""Grades and sentences as a reader expects them."""
 
 
 def grade(value: float, words: dict[float, str], otherwise: str) -> str:

@@ -37,9 +37,8 @@ def name_of(study: StudyView, statistic: Statistic, *, is_brief: bool = False) -
         return "Top two" if is_brief else f"Top two: {_top_answers(study, statistic.column)}"
     if scale and statistic.kind == "mean":
         low, high = (f"{point:g}" for point in (scale.points[0], scale.points[-1]))
-        return (
-            f"Mean ({low} to {high}{f', {low} is highest' if is_reversed(study, statistic.column) else ''})"
-        )
+        reversal = f", {low} is highest" if is_reversed(study, statistic.column) else ""
+        return f"Mean ({low} to {high}{reversal})"
     if statistic.kind == "off":
         return f"{statistic.level} (of all answers)"
     return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)

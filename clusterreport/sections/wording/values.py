@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from clusterreport.exhibits.formats import Format, Number
-from clusterreport.exhibits.text import Text
+from clusterreport.exhibits.text import Text, join
 from clusterreport.profiling.profiles import Numbers
-from clusterreport.sections.wording.sentences import span
 from clusterreport.study_view import StudyView
 
 _LONGEST_LABEL = 100  # letters
@@ -36,9 +35,8 @@ def is_reversed(study: StudyView, column: str) -> bool:
 def measure(column: Numbers, value: float, digits: int | None = None) -> Number:
     """A value of one of the data's columns."""
     decimals = None if digits else column.decimals
-    return Number(
-        value, Format("significant", digits or column.digits, decimals, grouped=not column.could_be_years)
-    )
+    form = Format("significant", digits or column.digits, decimals, grouped=not column.could_be_years)
+    return Number(value, form)
 
 
 def answer(study: StudyView, column: str, value: float) -> Text:
@@ -52,6 +50,7 @@ def answer(study: StudyView, column: str, value: float) -> Text:
 def middle_half(study: StudyView, column: str, code: int) -> Text:
     quartiles = study.clusters.profiles.numbers(column).quartiles[code, [0, 2]]
     low, high = (answer(study, column, value) for value in quartiles)
-    if isinstance(low, Number) and isinstance(high, Number):
-        return span(low, high)
-    return low if low == high else f"{low} to {high}"
+    if str(low) == str(high):
+        return low
+    is_plain_range = isinstance(low, Number) and not low.value < 0  # a dash beside a minus would be misread
+    return join(low, "–" if is_plain_range else " to ", high)

@@ -27,18 +27,11 @@ def other_views(study: StudyView, names: Iterable[str]) -> list[View]:
     return [view for key, view in views.items() if key != study.pool.view.key]
 
 
-def _columns(study: StudyView, view: View) -> tuple[list[str], list[str]]:
-    """Those that it uses and those that it leaves out, in the table's order."""
-    used = {encoder.name for encoder in view.preparation.encoders}
-    every = [encoder.name for encoder in study.data.preparation.encoders]
-    return (
-        [quoted(study, name) for name in every if name in used],
-        [quoted(study, name) for name in every if name not in used],
-    )
-
-
 def _choice_of_columns(study: StudyView, view: View, most: int) -> str:
-    used, idle = _columns(study, view)
+    own = {encoder.name for encoder in view.preparation.encoders}
+    every = [encoder.name for encoder in study.data.preparation.encoders]
+    used = [quoted(study, name) for name in every if name in own]
+    idle = [quoted(study, name) for name in every if name not in own]
     if not idle:
         return ""
     shows = "shows" if len(idle) == 1 else "show"
@@ -50,15 +43,11 @@ def _choice_of_columns(study: StudyView, view: View, most: int) -> str:
 
 def where_found(study: StudyView) -> list[str]:
     """Sentences on the featured candidate's view, unless that is the prepared columns."""
-    return [
-        text
-        for view in other_views(study, [study.featured.name])
-        for text in (
-            f"The clustering was found on {view.title}"
-            + ("." if view.key in view.title else f" (“{view.key}”)."),
-            _choice_of_columns(study, view, 6),
-        )
-    ]
+    view = study.featured.view
+    if view.key == study.pool.view.key:
+        return []
+    key = "" if view.key in view.title else f" (“{view.key}”)"
+    return [f"The clustering was found on {view.title}{key}.", _choice_of_columns(study, view, 6)]
 
 
 def views_note(study: StudyView, names: Sequence[str], beyond: Sequence[str] = ()) -> str | None:
@@ -76,14 +65,10 @@ def views_note(study: StudyView, names: Sequence[str], beyond: Sequence[str] = (
 
 
 def views_table(study: StudyView) -> list[Any]:
-    views = other_views(study, study.candidates)
-    rows = [
-        [
-            view.key,
-            f"{sentence(view.title)} {_PURPOSES.get(view.key, '')} {_choice_of_columns(study, view, 24)}",
-        ]
-        for view in views
-    ]
+    rows = []
+    for view in other_views(study, study.candidates):
+        columns = _choice_of_columns(study, view, 24)
+        rows.append([view.key, f"{sentence(view.title)} {_PURPOSES.get(view.key, '')} {columns}"])
     lead = hint(
         "Groups may show in another view of the table. Each candidate assigns new rows in its own view, but "
         "all are scored and drawn on the prepared columns."
