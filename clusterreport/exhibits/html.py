@@ -50,9 +50,8 @@ def as_output(blocks: Iterable[Block]) -> tuple[str, dict[str, Any]]:
     parts = [fragment.pop("html") for fragment in facts]
     # The last two classes stop Jupyter from reading "$5 to $9" as a formula.
     html = _BREAK.join(['<div class="cr tex2jax_ignore mathjax_ignore">', *parts, "</div>"]) if parts else ""
-    return html, {
-        _METADATA_KEY: [{key: value for key, value in fragment.items() if value} for fragment in facts]
-    }
+    given = [{key: value for key, value in fragment.items() if value} for fragment in facts]
+    return html, {_METADATA_KEY: given}
 
 
 def fragments_of(output: dict[str, Any]) -> list[Fragment] | None:

@@ -77,9 +77,8 @@ def score_dataset(data: Dataset, options: Options) -> pd.DataFrame:
     user_labels = {name: labeling.codes[rows] for name, labeling in data.user_labels.items()}
     truths = {name: labeling.codes[rows] for name, labeling in data.truths.items()}
     keys = _keys(None, has_truth=bool(truths))
-    return _with_reasons(
-        score_clusterings(View.as_asked(data, rows).space, user_labels, keys, options, truths)
-    )
+    space = View.as_asked(data, rows).space
+    return _with_reasons(score_clusterings(space, user_labels, keys, options, truths))
 
 
 def _with_reasons(scores: Scores) -> pd.DataFrame:

@@ -16,6 +16,6 @@ def genie(task: Task) -> list[Fit]:
     rows = np.flatnonzero(tree.parents != np.arange(n))
     rows = rows[np.argsort(tree.edges[rows], kind="stable")]
     ends, merged = np.array([rows, tree.parents[rows]]), np.empty(n - 1, dtype=np.intp)
-    merge_evenly(ends, _MOST_GINI, ends.copy(), np.ones(n, dtype=np.intp), merged)
+    merge_evenly(ends.copy(), _MOST_GINI, np.ones(n, dtype=np.intp), merged)
     forests = (sparse.coo_array((np.ones(n - k), ends[:, merged[: n - k]]), (n, n)) for k in task.ks)
     return [Fit(connected_components(forest, directed=False)[1]) for forest in forests]

@@ -95,13 +95,11 @@ def move_nodes(
 
 
 @kernel
-def merge_evenly(
-    ends: np.ndarray, most_gini: float, owners: np.ndarray, sizes: np.ndarray, merged: np.ndarray
-) -> None:
-    """Record in `merged` the order in which a spanning tree's edges (`ends`, shortest first) are used.
+def merge_evenly(owners: np.ndarray, most_gini: float, sizes: np.ndarray, merged: np.ndarray) -> None:
+    """Record in `merged` the order in which a spanning tree's edges are used.
 
     While the cluster sizes' Gini index exceeds `most_gini`, a smallest cluster must take part.
-    `owners` is a copy of `ends`, and `sizes` starts at 1.
+    `owners` starts as the ends of the edges, shortest first, and `sizes` at 1.
     """
     n = len(sizes)
     differences, smallest = 0, 1

@@ -51,10 +51,9 @@ def predict(
     target = matching([str(options.target)], table.frame.columns)[0]
     if METRICS[options.metric].is_given:
         return Prediction(target, "A dissimilarity matrix has no columns to predict from.")
+    cases = np.arange(len(table.frame)) if data is None else cases_of(data)
     try:
-        return _study(
-            table, target, options, like, np.arange(len(table.frame)) if data is None else cases_of(data)
-        )
+        return _study(table, target, options, like, cases)
     except InputError as error:
         return Prediction(target, str(error))
 
@@ -72,9 +71,8 @@ def _study(
 
     train, holdout = split(cases, options.seed)
     declared = declared_codes(options, table.frame.columns).get(target)
-    outcome, reader = _outcome(
-        replace(table, frame=table.frame[[target]]).take(train), target, options, declared
-    )
+    targets = replace(table, frame=table.frame[[target]]).take(train)
+    outcome, reader = _outcome(targets, target, options, declared)
     (train, y), (holdout, y_holdout) = (_known(table, rows, reader) for rows in (train, holdout))
     n_known = len(train) + len(holdout)
     if len(train) < _FEWEST_TRAINING_ROWS or len(holdout) < _FEWEST_HOLDOUT_ROWS:
@@ -148,9 +146,8 @@ def _outcome(
             f"'{target}' has {len(values.names):,} classes, and at most {_MOST_CLASSES} can be predicted. "
             "Group them, or name it in --numeric if it is a number."
         )
-    reader = CategoryEncoder(
-        target, value_labels=training.value_labels.get(target, {}), missing_codes=missing
-    )
+    value_labels = training.value_labels.get(target, {})
+    reader = CategoryEncoder(target, value_labels=value_labels, missing_codes=missing)
     reader = reader.fit(values, FitSettings("gower", "none"))
     return CategoryTarget(reader.levels), Preparation("gower", "none", [reader])
 

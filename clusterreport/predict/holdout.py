@@ -51,9 +51,8 @@ def judge(
 
 
 def _estimate(observed_then_draws: np.ndarray) -> Estimate:
-    return Estimate(
-        float(observed_then_draws[0]), *np.quantile(observed_then_draws[1:], [0.025, 0.975]).tolist()
-    )
+    observed, *draws = observed_then_draws.tolist()
+    return Estimate(observed, *np.quantile(draws, [0.025, 0.975]).tolist())
 
 
 def wilson(hits: float, n: int) -> Estimate:

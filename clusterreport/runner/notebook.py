@@ -106,10 +106,8 @@ def execute(
     tagged = [position for position, cell in enumerate(notebook.cells) if "parameters" in _tags(cell)]
     start = tagged[0] + 1 if tagged else 0
     helpers = "import clusterreport.runner.hidden_cells as _inside"
-    notebook.cells[start:start] = [
-        _cell("", _PARAMETERS),
-        _cell(f"{helpers}\n_inside.relay_stages()\n{first}", _HIDDEN),
-    ]
+    opening = _cell(f"{helpers}\n_inside.relay_stages()\n{first}", _HIDDEN)
+    notebook.cells[start:start] = [_cell("", _PARAMETERS), opening]
     notebook.cells.append(_cell(f"{helpers}\n{last}\n_inside.finish({str(scratch)!r})", _HIDDEN))
     execution = Execution(notebook)
     try:

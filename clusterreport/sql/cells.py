@@ -32,9 +32,8 @@ def number(steps: QuerySteps, cell: Name, codes: Iterable[float]) -> Read:
 
     finite = [code for code in codes if np.isfinite(code)]
     is_code = [(sql.among(double(), finite), None)] if finite else []
-    value = steps.let(
-        "number", sql.case([*is_code, (sql.at_least(LARGEST, sql.call(exp.Abs, double())), double())])
-    )
+    is_finite = sql.at_least(LARGEST, sql.call(exp.Abs, double()))
+    value = steps.let("number", sql.case([*is_code, (is_finite, double())]))
     unreadable = None
     if key == "sqlite":  # it takes any text for 0
         unreadable = sql.negated(sql.equal(double(), cell))

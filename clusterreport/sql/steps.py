@@ -67,11 +67,10 @@ class QuerySteps:
     def _alongside(self, table: exp.Table, result: exp.Expr) -> exp.Select:
         """Each step adds columns to the table, and the last one drops them all."""
         self._check_width(len(self._step_of))
-        steps, alias = [], table.args["alias"]
+        steps = []
         for step, made in sorted(self._steps.items()):
             steps.append(_named(self._title(step), _select([exp.Star(), *_aliased(made)], table)))
-            table = _table(self._title(step))
-            table.set("alias", alias.copy())
+            table = exp.table_(self._title(step), alias=f"{self._prefix}row")
         return _select([exp.Star(except_=[term(Name(name)) for name in self._step_of]), result], table, steps)
 
     def _by_row(self, result: exp.Expr) -> exp.Select:
@@ -80,12 +79,12 @@ class QuerySteps:
         for place, made in sorted(self._steps.items(), reverse=True):
             passed_on = sorted(needed - made.keys())
             self._check_width(len(passed_on) + len(made))
-            source = _table(self._title(place - 1)) if place > 1 else None
+            source = exp.table_(self._title(place - 1)) if place > 1 else None
             needed = {*passed_on, *_names_in(made.values())}
             step = _select([*(term(Name(name)) for name in passed_on), *_aliased(made)], source)
             # An offset keeps the planner from pasting each step into the next, which multiplies the work.
             steps.append(_named(self._title(place), step.limit(1, copy=False).offset(0, copy=False)))
-        return _select([result], _table(self._title(len(self._steps))), steps[::-1])
+        return _select([result], exp.table_(self._title(len(self._steps))), steps[::-1])
 
     def _check_width(self, columns: int) -> None:
         if columns > self.dialect.most_columns:
@@ -101,10 +100,6 @@ def _names_in(values: Iterable[exp.Expr]) -> set[str]:
 
 def _aliased(made: dict[str, exp.Expr]) -> list[exp.Expr]:
     return [exp.Alias(this=value, alias=exp.to_identifier(name)) for name, value in made.items()]
-
-
-def _table(name: str) -> exp.Table:
-    return exp.Table(this=exp.to_identifier(name))
 
 
 def _named(name: str, select: exp.Select) -> exp.CTE:

@@ -23,8 +23,10 @@ class Name(NamedTuple):
 Term = exp.Expr | Name | float | int | str
 
 
-def term(value: Term) -> exp.Expr:
+def term(value: Term | None) -> exp.Expr:
     """A float has an exponent, without which some databases would take it for a decimal."""
+    if value is None:
+        return exp.Null()
     if isinstance(value, Name):
         table = None if value.table is None else exp.to_identifier(value.table)
         return exp.Column(this=exp.to_identifier(value.column, quoted=table is not None), table=table)
@@ -93,10 +95,7 @@ def or_else(value: Term, otherwise: Term) -> exp.Expr:
 
 
 def case(branches: Iterable[tuple[Term, Term | None]], otherwise: Term | None = None) -> exp.Expr:
-    """None is NULL."""
-    ifs = [
-        exp.If(this=term(test), true=exp.Null() if then is None else term(then)) for test, then in branches
-    ]
+    ifs = [exp.If(this=term(test), true=term(then)) for test, then in branches]
     default = None if otherwise is None else term(otherwise)
     return exp.Case(ifs=ifs, default=default) if ifs else default or exp.Null()
 
@@ -106,9 +105,8 @@ def one_if(test: Term) -> exp.Expr:
 
 
 def lookup(key: Name, keys: Iterable[int], values: Iterable[float]) -> exp.Expr:
-    return as_double(
-        case(((equal(key, k), value) for k, value in zip(keys, values, strict=True) if value), 0.0)
-    )
+    branches = ((equal(key, k), value) for k, value in zip(keys, values, strict=True) if value)
+    return as_double(case(branches, 0.0))
 
 
 def _grouped(values: Iterable[Term], combine: Callable[[list[exp.Expr]], exp.Expr]) -> exp.Expr:

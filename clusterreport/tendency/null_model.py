@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtri, ndtri
+from scipy.stats import rankdata
 
 _MATCHING_ROUNDS = 4
 _MATCHING_ROWS = 4000
@@ -24,7 +25,7 @@ class Copula:
     def fit(cls, columns: np.ndarray, rng: np.random.Generator) -> "Copula":
         n, p = columns.shape
         orders = np.argsort(columns, axis=0, kind="stable")
-        scores = np.column_stack([_normal_scores(column) for column in columns.T])
+        scores = ndtri((rankdata(columns, axis=0) - 0.5) / n)
         wanted = latent = _correlations(scores)
         # Ties weaken a correlation, so the latent one is raised until draws show the data's.
         repeats = -(-_MATCHING_ROWS // n)
@@ -56,11 +57,6 @@ def _row_spread(columns: np.ndarray, scores: np.ndarray, correlations: np.ndarra
     expected = np.ptp(np.log(chdtri(used.sum(), 1 - _INNER)))
     excess = (span**2 - expected**2) / np.ptp(ndtri(_INNER)) ** 2
     return float(_UNSQUEEZE * np.sqrt(max(0, excess)) / 2)
-
-
-def _normal_scores(column: np.ndarray) -> np.ndarray:
-    _, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
-    return ndtri((np.cumsum(counts) - counts / 2) / len(column))[inverse]
 
 
 def _correlations(columns: np.ndarray) -> np.ndarray:

@@ -61,9 +61,8 @@ def structure_of(
 def _verdict(results: list[TestResult], rows: int, draws: int) -> Structure:
     best = strongest(results)
     finding = f"The rows clump no more than {CHANCE}." if best.level == "none" else best.finding
-    return Structure(
-        best.level, finding.replace(f"than {CHANCE}.", f"than in {_NULL}."), results, rows, draws
-    )
+    reason = finding.replace(f"than {CHANCE}.", f"than in {_NULL}.")
+    return Structure(best.level, reason, results, rows, draws)
 
 
 def _results(

@@ -62,9 +62,8 @@ def _html_fragments(html: str) -> list[Fragment]:
         parts = []
         for part in _split(table):
             is_short = _lines(part) <= MOST_LINES_KEPT_TOGETHER
-            parts.append(
-                soup.new_tag("div", attrs={"class": "scroll own keep" if is_short else "scroll own"})
-            )
+            classes = "scroll own keep" if is_short else "scroll own"
+            parts.append(soup.new_tag("div", attrs={"class": classes}))
             parts[-1].append(part)
         table.replace_with(*parts)
     return [fragment for node in soup for fragment in _fragments(node)]
