@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.catalog.indexes import PROFILE
-from clusterreport.catalog.limits import MAX_K, MAX_MATRIX_ROWS, MIN_COUNT
+from clusterreport.catalog.limits import MAX_COLUMN_WEIGHT, MAX_K, MAX_MATRIX_ROWS, MIN_COUNT
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.catalog.writers import WRITERS
@@ -30,6 +30,32 @@ def _as_weights(value: Any) -> Any:
         return value or {}
     pairs = [part.partition("=") for part in _as_list(value)]
     return {name.strip(): weight if equals else 1 for name, equals, weight in pairs}
+
+
+def _as_column_weights(value: Any) -> dict[str, float]:
+    """A name may hold an equals sign, but only in a mapping a comma."""
+    if isinstance(value, str):
+        pairs = [part.rpartition("=")[::2] if "=" in part else (part, "") for part in _as_list(value)]
+    elif hasattr(value, "items"):
+        pairs = list(value.items())
+    else:
+        pairs = [(name, "") for name in _as_list(value)]
+    weights: dict[str, float] = {}
+    for key, given in pairs:
+        name = str(key).strip()
+        try:
+            weight = float(given)
+        except (TypeError, ValueError):
+            raise InputError(f"--column-weights has no number for '{name}'. Write price=3,age=0.5.") from None
+        if not 1 / MAX_COLUMN_WEIGHT <= weight <= MAX_COLUMN_WEIGHT:
+            raise InputError(
+                f"'{name}' cannot have the weight {weight:g}. Give one from {1 / MAX_COLUMN_WEIGHT:g} to "
+                f"{MAX_COLUMN_WEIGHT}, or leave the column out of the clustering with --describe."
+            )
+        if name in weights:
+            raise InputError(f"--column-weights names '{name}' twice. Give it one weight.")
+        weights[name] = weight
+    return weights
 
 
 def _as_codes(value: Any) -> Any:
@@ -207,6 +233,9 @@ class Options(BaseModel):
         default="levels",
         description="Cluster each row's values, its mix (shares), or its pattern around its own mean.",
     )
+    column_weights: Annotated[dict[str, float], BeforeValidator(_as_column_weights)] = Field(
+        default={}, description="How many times each column counts, as price=3,age=0.5 (globs allowed)."
+    )
     metric: str = Field(
         default="euclidean", description="The dissimilarity; precomputed says that DATA is a matrix."
     )
@@ -311,6 +340,8 @@ class Options(BaseModel):
                 raise InputError(f"The method '{method}' needs an outcome. Name its column with --target.")
         if self.short_form and METRICS[self.metric].is_given:
             raise InputError("A dissimilarity matrix has no columns to pick from. Leave out --short-form.")
+        if self.column_weights and METRICS[self.metric].is_given:
+            raise InputError("A dissimilarity matrix has no columns to weight. Leave out --column-weights.")
         if self.short_form and self.rows != "levels":
             raise InputError(f"--rows {self.rows} needs all of a row's columns. Leave out --short-form.")
         if METRICS[self.metric].needs_regions and self.region_distances is None:

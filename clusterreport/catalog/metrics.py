@@ -17,7 +17,7 @@ class Dissimilarity:
 
     @property
     def counts_columns(self) -> bool:
-        """Whether it counts matches by column, so that a weight cannot be a factor of the features."""
+        """Whether it counts matches by column."""
         return self.codes_categories or self.of_sets
 
 

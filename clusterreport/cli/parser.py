@@ -33,6 +33,7 @@ _VALUE_NAMES = {
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
     "INDEX=W,...": "weights",
+    "COL=W,...": "column_weights",
     "N": "min_size short_form sample header density_neighbours shape_neighbour seed jobs",
     "NAME": "aim choose metric sheet encoding",
     "TEXT": "title noise_label",

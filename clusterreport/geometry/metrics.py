@@ -23,7 +23,7 @@ class Metric:
     name: str = "euclidean"
     is_numeric: np.ndarray | None = None
     region_distances: np.ndarray | None = None
-    weights: np.ndarray | None = None  # of the features, for a metric that `counts_columns`
+    weights: np.ndarray | None = None  # how many times each feature counts, in any metric but Euclid's
 
     @property
     def is_given(self) -> bool:
@@ -57,7 +57,7 @@ class Metric:
                 from_a, from_b = self._remoteness(a), self._remoteness(b)
                 return (_unmatched(a * weights, from_b) + _unmatched(b * weights, from_a).T) / 2
             case "cosine" | "correlation":
-                return euclidean(self._directions(a), self._directions(b)) ** 2 / 2
+                return euclidean(self._directions(a, weights), self._directions(b, weights)) ** 2 / 2
             case _:
                 return _scipy(a, b, {"manhattan": "cityblock", "hamming": "hamming"}[self.name], weights)
 
@@ -67,8 +67,9 @@ class Metric:
         scaled = self.region_distances / (_GECO_CUTOFF * self.region_distances.max())
         return np.array([scaled[members > 0].min(axis=0, initial=1.0) for members in sets])
 
-    def _directions(self, rows: np.ndarray) -> np.ndarray:
-        centred = rows - rows.mean(axis=1, keepdims=True) if self.name == "correlation" else rows
+    def _directions(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        means = np.average(rows, 1, self.weights, keepdims=True) if self.name == "correlation" else 0
+        centred = (rows - means) * np.sqrt(weights)
         lengths = np.linalg.norm(centred, axis=1, keepdims=True)
         if (lengths <= 1e-14 * np.abs(rows).max(axis=1, keepdims=True)).any():
             fault = "the same value in every column" if self.name == "correlation" else "only zeros"

@@ -27,6 +27,7 @@ class Task:
     refit_settings: dict[str, Any] | None = None
     weights: np.ndarray | None = None  # of the rows
     categories: tuple[np.ndarray, ...] = ()  # the positions of each categorical column's indicators
+    factors: np.ndarray | None = None  # by which unequal column weights have stretched the coordinates
     open_ended: bool = False  # whether a method may try other numbers of clusters too
     shared: dict[Hashable, Any] = field(default_factory=dict)  # by all tasks on this space
 

@@ -7,7 +7,7 @@ from clusterreport.methods.assignment_rules import Classes
 from clusterreport.methods.em import best_for_each_k, run_em
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.gaussians import Diagonal
-from clusterreport.methods.starts import PLAIN, first_runs
+from clusterreport.methods.starts import PLAIN, first_runs, following_weights
 
 _PRIOR_ROWS = 2  # with the whole table's shares, so that no class rules a category out
 _FIRST_DOUBT = 0.2
@@ -54,7 +54,8 @@ def latent(task: Task) -> list[Fit]:
     runs = first_runs(task, [PLAIN, "ward", "local"])
     for run in runs:
         run.memberships = (1 - _FIRST_DOUBT) * run.memberships + _FIRST_DOUBT / run.k
-    runs = run_em(items, best_for_each_k(run_em(items, runs, weights, short=True)), weights)
+    runs = following_weights(task, run_em(items, runs, weights, short=True))
+    runs = run_em(items, best_for_each_k(runs), weights)
     fits = []
     for run in runs:
         rule = items.rule(run.shares, *run.parameters)

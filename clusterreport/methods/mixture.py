@@ -13,7 +13,7 @@ from clusterreport.methods.em import Run, best_for_each_k, run_em
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.gaussians import Diagonal, Full, Tied
 from clusterreport.methods.lloyd import Lloyd
-from clusterreport.methods.starts import PLAIN, first_runs
+from clusterreport.methods.starts import PLAIN, first_runs, following_weights
 
 _SHARED_AXES, _FREE_AXES = 30, 15
 _ROWS_PER_AXIS = 5
@@ -92,6 +92,7 @@ def _shared_runs(task: Task) -> list[Run]:
         # A start with a component to spare often finds every group, and splits one.
         latest = [run for run in best_for_each_k(runs) if run.start.count(_MERGED) == merges]
         runs += run_em(family, [_merged(run) for run in latest if run.k - 1 in task.ks], weights, short=True)
+    runs = following_weights(task, runs)
     plain = {run.k: run for run in runs if run.start == PLAIN}
 
     def is_other(run: Run) -> bool:

@@ -21,6 +21,8 @@ def local_axes(task: Task) -> np.ndarray:
 
     So a direction in which all groups are long, such as overall size, no longer hides what divides them.
     """
+    if task.factors is not None:
+        return _weighted_axes(task, task.factors)
     space = task.space
     axes = space.axes[:, : max(2, space.n // _ROWS_PER_AXIS)]
     points = space.components[:, : axes.shape[1]]
@@ -35,10 +37,18 @@ def local_axes(task: Task) -> np.ndarray:
     return axes @ sphering * np.sqrt(np.maximum(1 - noise / spreads, _LEAST_WEIGHT))
 
 
+def _weighted_axes(task: Task, factors: np.ndarray) -> np.ndarray:
+    """Sphering would undo column weights. So sphere first, turn back to the columns, and weight those."""
+    axes = local_axes(replace(task, space=Space(task.space.coordinates / factors), factors=None))
+    left, _, right = np.linalg.svd(axes, full_matrices=False)
+    stretch = np.linalg.qr(factors[:, None] * left @ right, mode="r").T  # in as many dimensions as the axes
+    return axes @ stretch / factors[:, None]
+
+
 def on_local_axes(task: AnyTask) -> AnyTask:
     local = task.once(_local_task)
-    return replace(task, space=local.space, categories=(), shared=local.shared)
+    return replace(task, space=local.space, categories=(), factors=None, shared=local.shared)
 
 
 def _local_task(task: Task) -> Task:
-    return replace(task, space=Space(task.space.coordinates @ task.once(local_axes)), shared={})
+    return replace(task, space=Space(task.space.coordinates @ task.once(local_axes)), factors=None, shared={})

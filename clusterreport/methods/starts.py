@@ -10,6 +10,7 @@ from clusterreport.methods.centroid import FEW_CLUSTERS, rough_kmeans
 from clusterreport.methods.communities import RESOLUTIONS, communities
 from clusterreport.methods.em import Run
 from clusterreport.methods.fit import Task
+from clusterreport.methods.light_borders import border_lightness
 from clusterreport.methods.linkage import cut, merge_tree
 from clusterreport.methods.lloyd import Lloyd
 from clusterreport.methods.sphering import on_local_axes
@@ -17,6 +18,7 @@ from clusterreport.methods.sphering import on_local_axes
 PLAIN = "kmeans"
 _SPHERED_AXES = 10
 _SPHERED_STARTS = 5
+_LIGHTER = 0.05  # as when borders have four fifths of the mean weight
 
 
 def _sphered(task: Task) -> list[np.ndarray]:
@@ -40,6 +42,16 @@ _STARTS: dict[str, Callable[[Task], list[np.ndarray]]] = {
     "local": lambda task: on_local_axes(task).once_for_ks(rough_kmeans),
     **{f"communities {each}": partial(_communities, resolution=each) for each in RESOLUTIONS},
 }
+
+
+def following_weights(task: Task, runs: list[Run]) -> list[Run]:
+    """Without those that follow lighter columns than the run from k-means, however likely they are."""
+    if task.factors is None:
+        return runs
+    points = task.space.centred
+    measured = [(run, border_lightness(run.labels, points, points / task.factors)) for run in runs]
+    most = {run.k: lightness + _LIGHTER for run, lightness in measured if run.start == PLAIN}
+    return [run for run, lightness in measured if lightness <= most.get(run.k, np.inf)]
 
 
 def first_runs(task: Task, starts: Iterable[str] = _STARTS) -> list[Run]:

@@ -24,16 +24,18 @@ class ViewTask(Task):
 
 def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None) -> ViewTask:
     """On the view's sample, or on these `rows` of it."""
-    data, space = view.data, view.space
+    data, space, preparation = view.data, view.space, view.preparation
     if rows is not None:
         space = space.subset(rows)
         space.steps = view.space.steps  # those of the columns, whichever rows are drawn
     positions = view.sample if rows is None else view.sample[rows]
-    is_numeric = view.preparation.is_numeric
+    is_numeric = preparation.is_numeric
     categories = () if space.uses_mds else tuple(each for each in _blocks(view) if not is_numeric[each[0]])
     target = None if data.target is None else data.target.iloc[positions]
     weights = None if data.weights is None else data.weights[positions]
-    return ViewTask("", space, ks, seed, target, weights=weights, categories=categories, view=view)
+    has_factors = preparation.has_weights and preparation.projection is None and not space.uses_mds
+    factors = preparation.by_feature(preparation.factor_of) if has_factors else None
+    return ViewTask("", space, ks, seed, target, None, weights, categories, factors, view=view)
 
 
 def _blocks(view: View) -> list[np.ndarray]:
@@ -50,8 +52,7 @@ def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
     if view := _selected(prepared.view):
         tasks["selected"] = task_on(view, prepared.ks, prepared.seed)
     main = tasks.get("selected", prepared)
-    has_equal_weights = len({each.weight for each in main.view.preparation.encoders}) == 1
-    if main.space.axes.shape[1] > 2 and has_equal_weights:  # sphering would undo unequal ones
+    if main.space.axes.shape[1] > 2:
         preparation = replace(main.view.preparation, projection=main.once(local_axes))
         view = replace(main.view, key="components", title="principal components", preparation=preparation)
         tasks["components"] = replace(on_local_axes(main), view=view)
@@ -63,7 +64,7 @@ def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
 def _selected(view: View) -> View | None:
     encoders = view.preparation.encoders
     kept = informative_columns(view.space.features, _blocks(view))
-    kept |= np.array([each.weight > 1 for each in encoders])
+    kept |= np.array([each.weight > 1 for each in encoders])  # as its copies would depend on each other
     variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in _blocks(view)])
     if variances[~kept].sum() <= _LEAST_IRRELEVANT * variances.sum():
         return None

@@ -67,13 +67,14 @@ class Training:
     """Everything that is learnt from `table`, whose rows all have a target `y`."""
 
     def __init__(self, table: Table, y: np.ndarray, outcome: TargetKind, options: Options) -> None:
-        view = View.as_asked(build(table, options))
+        view = View.as_asked(build(table, options, is_part=True))
         self.preparation, self.y = view.preparation, y[view.data.rows]
         self._view, self._seed = view, options.seed
         # A penalty needs comparable columns, also where the clusters are sought in the original units.
         spread = view.features.std(axis=0)
+        factors = self.preparation.by_feature(self.preparation.factor_of)
         self._centre = view.features.mean(axis=0)
-        self._spread = np.where(self.preparation.is_numeric & (spread > 0), spread, 1)
+        self._spread = np.where(self.preparation.is_numeric & (spread > 0), spread, factors)
         self._points = self._standardised(view.features)
         self.outcome = outcome.tuned(self._points, self.y)
         self.baseline = outcome.baseline(self.y)

@@ -18,6 +18,7 @@ from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted
+from clusterreport.preparation.column_weights import check_clustered
 from clusterreport.preparation.fitting import MIN_ROWS, fit_columns, weighted_rows
 from clusterreport.preparation.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.preparation.preparation import Preparation
@@ -98,8 +99,8 @@ def check_columns(source: Any, options: Options) -> None:
         matching(options.missing, columns)
 
 
-def build(table: Table, options: Options) -> Dataset:
-    """Give each column its role and fit the preparation."""
+def build(table: Table, options: Options, *, is_part: bool = False) -> Dataset:
+    """Give each column its role and fit the preparation. A part of a table may lack a column that it had."""
     if len(table.frame) < MIN_ROWS:
         raise InputError(
             f"{table.name or 'The table'} has only {counted(len(table.frame), 'row')} of data. "
@@ -115,7 +116,10 @@ def build(table: Table, options: Options) -> Dataset:
             "If it is one, give --metric precomputed. If its columns are measurements, give --use '*'."
         )
     recognised = recognise(table, options, asked)
-    return _from_columns(Roles(table, options, asked), recognised)
+    data = _from_columns(Roles(table, options, asked), recognised)
+    if not is_part:
+        check_clustered(options.column_weights, data.preparation.encoders, data.columns)
+    return data
 
 
 def _from_columns(roles: Roles, recognised: list[Encoder]) -> Dataset:

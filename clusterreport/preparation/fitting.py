@@ -21,6 +21,7 @@ from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
 from clusterreport.preparation.cautions import cautions
+from clusterreport.preparation.column_weights import column_weight_decisions, with_weights
 from clusterreport.preparation.matrix import dissimilarities
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.preparation.row_patterns import RowPattern, pattern_columns
@@ -47,7 +48,8 @@ def fit_columns(roles: Roles, recognised: list[Encoder]) -> FittedColumns:
     """This also completes the roles: each column's treatment, and the decisions."""
     refuse_doubts(roles.table, roles.asked)
     repeated = review(roles)
-    encoders = _encoders(roles, recognised)
+    encoders = with_weights(_encoders(roles, recognised), roles.options.column_weights)
+    roles.decisions += column_weight_decisions(encoders)
     variables = {each.name: roles.variables[each.name] for each in encoders}
     amounts = {each.name: each for each in encoders if each.is_amount}
     if pattern := _pattern(roles, amounts):

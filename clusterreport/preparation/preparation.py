@@ -136,17 +136,26 @@ class Preparation:
         return self.by_feature(lambda each: each.is_numeric).astype(bool)
 
     def factor_of(self, encoder: Encoder) -> float:
-        """A column's weight is a factor of its features, unless the metric takes it as `metric_weights`."""
-        return 1.0 if METRICS[self.metric].counts_columns else encoder.weight
+        """Under Euclid's metric, which adds squares, this makes a column count `weight` times."""
+        return encoder.weight**0.5 if self.metric == "euclidean" else 1.0
 
     @property
     def metric_weights(self) -> np.ndarray | None:
-        if not METRICS[self.metric].counts_columns:
+        """How many times any other metric counts each feature."""
+        if self.metric == "euclidean":
             return None
         # Codes count as one column for each block, while each indicator is an item of a set.
         is_shared = METRICS[self.metric].codes_categories
         weights = self.by_feature(lambda each: each.weight / (len(each.feature_names) if is_shared else 1))
         return None if (weights == 1).all() else weights
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether some columns count more than others."""
+        return len({each.weight for each in self.encoders}) > 1
+
+    def unweighted(self) -> "Preparation":
+        return replace(self, encoders=[replace(each, weight=1.0) for each in self.encoders])
 
     def check_size(self, n_rows: int) -> None:
         width = len(self.feature_columns)

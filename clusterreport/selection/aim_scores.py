@@ -62,7 +62,9 @@ def _of_segments(evidence: Evidence, eligible: list[str]) -> AimScores:
         faults = faults if len(faults) < len(eligible) else {}
     ks = pd.Series({name: max(2, candidate.k) for name, candidate in candidates.items()})
     # Slicing one cloud into k explains about log k of it, so this favours no number of segments.
-    breadth = np.sqrt(explained).mean(axis=1) / np.sqrt(np.log(ks))
+    weights = {each.name: each.weight for each in evidence.pool.view.preparation.encoders}
+    counts = np.array([weights.get(column, 1) for column in explained])
+    breadth = (np.sqrt(explained) * counts).mean(axis=1) / np.sqrt(np.log(ks))
     breadth /= breadth[[name for name in eligible if name not in faults] or list(candidates)].max() or 1
     overall = breadth if evidence.expected_ari is None else (breadth + evidence.expected_ari.scores) / 2
     return AimScores("segments", overall, faults=faults)

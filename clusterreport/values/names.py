@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import TypeVar
 from unicodedata import normalize
 
 from clusterreport.catalog.limits import MAX_COLUMNS
 from clusterreport.errors import unknown_name
 
+Setting = TypeVar("Setting")
 ROW_NAMES = "row name"
 SAS_CLUSTER = "_cluster_id_"
 
@@ -97,7 +99,7 @@ def matching(patterns: Iterable[str], columns: Sequence[str], *, strict: bool = 
     return list(dict.fromkeys(found))
 
 
-def by_column(by_pattern: Mapping[str, list[str]], columns: Sequence[str]) -> dict[str, list[str]]:
+def by_column(by_pattern: Mapping[str, Setting], columns: Sequence[str]) -> dict[str, Setting]:
     """What an option says of each column that its names or globs mean. An own name outranks a glob."""
     patterns = sorted(by_pattern, key=lambda pattern: find(pattern, columns) is not None)
     return {name: by_pattern[pattern] for pattern in patterns for name in matching([pattern], columns)}

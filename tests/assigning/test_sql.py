@@ -115,6 +115,14 @@ def test_every_kind_of_rule_and_view(study, customers, awkward, in_database):
     assert study.assign(awkward)["cluster"].isna().any()
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "gower"])
+def test_column_weights(metric, customers, awkward, in_database):
+    weights = {"member": 4, "sp*": 0.3, "region": 2}
+    study = cr.analyze(customers(), methods="pam", k=3, missing=-999, metric=metric, column_weights=weights)
+    assert study.assign(customers())["cluster"].tolist() == study.chosen.labels.tolist()
+    assert_same(in_database, study.chosen, awkward)
+
+
 def test_a_short_form_with_names_needs_only_its_columns(study, awkward, in_database):
     short = study.choose("kmeans-3", names={1: "it's", 2: "\\${x}"}, short_form=2).chosen
     assert_same(in_database, short, awkward[[each.name for each in short.portable.preparation.encoders]])

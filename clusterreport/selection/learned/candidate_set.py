@@ -1,15 +1,17 @@
 """All distinct clusterings of one search, side by side with what is known of each."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.methods import FAMILIES
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.view import View
 from clusterreport.indexes.clusterings import attach_noise
 from clusterreport.indexes.partition_batch import distinct
+from clusterreport.methods.light_borders import border_lightness
 from clusterreport.methods.search import Search
 from clusterreport.selection.learned.consensus_features import ReferenceEnsemble, by_family
 from clusterreport.selection.learned.distinct_clusters import DistinctClusters
@@ -30,6 +32,7 @@ class CandidateSet:
     agreements: np.ndarray  # the ARI of each two
     closest: np.ndarray  # each family's best agreement with it
     is_plausible: np.ndarray
+    lightness: np.ndarray  # of the borders; all 0 without column weights
     meta_features: pd.DataFrame
     inputs: pd.DataFrame
 
@@ -60,12 +63,20 @@ class CandidateSet:
         features = meta_features(batch, ensemble, spaces)
         inputs = network_inputs(features, is_baseline, spaces.table_features)
         closest = by_family(batch.agreements, ensemble)
-        return cls(batch.labels, places, batch.agreements, closest, is_plausible, features, inputs)
+        lightness = _lightness(search.view, batch.labels)
+        return cls(batch.labels, places, batch.agreements, closest, is_plausible, lightness, features, inputs)
 
 
 def without_noise(space: Space, codes: np.ndarray) -> np.ndarray:
     """Without noise, and numbered in the order of first appearance."""
     return pd.factorize(attach_noise(space, codes) if codes.max() > NOISE else codes)[0].astype(np.int16)
+
+
+def _lightness(view: View, labels: np.ndarray) -> np.ndarray:
+    if not view.preparation.has_weights:
+        return np.zeros(len(labels))
+    unweighted = replace(view, preparation=view.preparation.unweighted()).space
+    return np.array([border_lightness(codes, view.space.centred, unweighted.centred) for codes in labels])
 
 
 def _ensemble(search: Search, places: np.ndarray) -> ReferenceEnsemble:

@@ -14,6 +14,8 @@ from clusterreport.values.labeling import NOISE
 
 # The odds are sharpened, and more so for shapes in a plane, whose groups are what the eye sees.
 _TEMPERATURE, _LOW_DIMENSIONAL_TEMPERATURE = 0.9, 0.35
+# The network asks how clear a border is, at any scale. So the column weights come in as a prior.
+_LIGHTNESS_COST = 30
 _MOST_PARTITIONS = 60
 _CLEAREST = 2
 _NOISE_COST = 0.1  # of the score, for each row that is left out
@@ -45,7 +47,7 @@ class RatedPartitions:
 def possible_log_odds(rated: CandidateSet, network: Network, competing: np.ndarray) -> np.ndarray:
     """For each clustering. Only plausible ones at the `competing` places get any odds."""
     is_possible = rated.is_plausible & np.isin(np.arange(len(rated.labels)), competing)
-    return np.where(is_possible, network.log_odds(rated.inputs), -np.inf)
+    return np.where(is_possible, network.log_odds(rated.inputs) - _LIGHTNESS_COST * rated.lightness, -np.inf)
 
 
 def posterior_probabilities(rated: CandidateSet, log_odds: np.ndarray) -> np.ndarray:
