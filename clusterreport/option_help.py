@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from clusterreport.catalog.aims import AIMS
-from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.methods import DEFAULT_SEARCH, METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.options import Options
 
 Function = TypeVar("Function", bound=Callable)
-_CATALOGS: dict[str, Iterable[str]] = {"methods": METHODS, "aim": AIMS, "metric": METRICS}
+_CATALOGS: dict[str, Iterable[str]] = {"methods": [DEFAULT_SEARCH, *METHODS], "aim": AIMS, "metric": METRICS}
 _WIDTH = 100
 
 

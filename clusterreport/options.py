@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.catalog.indexes import PROFILE
 from clusterreport.catalog.limits import MAX_COLUMN_WEIGHT, MAX_K, MAX_MATRIX_ROWS, MIN_COUNT
-from clusterreport.catalog.methods import METHODS
+from clusterreport.catalog.methods import DEFAULT_SEARCH, METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.catalog.writers import WRITERS
 from clusterreport.errors import InputError, unknown_name
@@ -138,7 +138,7 @@ FileName = Annotated[
 ]
 
 _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
-    "methods": ("method", METHODS),
+    "methods": ("method", [*METHODS, DEFAULT_SEARCH]),
     "metric": ("metric", METRICS),
     "aim": ("aim", AIMS),
     "weights": ("profile index", PROFILE),
@@ -162,12 +162,15 @@ class Options(BaseModel):
         default=None,
         description="Numbers of clusters to try, as 2-10 or 3,5. Default: 2-10, and more on evidence.",
     )
-    methods: Names = Field(default=[], description="Methods to try. Default: every one that suits the data.")
+    methods: Names = Field(
+        default=[],
+        description="Methods to try. Default: all that suit the data, unless you bring labels or estimators.",
+    )
     estimators: list[Any] = Field(
-        default=[], description="scikit-learn clusterers, each as its name and params."
+        default=[], description="scikit-learn clusterers, each as its name and params; a Pipeline has steps."
     )
     labels: Names = Field(
-        default=[], description="Columns with your own clusterings. Without --methods, only they are judged."
+        default=[], description="Columns with your own clusterings. --methods all gives them rivals."
     )
     labels_file: FileName = Field(default=None, description="A second file with your own clusterings.")
     noise_label: str | None = Field(
@@ -325,6 +328,14 @@ class Options(BaseModel):
         options._check_together()
         return options
 
+    @property
+    def named_methods(self) -> list[str]:
+        return [method for method in self.methods if method != DEFAULT_SEARCH]
+
+    def searches_all(self, has_user_labels: bool) -> bool:
+        """Whether the default search runs, beside anything that was named or brought."""
+        return DEFAULT_SEARCH in self.methods or not (self.methods or self.estimators or has_user_labels)
+
     def smallest_cluster(self, rows: int) -> int | None:
         """`min_size` in rows, for a table of so many."""
         if self.min_size is None:
@@ -335,7 +346,7 @@ class Options(BaseModel):
     def _check_together(self) -> None:
         if self.weights and not any(self.weights.values()):
             raise InputError("All --weights are 0. Give at least one index a weight above 0.")
-        for method in self.methods:
+        for method in self.named_methods:
             if METHODS[method].is_supervised and self.target is None:
                 raise InputError(f"The method '{method}' needs an outcome. Name its column with --target.")
         if self.short_form and METRICS[self.metric].is_given:

@@ -11,7 +11,7 @@ import clusterreport as cr
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.methods import METHODS
 from clusterreport.methods import centroid
-from clusterreport.methods.external import from_spec, to_spec
+from clusterreport.methods.estimator_specs import from_spec, to_spec
 from clusterreport.methods.model import Model
 
 QUICK = {"methods": "kmeans,average", "k": "2-4"}

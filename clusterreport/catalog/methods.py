@@ -118,6 +118,7 @@ _ALL = (
 # fmt: on
 
 METHODS = {method.key: method for method in _ALL}
+DEFAULT_SEARCH = "all"  # in --methods
 # Not a method to ask for: a leading fit, or all other rows, with the small outlier groups taken out.
 OUTLIER_GROUPS = Method(
     "detached",
@@ -135,7 +136,7 @@ FAMILIES = list(dict.fromkeys(method.family for method in _ALL if method.family)
 def method_of(key: str) -> Method:
     """A user's own clusterer is not listed, and goes by its key."""
     known = METHODS | {OUTLIER_GROUPS.key: OUTLIER_GROUPS}
-    return known.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "")
+    return known.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "", views=_EVERY_VIEW)
 
 
 def method_name(key: str) -> str:

@@ -82,7 +82,7 @@ def read_weights(table: Table, name: str, rows: np.ndarray, *, is_guess: bool) -
 
 def weight_decisions(name: str, weights: np.ndarray, options: Options) -> list[Decision]:
     """Where the weights count and where they do not, and the rows that they leave out."""
-    tried = [METHODS[key] for key in options.methods or METHODS]
+    tried = [METHODS[key] for key in (METHODS if options.searches_all(False) else options.methods)]
     kinds = [method.name for method in tried if method.takes_weights]
     methods = f", and in these methods: {', '.join(kinds)}" if kinds else ""
     text = (

@@ -32,7 +32,15 @@ def build_pool(search: Search, trials: Iterable[Trial], given: dict[str, Candida
     """Of identical partitions, the first gives the candidate its name."""
     user_labels = {name: candidate for name, candidate in given.items() if candidate.competes}
     seed = search.tasks["prepared"].seed
-    pool = Pool(search.view, search.ks, seed, user_labels, failures=search.failures, skipped=search.skipped)
+    pool = Pool(
+        search.view,
+        search.ks,
+        seed,
+        user_labels,
+        failures=search.failures,
+        skipped=search.skipped,
+        named=search.named,
+    )
     partitions = {_partition(c.labels): c.name for c in reversed(user_labels.values())}
     trials, taken = list(trials), set(given)
     for trial, fit in zip(trials, thread_map(_on_all_rows, trials), strict=True):

@@ -1,66 +1,64 @@
-"""Any scikit-learn clusterer as a method."""
+"""Any scikit-learn clusterer, or a Pipeline that ends in one, as a method."""
 
-import json
+import inspect
 from typing import Any
 
 import numpy as np
 
-from clusterreport.errors import InputError, unknown_name
+from clusterreport.errors import InputError
 from clusterreport.methods.fit import Fit, Task
 
-
-def _known() -> dict[str, type]:
-    """The only classes that a config can name, since a config must not run other code."""
-    from sklearn import cluster, mixture
-
-    found = {name: getattr(module, name) for module in (cluster, mixture) for name in module.__all__}
-    return {name: kind for name, kind in found.items() if hasattr(kind, "fit_predict")}
-
-
-def to_spec(estimator: Any) -> dict[str, Any]:
-    """The estimator as a config can hold it."""
-    if isinstance(estimator, dict):
-        return estimator
-    name = type(estimator).__name__
-    remedy = "Use cr.analyze with it, or fit it yourself and pass its result as labels=."
-    if type(estimator) not in _known().values():
-        raise InputError(f"A bundle can record only scikit-learn's own clusterers, not {name}. {remedy}")
-    try:
-        params = json.dumps(
-            estimator.get_params(deep=False), allow_nan=True, default=lambda array: array.tolist()
-        )
-    except AttributeError:
-        raise InputError(f"A bundle cannot record the parameters of this {name}. {remedy}") from None
-    return {"name": name, "params": json.loads(params)}
-
-
-def from_spec(spec: Any) -> Any:
-    """An estimator, from `to_spec` or as it is."""
-    if not isinstance(spec, dict):
-        if isinstance(spec, type) or not hasattr(spec, "fit_predict"):
-            raise InputError(
-                f"{spec!r} is not a clusterer. Pass a method's name, or an object with fit_predict."
-            )
-        return spec
-    known, name = _known(), str(spec.get("name"))
-    if name not in known:
-        raise unknown_name("scikit-learn clusterer", name, known)
-    try:
-        return known[name](**spec.get("params", {}))
-    except TypeError as error:
-        raise InputError(f"The params of {name} are wrong: {error}. Correct them in the config.") from None
+_COUNTS = ("n_clusters", "n_components")  # where an estimator has both, the second counts dimensions
+_CUTS = ("distance_threshold", "threshold")  # with one of these, a count of None asks it to find its own
 
 
 def fit_estimator(estimator: Any, task: Task) -> list[Fit]:
-    """One fit of a copy, with the estimator's own parameters; it is seeded if it was not."""
+    """A fit of a copy for each k or, if its number of clusters is set or its own to find, just one."""
+    final = pipeline_steps(estimator)[-1]
+    count = next((name for name in _COUNTS if hasattr(final, name)), None)
+    if count is None or not _is_unset(final, count):
+        return [_fit(estimator, task)]
+    # The default may have been meant, since nothing tells it from no setting.
+    default = getattr(final, count)
+    ks = task.ks if task.is_refit or not default or default >= task.space.n else sorted({*task.ks, default})
+    return [_fit(estimator, task, **{count: k}) for k in ks]
+
+
+def _is_unset(estimator: Any, count: str) -> bool:
+    value = getattr(estimator, count)
+    if value is None:
+        return all(getattr(estimator, name, None) is None for name in _CUTS)
+    parameter = inspect.signature(type(estimator)).parameters.get(count)
+    return parameter is not None and value == parameter.default
+
+
+def pipeline_steps(estimator: Any) -> list[Any]:
+    """A Pipeline's estimators, or this one alone."""
+    if not hasattr(estimator, "named_steps"):
+        return [estimator]
+    return [
+        each
+        for _, step in estimator.steps
+        if step not in (None, "passthrough")
+        for each in pipeline_steps(step)
+    ]
+
+
+def _fit(estimator: Any, task: Task, **settings: int) -> Fit:
+    """Each step is seeded if it was not."""
     from sklearn.base import clone
 
     model = clone(estimator, safe=False)
-    if getattr(model, "random_state", 0) is None:
-        model.random_state = task.seed
-    given = task.space.matrix if getattr(model, "metric", None) == "precomputed" else task.space.coordinates
+    steps = pipeline_steps(model)
+    for name, value in settings.items():
+        setattr(steps[-1], name, value)
+    for step in steps:
+        if getattr(step, "random_state", 0) is None:
+            step.random_state = task.seed
+    is_precomputed = getattr(steps[0], "metric", None) == "precomputed"
+    given = task.space.matrix if is_precomputed else task.space.coordinates
     try:
         labels = model.fit_predict(given.copy())
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise InputError(f"{type(model).__name__} failed: {error} Change its parameters.") from error
-    return [Fit(np.maximum(np.asarray(labels, dtype=int), -1))]
+    return Fit(np.maximum(np.asarray(labels, dtype=int), -1))

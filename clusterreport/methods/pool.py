@@ -127,6 +127,7 @@ class Pool:
     trees: dict[str, np.ndarray] = field(default_factory=dict)  # SciPy linkage matrices of the sample
     failures: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    named: set[str] = field(default_factory=set)  # the methods and estimators that the user asked for
 
     @property
     def data(self) -> Dataset:

@@ -14,7 +14,8 @@ from clusterreport.geometry.space import STORED_ROWS
 from clusterreport.geometry.threads import in_parallel, thread_map
 from clusterreport.geometry.view import View
 from clusterreport.methods.communities import RESOLUTIONS, communities
-from clusterreport.methods.external import fit_estimator, from_spec
+from clusterreport.methods.estimator_specs import from_spec
+from clusterreport.methods.external import fit_estimator
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import merge_tree
 from clusterreport.methods.pool import Fitter
@@ -56,6 +57,7 @@ class Search:
     trials: list[Trial] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    named: set[str] = field(default_factory=set)  # the methods and estimators that the user asked for
 
     @property
     def view(self) -> View:
@@ -71,8 +73,9 @@ def search(view: View, options: Options) -> Search:
     has_views = has_ensemble and view.space.n <= STORED_ROWS  # each has a matrix of its own
     found = Search({"prepared": prepared} | (other_views(prepared) if has_views else {}), asked)
     further = _further_ks(found.tasks.get("selected", prepared), most)
-    offered = _offered(found, options)
-    is_default = not (options.methods or options.estimators or view.data.user_labels)
+    is_default = options.searches_all(bool(view.data.user_labels))
+    offered = _offered(found, options, is_default)
+    found.named = {*options.named_methods, *(offered.keys() - METHODS.keys())}
 
     # Each run is a view, a method, and the ks that were asked for; None for the usual ones and beyond.
     offers: list[tuple[str, str, tuple[int, ...] | None]] = [
@@ -95,7 +98,13 @@ def search(view: View, options: Options) -> Search:
             stage(f"Fitting {method_of(key).name}")
         extends_k = ks is None and method_of(key).extends_k
         tried = list(ks or usual) + (further if extends_k else [])
-        return _fits(fitters[key], replace(found.tasks[name], method=key, ks=tried, open_ended=extends_k))
+        task = replace(found.tasks[name], method=key, ks=tried, open_ended=extends_k)
+        try:
+            return _fits(fitters[key], task)
+        except InputError as error:
+            if name == "prepared":
+                raise
+            return str(error)  # an estimator may need more columns than this view has
 
     for each, result in zip(runs, thread_map(lambda each: run(*each), runs), strict=True):
         name, key, _ = each
@@ -150,10 +159,12 @@ def _suits(key: str, view_name: str, task: Task) -> bool:
     return has_needs and (view_name == "prepared" or view_name in method.views)
 
 
-def _offered(found: Search, options: Options) -> dict[str, Fitter]:
-    keys, view, task = list(options.methods), found.view, found.tasks["prepared"]
-    if not (keys or options.estimators or view.data.user_labels):
+def _offered(found: Search, options: Options, is_default: bool) -> dict[str, Fitter]:
+    keys, view, task = options.named_methods, found.view, found.tasks["prepared"]
+    if is_default:
         for key, method in METHODS.items():
+            if key in keys:
+                continue
             if (p := view.space.coordinates.shape[1]) > (most := method.default_up_to):
                 found.skipped[key] = f"by default it takes {most} coordinates at most, not {p:,}"
             elif not method.is_supervised and _suits(key, "prepared", task):

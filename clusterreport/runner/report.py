@@ -101,7 +101,7 @@ def _recordable(options: Options) -> Options:
     """With scikit-learn objects as the specs that a config can hold."""
     if not options.estimators:
         return options
-    from clusterreport.methods.external import to_spec
+    from clusterreport.methods.estimator_specs import to_spec
 
     return options.model_copy(update={"estimators": [to_spec(each) for each in options.estimators]})
 

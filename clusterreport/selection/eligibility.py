@@ -73,8 +73,10 @@ def dominant_cluster(m: Measured) -> Fault | None:
 
 def other_k(m: Measured) -> Fault | None:
     """A method that the user named may find its own number."""
-    k_binds = m.options.k and not (m.options.methods or m.options.estimators) and m.candidate.kind == "fitted"
-    if k_binds and m.candidate.k not in m.pool.ks:
+    if not m.options.k or m.candidate.kind != "fitted" or m.candidate.k in m.pool.ks:
+        return None
+    methods = {fit.method for fit in m.pool.fits if fit.candidate == m.candidate.name}
+    if methods.isdisjoint(m.pool.named):
         return Fault("other_k", "it has another number of clusters than was asked for")
     return None
 
@@ -116,7 +118,7 @@ def eligibility(pool: Pool, outlier_groups: np.ndarray, options: Options) -> Eli
 
 def _relaxed(pool: Pool, options: Options, faults: dict[str, Fault]) -> list[str]:
     """Those that are eligible after all, if nothing that the user asked for is."""
-    was_asked = options.k or options.methods or options.estimators or pool.data.user_labels
+    was_asked = options.k or options.named_methods or options.estimators or pool.data.user_labels
     if not was_asked or options.min_size or len(faults) < len(pool.candidates):
         return []
     own = [name for name, each in pool.candidates.items() if each.kind == "user" and each.k > 1]

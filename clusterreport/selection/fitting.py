@@ -54,7 +54,7 @@ def fit_candidates(
     log_odds = possible_log_odds(candidate_set, network, candidate_set.places[competes])
     probabilities = posterior_probabilities(candidate_set, log_odds)
     posterior = Posterior(candidate_set.labels[probabilities > 0], probabilities[probabilities > 0])
-    is_open = not (options.methods or options.estimators or user_labels)
+    is_open = options.searches_all(bool(user_labels))
     trials = shortlist(found, candidate_set, probabilities, keep_all=not is_open)
 
     if 0 < (groups != NOISE).mean() <= policy.MOST_IN_OUTLIER_GROUPS:

@@ -155,7 +155,7 @@ def _methods(study: StudyView) -> list[Any]:
             if study.evidence.expected_ari
             else None,
             f"Of {listing(partly, 12)}, and of other views, only the promising fits are kept."
-            if partly and not (study.options.methods or study.options.estimators)
+            if partly and study.options.searches_all(bool(study.data.user_labels))
             else None,
             f"Identical clusterings are merged: {len(pool.fits):,} fits gave "
             f"{counted(len(pool.fits) - twins, 'candidate')}."

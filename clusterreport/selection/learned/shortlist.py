@@ -20,7 +20,7 @@ _COPY_OF_CLASSIC, _COPY = 0.985, 0.95
 def shortlist(
     search: Search, candidate_set: CandidateSet, probabilities: np.ndarray, *, keep_all: bool
 ) -> list[Trial]:
-    """The classic methods' fits, and of all others the leaders, each method's best and the best at each k.
+    """Classic or named methods' fits, and of others the leaders, each method's best and each k's.
 
     Fits that differ only in their noise rows count once. Of identical ones, the first should give the name.
     """
@@ -34,7 +34,8 @@ def shortlist(
     def is_classic(i: int) -> bool:
         trial = trials[i]
         is_usual = ks[i] <= search.ks[-1] or "bic" in trial.fit.details  # the lowest BIC must be there
-        return keep_all or (trial.method.keeps_all_fits and trial.view_name == "prepared" and is_usual)
+        is_kept = trial.method.key in search.named or (trial.method.keeps_all_fits and is_usual)
+        return keep_all or (is_kept and trial.view_name == "prepared")
 
     def copies(i: int, others: list[int], least: float) -> bool:
         is_alike = candidate_set.agreements[places[i], places[others]] >= least
