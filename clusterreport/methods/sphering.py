@@ -41,7 +41,7 @@ def _weighted_axes(task: Task, factors: np.ndarray) -> np.ndarray:
     """Sphering would undo column weights. So sphere first, turn back to the columns, and weight those."""
     axes = local_axes(replace(task, space=Space(task.space.coordinates / factors), factors=None))
     left, _, right = np.linalg.svd(axes, full_matrices=False)
-    stretch = np.linalg.qr(factors[:, None] * left @ right, mode="r").T  # in as many dimensions as the axes
+    stretch = np.linalg.qr(factors[:, None] * left @ right).R.T  # in as many dimensions as the axes
     return axes @ stretch / factors[:, None]
 
 
