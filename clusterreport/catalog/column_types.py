@@ -8,6 +8,8 @@ class ColumnType:
     key: str  # the tag in model.json and, as a rule, the column's role in manifest.json
     name: str  # in the report
     encoder: str  # "module:class"
+    exhibit: str | None = None  # "module:function" from a study and a `TypedColumn` to its own picture
+    phrase: str | None = None  # likewise, and from a cluster's code, to the words that lead its name
 
 
 # An earlier type has the first pick of the columns.

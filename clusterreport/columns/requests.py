@@ -77,6 +77,11 @@ class Requests:
         """Whether a column that is not used should describe the clusters, if it is an ordinary one."""
         return self._described is None or name in self._described
 
+    def only_describes(self, name: str) -> bool:
+        if name in self.roles:
+            return self.roles[name][0] == "describe"
+        return not self.uses(name) and self.describes(name)
+
 
 def _named_twice(name: str, flag: str, other: str) -> InputError:
     return InputError(f"'{name}' is named in both {flag} and {other}. Keep one of them.")

@@ -10,6 +10,7 @@ from clusterreport.columns.repeats import Entities, find_entities
 from clusterreport.columns.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
 from clusterreport.columns.screening import rare_columns_with_groups, restatements
 from clusterreport.columns.split_ballots import is_split_ballot
+from clusterreport.columns.types.base import Encoder
 from clusterreport.decisions import Decision
 from clusterreport.values.names import suggests
 
@@ -22,30 +23,34 @@ _EFFECTS = {
 }
 
 
-def review(roles: Roles) -> Entities | None:
+def review(roles: Roles, recognised: list[Encoder]) -> Entities | None:
     """Correct the roles and record the decisions. Return the entities that the rows repeat, if any."""
-    _keep_gappy(roles)
+    _keep_gappy(roles, recognised)
     rare = {column.name: column for column in roles.columns if column.role == "ignored" and column.describes}
-    entities = _find_entities(roles)
+    entities = _find_entities(roles, recognised)
     _keep_rare_groups(roles, rare)
     _count_measurements_once(roles)
     roles.decisions += (each for column in roles.columns for each in _guesses(roles, column))
-    roles.decisions += roles.codes.decisions(roles.named(*FEATURE_ROLES, "truth", "target", "describe"))
+    used = roles.named(*FEATURE_ROLES, "truth", "target", "describe")
+    roles.decisions += roles.codes.decisions([*used, *(name for each in recognised for name in each.columns)])
     return entities
 
 
-def _keep_gappy(roles: Roles) -> None:
+def _keep_gappy(roles: Roles, recognised: list[Encoder]) -> None:
     """In a split ballot, or where nothing else is left."""
     gappy = {name: each.numbers if each.is_number else each.categories for name, each in roles.gappy.items()}
-    others = {name: roles.variables[name] for name in roles.named(*FEATURE_ROLES)}
+    names = [*roles.named(*FEATURE_ROLES), *(each.name for each in recognised)]
+    others = {name: roles.variables[name] for name in names}
     if gappy and (not others or is_split_ballot(gappy | others)):
         for name in gappy:
             roles.restore(name)
 
 
-def _find_entities(roles: Roles) -> Entities | None:
+def _find_entities(roles: Roles, recognised: list[Encoder]) -> Entities | None:
     """Neither what names an entity nor when it was measured is a measurement of it."""
     measured = {name: roles.variables[name] for name in roles.named(*FEATURE_ROLES)}
+    for each in recognised if roles.keys else []:
+        measured |= each.plain_columns(roles.variables[each.name])
     given = next(iter(roles.asked.with_role("id")), None)
     if not (entities := find_entities(roles.keys, roles.times, measured, given)):
         return None

@@ -11,8 +11,8 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.answer_scales import AnswerScale
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Column, Roles
-from clusterreport.columns.types.base import Encoder
-from clusterreport.columns.types.recognition import recognise
+from clusterreport.columns.types.base import TypedColumn
+from clusterreport.columns.types.recognition import Recognised, read_recognised, recognise
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
@@ -27,7 +27,7 @@ from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.labeling import Labeling, encode_clusters
 from clusterreport.values.names import matching, suggests
-from clusterreport.values.variables import Variable, is_number, select, to_pandas
+from clusterreport.values.variables import Variable, is_number, select, take, to_pandas
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,7 @@ class Dataset:
     labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
     scales: dict[str, AnswerScale] = field(default_factory=dict)  # `values` has their points
     off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
+    typed: list[TypedColumn] = field(default_factory=list)  # `values` has their plain columns
 
     @property
     def changes(self) -> list[Decision]:
@@ -122,17 +123,23 @@ def build(table: Table, options: Options, *, is_part: bool = False) -> Dataset:
     return data
 
 
-def _from_columns(roles: Roles, recognised: list[Encoder]) -> Dataset:
+def _from_columns(roles: Roles, recognised: Recognised) -> Dataset:
+    recognised = Recognised(*(read_recognised(roles, encoders) for encoders in recognised))
     fitted = fit_columns(roles, recognised)
     headers, needed = roles.table.headers, fitted.preparation.columns
     fitted.preparation.headers = {name: headers[name] for name in needed if name in headers}
     data = _assemble(roles, fitted.rows, fitted.preparation)
     pattern = fitted.preparation.pattern
     patterned = {name: fitted.variables[name] for name in pattern.names} if pattern else {}
-    for name, values in (
-        replace(fitted.preparation, encoders=recognised).plain_columns(data.variables).items()
-    ):
-        data.values[name] = to_pandas(values)
+    names = {each.name for each in recognised.clustered}
+    for each in fitted.preparation.encoders:
+        if each.name in names:
+            data.typed.append(TypedColumn(each, data.variables[each.name], is_clustered=True))
+    for each in recognised.describing:
+        data.typed.append(TypedColumn(each, take(roles.variables[each.name], data.rows), is_clustered=False))
+    for encoder, values, _ in data.typed:
+        for name, plain in encoder.plain_columns(values).items():
+            data.values[name] = to_pandas(plain)
     return replace(
         data, variables=data.variables | patterned, entities=fitted.entities, weights=fitted.weights
     )

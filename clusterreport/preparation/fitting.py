@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.repeats import find_copies, one_row_each
 from clusterreport.columns.review import review
@@ -15,6 +14,7 @@ from clusterreport.columns.screening import sparse_columns
 from clusterreport.columns.split_ballots import USUAL_SHARE, are_linked, least_share
 from clusterreport.columns.stray_cells import refuse_doubts
 from clusterreport.columns.types.base import Encoder, FitSettings, encoder_class
+from clusterreport.columns.types.recognition import Recognised, give_roles
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
@@ -44,11 +44,12 @@ class FittedColumns(NamedTuple):
     weights: np.ndarray | None
 
 
-def fit_columns(roles: Roles, recognised: list[Encoder]) -> FittedColumns:
+def fit_columns(roles: Roles, recognised: Recognised) -> FittedColumns:
     """This also completes the roles: each column's treatment, and the decisions."""
     refuse_doubts(roles.table, roles.asked)
-    repeated = review(roles)
-    encoders = with_weights(_encoders(roles, recognised), roles.options.column_weights)
+    repeated = review(roles, recognised.clustered)
+    give_roles(roles, recognised)
+    encoders = with_weights(_encoders(roles, recognised.clustered), roles.options.column_weights)
     roles.decisions += column_weight_decisions(encoders)
     variables = {each.name: roles.variables[each.name] for each in encoders}
     amounts = {each.name: each for each in encoders if each.is_amount}
@@ -80,22 +81,16 @@ def fit_columns(roles: Roles, recognised: list[Encoder]) -> FittedColumns:
 
 
 def _encoders(roles: Roles, recognised: list[Encoder]) -> list[Encoder]:
-    """Unfitted, in the table's order. The columns that a type recognised get their role and values here."""
+    """Unfitted, in the table's order."""
     owners = {name: each for each in recognised for name in each.columns}
     encoders: dict[str, Encoder] = {}
     for column in roles.columns:
         if owner := owners.get(column.name):
-            column.role, encoders[owner.name] = owner.role, owner
-            effect = f"Read as a {COLUMN_TYPES[owner.tag].name.lower()}"
-            roles.decisions.append(
-                Decision(effect, column.reason.lower(), owner.flag, [column.name], "value")
-            )
+            encoders[owner.name] = owner
         elif column.role in FEATURE_ROLES:
             encoders[column.name] = encoder_class(column.role).from_roles(column.name, roles)
     for name, codes in roles.codes.for_new_rows(list(encoders)).items():
         encoders[name].missing_codes = codes
-    for each in recognised:
-        roles.variables[each.name] = each.read([roles.table.frame[name] for name in each.columns])
     if not encoders:
         reasons = "; ".join(f"'{each.name}': {each.reason.lower()}" for each in roles.columns[:6])
         raise InputError(

@@ -26,6 +26,7 @@ from clusterreport.exhibits.text import join, muted, strong
 from clusterreport.phrases import counted, listing
 from clusterreport.plotting.palette import FAINT, HIGH_SHADE, LOW_SHADE, colour
 from clusterreport.profiling.breakdown import Statistic
+from clusterreport.sections.clusters.by_type import exhibits_by_type
 from clusterreport.sections.clusters.full_profile import ordered_columns, size_line
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
@@ -80,6 +81,8 @@ def the_brief(study: StudyView) -> list[Exhibit]:
         finding = f"These {cases} could not be divided in a useful way."
         return [Exhibit(title, Answer([finding], _NO_DIVISION, "none"))]
     pages = [[title, _summary(study, cases)]]
+    if pictures := exhibits_by_type(study):
+        pages.append([NewPage(), pictures])
     pages += [[NewPage(), _cluster_page(study, code, cases)] for code in largest(study, _MOST_PAGES)]
     pages[-1].append(_closing_note(study))
     return [Exhibit(page) for page in pages]

@@ -1,10 +1,13 @@
 """Hand a table's features to the test for structure, with one row for each case."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.geometry.view import View
 from clusterreport.phrases import counted
+from clusterreport.preparation.preparation import Preparation
 from clusterreport.tendency.structure import FEWEST_CASES, Structure, structure_of
 from clusterreport.values.variables import values_per_row
 
@@ -27,8 +30,22 @@ def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
         if entities is not None:
             points = points[np.sort(np.unique(entities[view.sample], return_index=True)[1])]
         return structure_of(points, np.ones(points.shape[1], dtype=bool), None, seed)
-    features = view.features[_fullest(view, cases)]
-    return structure_of(features, preparation.is_numeric, preparation.feature_columns, seed)
+    return structure_of(*_flattened(preparation, view.features[_fullest(view, cases)]), seed)
+
+
+def _flattened(preparation: Preparation, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The columns to test, which of them are numbers, and the variable of each."""
+    ends = np.cumsum([len(each.feature_names) for each in preparation.encoders])
+    earlier: dict[str, list[np.ndarray]] = defaultdict(list)
+    blocks, is_numeric, names, is_changed = [], [], [], False
+    for encoder, block in zip(preparation.encoders, np.hsplit(features, ends[:-1]), strict=True):
+        flat = encoder.flattened(block, earlier[encoder.tag])
+        earlier[encoder.tag].append(block)
+        blocks.append(flat)
+        is_numeric += [encoder.is_numeric] * flat.shape[1]
+        names += encoder.feature_variables if flat is block else [encoder.name] * flat.shape[1]
+        is_changed |= flat is not block
+    return np.hstack(blocks) if is_changed else features, np.array(is_numeric), names
 
 
 def _fullest(view: View, cases: np.ndarray) -> np.ndarray:

@@ -1,9 +1,9 @@
 """What every type of column offers. An encoder is one column, with a few fitted numbers of JSON types."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,7 @@ class Encoder(ABC):
     flag: ClassVar[str] = "--ignore"  # overrules `recognise`
     is_numeric: ClassVar[bool] = True  # whether its features are coordinates, and not indicators or codes
     is_amount: ClassVar[bool] = False  # whether it has one feature, which grows with the value
+    can_describe: ClassVar[bool] = False  # whether it is also recognised in columns that only describe
 
     name: str
     weight: float = field(default=1.0, kw_only=True)  # of the whole block; the preparation applies it
@@ -73,6 +74,10 @@ class Encoder(ABC):
         """Whether cells such as "1 year" must reach it as text, even if all could be numbers."""
         return True
 
+    def with_missing_codes(self, by_column: Mapping[str, list[str]]) -> Self:
+        codes = (code for name in self.columns for code in by_column.get(name, []))
+        return replace(self, missing_codes=list(dict.fromkeys(codes)))
+
     def in_own_unit(self, cells: pd.Series, unit: str) -> pd.Series:
         """New cells, from which a reader took this unit."""
         return cells
@@ -88,9 +93,22 @@ class Encoder(ABC):
     def feature_names(self) -> list[str]:
         return [self.name]
 
+    @property
+    def feature_variables(self) -> list[str]:
+        """For each feature, the variable that it measures. The indicators of one category share theirs."""
+        return self.feature_names if self.is_numeric else [self.name] * len(self.feature_names)
+
     @abstractmethod
     def encode(self, values: Any) -> np.ndarray:
         """A row of features for each value. Only under Gower's metric may one be missing."""
+
+    def flattened(self, features: np.ndarray, earlier: list[np.ndarray]) -> np.ndarray:
+        """Its block for the test for structure, whose null model draws each column by itself.
+
+        So features that are bound to a circle or a sphere must be unrolled. `earlier` has the features of
+        the other columns of this type that come before it.
+        """
+        return features
 
     @abstractmethod
     def describe(self, settings: FitSettings, missing: int) -> str:
@@ -153,6 +171,14 @@ class Encoder(ABC):
     def sort_key(self) -> list[float]:
         """Fitted numbers by which columns are ordered, so that their names and places do not matter."""
         return []
+
+
+class TypedColumn(NamedTuple):
+    """What a type recognised, with its values. One that only describes is not fitted."""
+
+    encoder: Encoder
+    values: Any
+    is_clustered: bool
 
 
 def encoder_class(tag: str) -> Any:

@@ -1,25 +1,70 @@
 """The columns that a type recognises as its own, before the others are taken for numbers or categories."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.requests import Requests
+from clusterreport.columns.roles import TREATMENTS, Roles
 from clusterreport.columns.types.base import Encoder, encoder_class
+from clusterreport.decisions import Decision
 from clusterreport.options import Options
 from clusterreport.reading.table import Table
+from clusterreport.values.variables import is_number
 
 
-def recognise(table: Table, options: Options, asked: Requests) -> list[Encoder]:
+class Recognised(NamedTuple):
+    clustered: list[Encoder]
+    describing: list[Encoder]
+
+
+def recognise(table: Table, options: Options, asked: Requests) -> Recognised:
     """Their columns get a role in `asked`, so that nothing else is guessed about them."""
     typed = {*asked.numeric, *asked.categorical, *asked.ordinal}
-    found: list[Encoder] = []
-    for kind in map(encoder_class, COLUMN_TYPES):
-        if METRICS[options.metric].of_sets and kind.is_numeric:
-            continue
-        free = [
-            name for name in table.frame if asked.uses(name) and name not in typed and name not in asked.roles
-        ]
-        for encoder, evidence in kind.recognise(table.frame[free], options):
-            found.append(encoder)
+    untyped = [name for name in table.frame if name not in typed]
+
+    def among(kind: type[Encoder], names: list[str]) -> Iterator[Encoder]:
+        for encoder, evidence in kind.recognise(table.frame[names], options) if names else ():
             for name in encoder.columns:
                 asked.roles[name], asked.reasons[name] = ("ignored", kind.flag), evidence
+            yield encoder
+
+    found = Recognised([], [])
+    for kind in map(encoder_class, COLUMN_TYPES):
+        if not (METRICS[options.metric].of_sets and kind.is_numeric):
+            free = [name for name in untyped if asked.uses(name) and name not in asked.roles]
+            found.clustered.extend(among(kind, free))
+        if kind.can_describe:
+            found.describing.extend(among(kind, [name for name in untyped if asked.only_describes(name)]))
     return found
+
+
+def read_recognised(roles: Roles, encoders: list[Encoder]) -> list[Encoder]:
+    """Put their values into `roles`, and return them with the codes that were found to mean no value."""
+    frame = roles.table.frame
+    for each in encoders:
+        for name in each.columns:
+            guess = each.is_numeric and is_number(frame[name])
+            if guess or roles.options.missing:
+                roles.codes.emptied(ColumnFacts(name, frame[name], as_typed=False), guess=guess)
+    codes = roles.codes.for_new_rows([name for each in encoders for name in each.columns])
+    encoders = [each.with_missing_codes(codes) for each in encoders]
+    for each in encoders:
+        roles.variables[each.name] = each.read([frame[name] for name in each.columns])
+    return encoders
+
+
+def give_roles(roles: Roles, recognised: Recognised) -> None:
+    """Record what each of their columns is, and why."""
+    columns = {column.name: column for column in roles.columns}
+    for encoders in recognised:
+        for each in encoders:
+            effect = f"Read as a {COLUMN_TYPES[each.tag].name.lower()}"
+            evidence = columns[each.columns[0]].reason
+            evidence = evidence[0].lower() + evidence[1:]
+            roles.decisions.append(Decision(effect, evidence, each.flag, each.columns, "value"))
+            for name in each.columns:
+                columns[name].role = each.role if encoders is recognised.clustered else "describe"
+                columns[name].treatment = TREATMENTS["describe"]

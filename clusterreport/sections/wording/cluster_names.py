@@ -7,6 +7,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from clusterreport.catalog.column_types import COLUMN_TYPES
+from clusterreport.catalog.lazy import resolve
 from clusterreport.exhibits.blocks import Key, Legend
 from clusterreport.exhibits.text import Span, join
 from clusterreport.phrases import listing
@@ -19,6 +21,7 @@ from clusterreport.study_view import StudyView
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
 _COMPARATIVES = {"high": "higher", "low": "lower"}
 _OPPOSITES = {"high": "low", "low": "high"}
+_NOTHING_STANDS_OUT = "No column stands out"
 _MOST_IN_A_LEGEND = 20
 _ROOM_FOR_NAMES = 72  # letters
 
@@ -68,19 +71,31 @@ def cluster_legend(study: StudyView) -> Legend | None:
 
 def short_name(study: StudyView, code: int) -> str:
     """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
-    traits = study.clusters.naming_traits[code]
     profiles = study.clusters.profiles
-    if not profiles.features:
+    worded = [
+        (resolve(phrase), column)
+        for column in study.data.typed
+        if column.is_clustered and (phrase := COLUMN_TYPES[column.encoder.tag].phrase)
+    ]
+    if not (profiles.features or worded):
         return ""
     if is_too_few(study, code):
         return "Too few rows to describe"
     if not profiles.is_comparable[code]:
         return "All rows" if profiles.k == 1 and not study.clusters.noise else "The bulk of the rows"
+    phrases = [text for word, column in worded if (text := word(study, column, code))]
+    if profiles.features and (study.clusters.naming_traits[code] or not phrases):
+        phrases.append(_by_traits(study, code))
+    return "; ".join(phrases) or _NOTHING_STANDS_OUT
+
+
+def _by_traits(study: StudyView, code: int) -> str:
+    traits = study.clusters.naming_traits[code]
     is_vague = not traits or traits[0].is_spread or traits[0].degree == "slightly"
     if is_vague and (place := _place_among_others(study, code)):
         return place
     if not traits:
-        return "No column stands out"
+        return _NOTHING_STANDS_OUT
     groups: dict[str, list[str]] = defaultdict(list)
     for trait in traits:
         if trait.than is None:
