@@ -191,10 +191,10 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     if values is not None:
         return Parsed(values, np.zeros(len(text), dtype=bool))
 
-    missing = no_number(text)
-    coded = text.dictionary_encode()  # the pattern is slow, and values often repeat
-    cells = pc.if_else(is_accounting_zero(coded.dictionary), "0", coded.dictionary)
-    parts = _parts(cells).take(coded.indices)
+    coded = text.dictionary_encode(null_encoding="encode")  # the pattern is slow, and values often repeat
+    cells, places = coded.dictionary, coded.indices.to_numpy()
+    missing, counts = no_number(cells), np.bincount(places)
+    parts = _parts(pc.if_else(is_accounting_zero(cells), "0", cells))
     digits = pc.struct_field(parts, "digits")
     valid, nothing = like(digits, _grammar(mark)), pa.scalar("", text.type)
 
@@ -203,7 +203,7 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
         return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*pieces, nothing))
 
     currencies = _mapped(joined("before", "after"), usual_spelling)
-    currency = _commonest(currencies.filter(pc.not_equal(currencies, "")))
+    currency = _commonest(currencies, counts * like(currencies, "."))
     powers = pc.struct_field(parts, "power")
     as_units = _units_among(powers, missing, is_money=bool(currency))
     exponents = _mapped(powers, lambda word: "" if word in as_units else _EXPONENTS.get(word.strip(), ""))
@@ -218,11 +218,11 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     signs = joined("open", "sign", "inner", "trailing", "close")
     negative = flags(pc.is_in(signs, pa.array(["-", "−", "–", "()"])))
     valid = valid & (negative | flags(pc.is_in(signs, pa.array(["", "+"]))))
-    unit = _commonest(units.filter(valid & (values != 0)))
+    unit = _commonest(units, counts * (valid & (values != 0)))
     valid &= flags(pc.is_in(currencies, pa.array(["", currency])))
     valid &= flags(pc.equal(units, unit)) | (values == 0)
     values = np.where(valid, np.where(negative, -values, values), np.nan)
-    return Parsed(values, ~valid & ~missing, currency or unit)
+    return Parsed(values[places], (~valid & ~missing)[places], currency or unit)
 
 
 def _units_among(powers: pa.Array, missing: np.ndarray, *, is_money: bool) -> list[str]:
@@ -242,9 +242,10 @@ def _mapped(text: pa.Array, change: Callable[[str], str]) -> pa.Array:
     return pa.array(map(change, coded.dictionary.to_pylist()), text.type).take(coded.indices)
 
 
-def _commonest(text: pa.Array) -> str:
-    values, counts = text.value_counts().flatten()
-    return values[int(np.argmax(counts))].as_py() if len(values) else ""
+def _commonest(text: pa.Array, counts: np.ndarray) -> str:
+    coded = text.filter(counts > 0).dictionary_encode()
+    totals = np.bincount(coded.indices, counts[counts > 0])
+    return coded.dictionary[totals.argmax()].as_py() if len(totals) else ""
 
 
 def decimal_mark(columns: Mapping[str, pa.Array], place: Callable[[int], str], *, points_usual: bool) -> str:
