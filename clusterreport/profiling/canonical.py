@@ -66,10 +66,10 @@ def canonical_analysis(points: np.ndarray, codes: np.ndarray, like: Canonical | 
         second = rest @ np.linalg.svd(rest[clustered], full_matrices=False)[2][0]
         scores = np.column_stack([scores, second / second[clustered].std()])
     # Axes point the way of those of `like`, so that plots can be compared; else away from the first cluster.
-    leanings = -scores[clustered][groups == 0].mean(axis=0)
+    signs = -scores[clustered][groups == 0].mean(axis=0)
     if like is not None and like.scores.shape == scores.shape:
-        leanings = (scores * like.scores).sum(axis=0)
-    return Canonical(scores * np.where(leanings < 0, -1, 1), correlations)
+        signs = (scores * like.scores).sum(axis=0)
+    return Canonical(scores * np.where(signs < 0, -1, 1), correlations)
 
 
 def unit_columns(values: np.ndarray) -> np.ndarray:

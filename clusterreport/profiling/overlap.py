@@ -47,7 +47,7 @@ def composition(reference: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return overlap[np.lexsort([places, overlap.argmax(axis=1)])] / overlap.sum()
 
 
-class Passage(NamedTuple):
+class Transition(NamedTuple):
     """Rows that go from one cluster to another at the next k, and share a reference cluster.
 
     Clusters are given by their place from the top.
@@ -64,7 +64,7 @@ class Lineage:
     """`sizes` has each level's clusters from the top; `flows` has one list per step between levels."""
 
     sizes: list[np.ndarray]
-    flows: list[list[Passage]]
+    flows: list[list[Transition]]
 
 
 def splits(levels: list[np.ndarray], reference: np.ndarray) -> Lineage:
@@ -80,5 +80,5 @@ def splits(levels: list[np.ndarray], reference: np.ndarray) -> Lineage:
     flows = []
     for before, after in pairwise(placed):
         paths, counts = np.unique(np.column_stack([before, after, reference]), axis=0, return_counts=True)
-        flows.append([Passage(*flow) for flow in np.column_stack([paths, counts]).tolist()])
+        flows.append([Transition(*flow) for flow in np.column_stack([paths, counts]).tolist()])
     return Lineage([np.bincount(codes) for codes in placed], flows)

@@ -18,7 +18,7 @@ _DISCOUNT = 0.6
 # The mean of the directions from a centre to rows all around it is shorter than this.
 _ALL_AROUND = 0.3
 # A name tells a cluster from its sibling if one of its traits parts them this well, beside the best column.
-_PARTS_ENOUGH = 0.7
+_ENOUGH_CONTRAST = 0.7
 _MOST_COLUMNS_COMPARED = 60
 
 Relation = Literal[">", "≥", "<", "≤"]
@@ -47,7 +47,7 @@ class Trait:
     others_mark: str = ""  # of their share of a level, as in a `Tally`
 
     @property
-    def gist(self) -> tuple[str, str, str]:
+    def key(self) -> tuple[str, str, str]:
         return self.column, self.kind, self.level
 
     @property
@@ -56,7 +56,7 @@ class Trait:
         return self.kind in ("middle", "extreme")
 
     @property
-    def is_belied(self) -> bool:
+    def is_contradicted(self) -> bool:
         """Whether the medians, which the reader sees, point the other way than the ranks."""
         return {"high": self.value < self.others, "low": self.value > self.others}.get(self.kind, False)
 
@@ -87,7 +87,7 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
     ranked.sort(key=lambda column: (-round(scores[column], 2), -strength[column]))
     marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
     traits = [_trait(profiles, column, code) for column in marked or (ranked[:2] if of_features else [])]
-    return [trait for trait in traits if not trait.is_belied]
+    return [trait for trait in traits if not trait.is_contradicted]
 
 
 def _trait(profiles: Profiles, column: str, code: int) -> Trait:
@@ -129,22 +129,22 @@ def naming_traits(traits: list[list[Trait]], nearest: list[Sibling | None]) -> l
 
     A further one is added wherever these would fit the cluster's sibling nearly as well.
     """
-    gists = [{trait.gist for trait in own} for own in traits]
+    keys = [{trait.key for trait in own} for own in traits]
     names = []
     for code, own in enumerate(traits):
         chosen = own[:1]
         while rest := [trait for trait in own if trait not in chosen]:
-            named = {trait.gist for trait in chosen}
-            rivals = [other for c, other in enumerate(gists) if c != code and named <= other]
-            best = min(rest, key=lambda trait: sum(trait.gist in rival for rival in rivals))
-            helps = any(best.gist not in rival for rival in rivals)
+            named = {trait.key for trait in chosen}
+            rivals = [other for c, other in enumerate(keys) if c != code and named <= other]
+            best = min(rest, key=lambda trait: sum(trait.key in rival for rival in rivals))
+            helps = any(best.key not in rival for rival in rivals)
             if len(chosen) >= (3 if helps else 2):
                 break
             chosen.append(best)
         names.append(chosen)
     _grade_namesakes(names)
     return [
-        _told_from(name, names[sibling.code], sibling) if name and sibling else name
+        _distinguished(name, names[sibling.code], sibling) if name and sibling else name
         for name, sibling in zip(names, nearest, strict=True)
     ]
 
@@ -153,11 +153,11 @@ def _grade_namesakes(names: list[list[Trait]]) -> None:
     """Of clusters with the same name, the one that lies farthest out is very high or very low."""
     namesakes = defaultdict(list)
     for name in names:
-        namesakes[frozenset((trait.gist, trait.degree) for trait in name)].append(name)
+        namesakes[frozenset((trait.key, trait.degree) for trait in name)].append(name)
     for alike in namesakes.values():
         if not alike[0] or (first := alike[0][0]).kind not in ("high", "low") or first.degree:
             continue
-        places = [[trait.gist for trait in name].index(first.gist) for name in alike]
+        places = [[trait.key for trait in name].index(first.key) for name in alike]
         values = np.array([name[place].value for name, place in zip(alike, places, strict=True)])
         if np.ptp(values) > 0:  # and none is withheld
             farthest = int(values.argmax() if first.kind == "high" else values.argmin())
@@ -186,19 +186,19 @@ def siblings(profiles: Profiles) -> list[Sibling | None]:
     ]
 
 
-def _told_from(name: list[Trait], other: list[Trait], sibling: Sibling) -> list[Trait]:
+def _distinguished(name: list[Trait], other: list[Trait], sibling: Sibling) -> list[Trait]:
     contrasts = [trait for trait in traits_of(sibling.pair, 0) if not trait.is_spread]
-    if not contrasts or (best := _parting(sibling.pair, contrasts[0])) < _MARKED:
+    if not contrasts or (best := _contrast(sibling.pair, contrasts[0])) < _MARKED:
         return name
-    shared = {(trait.gist, trait.degree) for trait in other}
-    own = [trait for trait in name if (trait.gist, trait.degree) not in shared]
-    if any(_parting(sibling.pair, trait) >= _PARTS_ENOUGH * best for trait in own):
+    shared = {(trait.key, trait.degree) for trait in other}
+    own = [trait for trait in name if (trait.key, trait.degree) not in shared]
+    if any(_contrast(sibling.pair, trait) >= _ENOUGH_CONTRAST * best for trait in own):
         return name
     kept = [trait for trait in name if trait.column != contrasts[0].column][:2]
     return [*kept, replace(contrasts[0], than=sibling.code, degree="")] if kept else name
 
 
-def _parting(pair: Profiles, trait: Trait) -> float:
+def _contrast(pair: Profiles, trait: Trait) -> float:
     """How much more the trait holds of the first cluster than of the second."""
     if trait.column not in pair.values:
         return 0

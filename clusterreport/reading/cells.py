@@ -109,7 +109,9 @@ def typed(
         elif parsed and is_measure and not parsed.stray.any():
             result.add_numbers(name, parsed.values, parsed.unit, changes="value")
         elif (
-            parsed and not parsed.stray.any() and (values := _narrowed(name, parsed.values, text)) is not None
+            parsed
+            and not parsed.stray.any()
+            and (values := _as_integers(name, parsed.values, text)) is not None
         ):
             result.add_numbers(name, values, parsed.unit)
         else:
@@ -138,7 +140,7 @@ def _date_among_numbers(text: pa.Array) -> str:
     return str(others[0]) if like(others, _DAY_AND_MONTH).all() and like(others, _SOME_MONTH).any() else ""
 
 
-def _narrowed(name: str, values: np.ndarray, text: pa.Array) -> Any:
+def _as_integers(name: str, values: np.ndarray, text: pa.Array) -> Any:
     """Integers where all are whole. None for codes that would lose digits as numbers: 007, or a long ID."""
     is_given = ~np.isnan(values)
     if (np.rint(values) != values)[is_given].any():

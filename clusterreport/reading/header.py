@@ -122,7 +122,7 @@ def _likeliest_names(preview: Preview, rows: list[int]) -> int:
     if len(rows) == 1:
         return rows[0]
 
-    def merit(row: int) -> tuple[bool, bool, bool, bool, int, int]:
+    def score(row: int) -> tuple[bool, bool, bool, bool, int, int]:
         cells = preview.text[row]
         return (
             not _is_units(preview, row),
@@ -133,7 +133,7 @@ def _likeliest_names(preview: Preview, rows: list[int]) -> int:
             len(set(cells) - {""}),
         )
 
-    return max(rows if preview.text.shape[1] > 3 else reversed(rows), key=merit)
+    return max(rows if preview.text.shape[1] > 3 else reversed(rows), key=score)
 
 
 def _describes_columns(preview: Preview, row: int) -> bool:
