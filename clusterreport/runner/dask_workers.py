@@ -18,7 +18,7 @@ from clusterreport.runner.batch_plan import Job
 from clusterreport.runner.failure import RunFailed, explain, keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.local_workers import JobResult, attempt
-from clusterreport.runner.report import Built, Published, build, deliver, input_files
+from clusterreport.runner.report import Published, build, deliver, input_files
 
 _CONNECT_SECONDS = 10
 
@@ -85,8 +85,8 @@ def _build_on_worker(
         _unpack(contents, Path(scratch, "inputs"))
         paths = {role: str(Path(scratch, "inputs", place)) for role, place in places.items()}
         source = Path(paths.pop("data"))
-        built = build(source, options.model_copy(update=paths), kernel, Path(scratch))
-        return {name: path.read_bytes() for name, path in built.files.items()}, built.notes
+        files, notes = build(source, options.model_copy(update=paths), kernel, Path(scratch))
+        return {name: path.read_bytes() for name, path in files.items()}, notes
 
 
 def _receive(job: Job, future: Any) -> Published:
@@ -100,8 +100,8 @@ def _receive(job: Job, future: Any) -> Published:
             "Every worker that tried it died. If memory ran out, try a smaller --sample."
         ) from None
     with TemporaryDirectory(prefix="clusterreport-") as scratch:
-        built = Built(_unpack(contents, Path(scratch)), notes)
-        return deliver(built, job.folder, input_files(job.source, job.options))
+        files = _unpack(contents, Path(scratch))
+        return deliver(files, notes, job.folder, input_files(job.source, job.options))
 
 
 def _unpack(contents: Mapping[str, bytes], folder: Path) -> dict[str, Path]:

@@ -27,14 +27,6 @@ _PRELOADED = ("clusterreport.study", "clusterreport.sections")
 
 
 @dataclass(frozen=True)
-class Built:
-    """A finished bundle that is not yet in its place."""
-
-    files: dict[str, Path]  # by path in the bundle
-    notes: list[str]
-
-
-@dataclass(frozen=True)
 class Published:
     folder: Path
     manifest: Manifest
@@ -113,12 +105,12 @@ def publish(source: Any, options: Options, kernel: Kernel) -> Published:
     check_bundle_target(folder)
     with TemporaryDirectory(prefix="clusterreport-") as scratch:
         with keeping_failed_notebook(folder):
-            built = build(source, options, kernel, Path(scratch))
-        return deliver(built, folder, input_files(source, options))
+            files, notes = build(source, options, kernel, Path(scratch))
+        return deliver(files, notes, folder, input_files(source, options))
 
 
-def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built:
-    """Make a bundle's files in `scratch`. The kernel stays up only if it is fit for another run."""
+def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> tuple[dict[str, Path], list[str]]:
+    """As `assemble`, in `scratch`. The kernel stays up only if it is fit for another run."""
     inputs = input_files(source, options)
     check_formats(options.formats)
     stage("Starting")
@@ -127,7 +119,7 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
     from clusterreport.runner.assemble import assemble
 
     try:
-        return Built(*assemble(source, options, inputs, kernel, scratch))
+        return assemble(source, options, inputs, kernel, scratch)
     except BaseException:
         kernel.stop()
         raise
@@ -136,9 +128,9 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> Built
             kernel.stop()
 
 
-def deliver(built: Built, folder: Path, inputs: dict[str, Path]) -> Published:
-    notes = install(built.files, folder, keep=[file for path in inputs.values() for file in parts(path)])
-    return Published(folder, read_manifest(built.files[MANIFEST].parent), built.notes + notes)
+def deliver(files: dict[str, Path], notes: list[str], folder: Path, inputs: dict[str, Path]) -> Published:
+    notes = notes + install(files, folder, keep=[file for path in inputs.values() for file in parts(path)])
+    return Published(folder, read_manifest(files[MANIFEST].parent), notes)
 
 
 def input_files(source: Any, options: Options) -> dict[str, Path]:

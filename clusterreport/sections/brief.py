@@ -117,11 +117,9 @@ def _summary(study: StudyView, cases: str) -> list[Any]:
     certainty = "a well-supported way" if is_sure else "one of several ways"
     finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
     reason = join(finding, _reliability(study), between=" ")
-    outcome_headers = [
-        replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out
-    ]
+    headers = [replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out]
     noise, rates = study.clusters.noise, [cell for row in rows for cell in row[3:]]
-    cards = table([what.capitalize(), "What sets it apart", "Size", *outcome_headers], rows, density="cards")
+    cards = table([what.capitalize(), "What sets it apart", "Size", *headers], rows, density="cards")
     return [
         Answer([f"The {cases} are divided into {counted(k, what)}."], reason, "clear"),
         cards,
@@ -204,10 +202,8 @@ def _cluster_page(study: StudyView, code: int, cases: str) -> list[Any]:
         Facts(list(_facts(study, code, cases))),
     ]
     if is_too_few(study, code):
-        return [
-            opening,
-            paragraph(f"It is not described, as it has {study.data.disclosure.too_few(cases)}."),
-        ]
+        too_few = study.data.disclosure.too_few(cases)
+        return [opening, paragraph(f"It is not described, as it has {too_few}.")]
     own = _notable(study, code, ordered_columns(study, clustered=True))[:_OWN_LINES]
     stated = {outcome.column for outcome in outcomes(study)}
     tested = (headline_of(study, c, code) for c in description.breakdown.tested if c not in stated)
@@ -303,14 +299,9 @@ def _rule(study: StudyView, code: int, cases: str) -> list[Any]:
     if rule is None:
         return []
     finds, right = accuracy_of(rule)
-    accuracy = (
-        f" This finds {finds} of the {noun(study)}, and {right} of the {cases} that it picks belong to it."
-    )
-    is_known = not np.isnan([finds.value, right.value]).any()
-    return [
-        Heading("How to recognise it", 3),
-        paragraph(conditions(study, rule), ".", accuracy if is_known else None),
-    ]
+    text = f" This finds {finds} of the {noun(study)}, and {right} of the {cases} that it picks belong to it."
+    accuracy = None if np.isnan([finds.value, right.value]).any() else text
+    return [Heading("How to recognise it", 3), paragraph(conditions(study, rule), ".", accuracy)]
 
 
 def _closing_note(study: StudyView) -> Any:

@@ -56,17 +56,16 @@ def across(study: StudyView) -> tuple[list[Span], Legend | None]:
         spaces = ["\u00a0" if name.isdigit() else " " for name in names]
         return [join(mark(code), spaces[code], names[code]) for code in codes], None
     keys = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, names, strict=False)]
-    return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], legend(keys, codes)
+    return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], _legend(keys)
 
 
-def legend(names: Sequence[str], styles: Iterable[int]) -> Legend | None:
-    keys = [Key(join(mark(style), "\u00a0", name)) for name, style in zip(names, styles, strict=True)]
+def _legend(names: Sequence[str]) -> Legend | None:
+    keys = [Key(join(mark(code), "\u00a0", name)) for code, name in enumerate(names)]
     return Legend(keys) if len(names) <= _MOST_IN_A_LEGEND else None
 
 
 def cluster_legend(study: StudyView) -> Legend | None:
-    featured = study.featured
-    return legend(featured.cluster_names, range(featured.k))
+    return _legend(study.featured.cluster_names)
 
 
 def short_name(study: StudyView, code: int) -> str:
@@ -137,9 +136,8 @@ def _adjective(study: StudyView, trait: Trait) -> str:
 def _place_among_others(study: StudyView, code: int) -> str:
     """For rings and shells, which no single column describes."""
     surrounds = study.clusters.surrounds
-    inner, outer = (
-        clusters_named(study, np.flatnonzero(row)) for row in (surrounds[code], surrounds.T[code])
-    )
+    inner = clusters_named(study, np.flatnonzero(surrounds[code]))
+    outer = clusters_named(study, np.flatnonzero(surrounds[:, code]))
     if inner:
         return f"Surrounds {inner}, inside {outer}" if outer else f"Surrounds {inner}"
     return f"Core, inside {outer}" if outer else ""
