@@ -8,7 +8,7 @@ from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
 
-LARGEST_SHARE = 0.05
+LARGEST_SHARE, _FEWEST_ROWS = 0.05, 10
 _SAMPLE = 2000
 _CENTRES = 10
 _OUTLYING = 500  # rows among which the next group is sought
@@ -32,14 +32,14 @@ class _Outline(NamedTuple):
         return size - 3 * self.in_margin >= least and self.in_margin <= _MOST_IN_MARGIN * size
 
 
-def find_outlier_groups(features: np.ndarray, seed: int, least: int = 10) -> list[np.ndarray]:
-    """The rows of each group of `least` rows to 5% of all that has next to no rows around it, largest first.
+def find_outlier_groups(features: np.ndarray, seed: int) -> list[np.ndarray]:
+    """The rows of each group of 10 rows to 5% of all that has next to no rows around it, largest first.
 
     Time is linear in the rows. Long tails, scattered outliers, the steps of ratings and indicators, heaps
     of one value and copies of one row are not groups. A missing value counts as its column's median.
     """
     n = len(features)
-    if LARGEST_SHARE * n < least or not features.size:
+    if LARGEST_SHARE * n < _FEWEST_ROWS or not features.size:
         return []
     features = filled(features)
     sampled = random_rows(n, _SAMPLE, seed)
@@ -57,8 +57,8 @@ def find_outlier_groups(features: np.ndarray, seed: int, least: int = 10) -> lis
         if len(few) < n and outline.is_outlier_group(_SEED_ROWS):
             outline = _grow(features, outline.members, sample)
         members = outline.members
-        is_new = outline.is_outlier_group(least) and not taken[members].any()
-        if is_new and len(members) <= LARGEST_SHARE * n and not _is_heap(features[members], sample, least):
+        is_new = outline.is_outlier_group(_FEWEST_ROWS) and not taken[members].any()
+        if is_new and len(members) <= LARGEST_SHARE * n and not _is_heap(features[members], sample):
             groups.append(members)
             taken[members] = True
         else:
@@ -166,7 +166,7 @@ def _steps(rows: np.ndarray) -> np.ndarray:
     return steps
 
 
-def _is_heap(group: np.ndarray, sample: np.ndarray, least: int) -> bool:
+def _is_heap(group: np.ndarray, sample: np.ndarray) -> bool:
     """Whether the rows stand apart by sharing one value, such as a code, or are copies of a few rows."""
     group = group[:_SAMPLE]
     centre = np.median(group, axis=0)
@@ -174,6 +174,6 @@ def _is_heap(group: np.ndarray, sample: np.ndarray, least: int) -> bool:
     shift = (nearby.mean(axis=0) - centre) ** 2
     if shift[(group == centre).mean(axis=0) > 0.8].sum() > shift.sum() / 2:
         return True
-    if len(np.unique(group, axis=0)) < least:
+    if len(np.unique(group, axis=0)) < _FEWEST_ROWS:
         return True
     return len(group) < _COPIES and group.var(axis=0).sum() < _COPY_RADIUS**2 * nearby.var(axis=0).sum()
