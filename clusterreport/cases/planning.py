@@ -1,0 +1,329 @@
+"""From the layout of the lines to the roll-up: which aggregates, under which names, and the decisions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from clusterreport.cases.aggregates import Aggregate
+from clusterreport.cases.clock import Clock, months_per_step
+from clusterreport.cases.curves import are_staggered, even_times, shared_times, since_first
+from clusterreport.cases.dates import date_order, date_text
+from clusterreport.cases.evidence import curve_columns
+from clusterreport.cases.layout import Layout
+from clusterreport.cases.lines import Lines, count_distinct
+from clusterreport.cases.roll_up import RollUp
+from clusterreport.catalog.aggregates import AGGREGATES
+from clusterreport.catalog.limits import RARE_LEVEL
+from clusterreport.columns.missing_codes import MissingCodes
+from clusterreport.columns.stray_cells import Strays
+from clusterreport.decisions import Decision
+from clusterreport.errors import InputError, unknown_name
+from clusterreport.phrases import counted, listed
+from clusterreport.reading.grid import check_size
+from clusterreport.reading.table import Table
+from clusterreport.values.names import distinct_names, find, matching, suggests
+from clusterreport.values.variables import level_counts, with_labels
+
+_MOST_CATEGORIES = 30  # in one mix
+_LEAST_COVERED = 0.2  # the share of the lines that those must cover
+_MOST_RETURNS = 0.3  # of the lines; with more, negative amounts are just the other direction
+_LEAST_CODE_AMONG_AMOUNTS = 99  # -1 is a return
+_OF_NUMBERS = ("sum", "per_order", "mean", "median", "min", "max", "sd", "curve")
+_MIX, _OTHER_NUMBERS, _CONSTANTS = "categories", "other numbers", "constants"
+
+
+class Planner:
+    """`roll_up` grows step by step. It is planned on `layout`'s sample, and applied to all `lines`."""
+
+    def __init__(self, lines: Lines, layout: Layout, key_codes: list[str], *, as_curves: bool) -> None:
+        self.lines, self.layout, self.options = lines, layout, layout.options
+        self.roll_up = RollUp(lines.key, [], key_codes=key_codes)
+        self.decisions: list[Decision] = []
+        self.times = self._read_times()
+        if as_curves:
+            self._add_curves()
+        else:
+            self._add_log()
+        self._add_constants()
+        self._hold_out_target()
+        self._name_distinctly()
+        self._add_readers()
+
+    def cases(self) -> Table:
+        roll_up, now = self.roll_up, np.inf
+        if self.times is not None and not roll_up.is_curves:
+            now = roll_up.reference(self.options.as_of, np.nanmax(self.times))
+            roll_up.span = [float(np.floor(np.nanmin(self.times))), now]
+            self._note(f"time by '{self.layout.time}', up to {roll_up.time_text(now)}", "--time, --as-of")
+        else:
+            roll_up.reference(self.options.as_of, 0)
+        width = sum(len(each.names) for each in roll_up.aggregates)
+        check_size("The rolled-up table", self.lines.count, width, self.options)
+        table = roll_up.apply(self.lines, self.times, now)
+        what = "curves" if roll_up.is_curves else "totals"
+        headline = Decision(
+            f"The {len(self.lines.codes):,} lines were rolled up to {what} for {counted(len(table.frame), 'case')}",
+            f"one for each '{roll_up.key}'",
+            "--per, --roll-up",
+            changes="row",
+        )
+        notes = [replace(each, effect=each.effect or headline.effect) for each in self.decisions]
+        return replace(table, decisions=[headline, *notes, *table.decisions])
+
+    def _note(self, evidence: str, flag: str) -> None:
+        """One more part of the sentence on how the lines were rolled up."""
+        self.decisions.append(Decision("", evidence, flag, changes="row"))
+
+    def _add(self, name: str, function: str, columns: list[str], block: str = "") -> None:
+        is_total = function in ("sum", "per_order") and len(columns) == 1
+        once = is_total and self.layout.is_order_total(columns[0], self.roll_up.order)
+        self.roll_up.aggregates.append(Aggregate([name], function, columns, [], block, once))
+        if once:
+            effect = "Counted once for each order, whose lines all repeat it"
+            self.decisions.append(Decision(effect, "", "--order", columns, "value"))
+
+    def _leave_out(self, name: str, why: str) -> None:
+        self.decisions.append(Decision("Left out", why, "--per", [name], "column"))
+
+    def _read_times(self) -> np.ndarray | None:
+        if (name := self.layout.time) is None:
+            return None
+        clock = self.roll_up.clock = Clock(name, self.layout.is_date(name))
+        if clock.has_dates:
+            clock.date_order = date_order(self.lines.frame[name], self.options.dates)
+        if clock.date_order and self.options.dates not in (None, clock.date_order):
+            raise InputError(f"The dates in '{name}' can only be {clock.date_order}: leave out --dates.")
+        if clock.date_order:
+            self._note(f"dates read {clock.date_order.replace('-', ' ')}", "--dates")
+        times = clock.read(self.lines)
+        if np.isnan(times).all():
+            raise InputError(f"'{name}' holds no times: name another column with --time.")
+        return times
+
+    def _add_curves(self) -> None:
+        clock, times, groups = self.roll_up.clock, self.times, self.lines.codes
+        values = curve_columns(self.layout)
+        if clock is None or times is None or not values:
+            raise InputError("Curves need a column of times and one of numbers: name the times with --time.")
+        unit, start = clock.column, ""
+        if clock.has_dates:
+            clock.months = months_per_step(times)
+            unit, start = {0: "day", 1: "month", 12: "year"}[clock.months], date_text(np.nanmin(times))
+            times = clock.read(self.lines)
+            clock.origin = float(np.floor(np.nanmin(times)))
+            times = times - clock.origin
+        if are_staggered(groups, times):
+            clock.origin, times, start = None, since_first(groups, times), "each case's first line"
+        grid = shared_times(times[groups >= 0], self.lines.count, self.options.min_count)
+        how = "" if grid is not None else ", by straight lines between uneven ones"
+        grid = even_times(groups, times) if grid is None else grid
+        if len(grid) < 2:
+            raise InputError(f"Most cases have only one '{clock.column}', which makes no curve: check --per.")
+        self.times, start = times, start and f", counted from {start}"
+        self._note(f"{len(grid):,} times of '{clock.column}'{start}{how}", "--time")
+        for name in values:
+            names = [f"{name} at {unit} {np.format_float_positional(time, 6, trim='-')}" for time in grid]
+            self.roll_up.aggregates.append(Aggregate(names, "curve", [name], grid.tolist()))
+        self._add_own()
+        for name in self.layout.varying:
+            if name not in values and name != self.layout.target and not self.options.aggregates:
+                self._leave_out(name, "no measurement, and differs among a case's lines")
+
+    def _add_log(self) -> None:
+        layout, roll_up = self.layout, self.roll_up
+        order = roll_up.order = layout.find_order()
+        amount = layout.find_amount(order)
+        if amount and self._share_of_returns(amount) <= _MOST_RETURNS:
+            roll_up.amount = amount
+        if order or layout.time:
+            self._note(f"orders by '{order}'" if order else "a day's lines as one order", "--order")
+        net = ", less returns" if roll_up.amount and self._share_of_returns(amount) else ""
+        product = " × ".join(f"'{name}'" for name in amount)
+        self._note(f"amounts from {product}{net}" if amount else "no column of amounts", "--amount")
+        if self.options.aggregates:
+            self._add_own()
+            return
+        self._add_activity(amount)
+        for name in layout.varying:
+            if name in (order, layout.target) or [name] == amount:
+                continue
+            if layout.lines.facts(name).is_named_as_classes:
+                self._leave_out(name, "an outcome, by its name and values")
+            elif layout.is_measured(name):
+                self._add_number(name)
+            elif layout.lines.facts(name).is_date:
+                self._leave_out(name, "dates or times")
+            else:
+                self._add_mix(name, "")
+
+    def _share_of_returns(self, amount: list[str]) -> float:
+        columns = [self.layout.lines.facts(name) for name in amount]
+        return max(float(np.mean(each.numbers < 0)) if each.is_number else 0 for each in columns)
+
+    def _add_activity(self, amount: list[str]) -> None:
+        """Recency, tenure, frequency and value, each of which counts as a whole column."""
+        clock, order = self.roll_up.clock, self.roll_up.order
+        event = "order" if order or amount else "active day"
+        if clock:
+            unit = "Days" if clock.has_dates else f"Time in {clock.column}"
+            self._add(f"{unit} since last {event}", "recency", [])
+            self._add(f"{unit} since first {event}", "tenure", [])
+        if clock or order:
+            self._add(f"{event.capitalize()}s", "orders", [])
+        if not (amount and (clock or order)):
+            self._add("Lines", "lines", [])
+        if amount:
+            what, unit = amount[0] if len(amount) == 1 else "amount", self._unit(amount[-1])
+            self._add(_total_of(what) + unit, "sum", amount)
+            if clock or order:
+                self._add(f"{what[0].upper()}{what[1:]} per order{unit}", "per_order", amount)
+
+    def _unit(self, name: str) -> str:
+        unit = self.lines.table.about(name).unit
+        return f" ({unit})" if unit else ""
+
+    def _adds_up(self, name: str) -> bool:
+        """Amounts and counts do. Prices, rates and anything unknown are averaged."""
+        facts = self.layout.lines.facts(name)
+        is_rate = self._unit(name) == " (%)" or (facts.is_number and np.abs(facts.ordered).max() <= 1)
+        return bool(suggests(name) & {"amount", "quantity", "additive"}) and not is_rate
+
+    def _add_number(self, name: str) -> None:
+        function, called = ("sum", _total_of(name)) if self._adds_up(name) else ("mean", f"Mean {name}")
+        self._add(called + self._unit(name), function, [name], _OTHER_NUMBERS)
+
+    def _add_mix(self, name: str, called: str) -> None:
+        """Over the commonest categories that enough entities have. Only those are ever named."""
+        sample = self.layout.lines
+        levels, covered = [], 0.0
+        if sample.facts(name).distinct <= sample.facts(name).present / 2:
+            categories = with_labels(sample.facts(name).categories, sample.table.value_labels.get(name, {}))
+            counts = level_counts(categories)
+            holders = count_distinct(categories.codes, sample.codes, len(categories.names))
+            is_common = holders >= max(self.options.min_count, RARE_LEVEL * sample.count)
+            codes = [code for code in np.argsort(-counts, kind="stable") if is_common[code]][:_MOST_CATEGORIES]
+            levels, covered = [categories.names[code] for code in codes], counts[codes].sum() / counts.sum()
+        if not levels or (covered < _LEAST_COVERED and not called):
+            self._leave_out(name, "too many categories for a mix")
+            return
+        if covered < 1:
+            evidence = f"{counted(len(levels), 'category', 'categories')} with {covered:.0%} of the lines"
+            self.decisions.append(Decision("Only the commonest have a share", evidence, None, [name], "value"))
+        elif len(levels) == 2:
+            levels = levels[:1]
+        taken = {level for each in self.roll_up.aggregates for level in each.points}
+        are_telling = taken.isdisjoint(levels) and all(re.search(r"[^\W\d]{4}", level) for level in levels)
+        prefix = "" if are_telling and not called and len(levels) > 2 else f"{called or name} "
+        names = [f"{prefix}{level} (% of lines)" for level in levels]
+        self.roll_up.aggregates.append(Aggregate(names, "mix", [name], levels, called or _MIX))
+
+    def _add_own(self) -> None:
+        for called, text in self.options.aggregates.items():
+            function, _, column = text.strip().removesuffix(")").partition("(")
+            if function not in AGGREGATES:
+                raise unknown_name("aggregate", function, AGGREGATES)
+            if bool(column) != ("{}" in AGGREGATES[function]):
+                right = function if column else f"{function}(COLUMN)"
+                raise InputError(f"The aggregate '{called}' cannot be '{text}'. Write {right}.")
+            columns = self._columns_in(column)
+            if function in ("recency", "tenure", "first", "last") and self.times is None:
+                raise InputError(f"The aggregate '{called}' needs times. Name their column with --time.")
+            if len(columns) > (2 if function in _OF_NUMBERS else 1):
+                raise InputError(f"The aggregate '{called}' names too many columns. Give it one.")
+            if function == "mix":
+                self._add_mix(columns[0], called)
+            else:
+                self._add(called, function, columns)
+
+    def _columns_in(self, text: str) -> list[str]:
+        """One name, or two with a star between them."""
+        names = self.lines.frame.columns
+        parts = [text] if find(text, names) else [part.strip() for part in text.split("*")]
+        return [matching([part], names)[0] for part in parts if part]
+
+    def _add_constants(self) -> None:
+        for name in self.layout.constant:
+            if name not in self.roll_up.amount:
+                block = "" if self.roll_up.is_curves else _CONSTANTS
+                self._add(name, "constant", [name], block)
+
+    def _hold_out_target(self) -> None:
+        """Nothing that is made from the outcome's column is a feature."""
+        roll_up, target = self.roll_up, self.layout.target
+        is_own = find(self.options.target or "", list(self.options.aggregates))
+        if target in self.layout.varying and not is_own:
+            if not self.layout.is_measured(target):
+                raise InputError(
+                    f"The outcome '{target}' differs among the lines of one '{roll_up.key}': "
+                    f"give --per none, or add '{target}: last({target})' to a config's aggregates."
+                )
+            function = "sum" if self._adds_up(target) and not roll_up.is_curves else "mean"
+            self._add(target, function, [target])
+            self._note(f"the outcome as the {function} of '{target}'", "--target")
+        outcome = next((each for each in roll_up.aggregates if find(self.options.target or "", each.names)), None)
+        if outcome is None:
+            return
+        sources = self._sources(outcome)
+        alike = [each for each in roll_up.aggregates if each is not outcome and sources & self._sources(each)]
+        roll_up.aggregates = [each for each in roll_up.aggregates if each not in alike]
+        if outcome.function == "mix":  # its other shares add up to the outcome
+            place = outcome.names.index(str(find(str(self.options.target), outcome.names)))
+            outcome.names, outcome.points = [outcome.names[place]], [outcome.points[place]]
+        if not sources.isdisjoint(roll_up.amount):
+            roll_up.amount = []
+        if names := [name for each in alike for name in each.names]:
+            self.decisions.append(Decision("Left out", "made from the outcome", "--target", names, "column"))
+
+    def _sources(self, aggregate: Aggregate) -> set[str]:
+        """The columns that it is made from, and what it is a count of."""
+        is_count = aggregate.function in ("orders", "lines", "per_order")
+        is_timing = aggregate.function in ("recency", "tenure")
+        return {*aggregate.columns, *["\0count"] * is_count, *["\0time"] * is_timing}
+
+    def _name_distinctly(self) -> None:
+        """A column that is carried over keeps its name."""
+        aggregates = sorted(self.roll_up.aggregates, key=lambda each: each.function != "constant")
+        wanted = [self.roll_up.key, *(name for each in aggregates for name in each.names)]
+        names = iter(distinct_names(wanted)[0][1:])
+        for each in aggregates:
+            each.names = [next(names) for _ in each.names]
+
+    def _add_readers(self) -> None:
+        """Codes for no value must go before anything is added up."""
+        sample, table = self.layout.lines, self.lines.table
+        names = list(dict.fromkeys(self._number_columns()))
+        missing = self.options.missing
+        if isinstance(missing, dict):
+            missing = {pattern: codes for pattern, codes in missing.items() if self.layout.named([pattern])}
+        codes = MissingCodes(sample.table, self.options.model_copy(update={"missing": missing}))
+        for name in names:
+            facts, about = sample.facts(name), table.about(name)
+            if about.doubt:
+                raise InputError(about.doubt)
+            may_be_returned = bool(suggests(name) & {"amount", "quantity", "price"}) and facts.is_number
+            has_returns = may_be_returned and ((facts.numbers < 0) & (facts.numbers > -99)).any()
+            if not codes.emptied(facts, guess=not has_returns).dtype.kind in "biuf":
+                self._refuse_text(name)
+            own = codes.for_new_rows([name]).get(name, [])
+            self.roll_up.readers[name] = {"unit": about.unit, "zeros": about.zeros, "missing_codes": own}
+        self.decisions += codes.decisions(names)
+
+    def _number_columns(self) -> Iterator[str]:
+        yield from self.roll_up.amount
+        for each in self.roll_up.aggregates:
+            yield from each.columns if each.function in _OF_NUMBERS else ()
+
+    def _refuse_text(self, name: str) -> None:
+        strays = Strays(self.lines.table, [])
+        strays.check(self.lines.facts(name))
+        strays.refuse()
+        raise InputError(
+            f"{listed([name])} cannot be added up or averaged, since it holds text. "
+            "Name it in --numeric to read that text as missing, or in --categorical."
+        )
+
+
+def _total_of(name: str) -> str:
+    return name[0].upper() + name[1:] if "total" in name.lower() else f"Total {name}"
