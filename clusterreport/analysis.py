@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from clusterreport.assigning.summary import Summary
+from clusterreport.cases.reading import read_cases
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.geometry.cached import cached
@@ -16,7 +17,7 @@ from clusterreport.geometry.threads import computing
 from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
 from clusterreport.predict import Prediction, predict
-from clusterreport.preparation.dataset import build
+from clusterreport.preparation.dataset import from_cases
 from clusterreport.profiling.projections import Projections
 from clusterreport.progress import stage
 from clusterreport.reading.table import Table, read_table
@@ -41,10 +42,11 @@ class Analysis:
     def fit(cls, source: Any, options: Options) -> "Analysis":
         """Read the data, and fit every candidate."""
         stage("Reading the data")
-        table = read_table(source, options)
+        cases = read_cases(source, options)
+        table, options = cases.table, cases.options
         with computing(options.jobs):
             stage("Preparing the columns")
-            data = build(table, options)
+            data = from_cases(cases)
         evidence = Evidence.fit(data, options)
         if isinstance(source, str | PathLike):
             source = _absolute(source)

@@ -117,7 +117,7 @@ class Clustering:
             table[pool.data.rows] = memberships(pool, self._candidate)
         return pd.DataFrame(table, self._analysis.index, cluster_index(self._candidate), copy=False)
 
-    def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
+    def assign(self, new_rows: Any, *, portable: bool = False, as_of: Any = None) -> pd.DataFrame:
         """Put new rows into these clusters. Nothing is fitted again, and drift is logged as a warning.
 
         A row that was clustered keeps its label. For others the rule may be approximate:
@@ -129,6 +129,8 @@ class Clustering:
             Rows with the columns that were clustered.
         portable : bool
             Use the rule that needs no original row, as ``assign --portable`` and exported SQL do.
+        as_of : date, optional
+            For a log, the day from which recency is counted. Default: the last day of either log.
 
         Returns
         -------
@@ -146,9 +148,9 @@ class Clustering:
         monitor = DriftMonitor(self._analysis.summary, model)
         with computing(self._options.jobs):
             known = self._training_labels if may_move_training_rows(model) and not portable else None
-            assigned = Pipeline(model, self._options, self._ranking.pool.data.name, monitor, known).assign(
-                new_rows
-            )
+            assigned = Pipeline(
+                model, self._options, self._ranking.pool.data.name, monitor, known, {"as_of": as_of}
+            ).assign(new_rows)
         if (drift := monitor.drift()).has_moved:
             LOGGER.warning("%s", drift)
         return assigned

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from numbers import Integral
 from os import PathLike, fspath
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -130,6 +131,13 @@ def _as_size(value: Any) -> str:
     return text
 
 
+def _as_date(value: Any) -> str:
+    try:
+        return datetime.fromisoformat(str(value)).date().isoformat()
+    except ValueError:
+        raise InputError(f"--as-of cannot be '{value}'. Give a date such as 2024-12-31.") from None
+
+
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Weights = Annotated[dict[str, Weight], BeforeValidator(_as_weights)]
@@ -146,6 +154,7 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
     "formats": ("format", WRITERS),
 }
 
+ROLL_UP_OPTIONS = ("roll_up", "time", "as_of", "order", "amount", "aggregates")  # of no use without one
 # These change nothing in a study, and these nothing in its candidates.
 OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
 NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `names` are
@@ -202,6 +211,28 @@ class Options(BaseModel):
     short_form: int | None = Field(
         default=None, ge=1, description="The portable rule uses at most this many columns."
     )
+
+    # Cases
+    per: str | None = Field(
+        default=None,
+        description="One case for each value of this column; none for the lines. Default: an evident one.",
+    )
+    roll_up: Literal["totals", "curves"] | None = Field(
+        default=None, description="What a case's lines become. Default: curves for a long table, else totals."
+    )
+    time: str | None = Field(default=None, description="The column with the lines' dates or times, or none.")
+    dates: Literal["day-first", "month-first"] | None = Field(
+        default=None, description="How to read 03/04/2021. Default: as the other dates show."
+    )
+    as_of: Annotated[str, BeforeValidator(_as_date)] | None = Field(
+        default=None, description="The day from which a log's recency is counted. Default: its last."
+    )
+    order: str | None = Field(default=None, description="The column that joins lines into orders, or none.")
+    amount: Names = Field(default=[], description="The lines' amounts: a column, two to multiply, or none.")
+    aggregates: dict[str, str] = Field(
+        default={}, description="Your own columns for the cases, as {Spend: sum(Sales)}."
+    )
+    transpose: bool = Field(default=False, description="The columns of the file are the cases.")
 
     # Columns
     truth: Names = Field(
@@ -355,6 +386,8 @@ class Options(BaseModel):
             raise InputError("A dissimilarity matrix has no columns to weight. Leave out --column-weights.")
         if self.short_form and self.rows != "levels":
             raise InputError(f"--rows {self.rows} needs all of a row's columns. Leave out --short-form.")
+        if self.per not in (None, "none") and (self.transpose or METRICS[self.metric].is_given):
+            raise InputError("A matrix or a transposed table has no lines to roll up. Leave out --per.")
         if METRICS[self.metric].needs_regions and self.region_distances is None:
             raise InputError(
                 f"The metric '{self.metric}' needs distances between regions. Give --region-distances FILE."

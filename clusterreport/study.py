@@ -182,7 +182,7 @@ class Study:
         with computing(self.options.jobs):
             return pd.DataFrame({name: self[name].labels.array for name in self}, self.analysis.index)
 
-    def assign(self, new_rows: Any, *, portable: bool = False) -> pd.DataFrame:
+    def assign(self, new_rows: Any, *, portable: bool = False, as_of: Any = None) -> pd.DataFrame:
         """Put new rows into the chosen clusters, as ``study.chosen.assign`` does.
 
         Parameters
@@ -191,6 +191,8 @@ class Study:
             Rows with the columns that were clustered.
         portable : bool
             Use the rule that needs no original row.
+        as_of : date, optional
+            For a log, the day from which recency is counted. Default: the last day of either log.
 
         Returns
         -------
@@ -202,7 +204,7 @@ class Study:
                 "No clustering was recommended, so there is none to assign to. Try other options, or take "
                 "one anyway with study.choose(name)."
             )
-        return self.chosen.assign(new_rows, portable=portable)
+        return self.chosen.assign(new_rows, portable=portable, as_of=as_of)
 
     @property
     def plot(self) -> "StudyPlots":

@@ -10,15 +10,17 @@ import pandas as pd
 
 from clusterreport.assigning.drift import DriftMonitor
 from clusterreport.assigning.training_labels import TrainingLabels
+from clusterreport.cases.transpose import transposed
 from clusterreport.errors import InputError
 from clusterreport.files import parts
 from clusterreport.methods.model import Model
 from clusterreport.options import Options
-from clusterreport.progress import advance, begin_pass, turn_to
+from clusterreport.progress import LOGGER, advance, begin_pass, turn_to
 from clusterreport.reading.formats import parquet, reader_for
 from clusterreport.reading.table import Table, read_new_rows
 from clusterreport.values.names import find
 
+ROLL_UP_FLAGS = ("--per", "--time", "--as-of")  # of the decisions that a new log brings
 _CELLS_PER_PART, _MOST_ROWS_PER_PART = 2_000_000, 100_000
 
 
@@ -43,14 +45,18 @@ class Pipeline:
     def assign(self, source: Any) -> pd.DataFrame:
         """All rows of a file, DataFrame or array at once, on their own index."""
         table = self._read(source)
+        for decision in table.decisions:
+            if decision.flag in ROLL_UP_FLAGS:
+                LOGGER.warning("%s", decision.text)
         assigned = self._place(table.frame)
         if self.monitor:
             self.monitor.refuse_empty_columns()
         return assigned if table.index is None else assigned.set_axis(table.index)
 
     def assign_in_parts(self, path: Path) -> Iterator[Part]:
-        """Parquet is read as it is needed. In other files, the last line can change how the first is read."""
-        rows, columns = parquet.shape(path) if _is_parquet(path) else (0, 0)
+        """Parquet is read as it is needed. In a log or another format, the last line can bear on the first."""
+        has_a_line_per_case = not (self.model.preparation.roll_up or self.options.transpose)
+        rows, columns = parquet.shape(path) if has_a_line_per_case and _is_parquet(path) else (0, 0)
         if rows > _rows_per_part(columns):
             tables = self._batches(path, _rows_per_part(columns))
         else:
@@ -74,7 +80,17 @@ class Pipeline:
     def _read(self, source: Any) -> Table:
         """A row for each case."""
         text = self.model.preparation.text_columns + (self.monitor.text_columns if self.monitor else [])
-        return read_new_rows(source, self.options, self.original, text, **self.reading)
+        preparation, given = self.model.preparation, Options.parse(self.reading)
+        if roll_up := preparation.roll_up:
+            text = [name for name in text if name in roll_up.constants]
+        elif given.as_of:
+            raise InputError("These clusters were not made from a log, so --as-of has no use. Leave it out.")
+        table = read_new_rows(source, self.options, self.original, text, **self.reading)
+        if roll_up:
+            return roll_up.of_new_lines(table, preparation.columns, given.as_of, given.dates)
+        if self.options.transpose and not _has_columns(self.model, table.frame):
+            return transposed(table, self.options, text)
+        return table
 
     def _place(self, frame: pd.DataFrame) -> pd.DataFrame:
         assigned = self.model.assign(frame)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TextIO
 import pandas as pd
 
 from clusterreport.assigning.drift import FEWEST_EMPTY_ROWS, DriftMonitor, no_values_in
-from clusterreport.assigning.pipeline import Pipeline
+from clusterreport.assigning.pipeline import ROLL_UP_FLAGS, Pipeline
 from clusterreport.assigning.record import Drift
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
 from clusterreport.bundle.config import bundle_options
@@ -19,16 +19,16 @@ from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manif
 from clusterreport.bundle.model_file import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
 from clusterreport.bundle.transitions import Transitions
+from clusterreport.cases.reading import read_cases
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
-from clusterreport.reading.table import read_table
 from clusterreport.values.names import find, suggests
 from clusterreport.values.variables import is_missing
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")
-_LAYOUT_FLAGS = (None, "--sheet", "--header", "--keep-lines")
+_LAYOUT_FLAGS = (None, "--sheet", "--header", "--keep-lines", *ROLL_UP_FLAGS)
 _DECIMALS = 6
 _NO_SUMMARY = "Drift was not checked: a bundle of format 1 has no summary. Make the report again to get one."
 
@@ -148,7 +148,7 @@ def rule_of(
         )
     clusters = read_csv(bundle / LABELS)["cluster"]
     # Formats 1 and 2 left out any last row that was called Total.
-    training = read_table(source, bundle_options(bundle)).frame.iloc[: len(clusters)]
+    training = read_cases(source, bundle_options(bundle)).table.frame.iloc[: len(clusters)]
     if model.needs_training_rows:
         model = model.restored(training, clusters)
     note = rule_note(model)

@@ -15,6 +15,7 @@ SIDE_FILES = ("labels_file", "region_distances", "notebook")
 _PATHS = ("out", "names_from", *SIDE_FILES)
 UNRECORDED = "unrecorded"  # the clusters' checksum in a config of format 1 or 2
 _ONLY_BUNDLES_SET_ALL = {"estimators", "out", "jobs", "standardiser"}
+_BEFORE_ROLL_UPS = {"per": "none"}  # what a config of format 1 or 2 means by not having this option
 _WAYS_TO_SET_THE_AIM = {"aim", "weights", "answers"}
 _TAG = "tag:yaml.org,2002:"
 
@@ -60,6 +61,7 @@ def read_config(path: Path) -> dict[str, Any]:
     values = resolve_paths(read_yaml(path), path.parent)
     if values.keys() >= _ONLY_BUNDLES_SET_ALL:
         values.setdefault("clusters_checksum", UNRECORDED)
+        values = _BEFORE_ROLL_UPS | values
     if "clusters_checksum" in values and not values.get("names"):
         values["clusters_checksum"] = None
     if (path.parent / MANIFEST).is_file():
@@ -74,7 +76,7 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def bundle_options(bundle: Path, **replacements: Any) -> Options:
     """The options that a bundle was made with."""
-    return Options.parse(read_yaml(bundle / CONFIG) | replacements)
+    return Options.parse(_BEFORE_ROLL_UPS | read_yaml(bundle / CONFIG) | replacements)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -62,7 +62,8 @@ class Summer:
             case "sum":
                 return self._sum(aggregate)
             case "per_order":
-                return self._sum(aggregate) / np.where(self._orders > 0, self._orders, np.nan)
+                totals = self._sum(aggregate) if aggregate.columns else self._count(self.groups)
+                return totals / np.where(self._orders > 0, self._orders, np.nan)
             case "distinct":
                 codes = as_categories(self.lines.frame[aggregate.columns[0]])[0].codes
                 return count_distinct(self.groups, codes, self.lines.count)

@@ -25,9 +25,10 @@ class Clock:
 
     def read(self, lines: Lines) -> np.ndarray:
         cells = lines.frame[self.column]
-        if self.has_dates:
-            times = as_days(cells, self.date_order, lines.table.place)
-        elif (times := numbered_times(cells)) is None:
+        times = (
+            as_days(cells, self.date_order, lines.table.place) if self.has_dates else numbered_times(cells)
+        )
+        if times is None:
             raise InputError(f"'{self.column}' holds neither dates nor numbers: name the times with --time.")
         if self.months:
             times = _in_months(times) // self.months

@@ -42,7 +42,9 @@ def even_times(groups: np.ndarray, times: np.ndarray) -> np.ndarray:
     return (np.arange(np.ceil(start / step), np.floor(end / step) + 1) * step).round(10)
 
 
-def on_grid(groups: np.ndarray, count: int, times: np.ndarray, values: np.ndarray, grid: np.ndarray) -> np.ndarray:
+def on_grid(
+    groups: np.ndarray, count: int, times: np.ndarray, values: np.ndarray, grid: np.ndarray
+) -> np.ndarray:
     """A row for each entity: straight lines between its values, and NaN before its first and after its last.
 
     Values at the same time are averaged.

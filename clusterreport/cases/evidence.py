@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from clusterreport.cases.clock import numbered_times
-from clusterreport.cases.dates import DAY_FIRST, as_days, date_order
+from clusterreport.cases.clock import Clock
+from clusterreport.cases.dates import DAY_FIRST
 from clusterreport.cases.layout import Layout
 from clusterreport.cases.lines import Lines
 from clusterreport.columns.facts import ColumnFacts
+from clusterreport.errors import InputError
 from clusterreport.reading.table import Table
 from clusterreport.values.names import suggests
 from clusterreport.values.variables import as_numbers, is_number
@@ -54,7 +55,9 @@ def _may_have_curves(head: pd.DataFrame, key: str) -> bool:
 def has_entities(lines: Lines) -> bool:
     """Whether there are many, most lines have one, and they repeat."""
     named = lines.sizes.sum()
-    return bool(lines.count >= FEWEST_ENTITIES and 1.5 * lines.count <= named and 2 * named >= len(lines.codes))
+    return bool(
+        lines.count >= FEWEST_ENTITIES and 1.5 * lines.count <= named and 2 * named >= len(lines.codes)
+    )
 
 
 def is_long_table(layout: Layout) -> bool:
@@ -71,7 +74,9 @@ def is_long_table(layout: Layout) -> bool:
         return False
     if is_asked:
         return bool(np.median(lines.sizes) >= 3)
-    return bool(np.median(lines.sizes) >= _FEWEST_TIMES) and _persistence(layout, values) >= _LEAST_PERSISTENCE
+    return (
+        bool(np.median(lines.sizes) >= _FEWEST_TIMES) and _persistence(layout, values) >= _LEAST_PERSISTENCE
+    )
 
 
 def curve_columns(layout: Layout) -> list[str]:
@@ -95,12 +100,12 @@ def _is_panel(layout: Layout) -> bool:
 
 def _persistence(layout: Layout, values: list[str]) -> float:
     """The largest rank correlation of a value with the same entity's next one."""
-    lines, cells = layout.lines, layout.lines.frame[layout.time]
-    if layout.is_date(str(layout.time)):
-        times = as_days(cells, date_order(cells, DAY_FIRST), lines.table.place)
-    elif (times := numbered_times(cells)) is None:
+    lines, time = layout.lines, str(layout.time)
+    try:
+        clock = Clock(time, layout.is_date(time)).for_new(lines, layout.options.dates or DAY_FIRST)
+        rows = np.lexsort((clock.read(lines), lines.codes))
+    except InputError:
         return 0.0
-    rows = np.lexsort((times, lines.codes))
     follows = np.diff(lines.codes[rows]) == 0
     correlations = [0.0]
     for name in values:

@@ -106,7 +106,7 @@ class Layout:
         if order is None or self.lines.facts(name).distinct <= _FEWEST_AMOUNTS:
             return False
         orders = pd.factorize(self.lines.frame[order])[0]
-        several = np.count_nonzero(np.bincount(orders[orders >= 0]) > 1)
+        several = int(np.count_nonzero(np.bincount(orders[orders >= 0]) > 1))
         return several >= _FEWEST_AMOUNTS and is_constant_within(orders, self.lines.frame[name])
 
     def find_amount(self, order: str | None) -> list[str]:

@@ -62,9 +62,9 @@ class Planner:
         width = sum(len(each.names) for each in roll_up.aggregates)
         check_size("The rolled-up table", self.lines.count, width, self.options)
         table = roll_up.apply(self.lines, self.times, now)
-        what = "curves" if roll_up.is_curves else "totals"
+        what, cases = "curves" if roll_up.is_curves else "totals", counted(len(table.frame), "case")
         headline = Decision(
-            f"The {len(self.lines.codes):,} lines were rolled up to {what} for {counted(len(table.frame), 'case')}",
+            f"The {len(self.lines.codes):,} lines were rolled up to {what} for {cases}",
             f"one for each '{roll_up.key}'",
             "--per, --roll-up",
             changes="row",
@@ -172,7 +172,9 @@ class Planner:
             self._add(f"{unit} since first {event}", "tenure", [])
         if clock or order:
             self._add(f"{event.capitalize()}s", "orders", [])
-        if not (amount and (clock or order)):
+            if not amount:
+                self._add(f"Lines per {event}", "per_order", [], _OTHER_NUMBERS)
+        else:
             self._add("Lines", "lines", [])
         if amount:
             what, unit = amount[0] if len(amount) == 1 else "amount", self._unit(amount[-1])
@@ -203,18 +205,22 @@ class Planner:
             counts = level_counts(categories)
             holders = count_distinct(categories.codes, sample.codes, len(categories.names))
             is_common = holders >= max(self.options.min_count, RARE_LEVEL * sample.count)
-            codes = [code for code in np.argsort(-counts, kind="stable") if is_common[code]][:_MOST_CATEGORIES]
+            codes = [code for code in np.argsort(-counts, kind="stable") if is_common[code]][
+                :_MOST_CATEGORIES
+            ]
             levels, covered = [categories.names[code] for code in codes], counts[codes].sum() / counts.sum()
         if not levels or (covered < _LEAST_COVERED and not called):
             self._leave_out(name, "too many categories for a mix")
             return
         if covered < 1:
             evidence = f"{counted(len(levels), 'category', 'categories')} with {covered:.0%} of the lines"
-            self.decisions.append(Decision("Only the commonest have a share", evidence, None, [name], "value"))
+            self.decisions.append(
+                Decision("Only the commonest have a share", evidence, None, [name], "value")
+            )
         elif len(levels) == 2:
             levels = levels[:1]
         taken = {level for each in self.roll_up.aggregates for level in each.points}
-        are_telling = taken.isdisjoint(levels) and all(re.search(r"[^\W\d]{4}", level) for level in levels)
+        are_telling = taken.isdisjoint(levels) and all(re.search(r"[^\W\d]{3}", level) for level in levels)
         prefix = "" if are_telling and not called and len(levels) > 2 else f"{called or name} "
         names = [f"{prefix}{level} (% of lines)" for level in levels]
         self.roll_up.aggregates.append(Aggregate(names, "mix", [name], levels, called or _MIX))
@@ -262,7 +268,9 @@ class Planner:
             function = "sum" if self._adds_up(target) and not roll_up.is_curves else "mean"
             self._add(target, function, [target])
             self._note(f"the outcome as the {function} of '{target}'", "--target")
-        outcome = next((each for each in roll_up.aggregates if find(self.options.target or "", each.names)), None)
+        outcome = next(
+            (each for each in roll_up.aggregates if find(self.options.target or "", each.names)), None
+        )
         if outcome is None:
             return
         sources = self._sources(outcome)
@@ -304,7 +312,7 @@ class Planner:
                 raise InputError(about.doubt)
             may_be_returned = bool(suggests(name) & {"amount", "quantity", "price"}) and facts.is_number
             has_returns = may_be_returned and ((facts.numbers < 0) & (facts.numbers > -99)).any()
-            if not codes.emptied(facts, guess=not has_returns).dtype.kind in "biuf":
+            if codes.emptied(facts, guess=not has_returns).dtype.kind not in "biuf":
                 self._refuse_text(name)
             own = codes.for_new_rows([name]).get(name, [])
             self.roll_up.readers[name] = {"unit": about.unit, "zeros": about.zeros, "missing_codes": own}

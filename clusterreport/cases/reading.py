@@ -36,7 +36,9 @@ def read_cases(source: Any, options: Options) -> Cases:
     if planner is None:
         if unused := [name for name in ROLL_UP_OPTIONS if getattr(options, name)]:
             given = "aggregates" if unused[0] == "aggregates" else flag(unused[0])
-            raise InputError(f"The lines are not rolled up, so {given} has no use. Say whose they are with --per.")
+            raise InputError(
+                f"The lines are not rolled up, so {given} has no use. Say whose they are with --per."
+            )
         return Cases(table, options)
     cases = Cases(planner.cases(), options, planner.roll_up)
     cases = cases._replace(options=_for_cases(cases, list(table.frame.columns)))
@@ -53,7 +55,9 @@ def _planner(table: Table, options: Options) -> Planner | None:
         lines = Lines(table, key, codes)
         if options.per and not 0 < lines.count < lines.sizes.sum():
             raise InputError(f"No value of '{key}' has several lines, so none can be rolled up. Check --per.")
-        if not options.per and (key in matching(options.ignore, columns, strict=False) or not has_entities(lines)):
+        if not options.per and (
+            key in matching(options.ignore, columns, strict=False) or not has_entities(lines)
+        ):
             continue
         layout = Layout.of(lines, options)
         of_single_lines = _named_of_single_lines(layout)

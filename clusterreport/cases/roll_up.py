@@ -1,7 +1,7 @@
 """The stored way from lines to cases, for the training table and for any new one."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,11 @@ from clusterreport.reading.metadata import Declared, attach
 from clusterreport.reading.table import Table
 from clusterreport.values.names import find
 
-_WORDS = AGGREGATES | {"per_order": "The sum of {} divided by the number of orders", "curve": "", "constant": ""}
+_WORDS = AGGREGATES | {
+    "per_order": "The sum of {} divided by the number of orders",
+    "curve": "",
+    "constant": "",
+}
 _LIKE_SPAN = (0.75, 1.33)  # of a new log, as a multiple of the original's
 
 
@@ -31,7 +35,9 @@ class RollUp:
     clock: Clock | None = None
     order: str | None = None
     amount: list[str] = field(default_factory=list)  # its columns, if a negative one is a return
-    readers: dict[str, dict[str, Any]] = field(default_factory=dict)  # unit and codes of each column of numbers
+    readers: dict[str, dict[str, Any]] = field(
+        default_factory=dict
+    )  # unit and codes of each column of numbers
     key_codes: list[str] = field(default_factory=list)  # that mean no entity
     span: list[float] = field(default_factory=list)  # a log's first day, and the one that recency counts from
 
@@ -40,23 +46,32 @@ class RollUp:
         return any(each.function == "curve" for each in self.aggregates)
 
     @property
+    def constants(self) -> list[str]:
+        """The columns that the cases take over from the lines."""
+        return [each.columns[0] for each in self.aggregates if each.function == "constant"]
+
+    @property
     def shared_columns(self) -> list[str]:
         """Those of the lines that any aggregate may need."""
-        return list(filter(None, [self.key, self.clock and self.clock.column, self.order, *self.amount]))
+        return list(
+            filter(None, [self.key, self.clock.column if self.clock else None, self.order, *self.amount])
+        )
 
     def apply(self, lines: Lines, times: np.ndarray | None, now: float = np.inf) -> Table:
         """A row for each entity, in the order of their IDs. Lines from after the day `now` are left out."""
         groups, decisions = lines.codes, []
-        if nameless := np.count_nonzero(groups < 0):
+        if nameless := int((groups < 0).sum()):
             evidence = f"{counted(nameless, 'line')} without a '{self.key}'"
             decisions.append(Decision("Left out", evidence, "--per", changes="row"))
         if times is not None and (is_late := (times >= now + 1) & (groups >= 0)).any():
             groups = np.where(is_late, -1, groups)
             evidence = f"{counted(int(is_late.sum()), 'line')} from after {self.time_text(now)}"
             decisions.append(Decision("Left out", evidence, "--as-of", changes="row"))
-        if times is not None and (timeless := np.count_nonzero(np.isnan(times) & (groups >= 0))):
+        if times is not None and (timeless := int(np.isnan(times[groups >= 0]).sum())):
             effect = "Left out" if self.is_curves else "Counted, but not for recency or tenure"
-            decisions.append(Decision(effect, f"{counted(timeless, 'line')} without a time", "--time", [], "row"))
+            decisions.append(
+                Decision(effect, f"{counted(timeless, 'line')} without a time", "--time", [], "row")
+            )
         has_lines = np.bincount(groups + 1, minlength=lines.count + 1)[1:] > 0
         if not has_lines.any():
             causes = ", and ".join(each.evidence for each in decisions)
@@ -65,7 +80,8 @@ class RollUp:
 
         numbers = {name: self._numbers(lines.table, name) for name in self.readers if name in lines.frame}
         summer = Summer(lines, groups, numbers, times, now, self.order, self.amount)
-        columns, declared = {self.key: lines.ids.array[rows]}, {}
+        columns = {self.key: lines.ids.array[rows]}
+        declared: dict[str, Declared] = {}
         for aggregate in self.aggregates:
             columns |= {name: values[rows] for name, values in summer.columns(aggregate).items()}
             declared |= self._declared(aggregate, lines.table)
@@ -89,9 +105,13 @@ class RollUp:
     def _declared(self, aggregate: Aggregate, table: Table) -> dict[str, Declared]:
         if aggregate.function in ("constant", "first", "last"):
             about = table.about(aggregate.columns[0])
-            return {aggregate.names[0]: about if aggregate.function == "constant" else replace(about, label="")}
-        what = " × ".join(f"'{name}'" for name in aggregate.columns)
-        origin = _WORDS[aggregate.function].format(what) + (", once for each order" * aggregate.once_per_order)
+            return {
+                aggregate.names[0]: about if aggregate.function == "constant" else replace(about, label="")
+            }
+        what = " × ".join(f"'{name}'" for name in aggregate.columns) or "the lines"
+        origin = _WORDS[aggregate.function].format(what) + (
+            ", once for each order" * aggregate.once_per_order
+        )
         is_net = aggregate.function in ("sum", "per_order")
         return dict.fromkeys(aggregate.names, Declared(origin=origin, block=aggregate.block, is_net=is_net))
 
@@ -106,7 +126,9 @@ class RollUp:
             raise InputError("--as-of needs a log with dates: leave it out, or name them with --time.")
         return day_of(as_of)
 
-    def of_new_lines(self, table: Table, needed: Collection[str], as_of: str | None, dates: str | None) -> Table:
+    def of_new_lines(
+        self, table: Table, needed: Collection[str], as_of: str | None, dates: str | None
+    ) -> Table:
         """The cases of another table. One that holds the `needed` columns of the cases stays as it is."""
         used = [each for each in self.aggregates if not set(each.names).isdisjoint(needed)]
         required = list(dict.fromkeys(self.shared_columns + [name for each in used for name in each.columns]))
@@ -141,13 +163,12 @@ class RollUp:
             )
         return [Decision(text, flag="--as-of", changes="result") for text in said]
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "RollUp":
         aggregates = [Aggregate(**each) for each in stored["aggregates"]]
-        return cls(**{**stored, "aggregates": aggregates, "clock": stored["clock"] and Clock(**stored["clock"])})
+        return cls(
+            **{**stored, "aggregates": aggregates, "clock": stored["clock"] and Clock(**stored["clock"])}
+        )
 
 
 def _spelt_like(table: Table, names: list[str]) -> Table:

@@ -27,7 +27,9 @@ def transposed(table: Table, options: Options, worded: list[str]) -> Table:
     if 2 * len(numbers) > len(cases):
         notes = [name for name in cases if name not in numbers and not _has_numbers(frame[name])]
         cases = [name for name in cases if name not in notes]
-        decisions += [Decision("Left out", "text, and so no case", "--transpose", notes, "column")] * bool(notes)
+        decisions += [Decision("Left out", "text, and so no case", "--transpose", notes, "column")] * bool(
+            notes
+        )
     if not cases:
         raise InputError("The table has no columns that could be cases. Leave out --transpose.")
     check_size("The transposed table", len(cases), len(frame), options)

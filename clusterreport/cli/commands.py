@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clusterreport.assets import NOTEBOOKS
-from clusterreport.bundle.config import override, read_config
+from clusterreport.bundle.config import bundle_options, override, read_config
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.manifest import NOTEBOOK
 from clusterreport.catalog.dialects import find_dialect
@@ -168,6 +168,15 @@ def export(bundle: str, sql: bool, dialect: str = "sqlite", table: str | None = 
 
     manifest, model = read_manifest(Path(bundle)), StoredRules.read(Path(bundle)).portable
     default = (manifest.data.name or "").partition(".")[0] or "data"
+    if rolled_up := model.preparation.roll_up:
+        default += "_cases"
+        tell(
+            f"The query takes the rolled-up table, with a row for each '{rolled_up.key}', and not the lines. "
+            "study.cases gives that table, and the report's “Data and method” defines its columns."
+        )
+    elif bundle_options(Path(bundle)).transpose:
+        default += "_cases"
+        tell("The query takes the transposed table, with a row for each case, which study.cases gives.")
     statement = to_sql(model, target, default if table is None else table, manifest.columns)
     for note in filter(None, [rule_note(model), target.advice]):
         tell(note)

@@ -15,13 +15,14 @@ _GROUP_STARTS = {
     "k": "what to try",
     "aim": "what is good",
     "choose": "what to keep",
+    "per": "cases",
     "truth": "columns",
     "scale": "space",
     "sheet": "reading",
     "noise": "indexes",
     "out": "output",
 }
-CONFIG_ONLY = {"estimators", "answers", *NAME_ORIGIN}
+CONFIG_ONLY = {"aggregates", "estimators", "answers", *NAME_ORIGIN}
 _NOT_FOR_SCORE = {"k", "methods", *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
 _VALUE_NAMES = {
     "K": "k",
@@ -29,6 +30,11 @@ _VALUE_NAMES = {
     "DIR": "out",
     "COL": "target id row_weight",
     "COL,...": "labels truth use describe ignore categorical numeric ordinal",
+    "COL|none": "per time order",
+    "COL[,COL]": "amount",
+    "DATE": "as_of",
+    "totals|curves": "roll_up",
+    "day-first|month-first": "dates",
     "CODE,...": "missing zero",
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
@@ -168,7 +174,7 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
         action=argparse.BooleanOptionalAction,
         help="Write a drift report beside FILE. Default: yes.",
     )
-    assign.add_options(option_groups()["reading"])
+    assign.add_options([*option_groups()["reading"], "dates", "as_of"])
     export.add_argument("--sql", action="store_true", required=True, help="Write SQL, the only form so far.")
     export.add_argument("--dialect", metavar="NAME", help=f"{', '.join(DIALECTS)}. Default: sqlite.")
     export.add_argument("--table", metavar="NAME", help="The table to read. Default: the data file's name.")

@@ -37,6 +37,7 @@ class MissingCodes:
 
     def __init__(self, table: Table, options: Options) -> None:
         self._declared = declared_codes(options, table.frame.columns)
+        self._declared |= {name: [] for name, about in table.declared.items() if about.origin}
         self._decimal = table.decimal
         self._unanswered = zeros_off_the_scale(table.frame)
         self._guessed: dict[str, list[str]] = {}

@@ -1,6 +1,6 @@
 """What the options ask of a table's columns, with names resolved and contradictions refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from clusterreport.errors import InputError
 from clusterreport.options import Options
@@ -57,6 +57,12 @@ class Requests:
         if sas and sas not in self.insisted and sas not in self.roles:
             self.roles[sas] = ("labels", "--ignore")
             self.reasons[sas] = "A clustering made by SAS"
+
+    def take_as_numbers(self, names: Iterable[str]) -> None:
+        """As if --numeric named them, unless an option says otherwise."""
+        numbers = set(names) - self.categorical - self.ordinal.keys() - self.with_role("ignored", "id")
+        self.numeric |= numbers
+        self.insisted |= numbers
 
     def _give(self, name: str, role: str, flag: str) -> None:
         if name in self.roles:

@@ -21,6 +21,7 @@ _EFFECTS = {
     "weight": "Taken as the rows' weights",
     "ordinal": "Read as points on a scale",
 }
+_TO_ROLL_UP = ". They can be rolled up to one case each"
 
 
 def review(roles: Roles, recognised: list[Encoder]) -> Entities | None:
@@ -53,6 +54,7 @@ def _find_entities(roles: Roles, recognised: list[Encoder]) -> Entities | None:
         measured |= each.plain_columns(roles.variables[each.name])
     given = next(iter(roles.asked.with_role("id")), None)
     if not (entities := find_entities(roles.keys, roles.times, measured, given)):
+        roles.decisions += _repeated_customers(roles)
         return None
     for column in roles.columns:
         is_asked = column.name in roles.asked.insisted or column.name in roles.asked.roles
@@ -67,8 +69,17 @@ def _find_entities(roles: Roles, recognised: list[Encoder]) -> Entities | None:
         f"values of '{entities.key}'. Each counts once in judging whether there are groups, while the "
         "clusters and their sizes are of rows"
     )
-    roles.decisions.append(Decision(text, changes="result"))
+    roles.decisions.append(Decision(text + _TO_ROLL_UP, flag="--per", changes="result"))
     return entities
+
+
+def _repeated_customers(roles: Roles) -> Iterator[Decision]:
+    """Their rows need not be alike for the reader to expect one cluster for each."""
+    for name, cells in roles.keys.items():
+        if "customer" in suggests(name) and roles.options.per is None:
+            text = f"The {len(cells):,} rows have {cells.nunique():,} different values of '{name}', "
+            text += "and one value's rows can be in several clusters"
+            yield Decision(text + _TO_ROLL_UP, flag="--per", changes="result")
 
 
 def _leave_out(column: Column, reason: str, *, describes: bool) -> None:

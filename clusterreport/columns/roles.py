@@ -229,7 +229,7 @@ class Roles:
         if reading := self.questions.readings.get(facts.name):
             return Column(facts.name, "ordinal", reading.reason, "--categorical")
         reason = "Named in --numeric" if facts.name in self.asked.numeric else "Numbers"
-        return Column(facts.name, "numeric", reason, "--categorical")
+        return Column(facts.name, "numeric", self.table.about(facts.name).origin or reason, "--categorical")
 
     def _keep(self, column: Column, facts: ColumnFacts) -> None:
         name = column.name

@@ -1,5 +1,6 @@
 """From --column-weights to the weight of each encoder."""
 
+from collections import Counter
 from dataclasses import replace
 
 from clusterreport.columns.roles import Column
@@ -7,6 +8,7 @@ from clusterreport.columns.types.base import Encoder
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.phrases import listed
+from clusterreport.reading.table import Table
 from clusterreport.values.names import by_column, matching
 
 
@@ -47,6 +49,19 @@ def column_weight_decisions(encoders: list[Encoder]) -> list[Decision]:
         for each in encoders
         if each.weight != 1
     ]
+
+
+def in_blocks(encoders: list[Encoder], table: Table) -> list[Encoder]:
+    """A block's weight is shared among its aggregates, and each one's among its columns."""
+    places = {
+        each.name: (about.block, about.origin or each.name)
+        for each in encoders
+        if (about := table.about(each.name)).block
+    }
+    columns = Counter(places.values())
+    aggregates = Counter(block for block, _ in columns)
+    shares = {name: 1 / aggregates[place[0]] / columns[place] for name, place in places.items()}
+    return [replace(each, weight=each.weight * shares.get(each.name, 1)) for each in encoders]
 
 
 def _names(encoders: list[Encoder]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clusterreport.cases.reading import Cases, read_cases
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.answer_scales import AnswerScale
 from clusterreport.columns.requests import Requests
@@ -22,7 +23,7 @@ from clusterreport.preparation.column_weights import check_clustered
 from clusterreport.preparation.fitting import MIN_ROWS, fit_columns, weighted_rows
 from clusterreport.preparation.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.preparation.preparation import Preparation
-from clusterreport.reading.table import Table, column_names, read_table
+from clusterreport.reading.table import Table, column_names
 from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.labeling import Labeling, encode_clusters
@@ -85,12 +86,28 @@ class Dataset:
 
 def load(source: Any, options: Options) -> Dataset:
     """Read a file, DataFrame or array, and prepare it."""
-    return build(read_table(source, options), options)
+    return from_cases(read_cases(source, options))
+
+
+def from_cases(cases: Cases) -> Dataset:
+    data = build(cases.table, cases.options)
+    data.preparation.roll_up = cases.roll_up
+    return data
 
 
 def check_columns(source: Any, options: Options) -> None:
     """Refuse a missing file, a table past the limits or a misspelt column before any work."""
     columns = column_names(source, options)
+    try:
+        _check_names(columns, options)
+    except InputError:
+        if options.per == "none" and not options.transpose:
+            raise
+        cases = read_cases(source, options)  # whose columns have other names
+        _check_names(list(cases.table.frame.columns), cases.options)
+
+
+def _check_names(columns: list[str], options: Options) -> None:
     if options.labels_file:
         columns += column_names(options.labels_file, side_options(options))
     if options.region_distances:
@@ -109,6 +126,8 @@ def build(table: Table, options: Options, *, is_part: bool = False) -> Dataset:
         )
     table, joined = join_labels(table, options)
     asked = Requests(table.frame.columns, options, joined)
+    computed = [name for name, about in table.declared.items() if about.origin and name in table.frame]
+    asked.take_as_numbers(name for name in computed if table.frame[name].notna().any())
     if METRICS[options.metric].is_given:
         return _from_matrix(table, options, asked)
     if not options.use and looks_like_matrix(table.frame.drop(columns=list(asked.roles))):

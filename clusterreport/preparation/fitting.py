@@ -21,7 +21,7 @@ from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.phrases import counted, listed
 from clusterreport.preparation.cautions import cautions
-from clusterreport.preparation.column_weights import column_weight_decisions, with_weights
+from clusterreport.preparation.column_weights import column_weight_decisions, in_blocks, with_weights
 from clusterreport.preparation.matrix import dissimilarities
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.preparation.row_patterns import RowPattern, pattern_columns
@@ -51,6 +51,7 @@ def fit_columns(roles: Roles, recognised: Recognised) -> FittedColumns:
     give_roles(roles, recognised)
     encoders = with_weights(_encoders(roles, recognised.clustered), roles.options.column_weights)
     roles.decisions += column_weight_decisions(encoders)
+    encoders = in_blocks(encoders, roles.table)
     variables = {each.name: roles.variables[each.name] for each in encoders}
     amounts = {each.name: each for each in encoders if each.is_amount}
     if pattern := _pattern(roles, amounts):

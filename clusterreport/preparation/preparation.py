@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from clusterreport.cases.roll_up import RollUp
 from clusterreport.catalog.limits import MAX_CELLS, MIN_COUNT
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.split_ballots import USUAL_SHARE
@@ -40,6 +41,7 @@ class Preparation:
     least_share: float = USUAL_SHARE  # of the columns, that a row needs in order to get a cluster
     min_count: int = MIN_COUNT
     headers: dict[str, str] = field(default_factory=dict)  # as `Table.headers`, for SQL
+    roll_up: RollUp | None = None  # from new lines to the cases that it reads
 
     @classmethod
     def fit(
@@ -264,7 +266,10 @@ class Preparation:
     def to_dict(self) -> dict[str, Any]:
         arrays = {name: each.tolist() for name in _ARRAYS if (each := getattr(self, name)) is not None}
         pattern = self.pattern and {"kind": self.pattern.kind, "columns": _stored(self.pattern.columns)}
-        return vars(self) | arrays | {"encoders": _stored(self.encoders), "pattern": pattern}
+        roll_up = self.roll_up and asdict(self.roll_up)
+        return (
+            vars(self) | arrays | {"encoders": _stored(self.encoders), "pattern": pattern, "roll_up": roll_up}
+        )
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Preparation":
@@ -272,7 +277,8 @@ class Preparation:
         if pattern := stored.get("pattern"):
             pattern = RowPattern(pattern["kind"], list(map(Encoder.from_dict, pattern["columns"])))
         encoders = list(map(Encoder.from_dict, stored["encoders"]))
-        return cls(**{**stored, **arrays, "encoders": encoders, "pattern": pattern})
+        roll_up = stored.get("roll_up") and RollUp.from_dict(stored["roll_up"])
+        return cls(**{**stored, **arrays, "encoders": encoders, "pattern": pattern, "roll_up": roll_up})
 
 
 def _stored(encoders: list[Encoder]) -> list[dict[str, Any]]:

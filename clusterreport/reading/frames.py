@@ -69,7 +69,7 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
         if _would_be_rounded(column)
     }
     for place, column in enumerate(table.columns):
-        if pa.types.is_string_view(column.type):
+        if pa.types.is_string_view(column.type) or pa.types.is_date(column.type):  # else slow Python objects
             table = table.set_column(place, table.column_names[place], column.cast(pa.large_string()))
         elif pa.types.is_nested(column.type) and "_view" in str(column.type):
             table = table.set_column(place, table.column_names[place], pa.array(column.to_pylist()))

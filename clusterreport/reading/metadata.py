@@ -27,6 +27,9 @@ class Declared:
     is_bookkeeping: bool = False  # a survey tool recorded it; it is not an answer
     is_weight: bool = False  # the file weights its rows by it
     zeros: list[str] = field(default_factory=list)  # words such as "none" that were read as 0
+    origin: str = ""  # how a roll-up computed it; it then holds numbers, and no codes
+    block: str = ""  # the columns of one block together count as one
+    is_net: bool = False  # a total, which returns or losses can take below 0
     doubt: str = ""  # a question that the user must answer before the column is used
 
 

@@ -27,6 +27,10 @@ _ENTITIES = (
     "account|animal|client|company|country|county|customer|employee|firm|hospital|household|nation|participant"
     "|patient|person|player|province|respondent|school|state|station|store|student|subj|subject|ticker|user"
 )
+_CUSTOMERS = (
+    "account|buyer|card|client|cust|customer|donor|guest|household|member|shopper|subscriber|user|visitor"
+)
+_ORDERS = "basket|bill|booking|invoice|order|purchase|receipt|session|ticket|transaction|txn"
 _ROW = r"row ?names?|unnamed 0( \d)?"
 _WEIGHT = "(weights?|weighting|wei?ght|wgh?t|wt)"
 _SURVEY_WEIGHT = (
@@ -48,6 +52,16 @@ _PATTERNS = {
     "survey weight": _SURVEY_WEIGHT,
     "entity": rf"({_ENTITIES})( name| code)?|iso ?\d?",
     "time": r"(.* )?(year|yr|wave|visit|time|timepoint|period|month|quarter|week|day|round|session|trial)",
+    "axis": r"t|x|age|step|occasion|wave ?(length|number)|frequency"
+    r"|(time |age )?(in )?(sec(ond)?|min(ute)?|hour|day|week|month|year)s?( since .*)?",
+    "series": r"series|curve|sensor|device|sample|unit",
+    "customer": rf"({_CUSTOMERS}) ?(id|no|nr|num|number|key|code|name)?|id ({_CUSTOMERS})",
+    "order": rf"({_ORDERS}) ?(id|no|nr|num|number|key|code|ref)?|id ({_ORDERS})",
+    "amount": rf"((line|net|gross|total|{_ORDERS}|sales?) )*(amount|amt|sales|revenue|spen[dt]|paid)"
+    rf"( \w{{3}})?|((line|{_ORDERS}) |sub ?)?total( price| value)?|({_ORDERS}|sales|payment) value",
+    "quantity": r"(order |item |product )?(quantity|qty|units)( ordered| sold)?",
+    "price": r"(unit |item |product |selling )?price( each| per unit| \w{3})?",
+    "additive": r"(?!unit |.* per )(.* )?(profit|costs?|tax|fees?|amount|duration|clicks|views|items)",
     "prose": r"(.* )?(comments?|notes?|text|description|remarks?|feedback|review|message|address)",
     "personal": r"(.* )?(ssn|e ?mail|(tele)?phone|passport|iban|(first|last|full|sur|user) ?name)|name",
     "place": r"(.* )?(continent|country|iso|market|region|territory)( .*)?",

@@ -35,7 +35,7 @@ def panel(once, waves, rng):
 )
 def test_a_panel_is_prepared_like_one_row_for_each_entity(count, waves, change, options, rng, load):
     once = countries(count, rng)
-    data = load(change(panel(once, waves, rng)), **options)
+    data = load(change(panel(once, waves, rng)), per="none", **options)
     assert data.entities.max() + 1 == count and data.preparation.feature_names == ["people", "life"]
     logged = [[each.log_unit is not None for each in d.preparation.encoders] for d in (data, load(once))]
     assert logged[0] == logged[1] == [True, False]
@@ -72,7 +72,7 @@ def test_the_preparation_does_not_depend_on_the_order_of_rows_or_columns(rng, lo
     frame = frame.assign(feet=frame.life * 3.28, rating=rng.choice([1, 2, 3, 4, 99], 300))
     frame.loc[7, "tail"] = 1e9
     encoders = [
-        {encoder.name: encoder for encoder in load(table).preparation.encoders}
+        {encoder.name: encoder for encoder in load(table, per="none").preparation.encoders}
         for table in (frame, frame.sample(frac=1, random_state=1).iloc[:, ::-1])
     ]
     assert encoders[0] == encoders[1]

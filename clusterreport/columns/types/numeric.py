@@ -41,11 +41,12 @@ class NumberEncoder(Encoder):
     stretch: float = 1.0  # a view's own factor
     fills_with_mean: bool = False
     zeros: list[str] = field(default_factory=list)  # words such as "none" that mean 0
+    is_net: bool = False  # its negative values do not rule out a log scale
 
     @classmethod
     def from_roles(cls, name: str, roles: "Roles") -> Self:
         about = roles.table.about(name)
-        return cls(name, unit=about.unit, zeros=about.zeros)
+        return cls(name, unit=about.unit, zeros=about.zeros, is_net=about.is_net)
 
     @property
     def reads_text(self) -> bool:
@@ -110,8 +111,9 @@ class NumberEncoder(Encoder):
         of_cases = ordered if settings.cases is None else _ordered(values[rows])
         if of_cases[0] == of_cases[-1] or pooling.is_telling(of_cases):
             of_cases = ordered
-        if settings.scale == "auto" and tails.has_long_tail(of_cases):
-            self.log_unit = pooling.pooled_median(tails.positive_part(of_cases))
+        sizes = np.sort(np.abs(of_cases)) if self.is_net else of_cases
+        if settings.scale == "auto" and tails.has_long_tail(sizes):
+            self.log_unit = pooling.pooled_median(tails.positive_part(sizes))
         if settings.scale == "auto" and not settings.is_sparse:
             self._fit_fences(ordered, of_cases, pooling)
         self.fill, self.has_private_numbers = pooling.pooled_median(of_cases), False
