@@ -29,9 +29,9 @@ from clusterreport.values.variables import level_counts, with_labels
 _MOST_CATEGORIES = 30  # in one mix
 _LEAST_COVERED = 0.2  # the share of the lines that those must cover
 _MOST_RETURNS = 0.3  # of the lines; with more, negative amounts are just the other direction
-_LEAST_CODE_AMONG_AMOUNTS = 99  # -1 is a return
+_NO_CODE = -99  # a negative amount above this, such as -1, shows that the column has returns
 _OF_NUMBERS = ("sum", "per_order", "mean", "median", "min", "max", "sd", "curve")
-_MIX, _OTHER_NUMBERS, _CONSTANTS = "categories", "other numbers", "constants"
+_MIX, _CONSTANTS = "categories", "constants"  # the blocks
 
 
 class Planner:
@@ -163,7 +163,7 @@ class Planner:
         return max(float(np.mean(each.numbers < 0)) if each.is_number else 0 for each in columns)
 
     def _add_activity(self, amount: list[str]) -> None:
-        """Recency, tenure, frequency and value, each of which counts as a whole column."""
+        """Recency, tenure, frequency and value."""
         clock, order = self.roll_up.clock, self.roll_up.order
         event = "order" if order or amount else "active day"
         if clock:
@@ -172,8 +172,8 @@ class Planner:
             self._add(f"{unit} since first {event}", "tenure", [])
         if clock or order:
             self._add(f"{event.capitalize()}s", "orders", [])
-            if not amount:
-                self._add(f"Lines per {event}", "per_order", [], _OTHER_NUMBERS)
+            if not amount and not self.layout.is_once_each(order or str(self.layout.time)):
+                self._add(f"Lines per {event}", "per_order", [])
         else:
             self._add("Lines", "lines", [])
         if amount:
@@ -194,7 +194,7 @@ class Planner:
 
     def _add_number(self, name: str) -> None:
         function, called = ("sum", _total_of(name)) if self._adds_up(name) else ("mean", f"Mean {name}")
-        self._add(called + self._unit(name), function, [name], _OTHER_NUMBERS)
+        self._add(called + self._unit(name), function, [name])
 
     def _add_mix(self, name: str, called: str) -> None:
         """Over the commonest categories that enough entities have. Only those are ever named."""
@@ -311,7 +311,7 @@ class Planner:
             if about.doubt:
                 raise InputError(about.doubt)
             may_be_returned = bool(suggests(name) & {"amount", "quantity", "price"}) and facts.is_number
-            has_returns = may_be_returned and ((facts.numbers < 0) & (facts.numbers > -99)).any()
+            has_returns = may_be_returned and ((facts.numbers < 0) & (facts.numbers > _NO_CODE)).any()
             if codes.emptied(facts, guess=not has_returns).dtype.kind not in "biuf":
                 self._refuse_text(name)
             own = codes.for_new_rows([name]).get(name, [])
