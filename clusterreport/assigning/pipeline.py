@@ -54,7 +54,7 @@ class Pipeline:
         return assigned if table.index is None else assigned.set_axis(table.index)
 
     def assign_in_parts(self, path: Path) -> Iterator[Part]:
-        """Parquet is read as it is needed. In a log or another format, the last line can bear on the first."""
+        """Parquet is read as it is needed. In a log or other formats, the last line bears on the first."""
         has_a_line_per_case = not (self.model.preparation.roll_up or self.options.transpose)
         rows, columns = parquet.shape(path) if has_a_line_per_case and _is_parquet(path) else (0, 0)
         if rows > _rows_per_part(columns):
