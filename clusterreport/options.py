@@ -16,6 +16,7 @@ from clusterreport.catalog.limits import MAX_COLUMN_WEIGHT, MAX_K, MAX_MATRIX_RO
 from clusterreport.catalog.methods import DEFAULT_SEARCH, METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.catalog.writers import WRITERS
+from clusterreport.edit_syntax import Edit, as_edits
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.phrases import listing
 
@@ -157,8 +158,8 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
 ROLL_UP_OPTIONS = ("roll_up", "time", "as_of", "order", "amount", "aggregates")  # of no use without one
 # These change nothing in a study, and these nothing in its candidates.
 OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
-NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `names` are
-CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "names", *NAME_ORIGIN, "short_form")
+NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `edit` and `names` are
+CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "edit", "names", *NAME_ORIGIN, "short_form")
 
 
 class Options(BaseModel):
@@ -199,14 +200,17 @@ class Options(BaseModel):
         default=None,
         description="The candidate to describe, save and assign with, as ward-4. Default: the best.",
     )
+    edit: Annotated[list[Edit], BeforeValidator(as_edits)] = Field(
+        default=[], description="Edit the chosen clusters, in order: merge=2,4 or split=1 or split=1,k=3."
+    )
     names: Annotated[dict[str, str], BeforeValidator(_as_names)] = Field(
         default={}, description="Names for the chosen clusters, as 1=Loyal,2=Lapsed."
     )
     clusters_checksum: str | None = Field(
-        default=None, description="Written by a bundle: identifies the clusters that its names belong to."
+        default=None, description="Written by a bundle: identifies the clusters of its edits and names."
     )
     names_from: FileName = Field(
-        default=None, description="The bundle whose clusters the names follow. Default: the config's own."
+        default=None, description="The bundle whose clusters edits and names follow. Default: its own."
     )
     short_form: int | None = Field(
         default=None, ge=1, description="The portable rule uses at most this many columns."

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from clusterreport.analysis import Analysis
-from clusterreport.bundle.matching import follow_names
+from clusterreport.bundle.matching import follow_edits, follow_names
 from clusterreport.clustering import Clustering
+from clusterreport.edit_syntax import Edit
 from clusterreport.errors import InputError
 from clusterreport.geometry.process_state import quiet_libraries
 from clusterreport.geometry.threads import computing
@@ -17,8 +18,13 @@ from clusterreport.methods.naming import find_candidate
 from clusterreport.option_help import lists_options
 from clusterreport.options import NAME_ORIGIN, OUTPUT_OPTIONS, Options
 from clusterreport.predict import Prediction
+from clusterreport.progress import LOGGER
 from clusterreport.selection.choice import Choice, choose
 from clusterreport.selection.weighted_mean import aim_of
+from clusterreport.steering.changes import GROUPS_INSIDE, edit_table
+from clusterreport.steering.edits import edit_steps
+from clusterreport.steering.naming import names_after, own_name
+from clusterreport.steering.steps import UNSTEERED
 from clusterreport.study_view import StudyView
 from clusterreport.user_labels.vectors import attach_vectors
 
@@ -55,8 +61,10 @@ def analyze(data: Any, **options: Any) -> "Study":
     with quiet_libraries:  # pandas changes the warning filters too, and not safely among threads
         data, options = attach_vectors(data, options)
         parsed = Options.parse(options)
-        unnamed = parsed.model_copy(update={"names": {}, **dict.fromkeys(NAME_ORIGIN)})
-        study = Study(Analysis.fit(data, parsed), unnamed)
+        plain = parsed.model_copy(update={"edit": [], "names": {}, **dict.fromkeys(NAME_ORIGIN)})
+        study = Study(Analysis.fit(data, parsed), plain)
+        if parsed.edit:
+            study = study._with(edit=follow_edits(study.view, parsed))
         return study.choose(names=follow_names(study.view, parsed)) if parsed.names else study
 
 
@@ -126,7 +134,7 @@ class Study:
         """Settle on another candidate, name its clusters, or rank the candidates under another aim.
 
         No candidate is fitted again, and this study stays as it is. A new aim may bring new finalists,
-        whose stability is then measured.
+        whose stability is then measured. Another candidate or aim starts without this study's edits.
 
         Parameters
         ----------
@@ -152,14 +160,86 @@ class Study:
         """
         aims = {"aim": aim, "weights": weights, "answers": answers}
         keeps_aim = all(value is None for value in aims.values())
-        values: dict[str, Any] = dict(self.options) | ({} if keeps_aim else aims | {"choose": None})
-        values |= {"choose": name or values["choose"], "names": None}
+        values: dict[str, Any] = dict(self.options) | {"names": None}
+        if not keeps_aim:
+            values |= aims | {"choose": None, "edit": None}
+        if name and not (self.view.steps and name == self.view.featured.name):
+            values |= UNSTEERED | {"choose": name}
         if short_form is not None:
             values["short_form"] = short_form
         unnamed = Study(self.analysis, Options.parse(values), self.choice if keeps_aim else None)
-        is_same = unnamed.chosen and self.chosen and unnamed.chosen.name == self.chosen.name
+        is_same = unnamed.view.unnamed is self.view.unnamed
         values["names"] = _renamed(self.options.names if is_same else {}, names)
         return Study(self.analysis, Options.parse(values), unnamed.choice)
+
+    def merge(self, *clusters: Any) -> "Study":
+        """Join two or more of the chosen clusters. This study stays as it is, and nothing is fitted again.
+
+        The first of them keeps its number, place and colour, and so does every other cluster. Names are
+        joined, as "Loyal + Lapsed".
+
+        Parameters
+        ----------
+        *clusters : int or str
+            Each by its number or name.
+
+        Returns
+        -------
+        Study
+            Its `chosen` is the edited clustering.
+
+        Examples
+        --------
+        >>> mine = study.merge(2, 4)
+        """
+        is_a_list = len(clusters) == 1 and pd.api.types.is_list_like(clusters[0])
+        return self._edited({"merge": list(map(self._own_name, clusters[0] if is_a_list else clusters))})
+
+    def split(self, cluster: Any, k: int | None = None) -> "Study":
+        """Divide one of the chosen clusters, by a search in its rows alone. This study stays as it is.
+
+        The largest part keeps the cluster's number, place and colour, and the others get new ones. A name
+        is numbered, as "Loyal 1". If the cluster shows no clear groups, a warning says so.
+
+        Parameters
+        ----------
+        cluster : int or str
+            Its number or name.
+        k : int, optional
+            The number of parts. Default: the search finds it.
+
+        Returns
+        -------
+        Study
+            Its `chosen` is the edited clustering, and its `edits` say whether the cluster has groups.
+
+        Examples
+        --------
+        >>> mine = study.split(1, k=3)
+        """
+        with quiet_libraries:
+            study = self._edited({"split": self._own_name(cluster), "k": k})
+        parts = edit_steps(study.view.steps)[-1].parts
+        if parts and parts.structure.level != "clear":
+            LOGGER.warning("Cluster %s %s.", cluster, GROUPS_INSIDE[parts.structure.level])
+        return study
+
+    @property
+    def edits(self) -> pd.DataFrame:
+        """A row per edit: clusters `before` and `after`, any `groups` inside, and changes in indexes."""
+        return edit_table(self.view.steps)
+
+    def _own_name(self, cluster: Any) -> str:
+        if self.view.unnamed is None:
+            raise InputError("No clustering was recommended, so there is none to edit. Take one with choose.")
+        return own_name(self.view.unnamed, self.options.names, cluster)
+
+    def _edited(self, edit: Edit) -> "Study":
+        unnamed = self._with(edit=[*self.options.edit, edit], names=None)
+        return unnamed._with(names=names_after(edit_steps(unnamed.view.steps)[-1], self.options.names))
+
+    def _with(self, **changes: Any) -> "Study":
+        return Study(self.analysis, Options.parse(dict(self.options) | changes), self.choice)
 
     def labels_of(self, name: str) -> pd.Series:
         """One column of `labels`, which is quicker on a large table.

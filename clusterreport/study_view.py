@@ -6,6 +6,7 @@ import pandas as pd
 
 from clusterreport.analysis import Analysis
 from clusterreport.clustering import Clustering
+from clusterreport.edit_syntax import Edit
 from clusterreport.errors import InputError
 from clusterreport.methods.naming import find_candidate, with_names
 from clusterreport.methods.pool import Pool
@@ -33,6 +34,8 @@ class StudyView(Explanation):
         The clustering to use, if any, and whether it is another than the recommendation.
     start, steps
         The search's candidate that was settled on, and what the analyst did to get from it to `chosen`.
+    unnamed
+        The chosen candidate, without the analyst's names.
     featured, clusters, stability
         The candidate that is described, what its clusters are like, and how well they survive refitting.
         It is the chosen one or, without one, the best.
@@ -51,6 +54,7 @@ class StudyView(Explanation):
         if self.steps:
             evidence = derived = self.steps[-1].evidence
             choice, chosen = derived.added_to(choice), derived.candidate.name
+        self.unnamed = None if chosen is None else evidence.pool.candidates[chosen]
         pool = _named(evidence.pool, chosen, options.names)
         ranking = Ranking(evidence, choice, pool, analysis.index)
         self.analysis, self.data, self.options = analysis, pool.data, options
@@ -74,7 +78,12 @@ class StudyView(Explanation):
     @property
     def prediction(self) -> Prediction | None:
         """With a target: whether clusters help to predict it."""
-        return self.analysis.predict(self.evidence.pool.candidates[self.chosen.name] if self.chosen else None)
+        return self.analysis.predict(self.unnamed)
+
+    def edited(self, edits: list[Edit]) -> "StudyView":
+        """The same without the analyst's names, and with these edits in place of any others."""
+        options = self.options.model_copy(update={"edit": edits, "names": {}})
+        return StudyView(self.analysis, options, self._search_choice)
 
     def numbered(self, name: str | None = None) -> "StudyView":
         """The same without the analyst's names, and with the candidate `name` chosen if one is given."""

@@ -93,7 +93,7 @@ class _TrainingSet:
             )
         preparation = _storable(preparation, data)
         preparation = replace(preparation, projection=None) if by_column else preparation
-        rows = _chosen_rows(candidate.codes, seed, preparation.disclosure)
+        rows = chosen_rows(candidate.codes, seed, preparation.disclosure)
         codes = candidate.codes[rows]
         may_store = _storable_rows(codes, preparation.disclosure)
         if not preparation.encoders or preparation.is_private or (codes[may_store] == NOISE).all():
@@ -143,7 +143,7 @@ class _TrainingSet:
         return shares.round(12).tolist()
 
 
-def _chosen_rows(codes: np.ndarray, seed: int, disclosure: Disclosure) -> np.ndarray:
+def chosen_rows(codes: np.ndarray, seed: int, disclosure: Disclosure) -> np.ndarray:
     """A random sample with enough of each cluster. It never leaves out just a few of a cluster's rows."""
     order = generator(seed).permutation(len(codes))
     shuffled = codes[order]

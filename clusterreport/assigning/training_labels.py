@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from clusterreport.methods.edited_rules import Edited
 from clusterreport.methods.model import Model
 from clusterreport.values.labeling import NOISE, label_values
 
 
 def may_move_training_rows(model: Model) -> bool:
-    """A rule on the sampled rows may also miss the noise, and the labels of unsampled rows."""
-    return model.self_agreement < 1 or model.rule.needs_rows
+    """A rule on the sampled rows may also miss the noise, and the labels of unsampled rows.
+
+    So may the rule among a split cluster's parts, which only imitates their own.
+    """
+    return model.self_agreement < 1 or model.rule.needs_rows or isinstance(model.rule, Edited)
 
 
 class TrainingLabels:

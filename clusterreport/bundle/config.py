@@ -62,7 +62,7 @@ def read_config(path: Path) -> dict[str, Any]:
     if values.keys() >= _ONLY_BUNDLES_SET_ALL:
         values.setdefault("clusters_checksum", UNRECORDED)
         values = _BEFORE_ROLL_UPS | values
-    if "clusters_checksum" in values and not values.get("names"):
+    if "clusters_checksum" in values and not refers_to_clusters(values):
         values["clusters_checksum"] = None
     if (path.parent / MANIFEST).is_file():
         if values.get("clusters_checksum") and not values.get("names_from"):
@@ -72,6 +72,10 @@ def read_config(path: Path) -> dict[str, Any]:
             if isinstance(values.get(role), str) and not Path(values[role]).exists():
                 values[role] = PurePath(values[role]).name
     return values
+
+
+def refers_to_clusters(values: Mapping[str, Any]) -> bool:
+    return bool(values.get("edit") or values.get("names"))
 
 
 def bundle_options(bundle: Path, **replacements: Any) -> Options:
@@ -111,13 +115,14 @@ def resolve_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 def override(base: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
     """Merge option values. An aim in `stronger` also replaces the weights or answers in `base`.
 
-    Names in `base` go with the candidate that it chose, if `stronger` chooses another. Names in `stronger`
-    are for the new run's own clusters.
+    Edits and names in `base` go with the candidate that it chose, if `stronger` chooses another. Those in
+    `stronger` are for the new run's own clusters, unless they build on others that stay.
     """
     replaced = _WAYS_TO_SET_THE_AIM if any(stronger.get(name) for name in _WAYS_TO_SET_THE_AIM) else set()
     if base.get("choose") and stronger.get("choose") not in (None, base["choose"]):
-        replaced = replaced | {"names"}
-    if "names" in stronger:
+        replaced = replaced | {"edit", "names"}
+    kept = {name: value for name, value in base.items() if name not in replaced | stronger.keys()}
+    if stronger.keys() & {"edit", "names"} and not refers_to_clusters(kept):
         replaced = replaced | set(NAME_ORIGIN)
     return {**{name: value for name, value in base.items() if name not in replaced}, **stronger}
 

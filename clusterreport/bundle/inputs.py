@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from clusterreport.bundle.config import place_in_bundle
+from clusterreport.bundle.config import place_in_bundle, refers_to_clusters
 from clusterreport.bundle.manifest import MANIFEST, Input, read_manifest
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
@@ -79,7 +79,7 @@ def locate(data: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     if not Path(MANIFEST).is_file():
         return data, options
     manifest, values = read_manifest(Path()), {"data": data, **options}
-    if values.get("names") and values.get("clusters_checksum") == manifest.clusters_checksum:
+    if refers_to_clusters(values) and values.get("clusters_checksum") == manifest.clusters_checksum:
         values.setdefault("names_from", ".")
     for role, wanted in manifest.inputs.items():
         if wanted.name is not None and isinstance(values.get(role), str) and values[role] == wanted.name:

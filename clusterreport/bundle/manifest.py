@@ -49,6 +49,11 @@ class MethodRecord(BaseModel):
     ari: float | None  # of its best eligible clustering, with the first truth
 
 
+class EditRecord(BaseModel):
+    edit: dict[str, Any]  # as in the config
+    clusters: list[str]  # the final ones that hold the rows which it touched
+
+
 class Findings(BaseModel):
     """The part of the manifest that comes from the study."""
 
@@ -61,6 +66,8 @@ class Findings(BaseModel):
     data: Input
     versions: dict[str, str]
     methods: dict[str, MethodRecord]
+    edited_from: str | None = None  # the candidate that the edits start from
+    edits: list[EditRecord] = []
     names: dict[str, str] = {}  # the analyst's, by cluster
     clusters_checksum: str | None = None  # formats 1 and 2 have none
 

@@ -11,10 +11,11 @@ from pathlib import Path
 import pandas as pd
 
 from clusterreport.bundle.benchmark import method_records, truth_agreement
-from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, Findings, Input, VerdictRecord
+from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, EditRecord, Findings, Input, VerdictRecord
 from clusterreport.bundle.matching import clusters_checksum
 from clusterreport.bundle.model_file import rules_as_stored
 from clusterreport.bundle.tables import csv_file, row_keys, side_by_side, write_csv
+from clusterreport.steering.edits import descendants, edit_steps
 from clusterreport.study_view import StudyView
 from clusterreport.version import __version__
 
@@ -41,6 +42,11 @@ def findings(study: StudyView, headline: str) -> Findings:
         data=Input(name=data.name, sha256=data.sha256),
         versions=_versions(),
         methods=method_records(study),
+        edited_from=study.featured.original.name if study.options.edit else None,
+        edits=[
+            EditRecord(edit=edit, clusters=clusters)
+            for edit, clusters in zip(study.options.edit, descendants(edit_steps(study.steps)), strict=True)
+        ],
         names=study.options.names,
         clusters_checksum=clusters_checksum(study),
     )
@@ -50,7 +56,7 @@ def _labels(study: StudyView) -> pd.DataFrame:
     """Only `cluster` bears the user's names, so the chosen candidate's own column gives their numbers."""
     data, chosen, numbered = study.data, study.chosen, study.numbered().clusterings
     cluster = pd.Series("", index=range(data.n_rows)) if chosen is None else chosen.labels
-    names = dict.fromkeys(study.verdict.finalists + ([chosen.name] if chosen else []))
+    names = dict.fromkeys([*study.verdict.finalists, *(c.name for c in (study.start, chosen) if c)])
     columns = [cluster.rename("cluster"), *(numbered[name].labels for name in names)]
     return side_by_side(row_keys(data.ids, data.n_rows), columns)
 

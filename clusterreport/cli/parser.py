@@ -38,6 +38,7 @@ _VALUE_NAMES = {
     "CODE,...": "missing zero",
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
+    "EDIT": "edit",
     "INDEX=W,...": "weights",
     "COL=W,...": "column_weights",
     "N": "min_size short_form sample header density_neighbours shape_neighbour seed jobs",

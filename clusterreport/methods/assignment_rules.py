@@ -16,6 +16,7 @@ _CHUNK_CELLS = 200_000
 # Scores that differ by less than this share count as tied, so that a database, whose sums round in another
 # way, finds the same cluster.
 TIE = 1e-12
+_KINDS: dict[str, type["Rule"]] = {}
 
 
 class TrainingRows(NamedTuple):
@@ -31,6 +32,12 @@ class Rule:
     needs_rows: ClassVar[bool] = False
     extends_sample: ClassVar[bool] = False  # whether it, and not the nearest row, places unsampled rows
     gives_odds: ClassVar[bool] = False  # whether its scores are log odds, and not minus distances
+    has_scores: ClassVar[bool] = True
+    has_memberships: ClassVar[bool] = False  # whether its `chances` are a fitted model's probabilities
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            _KINDS[cls.kind] = cls
 
     def assign(self, features: np.ndarray, fitted: TrainingRows | None = None) -> np.ndarray:
         """The code of each row's cluster. `fitted` must be given if `needs_rows`."""
@@ -39,6 +46,10 @@ class Rule:
     def scores(self, features: np.ndarray, fitted: TrainingRows | None = None) -> np.ndarray:
         """How well each row suits each of the `outcomes`. The highest wins."""
         return self._in_parts(self._scores, features, fitted)
+
+    def chances(self, features: np.ndarray, fitted: TrainingRows | None = None) -> np.ndarray:
+        """Each row's probability of each of the `outcomes`, if the rule `gives_odds`."""
+        return softmax(self.scores(features, fitted), axis=1)
 
     def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         """The code that each column of `scores` stands for."""
@@ -67,15 +78,27 @@ class Rule:
         best = scores.max(axis=1, keepdims=True)
         return (scores >= best - TIE * np.abs(best)).argmax(axis=1)
 
+    def best(self, features: np.ndarray, scores: np.ndarray, fitted: TrainingRows | None) -> np.ndarray:
+        """Each row's column of its `scores`, as `assign` decides."""
+        return self.winners(scores)
+
     def to_dict(self) -> dict[str, Any]:
-        values = {each.name: np.asarray(getattr(self, each.name)).tolist() for each in fields(self)}
-        return {"kind": self.kind} | values
+        return {"kind": self.kind} | {each.name: _stored(getattr(self, each.name)) for each in fields(self)}
 
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "Rule":
-        rule = {rule.kind: rule for rule in Rule.__subclasses__()}[stored["kind"]]
-        values = (stored[field.name] for field in fields(rule) if field.name in stored)
-        return rule(*(np.array(value) if isinstance(value, list) else value for value in values))
+        rule = _KINDS[stored["kind"]]
+        return rule(*(_loaded(stored[field.name]) for field in fields(rule) if field.name in stored))
+
+
+def _stored(value: Any) -> Any:
+    return value.to_dict() if isinstance(value, Rule) else np.asarray(value).tolist()
+
+
+def _loaded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Rule.from_dict(value)
+    return np.array(value) if isinstance(value, list) else value
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +124,7 @@ class Splits(Rule):
     """All rows start in leaf 0. Split j moves those of leaf `parents[j]` past its plane to leaf j + 1."""
 
     kind = "splits"
+    has_scores = False
     extends_sample = True
     parents: np.ndarray
     normals: np.ndarray
@@ -129,6 +153,7 @@ class Mixture(Rule):
     """
 
     kind = "mixture"
+    has_memberships = True
     extends_sample = True
     gives_odds = True
     weights: np.ndarray
@@ -158,16 +183,13 @@ class Mixture(Rule):
             logs[:, j] = peak - np.einsum("ij,ij->i", white, white) / 2
         return logs
 
-    def memberships(self, features: np.ndarray) -> np.ndarray:
-        """Each row's probability of each component. What is missing to 1 is that of noise."""
-        return softmax(self._scores(features, None), axis=1)[:, : len(self.weights)]
-
 
 @dataclass(frozen=True, eq=False)
 class Classes(Rule):
     """The most probable latent class. Its log odds are linear in the centred features and their squares."""
 
     kind = "classes"
+    has_memberships = True
     extends_sample = True
     gives_odds = True
     centre: np.ndarray
@@ -177,10 +199,6 @@ class Classes(Rule):
 
     def renumbered(self, order: np.ndarray) -> Rule:
         return Classes(self.centre, self.constants[order], self.slopes[order], self.curvatures[order])
-
-    def memberships(self, features: np.ndarray) -> np.ndarray:
-        """Each row's probability of each class."""
-        return softmax(self._scores(features, None), axis=1)
 
     def outcomes(self, fitted: TrainingRows | None = None) -> np.ndarray:
         return np.arange(len(self.constants))
@@ -264,6 +282,13 @@ class NearestRow(Rule):
 
     def _scores(self, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
         return -_over_clusters(np.minimum, features, fitted)
+
+    def best(self, features: np.ndarray, scores: np.ndarray, fitted: TrainingRows | None) -> np.ndarray:
+        """The earliest of the nearest rows settles a tie."""
+        best = self.winners(scores)
+        tied = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) > 1
+        best[tied] = self.outcomes(fitted).searchsorted(self.assign(features[tied], fitted))
+        return best
 
 
 def _over_clusters(combine: np.ufunc, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:

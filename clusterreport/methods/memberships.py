@@ -8,8 +8,8 @@ from clusterreport.methods.pool import Candidate, Pool
 def memberships(pool: Pool, candidate: Candidate) -> np.ndarray:
     """For all clustered rows, by code: probabilities where a fit gives them, and else 1 or 0."""
     view = candidate.view
-    if hasattr(candidate.rule, "memberships"):
-        return candidate.rule.memberships(view.features)
+    if candidate.rule.has_memberships:  # what is missing to 1 is the probability of noise
+        return candidate.rule.chances(view.features, candidate.fitted)[:, : candidate.k]
     indicators = (candidate.codes[:, None] == np.arange(candidate.k)).astype(float)
     soft = [
         fit.details for fit in pool.fits if fit.candidate == candidate.name and "memberships" in fit.details

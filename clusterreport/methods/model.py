@@ -21,9 +21,9 @@ from clusterreport.methods.assignment_rules import (
     Centroids,
     NearestRow,
     Rule,
-    Splits,
     TrainingRows,
 )
+from clusterreport.methods.edited_rules import Edited
 from clusterreport.methods.pool import Candidate
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.values.labeling import NOISE, encode_classes, label_values, present_codes
@@ -61,7 +61,7 @@ class Model:
         view, data, rule, fitted = candidate.view, candidate.view.data, candidate.rule, candidate.fitted
         model = cls(candidate.name, candidate.cluster_names, view.preparation, rule, noise_is_far=True)
         sample, disclosure = view.sample, view.preparation.disclosure
-        if not rule.needs_rows and _rests_on_few_rows(candidate, disclosure):
+        if not rule.needs_rows and rests_on_few_rows(candidate, disclosure):
             if isinstance(rule, Centroids):
                 model.has_private_centres = True
             else:
@@ -151,7 +151,7 @@ class Model:
         far = pd.array(np.full(n, None), dtype="boolean")
         far[usable] = self._is_far(features)
         shares = {"confidence": confidence}
-        if hasattr(self.rule, "memberships"):
+        if self.rule.has_memberships:
             shares |= {f"p_{name}": chances[:, code] for code, name in enumerate(names)}
         table = pd.DataFrame(shares, usable).reindex(range(n))
         table.insert(0, "cluster", label_values(codes, names, usable, n))
@@ -165,17 +165,16 @@ class Model:
         rule, rows = self.rule, np.arange(len(features))
         if not len(rows):
             return rows, rows, np.empty(0), np.empty((0, len(self.cluster_names)))
-        if isinstance(rule, Splits):  # it has no scores, so the distances to the centres stand in
+        if not rule.has_scores:  # the distances to the centres stand in
             assert self.centres is not None
             outcomes, first = np.arange(len(self.centres)), rule.assign(features)
             scores = Centroids(self.centres).scores(features)
         else:
             outcomes, scores = rule.outcomes(self.fitted), rule.scores(features, self.fitted)
-            first = rule.winners(scores)
-        if isinstance(rule, NearestRow):  # the earliest of its rows settles a tie
-            tied = (scores == scores[rows, first, None]).sum(axis=1) > 1
-            first[tied] = outcomes.searchsorted(rule.assign(features[tied], self.fitted))
+            first = rule.best(features, scores, self.fitted)
         chances, best = softmax(scores, axis=1) if rule.gives_odds else scores, scores[rows, first]
+        if rule.gives_odds and isinstance(rule, Edited):  # its scores pick the winner, but do not add up
+            chances = rule.chances(features, self.fitted)
         scores[rows, first] = -np.inf
         second = scores.argmax(axis=1)
         confidence = chances[rows, first] if rule.gives_odds else _nearer(-best, -scores[rows, second])
@@ -227,7 +226,7 @@ def _nearer(own: np.ndarray, other: np.ndarray) -> np.ndarray:
         return np.nan_to_num(1 / (1 + (own / other) ** 2), nan=0.5)
 
 
-def _rests_on_few_rows(candidate: Candidate, disclosure: Disclosure) -> bool:
+def rests_on_few_rows(candidate: Candidate, disclosure: Disclosure) -> bool:
     """Whether a cluster, or the noise, is tiny. A tree's cuts always lie between two rows."""
     fitted_on = candidate.labels if candidate.all_labels is None else candidate.all_labels
     sizes = np.bincount(fitted_on + 1)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from clusterreport.catalog.methods import method_name
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
@@ -47,6 +48,13 @@ class Candidate:
     def styles(self) -> tuple[int, ...]:
         """By code: each cluster's place among the colours and markers."""
         return self.own_styles or tuple(range(self.k))
+
+    @property
+    def source(self) -> str:
+        """The method, the column that it was brought in, or what it was derived from."""
+        if self.kind == "derived":
+            return self.title.rpartition(", ")[0]
+        return self.name if self.kind in ("user", "truth") else method_name(self.method)
 
     @property
     def original(self) -> "Candidate":

@@ -62,9 +62,7 @@ def fit_columns(roles: Roles, recognised: Recognised) -> FittedColumns:
     copies = find_copies([take(roles.variables[name], rows) for name in sorted(variables)])
     entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
 
-    is_sparse = bool(sparse_columns({name: np.asarray(variables[name]) for name in amounts}, len(variables)))
-    settings = _settings(variables, roles.options, weights, entities)
-    settings = replace(settings, is_sparse=is_sparse, is_split_ballot=share != USUAL_SHARE)
+    settings = fit_settings(encoders, variables, roles.options, weights, entities, share)
     preparation = replace(Preparation.fit(encoders, variables, settings), pattern=pattern, least_share=share)
     columns = {column.name: column for column in roles.columns}
     for encoder in preparation.encoders:
@@ -150,8 +148,13 @@ def weighted_rows(roles: Roles, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return rows[weights > 0], weights[weights > 0]
 
 
-def _settings(
-    variables: dict[str, Variable], options: Options, weights: np.ndarray | None, entities: np.ndarray | None
+def fit_settings(
+    encoders: list[Encoder],
+    variables: dict[str, Variable],
+    options: Options,
+    weights: np.ndarray | None,
+    entities: np.ndarray | None,
+    share: float,
 ) -> FitSettings:
     """Where one row stands for an entity, it has the mean weight of that entity's rows."""
     scale = "standard" if options.scale == "auto" and options.metric != "euclidean" else options.scale
@@ -160,7 +163,9 @@ def _settings(
         cases = one_row_each(entities, variables.values())
         if weights is not None:
             weights = (np.bincount(entities, weights) / np.bincount(entities))[entities]
-    return FitSettings(options.metric, scale, Disclosure(options.min_count), cases, weights)
+    amounts = {each.name: np.asarray(variables[each.name]) for each in encoders if each.is_amount}
+    is_sparse, disclosure = bool(sparse_columns(amounts, len(variables))), Disclosure(options.min_count)
+    return FitSettings(options.metric, scale, disclosure, cases, weights, is_sparse, share != USUAL_SHARE)
 
 
 def _pattern(roles: Roles, amounts: dict[str, Encoder]) -> RowPattern | None:

@@ -100,9 +100,13 @@ def assemble(
 
 
 def _as_recorded(options: Options, findings: Findings) -> Options:
-    """With the names under the numbers that their clusters have in this run."""
+    """With the edits and names under the numbers that their clusters have in this run."""
     names = {number: name for number, name in findings.names.items() if name in options.names.values()}
-    return options.model_copy(update={"names": names, "clusters_checksum": findings.clusters_checksum})
+    edits, checksum = (
+        [record.edit for record in findings.edits][: len(options.edit)],
+        findings.clusters_checksum,
+    )
+    return options.model_copy(update={"edit": edits, "names": names, "clusters_checksum": checksum})
 
 
 def _run(
@@ -130,7 +134,7 @@ def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]
 
 def _parameters(options: Options, files: dict[str, str]) -> dict[str, Any]:
     values = options.model_dump(exclude_defaults=True, exclude=_OUTPUT_OPTIONS) | files
-    if not options.names:
+    if not (options.names or options.edit):
         values.pop("clusters_checksum", None)
     return {"data": values.pop("data", None), "options": values}
 

@@ -65,15 +65,20 @@ def make_plan(sources: list[Path], config: Mapping[str, Any], flags: Mapping[str
             options = Options.parse({**values, "out": folder / name})
         except InputError as error:
             raise InputError(f"{entry['data']}: {error}" if own else str(error)) from None
-        is_by_number = any(cluster.isdigit() for cluster in options.names)
-        has_origin = options.clusters_checksum or options.names_from
-        if is_by_number and not has_origin and len(entries) > 1 and ("names" in flags or "names" not in own):
-            raise InputError(
-                "Each data set numbers its clusters anew, so they cannot share names by number. Give a "
-                "named bundle's config.yaml as --config, or each data set its own names in a YAML list."
-            )
+        if len(entries) > 1 and not (options.clusters_checksum or options.names_from):
+            _refuse_shared_numbers(options, own=own.keys() - flags.keys())
         jobs.append(Job(entry["data"], folder / name, options))
     return Plan(folder, whole, jobs)
+
+
+def _refuse_shared_numbers(options: Options, own: set[str]) -> None:
+    edited = [cluster for edit in options.edit for cluster in edit.get("merge") or [edit["split"]]]
+    for option, what, clusters in (("names", "names", list(options.names)), ("edit", "edits", edited)):
+        if option not in own and any(cluster.isdigit() for cluster in clusters):
+            raise InputError(
+                f"Each data set numbers its clusters anew, so they cannot share {what} by number. Give a "
+                f"bundle's config.yaml as --config, or each data set its own {what} in a YAML list."
+            )
 
 
 def _expanded(source: Path) -> list[Path]:

@@ -95,7 +95,7 @@ def test_bic_matches_scikit_learn_in_each_form(form):
     (found,) = mixture.gmm(task(X, [3], refit_settings={"covariance": form, "start": "kmeans"}))
     reference = GaussianMixture(3, covariance_type=form, n_init=3, random_state=0).fit(X)
     assert found.details["bic"] == pytest.approx(reference.bic(X), abs=1)
-    np.testing.assert_allclose(found.rule.memberships(X), found.details["memberships"], atol=1e-8)
+    np.testing.assert_allclose(found.rule.chances(X), found.details["memberships"], atol=1e-8)
 
 
 def test_one_cloud_has_the_bic_of_one_gaussian_even_beyond_the_axes_of_the_mixture():
@@ -143,7 +143,7 @@ def test_latent_classes_are_a_fixed_point_of_the_literal_em_step():
     np.testing.assert_allclose(
         np.exp(logs - logsumexp(logs, axis=0)).T, found.details["memberships"], atol=0.03
     )
-    np.testing.assert_allclose(found.rule.memberships(X), found.details["memberships"], atol=1e-8)
+    np.testing.assert_allclose(found.rule.chances(X), found.details["memberships"], atol=1e-8)
     assert adjusted_rand_score(truth, found.labels) > 0.7
 
 

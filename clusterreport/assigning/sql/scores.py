@@ -4,12 +4,14 @@ import numpy as np
 from sqlglot import exp
 
 from clusterreport.methods.assignment_rules import TIE, Centroids, Classes, Landmarks, Mixture, Rule, Splits
+from clusterreport.methods.edited_rules import Merged, Subdivided
 from clusterreport.sql.steps import QuerySteps
 from clusterreport.sql.terms import (
     Name,
     Term,
     above,
     at_least,
+    both,
     call,
     dot,
     equal,
@@ -27,6 +29,10 @@ from clusterreport.sql.terms import (
 
 def winner(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[tuple[Term, int]]:
     """Conditions with their codes. The first that holds is the row's."""
+    if isinstance(rule, Merged):
+        return [(test, int(rule.codes[code])) for test, code in winner(steps, rule.earlier, features)]
+    if isinstance(rule, Subdivided):
+        return _subdivided(steps, rule, features)
     if isinstance(rule, Splits):
         return _leaves(steps, rule, features)
     scores = steps.add("score", _scores(steps, rule, features))
@@ -35,6 +41,19 @@ def winner(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[tuple[Te
     return [
         (at_least(score, enough), code) for score, code in zip(scores, rule.outcomes().tolist(), strict=True)
     ]
+
+
+def _subdivided(steps: QuerySteps, rule: Subdivided, features: list[Name]) -> list[tuple[Term, int]]:
+    parts = winner(steps, rule.among_parts, features)
+    found: list[tuple[Term, int]] = []
+    for test, code in winner(steps, rule.earlier, features[: rule.width]):
+        if code == rule.cluster:
+            found += [
+                (both(test, in_part), int(rule.codes_of_parts(np.array(part)))) for in_part, part in parts
+            ]
+        else:
+            found.append((test, code))
+    return found
 
 
 def _scores(steps: QuerySteps, rule: Rule, features: list[Name]) -> list[Term]:

@@ -13,7 +13,7 @@ from clusterreport.sections.how_many.mixtures import one_cloud_is_best
 from clusterreport.sections.page_one.evidence import confidence
 from clusterreport.sections.page_one.outcomes import PARTIAL_MATCH, as_fact, match_with, outcomes
 from clusterreport.sections.page_one.reasons import passed_over
-from clusterreport.sections.wording.candidates import mention, source_name, title_of
+from clusterreport.sections.wording.candidates import mention, title_of
 from clusterreport.sections.wording.cluster_names import noun, stability_grade
 from clusterreport.sections.wording.sentences import grade
 from clusterreport.study_view import StudyView
@@ -49,14 +49,14 @@ def _advice(study: StudyView) -> str:
     if study.overrules:
         chosen = study.featured
         parts = counted(chosen.k, noun(study))
-        return f"The analyst chose to divide it into {parts} ({source_name(chosen)})."
+        return f"The analyst chose to divide it into {parts} ({chosen.source})."
     is_alone = len(study.contenders) < 2
     if study.verdict.recommended is None:
         if is_alone:
             return "The only clustering found cannot be recommended."
         return "None of the clusterings tried can be recommended."
     best = study.candidates[study.verdict.recommended]
-    parts, source = counted(best.k, noun(study)), source_name(best)
+    parts, source = counted(best.k, noun(study)), best.source
     if one_cloud_is_best(study):
         return f"A single Gaussian cloud fits it best. If it has to be divided, use {parts}."
     if study.choice.basis == "bic" and study.choice.overall[best.name] > 0:
@@ -97,7 +97,7 @@ def _caveat(study: StudyView) -> list[str]:
 def _facts(study: StudyView) -> Iterator[Fact]:
     best = study.featured
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
-    twins.pop(source_name(best), None)
+    twins.pop(best.source, None)
     compared = len(study.contenders)
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing

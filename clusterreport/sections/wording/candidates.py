@@ -3,9 +3,7 @@
 import re
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.catalog.methods import method_name
 from clusterreport.exhibits.text import Span, badge, join
-from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import counted
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.study_view import StudyView
@@ -34,13 +32,6 @@ _SHORT_NAMES = {
 }
 
 
-def source_name(candidate: Candidate) -> str:
-    """The method, or the column that a clustering was brought in."""
-    if candidate.kind == "derived":
-        return candidate.title.rpartition(", ")[0]
-    return candidate.name if candidate.kind in ("user", "truth") else method_name(candidate.method)
-
-
 def title_of(study: StudyView, name: str) -> str:
     return re.sub(r"(?<=\d )cluster(?=s?( \([^()]+\))?$)", noun(study), study.candidates[name].title)
 
@@ -48,7 +39,7 @@ def title_of(study: StudyView, name: str) -> str:
 def mention(study: StudyView, name: str) -> str:
     """A candidate inside a sentence: "Ward (3 clusters)"."""
     candidate = study.candidates[name]
-    source = f"“{name}”" if candidate.kind == "user" else source_name(candidate)
+    source = f"“{name}”" if candidate.kind == "user" else candidate.source
     view = candidate.view
     columns = {"prepared": "", "selected": ", on selected columns"}.get(view.key, f", on {view.title}")
     return f"{source} ({counted(candidate.k, noun(study))}{columns})"
