@@ -27,6 +27,11 @@ class Edited(Rule):
             has_memberships=self.earlier.has_memberships,
         )
 
+    @property
+    def original(self) -> Rule:
+        """From before any edit."""
+        return self.earlier.original if isinstance(self.earlier, Edited) else self.earlier
+
     def best(self, features: np.ndarray, scores: np.ndarray, fitted: TrainingRows | None) -> np.ndarray:
         return (self.assign(features, fitted)[:, None] == self.outcomes(fitted)).argmax(axis=1)
 

@@ -49,6 +49,10 @@ class Candidate:
         """By code: each cluster's place among the colours and markers."""
         return self.own_styles or tuple(range(self.k))
 
+    def style(self, code: int) -> int:
+        """Noise keeps its -1."""
+        return code if code < 0 else self.styles[code]
+
     @property
     def source(self) -> str:
         """The method, the column that it was brought in, or what it was derived from."""

@@ -40,6 +40,7 @@ class ClusteringPlots:
     def __init__(self, explanation: Explanation):
         self._explanation, self._candidate = explanation, explanation.featured
         self._clusters, self._names = explanation.clusters, explanation.featured.cluster_names
+        self._styles = explanation.featured.styles
 
     def profile(self, columns: Sequence[str] | str | None = None) -> Figure:
         """A heatmap of how each cluster stands out in each column."""
@@ -47,11 +48,11 @@ class ClusteringPlots:
 
     def distributions(self, columns: Sequence[str] | str | None = None) -> Figure:
         """The distribution of numeric columns in each cluster."""
-        return by_column.distributions(self._clusters.profiles, self._names, columns)
+        return by_column.distributions(self._clusters.profiles, self._names, columns, styles=self._styles)
 
     def pairs(self, columns: Sequence[str] | str | None = None) -> Figure:
         """Numeric columns against each other, by cluster."""
-        return by_column.pairs(self._clusters.profiles, self._names, columns)
+        return by_column.pairs(self._clusters.profiles, self._names, columns, styles=self._styles)
 
     def canonical(self) -> Figure:
         """The clusters on the two axes that set their means farthest apart."""
@@ -132,7 +133,7 @@ class StudyPlots:
         method, with_ids = method or methods[0], explanation.evidence.options.show_ids
         tree = contents.tree_of(explanation, method, contents.LEAVES_WHEN_WIDE)
         figure = contents.tree_figure(explanation, tree, FULL, with_ids=with_ids)
-        keys = cluster_keys(featured.cluster_names)
+        keys = cluster_keys(featured.cluster_names, featured.styles)
         return alone(figure, f"Dendrogram: {method_name(method)}", keys)
 
     def over_k(self, index: str = "overall") -> Figure:

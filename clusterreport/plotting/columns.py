@@ -71,7 +71,9 @@ def violins_across(columns: int) -> int:
 
 
 @styled
-def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | None = None) -> Figure:
+def distributions(
+    profiles: Profiles, names: Sequence[str], columns: Sequence[str] | None = None, *, styles: Sequence[int]
+) -> Figure:
     """A violin for each cluster in the most telling numeric columns, with a dot at its median."""
     scales = _scales(profiles, columns, 1, MOST_DISTRIBUTIONS)
     labels = [shorten(name, _LONGEST_NAME) for name in names]
@@ -87,7 +89,7 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
             half = 0.4 * heights[code] / heights[code].max()
             is_drawn = (half > 0.004) | (half == 0)
             low, high = code - half, code + half
-            axes.fill_between(places, low, high, where=is_drawn, color=colour(code), linewidth=0)
+            axes.fill_between(places, low, high, where=is_drawn, color=colour(styles[code]), linewidth=0)
         medians = scale.place(profiles.numbers(column).quartiles[:-1, 1])
         axes.plot(medians, range(profiles.k), "o", color="white", mec=INK, mew=0.7, markersize=3.2)
         axes.set_yticks(range(profiles.k), labels if place == 0 else [""] * profiles.k, color=INK)
@@ -100,12 +102,12 @@ def distributions(profiles: Profiles, names: Sequence[str], columns: Sequence[st
 
 
 @styled
-def stacked(found: Distribution, width: float) -> Figure:
+def stacked(found: Distribution, width: float, styles: Sequence[int]) -> Figure:
     """One column's distribution in all rows, with a layer for each cluster."""
     ends = found.axis.low, found.axis.high
     left, right = (min(30, max(9, 2.7 * len(f"{end:,.0f}"))) for end in ends)  # half a label at each
     figure, axes = canvas(width, 88, left=left, bottom=13, right=right, top=6)
-    colours = [colour(code) for code in range(len(found.heights))]
+    colours = [colour(style) for style in styles]
     axes.stackplot(found.places, found.heights, colors=colours, linewidth=0)
     axes.set(xlim=found.axis.limits, ylim=(0, found.heights.sum(axis=0).max() or 1), yticks=[])
     _ticks(axes.xaxis, found.axis)
@@ -115,7 +117,9 @@ def stacked(found: Distribution, width: float) -> Figure:
 
 
 @styled
-def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | None = None) -> Figure:
+def pairs(
+    profiles: Profiles, names: Sequence[str], columns: Sequence[str] | None = None, *, styles: Sequence[int]
+) -> Figure:
     """Where each cluster lies in each pair of the most telling numeric columns."""
     scales, rng = _scales(profiles, columns, 2, MOST_PAIRED), generator(0)
     # Equal values are spread a little, so that each has an area.
@@ -134,9 +138,9 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             axes = add_axes(figure, left + across * wide, 6 + down * tall, wide - 12, tall - 6)
             points = np.column_stack([places[across], places[down + 1]])
             known = ~np.isnan(points).any(axis=1)
-            weights, codes = profiles.weights[known], profiles.codes[known]
+            weights, by_row = profiles.weights[known], np.append(styles, -1)[profiles.codes[known]]
             ranges = [x_scale, y_scale]
-            centres = draw_clusters(axes, points[known], weights, codes, ranges, profiles.disclosure)
+            centres = draw_clusters(axes, points[known], weights, by_row, ranges, profiles.disclosure)
             mark_centres(axes, centres)
             axes.set(xlim=x_scale.limits, ylim=y_scale.limits)
             _ticks(axes.xaxis, x_scale)
@@ -147,7 +151,7 @@ def pairs(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | Non
             axes.set_ylabel(_title(y_name, y_scale, 1.1 * tall) if across == 0 else "", color=INK, size=6.6)
             axes.xaxis.set_label_coords(0.5, -14.5 / (tall - 6))
             axes.yaxis.set_label_coords(-36 / (wide - 12), 0.5)
-    add_legend(figure, names, range(profiles.k), in_corner=has_corner)
+    add_legend(figure, names, styles, in_corner=has_corner)
     return figure
 
 

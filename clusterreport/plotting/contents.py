@@ -57,7 +57,9 @@ def silhouette_figure(explanation: Explanation) -> Figure:
     best = explanation.featured
     values = explanation.evidence.by_row(best.name)["silhouette"].to_numpy()
     mean = explanation.evidence.scores.at[best.name, "silhouette"]
-    return silhouettes(values, best.labels, best.cluster_names, mean, explanation.pool.data.disclosure)
+    return silhouettes(
+        values, best.labels, best.cluster_names, mean, explanation.pool.data.disclosure, best.styles
+    )
 
 
 def _methods_of_finalists(explanation: Explanation) -> list[str]:
@@ -84,7 +86,7 @@ def tree_figure(explanation: Explanation, tree: TruncatedTree, width: float, *, 
             f"({size:,})" if row is None else str(ids.iloc[pool.data.rows[pool.sample[row]]])
             for size, row in zip(tree.sizes, tree.rows, strict=True)
         ]
-    return dendrogram(tree, labels, width)
+    return dendrogram(tree, labels, width, explanation.featured.styles)
 
 
 def aspects(explanation: Explanation, least: int) -> list[str]:

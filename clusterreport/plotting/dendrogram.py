@@ -13,13 +13,14 @@ _UPRIGHT = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "cen
 
 
 @styled
-def dendrogram(tree: TruncatedTree, labels: Sequence[str], width: float) -> Figure:
+def dendrogram(tree: TruncatedTree, labels: Sequence[str], width: float, styles: Sequence[int]) -> Figure:
     """`labels` go under the leaves."""
     labels = [shorten(label, 16) for label in labels]
     foot = 6 + 3.9 * max(map(len, labels))
     figure, axes = canvas(width, 115 + foot, left=26, bottom=foot, top=8)
     lines = [[(b.x, b.low), (b.x, b.high), (b.parent_x, b.high)] for b in tree.branches]
-    colours = ["#8a939e" if branch.cluster == MIXED else colour(branch.cluster) for branch in tree.branches]
+    by_code = {MIXED: "#8a939e"} | dict(enumerate(map(colour, styles)))
+    colours = [by_code[branch.cluster] for branch in tree.branches]
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1, capstyle="projecting"))
     if tree.cut is not None:
         axes.axhline(tree.cut, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))

@@ -46,7 +46,7 @@ def curves(
 
 
 @styled
-def split_diagram(splits: Lineage, ks: Sequence[int], chosen_k: int) -> Figure:
+def split_diagram(splits: Lineage, ks: Sequence[int], styles: Sequence[int]) -> Figure:
     """A bar for each cluster at each k, joined by ribbons in the colours of the reference clusters."""
     figure, axes = canvas(FULL, min(max(135, 6 * ks[-1]), 160), bottom=15)
     total = splits.sizes[0].sum()
@@ -64,12 +64,13 @@ def split_diagram(splits: Lineage, ks: Sequence[int], chosen_k: int) -> Figure:
             ribbons.setdefault(flow.reference, []).extend([*upper, *lower, upper[0]])
     for reference, corners in ribbons.items():
         path = Path(corners, _RIBBON * (len(corners) // len(_RIBBON)))
-        axes.add_artist(PathPatch(path, facecolor=(colour(reference), 0.6), linewidth=0))
+        shade = colour([*styles, -1][reference])
+        axes.add_artist(PathPatch(path, facecolor=(shade, 0.6), linewidth=0))
     for x, (top, sizes) in enumerate(zip(tops, splits.sizes, strict=True)):
         axes.vlines(np.full(len(top), x), top, top + sizes, color=INK, linewidth=4)
     axes.set_xticks(range(len(ks)), [f"k = {k}" for k in ks])
     for label, k in zip(axes.get_xticklabels(), ks, strict=True):
-        if k == chosen_k:
+        if k == len(styles):
             label.set(weight="bold", color=INK)
     axes.set(xlim=(-0.04 * len(ks), 1.04 * len(ks) - 1), ylim=(1.2 * total, -0.21 * total), yticks=[])
     axes.spines[:].set_visible(False)

@@ -128,7 +128,12 @@ def _name_clusters(
 
 @styled
 def silhouettes(
-    values: np.ndarray, codes: np.ndarray, names: Sequence[str], mean: float, disclosure: Disclosure
+    values: np.ndarray,
+    codes: np.ndarray,
+    names: Sequence[str],
+    mean: float,
+    disclosure: Disclosure,
+    styles: Sequence[int],
 ) -> Figure:
     """Each cluster's rows from best placed to worst, side by side. A step is the mean of enough rows."""
     figure, axes = canvas(FULL, 115, left=26, bottom=14, top=5)
@@ -140,7 +145,7 @@ def silhouettes(
         if not disclosure.allows(len(heights)):
             continue
         outline, steps = disclosure.steps(heights, _MOST_STEPS)
-        axes.stairs(outline, start + steps, fill=True, color=colour(code), linewidth=0)
+        axes.stairs(outline, start + steps, fill=True, color=colour(styles[code]), linewidth=0)
         lowest = min(lowest, outline[-1] - 0.03)
         label = shorten(name, max(4, int((len(heights) + spacing) / letter)))
         middle, half = start + len(heights) / 2, letter * (len(label) + 0.6) / 2

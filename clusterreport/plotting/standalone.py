@@ -17,8 +17,9 @@ _LONGEST_KEY, _LONGEST_TITLE = 30, 80
 LegendEntry = tuple[str, Line2D]
 
 
-def cluster_keys(names: Sequence[str]) -> list[LegendEntry]:
-    return [(name, Line2D([], [], **points_style(code, 5))) for code, name in enumerate(names)]
+def cluster_keys(names: Sequence[str], styles: Sequence[int]) -> list[LegendEntry]:
+    keys = zip(names, styles, strict=True)
+    return [(name, Line2D([], [], **points_style(style, 5))) for name, style in keys]
 
 
 def line_key(name: str, shade: str, dashes: Any = "solid") -> LegendEntry:

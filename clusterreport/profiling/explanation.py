@@ -8,10 +8,11 @@ import pandas as pd
 
 from clusterreport.geometry.threads import computing
 from clusterreport.indexes.external import adjusted_rand
+from clusterreport.methods.pool import Candidate
 from clusterreport.profiling import comparisons
 from clusterreport.profiling.canonical import Canonical
 from clusterreport.profiling.description import Description
-from clusterreport.profiling.overlap import Lineage, matching_styles, refinement, splits
+from clusterreport.profiling.overlap import Lineage, matching_codes, refinement, splits
 from clusterreport.profiling.projections import Projections
 from clusterreport.selection import policy
 from clusterreport.selection.ranking import Ranking
@@ -45,9 +46,15 @@ class Explanation:
         rivals = [pool.candidates[name] for name in self.choice.finalists if name != self.featured.name]
         self.shown = [self.featured, *rivals][: policy.MOST_FINALISTS]
         self.has_rivals = len(self.contenders) > 1 or bool(pool.fits)
-        self.styles = {
-            c.name: matching_styles(self.featured.labels, self.featured.k, c.labels, c.k) for c in self.shown
-        }
+        self.styles = {each.name: self._styles_of(each) for each in self.shown}
+
+    def _styles_of(self, candidate: Candidate) -> np.ndarray:
+        """Those of the featured clusters that its own match, and unused ones for the others."""
+        featured = self.featured
+        if candidate is featured:
+            return np.array(featured.styles)
+        styles = np.append(featured.styles, max(featured.styles) + 1 + np.arange(candidate.k))
+        return styles[matching_codes(featured.labels, featured.k, candidate.labels, candidate.k)]
 
     @property
     def stability(self) -> Stability | None:

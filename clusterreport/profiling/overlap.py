@@ -12,16 +12,16 @@ from clusterreport.indexes.external import contingency
 _NESTED = 0.95
 
 
-def matching_styles(reference: np.ndarray, reference_k: int, codes: np.ndarray, k: int) -> np.ndarray:
-    """A style for each of k clusters: the code of the reference cluster that it matches, or a new one."""
+def matching_codes(reference: np.ndarray, reference_k: int, codes: np.ndarray, k: int) -> np.ndarray:
+    """For each of k clusters: the code of the reference cluster that it matches, or a new one."""
     overlap = contingency(codes, reference)
-    styles = np.full(k, -1)
+    matches = np.full(k, -1)
     for own, other in zip(*linear_sum_assignment(overlap, maximize=True), strict=True):
         if overlap[own, other]:
-            styles[own] = other
-    unmatched = styles < 0
-    styles[unmatched] = reference_k + np.arange(unmatched.sum())
-    return styles
+            matches[own] = other
+    unmatched = matches < 0
+    matches[unmatched] = reference_k + np.arange(unmatched.sum())
+    return matches
 
 
 def refinement(reference: np.ndarray, codes: np.ndarray, least: float = _NESTED) -> dict[int, list[int]]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterreport.catalog.methods import method_name
 from clusterreport.exhibits.blocks import (
     Answer,
     Fact,
@@ -31,6 +30,7 @@ from clusterreport.sections.clusters.full_profile import ordered_columns, size_l
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
+from clusterreport.sections.steering.edits import in_plain_words
 from clusterreport.sections.wording.cluster_names import (
     across,
     cluster_label,
@@ -116,7 +116,7 @@ def _summary(study: StudyView, cases: str) -> list[Any]:
     is_sure = study.evidence.confidence(study.featured.name) != "low"
     certainty = "a well-supported way" if is_sure else "one of several ways"
     finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
-    reason = join(finding, _reliability(study), between=" ")
+    reason = join(finding, in_plain_words(study), _reliability(study), between=" ")
     headers = [replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out]
     noise, rates = study.clusters.noise, [cell for row in rows for cell in row[3:]]
     cards = table([what.capitalize(), "What sets it apart", "Size", *headers], rows, density="cards")
@@ -265,8 +265,8 @@ def _against(
     """A cluster beside another or, for -1, beside all rows, with bars on one scale for each line."""
     rows = []
     for each in statistics:
-        own = replace(cell_of(study, each, code), shade=None, bar=_bar(each, code))
-        beside = Cell(value_of(study, each, other), bar=_bar(each, other))
+        own = replace(cell_of(study, each, code), shade=None, bar=_bar(study, each, code))
+        beside = Cell(value_of(study, each, other), bar=_bar(study, each, other))
         ratio = each.index[code] / each.index[other] if each.index[other] > 0 else np.nan
         rows.append([_subject(study, each), own, beside, times(ratio)])
     names = [f"This {noun(study)}", f"All {cases}" if other < 0 else cluster_title(study, other)]
@@ -274,12 +274,15 @@ def _against(
     return table(header, rows, density="brief")
 
 
-def _bar(statistic: Statistic, code: int) -> Bar | None:
+def _bar(study: StudyView, statistic: Statistic, code: int) -> Bar | None:
     """A share is drawn out of 100%, and a mean out of the highest. A mean without a true zero has no bar."""
     if statistic.kind == "mean" and np.isnan(statistic.index[code]):
         return None
     whole = np.nanmax(statistic.values) if statistic.kind == "mean" else 1
-    return Bar(np.nan_to_num(statistic.values[code] / whole), FAINT if code < 0 else colour(code))
+    return Bar(
+        np.nan_to_num(statistic.values[code] / whole),
+        FAINT if code < 0 else colour(study.featured.style(code)),
+    )
 
 
 def _sibling(study: StudyView, code: int, cases: str) -> list[Any]:
@@ -305,15 +308,17 @@ def _rule(study: StudyView, code: int, cases: str) -> list[Any]:
 
 
 def _closing_note(study: StudyView) -> Any:
-    featured, stability = study.featured, study.stability
+    featured, stability = study.featured.original, study.stability
     columns, compared = len(featured.view.preparation.encoders), len(study.contenders)
     source = f"The {noun(study)}s were supplied by the analyst"
     if featured.kind != "user":
-        source = method_name(featured.method) + (f" on {counted(columns, 'column')}" if columns else "")
-    chooser = " by the analyst" if study.overrules else ""
+        source = featured.source + (f" on {counted(columns, 'column')}" if columns else "")
+    chooser = " by the analyst" if featured.name != study.verdict.recommended else ""
+    was_compared = compared > 1 and featured.kind != "derived"
     return footnote(
         strong("Method:"),
-        f"{source}, chosen{chooser} from {compared:,} candidates." if compared > 1 else f"{source}.",
+        f"{source}, chosen{chooser} from {compared:,} candidates." if was_compared else f"{source}.",
+        f"The analyst then made {counted(edits, 'edit')}." if (edits := len(study.options.edit)) else None,
         f"Refits on parts of the data agree with the result by {fixed(stability.ari)}, where 1 is identical."
         if stability
         else None,

@@ -20,6 +20,7 @@ from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
 from clusterreport.sections.method.section import role_name
 from clusterreport.sections.page_one.outcomes import outcomes
+from clusterreport.sections.steering import edits
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
 from clusterreport.sections.wording.sentences import capitalised
@@ -36,6 +37,7 @@ def the_sheets(study: StudyView) -> dict[str, Exhibit]:
         "Significance": Exhibit(_significance(study)),
         "Rules": clusters_section(study)["rules"],
         "Solutions": Exhibit(_solutions(study)),
+        "Edits": Exhibit(edits.sheet(study)),
         "Candidates": Exhibit(_candidates(study)),
         "Columns": Exhibit(_columns(study)),
     }
@@ -72,6 +74,7 @@ def _sizes(study: StudyView) -> list[Any]:
         table(list(columns), rows),
         footnote(
             f"The workbook describes {study.featured.name}.",
+            edits.what_was_done(study) if study.options.edit else None,
             None if study.chosen else "No clustering can be recommended; this one only shows what was found.",
             on_weights(study),
             on_overlap(study) if stability else None,

@@ -1,9 +1,12 @@
 """What each edit did to the quality of the clustering."""
 
+import math
+
 import pandas as pd
 
 from clusterreport.catalog.indexes import PROFILE
 from clusterreport.edit_syntax import edit_text
+from clusterreport.selection.evidence import Evidence
 from clusterreport.steering.edits import EditStep, edit_steps
 from clusterreport.steering.step import Step
 
@@ -16,12 +19,26 @@ GROUPS_INSIDE = {
 _KEYS = [*(key for key in PROFILE if key != "stability"), "silhouette"]
 
 
+def _at_each_stage(steps: list[EditStep]) -> list[tuple[Evidence, str]]:
+    """The candidate before the first of these edits and then after each, with the evidence that has it."""
+    first = steps[0].evidence_before, steps[0].parent.name
+    return [first, *((step.evidence, step.candidate.name) for step in steps)]
+
+
 def stages(steps: list[EditStep]) -> pd.DataFrame:
-    """The profile indexes and the silhouette before the first of these edits, and then after each."""
-    first = steps[0]
-    rows = [first.evidence_before.scores.loc[first.parent.name]]
-    rows += [step.evidence.scores.loc[step.candidate.name] for step in steps]
-    return pd.DataFrame(rows)[_KEYS].reset_index(drop=True).astype(float)
+    """The profile indexes and the silhouette, with a row for each stage."""
+    rows = [evidence.scores.loc[name, _KEYS] for evidence, name in _at_each_stage(steps)]
+    return pd.DataFrame(rows, dtype=float).reset_index(drop=True)
+
+
+def calibrated_stages(steps: list[EditStep]) -> pd.DataFrame:
+    rows = [evidence.calibration.all_k.loc[name] for evidence, name in _at_each_stage(steps)]
+    return pd.DataFrame(rows).reset_index(drop=True)
+
+
+def refit_agreements(steps: list[EditStep]) -> list[float]:
+    """NaN at a stage that has no method to refit."""
+    return [evidence.refit_agreements([name]).get(name, math.nan) for evidence, name in _at_each_stage(steps)]
 
 
 def edit_table(all_steps: list[Step]) -> pd.DataFrame:

@@ -42,6 +42,14 @@ class EditStep(Step):
     def names_after(self) -> list[str]:
         return [self.candidate.cluster_names[code] for code in self.after]
 
+    @property
+    def styles_before(self) -> list[int]:
+        return [self.parent.styles[code] for code in self.before]
+
+    @property
+    def styles_after(self) -> list[int]:
+        return [self.candidate.styles[code] for code in self.after]
+
 
 def edit_steps(steps: list[Step]) -> list[EditStep]:
     return [step for step in steps if isinstance(step, EditStep)]

@@ -7,7 +7,7 @@ import numpy as np
 from clusterreport.indexes.clusterings import attach_noise
 from clusterreport.methods.pool import Candidate
 from clusterreport.methods.views import task_on
-from clusterreport.profiling.overlap import matching_styles
+from clusterreport.profiling.overlap import matching_codes
 from clusterreport.selection.stability import refit_on, refit_run
 from clusterreport.values.labeling import NOISE
 
@@ -34,5 +34,5 @@ def replay_split(parent: Candidate, code: int, parts: Candidate, rows: np.ndarra
 def _refitted(parent: Candidate, rows: np.ndarray, seed: int) -> np.ndarray:
     """Each of the parent's codes goes to one cluster of the refit at most, so no edit repairs a refit."""
     labels = refit_on(parent, rows, seed)
-    matches = matching_styles(parent.labels[rows], parent.k, labels, int(labels.max()) + 1)
+    matches = matching_codes(parent.labels[rows], parent.k, labels, int(labels.max()) + 1)
     return np.append(matches, NOISE)[labels]

@@ -9,7 +9,7 @@ from clusterreport.disclosure.control import EXACT
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import computing
 from clusterreport.profiling.dendrogram import truncated_tree
-from clusterreport.profiling.overlap import matching_styles, refinement, splits
+from clusterreport.profiling.overlap import matching_codes, refinement, splits
 from clusterreport.profiling.tsne import affinities, gradient, tsne
 
 
@@ -77,7 +77,7 @@ def test_a_deep_tree_of_identical_rows_needs_no_recursion():
 
 def test_styles_follow_overlap_and_never_repeat():
     reference, codes = np.array([0, 0, 0, 0, 1, 1, 1]), np.array([1, 1, 1, 2, 0, 0, -1])
-    assert matching_styles(reference, 2, codes, 3).tolist() == [1, 0, 2]
+    assert matching_codes(reference, 2, codes, 3).tolist() == [1, 0, 2]
 
 
 def test_flows_account_for_every_row():

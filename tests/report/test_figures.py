@@ -36,7 +36,7 @@ def profiles():
 
 
 def test_a_violins_dot_is_the_median_and_a_tiny_cluster_has_neither(profiles):
-    (axes,) = distributions(profiles, NAMES, "age").axes
+    (axes,) = distributions(profiles, NAMES, "age", styles=range(2)).axes
     medians = profiles.values.age.groupby(profiles.codes).median()
     assert axes.lines[-1].get_xdata() == pytest.approx([*medians[:2], np.nan], abs=1, nan_ok=True)
     assert len(axes.collections) == 2
@@ -51,7 +51,7 @@ def two_clusters(disclosure=DEFAULT, **columns):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_pair_plots_regions_hold_the_shares_that_it_states(seed):
     points = np.random.default_rng(seed).normal(size=(600, 2)) @ [[1, 3], [0, 2]] + np.c_[np.arange(600) % 2]
-    (axes,) = pairs(two_clusters(x=points[:, 0], y=points[:, 1]), NAMES[:2], ["x", "y"]).axes
+    (axes,) = pairs(two_clusters(x=points[:, 0], y=points[:, 1]), NAMES[:2], ["x", "y"], styles=range(2)).axes
     outer = axes.collections[1].get_paths()[0].contains_points(points[::2]).mean()
     inner = axes.collections[0].get_paths()[1].contains_points(points[::2]).mean()
     assert (outer, inner) == pytest.approx(HELD, abs=0.06)
@@ -59,7 +59,7 @@ def test_a_pair_plots_regions_hold_the_shares_that_it_states(seed):
 
 def test_with_a_min_count_of_one_a_pair_plot_draws_the_rows():
     x, y = np.random.default_rng(0).normal(size=(2, 40))
-    (axes,) = pairs(two_clusters(EXACT, x=x, y=y), NAMES[:2], ["x", "y"]).axes
+    (axes,) = pairs(two_clusters(EXACT, x=x, y=y), NAMES[:2], ["x", "y"], styles=range(2)).axes
     assert axes.lines[0].get_xydata().tolist() == np.c_[x, y][::2].tolist()
 
 
@@ -104,7 +104,7 @@ def test_a_figure_is_light_repeatable_and_leaves_the_users_settings_alone(profil
 )
 def test_columns_that_cannot_be_drawn_get_a_message(profiles, columns, message):
     with pytest.raises(InputError, match=message):
-        pairs(profiles, NAMES, columns)
+        pairs(profiles, NAMES, columns, styles=range(2))
 
 
 def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
@@ -118,7 +118,7 @@ def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
 def test_a_violin_follows_the_row_weights():
     values = np.random.default_rng(0).normal(np.repeat([0, 10], 200))
     weighed = Profiles(pd.DataFrame({"x": values}), np.zeros(400, int), 1, {"x"}, np.repeat([1.0, 9], 200))
-    paths = distributions(weighed, ["All"]).axes[0].collections[0].get_paths()
+    paths = distributions(weighed, ["All"], styles=range(2)).axes[0].collections[0].get_paths()
     x, y = np.vstack([path.vertices for path in paths]).T
     assert np.abs(y[x < 5]).max() / np.abs(y[x > 5]).max() == pytest.approx(1 / 9, abs=0.04)
 

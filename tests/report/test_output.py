@@ -125,8 +125,12 @@ def crowded_html(cell_of):
     top_tick = np.column_stack([codes, np.linspace(0, 4 / 1.06 + 0.001, 60)])
     figures.append(scatter(top_tick, codes, np.arange(20), (), EXACT, ("Across", "Up")))
     many = np.arange(500) % 50
-    figures.append(silhouettes(rng.uniform(size=500), many, [str(n) for n in range(50)], 0.5, DEFAULT))
-    figures.append(stacked(Distribution(AxisRange(0, 91_000), np.arange(2.0), np.ones((2, 2))), THIRD))
+    figures.append(
+        silhouettes(rng.uniform(size=500), many, [str(n) for n in range(50)], 0.5, DEFAULT, range(50))
+    )
+    figures.append(
+        stacked(Distribution(AxisRange(0, 91_000), np.arange(2.0), np.ones((2, 2))), THIRD, range(2))
+    )
     section = Section(panels([panel("", Chart(figure, "A crowded figure")) for figure in figures]))
     return html_of(cell_of(section))
 

@@ -30,7 +30,7 @@ def category_spreads(study: StudyView) -> list[Any]:
     if not summaries:
         return []
     drawn, rest = list(summaries)[:_MOST_SPREADS], list(summaries)[_MOST_SPREADS:]
-    spreads = [_spread(label(study, column), summaries[column]) for column in drawn]
+    spreads = [_spread(label(study, column), summaries[column], study.featured.styles) for column in drawn]
     has_gaps = any((summaries[column].tally.marks == FEW).any() for column in drawn)
     purer = [c for c in rest if percent(summaries[c].purity) != percent(summaries[c].chance_purity)]
     others = ", ".join(f"{quoted(study, column)} {_purity(summaries[column])}" for column in purer)
@@ -62,7 +62,7 @@ def _purity(summary: Categories) -> str:
     return f"{as_share(summary.purity, mark)}\u00a0({as_share(summary.chance_purity, mark)})"
 
 
-def _spread(column: str, summary: Categories) -> Panel:
+def _spread(column: str, summary: Categories, styles: tuple[int, ...]) -> Panel:
     tally = summary.tally
     totals = tally.rows[-1]
     levels = [level for level in np.argsort(-totals, kind="stable") if tally.is_common[level]]
@@ -70,7 +70,7 @@ def _spread(column: str, summary: Categories) -> Panel:
     for level in levels[:_MOST_LEVELS]:
         shares = tally.weights[:-1, level] / tally.weights[-1, level]
         drawn = np.flatnonzero((shares > 0) & (tally.marks[:-1, level] != FEW))
-        parts = tuple(Bar(shares[code], colour(code)) for code in drawn.tolist())
+        parts = tuple(Bar(shares[code], colour(styles[code])) for code in drawn.tolist())
         total = as_count(totals[level], ABOUT if tally.marks[-1, level] else "")
         rows.append([summary.levels[level], Cell(stack=parts), total])
     rarer = len(levels) - len(rows)

@@ -34,7 +34,16 @@ def distributions(study: StudyView) -> list[Any]:
     for start in range(0, len(scales), per_figure):
         drawn = list(scales)[start : start + per_figure]
         alt = f"Violin plots of {listing(drawn)}, by {what}."
-        figures.append(panel("", Chart(columns.distributions(profiles, names, drawn), alt, is_wide=True)))
+        figures.append(
+            panel(
+                "",
+                Chart(
+                    columns.distributions(profiles, names, drawn, styles=study.featured.styles),
+                    alt,
+                    is_wide=True,
+                ),
+            )
+        )
     return [
         Heading("Distributions", 3),
         hint(
@@ -57,7 +66,7 @@ def pairs(study: StudyView) -> list[Any]:
     if len(scales) < 2:
         return []
     profiles, is_wide = study.clusters.profiles, len(scales) > 2
-    figure = columns.pairs(profiles, study.featured.cluster_names)
+    figure = columns.pairs(profiles, study.featured.cluster_names, styles=study.featured.styles)
     chart = Chart(figure, f"Pair plot of {listing(scales)}, coloured by {what}.", is_wide)
     return [
         Heading("Pairs of columns", 3),

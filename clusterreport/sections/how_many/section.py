@@ -149,7 +149,7 @@ def _splits(study: StudyView) -> list[Any]:
         return []
     ks, splits = study.splits(method)
     alt = f"How the clusters of {method_name(method)} split from k = {ks[0]} to k = {ks[-1]}."
-    chart = Chart(split_diagram(splits, ks, study.featured.k), alt)
+    chart = Chart(split_diagram(splits, ks, study.featured.styles), alt)
     return [
         Heading("How clusters split as k grows", 3),
         hint("Each bar is a cluster, and ribbons follow its rows. Where they tangle, the borders move."),

@@ -10,6 +10,7 @@ from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
 from clusterreport.exhibits.formats import as_share, percent
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.exhibits.text import Text, badge, code, join, strong
+from clusterreport.methods.edited_rules import Edited
 from clusterreport.methods.model import Model
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.wording.cluster_names import noun
@@ -34,6 +35,10 @@ def _own_rule(study: StudyView, model: Model) -> str:
     if model.rule.kind == "nearest_row":
         return f"A new row goes to {NEAREST_ROW}."
     rule = f"A new row goes to {method_of(study.featured.method).new_rows}."
+    if isinstance(model.rule, Edited):
+        is_plain = model.rule.original.kind == "nearest_row"
+        place = NEAREST_ROW if is_plain else method_of(study.featured.original.method).new_rows
+        rule = f"A new row goes to {place} as before the edits, and then follows each merge and split."
     if model.self_agreement == 1:
         return rule
     return (

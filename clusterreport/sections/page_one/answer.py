@@ -101,6 +101,12 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     compared = len(study.contenders)
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
+    if study.steps:
+        found = (
+            f"After {counted(len(study.options.edit), 'edit')}"
+            if study.options.edit
+            else "Made by the analyst"
+        )
     role = "Recommended" if study.has_rivals else "Judged"
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.stability:

@@ -108,7 +108,11 @@ def size_cell(study: StudyView, code: int, cases: str = "rows") -> Cell:
     """The weighted share and the real rows of a cluster or, for -1, of the noise."""
     description = study.clusters
     rows, share = description.noise if code < 0 else int(description.sizes[code]), description.shares[code]
-    return Cell(as_share(share), counted(rows, cases.removesuffix("s")), bar=Bar(share, colour(code)))
+    return Cell(
+        as_share(share),
+        counted(rows, cases.removesuffix("s")),
+        bar=Bar(share, colour(study.featured.style(code))),
+    )
 
 
 def _description(study: StudyView, code: int) -> Text:
@@ -185,7 +189,7 @@ def at_a_glance(study: StudyView) -> list[Any]:
     per_row, width = (3, THIRD) if len(found) == 3 else (2, HALF)
     figures = []
     for column, axis in found.items():
-        figure = stacked(distribution(profiles, column, axis), width)
+        figure = stacked(distribution(profiles, column, axis), width, study.featured.styles)
         caption = join(label(study, column), muted(" · log scale") if axis.bend else None)
         figures.append(panel(caption, Chart(figure, f"Distribution of {column}, by {what}.")))
     return [

@@ -97,5 +97,8 @@ def _bar(featured: Candidate, candidate: Candidate) -> tuple[Bar, ...]:
     bars = []
     for cluster in shares:
         shown = [code for code, share in enumerate(cluster) if share >= min(_THINNEST, cluster.max())]
-        bars += [Bar(gap, "transparent"), *(Bar(room * cluster[code], colour(code)) for code in shown)]
+        bars += [
+            Bar(gap, "transparent"),
+            *(Bar(room * cluster[code], colour(featured.style(code))) for code in shown),
+        ]
     return tuple(bars[1:])

@@ -67,6 +67,8 @@ def objection(study: StudyView, name: str) -> str:
 
 def ineligibility(study: StudyView, name: str) -> str:
     """The objection as a remark in a table; nothing if there is none."""
+    if study.candidates[name].kind == "derived":
+        return "Made by the analyst"
     return f"Not eligible: {fault}" if (fault := objection(study, name)) else ""
 
 

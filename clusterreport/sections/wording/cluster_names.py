@@ -39,7 +39,7 @@ def mark(style: int) -> Span:
 
 def cluster_label(study: StudyView, code: int) -> Span:
     """A featured cluster's marker and number, or the name that the user gave it."""
-    return join(mark(code), "\u00a0", study.featured.cluster_names[code])
+    return join(mark(study.featured.style(code)), "\u00a0", study.featured.cluster_names[code])
 
 
 def cluster_title(study: StudyView, code: int) -> str:
@@ -50,22 +50,24 @@ def cluster_title(study: StudyView, code: int) -> str:
 
 def across(study: StudyView) -> tuple[list[Span], Legend | None]:
     """The header of a column for each cluster. Names that leave no room give way to letters, and a legend."""
-    names = study.featured.cluster_names
+    names, styles = study.featured.cluster_names, study.featured.styles
     codes = range(len(names))
     if sum(max(map(len, name.split() or [""])) + 2 for name in names) <= _ROOM_FOR_NAMES:
         spaces = ["\u00a0" if name.isdigit() else " " for name in names]
-        return [join(mark(code), spaces[code], names[code]) for code in codes], None
+        return [join(mark(styles[code]), spaces[code], names[code]) for code in codes], None
     keys = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, names, strict=False)]
-    return [join(mark(code), "\u00a0", ascii_uppercase[code]) for code in codes], _legend(keys)
+    return [join(mark(styles[code]), "\u00a0", ascii_uppercase[code]) for code in codes], _legend(
+        keys, styles
+    )
 
 
-def _legend(names: Sequence[str]) -> Legend | None:
-    keys = [Key(join(mark(code), "\u00a0", name)) for code, name in enumerate(names)]
+def _legend(names: Sequence[str], styles: Sequence[int]) -> Legend | None:
+    keys = [Key(join(mark(style), "\u00a0", name)) for name, style in zip(names, styles, strict=True)]
     return Legend(keys) if len(names) <= _MOST_IN_A_LEGEND else None
 
 
 def cluster_legend(study: StudyView) -> Legend | None:
-    return _legend(study.featured.cluster_names)
+    return _legend(study.featured.cluster_names, study.featured.styles)
 
 
 def short_name(study: StudyView, code: int) -> str:
@@ -145,8 +147,11 @@ def _place_among_others(study: StudyView, code: int) -> str:
 
 def clusters_named(study: StudyView, codes: Iterable[int]) -> str:
     """Such as "clusters 1 and 3"."""
-    names = [study.featured.cluster_names[code] for code in codes]
-    names = [name if name.isdigit() else f"“{name}”" for name in names]
+    return by_names(study, [study.featured.cluster_names[code] for code in codes])
+
+
+def by_names(study: StudyView, clusters: list[str]) -> str:
+    names = [name if name.isdigit() else f"“{name}”" for name in clusters]
     return f"{noun(study)}{'s' if len(names) > 1 else ''} {listing(names, 4)}" if names else ""
 
 
