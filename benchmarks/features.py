@@ -28,6 +28,10 @@ def in_python(data):
         "study.choose, with names": lambda: study.choose("ward-4", names={1: "Loyal"}),
         "study.scores": lambda: study.scores,
         "study.choose, another aim": lambda: study.choose(aim="compact"),
+        "study.merge, with its scores": lambda: study.choose("ward-4").merge(2, 4).scores,
+        "study.split": lambda: study.split(1),
+        "cr.analyze of that cluster": lambda: cr.analyze(data[(study.chosen.labels == 1).fillna(False)]),
+        "stability after the split": lambda: study.split(1).chosen.stability(),
         "profile and rules": lambda: (study.chosen.profile(), study.chosen.rules()),
         **{
             f"plot.{name}": lambda n=name, o=owner: getattr(o, n)().savefig(BytesIO())
@@ -45,6 +49,7 @@ def commands(path):
     return {
         "run": command(*run),
         "run --choose --names": command(*run, "--choose", "ward-4", "--names", "1=Loyal"),
+        "run --edit --edit": command(*run, "--choose", "ward-4", "--edit", "merge=2,4", "--edit", "split=1"),
         "run, with workbook and brief": command(*run, "--formats", "html,pdf,xlsx,brief"),
         "assign": command("assign", "bundle", path, "--out", "new.csv"),
         "assign --no-drift-report": command(

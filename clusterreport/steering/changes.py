@@ -31,11 +31,6 @@ def stages(steps: list[EditStep]) -> pd.DataFrame:
     return pd.DataFrame(rows, dtype=float).reset_index(drop=True)
 
 
-def calibrated_stages(steps: list[EditStep]) -> pd.DataFrame:
-    rows = [evidence.calibration.all_k.loc[name] for evidence, name in _at_each_stage(steps)]
-    return pd.DataFrame(rows).reset_index(drop=True)
-
-
 def refit_agreements(steps: list[EditStep]) -> list[float]:
     """NaN at a stage that has no method to refit."""
     return [evidence.refit_agreements([name]).get(name, math.nan) for evidence, name in _at_each_stage(steps)]

@@ -16,8 +16,9 @@ from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.steering.account import Account
 from clusterreport.sections.wording.candidates import index_name, mention, objection
 from clusterreport.sections.wording.cluster_names import by_names, clusters_named, noun
+from clusterreport.sections.wording.index_tables import CENTROID_NOTE
 from clusterreport.sections.wording.sentences import capitalised
-from clusterreport.steering.changes import GROUPS_INSIDE, calibrated_stages, refit_agreements, stages
+from clusterreport.steering.changes import GROUPS_INSIDE, refit_agreements, stages
 from clusterreport.steering.edits import EditStep, descendants, edit_steps
 from clusterreport.study_view import StudyView
 
@@ -132,11 +133,12 @@ def quality(study: StudyView) -> list[Any]:
     steps = edit_steps(study.steps)
     if not steps:
         return []
-    values, shades = stages(steps), calibrated_stages(steps).diff() / _FULL_SHADE
+    values, spreads = stages(steps), study.evidence.calibration.reference.values.std()
     keys = [*(key for key in contents.aspects(study, _ASPECTS) if key in values), "silhouette"]
     values["stability"] = refit_agreements(steps)
     keys += ["stability"] if values["stability"].notna().any() else []
-    changes, shades = values[keys].diff(), shades.reindex(columns=keys)
+    changes = values[keys].diff()
+    shades = changes / (_FULL_SHADE * spreads.where(spreads > 0))
     rows: list[list[Any]] = [
         ["Before the edits", as_count(steps[0].parent.k), *map(as_score, values.loc[0, keys])]
     ]
@@ -163,6 +165,7 @@ def quality(study: StudyView) -> list[Any]:
             "For stability, the method is refitted on subsamples and the edits are made again in each."
             if "stability" in keys
             else None,
+            CENTROID_NOTE,
             "The appendix defines each index.",
         ),
     ]
