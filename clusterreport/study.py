@@ -18,10 +18,9 @@ from clusterreport.methods.naming import find_candidate
 from clusterreport.option_help import lists_options
 from clusterreport.options import NAME_ORIGIN, OUTPUT_OPTIONS, Options
 from clusterreport.predict import Prediction
-from clusterreport.progress import LOGGER
 from clusterreport.selection.choice import Choice, choose
 from clusterreport.selection.weighted_mean import aim_of
-from clusterreport.steering.changes import GROUPS_INSIDE, edit_table
+from clusterreport.steering.changes import edit_table, warn_of_slices
 from clusterreport.steering.edits import edit_steps
 from clusterreport.steering.naming import names_after, own_name
 from clusterreport.steering.steps import UNSTEERED
@@ -65,6 +64,8 @@ def analyze(data: Any, **options: Any) -> "Study":
         study = Study(Analysis.fit(data, parsed), plain)
         if parsed.edit:
             study = study._with(edit=follow_edits(study.view, parsed))
+        for step in edit_steps(study.view.steps):
+            warn_of_slices(step, step.names_before[0])
         return study.choose(names=follow_names(study.view, parsed)) if parsed.names else study
 
 
@@ -219,9 +220,7 @@ class Study:
         """
         with quiet_libraries:
             study = self._edited({"split": self._own_name(cluster), "k": k})
-        parts = edit_steps(study.view.steps)[-1].parts
-        if parts and parts.structure.level != "clear":
-            LOGGER.warning("Cluster %s %s.", cluster, GROUPS_INSIDE[parts.structure.level])
+        warn_of_slices(edit_steps(study.view.steps)[-1], str(cluster))
         return study
 
     @property

@@ -24,7 +24,7 @@ class Edited(Rule):
             needs_rows=any(each.needs_rows for each in rules),
             gives_odds=self.earlier.gives_odds,
             has_scores=self.earlier.has_scores,
-            has_memberships=self.earlier.has_memberships,
+            has_memberships=self.earlier.has_memberships and all(each.gives_odds for each in rules),
         )
 
     @property

@@ -6,6 +6,7 @@ import pandas as pd
 
 from clusterreport.catalog.indexes import PROFILE
 from clusterreport.edit_syntax import edit_text
+from clusterreport.progress import LOGGER
 from clusterreport.selection.evidence import Evidence
 from clusterreport.steering.edits import EditStep, edit_steps
 from clusterreport.steering.step import Step
@@ -17,6 +18,11 @@ GROUPS_INSIDE = {
     "none": "shows no groups in it, so its parts are only slices",
 }
 _KEYS = [*(key for key in PROFILE if key != "stability"), "silhouette"]
+
+
+def warn_of_slices(step: EditStep, cluster: str) -> None:
+    if step.parts and step.parts.structure.level != "clear":
+        LOGGER.warning("Cluster %s %s.", cluster, GROUPS_INSIDE[step.parts.structure.level])
 
 
 def _at_each_stage(steps: list[EditStep]) -> list[tuple[Evidence, str]]:

@@ -121,6 +121,11 @@ def _split(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit,
     names[code] = own_name
     unused = 1 + max(style for each in _lineage(parent) for style in each.styles)
     view, rule = split_rule(parent, code, parts.codes, analysis.evidence)
+    if rule.needs_rows and not np.isin(after, codes[view.sample]).all():
+        raise InputError(
+            f"Cluster '{edit['split']}' cannot be split: a part would have no row among the "
+            f"{len(view.sample):,} that place new rows. Give a smaller k, or a larger --sample."
+        )
     can_refit = parent.can_refit and parts.candidate.can_refit
     evidence = _edited(
         analysis,

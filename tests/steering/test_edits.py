@@ -12,6 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import clusterreport as cr
+from clusterreport import sections
 from clusterreport.assigning.sql.select import to_sql
 from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.errors import InputError
@@ -191,6 +192,24 @@ def test_any_table(options, nested):
     study = cr.analyze(frame, **{"methods": "kmeans", "k": 4} | options)
     assert (study.chosen.labels == -1).any() == (options.get("methods") == "hdbscan")
     check_rule(study, frame)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "pam"])
+def test_a_part_that_the_sample_lacks(method, nested):
+    frame, groups = nested(sizes=(340, 60, 100, 80, 50))
+    study = cr.analyze(frame, methods=method, k=4, sample=100)
+    sampled = study.pool.sample[groups[study.pool.sample] == 1]
+    study.data.variables["c"][sampled] -= 9  # into group 0, so that only unsampled rows are left in 1
+    if method == "pam":
+        with pytest.raises(InputError, match="a part would have no row among the 100"):
+            study.split(1, k=2)
+        return
+    mine = study.split(1, k=2)
+    assert mine.chosen.sizes[5] == 60 - len(sampled) and np.isnan(mine.chosen.stability().at[5, "jaccard"])
+    assert mine.assign(frame[groups == 1].drop(sampled))["cluster"].eq(5).all()
+    assert all(
+        getattr(sections, name)(mine).blocks for name in ("the_verdict", "the_steering", "the_pictures")
+    )
 
 
 def test_a_matrix(nested):
