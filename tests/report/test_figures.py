@@ -1,5 +1,6 @@
 """The plots of the data's own columns, and what all figures share."""
 
+from functools import partial
 from html import unescape
 
 import matplotlib
@@ -36,7 +37,7 @@ def profiles():
 
 
 def test_a_violins_dot_is_the_median_and_a_tiny_cluster_has_neither(profiles):
-    (axes,) = distributions(profiles, NAMES, "age", styles=range(2)).axes
+    (axes,) = distributions(profiles, NAMES, "age", styles=range(3)).axes
     medians = profiles.values.age.groupby(profiles.codes).median()
     assert axes.lines[-1].get_xdata() == pytest.approx([*medians[:2], np.nan], abs=1, nan_ok=True)
     assert len(axes.collections) == 2
@@ -90,7 +91,9 @@ def test_the_heatmap_shows_medians_and_shares(profiles):
     assert [text.get_text() for text in axes.texts] == ["2", "3", "–", "b\n0%", "b\n100%", "–"]
 
 
-@pytest.mark.parametrize("draw", [profile, distributions, pairs])
+@pytest.mark.parametrize(
+    "draw", [profile, *(partial(each, styles=range(3)) for each in (distributions, pairs))]
+)
 def test_a_figure_is_light_repeatable_and_leaves_the_users_settings_alone(profiles, draw):
     before = matplotlib.rcParams.copy()
     svg = to_svg(draw(profiles, NAMES), "A figure")
@@ -104,7 +107,7 @@ def test_a_figure_is_light_repeatable_and_leaves_the_users_settings_alone(profil
 )
 def test_columns_that_cannot_be_drawn_get_a_message(profiles, columns, message):
     with pytest.raises(InputError, match=message):
-        pairs(profiles, NAMES, columns, styles=range(2))
+        pairs(profiles, NAMES, columns, styles=range(3))
 
 
 def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
@@ -118,7 +121,7 @@ def test_a_heatmaps_shades_are_not_tints_of_the_first_clusters_colours():
 def test_a_violin_follows_the_row_weights():
     values = np.random.default_rng(0).normal(np.repeat([0, 10], 200))
     weighed = Profiles(pd.DataFrame({"x": values}), np.zeros(400, int), 1, {"x"}, np.repeat([1.0, 9], 200))
-    paths = distributions(weighed, ["All"], styles=range(2)).axes[0].collections[0].get_paths()
+    paths = distributions(weighed, ["All"], styles=range(3)).axes[0].collections[0].get_paths()
     x, y = np.vstack([path.vertices for path in paths]).T
     assert np.abs(y[x < 5]).max() / np.abs(y[x > 5]).max() == pytest.approx(1 / 9, abs=0.04)
 
