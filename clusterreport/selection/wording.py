@@ -30,7 +30,7 @@ def notes(evidence: Evidence, choice: Choice) -> list[str]:
         texts.append(f"{many} apart from all other rows, with too few rows for a cluster ({shown}).")
     best = choice.recommended if choice.basis == "segments" else None
     if best and (fault := unfit_for_segments(evidence, best)):
-        texts.append(f"No clustering meets all limits for segments, not even this one: {fault.reason}.")
+        texts.append(f"No clustering meets all limits for segments, not even the best: {fault.reason}.")
     unused = [INDEXES[key].name for key in choice.aim.weights if key not in choice.weights]
     unused = unused if choice.basis == "weights" else []
     return texts + [f"{name} is undefined for some candidates, so it counts for none." for name in unused]

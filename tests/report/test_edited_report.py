@@ -32,13 +32,18 @@ def test_page_one_parts_the_analyst_from_the_data(page):
     for text in (
         "the analyst merged clusters 1 and 2, then split cluster 3 into 2.",
         "The starting point is the recommendation.",
-        "cluster 3 shows no groups in it",
+        "The former cluster 3 (now in clusters 3 and 5) shows no groups in it",
         f"silhouette goes from {before:.2f} to {after:.2f}",
         f"Agreement of refits: {page.study.scores.at['edited', 'stability']:.2f}",
     ):
         assert text in page.first_page
     for text in ("kinds of method", "Also found by", "Chosen from", "standard deviations apart"):
         assert text not in page.first_page
+
+
+def test_page_one_says_where_renamed_clusters_went(plain):
+    named = type(plain)(plain.study.merge(1, 2).choose(names={1: "Both"}))
+    assert "merged clusters 1 and 2 (now in cluster “Both”)." in named.first_page
 
 
 def test_the_changes_lead_from_the_start_to_the_result(page, plain):

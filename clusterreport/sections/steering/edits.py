@@ -36,7 +36,7 @@ def account(study: StudyView) -> Account | None:
     change = f"stays at {after}" if before == after else f"goes from {before} to {after}"
     found = [
         _origin(study, steps[0].parent),
-        *_groups_inside(study, [step for step in steps if step.parts]),
+        *_groups_inside(study),
         f"With the {'edit' if len(steps) == 1 else 'edits'}, the mean silhouette {change}."
         if silhouettes.notna().all()
         else None,
@@ -47,7 +47,7 @@ def account(study: StudyView) -> Account | None:
 def what_was_done(study: StudyView) -> str:
     """In one sentence, with numbers as they were at each edit."""
     steps = edit_steps(study.steps)
-    deeds = ", then ".join(_deed(study, step) for step in steps)
+    deeds = ", then ".join(_deed(study, step) + _new_name(study, step) for step in steps)
     if len(steps) > _MOST_TOLD:
         splits = sum(step.parts is not None for step in steps)
         counts = {"merge": len(steps) - splits, "split": splits}
@@ -87,6 +87,12 @@ def _deed(study: StudyView, step: EditStep) -> str:
     return f"split {edited} into {len(step.after)}" if step.parts else f"merged {edited}"
 
 
+def _new_name(study: StudyView, step: EditStep) -> str:
+    """Of merged clusters, where the report no longer shows their number."""
+    is_shown = step.parts or step.names_after[0] in study.featured.cluster_names
+    return "" if is_shown else f" (now in {_holders(study, step)})"
+
+
 def _origin(study: StudyView, start: Candidate) -> str:
     if start.kind == "derived":
         return ""
@@ -97,13 +103,22 @@ def _origin(study: StudyView, start: Candidate) -> str:
     return "The starting point is the analyst’s choice, and not the recommendation."
 
 
-def _groups_inside(study: StudyView, splits: list[EditStep]) -> list[str]:
+def _holders(study: StudyView, step: EditStep) -> str:
+    """The report's clusters that hold the rows which an edit touched."""
+    steps = edit_steps(study.steps)
+    final = descendants(steps)[steps.index(step)]
+    return clusters_named(study, sorted(map(steps[-1].candidate.cluster_names.index, final)))
+
+
+def _groups_inside(study: StudyView) -> list[str]:
+    splits = [step for step in edit_steps(study.steps) if step.parts]
     levels = [step.parts.structure.level for step in splits if step.parts]
     if len(splits) > _MOST_TOLD:
         counts = f"{levels.count('clear')} had clear groups in them, and {levels.count('none')} had none"
         return [f"Of the {len(splits)} {noun(study)}s that were split, {counts}."]
     return [
-        f"Before its split, {by_names(study, step.names_before)} {GROUPS_INSIDE[level]}."
+        f"The former {by_names(study, step.names_before)} (now in {_holders(study, step)}) "
+        f"{GROUPS_INSIDE[level]}."
         for step, level in zip(splits, levels, strict=True)
     ]
 
@@ -173,8 +188,7 @@ def quality(study: StudyView) -> list[Any]:
 
 def sheet(study: StudyView) -> list[Any]:
     """The same table, with the findings of the splits as its notes."""
-    splits = [step for step in edit_steps(study.steps) if step.parts]
-    return [*quality(study)[1:], footnote(*_groups_inside(study, splits))]
+    return [*quality(study)[1:], footnote(*_groups_inside(study))]
 
 
 def _change(value: float) -> Number:
