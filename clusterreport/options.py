@@ -34,7 +34,7 @@ def _as_weights(value: Any) -> Any:
     return {name.strip(): weight if equals else 1 for name, equals, weight in pairs}
 
 
-def _as_column_weights(value: Any) -> dict[str, float]:
+def _numbers_by_column(value: Any, flag: str, example: str) -> dict[str, float]:
     """A name may hold an equals sign, but only in a mapping a comma."""
     if isinstance(value, str):
         pairs = [part.rpartition("=")[::2] if "=" in part else (part, "") for part in _as_list(value)]
@@ -42,21 +42,34 @@ def _as_column_weights(value: Any) -> dict[str, float]:
         pairs = list(value.items())
     else:
         pairs = [(name, "") for name in _as_list(value)]
-    weights: dict[str, float] = {}
+    numbers: dict[str, float] = {}
     for key, given in pairs:
         name = str(key).strip()
+        if name in numbers:
+            raise InputError(f"{flag} names '{name}' twice. Give it one number.")
         try:
-            weight = float(given)
+            numbers[name] = float(given)
         except (TypeError, ValueError):
-            raise InputError(f"--column-weights has no number for '{name}'. Write price=3,age=0.5.") from None
+            raise InputError(f"{flag} has no number for '{name}'. Write {example}.") from None
+    return numbers
+
+
+def _as_periods(value: Any) -> dict[str, float]:
+    periods = _numbers_by_column(value, "--cyclic", "each column with its period, as hour=24,wind=360")
+    for name, period in periods.items():
+        if not 0 < period < math.inf:
+            raise InputError(f"'{name}' cannot have the period {period:g}. Give --cyclic a number above 0.")
+    return periods
+
+
+def _as_column_weights(value: Any) -> dict[str, float]:
+    weights = _numbers_by_column(value, "--column-weights", "price=3,age=0.5")
+    for name, weight in weights.items():
         if not 1 / MAX_COLUMN_WEIGHT <= weight <= MAX_COLUMN_WEIGHT:
             raise InputError(
                 f"'{name}' cannot have the weight {weight:g}. Give one from {1 / MAX_COLUMN_WEIGHT:g} to "
                 f"{MAX_COLUMN_WEIGHT}, or leave the column out of the clustering with --describe."
             )
-        if name in weights:
-            raise InputError(f"--column-weights names '{name}' twice. Give it one weight.")
-        weights[name] = weight
     return weights
 
 
@@ -255,6 +268,9 @@ class Options(BaseModel):
     numeric: Names = Field(default=[], description="Treat these columns as numbers.")
     ordinal: Annotated[list[str] | dict[str, list[str]], BeforeValidator(_as_orders)] = Field(
         default=[], description="Treat these columns as ordered answers; in YAML also with their order."
+    )
+    cyclic: Annotated[dict[str, float], BeforeValidator(_as_periods)] = Field(
+        default={}, description="Columns that wrap around, each with its period, as hour=24,wind=360."
     )
     missing: Annotated[list[str] | dict[str, list[str]] | None, BeforeValidator(_as_codes)] = Field(
         default=None,

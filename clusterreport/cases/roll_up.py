@@ -22,7 +22,6 @@ from clusterreport.values.names import find
 
 _WORDS = AGGREGATES | {
     "per_order": "The sum of {} divided by the number of orders",
-    "curve": "",
     "constant": "",
 }
 _LIKE_SPAN = (0.75, 1.33)  # of a new log, as a multiple of the original's
@@ -108,6 +107,8 @@ class RollUp:
             return {
                 aggregate.names[0]: about if aggregate.function == "constant" else replace(about, label="")
             }
+        if aggregate.function == "curve":
+            return dict.fromkeys(aggregate.names, Declared(block=aggregate.block, curve=aggregate.columns[0]))
         what = " × ".join(f"'{name}'" for name in aggregate.columns) or "the lines"
         origin = _WORDS[aggregate.function].format(what) + (
             ", once for each order" * aggregate.once_per_order

@@ -18,5 +18,9 @@ _ALL = (
     ColumnType("ordinal", "Ordered answer", "columns.types.ordinal:OrdinalEncoder"),
     ColumnType("categorical", "Category", "columns.types.categorical:CategoryEncoder"),
     ColumnType("dummies", "Category in dummy columns", "columns.types.dummies:DummiesEncoder"),
+    ColumnType("choices", "Multiple choice", "columns.types.choices:ChoicesEncoder"),
+    ColumnType("cyclic", "Cyclic column", "columns.types.cyclic:CyclicEncoder"),
+    ColumnType("place", "Place", "columns.types.place:PlaceEncoder", "sections.clusters.places:place_map"),
+    ColumnType("curve", "Curve", "columns.types.curve:CurveEncoder", "sections.clusters.curves:mean_curves"),
 )
 COLUMN_TYPES = {each.key: each for each in _ALL}

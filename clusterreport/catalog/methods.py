@@ -36,7 +36,7 @@ class Method:
 NEAREST_ROW = "the cluster of the nearest clustered row, as an approximation"
 _CUT = "Cut by merge order, so that ties and inversions still give k clusters."
 _PROBABLE = "the most probable component"
-_EVERY_VIEW = ("selected", "components", "rescaled")
+_EVERY_VIEW = ("selected", "components", "rescaled", "shape")
 _LINKAGE, _TREE_CURVES = "methods.linkage:agglomerate", "methods.diagnostics:pseudo_t2"
 
 # fmt: off

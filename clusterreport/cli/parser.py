@@ -41,6 +41,7 @@ _VALUE_NAMES = {
     "EDIT": "edit",
     "INDEX=W,...": "weights",
     "COL=W,...": "column_weights",
+    "COL=PERIOD,...": "cyclic",
     "N": "min_size short_form sample header density_neighbours shape_neighbour seed jobs",
     "NAME": "aim choose metric sheet encoding",
     "TEXT": "title noise_label",

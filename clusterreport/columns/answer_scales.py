@@ -1,6 +1,5 @@
 """Ordered answers: the points of a column's scale, and the answers that are not on it."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from clusterreport.errors import InputError
 from clusterreport.phrases import listed
 from clusterreport.reading.metadata import Declared
 from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
+from clusterreport.values.bands import are_evident_bands, band_of
 from clusterreport.values.labeling import Labeling, label_text
 from clusterreport.values.numbers import like
 from clusterreport.values.variables import level_counts, renamed, spelling
@@ -21,9 +21,6 @@ MOST_ANSWERS = 30
 WIDEST_RATING = 10  # from 0 to 10
 _FEWEST_POINTS = 3
 _ROWS_TO_SHOW_EVERY_POINT = 50
-_BELOW = re.compile(r"(?i)\b(under|below|less|fewer|younger|up to)\b|<")
-_AMOUNT = re.compile(r"(?i)((?<![\w.])-)?(\d[\d,]*\.?\d*)\s?([km]\b)?")
-_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
 
 
 @dataclass(frozen=True)
@@ -77,12 +74,15 @@ def find_scale(
     is_worded = any(number_and_words(answer)[1] for answer in own)
     points = column.in_order(own) if is_worded else column.by_number(is_ordered)
     points = points or column.by_words(neighbours)
-    if not points and order is not None:
+    are_bands = not points and column.are_bands
+    if are_bands or (not points and order is not None):
         points = column.by_amount()
     if len(set(points.values())) < _FEWEST_POINTS:
         return None
     if order is not None:
         return column.reading(points, "Named in --ordinal")
+    if are_bands:
+        return column.reading(points, "Bands of an amount")
     return column.reading(points, "The file marks it as ordered" if is_ordered else "Answers on a scale")
 
 
@@ -170,9 +170,13 @@ class _Answers:
         cells = {cell: said[cell] for cell in self._on} if self._declared.value_labels else {}
         return {cell: ranks[meant[cells.get(cell, cell)]] for cell in cells or meant}
 
+    @property
+    def are_bands(self) -> bool:
+        return are_evident_bands(self._texts[cell] for cell in self._on)
+
     def by_amount(self) -> dict[str, float]:
         """Bands such as "Under 18", "18-29" and "30+"."""
-        starts = {cell: _start_of_band(self._texts[cell]) for cell in self._on}
+        starts = {cell: band_of(self._texts[cell]) or () for cell in self._on}
         if len(starts) < _FEWEST_POINTS:
             return {}
         if () in starts.values() or len(set(starts.values())) < len(starts) or len(starts) > MOST_ANSWERS:
@@ -253,16 +257,6 @@ def _completed(meant: dict[str, float], columns: Iterable[Sequence[str]], rows: 
         if theirs > known and not (is_shared and fills_gaps):
             complete |= {answer: strength for answer, strength in each.items() if strength not in known}
     return complete
-
-
-def _start_of_band(answer: str) -> tuple[float, ...]:
-    if not (found := _AMOUNT.search(answer)):
-        return ()
-    sign, digits, power = found.groups("")
-    amount = float(sign + digits.replace(",", "")) * {"": 1, "k": 1e3, "m": 1e6}[power.lower()]
-    if period := re.search("|".join(_DAYS), answer[found.end(2) :].lower()):
-        amount *= _DAYS[period[0]]
-    return amount, not _BELOW.search(answer)
 
 
 def _points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> dict[str, float]:

@@ -15,7 +15,7 @@ from clusterreport.phrases import listing
 from clusterreport.reading.table import Table
 from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
 from clusterreport.values.labeling import label_text
-from clusterreport.values.names import by_column, fold
+from clusterreport.values.names import by_column, fold, matching
 from clusterreport.values.numbers import is_padded, parse_numbers
 from clusterreport.values.variables import as_numbers, as_text, is_number
 
@@ -207,3 +207,15 @@ def _is_apart(codes: np.ndarray, counts: np.ndarray, rest: np.ndarray, rest_coun
 def _end_in_nines(values: np.ndarray) -> float:
     cents = np.rint(np.abs(values) * 100)
     return float(((cents % 1000 == 900) | (cents % 100 == 99)).mean())
+
+
+def known_numbers(cells: pd.Series, options: Options) -> np.ndarray:
+    """For a first look at a numeric column: its values, with NaN for the codes that it will lose."""
+    values, name = as_numbers(cells), str(cells.name)
+    if isinstance(options.missing, dict):
+        own = {key: codes for key, codes in options.missing.items() if matching([key], [name], strict=False)}
+        declared = by_column(own, [name]).get(name)
+    else:
+        declared = options.missing
+    codes = evident_codes(np.sort(values[~np.isnan(values)])) if declared is None else declared
+    return as_numbers(without_codes(pd.Series(values), codes))

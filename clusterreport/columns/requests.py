@@ -47,6 +47,7 @@ class Requests:
         if both := self.ordinal.keys() & (self.numeric | self.categorical):
             name = min(both)
             raise _named_twice(name, "--ordinal", "--numeric" if name in self.numeric else "--categorical")
+        self._check_cyclic(matching(options.cyclic, columns))
         self._used = set(matching(options.use, columns))
         self._described = None if options.describe is None else set(matching(options.describe, columns))
         # A column that is named outright is a feature even if it looks unsuitable; a glob only narrows.
@@ -68,6 +69,15 @@ class Requests:
         if name in self.roles:
             raise _named_twice(name, self.roles[name][1], flag)
         self.roles[name] = (role, flag)
+
+    def _check_cyclic(self, names: list[str]) -> None:
+        typed = {"--numeric": self.numeric, "--categorical": self.categorical, "--ordinal": self.ordinal}
+        for name in names:
+            flags = [flag for flag, named in typed.items() if name in named]
+            if name in self.roles and self.roles[name][0] not in ("describe", "ignored"):
+                flags.append(self.roles[name][1])
+            if flags:
+                raise _named_twice(name, "--cyclic", flags[0])
 
     def _is_open(self, name: str) -> bool:
         return name not in self.roles or self.roles[name][0] == "describe"

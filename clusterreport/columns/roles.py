@@ -15,7 +15,7 @@ from clusterreport.columns.questions import Questions
 from clusterreport.columns.repeats import FEWEST_ENTITIES
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.row_weights import weight_columns
-from clusterreport.columns.screening import MOST_ONE_VALUE, has_two_heaps
+from clusterreport.columns.screening import MOST_MISSING, MOST_ONE_VALUE, MOST_RATINGS, has_two_heaps
 from clusterreport.columns.stray_cells import Strays
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
@@ -32,8 +32,6 @@ TREATMENTS = {
     "labels": "Judged as a clustering",
     "ignored": "Only describes the clusters",
 }
-_MOST_MISSING = 0.4
-_MOST_RATINGS = 13  # 0 to 10, and two ways of not knowing
 _MOST_MISSING_WITH_GROUPS = 0.75
 
 
@@ -106,7 +104,7 @@ class Roles:
             if not facts.is_number and (answers := self.questions.read(facts)):
                 return answers
         if facts.is_number:
-            is_amount = facts.distinct > _MOST_RATINGS and not self._kinds.why_categorical(facts)
+            is_amount = facts.distinct > MOST_RATINGS and not self._kinds.why_categorical(facts)
         else:
             is_amount = not facts.as_typed and facts.has_numbers
         if is_amount and (refusals := find_refusals(facts, self.table.about(facts.name))):
@@ -136,7 +134,7 @@ class Roles:
             self.decisions.append(Decision("Left out", reason.lower(), "--describe", [name], "column"))
             return Column(name, "ignored", reason)
         is_personal = facts.is_long_code or (suggests(name) & {"id", "personal"} and facts.is_numbering)
-        is_muddled = facts.distinct > _MOST_RATINGS and facts.has_numbers
+        is_muddled = facts.distinct > MOST_RATINGS and facts.has_numbers
         reason = "Not named in --use" if self.options.use else "Matched by --describe"
         if is_open and facts.distinct > 1 and self.asked.describes(name) and not (is_personal or is_muddled):
             return Column(name, "describe", reason, "--ignore")
@@ -194,7 +192,7 @@ class Roles:
         name = facts.name
         if facts.is_date:
             return Column(name, "ignored", "Dates or times", facts.flag)
-        if facts.missing > _MOST_MISSING * len(facts.cells):
+        if facts.missing > MOST_MISSING * len(facts.cells):
             return self._with_many_gaps(facts)
         self._strays.check(facts)
         if facts.is_free_text:
@@ -214,9 +212,9 @@ class Roles:
             return None
         is_amount = facts.is_number and not self._kinds.is_scattered(facts)
         is_open_question = facts.is_free_text or "prose" in suggests(facts.name)
-        if is_amount or (facts.distinct <= _MOST_RATINGS and not is_open_question):
+        if is_amount or (facts.distinct <= MOST_RATINGS and not is_open_question):
             self.gappy[facts.name] = facts
-        return Column(facts.name, "ignored", f"Over {_MOST_MISSING:.0%} missing", facts.flag)
+        return Column(facts.name, "ignored", f"Over {MOST_MISSING:.0%} missing", facts.flag)
 
     def _feature(self, facts: ColumnFacts) -> Column:
         if reason := self._kinds.why_categorical(facts):

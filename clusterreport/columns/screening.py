@@ -10,6 +10,8 @@ from clusterreport.values.variables import Variable, is_missing, level_counts
 
 _MOST_COLUMNS_COMPARED = 2000
 _ROWS_SCREENED = 2000
+MOST_MISSING = 0.4  # a column with more gaps is left out
+MOST_RATINGS = 13  # 0 to 10, and two ways of not knowing
 MOST_ONE_VALUE = 0.95
 _FEWEST_SPARSE_COLUMNS = 30
 

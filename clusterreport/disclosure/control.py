@@ -95,7 +95,7 @@ class Disclosure:
 
         If a cluster's mean is withheld, that of all rows is made from the others, lest it give that away.
         """
-        found = (self._mean(mean, np.sort(group)) for mean, group in zip(exact, groups, strict=True))
+        found = (self.mean(mean, np.sort(group)) for mean, group in zip(exact, groups, strict=True))
         means, marks = map(np.array, zip(*found, strict=True))
         is_changed = (means != exact) & ~np.isnan(exact)
         if is_changed[:-1].any() and not is_changed[-1]:
@@ -104,7 +104,7 @@ class Disclosure:
             means[-1], marks[-1] = (rough, ABOUT) if is_near else (np.nan, "")
         return means, marks
 
-    def _mean(self, exact: float, ordered: np.ndarray) -> tuple[float, str]:
+    def mean(self, exact: float, ordered: np.ndarray) -> tuple[float, str]:
         """The mean and its mark. If it tells of a few rows: the value that the others share, or NaN."""
         if self.is_telling(ordered):
             middle = ordered[len(ordered) // 2] if len(ordered) else np.nan

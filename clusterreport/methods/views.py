@@ -30,7 +30,8 @@ def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None
         space.steps = view.space.steps  # those of the columns, whichever rows are drawn
     positions = view.sample if rows is None else view.sample[rows]
     is_numeric = preparation.is_numeric
-    categories = () if space.uses_mds else tuple(each for each in _blocks(view) if not is_numeric[each[0]])
+    variables = [] if space.uses_mds else _blocks(preparation.feature_variables)
+    categories = tuple(each for each in variables if not is_numeric[each[0]])
     target = None if data.target is None else data.target.iloc[positions]
     weights = None if data.weights is None else data.weights[positions]
     has_factors = preparation.has_weights and preparation.projection is None and not space.uses_mds
@@ -38,9 +39,9 @@ def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None
     return ViewTask("", space, ks, seed, target, None, weights, categories, factors, view=view)
 
 
-def _blocks(view: View) -> list[np.ndarray]:
-    """The positions of each column's features."""
-    codes = pd.factorize(np.array(view.preparation.feature_columns))[0]
+def _blocks(owners: list[str]) -> list[np.ndarray]:
+    """The positions of each owner's features."""
+    codes = pd.factorize(np.array(owners))[0]
     return np.split(np.arange(len(codes)), np.flatnonzero(np.diff(codes)) + 1)
 
 
@@ -58,14 +59,19 @@ def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
         tasks["components"] = replace(on_local_axes(main), view=view)
     if view := _rescaled(main.view):
         tasks["rescaled"] = task_on(view, prepared.ks, prepared.seed)
+    if view := _shapes(main.view):
+        tasks["shape"] = task_on(view, prepared.ks, prepared.seed)
     return tasks
 
 
 def _selected(view: View) -> View | None:
     encoders = view.preparation.encoders
-    kept = informative_columns(view.space.features, _blocks(view))
+    blocks, variables = _blocks(view.preparation.feature_columns), _blocks(view.preparation.feature_variables)
+    is_informative = informative_columns(view.space.features, variables)
+    by_feature = np.repeat(is_informative, [len(each) for each in variables])
+    kept = np.array([by_feature[block].any() for block in blocks])
     kept |= np.array([each.weight > 1 for each in encoders])  # as its copies would depend on each other
-    variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in _blocks(view)])
+    variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in blocks])
     if variances[~kept].sum() <= _LEAST_IRRELEVANT * variances.sum():
         return None
     preparation = replace(view.preparation, encoders=[encoders[column] for column in np.flatnonzero(kept)])
@@ -78,7 +84,7 @@ def _rescaled(view: View) -> View | None:
     preparation, features = view.preparation, view.space.features
     weights = preparation.by_feature(preparation.factor_of)
     ranges = np.ptp(features, axis=0) / weights
-    numeric = preparation.by_feature(lambda each: each.is_amount) & (ranges > 0)
+    numeric = preparation.by_feature(lambda each: each.is_rescalable) & (ranges > 0)
     if preparation.scale != "auto" or numeric.sum() < 2:
         return None
     as_given = replace(preparation, encoders=[each.rescaled(None) for each in preparation.encoders])
@@ -86,11 +92,20 @@ def _rescaled(view: View) -> View | None:
     if preparation.is_private or not (numeric.all() and _share_a_unit(other.space.features / weights)):
         # Rounded, so that a stored factor tells nothing about the extreme rows.
         factors = np.exp(np.log(np.where(numeric, ranges / np.median(ranges[numeric]), 1)).round(1))
-        blocks = zip(preparation.encoders, _blocks(view), strict=True)
-        ranged = replace(preparation, encoders=[each.rescaled(float(factors[at[0]])) for each, at in blocks])
+        blocks = zip(preparation.encoders, _blocks(preparation.feature_columns), strict=True)
+        ranged = replace(preparation, encoders=[each.rescaled(factors[at].tolist()) for each, at in blocks])
         other = replace(view, key="ranged", title="columns scaled by their range", preparation=ranged)
     changes = np.log(other.space.features[:, numeric].std(axis=0) / features[:, numeric].std(axis=0))
     return other if changes.std() > _LEAST_RESCALING else None
+
+
+def _shapes(view: View) -> View | None:
+    preparation, variables = view.preparation, view.data.variables
+    encoders = [each.shape_only(variables[each.name], preparation.settings) for each in preparation.encoders]
+    if encoders == preparation.encoders:
+        return None
+    title = "the curves’ shapes, apart from their levels"
+    return replace(view, key="shape", title=title, preparation=replace(preparation, encoders=encoders))
 
 
 def _share_a_unit(values: np.ndarray) -> bool:

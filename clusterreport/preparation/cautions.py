@@ -32,7 +32,10 @@ def cautions(
 
 def _filled(variables: Mapping[str, Variable], metric: str) -> Iterator[Decision]:
     effect = "Many gaps were skipped" if metric == "gower" else "Many gaps were filled in"
-    shares = {name: is_missing(variable).mean() for name, variable in variables.items()}
+    shares = {
+        name: (np.isnan(each) if isinstance(each, np.ndarray) else is_missing(each)).mean()
+        for name, each in variables.items()
+    }
     for name in sorted(shares, key=lambda name: -shares[name]):
         if shares[name] >= _MANY_FILLED:
             yield Decision(effect, f"{shares[name]:.0%}", "--ignore", [name], "value")

@@ -26,6 +26,7 @@ from clusterreport.preparation.preparation import Preparation
 from clusterreport.reading.table import Table, column_names
 from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
+from clusterreport.values.cycles import Cycle
 from clusterreport.values.labeling import Labeling, encode_clusters
 from clusterreport.values.names import matching, suggests
 from clusterreport.values.variables import Variable, is_number, select, take, to_pandas
@@ -67,6 +68,11 @@ class Dataset:
     def clustered(self) -> set[str]:
         """The columns of `values` that had a part in the clusters."""
         return set(self.preparation.plain_columns(self.variables))
+
+    @property
+    def cycles(self) -> dict[str, Cycle]:
+        """The columns of `values` that wrap around."""
+        return {name: cycle for each in self.typed for name, cycle in each.encoder.cycles.items()}
 
     def label(self, column: str) -> str:
         """What to call a column in a report."""

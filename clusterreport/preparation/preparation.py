@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.cases.roll_up import RollUp
+from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.limits import MAX_CELLS, MIN_COUNT
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.split_ballots import USUAL_SHARE
@@ -102,7 +103,7 @@ class Preparation:
         if categories := sum(not each.is_numeric for each in self.encoders):
             parts.append(counted(categories, "yes/no column" if metric.of_sets else "categorical column"))
         others = Counter(each.tag for each in self.encoders if each.is_numeric and not each.is_amount)
-        parts += [counted(count, f"{tag} column") for tag, count in others.items()]
+        parts += [counted(count, COLUMN_TYPES[tag].name.lower()) for tag, count in others.items()]
         return f"Clusters are found and judged by {metric.name} distance on {' and '.join(parts)}."
 
     def in_fixed_order(self) -> "Preparation":
@@ -125,6 +126,12 @@ class Preparation:
         if self.projection is not None:
             return self.feature_names
         return [encoder.name for encoder in self.encoders for _ in encoder.feature_names]
+
+    @property
+    def feature_variables(self) -> list[str]:
+        if self.projection is not None:
+            return self.feature_names
+        return [name for encoder in self.encoders for name in encoder.feature_variables]
 
     def by_feature(self, of_encoder: Callable[[Encoder], Any]) -> np.ndarray:
         """Something of each encoder, repeated for each feature of its block."""

@@ -86,6 +86,8 @@ class Breakdown:
         found = [self._untested(column, "rows", np.where(rows > 0, rows, np.nan))]
         if column in profiles.categorical:
             return found + self._shares(column, values, profiles.values[column].cat.categories)
+        if column in profiles.cycles:
+            return [*found, self._circular_mean(column, values)]
         if scale is None or scale.top:
             found += self._mean_and_total(column, values, is_rating=scale is not None)
         pattern = self._data.preparation.pattern
@@ -141,6 +143,19 @@ class Breakdown:
         total = self._untested(column, "total", index / 100 * _and_all(weight) / weight.sum())
         marks = np.where(np.isnan(index[:-1]), "", bounds[-1])
         return [mean, replace(total, bounds=np.append(marks, ""), effect=effect)]
+
+    def _circular_mean(self, column: str, values: np.ndarray) -> Statistic:
+        """Nothing is high or low on a circle, so it has neither an index nor a test."""
+        profiles, shown = self._profiles, self._shown(~np.isnan(values))
+        cycle, groups = profiles.cycles[column], [*profiles.members(shown), np.flatnonzero(shown)]
+        means = np.array([cycle.mean(values[rows], profiles.weights[rows]) for rows in groups])
+        is_telling = np.array([profiles.disclosure.is_telling(np.sort(values[rows])) for rows in groups])
+        means[is_telling] = np.nan
+        if (is_telling & [len(rows) > 0 for rows in groups]).any():
+            means[-1] = np.nan  # it would give the other away
+        turned = np.sign(cycle.offsets(means[:-1], cycle.mean(values[shown], profiles.weights[shown])))
+        effect = np.append(turned * np.abs(profiles.centres(column)), 0)
+        return replace(self._untested(column, "mean", means), effect=effect)
 
     def _shares(
         self,

@@ -1,6 +1,6 @@
 """What each cluster is like, column by column, in original units."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -14,12 +14,15 @@ from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import weighted
 from clusterreport.profiling.amounts import are_years
 from clusterreport.profiling.axis_range import AxisRange, axis_range
+from clusterreport.values.cycles import Cycle
 from clusterreport.values.labeling import NOISE, Labeling
 from clusterreport.values.variables import to_pandas
 
 _QUARTILES = (0.25, 0.5, 0.75)
 _NOTICEABLE = 0.05  # of the interquartile range
 _FAINT_STRENGTH, _TELLING_STRENGTH = 0.05, 0.15
+_ROUNDING = 1e-14
+_CYCLE_DECIMALS = 10  # so that a turn there and back leaves a value as it was
 _RESTATES_ARI = 0.95
 _NEGLIGIBLE_STRENGTH = 0.1
 
@@ -96,6 +99,8 @@ class Profiles:
     -1 if all are lower. For a level, that is the difference in share. Its `tightness` is 1 if it has one
     value, and below 0 if it spreads more widely than all rows. A column's `strength` is the share of its
     variation (of ranks, or of levels) that lies between clusters. Each is computed when it is asked for.
+
+    In one of the `cycles`, nothing is high or low: `delta` is for nearness to the cluster's circular mean.
     """
 
     def __init__(
@@ -106,7 +111,9 @@ class Profiles:
         features: set[str],
         weights: np.ndarray | None = None,
         disclosure: Disclosure = DEFAULT,
+        cycles: Mapping[str, Cycle] | None = None,
     ):
+        self.cycles = cycles or {}
         self.values, self.k, self.features, self.disclosure = values, k, features, disclosure
         self._all_codes, self._all_weights = codes, weights
         self.rows = np.flatnonzero(codes != NOISE) if (codes == NOISE).any() else slice(None)
@@ -157,8 +164,32 @@ class Profiles:
         # Where one value prevails, a narrow cluster merely has that value.
         has_heap = squares.sum(axis=0) < 0.85 * (total**3 - total) / 12
         tightness[~self.disclosure.allows(real) | has_heap] = 0
+        for place in (place for place, name in enumerate(names) if name in self.cycles):
+            delta[:, place], tightness[:, place] = self._nearness(names[place]), 0
+            strength[place] = (
+                np.nansum(counts[:, place] * np.abs(self.centres(names[place])) ** 2) / total[place]
+            )
         strengths = dict(zip(names, np.nan_to_num(strength), strict=True))
         return pd.DataFrame(delta, columns=names), pd.DataFrame(tightness, columns=names), strengths
+
+    def _nearness(self, column: str) -> np.ndarray:
+        cycle, values, known = self.cycles[column], self.column(column), self.known(column)
+        deltas, total = np.full(self.k, np.nan), self.weights[known].sum()
+        for code, rows in enumerate(self.members(known)):
+            if 0 < len(rows) < known.sum():
+                weights = self.weights[rows]
+                distances = np.abs(cycle.offsets(values, cycle.mean(values[rows], weights)))
+                ranks = weighted.centred_ranks(-distances, self.weights)[rows]
+                deltas[code] = 2 * weights @ ranks / (weights.sum() * (total - weights.sum()))
+        return deltas
+
+    def centres(self, column: str) -> np.ndarray:
+        """Of a cyclic column: each cluster's mean point on the circle, standardised, as a complex number."""
+        cycle, values, known = self.cycles[column], self.column(column), self.known(column)
+        groups = [*self.members(known), np.flatnonzero(known)]
+        *means, overall = (cycle.resultant(values[rows], self.weights[rows]) for rows in groups)
+        variance = 1 - abs(overall) ** 2
+        return (np.array(means) - overall) / np.sqrt(variance) if variance > _ROUNDING else np.zeros(self.k)
 
     @property
     def delta(self) -> pd.DataFrame:
@@ -202,10 +233,19 @@ class Profiles:
         ordered, exact = np.sort(values[known]), np.full((self.k + 1, 3), np.nan)
         for code, rows in enumerate([*self.members(known), np.flatnonzero(known)]):
             if self.disclosure.allows(len(rows)):
-                exact[code] = weighted.quantiles(values[rows], self.weights[rows], _QUARTILES)
+                exact[code] = self._quartiles(column, values[rows], self.weights[rows])
         shown = np.array([[self.disclosure.rounded(each, ordered) for each in line] for line in exact])
         is_moved = np.abs(shown - exact)[:, 1] > _NOTICEABLE * np.ptp(exact[-1])
         return Numbers(shown, ordered, is_rough=bool(is_moved.any()))
+
+    def _quartiles(self, column: str, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Those of a cyclic column lie around its circular mean, and so may run from 22 to 3."""
+        if not (cycle := self.cycles.get(column)):
+            return weighted.quantiles(values, weights, _QUARTILES)
+        mean = cycle.mean(values, weights)
+        turns = np.round((mean + cycle.offsets(values, mean) - values) / cycle.period)
+        unrolled = weighted.quantiles(values + turns * cycle.period, weights, _QUARTILES)
+        return cycle.wrapped(unrolled).round(_CYCLE_DECIMALS)
 
     def _categories(self, column: str) -> Categories:
         levels = self._levels[column].tolist() or [""]
@@ -214,11 +254,14 @@ class Profiles:
     def among(self, first: int, second: int, columns: list[str]) -> "Profiles":
         """Of two clusters alone, which get the codes 0 and 1."""
         codes = np.select([self._all_codes == first, self._all_codes == second], [0, 1], NOISE)
-        return Profiles(self.values[columns], codes, 2, self.features, self._all_weights, self.disclosure)
+        values, weights = self.values[columns], self._all_weights
+        return Profiles(values, codes, 2, self.features, weights, self.disclosure, self.cycles)
 
     def typical(self, column: str, code: int) -> Typical:
         """The code after the last cluster's stands for all rows. Of two levels, the second is given."""
         contrast, own = (self.contrast[code], code) if code < self.k else (np.nan, 0)
+        if column in self.cycles:
+            return Typical(self.numbers(column).quartiles[code, 1], np.nan)
         if column not in self.categorical:
             return Typical(self.numbers(column).quartiles[code, 1], self.delta[column][own] * contrast)
         summary = self.categories(column)

@@ -37,7 +37,7 @@ class Trait:
     """`value` is the cluster's median or its share of `level`, and `others` is that of the other rows."""
 
     column: str
-    kind: Literal["high", "low", "middle", "extreme", "level"]
+    kind: Literal["high", "low", "middle", "extreme", "around", "level"]
     value: float
     others: float
     level: str = ""
@@ -104,6 +104,8 @@ def _trait(profiles: Profiles, column: str, code: int) -> Trait:
     delta, tightness = profiles.delta.at[code, column], profiles.tightness.at[code, column]
     numbers, weights = profiles.numbers(column), profiles.weights
     median = numbers.quartiles[code, 1]
+    if column in profiles.cycles:
+        return Trait(column, "around" if delta >= _FAINT else "extreme", median, np.nan, f"{median:g}")
     [others] = weighted.quantiles(values[rest], weights[rest], [0.5])
     others = np.nan if is_withheld else disclosure.rounded(others, numbers.ordered)
     if abs(delta) < min(_MARKED, abs(tightness)):
@@ -173,10 +175,15 @@ def siblings(profiles: Profiles) -> list[Sibling | None]:
         return [None] * profiles.k
     # Cliff's delta times the share of the other rows is twice the mean rank's distance from the middle.
     rest = 1 - np.bincount(profiles.codes, profiles.weights, profiles.k) / profiles.weights.sum()
-    places = [
-        profiles.categories(c).shares[:-1] if c in profiles.categorical else profiles.delta[c] * rest
-        for c in columns
-    ]
+    places = []
+    for column in columns:
+        if column in profiles.categorical:
+            places.append(profiles.categories(column).shares[:-1])
+        elif column in profiles.cycles:
+            centres = profiles.centres(column) / np.sqrt(3)  # as wide as ranks are
+            places += [centres.real, centres.imag]
+        else:
+            places.append(profiles.delta[column].to_numpy() * rest)
     distances = squareform(pdist(np.nan_to_num(np.column_stack(places))))
     distances[:, ~is_shown] = np.inf
     np.fill_diagonal(distances, np.inf)
@@ -206,7 +213,7 @@ def _contrast(pair: Profiles, trait: Trait) -> float:
         summary = pair.categories(trait.column)
         return summary.delta[0, summary.levels.index(trait.level)]
     delta = pair.delta.at[0, trait.column]
-    return {"high": delta, "low": -delta, "middle": abs(delta), "extreme": 0}[trait.kind]
+    return {"high": delta, "low": -delta, "middle": abs(delta), "around": delta, "extreme": 0}[trait.kind]
 
 
 def surrounds(points: np.ndarray, codes: np.ndarray, k: int, disclosure: Disclosure) -> np.ndarray:

@@ -15,6 +15,7 @@ from clusterreport.reading.degrees import written_degrees
 from clusterreport.reading.durations import written_durations
 from clusterreport.reading.metadata import Typed
 from clusterreport.reading.zeros import read_zeros
+from clusterreport.values.choice_lists import are_code_lists
 from clusterreport.values.names import ROW_NAMES, distinct_names, find, matching, suggests
 from clusterreport.values.numbers import (
     EXACT_INTEGERS,
@@ -80,6 +81,9 @@ def typed(
     free = {name: text for name, text in columns.items() if name not in left}
 
     plain = {name for name, text in free.items() if starts_with_plain_numbers(text)}
+    may_be_lists = [] if options.decimal == "," else free.keys() - plain - forced
+    left |= {name for name in may_be_lists if are_code_lists(free[name])}
+    free = {name: text for name, text in free.items() if name not in left}
     measures = {
         name: written_durations(name, text, is_forced=is_new or name in forced) or written_degrees(text)
         for name, text in free.items()

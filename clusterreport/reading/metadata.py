@@ -29,6 +29,7 @@ class Declared:
     zeros: list[str] = field(default_factory=list)  # words such as "none" that were read as 0
     origin: str = ""  # how a roll-up computed it; it then holds numbers, and no codes
     block: str = ""  # the columns of one block together count as one
+    curve: str = ""  # the column of a long table whose value at one time it holds
     is_net: bool = False  # a total, which returns or losses can take below 0
     doubt: str = ""  # a question that the user must answer before the column is used
 

@@ -10,6 +10,7 @@ from clusterreport.sql import terms as sql
 from clusterreport.sql.spellings import branches, key_of, spellings_of, with_keys
 from clusterreport.sql.steps import QuerySteps, Read
 from clusterreport.sql.terms import Name, Term
+from clusterreport.values.choice_lists import MARKS
 from clusterreport.values.numbers import BLANKS
 from clusterreport.values.variables import LARGEST
 
@@ -64,6 +65,16 @@ def category_code(
     tests = branches(text, key, dict(zip(spellings, codes, strict=True)))
     code = steps.let("code", sql.case([(sql.is_null(text), of_null), *tests], of_others))
     return Read([code], sql.equal(code, -1))
+
+
+def list_key(steps: QuerySteps, column: str, separator: str, codes: list[str]) -> Name:
+    """A list of choices as `choice_lists.key_of` writes it, between two separators. A blank is NULL."""
+    text = steps.let("text", sql.call(exp.Lower, _trimmed(steps, column)))
+    key: Term = sql.replaced(text, "' '", ",")
+    for mark in MARKS:
+        key = sql.replaced(key, exp.Chr(expressions=[sql.term(ord(mark))]) if mark < " " else mark, "")
+    is_blank = sql.among(text, with_keys([*BLANKS, *codes]))
+    return steps.let("list", sql.case([(is_blank, None)], sql.enclosed(key, separator)))
 
 
 def _trimmed(steps: QuerySteps, column: str) -> Term:

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from sqlglot import exp
 
-from clusterreport.sql.terms import Name, Term, among, call, term
+from clusterreport.sql.terms import Name, Term, among, call, replaced, term
 
 Meaning = TypeVar("Meaning")
 
@@ -23,7 +23,7 @@ def key_of(text: Term) -> exp.Expr:
     """In lower case, and with single spaces."""
     swaps: list[Term] = [*(exp.Chr(expressions=[term(ord(space))]) for space in _SPACES), *["  "] * _HALVINGS]
     for old in swaps:
-        text = exp.Replace(this=term(text), expression=term(old), replacement=term(" "))
+        text = replaced(text, old, " ")
     return call(exp.Lower, call(exp.Trim, text))
 
 

@@ -69,6 +69,26 @@ def signed_log1p(value: Name, unit: float) -> exp.Expr:
     return times(call(exp.Sign, value), call(exp.Ln, plus(1.0, over(call(exp.Abs, value), unit))))
 
 
+def root(value: Term) -> exp.Expr:
+    return call(exp.Sqrt, value)
+
+
+def cos_and_sin(radians: Name) -> list[exp.Expr]:
+    return [call(exp.Cos, radians), call(exp.Sin, radians)]
+
+
+def replaced(text: Term, old: Term, new: Term) -> exp.Expr:
+    return exp.Replace(this=term(text), expression=term(old), replacement=term(new))
+
+
+def enclosed(text: Term, mark: Term) -> exp.Expr:
+    return exp.DPipe(this=exp.DPipe(this=term(mark), expression=term(text)), expression=term(mark))
+
+
+def contains(text: Term, part: Term) -> exp.Expr:
+    return above(exp.StrPosition(this=term(text), substr=term(part)), 0)
+
+
 def negated(test: Term) -> exp.Expr:
     return exp.Not(this=_operand(test))
 

@@ -64,6 +64,8 @@ _PATTERNS = {
     "additive": r"(?!unit |.* per )(.* )?(profit|costs?|tax|fees?|amount|duration|clicks|views|items)",
     "prose": r"(.* )?(comments?|notes?|text|description|remarks?|feedback|review|message|address)",
     "personal": r"(.* )?(ssn|e ?mail|(tele)?phone|passport|iban|(first|last|full|sur|user) ?name)|name",
+    "direction": r"(.* )?(direction|dir|bearing|heading|azimuth|aspect|compass|wind ?dir|wdir|wd|wind deg)"
+    r"( .*|\d.*)?",
     "place": r"(.* )?(continent|country|iso|market|region|territory)( .*)?",
 }
 _KINDS = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}

@@ -144,7 +144,8 @@ def codes_among(levels: list[str], categories: Labeling) -> np.ndarray:
 def is_missing(variable: Variable) -> np.ndarray:
     if isinstance(variable, Labeling):
         return variable.codes < 0
-    return np.isnan(variable if variable.ndim == 1 else variable[:, 0])
+    gaps = np.isnan(variable)
+    return gaps if gaps.ndim == 1 else 2 * gaps.sum(axis=1) > gaps.shape[1]
 
 
 def select(variable: Variable, rows: np.ndarray) -> Variable:

@@ -36,6 +36,11 @@ def categories(rng):
     return np.array(["bus", "car", "foot", "tram"])[2 * GROUP + rng.integers(2, size=N)]
 
 
+def choices(rng, group):
+    options = ["Bus", "Train", "Tram", "Ferry"] if group else ["Car", "Taxi", "Bike", "Ferry"]
+    return ";".join(rng.choice(options, rng.integers(1, 4), replace=False))
+
+
 # For each type: columns that tell the groups apart, a cell that only one row has, and any options.
 SAMPLES = {
     "numeric": lambda rng: ({"it": rng.normal(50 + 40 * GROUP, 3)}, 987654.321, {}),
@@ -46,6 +51,18 @@ SAMPLES = {
     ),
     "categorical": lambda rng: ({"it": categories(rng)}, "Archbishop", {}),
     "dummies": lambda rng: (pd.get_dummies(categories(rng), "it", dtype=float), None, {}),
+    "choices": lambda rng: ({"it": [choices(rng, group) for group in GROUP]}, "Zeppelin;Bus", {}),
+    "cyclic": lambda rng: ({"it": rng.normal(12 * GROUP).round(2) % 24}, 6.54321, {"cyclic": "it=24"}),
+    "place": lambda rng: (
+        {"it_lat": rng.normal(40 * GROUP), "it_lon": rng.normal(180 - 60 * GROUP) % 360 - 180},
+        76.54321,
+        {},
+    ),
+    "curve": lambda rng: (
+        {f"item_day{day}": rng.normal(50 + 9 * day * GROUP, 3) for day in range(6)},
+        987654.321,
+        {},
+    ),
     "colour": lambda rng: (
         {"it": [f"#{20 + 200 * g + rng.integers(30):02x}{rng.integers(30):02x}80" for g in GROUP]},
         "#abcdef",
@@ -85,7 +102,7 @@ def sample(tag, tmp_path):
 
 
 def own_encoder(preparation):
-    return next(each for each in preparation.encoders if each.name == "it")
+    return next(each for each in preparation.encoders if each.name.startswith("it"))
 
 
 def analyze(path, **options):
@@ -150,13 +167,12 @@ def test_its_weight_multiplies_its_block_in_python_and_in_sql(tag, sample):
     model, frame = analyze(path, **options).chosen.portable, pd.read_csv(path)
     frame[["size", "age"]] = np.random.default_rng(0).uniform(0, 8, (N, 2))
     plain, before = model.preparation.features(frame), model.assign(frame)["cluster"]
-    encoders = [
-        replace(each, weight=3.0 if each.name == "it" else 1.0) for each in model.preparation.encoders
-    ]
+    own = own_encoder(model.preparation)
+    encoders = [replace(each, weight=1 / 9 if each is own else 1.0) for each in model.preparation.encoders]
     model = Model.from_dict(
         replace(model, preparation=replace(model.preparation, encoders=encoders)).to_dict()
     )
-    factors = np.where(np.equal(model.preparation.feature_columns, "it"), 3, 1)
+    factors = np.where(np.char.startswith(model.preparation.feature_columns, "it"), 1 / 3, 1)
     np.testing.assert_allclose(model.preparation.features(frame), plain * factors)
     expected = model.assign(frame)["cluster"]
     assert not expected.equals(before)

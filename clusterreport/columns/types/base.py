@@ -13,6 +13,7 @@ from clusterreport.catalog.lazy import resolve
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.values.cycles import Cycle
 from clusterreport.values.variables import Variable
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Encoder(ABC):
     flag: ClassVar[str] = "--ignore"  # overrules `recognise`
     is_numeric: ClassVar[bool] = True  # whether its features are coordinates, and not indicators or codes
     is_amount: ClassVar[bool] = False  # whether it has one feature, which grows with the value
+    is_rescalable: ClassVar[bool] = False  # whether a view may give each of its features another scale
     can_describe: ClassVar[bool] = False  # whether it is also recognised in columns that only describe
 
     name: str
@@ -119,6 +121,11 @@ class Encoder(ABC):
         return {self.name: values}
 
     @property
+    def cycles(self) -> dict[str, Cycle]:
+        """Those of its plain columns that wrap around."""
+        return {}
+
+    @property
     def is_logged(self) -> bool:
         return False
 
@@ -129,8 +136,12 @@ class Encoder(ABC):
         """One that leaves wild values where they are, so that their rows can be found far."""
         return self
 
-    def rescaled(self, divisor: float | None) -> Self:
-        """An amount with its feature divided further, or with None in its own units."""
+    def rescaled(self, divisors: Sequence[float] | None) -> Self:
+        """With each feature divided further, or with None in its own units."""
+        return self
+
+    def shape_only(self, values: Any, settings: FitSettings) -> Self:
+        """One that takes away each row's level, if it has a shape apart from that."""
         return self
 
     @property

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class NumberEncoder(Encoder):
     """Fill, clip, take the log, centre and divide, in this order. `fill` None keeps missing values."""
 
-    tag, is_amount = "numeric", True
+    tag, is_amount, is_rescalable = "numeric", True, True
 
     fill: float | None = None
     centre: float = 0.0
@@ -183,10 +183,10 @@ class NumberEncoder(Encoder):
     def keeping_wild(self) -> Self:
         return replace(self, wild=[ends for ends in self.wild if abs(ends[1]) < LARGEST])
 
-    def rescaled(self, divisor: float | None) -> Self:
-        if divisor is None:
+    def rescaled(self, divisors: Sequence[float] | None) -> Self:
+        if divisors is None:
             return replace(self, centre=0.0, spread=1.0, log_unit=None)
-        return replace(self, stretch=self.stretch / divisor)
+        return replace(self, stretch=self.stretch / divisors[0])
 
     def public(self) -> Self:
         return self._unfitted() if self.has_private_numbers else self

@@ -17,6 +17,7 @@ from clusterreport.plotting.palette import colour
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.density import distribution
 from clusterreport.profiling.traits import Trait
+from clusterreport.sections.clusters.by_type import leading_picture
 from clusterreport.sections.page_one.keep_in_mind import is_crowded
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.pictures.scatters import overview
@@ -79,7 +80,7 @@ def cluster_table(study: StudyView) -> list[Any]:
     medians = [each.column for each in traits if each.kind in ("high", "low") and not _top_two(study, each)]
     is_rough = any(study.clusters.profiles.numbers(column).is_rough for column in medians)
     has_small_cluster = study.data.disclosure.is_few(_NOTICEABLE_BLUR * study.clusters.sizes[listed]).any()
-    has_ranges = any(trait.is_spread for trait in traits)
+    has_ranges = any(trait.is_spread or trait.kind == "around" for trait in traits)
     has_arrows = any(isinstance(cell, Cell) and cell.sign for row in rows for cell in row)
     cards = table(header, rows, density="cards")
     return [
@@ -153,7 +154,7 @@ def _in_figures(study: StudyView, code: int, trait: Trait) -> tuple[str, Text, T
             share = as_share(trait.value, ABOUT)
         return subject, share, as_share(trait.others, trait.others_mark) if is_known else None
     numbers = study.clusters.profiles.numbers(column)
-    if trait.is_spread:
+    if trait.is_spread or trait.kind == "around":
         return name, middle_half(study, column, code), None
     medians = (trait.value, trait.others) if trait.than is None else numbers.quartiles[[code, trait.than], 1]
     own, others = (answer(study, column, value) for value in medians)
@@ -180,6 +181,8 @@ def at_a_glance(study: StudyView) -> list[Any]:
     best = study.featured
     if not 1 < best.k <= _MOST_CLUSTERS_IN_FULL:
         return []
+    if picture := leading_picture(study):
+        return [Heading("At a glance", 3), picture]
     profiles = study.clusters.profiles
     columns = profiles.telling if len(profiles.codes) >= FEWEST_DRAWN else []
     found = profiles.axis_ranges(3, columns) if columns else {}

@@ -25,7 +25,7 @@ def verdict_section(study: StudyView) -> Section:
     data = study.data
     about = [data.name if study.options.title else None, counted(data.n_rows, "row")]
     if data.variables:
-        about.append(f"{counted(len(data.variables), 'column')} clustered")
+        about.append(f"{counted(len(data.preparation.columns), 'column')} clustered")
     return Section(
         Title(study.title, " · ".join(filter(None, about))),
         Heading("Verdict"),

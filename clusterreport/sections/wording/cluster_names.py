@@ -15,7 +15,7 @@ from clusterreport.phrases import listing
 from clusterreport.plotting.palette import colour, glyph
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.wording.sentences import capitalised, grade
-from clusterreport.sections.wording.values import is_reversed, quoted
+from clusterreport.sections.wording.values import answer, is_reversed, quoted
 from clusterreport.study_view import StudyView
 
 _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
@@ -102,7 +102,10 @@ def _by_traits(study: StudyView, code: int) -> str:
         if trait.than is None:
             groups[_adjective(study, trait)].append(_subject(study, trait))
     name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
-    if (last := traits[-1]).than is not None:
+    last = traits[-1]
+    if last.than is not None and last.kind == "around":
+        name += f", {_subject(study, last)}"
+    elif last.than is not None:
         comparative = _COMPARATIVES.get(_kind(study, last), "more often")
         sibling = clusters_named(study, [last.than])
         name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {sibling}"
@@ -111,6 +114,8 @@ def _by_traits(study: StudyView, code: int) -> str:
 
 def _subject(study: StudyView, trait: Trait) -> str:
     column = quoted(study, trait.column)
+    if trait.kind == "around":
+        return f"{column} around {answer(study, trait.column, trait.value)}"
     return f"{column} = {trait.level}" if trait.kind == "level" else column
 
 
@@ -129,6 +134,8 @@ def is_too_few(study: StudyView, code: int) -> bool:
 
 
 def _adjective(study: StudyView, trait: Trait) -> str:
+    if trait.kind == "around":
+        return ""
     if trait.kind == "level":
         how_often = "mostly" if trait.value > 0.5 else "often"
         return how_often if trait.value < 0.9 else ""

@@ -39,6 +39,8 @@ def name_of(study: StudyView, statistic: Statistic, *, is_brief: bool = False) -
         low, high = (f"{point:g}" for point in (scale.points[0], scale.points[-1]))
         reversal = f", {low} is highest" if is_reversed(study, statistic.column) else ""
         return f"Mean ({low} to {high}{reversal})"
+    if statistic.kind == "mean" and statistic.column in study.data.cycles:
+        return "Circular mean"
     if statistic.kind == "off":
         return f"{statistic.level} (of all answers)"
     return _NAMES.get(statistic.kind, f"Value {level}" if (level := statistic.level).isdigit() else level)
@@ -79,7 +81,7 @@ def cell_of(study: StudyView, statistic: Statistic, code: int, note: Text = "") 
     return Cell(
         value_of(study, statistic, code),
         note,
-        shade=statistic.effect[code] / _FULL_SHADE,
+        shade=np.nan if statistic.column in study.data.cycles else statistic.effect[code] / _FULL_SHADE,
         sign=study.clusters.breakdown.direction(statistic, code),
     )
 

@@ -17,6 +17,7 @@ _PURPOSES = {
     "selected": "Each has two peaks or depends on another column. The others could only blur groups.",
     "components": "Each counts by how far it spreads beyond the distances between neighbouring rows.",
     "unscaled": "Their ranges are alike, so they may share a unit.",
+    "shape": "Each row’s own mean is taken from its curve, so that high and low rows can be alike.",
     "ranged": "This gives more weight to a column with two peaks.",
 }
 

@@ -1,0 +1,89 @@
+"""Columns that measure one thing along an axis, such as t1 to t148, Jan to Dec or 400nm to 700nm."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from clusterreport.values.cycles import MONTHS
+from clusterreport.values.names import words
+
+_DATE = re.compile(r"(.*?)(\d{4}-\d\d-\d\d)(?: 00:00:00)?(\D*)")
+_CLOCK = re.compile(r"(.*?)(\d\d?):(\d\d)(?::00)?(\D*)")
+_NUMBER = re.compile(r"(.*?)((?:(?<!\S)-)?\d+(?:\.\d+)?)(\D*)")
+_MONTH = re.compile(rf"(?i)(.*?)(?<![a-z])({'|'.join(MONTHS)})(?![a-z])(\D*)")
+_AXIS = re.compile(
+    r"(?:^| )(?:at )?(t|time(?: ?point)?|ms|sec|second|min|minute|h|hr|hour|day|wk|week|month|quarter|yr|year"
+    r"|visit|wave|period|age|nm|hz|wavelength)s?$"
+)
+_YEARS = (1800, 2100)
+# Of how much any two columns differ: the most by which neighbours may, if the names suggest an axis or not.
+_NAMED, _UNNAMED = 0.8, 0.3
+_ALIKE = 0.5  # a correlation
+_LARGEST_STEP = 3  # between the spreads of neighbours
+
+
+class Series(NamedTuple):
+    """`axis` says what `positions` count, and is empty if the names only number the columns."""
+
+    columns: list[str]
+    positions: list[float]
+    subject: str
+    axis: str
+
+
+def numbered_series(names: Iterable[str]) -> Iterator[Series]:
+    """The columns whose names differ only in a number, a date, a time or a month, in rising order."""
+    groups = defaultdict(list)
+    for name in names:
+        if found := _position(name):
+            groups[found[1:]].append((found[0], name))
+    for (before, after, axis), points in groups.items():
+        positions, columns = map(list, zip(*sorted(points), strict=True))
+        if len(set(positions)) < len(positions):
+            continue
+        subject = f"{before} {after}".strip(" _.-:")
+        if axis == "date":
+            axis = f"days from {date.fromordinal(int(positions[0]))}"
+            positions = [each - positions[0] for each in positions]
+        elif not axis and (named := _AXIS.search(words(subject))):
+            axis, subject = named[1], words(subject)[: named.start()]
+        elif not axis and all(_YEARS[0] <= each <= _YEARS[1] and each % 1 == 0 for each in positions):
+            axis = "year"
+        yield Series(columns, positions, subject, axis)
+
+
+def _position(name: str) -> tuple[float, str, str, str] | None:
+    """Its place, the text before and after that, and any axis that the way of writing shows."""
+    if found := _DATE.fullmatch(name):
+        with suppress(ValueError):
+            return float(date.fromisoformat(found[2]).toordinal()), found[1], found[3], "date"
+    if found := _CLOCK.fullmatch(name):
+        return int(found[2]) + int(found[3]) / 60, found[1], found[4], "hour"
+    if found := _NUMBER.fullmatch(name):
+        return float(found[2]), found[1], found[3], ""
+    found = _MONTH.fullmatch(name)
+    return (MONTHS[found[2].lower()], found[1], found[3], "month") if found else None
+
+
+def is_curve(values: pd.DataFrame, axis: str) -> bool:
+    """Whether the columns share a scale, and neighbours are much more alike than others are."""
+    steps = np.abs(np.log(values.std().clip(lower=np.finfo(float).tiny)).diff())
+    ranks = (values.rank(pct=True) - 0.5).fillna(0)
+    scores = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy()
+    unlike, width = 1 - scores.T @ scores / len(scores), values.shape[1]
+    by_lag = np.array([np.diagonal(unlike, lag).mean() for lag in range(1, width // 2 + 1)])
+    near, usual = by_lag[0], unlike.sum() / (width * (width - 1))
+    if not steps.quantile(0.9) <= np.log(_LARGEST_STEP):
+        return False
+    if axis:
+        is_worded = len(axis) > 1  # a mere t may stand for a test
+        return bool(near <= _NAMED * usual or (is_worded and near <= 1 - _ALIKE))
+    # A pixel is also like the one below it, which comes a whole line later.
+    comes_back = (by_lag <= 2 * near) & (np.maximum.accumulate(by_lag) >= 2 * by_lag)
+    return bool(near <= _UNNAMED * usual and not comes_back.any())
