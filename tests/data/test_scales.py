@@ -69,7 +69,7 @@ def test_common_scales_are_read_in_order_without_dont_know(load, saved, scale):
         "Fair;Good;Very Good;Premium;Ideal",
         "Group 1;Group 2;Group 3",
         "Agree;Satisfied;Often",
-        "18-29;30-44;45+",
+        "18-29;25-44;45+",
     ],
 )
 def test_other_answers_stay_categories(load, answers):
