@@ -8,6 +8,7 @@ A command runs the analysis again, so compare its time with that of the plain `r
 import contextlib
 import tempfile
 from io import BytesIO
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -23,8 +24,14 @@ def in_python(data):
         ("profile", "distributions", "pairs", "canonical", "tsne", "silhouette"), study.chosen.plot
     )
     plots |= dict.fromkeys(("radar", "dendrogram", "over_k"), study.plot)
+    answers = study.chosen.labels.dropna().sample(20, random_state=0)
     return {
         "cr.analyze": lambda: cr.analyze(data),
+        "study.to_label": lambda: study.to_label(20),
+        "study.choose, with known rows": lambda: study.choose(known=answers),
+        "their leave-one-out check": lambda: study.choose(known=answers).known,
+        "their stability": lambda: study.choose(known=answers).chosen.stability(),
+        "study.to_label, again": lambda: study.choose(known=answers).to_label(20),
         "study.choose, with names": lambda: study.choose("ward-4", names={1: "Loyal"}),
         "study.scores": lambda: study.scores,
         "study.choose, another aim": lambda: study.choose(aim="compact"),
@@ -51,6 +58,7 @@ def commands(path):
         "run --choose --names": command(*run, "--choose", "ward-4", "--names", "1=Loyal"),
         "run --edit --edit": command(*run, "--choose", "ward-4", "--edit", "merge=2,4", "--edit", "split=1"),
         "run, with workbook and brief": command(*run, "--formats", "html,pdf,xlsx,brief"),
+        "ask": command("ask", path, "--out", f"ask-{uuid4()}.csv"),
         "assign": command("assign", "bundle", path, "--out", "new.csv"),
         "assign --no-drift-report": command(
             "assign", "bundle", path, "--out", "new.csv", "--no-drift-report"

@@ -24,7 +24,7 @@ from clusterreport.reading.table import Table, read_table
 from clusterreport.selection.evidence import Evidence
 
 Result = TypeVar("Result")
-_SIDE_FILES = ("labels_file", "region_distances")
+_SIDE_FILES = ("labels_file", "known_file", "region_distances")
 
 
 @dataclass(frozen=True, eq=False)

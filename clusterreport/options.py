@@ -159,6 +159,7 @@ FileName = Annotated[
     str | None, BeforeValidator(lambda path: fspath(path) if isinstance(path, PathLike) else path)
 ]
 
+_TABLE_FILE = re.compile(r"\.(csv|tsv|txt|gz|zip|xls[xmb]?|ods|parquet|jsonl?|sav|dta|sas7bdat)$", re.I)
 _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
     "methods": ("method", [*METHODS, DEFAULT_SEARCH]),
     "metric": ("metric", METRICS),
@@ -172,6 +173,8 @@ ROLL_UP_OPTIONS = ("roll_up", "time", "as_of", "order", "amount", "aggregates") 
 # These change nothing in a study, and these nothing in its candidates.
 OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
 NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `edit` and `names` are
+NO_KNOWN: dict[str, Any] = {"known": None, "known_file": None, "known_rows": {}, "known_checksum": None}
+KNOWN_OPTIONS = tuple(NO_KNOWN)
 CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "edit", "names", *NAME_ORIGIN, "short_form")
 
 
@@ -254,6 +257,18 @@ class Options(BaseModel):
     # Columns
     truth: Names = Field(
         default=[], description="Columns with known classes: never features, only compared with."
+    )
+    known: str | None = Field(
+        default=None, description="A column, or a file with IDs, that gives the groups of a few cases."
+    )
+    known_file: FileName = Field(
+        default=None, description="The same as --known FILE; --known can then name a column in it."
+    )
+    known_rows: dict[int, str] = Field(
+        default={}, description="The groups of a few cases by their row, from 1, as study.choose stores them."
+    )
+    known_checksum: str | None = Field(
+        default=None, description="Written by a bundle: identifies the table that known_rows counts in."
     )
     target: str | None = Field(default=None, description="An outcome to predict: never a feature.")
     use: Names = Field(default=[], description="Cluster on these columns only (globs allowed).")
@@ -367,6 +382,10 @@ class Options(BaseModel):
         given = {str(name).replace("-", "_"): value for name, value in values.items() if value is not None}
         if unknown := [name for name in given if name not in cls.model_fields]:
             raise unknown_name("option", unknown[0], cls.model_fields)
+        if names_a_file(given.get("known")):
+            given["known_file"] = given.pop("known")
+        if isinstance(given.get("known"), str) and not given["known"]:
+            del given["known"]
         methods = _as_list(given.get("methods"))
         given["methods"] = [method for method in methods if isinstance(method, str)]
         given["estimators"] = _as_list(given.get("estimators")) + [
@@ -387,6 +406,11 @@ class Options(BaseModel):
         """Whether the default search runs, beside anything that was named or brought."""
         return DEFAULT_SEARCH in self.methods or not (self.methods or self.estimators or has_user_labels)
 
+    def without_known(self) -> "Options":
+        """With no row known. A column that gave their groups is still no feature."""
+        column = [self.known] if self.known and not self.known_file else []
+        return self.model_copy(update=NO_KNOWN | {"ignore": self.ignore + column})
+
     def smallest_cluster(self, rows: int) -> int | None:
         """`min_size` in rows, for a table of so many."""
         if self.min_size is None:
@@ -400,6 +424,8 @@ class Options(BaseModel):
         for method in self.named_methods:
             if METHODS[method].is_supervised and self.target is None:
                 raise InputError(f"The method '{method}' needs an outcome. Name its column with --target.")
+        if self.choose and (self.known or self.known_file or self.known_rows):
+            raise InputError("Known rows make a clustering of their own. Leave out --known or --choose.")
         if self.short_form and METRICS[self.metric].is_given:
             raise InputError("A dissimilarity matrix has no columns to pick from. Leave out --short-form.")
         if self.column_weights and METRICS[self.metric].is_given:
@@ -412,6 +438,11 @@ class Options(BaseModel):
             raise InputError(
                 f"The metric '{self.metric}' needs distances between regions. Give --region-distances FILE."
             )
+
+
+def names_a_file(known: Any) -> bool:
+    """Whether `known` is a file's path, and not a column's name."""
+    return isinstance(known, PathLike) or (isinstance(known, str) and bool(_TABLE_FILE.search(known)))
 
 
 def flag(name: str) -> str:

@@ -20,10 +20,11 @@ from clusterreport.options import NAME_ORIGIN, OUTPUT_OPTIONS, Options
 from clusterreport.predict import Prediction
 from clusterreport.selection.choice import Choice, choose
 from clusterreport.selection.weighted_mean import aim_of
+from clusterreport.steering.answers import answers_of, with_answers, with_known_rows
 from clusterreport.steering.changes import edit_table, warn_of_slices
 from clusterreport.steering.edits import edit_steps
+from clusterreport.steering.known_rows import known_among, rows_to_label
 from clusterreport.steering.naming import names_after, own_name
-from clusterreport.steering.steps import UNSTEERED
 from clusterreport.study_view import StudyView
 from clusterreport.user_labels.vectors import attach_vectors
 
@@ -41,7 +42,7 @@ def analyze(data: Any, **options: Any) -> "Study":
         One row per case. It is never written to.
     **options
         Those of the command line, listed below. `methods` may include scikit-learn clusterers, and
-        `labels`, `truth` and `target` may be vectors.
+        `labels`, `truth`, `target` and `known` may be vectors.
 
     Returns
     -------
@@ -58,7 +59,7 @@ def analyze(data: Any, **options: Any) -> "Study":
     >>> study.chosen.profile()
     """
     with quiet_libraries:  # pandas changes the warning filters too, and not safely among threads
-        data, options = attach_vectors(data, options)
+        data, options = attach_vectors(data, with_known_rows(data, options))
         parsed = Options.parse(options)
         plain = parsed.model_copy(update={"edit": [], "names": {}, **dict.fromkeys(NAME_ORIGIN)})
         study = Study(Analysis.fit(data, parsed), plain)
@@ -126,22 +127,27 @@ class Study:
         self,
         name: str | None = None,
         *,
+        known: Any = None,
         names: Mapping[Any, str] | str | None = None,
         aim: str | None = None,
         weights: Mapping[str, float] | str | None = None,
         answers: Mapping[str, float] | None = None,
         short_form: int | None = None,
     ) -> "Study":
-        """Settle on another candidate, name its clusters, or rank the candidates under another aim.
+        """Settle on another candidate, steer by known rows, name the clusters, or take another aim.
 
         No candidate is fitted again, and this study stays as it is. A new aim may bring new finalists,
-        whose stability is then measured. Another candidate or aim starts without this study's edits.
+        whose stability is then measured. Another candidate, aim or known row starts without this study's
+        edits, and another candidate also without its known rows.
 
         Parameters
         ----------
         name : str, optional
             The candidate to describe, save and assign with. Default: the present one or, with a new aim,
             its recommendation.
+        known : Series, mapping, column or path, optional
+            The groups of a few cases, on the index of `cases` or on their IDs. Blanks are passed over. They
+            add to the earlier ones, which ``{}`` removes.
         names : mapping, optional
             New names for the chosen clusters, by their number or present name. Earlier names stay as long
             as the candidate does; ``{}`` removes them.
@@ -161,17 +167,63 @@ class Study:
         """
         aims = {"aim": aim, "weights": weights, "answers": answers}
         keeps_aim = all(value is None for value in aims.values())
-        values: dict[str, Any] = dict(self.options) | {"names": None}
-        if not keeps_aim:
-            values |= aims | {"choose": None, "edit": None}
-        if name and not (self.view.steps and name == self.view.featured.name):
-            values |= UNSTEERED | {"choose": name}
+        is_other = name and not (self.view.steps and name == self.view.featured.name)
+        options = self.options.without_known() if is_other else self.options
+        if known is not None:
+            options = with_answers(self.analysis, options, known)
+        values: dict[str, Any] = dict(options) | {"names": None} | ({} if keeps_aim else aims)
+        if is_other or known is not None or not keeps_aim:
+            values |= {"choose": name if is_other else None, "edit": None}
         if short_form is not None:
             values["short_form"] = short_form
         unnamed = Study(self.analysis, Options.parse(values), self.choice if keeps_aim else None)
-        is_same = unnamed.view.unnamed is self.view.unnamed
-        values["names"] = _renamed(self.options.names if is_same else {}, names)
+        values["names"] = _renamed(self._names_that_hold(unnamed), names)
         return Study(self.analysis, Options.parse(values), unnamed.choice)
+
+    def _names_that_hold(self, other: "Study") -> dict[str, str]:
+        """All for the same candidate and, after more answers, those of the known groups."""
+        if other.view.unnamed is self.view.unnamed:
+            return self.options.names
+        before, after = known_among(self.view.steps), known_among(other.view.steps)
+        if before is None or after is None or self.options.edit:
+            return {}
+        groups = set(before.answers) & set(after.answers)
+        return {own: name for own, name in self.options.names.items() if own in groups}
+
+    @property
+    def cases(self) -> pd.DataFrame:
+        """A row per clustered case, on the data's own index: its ID, and its values in their own units."""
+        data = self.data
+        ids = [] if data.ids is None else [data.ids.iloc[data.rows].reset_index(drop=True)]
+        return pd.concat([*ids, data.values], axis=1).set_axis(self.analysis.index[data.rows])
+
+    def to_label(self, n: int = 20) -> pd.DataFrame:
+        """The cases whose groups would tell most, given those that are known already.
+
+        Parameters
+        ----------
+        n : int
+            How many. There are fewer if the sample has no more that are unlabelled.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Rows of `cases`.
+
+        Examples
+        --------
+        >>> rows = study.to_label(20)
+        >>> mine = study.choose(known=pd.Series(answers, rows.index))
+        """
+        rows = rows_to_label(self.analysis, answers_of(self.analysis, self.options), n)
+        return self.cases.iloc[self.data.rows.searchsorted(rows)]
+
+    @property
+    def known(self) -> pd.DataFrame | None:
+        """A row per known case, if there are any: its `group`, the one `predicted` when that is hidden,
+        whether that is `right`, and whether the data has `contradicted` it."""
+        step = known_among(self.view.steps)
+        return step and step.checks.set_axis(self.analysis.index[step.checks.index])
 
     def merge(self, *clusters: Any) -> "Study":
         """Join two or more of the chosen clusters. This study stays as it is, and nothing is fitted again.

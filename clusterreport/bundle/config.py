@@ -8,10 +8,10 @@ import yaml
 
 from clusterreport.bundle.manifest import CONFIG, MANIFEST, TEMPLATE, Input, digest
 from clusterreport.errors import InputError
-from clusterreport.options import NAME_ORIGIN, Options
+from clusterreport.options import KNOWN_OPTIONS, NAME_ORIGIN, Options, names_a_file
 from clusterreport.version import __version__
 
-SIDE_FILES = ("labels_file", "region_distances", "notebook")
+SIDE_FILES = ("labels_file", "known_file", "region_distances", "notebook")
 _PATHS = ("out", "names_from", *SIDE_FILES)
 UNRECORDED = "unrecorded"  # the clusters' checksum in a config of format 1 or 2
 _ONLY_BUNDLES_SET_ALL = {"estimators", "out", "jobs", "standardiser"}
@@ -109,6 +109,8 @@ def as_mapping(values: Any, what: str) -> dict[str, Any]:
 def resolve_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Paths in a config are relative to it."""
     paths = {name: values[name] for name in _PATHS if isinstance(values.get(name), str)}
+    if names_a_file(values.get("known")):
+        paths["known"] = values["known"]
     return {**values, **{name: str(folder / Path(path).expanduser()) for name, path in paths.items()}}
 
 
@@ -121,6 +123,10 @@ def override(base: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, 
     replaced = _WAYS_TO_SET_THE_AIM if any(stronger.get(name) for name in _WAYS_TO_SET_THE_AIM) else set()
     if base.get("choose") and stronger.get("choose") not in (None, base["choose"]):
         replaced = replaced | {"edit", "names"}
+    if stronger.keys() & set(KNOWN_OPTIONS):
+        replaced = replaced | set(KNOWN_OPTIONS)
+    if base.get("choose") and any(map(stronger.get, KNOWN_OPTIONS)):
+        replaced = replaced | {"choose", "edit", "names"}
     kept = {name: value for name, value in base.items() if name not in replaced | stronger.keys()}
     if stronger.keys() & {"edit", "names"} and not refers_to_clusters(kept):
         replaced = replaced | set(NAME_ORIGIN)

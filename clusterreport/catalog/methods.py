@@ -130,12 +130,21 @@ OUTLIER_GROUPS = Method(
     "the cluster of the nearest row",
     "",
 )
+KNOWN_ROWS = Method(
+    "known",
+    "Known rows",
+    "",
+    "dissimilarities",
+    "The partitions of the search vote on each row's group, by how well they fit the known rows.",
+    "the cluster that a linear discriminant finds likeliest",
+    "",
+)
 FAMILIES = list(dict.fromkeys(method.family for method in _ALL if method.family))
 
 
 def method_of(key: str) -> Method:
     """A user's own clusterer is not listed, and goes by its key."""
-    known = METHODS | {OUTLIER_GROUPS.key: OUTLIER_GROUPS}
+    known = METHODS | {method.key: method for method in (OUTLIER_GROUPS, KNOWN_ROWS)}
     return known.get(key) or Method(key, key, "", "coordinates", "", NEAREST_ROW, "", views=_EVERY_VIEW)
 
 

@@ -12,7 +12,8 @@ from clusterreport.bundle.manifest import NOTEBOOK
 from clusterreport.catalog.dialects import find_dialect
 from clusterreport.catalog.writers import NO_ENGINE, lacks_engine, writers_for
 from clusterreport.errors import InputError
-from clusterreport.options import Options
+from clusterreport.options import KNOWN_OPTIONS, Options
+from clusterreport.phrases import counted
 from clusterreport.terminal import percentages, progress, show, tell, use_utf8_stdout
 
 _QUICK_TO_SCORE = 100_000  # rows
@@ -30,6 +31,36 @@ def run(data: str, **flags: Any) -> bool:
     show(published.manifest.headline)
     for name in [writer.file for writer in writers_for(options.formats)] or [NOTEBOOK]:
         show(f"Report: {published.folder / name}")
+    return True
+
+
+def ask(data: str, count: int = 20, out: str = "ask.csv", **flags: Any) -> bool:
+    options, path = Options.parse(_values(**flags)), Path(out)
+    _refuse_existing(path, "--out FILE")
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"The cases are written as CSV, so '{path}' must end in .csv.")
+    from clusterreport.analysis import Analysis
+    from clusterreport.bundle.tables import csv_file, write_csv
+    from clusterreport.cases.reading import read_cases
+    from clusterreport.steering.answers import answers_of
+    from clusterreport.steering.known_rows import check_count, rows_to_label
+    from clusterreport.user_labels.known_file import ANSWERS, cases_to_label
+
+    check_count(count)
+    with progress():
+        analysis = Analysis.fit(data, options)
+        answers = answers_of(analysis, options)
+        new = rows_to_label(analysis, answers, count)
+    if not len(new):
+        raise InputError("Every case that could be asked for has a group already. Go on with `run`.")
+    table = cases_to_label(read_cases(data, options).table, analysis.evidence.pool.data.ids, new, answers)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with csv_file(path) as file:
+        write_csv(table, file)
+    earlier = f", above the {len(answers):,} that are known" if len(answers) else ""
+    show(f"Wrote {counted(len(new), 'case')} to {path}{earlier}.")
+    same = ", with the same options" if flags.keys() - KNOWN_OPTIONS else ""
+    show(f"Fill in the column '{ANSWERS}'. Then{same}: {_command('run', data, '--known', path)}")
     return True
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.option_help import default_text, describe
-from clusterreport.options import CHOICE_OPTIONS, NAME_ORIGIN, OUTPUT_OPTIONS, Options, flag
+from clusterreport.options import CHOICE_OPTIONS, KNOWN_OPTIONS, NAME_ORIGIN, OUTPUT_OPTIONS, Options, flag
 from clusterreport.version import __version__
 
 # A group of options starts at the one named here and runs to the next, in the model's order.
@@ -22,11 +22,12 @@ _GROUP_STARTS = {
     "noise": "indexes",
     "out": "output",
 }
-CONFIG_ONLY = {"aggregates", "estimators", "answers", *NAME_ORIGIN}
-_NOT_FOR_SCORE = {"k", "methods", *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
+CONFIG_ONLY = {"aggregates", "estimators", "answers", "known_rows", "known_checksum", *NAME_ORIGIN}
+_NOT_FOR_SCORE = {"k", "methods", *KNOWN_OPTIONS, *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
 _VALUE_NAMES = {
     "K": "k",
-    "FILE": "labels_file region_distances notebook",
+    "FILE": "labels_file known_file region_distances notebook",
+    "COL|FILE": "known",
     "DIR": "out",
     "COL": "target id row_weight",
     "COL,...": "labels truth use describe ignore categorical numeric ordinal",
@@ -128,7 +129,10 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
     run = command("run", "DATA [options]", "Write one report bundle.")
     score = command("score", "DATA --labels A,B [options]", "Print the index table of your own clusterings.")
     init = command("init", "DATA [options]", "Write a commented config: column roles and the questionnaire.")
-    for each in (run, score, init):
+    ask = command("ask", "DATA [-n 20] --out FILE [options]", "Write the cases whose groups would tell most.")
+    ask.add_argument("-n", dest="count", type=int, metavar="N", help="How many new cases. Default: 20.")
+    ask.add_argument("--out", metavar="FILE", help="The new CSV, to fill in for --known. Default: ask.csv.")
+    for each in (run, ask, score, init):
         each.add_argument("data", metavar="DATA", help="A CSV, TSV, Excel, Parquet, SAS, SPSS or Stata file.")
     score.add_argument(
         "--csv", action="store_true", help="Print CSV at full precision, a row per clustering."
@@ -143,9 +147,10 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
         "--out", metavar="DIR", help="The folder for the bundles and summary. Default: reports."
     )
     batch.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    for each in (run, score, batch):
+    for each in (run, ask, score, batch):
         each.add_argument("--config", metavar="FILE", help="A YAML file of options. Flags override it.")
     run.add_options(every)
+    ask.add_options(every - {*CHOICE_OPTIONS, *OUTPUT_OPTIONS})
     score.add_options(every - _NOT_FOR_SCORE)
     init.add_options(every - {"out"})
     batch.add_options(every - {"out"})
@@ -163,7 +168,7 @@ def _build() -> tuple[_Parser, dict[str, _Parser]]:
             metavar="FILE",
             help="The original data, if in neither the bundle nor the working folder.",
         )
-    for name in ("labels_file", "region_distances"):
+    for name in ("labels_file", "known_file", "region_distances"):
         reproduce.add_argument(flag(name), metavar="FILE", help=f"The original {flag(name)}, likewise.")
     reproduce.add_options(["jobs"])
     assign.add_argument("new", metavar="NEW", help="A file of new rows with the same columns.")

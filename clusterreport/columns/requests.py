@@ -17,12 +17,13 @@ class Requests:
             "id": [options.id] if options.id else [],
             "target": [options.target] if options.target else [],
             "weight": [options.row_weight] if options.row_weight else [],
+            "known": [options.known] if options.known and not options.known_file else [],
             "truth": options.truth,
             "labels": options.labels,
         }
         for role, patterns in given.items():
             names, flag = matching(patterns, columns), "--row-weight" if role == "weight" else f"--{role}"
-            if role in ("id", "target", "weight") and len(names) > 1:
+            if role in ("id", "target", "weight", "known") and len(names) > 1:
                 raise InputError(f"{flag} takes one column, but '{patterns[0]}' matches {len(names)}.")
             for name in names:
                 if name in joined:

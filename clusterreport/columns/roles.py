@@ -30,6 +30,7 @@ TREATMENTS = {
     "truth": "Compared with the clusters, never clustered on",
     "target": "Predicted, never clustered on",
     "labels": "Judged as a clustering",
+    "known": "Gives the groups of some rows, never clustered on",
     "ignored": "Only describes the clusters",
 }
 _MOST_MISSING_WITH_GROUPS = 0.75
@@ -40,7 +41,7 @@ class Column:
     """One input column. `flag` changes its role; `describes` says that it is in `Dataset.values`."""
 
     name: str
-    role: str  # one of FEATURE_ROLES, or id, weight, describe, truth, target, labels or ignored
+    role: str  # one of FEATURE_ROLES, or id, weight, describe, truth, target, labels, known or ignored
     reason: str
     flag: str | None = None
     treatment: str = "Not used"
@@ -80,7 +81,7 @@ class Roles:
             column = self._describing(facts, column)
         column = column or self._set_aside(facts) or self._feature(facts)
         column.missing = facts.missing
-        if column.role not in ("ignored", "id", "weight") or column.describes:
+        if column.role not in ("ignored", "id", "weight", "known") or column.describes:
             self._keep(column, facts)
         self._note_if_key_or_time(column, facts)
         self.columns.append(column)
@@ -159,7 +160,8 @@ class Roles:
         role, flag = self.asked.roles[name]
         if role not in ("ignored", "id") and not facts.present:
             raise InputError(f"{flag} names '{name}', which is empty. Choose a column that has values.")
-        return Column(name, role, self.asked.reasons.get(name, f"Named in {flag}"), flag)
+        column = Column(name, role, self.asked.reasons.get(name, f"Named in {flag}"), flag)
+        return replace(column, treatment=TREATMENTS[role]) if role == "known" else column
 
     def _names_rows(self, facts: ColumnFacts) -> Column | None:
         if facts.name in self.asked.insisted or not (reason := why_identifier(facts, self.table)):

@@ -8,7 +8,9 @@ from clusterreport.methods.pool import Candidate, Pool
 def memberships(pool: Pool, candidate: Candidate) -> np.ndarray:
     """For all clustered rows, by code: probabilities where a fit gives them, and else 1 or 0."""
     view = candidate.view
-    if candidate.rule.has_memberships:  # what is missing to 1 is the probability of noise
+    # The rule of known rows only comes near to their clusters.
+    if candidate.rule.has_memberships and candidate.original.kind != "derived":
+        # What is missing to 1 is the probability of noise.
         return candidate.rule.chances(view.features, candidate.fitted)[:, : candidate.k]
     indicators = (candidate.codes[:, None] == np.arange(candidate.k)).astype(float)
     soft = [

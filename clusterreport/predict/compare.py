@@ -67,7 +67,7 @@ def _study(
     # Weights are told from all rows, so that no fold takes one for a predictor.
     weights = weight_columns(table, Requests(table.frame.columns, options, joined))
     changes = {"labels": labels, "labels_file": None, "row_weight": None, "ignore": options.ignore + weights}
-    flow_options = options.model_copy(update={"metric": "euclidean", **changes})
+    flow_options = options.model_copy(update={"metric": "euclidean", **changes}).without_known()
 
     train, holdout = split(cases, options.seed)
     declared = declared_codes(options, table.frame.columns).get(target)

@@ -24,6 +24,7 @@ from clusterreport.preparation.fitting import MIN_ROWS, fit_columns, weighted_ro
 from clusterreport.preparation.matrix import digests, dissimilarities, looks_like_matrix
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.reading.table import Table, column_names
+from clusterreport.user_labels.known import read_known
 from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.cycles import Cycle
@@ -47,6 +48,7 @@ class Dataset:
     ids: pd.Series | None
     user_labels: dict[str, Labeling]
     truths: dict[str, Labeling]
+    known: pd.Series  # the groups that --known gives, on the positions of input rows
     target: pd.Series | None
     preparation: Preparation  # the one that the options ask for, and that `columns` and `decisions` speak of
     decisions: list[Decision]
@@ -209,7 +211,8 @@ def _assemble(
         for column in roles.columns
         if column.describes and preparation.encoders
     }
-    ids, target = roles.named("id"), roles.named("target")
+    id_names, target = roles.named("id"), roles.named("target")
+    ids = table.frame[id_names[0]].convert_dtypes() if id_names else None
     return Dataset(
         name=table.name,
         sha256=table.sha256,
@@ -219,13 +222,14 @@ def _assemble(
         variables={encoder.name: kept[encoder.name] for encoder in preparation.encoders},
         matrix=matrix,
         values=pd.DataFrame(shown, index=pd.RangeIndex(len(rows)), copy=False),
-        ids=table.frame[ids[0]].convert_dtypes() if ids else None,
+        ids=ids,
         user_labels=_user_labels(roles, rows),
         truths={
             name: classes
             for name in _given_first(roles, "truth")
             if isinstance(classes := kept[name], Labeling)
         },
+        known=read_known(table, roles.options, ids, preparation.columns),
         target=pd.Series(to_pandas(kept[target[0]]), name=target[0], copy=True) if target else None,
         preparation=preparation,
         decisions=table.decisions + roles.decisions,

@@ -22,6 +22,7 @@ from clusterreport.bundle.manifest import (
     Manifest,
     write_record,
 )
+from clusterreport.cases.reading import read_cases
 from clusterreport.catalog.writers import NO_ENGINE, lacks_engine, writers_for
 from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
@@ -34,6 +35,7 @@ from clusterreport.runner.failure import RunFailed
 from clusterreport.runner.hidden_cells import FINDINGS
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.notebook import Execution, execute, make_portable, read_template
+from clusterreport.user_labels.known import rows_checksum, stored_known
 from clusterreport.writers.render import render
 
 _OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
@@ -55,6 +57,7 @@ def assemble(
         check_columns(inputs["data"], options)
     if options.include_data and "data" not in inputs:
         inputs = {"data": _as_file(source, options, scratch), **inputs}
+        options = options.model_copy(update={"known_checksum": None})  # the saved copy has another
     side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
     data_files = {role: path for role, path in inputs.items() if role != "notebook"}
 
@@ -102,11 +105,10 @@ def assemble(
 def _as_recorded(options: Options, findings: Findings) -> Options:
     """With the edits and names under the numbers that their clusters have in this run."""
     names = {number: name for number, name in findings.names.items() if name in options.names.values()}
-    edits, checksum = (
-        [record.edit for record in findings.edits][: len(options.edit)],
-        findings.clusters_checksum,
-    )
-    return options.model_copy(update={"edit": edits, "names": names, "clusters_checksum": checksum})
+    edits = [record.edit for record in findings.edits][: len(options.edit)]
+    known = rows_checksum(options, findings.data.sha256, findings.rows) if options.known_rows else None
+    checksums = {"clusters_checksum": findings.clusters_checksum, "known_checksum": known}
+    return options.model_copy(update={"edit": edits, "names": names, **checksums})
 
 
 def _run(
@@ -143,6 +145,8 @@ def _as_file(source: Any, options: Options, scratch: Path) -> Path:
     """The report on an included DataFrame is made from its saved copy, so that the copy reproduces it."""
     table = read_table(source, options)
     frame = table.frame
+    if options.known_checksum:  # refuse those of another table
+        stored_known(options, table.sha256, len(read_cases(source, options).table.frame))
     attach_decisions(frame, table.decisions)
     mixed = [name for name in frame if frame[name].dtype == object]
     path = scratch / "data.parquet"

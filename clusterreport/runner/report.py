@@ -59,6 +59,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     """
     with interruptible(), Kernel() as kernel:
         kernel.start(*_PRELOADED)
+        from clusterreport.steering.answers import with_known_rows
         from clusterreport.study import Study
         from clusterreport.user_labels.vectors import attach_vectors
 
@@ -68,7 +69,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
         if isinstance(data, str | os.PathLike):
             data = Path(data)
             out = out or REPORTS / stem(data)
-        source, values = attach_vectors(data, options)
+        source, values = attach_vectors(data, with_known_rows(data, options))
         published = publish(source, _recordable(Options.parse({**values, "out": out})), kernel)
     for note in published.notes:
         LOGGER.warning("%s", note)
@@ -83,7 +84,7 @@ def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, A
         if name in Options.model_fields and name not in (*OUTPUT_OPTIONS, "jobs"):
             raise InputError(
                 f"A study is reported as it is, so '{name}' cannot be given here. Pass it to "
-                f"{'study.choose' if name in CHOICE_OPTIONS else 'cr.analyze'} first."
+                f"{'study.choose' if name in (*CHOICE_OPTIONS, 'known') else 'cr.analyze'} first."
             )
     study.analysis.check_inputs()
     return study.analysis.source, values | given

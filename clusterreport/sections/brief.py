@@ -30,6 +30,7 @@ from clusterreport.sections.clusters.full_profile import ordered_columns, size_l
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
+from clusterreport.sections.steering import known_rows
 from clusterreport.sections.steering.edits import in_plain_words
 from clusterreport.sections.wording.cluster_names import (
     across,
@@ -116,7 +117,8 @@ def _summary(study: StudyView, cases: str) -> list[Any]:
     is_sure = study.evidence.confidence(study.featured.name) != "low"
     certainty = "a well-supported way" if is_sure else "one of several ways"
     finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
-    reason = join(finding, in_plain_words(study), _reliability(study), between=" ")
+    steering = known_rows.in_plain_words(study), in_plain_words(study)
+    reason = join(finding, steering, _reliability(study), between=" ")
     headers = [replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out]
     noise, rates = study.clusters.noise, [cell for row in rows for cell in row[3:]]
     cards = table([what.capitalize(), "What sets it apart", "Size", *headers], rows, density="cards")

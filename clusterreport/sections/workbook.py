@@ -20,7 +20,7 @@ from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
 from clusterreport.sections.method.section import role_name
 from clusterreport.sections.page_one.outcomes import outcomes
-from clusterreport.sections.steering import edits
+from clusterreport.sections.steering import edits, known_rows
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
 from clusterreport.sections.wording.sentences import capitalised
@@ -74,6 +74,7 @@ def _sizes(study: StudyView) -> list[Any]:
         table(list(columns), rows),
         footnote(
             f"The workbook describes {study.featured.name}.",
+            known_rows.in_plain_words(study),
             edits.what_was_done(study) if study.options.edit else None,
             None if study.chosen else "No clustering can be recommended; this one only shows what was found.",
             on_weights(study),

@@ -5,20 +5,20 @@ from functools import partial
 from clusterreport.analysis import Analysis
 from clusterreport.errors import InputError
 from clusterreport.methods.pool import Candidate
-from clusterreport.options import Options
+from clusterreport.options import NO_KNOWN, Options
 from clusterreport.selection.weighted_mean import aim_of
 from clusterreport.steering.edits import apply_edit
+from clusterreport.steering.known_rows import known_step
 from clusterreport.steering.step import Step
 
 # The options under which nothing is steered.
-UNSTEERED: dict[str, object] = {
-    "edit": [],
-}
+UNSTEERED: dict[str, object] = {"edit": [], **NO_KNOWN}
 
 
 def steps_of(analysis: Analysis, options: Options, chosen: Candidate | None) -> list[Step]:
     """`chosen` is the search's candidate that the aim or `choose` gave. The last step's takes its place."""
-    steps: list[Step] = []
+    known = known_step(analysis, options)
+    steps: list[Step] = [known] if known else []
     parent, aim = steps[-1].candidate if steps else chosen, aim_of(options)
     for edit in options.edit:
         if parent is None:

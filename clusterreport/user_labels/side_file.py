@@ -51,7 +51,7 @@ def join_labels(table: Table, options: Options) -> tuple[Table, list[str]]:
     return replace(table, frame=frame, decisions=[*table.decisions, decision]), list(joined.columns)
 
 
-def _id_columns(table: Table, options: Options) -> list[str]:
+def id_columns(table: Table, options: Options) -> list[str]:
     """The columns that could identify the rows, the likeliest first."""
     frame = table.frame
     if options.id:
@@ -66,13 +66,13 @@ def _id_columns(table: Table, options: Options) -> list[str]:
 
 def _shared_id(table: Table, other: Table, options: Options) -> tuple[str, str] | None:
     """The name of the ID column in each of the two files. Under another name, it shows by its values."""
-    names = _id_columns(table, options)
+    names = id_columns(table, options)
     for name in names:
         if twin := find(name, other.frame.columns):
             return name, twin
-    twins = _id_columns(other, Options()) if other.frame.shape[1] > 1 else []
+    twins = id_columns(other, Options()) if other.frame.shape[1] > 1 else []
     for name, twin in product(names, twins):
-        if _loose(as_keys(other.frame[twin])).isin(_loose(as_keys(table.frame[name]))).mean() > 0.9:
+        if loose_keys(as_keys(other.frame[twin])).isin(loose_keys(as_keys(table.frame[name]))).mean() > 0.9:
             return name, twin
     if not names or not twins or _row_numbers(other) is not None:
         return None
@@ -121,7 +121,7 @@ def as_keys(cells: pd.Series) -> pd.Series:
     return pd.Series(as_text(cells), dtype="str")
 
 
-def _loose(keys: pd.Series) -> pd.Series:
+def loose_keys(keys: pd.Series) -> pd.Series:
     """A spreadsheet may have dropped an ID's zeros or changed its letter case."""
     return keys.str.lower().str.lstrip("0")
 
@@ -131,7 +131,7 @@ def _positions_by_id(table: Table, other: Table, name: str, twin: str) -> np.nda
     if ours.equals(theirs):
         return np.arange(len(ours))
     if not ours.dropna().isin(theirs).all():
-        loose = _loose(ours), _loose(theirs)
+        loose = loose_keys(ours), loose_keys(theirs)
         if loose[0].nunique() == ours.nunique() and loose[1].nunique() == theirs.nunique():
             ours, theirs = loose
     theirs = theirs.dropna()

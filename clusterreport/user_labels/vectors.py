@@ -1,4 +1,4 @@
-"""Labels, truths and targets that are passed in Python as vectors."""
+"""Labels, truths, targets and known groups that are passed in Python as vectors."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -16,13 +16,14 @@ from clusterreport.user_labels.alignment import aligned, is_in_order
 from clusterreport.user_labels.memberships import as_columns
 from clusterreport.user_labels.side_file import as_keys
 
+_SINGLE = {"target": "outcome", "known": "column"}
 _NEEDED_TO_READ = ("id", "ignore", "numeric", "categorical", "missing", "zero", "metric", "region_distances")
 
 
 def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """Turn labels, truth and target that are given as vectors into columns, and name those in the options."""
+    """Turn the options that are given as vectors into columns, and name those in the options."""
     values = dict(values)
-    given = {role: _vectors(role, values.get(role)) for role in ("labels", "truth", "target")}
+    given = {role: vectors_in(role, values.get(role)) for role in ("labels", "truth", "target", "known")}
     if not any(given.values()):
         return source, values
     source = source if isinstance(source, PathLike) else as_pandas(source)
@@ -39,16 +40,16 @@ def attach_vectors(source: Any, values: Mapping[str, Any]) -> tuple[Any, dict[st
                 name += " (given)"
             frame = frame.assign(**{name: cells})
             names.append(name)
-        if role == "target" and len(names) > 1:
-            raise InputError(f"target takes one outcome, not {len(names)}. Pass one vector.")
+        if role in _SINGLE and len(names) > 1:
+            raise InputError(f"{role} takes one {_SINGLE[role]}, not {len(names)}. Pass one vector.")
         if names:
-            values[role] = names[0] if role == "target" else names
+            values[role] = names[0] if role in _SINGLE else names
     attach_decisions(frame, table.decisions)
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame, values
 
 
-def _vectors(role: str, given: Any) -> dict[str, Any]:
-    if given is None or isinstance(given, str):
+def vectors_in(role: str, given: Any) -> dict[str, Any]:
+    if given is None or isinstance(given, str | PathLike):
         return {}
     given = as_columns(as_pandas(given))
     if isinstance(given, Mapping | pd.DataFrame):

@@ -27,6 +27,7 @@ _OTHER_ROLES = {
     "weight": "Weight",
     "describe": "Describes",
     "truth": "Known classes",
+    "known": "Known rows",
     "target": "Target",
     "labels": "Your clustering",
     "ignored": "Left out",

@@ -13,9 +13,11 @@ from clusterreport.sections.how_many.mixtures import one_cloud_is_best
 from clusterreport.sections.page_one.evidence import confidence
 from clusterreport.sections.page_one.outcomes import PARTIAL_MATCH, as_fact, match_with, outcomes
 from clusterreport.sections.page_one.reasons import passed_over
+from clusterreport.sections.steering import known_rows
 from clusterreport.sections.wording.candidates import mention, title_of
 from clusterreport.sections.wording.cluster_names import noun, stability_grade
 from clusterreport.sections.wording.sentences import grade
+from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 _FEW_ROWS = 100
@@ -46,6 +48,9 @@ def _finding(study: StudyView) -> str:
 
 
 def _advice(study: StudyView) -> str:
+    if (known := known_among(study.steps)) and not study.options.edit:
+        parts = counted(study.featured.k, noun(study))
+        return f"Guided by {len(known.answers):,} known rows, it divides into {parts}."
     if study.overrules:
         chosen = study.featured
         parts = counted(chosen.k, noun(study))
@@ -95,18 +100,16 @@ def _caveat(study: StudyView) -> list[str]:
 
 
 def _facts(study: StudyView) -> Iterator[Fact]:
-    best = study.featured
+    best, known = study.featured, known_among(study.steps)
     twins = dict.fromkeys(method_name(f.method) for f in study.pool.fits if f.candidate == best.name)
     twins.pop(best.source, None)
     compared = len(study.contenders)
     standing = f"Chosen from {compared:,} candidates" if compared > 1 else "It has no rival"
     found = f"Also found by {listing(twins, 2)}" if twins else standing
-    if study.steps:
-        found = (
-            f"After {counted(len(study.options.edit), 'edit')}"
-            if study.options.edit
-            else "Made by the analyst"
-        )
+    if study.options.edit:
+        found = f"After {counted(len(study.options.edit), 'edit')}"
+    elif known:
+        found = "Steered by the analyst"
     role = "Recommended" if study.has_rivals else "Judged"
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.stability:
@@ -118,7 +121,8 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     if study.overrules and (recommended := study.verdict.recommended):
         agreement = fixed(study.agreement(recommended, best.name))
         yield Fact("Recommended", title_of(study, recommended), f"Agreement with the chosen: {agreement}")
-    yield confidence(study)
+    # The selector's confidence knows nothing of the labels.
+    yield known_rows.accuracy(known) if known else confidence(study)
     yield from _held_out(study)
 
 

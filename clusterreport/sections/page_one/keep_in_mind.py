@@ -14,6 +14,7 @@ from clusterreport.sections.wording.cluster_names import noun, sampled, stabilit
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted
 from clusterreport.selection.wording import notes
+from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 _POOR_MATCH = 0.25  # in expected ARI
@@ -64,7 +65,7 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
     score = study.choice.overall[best.name]
     if is_weighted(study) and study.choice.aim.scale != "raw" and score < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
-    if study.choice.basis == "expected_ari" and score < _POOR_MATCH:
+    if study.choice.basis == "expected_ari" and score < _POOR_MATCH and not known_among(study.steps):
         yield f"These {what}s probably have little to do with the real groups."
     stability = study.stability
     is_unstable = stability is not None and stability_grade(stability.ari) == "Low"

@@ -2,7 +2,7 @@
 
 from clusterreport.exhibits.blocks import Heading
 from clusterreport.exhibits.section import Section
-from clusterreport.sections.steering import edits
+from clusterreport.sections.steering import edits, known_rows
 from clusterreport.study_view import StudyView
 
 
@@ -11,6 +11,7 @@ def steering_section(study: StudyView) -> Section:
     return Section(
         Heading("The analyst’s steps"),
         of=study,
+        known_rows=known_rows.known_rows,
         edits=edits.tree,
         edit_quality=edits.quality,
         splits=edits.splits,
