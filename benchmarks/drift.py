@@ -30,8 +30,11 @@ class Population:
         self.gaps = rng.choice([0, 0, 0.05], len(self.kinds))
 
     def sample(self, n: int) -> pd.DataFrame:
-        rng = self.rng
-        latent = self.means[rng.choice(self.k, n, p=self.shares)] + rng.normal(size=(n, len(self.kinds)))
+        return self.rows_of(self.rng.choice(self.k, n, p=self.shares))
+
+    def rows_of(self, segments: np.ndarray) -> pd.DataFrame:
+        rng, n = self.rng, len(segments)
+        latent = self.means[segments] + rng.normal(size=(n, len(self.kinds)))
         columns = {}
         for kind, x, unit, gaps in zip(self.kinds, latent.T, self.units, self.gaps, strict=True):
             values = {

@@ -1,7 +1,7 @@
 """The part of a study that no aim, choice or name changes."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,11 +17,13 @@ from clusterreport.geometry.threads import computing
 from clusterreport.methods.pool import Candidate
 from clusterreport.options import Options
 from clusterreport.predict import Prediction, predict
-from clusterreport.preparation.dataset import from_cases
+from clusterreport.preparation.dataset import Dataset, from_cases
 from clusterreport.profiling.projections import Projections
 from clusterreport.progress import stage
 from clusterreport.reading.table import Table, read_table
 from clusterreport.selection.evidence import Evidence
+from clusterreport.waves.earlier import Earlier
+from clusterreport.waves.numbering import renumbered_pool
 
 Result = TypeVar("Result")
 _SIDE_FILES = ("labels_file", "known_file", "region_distances")
@@ -36,18 +38,24 @@ class Analysis:
     index: pd.Index  # of the input rows: a DataFrame's own, or their positions
     evidence: Evidence
     table: Table | None  # kept only to predict a target
+    earlier: Earlier | None = None  # the wave of `like`
     _kept: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, source: Any, options: Options) -> "Analysis":
-        """Read the data, and fit every candidate."""
+    def fit(
+        cls, source: Any, options: Options, read_earlier: Callable[[Dataset], Earlier] | None = None
+    ) -> "Analysis":
+        """Read the data, and fit every candidate. After an earlier wave, each is numbered as that was."""
         stage("Reading the data")
         cases = read_cases(source, options)
         table, options = cases.table, cases.options
         with computing(options.jobs):
             stage("Preparing the columns")
             data = from_cases(cases)
+            earlier = read_earlier(data) if read_earlier else None
         evidence = Evidence.fit(data, options)
+        if earlier:
+            evidence = replace(evidence, pool=renumbered_pool(evidence.pool, earlier))
         if isinstance(source, str | PathLike):
             source = _absolute(source)
         elif isinstance(source, pd.DataFrame):
@@ -59,6 +67,7 @@ class Analysis:
             pd.RangeIndex(len(table.frame)) if table.index is None else table.index,
             evidence,
             table if options.target else None,
+            earlier,
         )
 
     @cached

@@ -222,6 +222,10 @@ class Options(BaseModel):
     names: Annotated[dict[str, str], BeforeValidator(_as_names)] = Field(
         default={}, description="Names for the chosen clusters, as 1=Loyal,2=Lapsed."
     )
+    like: FileName = Field(
+        default=None,
+        description="An earlier bundle to follow: clusters that match keep their names, order and colours.",
+    )
     clusters_checksum: str | None = Field(
         default=None, description="Written by a bundle: identifies the clusters of its edits and names."
     )

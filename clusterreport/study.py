@@ -1,13 +1,14 @@
 """The result of an analysis, from which any other choice among its candidates is one call away."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from clusterreport.analysis import Analysis
-from clusterreport.bundle.matching import follow_edits, follow_names
+from clusterreport.bundle.earlier import read_like
+from clusterreport.bundle.matching import follow_edits, follow_names, without_inherited
 from clusterreport.clustering import Clustering
 from clusterreport.edit_syntax import Edit
 from clusterreport.errors import InputError
@@ -62,12 +63,14 @@ def analyze(data: Any, **options: Any) -> "Study":
         data, options = attach_vectors(data, with_known_rows(data, options))
         parsed = Options.parse(options)
         plain = parsed.model_copy(update={"edit": [], "names": {}, **dict.fromkeys(NAME_ORIGIN)})
-        study = Study(Analysis.fit(data, parsed), plain)
+        analysis = Analysis.fit(data, parsed, partial(read_like, data, parsed) if parsed.like else None)
+        study = Study(analysis, plain)
+        parsed = without_inherited(study.view, parsed)
         if parsed.edit:
-            study = study._with(edit=follow_edits(study.view, parsed))
+            study = study._with(edit=follow_edits(study.view.numbered(), parsed))
         for step in edit_steps(study.view.steps):
             warn_of_slices(step, step.names_before[0])
-        return study.choose(names=follow_names(study.view, parsed)) if parsed.names else study
+        return study.choose(names=follow_names(study.view.numbered(), parsed)) if parsed.names else study
 
 
 class Study:
@@ -177,7 +180,7 @@ class Study:
         if short_form is not None:
             values["short_form"] = short_form
         unnamed = Study(self.analysis, Options.parse(values), self.choice if keeps_aim else None)
-        values["names"] = _renamed(self._names_that_hold(unnamed), names)
+        values["names"] = _renamed(self._names_that_hold(unnamed), names, unnamed.view.names)
         return Study(self.analysis, Options.parse(values), unnamed.choice)
 
     def _names_that_hold(self, other: "Study") -> dict[str, str]:
@@ -280,14 +283,24 @@ class Study:
         """A row per edit: clusters `before` and `after`, any `groups` inside, and changes in indexes."""
         return edit_table(self.view.steps)
 
+    @property
+    def changes(self) -> pd.DataFrame | None:
+        """With `like`: the `earlier` and `present` clusters, their `fate`, shares, `finding` and `p`."""
+        return None if self.view.comparison is None else self.view.comparison.frame
+
+    @property
+    def earlier_labels(self) -> pd.Series | None:
+        """With `like`, if IDs recur: each row's cluster in the earlier wave, and blank for one who joined."""
+        return self.view.earlier_labels
+
     def _own_name(self, cluster: Any) -> str:
         if self.view.unnamed is None:
             raise InputError("No clustering was recommended, so there is none to edit. Take one with choose.")
-        return own_name(self.view.unnamed, self.options.names, cluster)
+        return own_name(self.view.unnamed, self.view.names, cluster)
 
     def _edited(self, edit: Edit) -> "Study":
         unnamed = self._with(edit=[*self.options.edit, edit], names=None)
-        return unnamed._with(names=names_after(edit_steps(unnamed.view.steps)[-1], self.options.names))
+        return unnamed._with(names=names_after(edit_steps(unnamed.view.steps)[-1], self.view.names))
 
     def _with(self, **changes: Any) -> "Study":
         return Study(self.analysis, Options.parse(dict(self.options) | changes), self.choice)
@@ -365,9 +378,14 @@ class Study:
         return in_short(self.view)._repr_html_()
 
 
-def _renamed(earlier: dict[str, str], names: Mapping[Any, str] | str | None) -> dict[str, str]:
+def _renamed(
+    earlier: dict[str, str], names: Mapping[Any, str] | str | None, inherited: dict[str, str]
+) -> dict[str, str]:
     """Names by cluster number. `names` go by a number or an earlier name; empty ones remove all."""
     if names is None:
         return earlier
-    given, numbers = Options.parse({"names": names}).names, {name: key for key, name in earlier.items()}
+    given, numbers = (
+        Options.parse({"names": names}).names,
+        {name: key for key, name in (inherited | earlier).items()},
+    )
     return earlier | {numbers.get(key, key): name for key, name in given.items()} if given else {}

@@ -1,6 +1,7 @@
 """What reports and bundles may read of a study."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import pandas as pd
 
@@ -16,7 +17,12 @@ from clusterreport.predict import Prediction
 from clusterreport.profiling import Explanation
 from clusterreport.selection.choice import Choice
 from clusterreport.selection.ranking import Ranking, Verdict
+from clusterreport.steering.following import followed
 from clusterreport.steering.steps import UNSTEERED, steps_of
+from clusterreport.waves.comparison import Comparison
+from clusterreport.waves.numbering import inherited_names
+from clusterreport.waves.present import compare_with, wave_of
+from clusterreport.waves.summary import Wave
 
 
 class StudyView(Explanation):
@@ -34,8 +40,10 @@ class StudyView(Explanation):
         The clustering to use, if any, and whether it is another than the recommendation.
     start, steps
         The search's candidate that was settled on, and what the analyst did to get from it to `chosen`.
-    unnamed
-        The chosen candidate, without the analyst's names.
+    unnamed, names
+        The chosen candidate without the analyst's names, and those: the given ones and an earlier wave's.
+    followed, comparison
+        What became of the clusters of `like`, and how the chosen ones differ from them.
     featured, clusters, stability
         The candidate that is described, what its clusters are like, and how well they survive refitting.
         It is the chosen one or, without one, the best.
@@ -45,17 +53,28 @@ class StudyView(Explanation):
         How the candidates were fitted, measured and compared, for the sections on method and quality.
     """
 
-    def __init__(self, analysis: Analysis, options: Options, choice: Choice):
+    def __init__(self, analysis: Analysis, options: Options, choice: Choice, *, inherits_names: bool = True):
         evidence, recommended = analysis.evidence, choice.recommended
         wanted = options.choose or recommended
+        self.followed = wave = followed(analysis, options, choice)
+        if wave and wave.candidate and not wave.step:
+            wanted = wave.candidate.name
         self.start = None if wanted is None else find_candidate(evidence.pool, wanted)
-        self.steps, self._search_choice = steps_of(analysis, options, self.start), choice
+        self.steps, self._search_choice = (
+            steps_of(analysis, options, self.start, wave.step if wave else None),
+            choice,
+        )
         chosen = self.start.name if self.start else None
         if self.steps:
             evidence = derived = self.steps[-1].evidence
             choice, chosen = derived.added_to(choice), derived.candidate.name
         self.unnamed = None if chosen is None else evidence.pool.candidates[chosen]
-        pool = _named(evidence.pool, chosen, options.names)
+        inherited = {}
+        if inherits_names and analysis.earlier and self.unnamed:
+            inherited = inherited_names(self.unnamed, analysis.earlier)
+        given = options.names
+        self.names = {own: name for own, name in inherited.items() if name not in given.values()} | given
+        pool = _named(evidence.pool, chosen, self.names)
         ranking = Ranking(evidence, choice, pool, analysis.index)
         self.analysis, self.data, self.options = analysis, pool.data, options
         self.title = options.title or default_title(pool.data.name, choice.basis)
@@ -80,17 +99,41 @@ class StudyView(Explanation):
         """With a target: whether clusters help to predict it."""
         return self.analysis.predict(self.unnamed)
 
+    @property
+    def is_as_earlier(self) -> bool:
+        """Whether the chosen clustering is the one that follows the earlier wave, unedited."""
+        return (
+            self.unnamed is not None and self.followed is not None and self.followed.candidate is self.unnamed
+        )
+
+    @property
+    def wave(self) -> Wave:
+        """The featured clusters in figures, for a later wave to compare with."""
+        return wave_of(self.clusters, (self.unnamed or self.featured).cluster_names, self.analysis.earlier)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if self.analysis.earlier is None or self.unnamed is None:
+            return None
+        return compare_with(self.clusters, self.unnamed.cluster_names, self.analysis.earlier)
+
+    @property
+    def earlier_labels(self) -> pd.Series | None:
+        """By input row, the earlier cluster of its ID. None if no ID recurs."""
+        earlier = self.analysis.earlier
+        return None if earlier is None else earlier.labels(self.analysis.index)
+
     def edited(self, edits: list[Edit]) -> "StudyView":
         """The same without the analyst's names, and with these edits in place of any others."""
         options = self.options.model_copy(update={"edit": edits, "names": {}})
-        return StudyView(self.analysis, options, self._search_choice)
+        return StudyView(self.analysis, options, self._search_choice, inherits_names=False)
 
     def numbered(self, name: str | None = None) -> "StudyView":
         """The same without the analyst's names, and with the candidate `name` chosen if one is given."""
         is_other = name is not None and (self.chosen is None or name != self.chosen.name)
         changes = UNSTEERED | {"choose": name} if is_other else {}
         options = self.options.model_copy(update=changes | {"names": {}})
-        return StudyView(self.analysis, options, self._search_choice)
+        return StudyView(self.analysis, options, self._search_choice, inherits_names=False)
 
 
 def _named(pool: Pool, chosen: str | None, names: Mapping[str, str]) -> Pool:

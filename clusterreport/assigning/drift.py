@@ -3,7 +3,6 @@
 Every comparison is of two shares. One has moved if chance is no explanation and the change is not trivial.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,44 +11,36 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clusterreport.assigning.record import Change, ColumnChange, Drift
+from clusterreport.assigning.new_wave import NewWave
+from clusterreport.assigning.record import ColumnChange, Drift
 from clusterreport.assigning.summary import ColumnSummary, Summary, alike
 from clusterreport.columns.types.base import Encoder
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import listed
-from clusterreport.values.labeling import NOISE, Labeling
+from clusterreport.values.labeling import Labeling
 from clusterreport.values.names import distinct_names, fold
 from clusterreport.values.variables import Variable, level_counts
+from clusterreport.waves.comparison import Finding
+from clusterreport.waves.significance import Share, cohens_h, of_shares
+from clusterreport.waves.summary import Wave
 
-# The chance of a false alarm, from all segments together and from all columns together.
-_RISK_OF_SEGMENTS, _RISK_OF_COLUMNS = 0.04, 0.01
-_SMALL_SEGMENT = 0.1
+_RISK_OF_COLUMNS = 0.01  # the chance of a false alarm, from all of them together
 _LEAST_EFFECT = 0.1  # Cohen's h: from 50% to 55%, or from 5% to 7.4%
-_LEAST_RATIO = 1.5  # enough for a segment, however small it is
 _EMPTY_BY_CHANCE = 0.001
 FEWEST_EMPTY_ROWS = 5  # single cases may lack any value
 _NAMES_KEPT, _NAMES_SHOWN = 200, 5
 
 
-class _Share(NamedTuple):
-    rows: float
-    total: float
-
-    @property
-    def value(self) -> float:
-        return self.rows / self.total if self.total else 0.0
-
-
 class _Check(NamedTuple):
     kind: Any
     subject: float | str | None
-    then: _Share
-    now: _Share
-    at_most: _Share | None = None  # if the training rows' share could have been higher than `then`
+    then: Share
+    now: Share
+    at_most: Share | None = None  # if the training rows' share could have been higher than `then`
 
     @property
-    def bound(self) -> _Share:
+    def bound(self) -> Share:
         """The training share that is nearest to the new one."""
         if self.at_most is None or self.now.value <= self.then.value:
             return self.then
@@ -59,21 +50,20 @@ class _Check(NamedTuple):
     def effect(self) -> float:
         if not (self.then.total and self.now.total):
             return 0.0
-        return 2 * abs(math.asin(self.bound.value**0.5) - math.asin(self.now.value**0.5))
+        return cohens_h(self.bound.value, self.now.value)
 
 
 class DriftMonitor:
     """Counts what new rows are like. `add` each part, and then ask for the `drift`."""
 
-    def __init__(self, summary: Summary, model: Model) -> None:
-        self._summary, self._model = summary, model
+    def __init__(self, summary: Summary, model: Model, wave: Wave | None = None) -> None:
+        self._summary, self._wave = summary, NewWave(summary, model, wave)
         self._columns = {column.name: column for column in summary.columns}
         self._needed = {encoder.name for encoder in model.preparation.readers}
         self._reader, self.text_columns = summary.reader, summary.reader.text_columns
         self._compared: list[str] = []
         self._required: list[str] = []  # those of them that the rule needs
-        self._rows = self._far = 0
-        self._segments = np.zeros(len(model.cluster_names) + 1, dtype=int)
+        self._rows = self._assigned = self._far = 0
         self._tallies: dict[str, Any] = defaultdict(int)
         self._pairs: dict[tuple[str, str], Any] = defaultdict(int)
         self._unseen: dict[str, Counter[str]] = defaultdict(Counter)
@@ -82,9 +72,9 @@ class DriftMonitor:
         """Count these rows, for which the model gave `assigned`."""
         self._rows += len(frame)
         self._far += int(assigned["far"].sum())
-        codes = self._model.codes_of(assigned["cluster"][assigned["far"].notna()])
-        self._segments += np.bincount(codes + 1, minlength=len(self._segments))
+        self._assigned += int(assigned["far"].notna().sum())
         variables, sides = self._read(frame), {}
+        self._wave.add(frame, assigned, variables)
         for name, values in self._reader.plain_columns(variables).items():
             column = self._columns[name]
             bins = column.bins(values)
@@ -139,15 +129,19 @@ class DriftMonitor:
         if empty:
             raise no_values_in(empty)
 
-    def _most_missing(self, column: ColumnSummary) -> _Share:
-        return _Share(column.missing + self._summary.left_out, self._summary.rows + self._summary.left_out)
+    def _most_missing(self, column: ColumnSummary) -> Share:
+        return Share(column.missing + self._summary.left_out, self._summary.rows + self._summary.left_out)
 
-    def drift(self) -> Drift:
+    def drift(self, moves: np.ndarray | None = None) -> Drift:
+        """`moves` are from `count_moves`, if IDs recur."""
         checks = {name: list(self._checks(self._columns[name])) for name in self._compared}
         risk = _RISK_OF_COLUMNS / max(1, sum(map(len, checks.values())))
 
+        def is_clear(check: _Check) -> bool:
+            return of_shares(check.bound, check.now) < risk
+
         def has_moved(check: _Check) -> bool:
-            return check.effect >= _LEAST_EFFECT and _chance(check.bound, check.now) < risk
+            return check.effect >= _LEAST_EFFECT and is_clear(check)
 
         # A column that moved by itself explains the change in how others go with it.
         moved = {name for name in checks if any(c.kind != "partner" and has_moved(c) for c in checks[name])}
@@ -156,15 +150,17 @@ class DriftMonitor:
             own = [c for c in own if c.kind != "partner" or not moved & {name, c.subject}]
             own.sort(key=lambda check: -check.effect)
             largest = {check.kind: check for check in reversed(own) if has_moved(check)}
-            changes += [(check.effect, self._change(name, check, True)) for check in largest.values()]
-            changes += [] if largest else [(own[0].effect, self._change(name, own[0], False))]
-        changes.sort(key=lambda pair: (not pair[1].has_moved, -pair[0]))
+            changes += [(check.effect, self._change(name, check, "moved")) for check in largest.values()]
+            if not largest:
+                finding: Finding = "slight" if is_clear(own[0]) else "chance"
+                changes.append((own[0].effect, self._change(name, own[0], finding)))
+        changes.sort(key=lambda pair: (pair[1].finding != "moved", -pair[0]))
         return Drift(
             rows=self._rows,
             training_rows=self._summary.rows,
-            assigned=int(self._segments.sum()),
+            assigned=self._assigned,
             far=self._far,
-            segments=self._segment_changes(),
+            clusters=self._wave.comparison(moves),
             changes=[change for _, change in changes],
             not_compared=[name for name in self._columns if name not in checks],
         )
@@ -174,20 +170,20 @@ class DriftMonitor:
         before, now = sum(column.counts), sum(counts)
         for place, edge in enumerate(column.edges or [], 1):
             yield _Check(
-                "above", edge, _Share(sum(column.counts[place:]), before), _Share(sum(counts[place:]), now)
+                "above", edge, Share(sum(column.counts[place:]), before), Share(sum(counts[place:]), now)
             )
         for level, was, count in zip(column.levels or [], column.counts, counts, strict=False):
-            yield _Check("level", level, _Share(was, before), _Share(count, now))
+            yield _Check("level", level, Share(was, before), Share(count, now))
         if column.levels is not None:
-            rare = _Share(column.counts[-1], before)
-            yield _Check("rare", None, rare, _Share(counts[-1], now), _Share(column.thin, before))
-        then = _Share(column.missing, self._summary.rows)
-        yield _Check("missing", None, then, _Share(missing, self._rows), self._most_missing(column))
+            rare = Share(column.counts[-1], before)
+            yield _Check("rare", None, rare, Share(counts[-1], now), Share(column.thin, before))
+        then = Share(column.missing, self._summary.rows)
+        yield _Check("missing", None, then, Share(missing, self._rows), self._most_missing(column))
         for partner, pair in column.partners.items():
             if (column.name, partner) in self._pairs:
-                yield _Check("partner", partner, _Share(*pair), _Share(*self._pairs[column.name, partner]))
+                yield _Check("partner", partner, Share(*pair), Share(*self._pairs[column.name, partner]))
 
-    def _change(self, name: str, check: _Check, has_moved: bool) -> ColumnChange:
+    def _change(self, name: str, check: _Check, finding: Finding) -> ColumnChange:
         commonest = self._unseen[name].most_common(_NAMES_SHOWN) if check.kind == "rare" else []
         return ColumnChange(
             column=name,
@@ -195,37 +191,9 @@ class DriftMonitor:
             subject=check.subject,
             then=check.then.value,
             now=check.now.value,
-            has_moved=has_moved,
+            finding=finding,
             unseen=[level for level, rows in commonest if self._reader.disclosure.allows(rows)],
         )
-
-    def _segment_changes(self) -> dict[str, Change]:
-        expected, found = self._model.expected, self._segments
-        assert expected is not None
-        slots = {name: code + 1 for code, name in enumerate(self._model.cluster_names)}
-        if expected[0] or found[0]:
-            slots.setdefault(str(NOISE), 0)
-        # A change shows less readily in a small segment, so that gets more of the risk.
-        needs = np.maximum(expected[list(slots.values())] / expected.sum(), _SMALL_SEGMENT) ** -2
-        portions = needs / needs.sum() if len(slots) > 2 else np.ones(len(slots))  # two are one comparison
-        changes = {}
-        for (name, slot), risk in zip(slots.items(), _RISK_OF_SEGMENTS * portions, strict=True):
-            then, now = _Share(expected[slot], expected.sum()), _Share(found[slot], found.sum())
-            low, high = sorted([then.value, now.value])
-            matters = _Check("segment", name, then, now).effect >= _LEAST_EFFECT or high >= _LEAST_RATIO * low
-            has_moved = bool(matters and _chance(then, now) < risk)
-            changes[name] = Change(then=then.value, now=now.value, has_moved=has_moved)
-        return changes
-
-
-def _chance(a: _Share, b: _Share) -> float:
-    """The two-sided p-value of the likelihood-ratio test of equal shares, corrected for continuity."""
-    total, rows = a.total + b.total, a.rows + b.rows
-    expected = [size * part / max(total, 1) for size in (a.total, b.total) for part in (rows, total - rows)]
-    excess = math.copysign(max(0, abs(a.rows - expected[0]) - 0.5), a.rows - expected[0])
-    observed = [each + sign * excess for each, sign in zip(expected, (1, -1, -1, 1), strict=True)]
-    half_statistic = sum(o * math.log(o / e) for o, e in zip(observed, expected, strict=True) if o > 0)
-    return math.erfc(max(0, half_statistic) ** 0.5)
 
 
 def no_values_in(columns: list[str]) -> InputError:

@@ -53,6 +53,12 @@ class Pipeline:
             self.monitor.refuse_empty_columns()
         return assigned if table.index is None else assigned.set_axis(table.index)
 
+    def assign_by_slices(self, source: Any) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+        """The rows of a file, DataFrame or array, each slice with what it is assigned."""
+        whole = self._read(source)
+        for table in _slices(whole, _rows_per_part(whole.frame.shape[1])):
+            yield table.frame, self._place(table.frame)
+
     def assign_in_parts(self, path: Path) -> Iterator[Part]:
         """Parquet is read as it is needed. In a log or other formats, the last line bears on the first."""
         has_a_line_per_case = not (self.model.preparation.roll_up or self.options.transpose)

@@ -5,21 +5,15 @@ from typing import Literal
 from pydantic import BaseModel
 
 from clusterreport.phrases import counted, listed
+from clusterreport.waves.comparison import NOISE_LABEL, Comparison, Shift, SizeShift
 
-NOISE_LABEL = "-1"
 _FEW_ROWS = 200
 _MOST_LISTED = 8
 
 
-class Change(BaseModel):
+class ColumnChange(Shift):
     """The share of the rows that have some property, in the training rows and in the new ones."""
 
-    then: float
-    now: float
-    has_moved: bool
-
-
-class ColumnChange(Change):
     column: str
     kind: Literal["above", "level", "rare", "missing", "partner"]
     subject: float | str | None = None  # the value, the level or the partner column
@@ -33,19 +27,18 @@ class Drift(BaseModel):
     training_rows: int
     assigned: int
     far: int
-    segments: dict[str, Change]  # by cluster
+    clusters: Comparison
     # Those that moved or, for a column where none did, the nearest to it. The largest come first.
     changes: list[ColumnChange]
     not_compared: list[str]
-    migration: dict[str, dict[str, int]] = {}  # IDs that recur, by their earlier and their present cluster
 
     @property
     def moved_columns(self) -> list[str]:
-        return list(dict.fromkeys(change.column for change in self.changes if change.has_moved))
+        return list(dict.fromkeys(change.column for change in self.changes if change.finding == "moved"))
 
     @property
-    def moved_segments(self) -> list[str]:
-        return [name for name, change in self.segments.items() if change.has_moved]
+    def moved_segments(self) -> list[SizeShift]:
+        return [size for size in self.clusters.sizes if size.finding == "moved"]
 
     @property
     def has_moved(self) -> bool:
@@ -64,7 +57,7 @@ class Drift(BaseModel):
         sentences = ["Drift found."]
         if self.moved_columns:
             sentences.append(f"Columns that moved: {listed(self.moved_columns, _MOST_LISTED)}.")
-        for name in self.moved_segments[:_MOST_LISTED]:
-            subject, change = "Noise" if name == NOISE_LABEL else f"Cluster {name}", self.segments[name]
-            sentences.append(f"{subject} went from {change.then:.1%} to {change.now:.1%}.")
+        for size in self.moved_segments[:_MOST_LISTED]:
+            subject = "Noise" if size.present == [NOISE_LABEL] else f"Cluster {size.present[0].name}"
+            sentences.append(f"{subject} went from {size.then:.1%} to {size.now:.1%}.")
         return " ".join(sentences)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from clusterreport.columns.types.base import Encoder
 from clusterreport.disclosure.control import Disclosure, rows_with
 from clusterreport.geometry.random import random_rows
 from clusterreport.preparation.dataset import Dataset
@@ -82,6 +83,7 @@ class Summary:
     columns: list[ColumnSummary]
     rows: int
     left_out: int  # further rows, which had too few values to be clustered
+    outcomes: list[Encoder] = field(default_factory=list)  # they read the target and the truths
 
     @classmethod
     def of(cls, data: Dataset, seed: int) -> "Summary":
@@ -99,15 +101,24 @@ class Summary:
         sides = [column.sides(column.bins(select(plain[column.name], rows))) for column in columns]
         if len(columns) > 1:
             _find_partners(columns, np.array(sides))
-        return cls(reader.public(), columns, len(data.rows), data.n_rows - len(data.rows))
+        outcomes = [each.for_drift(values, disclosure) for each, values, _ in data.outcomes]
+        left_out = data.n_rows - len(data.rows)
+        return cls(reader.public(), columns, len(data.rows), left_out, [each for each in outcomes if each])
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"reader": self.reader.to_dict(), "columns": list(map(asdict, self.columns))}
+        return vars(self) | {
+            "reader": self.reader.to_dict(),
+            "columns": list(map(asdict, self.columns)),
+            "outcomes": [each.to_dict() for each in self.outcomes],
+        }
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Summary":
         columns = [ColumnSummary(**each) for each in stored["columns"]]
-        return cls(Preparation.from_dict(stored["reader"]), columns, stored["rows"], stored["left_out"])
+        outcomes = list(map(Encoder.from_dict, stored.get("outcomes", [])))
+        return cls(
+            Preparation.from_dict(stored["reader"]), columns, stored["rows"], stored["left_out"], outcomes
+        )
 
 
 def alike(sides: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+import numpy as np
 import pandas as pd
 
 from clusterreport.assigning.drift import FEWEST_EMPTY_ROWS, DriftMonitor, no_values_in
@@ -18,14 +19,15 @@ from clusterreport.bundle.inputs import find_data
 from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manifest
 from clusterreport.bundle.model_file import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.bundle.transitions import Transitions
+from clusterreport.bundle.transitions import EarlierIds, id_column, identifies
 from clusterreport.cases.reading import read_cases
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
-from clusterreport.values.names import find, suggests
 from clusterreport.values.variables import is_missing
+from clusterreport.waves.comparison import count_moves
+from clusterreport.waves.summary import ABSENT
 
 _CSV_SUFFIXES = ("", ".csv", ".txt")
 _LAYOUT_FLAGS = (None, "--sheet", "--header", "--keep-lines", *ROLL_UP_FLAGS)
@@ -49,8 +51,9 @@ def assign_file(
     manifest, rules = read_manifest(bundle), StoredRules.read(bundle)
     model, note, training = rule_of(bundle, manifest, rules, data, portable)
     result = Assigned(notes=[note] if note else [])
-    monitor = None if rules.summary is None else DriftMonitor(rules.summary, model)
-    transitions, filled = None, set()
+    monitor = None if rules.summary is None else DriftMonitor(rules.summary, model, rules.wave)
+    earlier, filled, k = None, set(), len(model.cluster_names)
+    moves = np.zeros((k + 2, k + 2), dtype=int)
     with computing(None):
         known = _training_labels(bundle, model, training)
         del training
@@ -60,7 +63,7 @@ def assign_file(
         )
         for part in pipeline.assign_in_parts(new.expanduser()):
             frame, assigned, is_first = part.table.frame, part.assigned, not part.start
-            ids = _ids(manifest, frame)
+            ids = id_column(manifest, frame)
             key = row_keys(ids, len(frame)) + part.start if ids is None else ids
             table = side_by_side(key, [column for _, column in assigned.round(_DECIMALS).items()])
             write_csv(table, target, header=is_first)
@@ -71,22 +74,23 @@ def assign_file(
             if monitor is None:
                 filled |= _filled_columns(model, frame)
                 continue
-            if ids is None or "row" in suggests(str(ids.name)):  # a row number says nothing of who it is
+            if ids is None or not identifies(ids):
                 continue
-            if is_first and _has_labels(bundle, manifest):
-                transitions = Transitions(bundle / LABELS, model)
-            if transitions:
-                transitions.add(ids, assigned)
+            if is_first and has_labels(bundle, manifest):
+                earlier = EarlierIds(bundle, model.codes_of)
+            if earlier:
+                now = np.where(assigned["far"].isna(), ABSENT, model.codes_of(assigned["cluster"]))
+                moves += count_moves(earlier.look_up(ids), k, now, k)
     if monitor is None:
         empty = [each.name for each in model.preparation.encoders if each.name not in filled]
         if empty and result.rows >= FEWEST_EMPTY_ROWS:
             raise no_values_in(empty)
         result.notes.append(_NO_SUMMARY)
     else:
-        moves = transitions.table if transitions else {}
-        result.drift = monitor.drift().model_copy(
-            update={"source": new.absolute().name, "rule": note, "migration": moves}
-        )
+        if earlier:
+            moves[:-1, -1] += earlier.left(k)
+        drift = monitor.drift(moves if moves[:-1, :-1].any() else None)
+        result.drift = drift.model_copy(update={"source": new.absolute().name, "rule": note})
     result.notes = list(dict.fromkeys(result.notes))
     return result
 
@@ -139,7 +143,7 @@ def rule_of(
         model = rules.portable if model.needs_training_rows else model
         remedy = "For the clustering's own answer, give the data with --data FILE."
         return Assigner(model, f"The original data was not found. {rule_note(model)} {remedy}")
-    if not _has_labels(bundle, manifest):
+    if not has_labels(bundle, manifest):
         if not model.needs_training_rows:
             return Assigner(model, f"{LABELS} was edited or removed. {rule_note(model)}")
         raise InputError(
@@ -173,15 +177,10 @@ def _training_labels(bundle: Path, model: Model, training: pd.DataFrame | None) 
     return TrainingLabels(model, features, model.codes_of(clusters)[usable])
 
 
-def _has_labels(bundle: Path, manifest: Manifest) -> bool:
+def has_labels(bundle: Path, manifest: Manifest) -> bool:
     return (bundle / LABELS).is_file() and hash_file(bundle / LABELS) == manifest.files[LABELS]
 
 
 def _filled_columns(model: Model, frame: pd.DataFrame) -> set[str]:
     variables = {} if model.preparation.is_matrix else model.preparation.read(frame)
     return {name for name, values in variables.items() if not is_missing(values).all()}
-
-
-def _ids(manifest: Manifest, frame: pd.DataFrame) -> pd.Series | None:
-    name = next((find(name, frame.columns) for name, role in manifest.columns.items() if role == "id"), None)
-    return None if name is None else frame[name].convert_dtypes()

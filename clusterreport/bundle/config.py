@@ -6,13 +6,14 @@ from typing import Any
 
 import yaml
 
-from clusterreport.bundle.manifest import CONFIG, MANIFEST, TEMPLATE, Input, digest
+from clusterreport.bundle.manifest import CONFIG, EARLIER, MANIFEST, TEMPLATE, Input, digest
 from clusterreport.errors import InputError
+from clusterreport.files import hash_file
 from clusterreport.options import KNOWN_OPTIONS, NAME_ORIGIN, Options, names_a_file
 from clusterreport.version import __version__
 
 SIDE_FILES = ("labels_file", "known_file", "region_distances", "notebook")
-_PATHS = ("out", "names_from", *SIDE_FILES)
+_PATHS = ("out", "like", "names_from", *SIDE_FILES)
 UNRECORDED = "unrecorded"  # the clusters' checksum in a config of format 1 or 2
 _ONLY_BUNDLES_SET_ALL = {"estimators", "out", "jobs", "standardiser"}
 _BEFORE_ROLL_UPS = {"per": "none"}  # what a config of format 1 or 2 means by not having this option
@@ -32,11 +33,17 @@ def side_files(options: Options) -> dict[str, Path]:
 def portable(options: Options) -> Options:
     """The options as a bundle records them, with nothing that belongs to this machine."""
     places = {role: place_in_bundle(role, path.name) for role, path in side_files(options).items()}
+    if options.like:
+        places["like"] = EARLIER
     return options.model_copy(update={**places, "out": None, "jobs": None, "names_from": None})
 
 
 def fingerprint(options: Options, data: Input, side_hashes: Mapping[str, str]) -> str:
     """Equal for two runs that would write the same bundle."""
+    if options.like:
+        like = Path(options.like).expanduser()
+        followed = like / MANIFEST if like.is_dir() else like
+        side_hashes = {**side_hashes, "like": hash_file(followed) if followed.is_file() else ""}
     return digest([__version__, portable(options).model_dump(), data.model_dump(), side_hashes])
 
 
@@ -127,6 +134,9 @@ def override(base: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, 
         replaced = replaced | set(KNOWN_OPTIONS)
     if base.get("choose") and any(map(stronger.get, KNOWN_OPTIONS)):
         replaced = replaced | {"choose", "edit", "names"}
+    if stronger.get("like") and "clusters_checksum" in base:  # a bundle's steering comes with its clusters
+        is_in_a_column = base.get("known") and not base.get("known_file")
+        replaced = replaced | {"choose", *([] if is_in_a_column else KNOWN_OPTIONS)}
     kept = {name: value for name, value in base.items() if name not in replaced | stronger.keys()}
     if stronger.keys() & {"edit", "names"} and not refers_to_clusters(kept):
         replaced = replaced | set(NAME_ORIGIN)

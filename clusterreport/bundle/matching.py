@@ -7,23 +7,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clusterreport.assigning.pipeline import Pipeline
-from clusterreport.bundle.assign import rule_of
 from clusterreport.bundle.config import UNRECORDED
-from clusterreport.bundle.manifest import LABELS, EditRecord, Manifest, read_manifest
-from clusterreport.bundle.model_file import StoredRules
-from clusterreport.bundle.tables import read_csv
+from clusterreport.bundle.earlier import read_earlier
+from clusterreport.bundle.manifest import EditRecord, Manifest, read_manifest
 from clusterreport.edit_syntax import Edit, edit_text
 from clusterreport.errors import InputError
 from clusterreport.geometry.threads import computing
-from clusterreport.options import Options
+from clusterreport.options import NAME_ORIGIN, Options
 from clusterreport.phrases import listed
 from clusterreport.progress import LOGGER
 from clusterreport.study_view import StudyView
-from clusterreport.values.labeling import NOISE
+from clusterreport.waves.earlier import Earlier
 
-# Hennig (2007) trusts no cluster below this Jaccard overlap. Above a half, none can have two matches.
-_LEAST_OVERLAP = 0.6
 _START_ANEW = 'To start anew, give --names "" or new names, or set clusters_checksum to null.'
 _START_UNEDITED = 'To start anew, give --edit "" --names "", or set clusters_checksum to null.'
 
@@ -36,44 +31,39 @@ def clusters_checksum(study: StudyView) -> str | None:
     return hashlib.sha256(study.data.sha256.encode() + codes.tobytes()).hexdigest()
 
 
-def overlaps(study: StudyView, bundle: Path) -> pd.DataFrame:
-    """The Jaccard overlap of each of the bundle's clusters (rows) with each featured one (columns).
-
-    The bundle's go by their number, whatever their name. Its rule places the study's rows, unless those are
-    its own. A row that is far from all of its clusters is in none.
-    """
-    return _jaccard(_shared_rows(study, _earlier_clusters(study, bundle)))
-
-
-def _earlier_clusters(study: StudyView, bundle: Path) -> pd.Categorical:
-    """Each clustered row's number in the bundle, or none. The categories are all of its clusters."""
-    manifest, labels = read_manifest(bundle), read_csv(bundle / LABELS)
-    if not (labels["cluster"] != "").any():
-        raise InputError(f"'{bundle}' has no chosen clusters.")
-    numbers = labels[_column_of_numbers(manifest)]
-    earlier = numbers
-    if manifest.data.sha256 != study.data.sha256 or len(labels) != study.data.n_rows:
-        number_of = dict(zip(labels["cluster"], numbers, strict=True))
-        earlier = _placed_by_rule(study, bundle, manifest).map(number_of).fillna("")
-    clusters = [number for number in numbers.unique() if number not in ("", str(NOISE))]
-    return pd.Categorical(earlier.where(earlier.isin(clusters)).to_numpy()[study.data.rows], clusters)
+def matches(study: StudyView, earlier: Earlier) -> dict[str, str]:
+    """By earlier cluster's number, the featured one that is the same."""
+    found = earlier.lineage(study.featured).matches
+    return {
+        earlier.wave.clusters[then].number: study.featured.cluster_names[now] for then, now in found.items()
+    }
 
 
-def _shared_rows(study: StudyView, earlier: pd.Categorical) -> pd.DataFrame:
+def _shared_rows(study: StudyView, earlier: Earlier) -> pd.DataFrame:
     """By earlier and featured cluster. The first row and the first column are for rows in none."""
-    counts = np.zeros((len(earlier.categories) + 1, study.featured.k + 1))
-    np.add.at(counts, (earlier.codes.astype(int) + 1, study.clusters.codes + 1), 1)
-    return pd.DataFrame(counts, ["", *earlier.categories], ["", *study.featured.cluster_names])
+    counts = np.roll(earlier.lineage(study.featured).shared, 1, axis=(0, 1))
+    numbers = [cluster.number for cluster in earlier.wave.clusters]
+    return pd.DataFrame(counts, ["", *numbers], ["", *study.featured.cluster_names])
 
 
-def _jaccard(shared: pd.DataFrame) -> pd.DataFrame:
-    either = shared.sum(axis=1).to_numpy()[:, None] + shared.sum(axis=0).to_numpy() - shared
-    return (shared / either.clip(lower=1)).iloc[1:, 1:]
+def without_inherited(study: StudyView, options: Options) -> Options:
+    """If the config is that of the wave which is followed, its edits and names have come with the clusters.
 
-
-def matches(overlap: pd.DataFrame) -> dict[str, str]:
-    """By earlier cluster, the present one that is the same. One that split, merged or went has none."""
-    return overlap.idxmax(axis=1)[overlap.max(axis=1) >= _LEAST_OVERLAP].to_dict()
+    So have the numbers, and whatever was added to the config needs no matching.
+    """
+    earlier = study.analysis.earlier
+    if (
+        earlier is None
+        or study.followed is None
+        or options.clusters_checksum != (earlier.checksum or UNRECORDED)
+    ):
+        return options
+    done = len(earlier.edits) if options.edit[: len(earlier.edits)] == earlier.edits else 0
+    had = {cluster.number: cluster.name for cluster in earlier.wave.clusters}
+    names = {number: name for number, name in options.names.items() if had.get(number) != name}
+    return options.model_copy(
+        update={"edit": options.edit[done:], "names": names, **dict.fromkeys(NAME_ORIGIN)}
+    )
 
 
 def follow_names(study: StudyView, options: Options) -> dict[str, str]:
@@ -85,7 +75,7 @@ def follow_names(study: StudyView, options: Options) -> dict[str, str]:
     ):
         return options.names
     bundle, manifest, earlier = _origin(study, options, "names", _START_ANEW)
-    found = matches(_jaccard(_shared_rows(study, earlier)))
+    found = matches(study, earlier)
     if lost := [name for number, name in options.names.items() if number not in found]:
         other = _other_candidate(study, manifest)
         raise InputError(
@@ -116,7 +106,7 @@ def follow_edits(study: StudyView, options: Options) -> list[Edit]:
         if (edit := _on_matching_clusters(record, _shared_rows(study.edited(edits), earlier))) is None:
             raise InputError(f"{refusal} No clusters here match those of {edit_text(record.edit)}.{remedy}")
         edits.append(edit)
-    found = matches(_jaccard(_shared_rows(study.edited(edits), earlier)))
+    found = matches(study.edited(edits), earlier)
     further = options.edit[len(stored) :]
     for record in manifest.edits:
         if not found.keys() >= set(record.clusters):
@@ -145,9 +135,7 @@ def _is_for_this_run(options: Options) -> bool:
     return options.clusters_checksum is None and options.names_from is None
 
 
-def _origin(
-    study: StudyView, options: Options, what: str, remedy: str
-) -> tuple[Path, Manifest, pd.Categorical]:
+def _origin(study: StudyView, options: Options, what: str, remedy: str) -> tuple[Path, Manifest, Earlier]:
     """The bundle whose clusters the config speaks of, and the study's rows in those."""
     if options.names_from is None:
         raise InputError(
@@ -160,7 +148,8 @@ def _origin(
         manifest = read_manifest(bundle)
         if options.clusters_checksum not in (None, manifest.clusters_checksum or UNRECORDED):
             raise InputError("That folder now holds another run's bundle.")
-        return bundle, manifest, _earlier_clusters(study, bundle)
+        with computing(options.jobs):
+            return bundle, manifest, read_earlier(bundle, study.analysis.source, study.data, options)
     except InputError as error:
         raise InputError(f"The {what} cannot follow the clusters of '{bundle}'. {error} {remedy}") from None
 
@@ -172,17 +161,3 @@ def _other_candidate(study: StudyView, manifest: Manifest) -> str:
         if earlier == study.featured.original.name
         else f" That run used {earlier}: try --choose {earlier}."
     )
-
-
-def _column_of_numbers(manifest: Manifest) -> str:
-    return "cluster_" if manifest.verdict.chosen == "cluster" else str(manifest.verdict.chosen)
-
-
-def _placed_by_rule(study: StudyView, bundle: Path, manifest: Manifest) -> pd.Series:
-    """The bundle's name for the cluster of each of the study's rows, and blank for one that is far."""
-    model = rule_of(bundle, manifest, StoredRules.read(bundle)).model
-    with computing(study.options.jobs):
-        assigned = Pipeline(model, study.options, study.data.name).assign(study.analysis.source)
-    if len(assigned) != study.data.n_rows:
-        raise InputError("Its rule reads another number of rows from the data.")
-    return assigned["cluster"].astype("string").mask(assigned["far"].fillna(True), "").reset_index(drop=True)

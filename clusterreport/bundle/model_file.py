@@ -1,4 +1,4 @@
-"""model.json: the chosen clustering's rule, its portable rule, and the summary that drift is judged by."""
+"""model.json: the chosen clustering's rule, its portable rule, and what later rows are compared with."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from clusterreport.bundle.upgrade import upgrade_model
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.phrases import counted
+from clusterreport.waves.summary import Wave
 
 if TYPE_CHECKING:
     from clusterreport.study_view import StudyView
@@ -29,7 +30,8 @@ def rules_as_stored(study: "StudyView") -> dict[str, Any] | None:
         portable: Any = None if study.chosen.portable is model else study.chosen.portable.to_dict()
     except InputError as error:
         portable = str(error)
-    return model.to_dict() | {"portable": portable, "summary": study.analysis.summary.to_dict()}
+    summary, wave = study.analysis.summary.to_dict(), study.wave.public(study.data.disclosure).model_dump()
+    return model.to_dict() | {"portable": portable, "summary": summary, "wave": wave}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class StoredRules:
     model: Model
     stand_in: Model | str | None  # or why there is none
     summary: Summary | None  # format 1 has none
+    wave: Wave | None  # formats 1 and 2 have none
 
     @classmethod
     def read(cls, bundle: Path) -> "StoredRules":
@@ -55,6 +58,7 @@ class StoredRules:
                 model,
                 Model.from_dict(portable) if isinstance(portable, dict) else portable,
                 Summary.from_dict(stored["summary"]) if "summary" in stored else None,
+                Wave.model_validate(stored["wave"]) if "wave" in stored else None,
             )
         except (KeyError, TypeError, ValueError, AttributeError):
             raise InputError(f"'{bundle / MODEL}' is damaged. Get the bundle again.") from None

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from clusterreport.bundle.benchmark import method_records, truth_agreement
+from clusterreport.bundle.earlier import write_earlier
 from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, EditRecord, Findings, Input, VerdictRecord
 from clusterreport.bundle.matching import clusters_checksum
 from clusterreport.bundle.model_file import rules_as_stored
@@ -21,10 +22,12 @@ from clusterreport.version import __version__
 
 
 def write_results(study: StudyView, folder: Path) -> None:
-    """Write scores.csv, labels.csv and model.json."""
+    """Write scores.csv, labels.csv, model.json and, after an earlier wave, earlier.json."""
     with csv_file(folder / SCORES) as scores, csv_file(folder / LABELS) as labels:
         write_csv(study.scores.rename_axis("candidate").reset_index(), scores)
         write_csv(_labels(study), labels)
+    if study.analysis.earlier:
+        write_earlier(study.analysis.earlier, folder)
     model = rules_as_stored(study)
     (folder / MODEL).write_text(json.dumps(model, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -58,6 +61,8 @@ def _labels(study: StudyView) -> pd.DataFrame:
     cluster = pd.Series("", index=range(data.n_rows)) if chosen is None else chosen.labels
     names = dict.fromkeys([*study.verdict.finalists, *(c.name for c in (study.start, chosen) if c)])
     columns = [cluster.rename("cluster"), *(numbered[name].labels for name in names)]
+    if (earlier := study.earlier_labels) is not None:
+        columns.append(earlier)
     return side_by_side(row_keys(data.ids, data.n_rows), columns)
 
 

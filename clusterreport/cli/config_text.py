@@ -24,7 +24,8 @@ _QUESTIONNAIRE = (
 def config_text(data: Dataset, options: Options, path: Path) -> str:
     """What was given as flags is set; the rest is commented out at its default or detected value."""
     given = options.model_dump(exclude_defaults=True)
-    given |= {role: os.path.relpath(file, path.parent) for role, file in side_files(options).items()}
+    files = side_files(options) | ({"like": Path(options.like)} if options.like else {})
+    given |= {role: os.path.relpath(file, path.parent) for role, file in files.items()}
     detected: dict[str, Any] = {
         "truth": list(data.truths),
         "id": None if data.ids is None else data.ids.name,

@@ -23,12 +23,13 @@ _GROUP_STARTS = {
     "out": "output",
 }
 CONFIG_ONLY = {"aggregates", "estimators", "answers", "known_rows", "known_checksum", *NAME_ORIGIN}
-_NOT_FOR_SCORE = {"k", "methods", *KNOWN_OPTIONS, *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
+_NOT_FOR_SCORE = {"k", "methods", "like", *KNOWN_OPTIONS, *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
 _VALUE_NAMES = {
     "K": "k",
     "FILE": "labels_file known_file region_distances notebook",
     "COL|FILE": "known",
     "DIR": "out",
+    "BUNDLE": "like",
     "COL": "target id row_weight",
     "COL,...": "labels truth use describe ignore categorical numeric ordinal",
     "COL|none": "per time order",

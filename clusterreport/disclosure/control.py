@@ -113,6 +113,31 @@ class Disclosure:
         is_dominated = sizes[: self.min_count - 1].sum() > _DOMINANT * sizes.sum()
         return np.nan if is_dominated else exact, ""
 
+    def coarse_means(
+        self, means: np.ndarray, spreads: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Means, their standard deviations and their largest errors, for setting beside another wave's.
+
+        Two exact means would give the values of the few rows that only one of them has. So each is rounded
+        to the step by which `min_count` rows move it, if each moves by a standard deviation.
+        """
+        if self.is_exact:
+            return means, spreads, np.zeros_like(means)
+        spreads = np.vectorize(self.distance, otypes=[float])(spreads)
+        steps = self.min_count * spreads / rows
+        rounded = np.where(steps > 0, steps * np.round(means / np.where(steps > 0, steps, 1)), means)
+        return np.where(self.allows(rows), rounded, np.nan), spreads, steps / 2
+
+    def coarse_counts(self, counts: np.ndarray) -> tuple[np.ndarray, int]:
+        """A table whose sums in both directions are known, and the step to which it was rounded.
+
+        If any count is of a few rows, it cannot be told from 0, and all others are rounded.
+        """
+        if not self.is_few(counts).any():
+            return counts, 1
+        step = self.min_count
+        return np.where(self.allows(counts), (counts + step // 2) // step * step, 0), step
+
     def reach(self, value: float, ordered: np.ndarray) -> float:
         """How far from `value` one must go to meet enough rows."""
         place = ordered.searchsorted(value)

@@ -132,7 +132,8 @@ class Splits(Rule):
     codes: np.ndarray | None = None  # of the leaves, if not their numbers
 
     def renumbered(self, order: np.ndarray) -> Rule:
-        return Splits(self.parents, self.normals, self.offsets, np.argsort(order))
+        recode = np.argsort(order)
+        return replace(self, codes=recode if self.codes is None else recode[self.codes])
 
     def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
         labels = np.zeros(len(features), dtype=int)

@@ -193,6 +193,19 @@ class Model:
             far[part] = (euclidean(self.centres, features[part]) > self.reach[:, None]).all(axis=0)
         return far
 
+    def is_unusual(self, frame: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
+        """Whether each row is farther from the centre of its cluster than 99% of the clustered rows were."""
+        model, found = self, np.zeros(len(frame), dtype=bool)
+        if self.centres is None and self.fitted is not None:
+            model = self.with_centres(self.fitted.space.features, self.fitted.labels)
+        if model.centres is None or model.reach is None or len(model.centres) < len(self.cluster_names):
+            return found
+        features, usable = self.preparation.transform(frame)
+        own = codes[usable].clip(0)
+        distances = np.linalg.norm(features - model.centres[own], axis=1)
+        found[usable] = _FAR_FROM_CENTRE * distances > model.reach[own] * (1 + 1e-6) + 1e-9
+        return found
+
     def to_dict(self) -> dict[str, Any]:
         arrays, rule = {name: getattr(self, name) for name in _ARRAYS}, self.rule.to_dict()
         if self.has_private_centres:

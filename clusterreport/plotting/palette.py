@@ -1,5 +1,7 @@
 """Colours and markers. A cluster's style is a number; -1 is noise."""
 
+from clusterreport.catalog.limits import COLOURS
+
 INK, MUTED, GRID, FAINT, ACCENT = "#1d2733", "#5d6875", "#e4e8ec", "#c3cad2", "#1f5f8f"
 
 # From Okabe and Ito's and Paul Tol's colour-blind safe palettes. Ten colours and seven markers give
@@ -22,7 +24,7 @@ def heat(strength: float) -> str:
 
 
 def colour(style: int) -> str:
-    return "#a3abb5" if style < 0 else _COLOURS[style % len(_COLOURS)]
+    return "#a3abb5" if style < 0 else _COLOURS[style % COLOURS]
 
 
 def marker(style: int) -> str:

@@ -12,7 +12,7 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.answer_scales import AnswerScale
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Column, Roles
-from clusterreport.columns.types.base import TypedColumn
+from clusterreport.columns.types.base import Encoder, TypedColumn, encoder_class
 from clusterreport.columns.types.recognition import Recognised, read_recognised, recognise
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
@@ -60,6 +60,7 @@ class Dataset:
     scales: dict[str, AnswerScale] = field(default_factory=dict)  # `values` has their points
     off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
     typed: list[TypedColumn] = field(default_factory=list)  # `values` has their plain columns
+    outcomes: list[TypedColumn] = field(default_factory=list)  # the target and the truths
 
     @property
     def changes(self) -> list[Decision]:
@@ -234,6 +235,11 @@ def _assemble(
         preparation=preparation,
         decisions=table.decisions + roles.decisions,
         disclosure=Disclosure(roles.options.min_count),
+        outcomes=[
+            TypedColumn(_reader(roles, name), kept[name], False)
+            for name in [*target, *roles.named("truth")]
+            if name in shown
+        ],
         labels=_labels(table, [name for name in table.frame if name in kept]),
         scales={name: reading.scale for name, reading in roles.questions.readings.items() if name in shown},
         off_scale={
@@ -242,6 +248,11 @@ def _assemble(
             if name in shown
         },
     )
+
+
+def _reader(roles: Roles, name: str) -> Encoder:
+    tag = "categorical" if isinstance(roles.variables[name], Labeling) else "numeric"
+    return encoder_class(tag).from_roles(name, roles).with_missing_codes(roles.codes.for_new_rows([name]))
 
 
 def _labels(table: Table, names: list[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from clusterreport.assets import NOTEBOOKS
 from clusterreport.bundle.config import fingerprint, place_in_bundle, portable, write_config
 from clusterreport.bundle.manifest import (
     CONFIG,
+    EARLIER,
     LABELS,
     MANIFEST,
     MODEL,
@@ -77,6 +78,8 @@ def assemble(
     write_config(options, scratch / CONFIG)
     reports = [writer.file for writer in writers_for(options.formats)]
     files = {name: scratch / name for name in (NOTEBOOK, *reports, SCORES, LABELS, MODEL, CONFIG)}
+    if (scratch / EARLIER).is_file():
+        files[EARLIER] = scratch / EARLIER
     side_files = {role: Input(name=inputs[role].name, sha256=sha256) for role, sha256 in side_hashes.items()}
     if options.notebook is not None:
         files[TEMPLATE] = scratch / TEMPLATE
@@ -125,8 +128,16 @@ def _run(
         handover.write_bytes(pickle.dumps(source, protocol=5))
         first = f"data = _inside.receive({str(handover)!r})"
     last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {options.formats!r})"
-    parameters = _parameters(options, {role: str(path) for role, path in files.items()})
+    paths = files | ({"like": _followed(options)} if options.like else {})
+    parameters = _parameters(options, {role: str(path) for role, path in paths.items()})
     return execute(template, parameters, kernel, scratch, first=first, last=last)
+
+
+def _followed(options: Options) -> Path:
+    """A command that replaces the bundle which it follows compares with the same wave if it is run again."""
+    like = Path(str(options.like)).expanduser().absolute()
+    is_replaced = options.out is not None and Path(options.out).expanduser().resolve() == like.resolve()
+    return like / EARLIER if is_replaced and (like / EARLIER).is_file() else like
 
 
 def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]) -> None:

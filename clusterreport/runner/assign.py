@@ -55,7 +55,7 @@ def _render(drift: Drift, scratch: Path) -> None:
         from clusterreport.runner.notebook import execute, make_portable, read_template
         from clusterreport.writers.render import render
 
-        parameters = {"found": drift.model_dump()}
+        parameters = {"found": drift.model_dump(mode="json")}
         notebook = execute(read_template(NOTEBOOKS / "drift.ipynb"), parameters, kernel, scratch).notebook
     make_portable(notebook, parameters, "", {})
     render(notebook, f"Drift in {drift.source}", ["html"], scratch / "drift.ipynb")

@@ -116,6 +116,7 @@ def _entry(outcome: JobResult) -> BatchEntry:
     else:
         # The summary is passed on, so its message keeps no path and no traceback.
         entry.error = str(outcome.error).partition("\n")[0]
-        for path in (job.source, job.folder, *side_files(job.options).values()):
+        like = [Path(job.options.like)] if job.options.like else []
+        for path in (job.source, job.folder, *like, *side_files(job.options).values()):
             entry.error = entry.error.replace(str(path.absolute()), path.name).replace(str(path), path.name)
     return entry

@@ -1,7 +1,7 @@
 """Data and options in, a bundle out."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -57,14 +57,14 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     >>> cr.report("penguins.csv", k="2-5", formats="html")
     >>> cr.report(study.choose("ward-4", names={1: "Loyal"}), out="reports/segments")
     """
-    with interruptible(), Kernel() as kernel:
+    with interruptible(), Kernel() as kernel, TemporaryDirectory(prefix="clusterreport-") as scratch:
         kernel.start(*_PRELOADED)
         from clusterreport.steering.answers import with_known_rows
         from clusterreport.study import Study
         from clusterreport.user_labels.vectors import attach_vectors
 
         if isinstance(data, Study):
-            data, options = _as_command(data, options)
+            data, options = _as_command(data, options, Path(scratch))
             out = out or options["out"]
         if isinstance(data, str | os.PathLike):
             data = Path(data)
@@ -76,7 +76,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     return published.folder
 
 
-def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _as_command(study: "Study", given: dict[str, Any], scratch: Path) -> tuple[Any, dict[str, Any]]:
     """The data and options that make this study."""
     side_files = {role: path for role, (path, _) in study.analysis.side_files.items()}
     values = dict(study.options) | side_files
@@ -87,6 +87,10 @@ def _as_command(study: "Study", given: dict[str, Any]) -> tuple[Any, dict[str, A
                 f"{'study.choose' if name in (*CHOICE_OPTIONS, 'known') else 'cr.analyze'} first."
             )
     study.analysis.check_inputs()
+    if earlier := study.analysis.earlier:  # its bundle may have gone since
+        from clusterreport.bundle.earlier import write_earlier
+
+        values["like"] = write_earlier(replace(earlier, data_sha256=None), scratch)
     return study.analysis.source, values | given
 
 
@@ -106,7 +110,9 @@ def publish(source: Any, options: Options, kernel: Kernel) -> Published:
     check_bundle_target(folder)
     with TemporaryDirectory(prefix="clusterreport-") as scratch:
         with keeping_failed_notebook(folder):
-            files, notes = build(source, options, kernel, Path(scratch))
+            files, notes = build(
+                source, options.model_copy(update={"out": str(folder)}), kernel, Path(scratch)
+            )
         return deliver(files, notes, folder, input_files(source, options))
 
 

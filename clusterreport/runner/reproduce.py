@@ -7,7 +7,7 @@ from typing import Any
 
 from clusterreport.bundle.config import SIDE_FILES, bundle_options
 from clusterreport.bundle.inputs import find_data, find_file
-from clusterreport.bundle.manifest import FORMAT, read_manifest
+from clusterreport.bundle.manifest import EARLIER, FORMAT, read_manifest
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.report import build
@@ -30,6 +30,7 @@ def reproduce(
     paths = dict.fromkeys(SIDE_FILES) | {
         role: find_file(bundle, role, wanted, given.get(role)) for role, wanted in manifest.side_files.items()
     }
+    paths["like"] = bundle / EARLIER if EARLIER in manifest.files else None
     # Clusters that changed are a difference to report, and no reason to stop.
     options = bundle_options(
         bundle, **paths, jobs=jobs, formats=[], include_data=False, clusters_checksum=None

@@ -15,11 +15,13 @@ from clusterreport.sections.pictures.section import pictures_section
 from clusterreport.sections.prediction import prediction_section
 from clusterreport.sections.quality import quality_section
 from clusterreport.sections.steering.section import steering_section
+from clusterreport.sections.waves import wave_section
 from clusterreport.study_view import StudyView
 
 __all__ = [  # noqa: RUF022
-    "stylesheet", "the_verdict", "the_clusters", "the_steering", "quality_profiles", "how_many_clusters",
-    "the_pictures", "the_agreement", "the_prediction", "data_and_method", "the_appendix",
+    "stylesheet", "the_verdict", "the_clusters", "the_changes", "the_steering", "quality_profiles",
+    "how_many_clusters", "the_pictures", "the_agreement", "the_prediction", "data_and_method",
+    "the_appendix",
 ]  # fmt: skip
 
 
@@ -34,6 +36,7 @@ def _of_study(section: Callable[[StudyView], Section]) -> Callable[[_Study], Sec
 
 the_verdict = _of_study(verdict_section)
 the_clusters = _of_study(clusters_section)
+the_changes = _of_study(wave_section)
 the_steering = _of_study(steering_section)
 quality_profiles = _of_study(quality_section)
 how_many_clusters = _of_study(how_many_section)

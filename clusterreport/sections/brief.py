@@ -32,6 +32,7 @@ from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, 
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.steering import known_rows
 from clusterreport.sections.steering.edits import in_plain_words
+from clusterreport.sections.steering.wave import what_changed
 from clusterreport.sections.wording.cluster_names import (
     across,
     cluster_label,
@@ -132,6 +133,9 @@ def _summary(study: StudyView, cases: str) -> list[Any]:
             on_marks(study, cards, rows=cases),
             on_weights(study),
         ),
+        paragraph(strong("Since the earlier wave. "), " ".join(changed))
+        if (changed := what_changed(study))
+        else None,
         _comparison(study, cases) if k <= MOST_CLUSTERS_LISTED else None,
     ]
 
@@ -316,6 +320,11 @@ def _closing_note(study: StudyView) -> Any:
     if featured.kind != "user":
         source = featured.source + (f" on {counted(columns, 'column')}" if columns else "")
     chooser = " by the analyst" if featured.name != study.verdict.recommended else ""
+    if study.followed and study.followed.candidate is featured and chooser:
+        chooser = " to follow the earlier wave"
+        source = (
+            f"The {noun(study)}s follow those of the earlier wave" if featured.kind == "derived" else source
+        )
     was_compared = compared > 1 and featured.kind != "derived"
     return footnote(
         strong("Method:"),

@@ -21,6 +21,7 @@ from clusterreport.sections.clusters.solutions import header_of, on_solutions, s
 from clusterreport.sections.method.section import role_name
 from clusterreport.sections.page_one.outcomes import outcomes
 from clusterreport.sections.steering import edits, known_rows
+from clusterreport.sections.waves import change_sheets
 from clusterreport.sections.wording.candidates import ineligibility, standing_of
 from clusterreport.sections.wording.cluster_names import cluster_title, noun, sampled, short_name
 from clusterreport.sections.wording.sentences import capitalised
@@ -36,6 +37,7 @@ def the_sheets(study: StudyView) -> dict[str, Exhibit]:
         "Index": Exhibit(_index(study)),
         "Significance": Exhibit(_significance(study)),
         "Rules": clusters_section(study)["rules"],
+        **change_sheets(study.comparison),
         "Solutions": Exhibit(_solutions(study)),
         "Edits": Exhibit(edits.sheet(study)),
         "Candidates": Exhibit(_candidates(study)),

@@ -21,6 +21,8 @@ from clusterreport.steering.parts import Parts, find_parts
 from clusterreport.steering.replay import replay_merge, replay_split
 from clusterreport.steering.step import Step, derive
 from clusterreport.values.labeling import NOISE
+from clusterreport.waves.numbering import inherited_names, unused_styles
+from clusterreport.waves.summary import Wave
 
 _MOST_LISTED = 15
 
@@ -65,6 +67,12 @@ def descendants(steps: list[EditStep]) -> list[list[str]]:
 
 
 def apply_edit(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit, aim: Aim) -> EditStep:
+    if analysis.earlier:
+        numbers = {name: own for own, name in inherited_names(parent, analysis.earlier).items()}
+        if "merge" in edit:
+            edit = {"merge": [numbers.get(cluster, cluster) for cluster in edit["merge"]]}
+        else:
+            edit = edit | {"split": numbers.get(edit["split"], edit["split"])}
     if "merge" in edit:
         return _merge(analysis, earlier, parent, edit)
     return _split(analysis, earlier, parent, edit, aim)
@@ -114,12 +122,14 @@ def _split(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit,
         raise InputError(
             f"This split would give over {MAX_K} clusters. Give a smaller k, or merge some first."
         )
+    wave = analysis.earlier.wave if analysis.earlier else None
     after = [code, *range(parent.k, parent.k + added)]
     codes = parent.codes.copy()
     codes[is_member] = np.array(after)[parts.codes]
-    names, (own_name, *new_names) = list(parent.cluster_names), _part_names(parent, code, added)
+    names, (own_name, *new_names) = list(parent.cluster_names), _part_names(parent, code, added, wave)
     names[code] = own_name
-    unused = 1 + max(style for each in _lineage(parent) for style in each.styles)
+    used = max(style for each in _lineage(parent) for style in each.styles)
+    styles = unused_styles(wave, added, used) if wave else range(used + 1, used + 1 + added)
     view, rule = split_rule(parent, code, parts.codes, analysis.evidence)
     if rule.needs_rows and not np.isin(after, codes[view.sample]).all():
         raise InputError(
@@ -135,17 +145,18 @@ def _split(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit,
         codes=codes,
         rule=rule,
         refit=partial(replay_split, parent, code, parts.candidate) if can_refit else None,
-        styles=(*parent.styles, *range(unused, unused + added)),
+        styles=(*parent.styles, *styles),
     )
     return EditStep(evidence, edit, parent, earlier, [code], after, parts)
 
 
-def _part_names(parent: Candidate, code: int, added: int) -> list[str]:
+def _part_names(parent: Candidate, code: int, added: int, wave: Wave | None) -> list[str]:
     """A number is never used again for other rows."""
     name = parent.cluster_names[code]
     if not name.isdecimal():
         return numbered_parts(name, added + 1, parent.cluster_names)
     last = max(int(used) for each in _lineage(parent) for used in each.cluster_names if used.isdecimal())
+    last = max(last, wave.highest_number if wave else 0)
     return [name, *(str(last + number) for number in range(1, added + 1))]
 
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import chi2_contingency
 
 import clusterreport as cr
-from clusterreport.assigning.drift import DriftMonitor, _chance, _Share
+from clusterreport.assigning.drift import DriftMonitor
 from clusterreport.assigning.summary import Summary
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
@@ -88,8 +87,8 @@ def test_a_halved_segment_is_named_and_parts_add_up(drift_of):
     rows = shops(660, 1)
     rows = rows[(rows.weight > 70) | (rows.index % 2 == 0)]
     drift = drift_of(rows)
-    assert drift.moved_segments == ["1", "2"]
-    assert min(each.now for each in drift.segments.values()) == pytest.approx(1 / 3, abs=0.04)
+    assert [each.present[0].name for each in drift.moved_segments] == ["1", "2"]
+    assert min(each.now for each in drift.clusters.sizes) == pytest.approx(1 / 3, abs=0.04)
     assert drift_of(rows[:7], rows[7:]) == drift
 
 
@@ -100,12 +99,6 @@ def test_a_wholly_empty_column_is_refused_but_not_one_empty_part(drift_of, study
     assert drift_of(empty, shops(20, 2)).assigned == 40
     with pytest.raises(cr.InputError, match="no value at all in 'member'"):
         study["kmeans-3"].assign(customers().assign(member=None))
-
-
-@pytest.mark.parametrize("counts", [[[30, 70], [45, 55]], [[0, 1000], [9, 491]], [[5, 5], [50, 50]]])
-def test_the_p_value_is_scipys(counts):
-    expected = chi2_contingency(counts, lambda_="log-likelihood").pvalue
-    assert _chance(*(_Share(row[0], sum(row)) for row in counts)) == pytest.approx(expected)
 
 
 def test_python_warns_of_drift(study, customers, caplog):

@@ -62,13 +62,17 @@ def test_the_drift_report_names_the_column_and_shows_who_moved(bundle, new, cli)
         "rows.drift.ipynb",
     }
     page = BeautifulSoup(Path("deep/rows.drift.html").read_text("utf-8"), "html.parser")
-    assert "1 column moved: <y>." in page.get_text() and "40 new rows had an ID" in page.get_text()
-    then, now = read_csv(bundle / "labels.csv")["cluster"][5:], read_csv(Path("deep/rows.csv"))["cluster"]
-    header, *rows = ([c.get_text().strip() for c in row(["th", "td"])] for row in page("table")[-1]("tr")[1:])
+    assert "1 column moved: <y>." in page.get_text() and "40 cases are in both waves" in page.get_text()
+    labels = read_csv(bundle / "labels.csv")["cluster"]
+    then, now = labels[5:], read_csv(Path("deep/rows.csv"))["cluster"]
+    header, *rows = ([c.get_text().strip() for c in row(["th", "td"])] for row in page("table")[-2]("tr")[1:])
     shown = {
-        (row[0], name): int(count) for row in rows for name, count in zip(header[1:], row[1:], strict=True)
+        (row[0].split()[-1], name.split()[-1]): count
+        for row in rows
+        for name, count in zip(header[1:], row[1:], strict=True)
     }
-    assert {pair: count for pair, count in shown.items() if count} == Counter(zip(then, now, strict=True))
+    moves = Counter(zip(then, now, strict=True)) + Counter((each, "Left") for each in labels[:5])
+    assert {pair: int(count) for pair, count in shown.items() if count not in ("0", "–")} == moves
 
 
 @pytest.fixture

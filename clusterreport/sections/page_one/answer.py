@@ -54,6 +54,8 @@ def _advice(study: StudyView) -> str:
     if study.overrules:
         chosen = study.featured
         parts = counted(chosen.k, noun(study))
+        if study.is_as_earlier:
+            return f"Following the earlier wave, it is divided into {parts}."
         return f"The analyst chose to divide it into {parts} ({chosen.source})."
     is_alone = len(study.contenders) < 2
     if study.verdict.recommended is None:
@@ -110,6 +112,8 @@ def _facts(study: StudyView) -> Iterator[Fact]:
         found = f"After {counted(len(study.options.edit), 'edit')}"
     elif known:
         found = "Steered by the analyst"
+    elif study.is_as_earlier and study.overrules:
+        found = "As in the earlier wave"
     role = "Recommended" if study.has_rivals else "Judged"
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.stability:

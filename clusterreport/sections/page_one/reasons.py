@@ -44,7 +44,8 @@ _PLAIN = {
 def reasons(study: StudyView) -> list[Any]:
     if not study.chosen:
         return _no_recommendation(study)
-    return steering(study) if study.steps else [*_of_the_choice(study), *steering(study)]
+    is_steered = study.steps or (study.is_as_earlier and study.overrules)
+    return steering(study) if is_steered else [*_of_the_choice(study), *steering(study)]
 
 
 def _of_the_choice(study: StudyView) -> list[Any]:

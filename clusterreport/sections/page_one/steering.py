@@ -5,12 +5,12 @@ from typing import Any
 
 from clusterreport.exhibits.blocks import paragraph
 from clusterreport.exhibits.text import join, strong
-from clusterreport.sections.steering import edits, known_rows
+from clusterreport.sections.steering import edits, known_rows, wave
 from clusterreport.sections.steering.account import Account
 from clusterreport.study_view import StudyView
 
 # In the order in which they act. Each gives None for a study that was not steered in its way.
-_ACCOUNTS: list[Callable[[StudyView], Account | None]] = [known_rows.account, edits.account]
+_ACCOUNTS: list[Callable[[StudyView], Account | None]] = [known_rows.account, edits.account, wave.account]
 
 
 def steering(study: StudyView) -> list[Any]:

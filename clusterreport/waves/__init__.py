@@ -1,0 +1,1 @@
+"""Two waves of one population: which clusters are the same, and how they have changed."""
