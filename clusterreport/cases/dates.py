@@ -99,6 +99,7 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
     if largest < 1e6:
         return numbers - _SPREADSHEET_EPOCH
     if largest < 1e8:
-        dates = pd.to_datetime(numbers, format="%Y%m%d", errors="coerce")
+        parts = {"year": numbers // 10_000, "month": numbers // 100 % 100, "day": numbers % 100}
+        dates = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
         return np.asarray((dates - _EPOCH) / _DAY, dtype=float)
     return numbers / (_SECONDS if largest < 1e11 else 1000 * _SECONDS)

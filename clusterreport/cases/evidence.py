@@ -1,6 +1,7 @@
 """Whether a table is evidently a log or a long table. In any doubt, its lines stay the cases."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -8,16 +9,18 @@ import pandas as pd
 from clusterreport.cases.clock import Clock
 from clusterreport.cases.dates import DAY_FIRST
 from clusterreport.cases.layout import Layout
-from clusterreport.cases.lines import Lines
+from clusterreport.cases.lines import Lines, is_constant_within
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.errors import InputError
 from clusterreport.reading.table import Table
 from clusterreport.values.names import suggests
-from clusterreport.values.variables import as_numbers, is_number
+from clusterreport.values.variables import as_numbers
 
 FEWEST_ENTITIES = 20
 _FEWEST_TIMES = 4  # for a typical entity; fewer make no curve
 _MOST_CURVES = 3
+_MOST_CHANGING = _MOST_CURVES + 4  # with the time in two forms, an outcome and the lines' numbers
+_MOST_COLUMNS_IN_A_LONG_TABLE = 50
 _MOST_MEASUREMENTS_IN_A_LOG = 8
 _LEAST_PERSISTENCE = 0.3
 _LINES_LOOKED_AT = 2000
@@ -26,19 +29,18 @@ _LINES_LOOKED_AT = 2000
 def possible_keys(table: Table, given_id: str | None) -> Iterator[str]:
     """The columns whose names and first cells allow it, with customers and their like first."""
     head = table.frame[:_LINES_LOOKED_AT]
-    numbers = [name for name in head if is_number(head[name])]
-    has_time = any(suggests(name) & {"time", "axis", "date"} for name in head)
+    texts = [name for name, dtype in head.dtypes.items() if dtype.kind not in "iuf"]
     customers = [name for name in head if "customer" in suggests(name)]
-    others = [
-        name
-        for name in head
-        if name not in customers and (name not in numbers or suggests(name) & {"id", "entity", "series"})
-    ]
-    if not has_time and not any(_is_date(head[name]) for name in head if name not in numbers):
+    others = []
+    if head.shape[1] <= _MOST_COLUMNS_IN_A_LONG_TABLE:
+        others = [name for name in head if name in texts or suggests(name) & {"id", "entity", "series"}]
+    if not (customers or others):
         return
-    for name in [given_id] if given_id else customers + others:
-        if not _is_date(head[name]) and (name in customers or _may_have_curves(head, name)):
-            yield name
+    has_time = any(suggests(name) & {"time", "axis", "date"} for name in head)
+    if has_time or any(_is_date(head[name]) for name in texts):
+        for name in [given_id] if given_id else dict.fromkeys(customers + others):
+            if (name in customers or _may_have_curves(head, name)) and not _is_date(head[name]):
+                yield name
 
 
 def _is_date(cells: pd.Series) -> bool:
@@ -47,9 +49,9 @@ def _is_date(cells: pd.Series) -> bool:
 
 def _may_have_curves(head: pd.DataFrame, key: str) -> bool:
     """A quick test, since most tables have some column of text: few other columns change with the key."""
-    repeated = head[head[key].duplicated(keep=False)]
-    changes = repeated.groupby(key, observed=True).nunique().gt(1).mean() > 0.5
-    return changes.sum() <= _MOST_CURVES + 2
+    groups = pd.factorize(head[key])[0]
+    changing = (name for name in head if not is_constant_within(groups, head[name]))
+    return len(list(islice(changing, _MOST_CHANGING + 1))) <= _MOST_CHANGING
 
 
 def has_entities(lines: Lines) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from clusterreport.cases.aggregates import Aggregate
 from clusterreport.cases.clock import Clock, months_per_step
 from clusterreport.cases.curves import are_staggered, even_times, shared_times, since_first
-from clusterreport.cases.dates import date_order, date_text
+from clusterreport.cases.dates import date_order, date_text, day_of
 from clusterreport.cases.evidence import curve_columns
 from clusterreport.cases.layout import Layout
 from clusterreport.cases.lines import Lines, count_distinct
@@ -31,6 +31,7 @@ _LEAST_COVERED = 0.2  # the share of the lines that those must cover
 _MOST_RETURNS = 0.3  # of the lines; with more, negative amounts are just the other direction
 _NO_CODE = -99  # a negative amount above this, such as -1, shows that the column has returns
 _OF_NUMBERS = ("sum", "per_order", "mean", "median", "min", "max", "sd", "curve")
+_ORDERS = "Taken as an order"
 _MIX, _CONSTANTS = "categories", "constants"  # the blocks
 
 
@@ -46,35 +47,25 @@ class Planner:
             self._add_curves()
         else:
             self._add_log()
+        self.roll_up.check_as_of(self.options.as_of)
         self._add_constants()
         self._hold_out_target()
         self._name_distinctly()
         self._add_readers()
+        self._note_blocks()
 
     def cases(self) -> Table:
-        roll_up, now = self.roll_up, np.inf
-        if self.times is not None and not roll_up.is_curves:
-            now = roll_up.reference(self.options.as_of, np.nanmax(self.times))
-            roll_up.span = [float(np.floor(np.nanmin(self.times))), now]
-            self._note(f"time by '{self.layout.time}', up to {roll_up.time_text(now)}", "--time, --as-of")
-        else:
-            roll_up.reference(self.options.as_of, 0)
-        width = sum(len(each.names) for each in roll_up.aggregates)
-        check_size("The rolled-up table", self.lines.count, width, self.options)
-        table = roll_up.apply(self.lines, self.times, now)
-        what, cases = "curves" if roll_up.is_curves else "totals", counted(len(table.frame), "case")
-        headline = Decision(
-            f"The {len(self.lines.codes):,} lines were rolled up to {what} for {cases}",
-            f"one for each '{roll_up.key}'",
-            "--per, --roll-up",
-            changes="row",
-        )
-        notes = [replace(each, effect=each.effect or headline.effect) for each in self.decisions]
-        return replace(table, decisions=[headline, *notes, *table.decisions])
+        roll_up = self.roll_up
+        check_size("The rolled-up table", self.lines.count, len(roll_up.columns), self.options)
+        table = roll_up.apply(self.lines, self.times, roll_up.span[1] if roll_up.span else np.inf)
+        what = "curves" if roll_up.is_curves else "totals"
+        text = f"The {len(self.lines.codes):,} lines were rolled up to {what}, with one row for each of "
+        text += f"the {len(table.frame):,} values of '{roll_up.key}'"
+        headline = Decision(text, flag="--per, --roll-up", changes="row")
+        return replace(table, decisions=[headline, *self.decisions, *table.decisions])
 
-    def _note(self, evidence: str, flag: str) -> None:
-        """One more part of the sentence on how the lines were rolled up."""
-        self.decisions.append(Decision("", evidence, flag, changes="row"))
+    def _note(self, effect: str, evidence: str, flag: str) -> None:
+        self.decisions.append(Decision(effect, evidence, flag, changes="value"))
 
     def _add(self, name: str, function: str, columns: list[str], block: str = "") -> None:
         is_total = function in ("sum", "per_order") and len(columns) == 1
@@ -96,7 +87,7 @@ class Planner:
         if clock.date_order and self.options.dates not in (None, clock.date_order):
             raise InputError(f"The dates in '{name}' can only be {clock.date_order}: leave out --dates.")
         if clock.date_order:
-            self._note(f"dates read {clock.date_order.replace('-', ' ')}", "--dates")
+            self._note(f"Times from '{name}'", f"read {clock.date_order.replace('-', ' ')}", "--dates")
         times = clock.read(self.lines)
         if np.isnan(times).all():
             raise InputError(f"'{name}' holds no times: name another column with --time.")
@@ -122,7 +113,7 @@ class Planner:
         if len(grid) < 2:
             raise InputError(f"Most cases have only one '{clock.column}', which makes no curve: check --per.")
         self.times, start = times, start and f", counted from {start}"
-        self._note(f"{len(grid):,} times of '{clock.column}'{start}{how}", "--time")
+        self._note(f"Times from '{clock.column}'", f"{len(grid):,} in each curve{start}{how}", "--time")
         for name in values:
             names = [f"{name} at {unit} {np.format_float_positional(time, 6, trim='-')}" for time in grid]
             self.roll_up.aggregates.append(Aggregate(names, "curve", [name], grid.tolist()))
@@ -137,11 +128,16 @@ class Planner:
         amount = layout.find_amount(order)
         if amount and self._share_of_returns(amount) <= _MOST_RETURNS:
             roll_up.amount = amount
+        if self.times is not None:
+            now = np.nanmax(self.times) if self.options.as_of is None else day_of(self.options.as_of)
+            roll_up.span = np.floor([np.nanmin(self.times), now]).tolist()
+            last = roll_up.time_text(roll_up.span[1])
+            self._note(f"Times from '{layout.time}'", f"counted back from {last}", "--time, --as-of")
         if order or layout.time:
-            self._note(f"orders by '{order}'" if order else "a day's lines as one order", "--order")
+            self._note(_ORDERS, f"lines with one '{order}'" if order else "one day's lines", "--order")
         net = ", less returns" if roll_up.amount and self._share_of_returns(amount) else ""
         product = " × ".join(f"'{name}'" for name in amount)
-        self._note(f"amounts from {product}{net}" if amount else "no column of amounts", "--amount")
+        self._note(_ORDERS, f"amounts are {product}{net}" if amount else "no amounts were found", "--amount")
         if self.options.aggregates:
             self._add_own()
             return
@@ -267,7 +263,7 @@ class Planner:
                 )
             function = "sum" if self._adds_up(target) and not roll_up.is_curves else "mean"
             self._add(target, function, [target])
-            self._note(f"the outcome as the {function} of '{target}'", "--target")
+            self._note(f"The outcome is the {function} of '{target}' over a case's lines", "", "--target")
         outcome = next(
             (each for each in roll_up.aggregates if find(self.options.target or "", each.names)), None
         )
@@ -317,6 +313,15 @@ class Planner:
             own = codes.for_new_rows([name]).get(name, [])
             self.roll_up.readers[name] = {"unit": about.unit, "zeros": about.zeros, "missing_codes": own}
         self.decisions += codes.decisions(names)
+
+    def _note_blocks(self) -> None:
+        blocks = {_MIX: "The shares of these categories", _CONSTANTS: "Those of these that are clustered"}
+        for block, subject in blocks.items():
+            members = [each.columns[0] for each in self.roll_up.aggregates if each.block == block]
+            if len(members) > (block == _CONSTANTS):
+                self.decisions.append(
+                    Decision(f"{subject} together count once", "", "--column-weights", members)
+                )
 
     def _number_columns(self) -> Iterator[str]:
         yield from self.roll_up.amount

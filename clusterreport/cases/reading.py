@@ -16,13 +16,8 @@ from clusterreport.options import ROLL_UP_OPTIONS, Options, flag
 from clusterreport.reading.table import Table, read_table
 from clusterreport.values.names import by_column, find, matching
 
-_OF_WHOLE_CASES = (
-    "labels",
-    "truth",
-    "known",
-    "row_weight",
-    "id",
-)  # their columns cannot be summed up
+# Options whose columns cannot be summed up.
+_OF_WHOLE_CASES = ("labels", "truth", "row_weight", "id", "cyclic", "known")
 _NAME_SOURCES = ("use", "describe", "column_weights")  # a column of the lines means all that is made from it
 _NAME_KEPT = ("ignore", "numeric", "categorical", "ordinal", "missing")
 

@@ -20,10 +20,7 @@ from clusterreport.reading.metadata import Declared, attach
 from clusterreport.reading.table import Table
 from clusterreport.values.names import find
 
-_WORDS = AGGREGATES | {
-    "per_order": "The sum of {} divided by the number of orders",
-    "constant": "",
-}
+_WORDS = AGGREGATES | {"per_order": "The sum of {} divided by the number of orders"}
 _LIKE_SPAN = (0.75, 1.33)  # of a new log, as a multiple of the original's
 
 
@@ -43,6 +40,11 @@ class RollUp:
     @property
     def is_curves(self) -> bool:
         return any(each.function == "curve" for each in self.aggregates)
+
+    @property
+    def columns(self) -> list[str]:
+        """Of the cases."""
+        return [self.key, *(name for each in self.aggregates for name in each.names)]
 
     @property
     def constants(self) -> list[str]:
@@ -104,28 +106,22 @@ class RollUp:
     def _declared(self, aggregate: Aggregate, table: Table) -> dict[str, Declared]:
         if aggregate.function in ("constant", "first", "last"):
             about = table.about(aggregate.columns[0])
-            return {
-                aggregate.names[0]: about if aggregate.function == "constant" else replace(about, label="")
-            }
+            label = about.label if aggregate.function == "constant" else ""
+            return {aggregate.names[0]: replace(about, label=label, block=aggregate.block)}
         if aggregate.function == "curve":
-            return dict.fromkeys(aggregate.names, Declared(block=aggregate.block, curve=aggregate.columns[0]))
+            return dict.fromkeys(aggregate.names, Declared(curve=aggregate.columns[0]))
         what = " × ".join(f"'{name}'" for name in aggregate.columns) or "the lines"
-        origin = _WORDS[aggregate.function].format(what) + (
-            ", once for each order" * aggregate.once_per_order
-        )
+        origin = _WORDS[aggregate.function].format(what)
+        origin += ", once for each order" if aggregate.once_per_order else ""
         is_net = aggregate.function in ("sum", "per_order")
         return dict.fromkeys(aggregate.names, Declared(origin=origin, block=aggregate.block, is_net=is_net))
 
     def time_text(self, time: float) -> str:
         return date_text(time) if self.clock and self.clock.has_dates else f"{time:g}"
 
-    def reference(self, as_of: str | None, latest: float) -> float:
-        """The day from which recency is counted."""
-        if as_of is None:
-            return float(np.floor(latest))
-        if self.is_curves or not (self.clock and self.clock.has_dates):
+    def check_as_of(self, as_of: str | None) -> None:
+        if as_of and not (self.span and self.clock and self.clock.has_dates):
             raise InputError("--as-of needs a log with dates: leave it out, or name them with --time.")
-        return day_of(as_of)
 
     def of_new_lines(
         self, table: Table, needed: Collection[str], as_of: str | None, dates: str | None
@@ -144,10 +140,10 @@ class RollUp:
         possible = [each for each in self.aggregates if all(name in table.frame for name in each.columns)]
         own, lines = replace(self, aggregates=possible), Lines(table, self.key, self.key_codes)
         times = self.clock.for_new(lines, dates).read(lines) if self.clock else None
+        self.check_as_of(as_of)
         if times is None or self.is_curves:
-            self.reference(as_of, 0)
             return own.apply(lines, times)
-        now = self.reference(as_of, np.fmax.reduce(times, initial=self.span[1]))
+        now = day_of(as_of) if as_of else np.floor(np.fmax.reduce(times, initial=self.span[1]))
         cases = own.apply(lines, times, now)
         cases.decisions += self._about_span(np.fmin.reduce(times, initial=now), now, is_given=bool(as_of))
         return cases

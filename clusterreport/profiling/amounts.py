@@ -12,7 +12,8 @@ _AMOUNT = re.compile(
 )
 _NO_AMOUNT = re.compile(
     r"\b(age|years?|\w*days|date|since|recency|tenure|duration|time|rate|ratio|share|pct|percent\w*|avg|average"
-    r"|mean|median|min|max|log|score|rating|index|rank|level|band|frequency|unit|price|capita)\b"
+    r"|mean|median|min|max|log|score|rating|index|rank|level|band|frequency|unit|price|capita"
+    r"|per order|of lines)\b"
 )
 # Takings are spread about as widely as they are large, and run past what a score or a count of children does.
 _LEAST_VARIATION, _LEAST_MEAN = 0.8, 20
