@@ -11,6 +11,7 @@ from clusterreport.assigning.drift import DriftMonitor
 from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.assigning.portable import ShortForm, portable_model, short_forms
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
+from clusterreport.disclosure.control import EXACT
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.memberships import memberships
 from clusterreport.methods.model import Model
@@ -88,6 +89,18 @@ class Clustering:
             share of the rows it finds that are in the cluster (`precision`). Blank where no rule fits.
         """
         return tables.rules(self.description.exact_profiles).set_axis(cluster_index(self._candidate))
+
+    def words(self) -> pd.DataFrame:
+        """The telling words and phrases in each cluster's texts.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each, the most telling of its cluster first: the `column` of texts, the `word`, its
+            `share` of the cluster's texts and that of the `others`. Empty without texts.
+        """
+        found = tables.words(self.description.keywords_under(EXACT))
+        return found.set_axis(cluster_index(self._candidate).take(found.index))
 
     def stability(self) -> pd.DataFrame:
         """How well each cluster comes back when its method is refitted on subsamples.

@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.catalog.indexes import PROFILE
-from clusterreport.catalog.limits import MAX_COLUMN_WEIGHT, MAX_K, MAX_MATRIX_ROWS, MIN_COUNT
+from clusterreport.catalog.limits import MAX_COLUMN_WEIGHT, MAX_K, MAX_MATRIX_ROWS, MIN_COUNT, TEXT_MODEL
 from clusterreport.catalog.methods import DEFAULT_SEARCH, METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.catalog.writers import WRITERS
@@ -152,12 +152,14 @@ def _as_date(value: Any) -> str:
         raise InputError(f"--as-of cannot be '{value}'. Give a date such as 2024-12-31.") from None
 
 
+def _as_path_text(value: Any) -> Any:
+    return fspath(value) if isinstance(value, PathLike) else value
+
+
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Weights = Annotated[dict[str, Weight], BeforeValidator(_as_weights)]
-FileName = Annotated[
-    str | None, BeforeValidator(lambda path: fspath(path) if isinstance(path, PathLike) else path)
-]
+FileName = Annotated[str | None, BeforeValidator(_as_path_text)]
 
 _TABLE_FILE = re.compile(r"\.(csv|tsv|txt|gz|zip|xls[xmb]?|ods|parquet|jsonl?|sav|dta|sas7bdat)$", re.I)
 _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
@@ -171,7 +173,7 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
 
 ROLL_UP_OPTIONS = ("roll_up", "time", "as_of", "order", "amount", "aggregates")  # of no use without one
 # These change nothing in a study, and these nothing in its candidates.
-OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "notebook")
+OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "quotes", "notebook")
 NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `edit` and `names` are
 NO_KNOWN: dict[str, Any] = {"known": None, "known_file": None, "known_rows": {}, "known_checksum": None}
 KNOWN_OPTIONS = tuple(NO_KNOWN)
@@ -291,6 +293,12 @@ class Options(BaseModel):
     cyclic: Annotated[dict[str, float], BeforeValidator(_as_periods)] = Field(
         default={}, description="Columns that wrap around, each with its period, as hour=24,wind=360."
     )
+    text: Names = Field(
+        default=[], description="Cluster these texts by meaning. Default: only if no other column can be."
+    )
+    text_model: Annotated[str, BeforeValidator(_as_path_text)] = Field(
+        default=TEXT_MODEL, description="A sentence model in ONNX form: on the Hugging Face hub, or a folder."
+    )
     missing: Annotated[list[str] | dict[str, list[str]] | None, BeforeValidator(_as_codes)] = Field(
         default=None,
         description="Codes that mean no value, as --missing=-999,99; [] for none. Default: the evident ones.",
@@ -367,6 +375,7 @@ class Options(BaseModel):
         default=MIN_COUNT, ge=1, description="The fewest rows behind any value shown or stored; 1 for exact."
     )
     show_ids: bool = Field(default=False, description="Print row IDs on dendrograms.")
+    quotes: int = Field(default=0, ge=0, le=100, description="Show this many typical texts of each cluster.")
     notebook: FileName = Field(default=None, description="Run your own template notebook.")
     seed: int = Field(default=0, ge=0, lt=2**31, description="The seed of every random choice.")
     jobs: int | None = Field(default=None, ge=1, description="Cores to use. Default: all.")
@@ -438,6 +447,10 @@ class Options(BaseModel):
             raise InputError(f"--rows {self.rows} needs all of a row's columns. Leave out --short-form.")
         if self.per not in (None, "none") and (self.transpose or METRICS[self.metric].is_given):
             raise InputError("A matrix or a transposed table has no lines to roll up. Leave out --per.")
+        if self.text and (METRICS[self.metric].is_given or METRICS[self.metric].of_sets):
+            raise InputError(
+                f"The metric '{self.metric}' cannot compare texts. Leave out --metric or --text."
+            )
         if METRICS[self.metric].needs_regions and self.region_distances is None:
             raise InputError(
                 f"The metric '{self.metric}' needs distances between regions. Give --region-distances FILE."

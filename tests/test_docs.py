@@ -23,7 +23,8 @@ def examples():
     """Today's pages, and each released page that has an example which today's manual lacks."""
     for language in ("sh", "python"):
         today = {block for page in MANUAL for block in blocks(page, language)}
-        yield from ((page, language) for page in MANUAL if blocks(page, language))
+        for page in filter(lambda page: blocks(page, language), MANUAL):
+            yield pytest.param(page, language, marks=[pytest.mark.model] if page.stem == "texts" else [])
         yield from ((page, language) for page in RELEASED if not today.issuperset(blocks(page, language)))
 
 

@@ -14,7 +14,7 @@ _DROPOUT, _JITTER = 0.15, 0.3  # of a table's inputs, so that no single one is r
 _LEARNABLE = 0.4  # a table whose best ARI is lower teaches nothing
 
 
-def fit(examples: list[Example], seed: int = 0) -> Network:
+def fit(examples: list[Example], seed: int = 0, units: int = UNITS) -> Network:
     """Several small networks, side by side as one that gives the mean of their log odds."""
     examples = [each for each in examples if each.aris.max() > _LEARNABLE]
     some = np.concatenate([each.inputs.to_numpy()[::7] for each in examples])
@@ -24,7 +24,7 @@ def fit(examples: list[Example], seed: int = 0) -> Network:
         for each in examples
     ]
     targets = [softmax((each.aris - _MISCOUNT * each.miscounts) / _NEARLY_AS_GOOD) for each in examples]
-    members = [_descend(tables, targets, [seed, member]) for member in range(MEMBERS)]
+    members = [_descend(tables, targets, [seed, member], units) for member in range(MEMBERS)]
     direct, hidden, biases, outputs = zip(*members, strict=True)
     return Network(
         examples[0].inputs.columns.to_numpy(),
@@ -37,14 +37,14 @@ def fit(examples: list[Example], seed: int = 0) -> Network:
     )
 
 
-def _descend(tables, targets, seed):
+def _descend(tables, targets, seed, unit_count):
     """Adam with weight decay, on the cross-entropy between each table's odds and its target."""
     rng, width = np.random.default_rng(seed), tables[0].shape[1]
     starts = (
         np.zeros(width),
-        rng.normal(size=(width, UNITS)) / width**0.5,
-        np.zeros(UNITS),
-        rng.normal(size=UNITS) / 10,
+        rng.normal(size=(width, unit_count)) / width**0.5,
+        np.zeros(unit_count),
+        rng.normal(size=unit_count) / 10,
     )
     weights = direct, hidden, biases, outputs = [start.astype(np.float32) for start in starts]
     means, squares = [0 * each for each in weights], [0 * each for each in weights]

@@ -19,6 +19,7 @@ from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
 from clusterreport.selection.learned.candidate_set import CandidateSet
 from training import shapes, tables
+from training.embeddings import embeddings
 
 # Each kind of generated table, and how many of them come in one round.
 KINDS = {
@@ -69,6 +70,11 @@ def generated(count: int) -> Iterator[Recipe]:
     for seed in range(count):
         kind = _ROUND[seed % len(_ROUND)]
         yield Recipe(None, f"{kind.__name__}-{seed}", partial(kind, np.random.default_rng([1, seed])))
+
+
+def embedded(count: int) -> Iterator[Recipe]:
+    for seed in range(count):
+        yield Recipe(None, f"embeddings-{seed}", partial(embeddings, np.random.default_rng([9, seed])))
 
 
 def variations(path: Path, count: int) -> Iterator[Recipe]:

@@ -1,6 +1,7 @@
 """Train the network of the selector, from generated tables and any folders of labelled ones.
 
 python -m training.train [FOLDER ...] [--folds 4 --out FOLDER]
+python -m training.train --embeddings
 
 A labelled table is a CSV file with a column `label`, in which 0 is noise. With --folds, each network that
 is written has not seen the tables listed beside it; benchmarks/quality.py takes that folder.
@@ -16,12 +17,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from clusterreport.selection.learned.network import WEIGHTS
+from clusterreport.selection.learned.network import EMBEDDING_WEIGHTS, WEIGHTS
 from training import fingerprint
 from training.descent import fit
-from training.examples import example, generated, variations
+from training.examples import embedded, example, generated, variations
 
 _VARIATIONS, _VARIATIONS_OF_SHAPES = 14, 3
+_EMBEDDINGS, _UNITS_FOR_EMBEDDINGS = 300, 8
 
 
 def recipes(folders, count):
@@ -45,6 +47,7 @@ def main():
     )
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--generated", type=int, default=2080, help="the number of generated tables")
+    parser.add_argument("--embeddings", action="store_true", help="train the network for texts and vectors")
     parser.add_argument("--folds", type=int)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--cache", type=Path, help="keeps the rated tables between runs")
@@ -56,8 +59,12 @@ def main():
     ):
         cache = arguments.cache or Path(scratch)
         cache.mkdir(exist_ok=True)
-        rated = pool.map(partial(example, cache=cache), recipes(arguments.folders, arguments.generated))
-        examples = [each for each in rated if each]
+        tables = recipes(arguments.folders, arguments.generated)
+        tables = embedded(_EMBEDDINGS) if arguments.embeddings else tables
+        examples = [each for each in pool.map(partial(example, cache=cache), tables) if each]
+    if arguments.embeddings:
+        fit(examples, units=_UNITS_FOR_EMBEDDINGS).save(EMBEDDING_WEIGHTS)
+        return
     if not arguments.folds:
         fit(examples).save(arguments.out)
         if arguments.out == WEIGHTS:

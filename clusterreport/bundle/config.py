@@ -35,6 +35,8 @@ def portable(options: Options) -> Options:
     places = {role: place_in_bundle(role, path.name) for role, path in side_files(options).items()}
     if options.like:
         places["like"] = EARLIER
+    if (model := Path(options.text_model).expanduser()).is_dir():
+        places["text_model"] = f"./{model.absolute().name}"
     return options.model_copy(update={**places, "out": None, "jobs": None, "names_from": None})
 
 

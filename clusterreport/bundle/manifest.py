@@ -20,6 +20,7 @@ CONFIG = "config.yaml"
 NOTEBOOK = "report.ipynb"
 TEMPLATE = "template.ipynb"
 BATCH = "batch.json"
+SENTENCE_MODEL = "sentence model"  # among the versions, as NAME@REVISION
 
 
 class VerdictRecord(BaseModel):

@@ -12,10 +12,20 @@ import pandas as pd
 
 from clusterreport.bundle.benchmark import method_records, truth_agreement
 from clusterreport.bundle.earlier import write_earlier
-from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, EditRecord, Findings, Input, VerdictRecord
+from clusterreport.bundle.manifest import (
+    LABELS,
+    MODEL,
+    SCORES,
+    SENTENCE_MODEL,
+    EditRecord,
+    Findings,
+    Input,
+    VerdictRecord,
+)
 from clusterreport.bundle.matching import clusters_checksum
 from clusterreport.bundle.model_file import rules_as_stored
 from clusterreport.bundle.tables import csv_file, row_keys, side_by_side, write_csv
+from clusterreport.columns.types.text import TextEncoder
 from clusterreport.steering.edits import descendants, edit_steps
 from clusterreport.study_view import StudyView
 from clusterreport.version import __version__
@@ -43,7 +53,7 @@ def findings(study: StudyView, headline: str) -> Findings:
         rows=data.n_rows,
         columns={column.name: column.role for column in data.columns},
         data=Input(name=data.name, sha256=data.sha256),
-        versions=_versions(),
+        versions=_versions() | _sentence_model(study),
         methods=method_records(study),
         edited_from=study.featured.original.name if study.options.edit else None,
         edits=[
@@ -75,3 +85,8 @@ def _versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions
+
+
+def _sentence_model(study: StudyView) -> dict[str, str]:
+    texts = [each for each in study.data.preparation.encoders if isinstance(each, TextEncoder)]
+    return {SENTENCE_MODEL: f"{texts[0].model}@{texts[0].revision}"} if texts else {}

@@ -14,3 +14,4 @@ MOST_CLUSTERS_UNASKED = 60
 MIN_COUNT = 5  # by default, the fewest rows behind any value that is passed on
 COLOURS = 10  # of clusters, after which they repeat with other markers
 RARE_LEVEL = 0.02  # the share of the rows below which categories are pooled
+TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"

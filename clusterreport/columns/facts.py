@@ -109,6 +109,11 @@ class ColumnFacts:
         return "prose" in suggests(self.name) or self._share_like(r"(\S+\s+){6}") > 0.3
 
     @property
+    def has_phrases(self) -> bool:
+        """Whether most cells have three words or more, which few names do."""
+        return self._share_like(r"(\S*\pL\S*\s+){2}\S*\pL") > 0.5
+
+    @property
     def is_free_text(self) -> bool:
         """Prose, or names of which few repeat."""
         return not self.is_number and (self.is_prose or self.distinct > max(3, self.present / 2))

@@ -48,11 +48,12 @@ class Requests:
         if both := self.ordinal.keys() & (self.numeric | self.categorical):
             name = min(both)
             raise _named_twice(name, "--ordinal", "--numeric" if name in self.numeric else "--categorical")
-        self._check_cyclic(matching(options.cyclic, columns))
-        self._used = set(matching(options.use, columns))
+        self._check_untyped(matching(options.cyclic, columns), "--cyclic", ("describe", "ignored"))
+        self._check_untyped(texts := matching(options.text, columns), "--text", ())
+        self._used = {*matching(options.use, columns), *(texts if options.use else [])}
         self._described = None if options.describe is None else set(matching(options.describe, columns))
         # A column that is named outright is a feature even if it looks unsuitable; a glob only narrows.
-        self._named = {find(name, columns) for name in options.use}
+        self._named = {*(find(name, columns) for name in options.use), *texts}
         self.insisted = {*self.numeric, *self.categorical, *self.ordinal, *self._named}
 
         sas = find(SAS_CLUSTER, columns)
@@ -71,14 +72,14 @@ class Requests:
             raise _named_twice(name, self.roles[name][1], flag)
         self.roles[name] = (role, flag)
 
-    def _check_cyclic(self, names: list[str]) -> None:
+    def _check_untyped(self, names: list[str], own_flag: str, allowed_roles: Sequence[str]) -> None:
         typed = {"--numeric": self.numeric, "--categorical": self.categorical, "--ordinal": self.ordinal}
         for name in names:
             flags = [flag for flag, named in typed.items() if name in named]
-            if name in self.roles and self.roles[name][0] not in ("describe", "ignored"):
+            if name in self.roles and self.roles[name][0] not in allowed_roles:
                 flags.append(self.roles[name][1])
             if flags:
-                raise _named_twice(name, "--cyclic", flags[0])
+                raise _named_twice(name, own_flag, flags[0])
 
     def _is_open(self, name: str) -> bool:
         return name not in self.roles or self.roles[name][0] == "describe"

@@ -58,6 +58,16 @@ class View:
         return Space(in_float_range(features), metric, self.sample, self.sampling_weights)
 
     @cached
+    def is_mostly_embedding(self) -> bool:
+        """Whether texts or their like hold most of the variance."""
+        if not any(each.is_embedding for each in self.preparation.encoders):
+            return False
+        features = self.data.encode(replace(self.preparation, projection=None), self.sample)
+        variances = np.nanvar(features, axis=0)
+        is_embedded = self.preparation.by_feature(lambda each: each.is_embedding)
+        return bool(variances[is_embedded].sum() > variances.sum() / 2)
+
+    @cached
     def nearest_sampled(self) -> np.ndarray:
         """For each clustered row, the position in the sample of the nearest sampled row."""
         space = self.space

@@ -28,6 +28,7 @@ from clusterreport.values.labeling import present_codes
 _FEWEST_ROWS_FOR_ENSEMBLE = 20
 _ROWS_PER_FURTHER_CLUSTER = 8
 _FURTHER_KS = 2
+_TOPIC_KS, _ROWS_PER_TOPIC = (12, 15, 19, 24), 15  # topics are often many, and leave no jump
 _LASTS = 0.88  # the share of communities that remain at the next coarser resolution
 _JUMP = 1.12  # in the height of Ward's tree, that marks a number of clusters as worth trying
 _LARGE_JUMP = 1.5  # the same for very many clusters, which are slow to fit
@@ -76,6 +77,8 @@ def search(view: View, options: Options) -> Search:
     is_default = options.searches_all(bool(view.data.user_labels))
     offered = _offered(found, options, is_default)
     found.named = {*options.named_methods, *(offered.keys() - METHODS.keys())}
+    if view.is_mostly_embedding:
+        further = sorted({*further, *(k for k in _TOPIC_KS if k * _ROWS_PER_TOPIC <= most)})
 
     # Each run is a view, a method, and the ks that were asked for; None for the usual ones and beyond.
     offers: list[tuple[str, str, tuple[int, ...] | None]] = [

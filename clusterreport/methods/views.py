@@ -53,6 +53,8 @@ def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
     if view := _selected(prepared.view):
         tasks["selected"] = task_on(view, prepared.ks, prepared.seed)
     main = tasks.get("selected", prepared)
+    if prepared.view.is_mostly_embedding:  # sphering would part a topic into its phrasings
+        return tasks
     if main.space.axes.shape[1] > 2:
         preparation = replace(main.view.preparation, projection=main.once(local_axes))
         view = replace(main.view, key="components", title="principal components", preparation=preparation)

@@ -13,7 +13,12 @@ from clusterreport.columns.answer_scales import AnswerScale
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.roles import Column, Roles
 from clusterreport.columns.types.base import Encoder, TypedColumn, encoder_class
-from clusterreport.columns.types.recognition import Recognised, read_recognised, recognise
+from clusterreport.columns.types.recognition import (
+    Recognised,
+    read_recognised,
+    recognise,
+    recognise_unasked_texts,
+)
 from clusterreport.decisions import Decision
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
@@ -145,7 +150,10 @@ def build(table: Table, options: Options, *, is_part: bool = False) -> Dataset:
             "If it is one, give --metric precomputed. If its columns are measurements, give --use '*'."
         )
     recognised = recognise(table, options, asked)
-    data = _from_columns(Roles(table, options, asked), recognised)
+    roles = Roles(table, options, asked)
+    if recognise_unasked_texts(roles, recognised):
+        roles = Roles(table, options, asked)
+    data = _from_columns(roles, recognised)
     if not is_part:
         check_clustered(options.column_weights, data.preparation.encoders, data.columns)
     return data

@@ -93,8 +93,8 @@ def _encoders(roles: Roles, recognised: list[Encoder]) -> list[Encoder]:
     if not encoders:
         reasons = "; ".join(f"'{each.name}': {each.reason.lower()}" for each in roles.columns[:6])
         raise InputError(
-            f"No column is left to cluster on ({reasons}). Name columns with --numeric or --categorical; "
-            "if the file was split wrongly, give --delimiter or --header."
+            f"No column is left to cluster on ({reasons}). Name columns with --numeric, --categorical or "
+            "--text; if the file was split wrongly, give --delimiter or --header."
         )
     return list(encoders.values())
 

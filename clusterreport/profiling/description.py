@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.limits import RARE_LEVEL
-from clusterreport.disclosure.control import EXACT
+from clusterreport.columns.types.embedding import EmbeddingEncoder
+from clusterreport.disclosure.control import EXACT, Disclosure
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.threads import computing
@@ -15,11 +16,14 @@ from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
 from clusterreport.profiling.breakdown import Breakdown
 from clusterreport.profiling.comparisons import ConfusionMatrix, confusion_matrix
+from clusterreport.profiling.keywords import Keyword, keywords, typical_texts
 from clusterreport.profiling.profiles import Profiles, shown_categories
+from clusterreport.profiling.remainders import are_remainders
 from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
 from clusterreport.profiling.traits import Sibling, Trait, naming_traits, siblings, surrounds, traits_of
 from clusterreport.progress import stage
-from clusterreport.values.labeling import NOISE
+from clusterreport.values.labeling import NOISE, Labeling
+from clusterreport.values.variables import is_missing, select
 
 _FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
 _PROFILED_CELLS = 4_000_000
@@ -144,6 +148,40 @@ class Description:
         points, labels = self.pool.space.coordinates, self.candidate.labels
         with computing(self.options.jobs):
             return surrounds(points, labels, self.candidate.k, self.pool.data.disclosure)
+
+    @cached
+    def keywords(self) -> dict[str, list[list[Keyword]]]:
+        """For each column of texts, by cluster."""
+        return self.keywords_under(self.pool.data.disclosure)
+
+    def keywords_under(self, disclosure: Disclosure) -> dict[str, list[list[Keyword]]]:
+        data, rows, k = self.pool.data, self.profiled, self.candidate.k
+        weights = None if data.weights is None else data.weights[rows]
+        return {
+            encoder.name: keywords(texts.take(rows), self.codes[rows], k, weights, disclosure)
+            for encoder, texts, _ in data.typed
+            if encoder.tag == "text"
+        }
+
+    def quotes(self, texts: Labeling, code: int, count: int) -> list[str]:
+        """Typical ones of a cluster, from the sample."""
+        inside = (self.candidate.labels == code) & (texts.codes[self.pool.sample] >= 0)
+        if not inside.any():
+            return []
+        return typical_texts(texts.take(self.pool.sample[inside]), self.pool.space.coordinates[inside], count)
+
+    @cached
+    def remainders(self) -> dict[str, np.ndarray]:
+        """For each embedding that was clustered: which clusters share no topic in it."""
+        found = {}
+        for encoder, values, is_clustered in self.pool.data.typed:
+            if is_clustered and isinstance(encoder, EmbeddingEncoder) and encoder.is_embedding:
+                is_given = ~is_missing(values)[self.pool.sample]
+                vectors = encoder.vectors(select(values, self.pool.sample[is_given]))
+                found[encoder.name] = are_remainders(
+                    vectors, self.candidate.labels[is_given], self.candidate.k
+                )
+        return found
 
     @cached
     def rules(self) -> list[RuleOfThumb | None]:

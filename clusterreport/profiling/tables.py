@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from clusterreport.profiling.keywords import Keyword
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
 from clusterreport.values.labeling import label_text
@@ -28,3 +29,15 @@ def rules(profiles: Profiles) -> pd.DataFrame:
             tests = (f"{each.column} {each.relation} {label_text(each.value)}" for each in rule.conditions)
             table.loc[code] = " and ".join(tests), rule.recall, rule.precision
     return table.astype({"rule": "str"})
+
+
+def words(keywords: dict[str, list[list[Keyword]]]) -> pd.DataFrame:
+    """With a row for each word, under its cluster's code."""
+    rows = [
+        (code, column, word.text, word.share, word.others)
+        for column, by_cluster in keywords.items()
+        for code, found in enumerate(by_cluster)
+        for word in found
+    ]
+    table = pd.DataFrame(rows, columns=["code", "column", "word", "share", "others"])
+    return table.astype({"code": int}).set_index("code")

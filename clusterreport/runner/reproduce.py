@@ -7,7 +7,7 @@ from typing import Any
 
 from clusterreport.bundle.config import SIDE_FILES, bundle_options
 from clusterreport.bundle.inputs import find_data, find_file
-from clusterreport.bundle.manifest import EARLIER, FORMAT, read_manifest
+from clusterreport.bundle.manifest import EARLIER, FORMAT, SENTENCE_MODEL, read_manifest
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
 from clusterreport.runner.report import build
@@ -35,6 +35,8 @@ def reproduce(
     options = bundle_options(
         bundle, **paths, jobs=jobs, formats=[], include_data=False, clusters_checksum=None
     )
+    if model := manifest.versions.get(SENTENCE_MODEL):
+        options = options.model_copy(update={"text_model": model})
     if options.notebook is not None:
         tell(f"This bundle has its own template. The code in {options.notebook} will now run.")
     with TemporaryDirectory(prefix="clusterreport-") as scratch, Kernel() as kernel:

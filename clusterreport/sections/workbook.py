@@ -18,6 +18,7 @@ from clusterreport.profiling.weighted import effective_rows
 from clusterreport.sections.clusters.full_profile import lines, size_line, under
 from clusterreport.sections.clusters.section import clusters_section
 from clusterreport.sections.clusters.solutions import header_of, on_solutions, segments_of, solutions
+from clusterreport.sections.clusters.words import table_of_words
 from clusterreport.sections.method.section import role_name
 from clusterreport.sections.page_one.outcomes import outcomes
 from clusterreport.sections.steering import edits, known_rows
@@ -37,6 +38,7 @@ def the_sheets(study: StudyView) -> dict[str, Exhibit]:
         "Index": Exhibit(_index(study)),
         "Significance": Exhibit(_significance(study)),
         "Rules": clusters_section(study)["rules"],
+        "Words": Exhibit(table_of_words(study)),
         **change_sheets(study.comparison),
         "Solutions": Exhibit(_solutions(study)),
         "Edits": Exhibit(edits.sheet(study)),

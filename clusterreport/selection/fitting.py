@@ -18,7 +18,7 @@ from clusterreport.selection.learned.expected_ari import (
     possible_log_odds,
     posterior_probabilities,
 )
-from clusterreport.selection.learned.network import Network
+from clusterreport.selection.learned.network import EMBEDDING_WEIGHTS, Network, trained_network
 from clusterreport.selection.learned.outlier_clusters import (
     group_codes,
     one_cluster,
@@ -51,6 +51,8 @@ def fit_candidates(
         pool = build_pool(found, [trial for trial in found.trials if trial.is_offered], given)
         return pool, structure, None, None, groups[view.sample]
     competes = [not trial.method.is_supervised for trial in found.trials] + [True] * len(user_labels)
+    if view.is_mostly_embedding:
+        network = trained_network(EMBEDDING_WEIGHTS)
     log_odds = possible_log_odds(candidate_set, network, candidate_set.places[competes])
     probabilities = posterior_probabilities(candidate_set, log_odds)
     posterior = Posterior(candidate_set.labels[probabilities > 0], probabilities[probabilities > 0])

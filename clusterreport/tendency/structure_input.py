@@ -9,7 +9,7 @@ from clusterreport.geometry.view import View
 from clusterreport.phrases import counted
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.tendency.structure import FEWEST_CASES, Structure, structure_of
-from clusterreport.values.variables import values_per_row
+from clusterreport.values.variables import select, values_per_row
 
 _FULL = 0.75  # of a row's columns, and of the rows
 
@@ -51,6 +51,6 @@ def _flattened(preparation: Preparation, features: np.ndarray) -> tuple[np.ndarr
 def _fullest(view: View, cases: np.ndarray) -> np.ndarray:
     """Without the few rows that have many gaps: once filled, they lie in the valleys between groups."""
     variables = view.data.variables.values()
-    is_full = values_per_row(each.take(cases) for each in variables) >= _FULL * len(variables)
+    is_full = values_per_row(select(each, cases) for each in variables) >= _FULL * len(variables)
     are_enough = is_full.mean() >= _FULL and is_full.sum() >= FEWEST_CASES
     return cases[is_full] if are_enough else cases

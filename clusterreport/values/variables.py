@@ -41,10 +41,17 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 def as_text(column: pd.Series) -> pa.Array:
     """Any column as trimmed text, with null for an empty cell."""
     if column.dtype == object:
-        cells = [cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in column]
+        cells = list(map(_printable, column))
         column = pd.Series(cells, dtype=object)  # as floats, long IDs beside gaps would be rounded
     text = pa.array(column.astype("str"), pa.large_string())
     return trimmed(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
+
+
+def _printable(cell: object) -> object:
+    """NumPy would print a vector rounded, and without the middle of a long one."""
+    if isinstance(cell, np.ndarray) and (cell.dtype.kind == "f" or cell.size > 1000):
+        return str(cell.tolist())
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else cell
 
 
 def trimmed(text: pa.Array) -> pa.Array:

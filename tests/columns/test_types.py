@@ -41,6 +41,12 @@ def choices(rng, group):
     return ";".join(rng.choice(options, rng.integers(1, 4), replace=False))
 
 
+def sentence(rng, group):
+    topic = ["parcel courier delivery late van", "refund invoice payment card bank"][group]
+    fillers = "the my is was for and very also"
+    return " ".join([*rng.choice(topic.split(), 4), *rng.choice(fillers.split(), 4)])
+
+
 # For each type: columns that tell the groups apart, a cell that only one row has, and any options.
 SAMPLES = {
     "numeric": lambda rng: ({"it": rng.normal(50 + 40 * GROUP, 3)}, 987654.321, {}),
@@ -61,6 +67,12 @@ SAMPLES = {
     "curve": lambda rng: (
         {f"item_day{day}": rng.normal(50 + 9 * day * GROUP, 3) for day in range(6)},
         987654.321,
+        {},
+    ),
+    "text": lambda rng: ({"it": [sentence(rng, g) for g in GROUP]}, "Archbishop", {"text": "it"}),
+    "vector": lambda rng: (
+        {"it": [str(row) for row in rng.normal(GROUP[:, None], size=(N, 40)).round(3).tolist()]},
+        str([0.987654] * 20 + [-0.987654] * 20),
         {},
     ),
     "colour": lambda rng: (
@@ -84,7 +96,7 @@ def tag(request, monkeypatch):
 
 
 @pytest.fixture
-def sample(tag, tmp_path):
+def sample(tag, tmp_path, text_model):
     """A file with a column of this type, with gaps and perhaps one rare cell, and the options to read it."""
 
     def save(*, has_rare_cell=False):
@@ -96,7 +108,7 @@ def sample(tag, tmp_path):
             frame.iloc[0] = rare
         frame = frame.assign(size=rng.normal(8 * GROUP), age=rng.normal(8 * GROUP))
         frame.to_csv(path := tmp_path / "rows.csv", index=False)
-        return path, options, rare
+        return path, options | {"text_model": text_model}, rare
 
     return save
 
@@ -130,7 +142,7 @@ def test_it_is_described_in_every_section(tag, sample):
     shown = html.unescape("".join(page._repr_mimebundle_()[0].get("text/html", "") for page in pages))
     assert encoder.describe(study.data.preparation.settings, 6) in shown
     assert COLUMN_TYPES[encoder.role].name in shown
-    assert any(column.startswith("it") for column in study.chosen.profile())
+    assert encoder.is_embedding or any(column.startswith("it") for column in study.chosen.profile())
     assert study.data.clustered == set(study.data.values)
 
 
@@ -176,8 +188,8 @@ def test_its_weight_multiplies_its_block_in_python_and_in_sql(tag, sample):
     np.testing.assert_allclose(model.preparation.features(frame), plain * factors)
     expected = model.assign(frame)["cluster"]
     assert not expected.equals(before)
-    if tag == "colour":
-        with pytest.raises(cr.InputError, match="SQL cannot read the colour column 'it'"):
+    if tag in ("colour", "text", "vector"):
+        with pytest.raises(cr.InputError, match=f"SQL cannot read the {tag} column 'it'"):
             to_sql(model, DIALECTS["sqlite"], "t")
         return
     with closing(sqlite3.connect(":memory:")) as database:

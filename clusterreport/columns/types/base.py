@@ -126,6 +126,11 @@ class Encoder(ABC):
         return {}
 
     @property
+    def is_embedding(self) -> bool:
+        """Whether its features come from a model of meaning, in which topics hold ever finer topics."""
+        return False
+
+    @property
     def is_logged(self) -> bool:
         return False
 

@@ -7,8 +7,9 @@ from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.requests import Requests
-from clusterreport.columns.roles import TREATMENTS, Roles
+from clusterreport.columns.roles import FEATURE_ROLES, TREATMENTS, Roles
 from clusterreport.columns.types.base import Encoder, encoder_class
+from clusterreport.columns.types.text import TextEncoder, holds_texts
 from clusterreport.decisions import Decision
 from clusterreport.options import Options
 from clusterreport.reading.table import Table
@@ -39,6 +40,31 @@ def recognise(table: Table, options: Options, asked: Requests) -> Recognised:
         if kind.can_describe:
             found.describing.extend(among(kind, [name for name in untyped if asked.only_describes(name)]))
     return found
+
+
+def recognise_unasked_texts(roles: Roles, recognised: Recognised) -> bool:
+    """Texts are clustered if nothing else can be, and they describe the clusters of embeddings.
+
+    Returns whether there were any, in which case the roles must be given again.
+    """
+    asked, frame = roles.asked, roles.table.frame
+    typed = {*asked.numeric, *asked.categorical, *asked.ordinal}
+    features = {*roles.named(*FEATURE_ROLES), *roles.gappy}
+    has_vectors = any(each.tag == "vector" and each.is_embedding for each in recognised.clustered)
+    could_be_all = not recognised.clustered and features <= asked.insisted - typed
+    if not (has_vectors or could_be_all) or METRICS[roles.options.metric].of_sets:
+        return False
+    is_open = asked.uses if could_be_all else lambda name: asked.uses(name) or asked.describes(name)
+    free = [name for name in frame if is_open(name) and name not in {*asked.roles, *typed}]
+    texts = [name for name in free if holds_texts(frame[name])]
+    if could_be_all and not features <= set(texts):
+        return False
+    for name in texts:
+        encoders = recognised.clustered if could_be_all else recognised.describing
+        encoders.append(TextEncoder.of(name, roles.options))
+        reason = "No other column can be clustered" if could_be_all else "Its words name the clusters"
+        asked.roles[name], asked.reasons[name] = ("ignored", TextEncoder.flag), reason
+    return bool(texts)
 
 
 def read_recognised(roles: Roles, encoders: list[Encoder]) -> list[Encoder]:

@@ -39,6 +39,7 @@ from clusterreport.sections.wording.statistics import (
     on_weights,
     value_of,
 )
+from clusterreport.sections.wording.topics import in_figures, is_embedded, naming_words
 from clusterreport.sections.wording.values import answer, label, measure, middle_half, quoted
 from clusterreport.study_view import StudyView
 
@@ -55,7 +56,7 @@ def cluster_table(study: StudyView) -> list[Any]:
     best, what = study.featured, noun(study)
     listed = largest(study)
     stability = study.stability
-    has_columns = bool(study.clusters.profiles.features)
+    has_columns = bool(study.clusters.profiles.features or study.data.typed)
     held_out = outcomes(study)
     rows: list[list[Any]] = []
     for code in listed:
@@ -120,7 +121,8 @@ def _description(study: StudyView, code: int) -> Text:
     """A cluster's traits in figures, in the data's own units, each beside that of the other rows."""
     if is_too_few(study, code):
         return f"Values of {study.data.disclosure.too_few()} are withheld."
-    texts, previous = [], ""
+    named_by = (naming_words(study, each, code) for each in study.data.typed if is_embedded(each))
+    texts, previous = [in_figures(next(filter(None, named_by), []), says_others=True)], ""
     for trait in _listed_traits(study, code):
         subject, own, others = _in_figures(study, code, trait)
         if others and str(others) == str(own):

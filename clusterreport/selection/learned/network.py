@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 WEIGHTS = Path(__file__).with_name("network.json")
+EMBEDDING_WEIGHTS = WEIGHTS.with_name("embedding_network.json")  # for texts and their like
 MOST_DEVIATIONS = 4  # beyond which an input counts no further, since training saw little there
 
 
@@ -42,5 +43,5 @@ class Network:
 
 
 @cache
-def trained_network() -> Network:
-    return Network.load(WEIGHTS)
+def trained_network(weights: Path = WEIGHTS) -> Network:
+    return Network.load(weights)
