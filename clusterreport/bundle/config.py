@@ -70,6 +70,7 @@ def read_config(path: Path) -> dict[str, Any]:
     values = resolve_paths(read_yaml(path), path.parent)
     if values.keys() >= _ONLY_BUNDLES_SET_ALL:
         values.setdefault("clusters_checksum", UNRECORDED)
+    if values.keys() >= _ONLY_BUNDLES_SET_ALL or _is_from_an_earlier_init(path.read_bytes()):
         values = _BEFORE_ROLL_UPS | values
     if "clusters_checksum" in values and not refers_to_clusters(values):
         values["clusters_checksum"] = None
@@ -81,6 +82,11 @@ def read_config(path: Path) -> dict[str, Any]:
             if isinstance(values.get(role), str) and not Path(values[role]).exists():
                 values[role] = PurePath(values[role]).name
     return values
+
+
+def _is_from_an_earlier_init(text: bytes) -> bool:
+    """`init` lists every option, if only as a comment."""
+    return b"## clusterreport options for " in text and b"transpose:" not in text
 
 
 def refers_to_clusters(values: Mapping[str, Any]) -> bool:

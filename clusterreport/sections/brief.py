@@ -313,6 +313,13 @@ def _rule(study: StudyView, code: int, cases: str) -> list[Any]:
     return [Heading("How to recognise it", 3), paragraph(conditions(study, rule), ".", accuracy)]
 
 
+def _rolled_up(study: StudyView) -> str | None:
+    if (roll_up := study.data.preparation.roll_up) is None:
+        return None
+    period = " from {} to {}".format(*map(roll_up.time_text, roll_up.span)) if roll_up.span else ""
+    return f"The lines{period} were rolled up for each {roll_up.key}."
+
+
 def _closing_note(study: StudyView) -> Any:
     featured, stability = study.featured.original, study.stability
     columns, compared = len(featured.view.preparation.encoders), len(study.contenders)
@@ -328,6 +335,7 @@ def _closing_note(study: StudyView) -> Any:
     was_compared = compared > 1 and featured.kind != "derived"
     return footnote(
         strong("Method:"),
+        _rolled_up(study),
         f"{source}, chosen{chooser} from {compared:,} candidates." if was_compared else f"{source}.",
         f"The analyst then made {counted(edits, 'edit')}." if (edits := len(study.options.edit)) else None,
         f"Refits on parts of the data agree with the result by {fixed(stability.ari)}, where 1 is identical."

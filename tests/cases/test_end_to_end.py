@@ -44,7 +44,7 @@ def text_of(path):
         return subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True, check=True).stdout
     if path.suffix == ".xlsx":
         return "".join(
-            sheet.to_csv() for sheet in pd.read_excel(path, sheet_name=None, engine="calamine").values()
+            sheet.to_csv() for sheet in pd.read_excel(path, sheet_name=None, engine="openpyxl").values()
         )
     return path.read_text("utf-8")
 
@@ -61,6 +61,7 @@ def test_the_bundle_has_a_label_for_each_customer_and_their_ids_nowhere_else(bun
     }
     assert "4,000 lines were rolled up" in texts["report.html"]
     assert "brief.pdf" not in texts or "200 customers" in texts["brief.pdf"]
+    assert "brief.pdf" not in texts or "rolled up for each Customer ID" in texts["brief.pdf"]
 
 
 def test_reproduce(bundle, orders_csv, cli):
@@ -136,3 +137,45 @@ def test_earlier_configs_keep_their_rows(name, bundle):
     assert "per" not in yaml.safe_load((earlier / "config.yaml").read_text("utf-8"))
     assert bundle_options(earlier).per == read_config(earlier / "config.yaml")["per"] == "none"
     assert bundle_options(bundle).per is None and read_config(bundle / "config.yaml")["per"] is None
+
+
+def test_a_config_from_init_rolls_up_unless_an_earlier_version_wrote_it(orders_csv, cli, tmp_path):
+    config = tmp_path / "orders.yaml"
+    cli("init", orders_csv, "--out", config)
+    text = config.read_text("utf-8")
+    assert "Days since last order" in text and "per" not in read_config(config)
+    config.write_text(re.sub(r"# (per|transpose):.*", "", text), "utf-8")
+    assert read_config(config)["per"] == "none"
+
+
+def test_known_customers_steer_from_python_a_file_or_a_column(study, orders, orders_csv, cli, tmp_path):
+    assert study.cases.index.name == KEY and len(study.cases) == 200
+    asked = study.to_label(12)
+    answers = pd.Series("small", asked.index).mask(asked["Total amount"] > 500, "big")
+    steered = study.choose(known=answers).chosen.labels
+    assert steered[answers.index].tolist() == answers.tolist()
+    cli("ask", orders_csv, "--methods", "kmeans", "--k", 4, "-n", 12, "--out", tmp_path / "ask.csv")
+    sheet = pd.read_csv(tmp_path / "ask.csv")
+    sheet.assign(known=sheet[KEY].map(answers)).to_csv(tmp_path / "ask.csv", index=False)
+    assert cr.analyze(orders_csv, known=tmp_path / "ask.csv", **QUICK).chosen.labels.equals(steered)
+    marked = orders.assign(group=orders.drop_duplicates(KEY)[KEY].map(answers))
+    assert cr.analyze(marked, known="group", **QUICK).chosen.labels.equals(steered)
+
+
+def test_a_later_log_follows_the_earlier_clusters(bundle, study, orders):
+    later = orders[orders[KEY] > "C1019"].assign(Date=orders.Date + pd.Timedelta(days=365))
+    labels = cr.analyze(later, like=bundle, **QUICK).chosen.labels
+    assert len(labels) == 180 and (labels == study.chosen.labels[labels.index]).mean() > 0.95
+
+
+def test_a_transposed_table_through_the_bundle(example_data, cli, tmp_path):
+    flipped = pd.read_csv(example_data / "crabs.csv").select_dtypes("number")[::4].T.add_prefix("crab ")
+    flipped.to_csv(tmp_path / "t.csv", index_label="measure")
+    folder = cr.report(
+        tmp_path / "t.csv", transpose=True, choose="kmeans-4", out=tmp_path / "b", formats=[], **QUICK
+    )
+    cli("assign", folder, tmp_path / "t.csv", "--out", tmp_path / "new.csv", "--no-drift-report")
+    labels, assigned = (
+        pd.read_csv(path, index_col="case") for path in (folder / "labels.csv", tmp_path / "new.csv")
+    )
+    assert list(labels.index) == list(flipped) and assigned.cluster.equals(labels.cluster)
