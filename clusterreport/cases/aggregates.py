@@ -123,8 +123,8 @@ class Summer:
         codes = codes_among(aggregate.points, categories)
         cells = (self._purchases.astype(np.int64) * width + codes)[(self._purchases >= 0) & (codes >= 0)]
         counts = np.bincount(cells, minlength=self.lines.count * width).reshape(-1, width)
-        totals = counts.sum(axis=1)
-        return [100 * column / np.where(totals > 0, totals, np.nan) for column in counts.T[:-1]]
+        totals = counts.sum(axis=1).clip(min=1)
+        return [100 * column / totals for column in counts.T[:-1]]
 
     def _at_an_end(self, name: str, *, is_first: bool) -> Any:
         """The cell of the earliest or latest line that has one. Of several at that time, the largest."""

@@ -119,8 +119,10 @@ class Layout:
         )
         if amounts := [name for name in amounts if name in self.varying]:
             found = [min(amounts, key=lambda name: self.is_order_total(name, order))]
+        elif any("quantity" in suggests(name) for name in self.lines.frame):
+            found = quantities[:1] + prices[:1] if quantities and prices else []
         else:
-            found = quantities[:1] + prices[:1] if prices else []
+            found = prices[:1]
         return [] if self.target in found else found
 
     def _given_amount(self, given: list[str]) -> list[str]:

@@ -151,6 +151,8 @@ class Planner:
                 self._add_number(name)
             elif layout.lines.facts(name).is_date:
                 self._leave_out(name, "dates or times")
+            elif suggests(name) & {"customer", "order", "person", "personal"}:
+                self._leave_out(name, "names people or orders")
             else:
                 self._add_mix(name, "")
 

@@ -17,7 +17,7 @@ from clusterreport.reading.table import Table, read_table
 from clusterreport.values.names import by_column, find, matching
 
 # Options whose columns cannot be summed up.
-_OF_WHOLE_CASES = ("labels", "truth", "row_weight", "id", "cyclic", "known")
+_OF_WHOLE_CASES = ("labels", "truth", "row_weight", "cyclic", "known")
 _NAME_SOURCES = ("use", "describe", "column_weights")  # a column of the lines means all that is made from it
 _NAME_KEPT = ("ignore", "numeric", "categorical", "ordinal", "missing")
 
@@ -52,6 +52,8 @@ def _planner(table: Table, options: Options) -> Planner | None:
     columns = table.frame.columns
     given_id = find(options.id or "", columns)
     for key in matching([options.per], columns)[:1] if options.per else possible_keys(table, given_id):
+        if options.per and options.id and given_id != key:
+            raise InputError(f"Under --per, '{key}' is the ID. Leave out --id.")
         codes = _key_codes(options, key)
         lines = Lines(table, key, codes)
         if options.per and not 0 < lines.count < lines.sizes.sum():
@@ -90,7 +92,7 @@ def _named_of_single_lines(layout: Layout) -> list[tuple[str, str]]:
         names = layout.named([given] if isinstance(given, str) else list(given))
         named += [(option, name) for name in names if name in layout.varying or name == layout.time]
     is_class = layout.target in layout.varying and not layout.is_measured(str(layout.target))
-    if is_class and not layout.options.per:
+    if is_class and not (layout.options.per or layout.options.aggregates):
         named.append(("target", str(layout.target)))
     return named
 

@@ -56,6 +56,7 @@ _PATTERNS = {
     r"|(time |age )?(in )?(sec(ond)?|min(ute)?|hour|day|week|month|year)s?( since .*)?",
     "series": r"series|curve|sensor|device|sample|unit",
     "customer": rf"({_CUSTOMERS}) ?(id|no|nr|num|number|key|code|name)?|id ({_CUSTOMERS})",
+    "person": r"(.* )?(employee|participant|patient|person|player|respondent|student|subject)( id| name)?",
     "order": rf"({_ORDERS}) ?(id|no|nr|num|number|key|code|ref)?|id ({_ORDERS})",
     "amount": rf"((line|net|gross|total|{_ORDERS}|sales?) )*(amount|amt|sales|revenue|spen[dt]|paid)"
     rf"( \w{{3}})?|((line|{_ORDERS}) |sub ?)?total( price| value)?|({_ORDERS}|sales|payment) value",

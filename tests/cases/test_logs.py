@@ -25,7 +25,10 @@ def by_hand(log, end=None):
             "Total Quantity": lines.Quantity.sum(),
             "Mean Price": lines.Price.mean(),
             "Channel": lines.Channel.iloc[0],
-        } | {f"{each} (% of lines)": 100 * (bought.Category == each).mean() for each in log.Category.unique()}
+        } | {
+            f"{each} (% of lines)": 100 * sum(bought.Category == each) / max(1, len(bought))
+            for each in log.Category.unique()
+        }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(KEY)
 
 
@@ -122,6 +125,8 @@ def test_an_amount_comes_before_a_product_and_an_orders_total_counts_once(orders
         cases(orders.assign(Betrag=amounts), amount="Betrag")["Total Betrag"], expected
     )
     assert "Total amount" not in cases(orders, amount="none")
+    assert "Total Price" not in cases(orders, ignore="Quantity")
+    assert "Total Price" in cases(orders.drop(columns="Quantity"))
 
 
 def test_codes_and_strays_are_dealt_with_before_adding(orders, cases):
@@ -162,6 +167,7 @@ def test_a_total_with_a_few_net_returns_still_gets_its_log_scale(orders):
 def test_a_category_of_few_customers_is_never_named(orders, cases):
     log = orders.assign(Category=orders.Category.mask(orders[KEY].isin(["C1000", "C1001"]), "Secret"))
     assert not cases(log).filter(like="Secret").shape[1]
+    assert not cases(orders, per="Category").filter(regex="C1").shape[1]
 
 
 def test_options_may_name_columns_of_the_lines_or_of_the_cases(orders):
@@ -211,6 +217,7 @@ def test_own_aggregates(orders, cases):
         ({"per": KEY, "target": "Category"}, r"last\(Category\)"),
         ({"per": KEY, "time": "Category"}, "neither dates nor numbers"),
         ({"per": "none", "as_of": "2024-01-01"}, "has no use"),
+        ({"per": KEY, "id": "Channel"}, "Leave out --id"),
         ({"per": KEY, "transpose": True}, "Leave out --per"),
         ({"as_of": "31.12.2024"}, "such as 2024-12-31"),
         ({"as_of": "2000-01-01"}, "No line is left"),
