@@ -114,9 +114,8 @@ def _read_list(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
             raise InputError(
                 f"{what} sets '{min(shared)}', which belongs under 'defaults:'. 'name' names its folder."
             )
-        entries.append(
-            resolve_paths(entry, path.parent) | {"data": path.parent / Path(entry["data"]).expanduser()}
-        )
+        data = path.parent / Path(entry["data"]).expanduser()
+        entries.append(resolve_paths(entry, path.parent) | {"data": data})
     defaults = as_mapping(sections.get("defaults"), f"'defaults' in '{path}'")
     return resolve_paths(defaults, path.parent), entries
 

@@ -59,9 +59,8 @@ def id_columns(table: Table, options: Options) -> list[str]:
     serials = [name for name in frame if "serial" in suggests(name) and frame[name].is_unique]
     names = [name for name in frame if "id" in suggests(name) or name in serials]
     names.sort(key=lambda name: (not frame[name].is_unique, is_row_number(frame[name])))
-    return names + [
-        name for name in frame.columns[:1] if frame[name].is_unique and frame[name].dtype.kind != "f"
-    ]
+    is_first_a_key = frame.iloc[:, 0].is_unique and frame.dtypes.iloc[0].kind != "f"
+    return [*names, frame.columns[0]] if is_first_a_key else names
 
 
 def _shared_id(table: Table, other: Table, options: Options) -> tuple[str, str] | None:
@@ -159,9 +158,8 @@ def _positions_in_order(table: Table, other: Table) -> np.ndarray:
     if (numbers := _row_numbers(other)) is not None:
         return np.argsort(numbers)
     # Measurements that both files carry show whether the rows are in the same order.
-    for name in table.frame.select_dtypes("number").columns.intersection(
-        other.frame.select_dtypes("number").columns
-    ):
+    numeric, others = (each.frame.select_dtypes("number").columns for each in (table, other))
+    for name in numeric.intersection(others):
         ours, theirs = (each.frame[name].to_numpy(float, na_value=np.nan) for each in (table, other))
         same_values = np.allclose(np.sort(ours), np.sort(theirs), equal_nan=True)
         if same_values and not np.allclose(ours, theirs, equal_nan=True) and "class" not in suggests(name):

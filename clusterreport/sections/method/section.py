@@ -61,35 +61,23 @@ def _columns(study: StudyView) -> list[Any]:
     # If not all fit, columns with a role of their own come first, and then the largest groups.
     kept = set(sorted(alike, key=lambda key: (key[0] in FEATURE_ROLES, -len(alike[key])))[:_MOST_LINES])
     more = sum(len(columns) for key, columns in alike.items() if key not in kept)
-    rows: list[list[Any]] = [
-        [
-            _names([column.name for column in columns]),
-            role_name(role),
-            reason,
-            treatment,
-            as_count(sum(column.missing for column in columns) or math.nan),
-            _flag(flag),
-        ]
-        for (role, reason, treatment, flag), columns in alike.items()
-        if (role, reason, treatment, flag) in kept
-    ]
+    rows: list[list[Any]] = []
+    for key in [key for key in alike if key in kept]:
+        role, reason, treatment, flag = key
+        names = [column.name for column in alike[key]]
+        missing = as_count(sum(column.missing for column in alike[key]) or math.nan)
+        listed = listing(names, 24 if len(names) <= 25 else 6)
+        rows.append([listed, role_name(role), reason, treatment, missing, _flag(flag)])
+    header: list[Any] = [Cell("Column", width=30), "Role", Cell("Why", width=18), "Treatment", "Missing"]
     has_unclustered_rows = len(study.data.rows) < study.data.n_rows
     return [
         Heading("Columns", 3),
-        table(
-            [Cell("Column", width=30), "Role", Cell("Why", width=18), "Treatment", "Missing", "Change with"],
-            rows,
-            density="compact",
-        ),
+        table([*header, "Change with"], rows, density="compact"),
         footnote(
             "Missing values include those of rows that were not clustered." if has_unclustered_rows else None,
             f"manifest.json has the roles of {counted(more, 'more column')}." if more else None,
         ),
     ]
-
-
-def _names(names: list[str]) -> str:
-    return listing(names, 24) if len(names) <= 25 else listing(names, 6)
 
 
 def _flag(flag: str | None) -> Cell:
@@ -108,9 +96,8 @@ def _choices(study: StudyView) -> list[Any]:
         choices.append((f"All indexes and stability use {rows}.{extended if pool.fits else ''}", "--sample"))
     if pool.space.uses_mds:
         axes = counted(pool.space.coordinates.shape[1], "axis", "axes")
-        choices.append(
-            (f"Methods and indexes that need coordinates use classical MDS, with {axes}.", "--metric")
-        )
+        text = f"Methods and indexes that need coordinates use classical MDS, with {axes}."
+        choices.append((text, "--metric"))
     if pool.fits:
         is_range = len(pool.ks) > 2 and len(pool.ks) == pool.ks[-1] - pool.ks[0] + 1
         ks = f"{pool.ks[0]} to {pool.ks[-1]}" if is_range else listing(map(str, pool.ks), 12, "or")
@@ -120,10 +107,9 @@ def _choices(study: StudyView) -> list[Any]:
         beyond = f" Some fits with {listing(map(str, further), 6, 'or')} were kept too." if further else ""
         choices.append((f"Methods were asked for {ks} clusters.{capped}{beyond}", "--k"))
     if (study.scores["coverage"] < 1).any():
-        fate = (
-            "joined the cluster of its nearest clustered row" if options.noise == "attach" else "was left out"
-        )
-        choices.append((f"For scoring, each row that a clustering calls noise {fate}.", "--noise"))
+        fates = {"attach": "joined the cluster of its nearest clustered row", "drop": "was left out"}
+        text = f"For scoring, each row that a clustering calls noise {fates[options.noise]}."
+        choices.append((text, "--noise"))
     choices.append((f"Every random choice used the seed {options.seed}.", "--seed"))
     return [Heading("Other choices", 3), decisions_table("Choice", choices)]
 

@@ -117,9 +117,8 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     role = "Recommended" if study.has_rivals else "Judged"
     yield Fact("Chosen" if study.overrules else role, title_of(study, best.name), found)
     if stability := study.stability:
-        yield Fact(
-            "Stability", stability_grade(stability.ari), f"Agreement of refits: {fixed(stability.ari)}"
-        )
+        ari = stability.ari
+        yield Fact("Stability", stability_grade(ari), f"Agreement of refits: {fixed(ari)}")
     elif best.method == OUTLIER_GROUPS.key:
         yield Fact("Stability", "Not measured", "There is no method to refit")
     if study.overrules and (recommended := study.verdict.recommended):
