@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.15
+  - ipywidgets>=8.1
   - jupyterlab>=4
   - matplotlib-base>=3.10
   - numba>=0.61

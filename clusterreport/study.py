@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -30,6 +31,7 @@ from clusterreport.study_view import StudyView
 from clusterreport.user_labels.vectors import attach_vectors
 
 if TYPE_CHECKING:
+    from clusterreport.explore.panel import Panel
     from clusterreport.plotting.accessors import StudyPlots
 
 
@@ -304,6 +306,26 @@ class Study:
 
     def _with(self, **changes: Any) -> "Study":
         return Study(self.analysis, Options.parse(dict(self.options) | changes), self.choice)
+
+    def explore(self) -> "Panel[Study]":
+        """Pick, weigh, label and edit by mouse, in Jupyter. This needs the extra `lab`.
+
+        Returns
+        -------
+        Panel
+            A widget. Its `study` is the result so far, and its `code` has the lines of Python that make it.
+
+        Examples
+        --------
+        >>> panel = study.explore()
+        >>> panel
+        >>> cr.report(panel.study, out="reports/mine")
+        """
+        if find_spec("ipywidgets") is None:
+            raise InputError('explore needs ipywidgets. Install it with: pip install "clusterreport[lab]"')
+        from clusterreport.explore.panel import Panel
+
+        return Panel(self)
 
     def labels_of(self, name: str) -> pd.Series:
         """One column of `labels`, which is quicker on a large table.

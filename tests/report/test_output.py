@@ -1,7 +1,6 @@
 """The HTML in a real browser, and the PDF."""
 
 import os
-import shutil
 import subprocess
 import sys
 from base64 import b64encode
@@ -82,17 +81,6 @@ def penguins_pdf(penguins_page, tmp_path_factory):
     )
     assert warnings == []
     return reader, [page.extract_text() for page in reader.pages]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium is installed.")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.mark.parametrize("width", [360, 1280])
