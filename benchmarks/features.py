@@ -18,8 +18,9 @@ from timing import checked, seconds
 import clusterreport as cr
 
 
-def in_python(data):
+def in_python(data, bundle):
     study = cr.analyze(data)
+    later = data.iloc[1:]
     plots = dict.fromkeys(
         ("profile", "distributions", "pairs", "canonical", "tsne", "silhouette"), study.chosen.plot
     )
@@ -32,6 +33,7 @@ def in_python(data):
         "their leave-one-out check": lambda: study.choose(known=answers).known,
         "their stability": lambda: study.choose(known=answers).chosen.stability(),
         "study.to_label, again": lambda: study.choose(known=answers).to_label(20),
+        "cr.analyze, with like": lambda: cr.analyze(later, like=bundle).changes,
         "study.choose, with names": lambda: study.choose("ward-4", names={1: "Loyal"}),
         "study.scores": lambda: study.scores,
         "study.choose, another aim": lambda: study.choose(aim="compact"),
@@ -57,6 +59,7 @@ def commands(path):
         "run": command(*run),
         "run --choose --names": command(*run, "--choose", "ward-4", "--names", "1=Loyal"),
         "run --edit --edit": command(*run, "--choose", "ward-4", "--edit", "merge=2,4", "--edit", "split=1"),
+        "run --like": command("run", "later.csv", "--like", "bundle", "--out", "wave"),
         "run, with workbook and brief": command(*run, "--formats", "html,pdf,xlsx,brief"),
         "ask": command("ask", path, "--out", f"ask-{uuid4()}.csv"),
         "assign": command("assign", "bundle", path, "--out", "new.csv"),
@@ -69,13 +72,16 @@ def commands(path):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for task in in_python(pd.read_csv(PENGUINS)).values():  # loads the libraries
+        for task in in_python(
+            pd.read_csv(PENGUINS), cr.report(PENGUINS, "first", formats=[])
+        ).values():  # loads the libraries
             task()
         times = {}
         for n in (2000, 20_000):
             rows = table(n, 10, 23)
             rows["kind"] = np.where(rows["x0"] > 0, "a", "b")
             rows.to_csv("rows.csv", index=False)
-            tasks = in_python(rows) | commands("rows.csv")
+            rows[1:].to_csv("later.csv", index=False)
+            tasks = in_python(rows, cr.report("rows.csv", "first", formats=[])) | commands("rows.csv")
             times[f"{n:,} rows"] = {name: seconds(task, 1, warm=False)[0] for name, task in tasks.items()}
     print(pd.DataFrame(times).round(2).to_string())

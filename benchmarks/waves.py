@@ -1,6 +1,6 @@
 """How often --like reports a change rightly: python benchmarks/waves.py [FIRST_SEED] [POPULATIONS].
 
-A population has 3 to 5 segments in the columns of drift.py, and a wave is a fresh sample of 1,000 rows under
+A population has 3 to 5 segments in the columns of drift.py, and a wave is a fresh sample of 600 rows under
 default options. It counts if the first wave's clusters are its segments (ARI 0.8). The earlier data is not
 at hand.
 """
@@ -17,8 +17,12 @@ from drift import Population
 from sklearn.metrics import adjusted_rand_score
 
 import clusterreport as cr
+from clusterreport.bundle.config import write_config
+from clusterreport.bundle.manifest import CONFIG, LABELS, MANIFEST, Manifest, write_record
+from clusterreport.bundle.results import findings, write_results
+from clusterreport.files import hash_file
 
-ROWS = 1000
+ROWS = 600
 SPREAD = 2.5  # of the segments' centres, in standard deviations within one
 PARTS_APART = 6
 EXPECTED = {"new": ["new"], "gone": ["gone"], "split": ["split"], "merged": ["merged"]}
@@ -54,16 +58,20 @@ def wave(population: Population) -> tuple[pd.DataFrame, np.ndarray]:
     return population.rows_of(segments), segments
 
 
-def first_wave(rows: pd.DataFrame, segments: np.ndarray, folder: str, **options: object) -> pd.Series:
-    """Each segment's cluster."""
-    cr.report(rows, folder, formats=[], jobs=1, **options)
-    clusters = pd.read_csv(Path(folder, "labels.csv"), dtype=str)["cluster"].fillna("")
-    found = clusters.groupby(segments).agg(lambda own: own.mode()[0])
-    found.attrs["ari"] = adjusted_rand_score(segments, clusters)
-    return found
+def save(study: cr.Study, folder: Path) -> Path:
+    """The files of a bundle that --like reads, without the time that its report takes."""
+    folder.mkdir(exist_ok=True)
+    write_results(study.view, folder)
+    write_config(study.options, folder / CONFIG)
+    fields = {"generator": "clusterreport", "side_files": {}, "fingerprint": ""}
+    manifest = Manifest(
+        **dict(findings(study.view, "")), **fields, files={LABELS: hash_file(folder / LABELS)}
+    )
+    write_record(folder / MANIFEST, manifest.model_dump())
+    return folder
 
 
-def trial(population: Population, change: str, bundle: str, names: pd.Series) -> dict:
+def trial(population: Population, change: str, bundle: Path, names: pd.Series) -> dict:
     after, ended = changed(population, change)
     rows, segments = wave(after)
     study = cr.analyze(rows, like=bundle, jobs=1)
@@ -93,12 +101,19 @@ def trials(seed: int) -> list[dict]:
     population.shares = rng.dirichlet(np.full(k, 10))
     population.means = rng.normal(0, SPREAD, (k, len(population.kinds)))
     rows, segments = wave(population)
-    names = first_wave(rows, segments, "first")
-    if names.attrs["ari"] < 0.8 or not names.is_unique:
+    study = cr.analyze(rows, jobs=1)
+    clusters = study[next(iter(study))].labels.astype(str)
+    names = clusters.groupby(segments).agg(lambda own: own.mode()[0])
+    if (
+        study.chosen is None
+        or adjusted_rand_score(segments, clusters.fillna("")) < 0.8
+        or not names.is_unique
+    ):
         return []
-    found = [trial(population, each, "first", names) for each in ("unchanged", "shifted sizes", *EXPECTED)]
-    names = first_wave(rows, segments, "edited", edit=["merge=1,2", "split=3,k=2"])
-    edited = cr.analyze(wave(population)[0], like="edited", jobs=1).view.comparison
+    bundle = save(study, Path("first"))
+    found = [trial(population, each, bundle, names) for each in ("unchanged", "shifted sizes", *EXPECTED)]
+    bundle = save(study.merge(1, 2).split(3, k=2), Path("edited"))
+    edited = cr.analyze(wave(population)[0], like=bundle, jobs=1).view.comparison
     is_found = edited is not None and all(size.fate == "same" for size in edited.sizes)
     return [each | {"seed": seed} for each in [*found, {"change": "edited, unchanged", "right": is_found}]]
 
