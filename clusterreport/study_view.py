@@ -109,7 +109,8 @@ class StudyView(Explanation):
     @property
     def wave(self) -> Wave:
         """The featured clusters in figures, for a later wave to compare with."""
-        return wave_of(self.clusters, (self.unnamed or self.featured).cluster_names, self.analysis.earlier)
+        numbers, recommended = (self.unnamed or self.featured).cluster_names, self.choice.recommended
+        return wave_of(self.clusters, numbers, self.candidates.get(recommended or ""), self.analysis.earlier)
 
     @cached_property
     def comparison(self) -> Comparison | None:

@@ -13,14 +13,23 @@ from clusterreport.methods.model import Model
 from clusterreport.values.labeling import Labeling
 from clusterreport.values.names import find
 from clusterreport.values.variables import Variable, codes_among, select
-from clusterreport.waves.comparison import NO_MEANS, ONE_SIDED_WEIGHTS, Comparison, Grouped, compare
+from clusterreport.waves.comparison import (
+    NO_MEANS,
+    NOISE_LABEL,
+    ONE_SIDED_WEIGHTS,
+    Comparison,
+    Grouped,
+    compare,
+)
 from clusterreport.waves.lineage import Family
 from clusterreport.waves.summary import Label, Means, Sizes, Wave, clustered_columns
 
 _RISK_OF_SIZES = 0.04  # the chance of a false alarm, from all clusters together
 _LEAST_AGREEMENT = 0.95  # of a rule with the clustering, for their profiles to be alike
 _MOST_ROWS, _MOST_CELLS = 50_000, 4_000_000  # of the random sample that gives the means
-_KEY, _CODE, _WEIGHT = range(3)  # its first columns
+_SAME_RULE = (
+    "Every row is placed by the earlier rule. To find new, split or merged clusters, run with --like."
+)
 
 
 class NewWave:
@@ -33,6 +42,7 @@ class NewWave:
         self._columns = list(self._wave.means or []) if self._agreement >= _LEAST_AGREEMENT else []
         self._is_weighted = self._wave.weight_column is not None
         self._sums = np.zeros((3, self._k + 1))
+        # The rows with the lowest random keys: each one's key, code, weight and values.
         self._sample, self._random = np.empty((0, 3 + len(self._columns))), np.random.default_rng(0)
 
     def add(self, frame: pd.DataFrame, assigned: pd.DataFrame, variables: Mapping[str, Variable]) -> None:
@@ -46,10 +56,10 @@ class NewWave:
         reader = replace(reader, encoders=[each for each in reader.encoders if each.name in variables])
         found = self._outcomes(frame) | clustered_columns(reader, variables)
         keys, most = self._random.random(len(rows)), min(_MOST_ROWS, _MOST_CELLS // len(self._columns))
-        kept = np.flatnonzero(keys < (self._sample[-1, _KEY] if len(self._sample) == most else 1))
+        kept = np.flatnonzero(keys < (self._sample[-1, 0] if len(self._sample) == most else 1))
         cells = [_as_numbers(each, found.get(each.column), rows[kept]) for each in self._columns]
         both = np.vstack([self._sample, np.column_stack([keys[kept], codes[kept], weights[kept], *cells])])
-        self._sample = both[np.argsort(both[:, _KEY])[:most]]
+        self._sample = both[np.argsort(both[:, 0])[:most]]
 
     def _weights(self, frame: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
         name = find(self._wave.weight_column or "", frame.columns) if self._is_weighted else None
@@ -69,7 +79,7 @@ class NewWave:
 
     def comparison(self, moves: np.ndarray | None = None) -> Comparison:
         """`moves` are from `count_moves`."""
-        wave, sizes, notes = self._wave, Sizes.from_sums(self._sums), []
+        wave, sizes, notes = self._wave, Sizes.from_sums(self._sums), [_SAME_RULE]
         if wave.weight_column and not self._is_weighted:
             wave, sizes = wave.unweighted, sizes.unweighted
             notes.append(ONE_SIDED_WEIGHTS)
@@ -89,6 +99,8 @@ class NewWave:
             is_within_error = abs((size.now or 0) - (size.then or 0)) <= 1 - self._agreement
             if size.finding == "slight" and is_within_error:
                 size.finding, size.p = "chance", None
+            if size.finding == "moved" and not size.now and size.earlier != [NOISE_LABEL]:
+                size.fate, size.present = "gone", []
         return found.model_copy(update={"notes": notes})
 
 

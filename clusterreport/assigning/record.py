@@ -58,6 +58,6 @@ class Drift(BaseModel):
         if self.moved_columns:
             sentences.append(f"Columns that moved: {listed(self.moved_columns, _MOST_LISTED)}.")
         for size in self.moved_segments[:_MOST_LISTED]:
-            subject = "Noise" if size.present == [NOISE_LABEL] else f"Cluster {size.present[0].name}"
+            subject = "Noise" if size.earlier == [NOISE_LABEL] else f"Cluster {size.earlier[0].name}"
             sentences.append(f"{subject} went from {size.then:.1%} to {size.now:.1%}.")
         return " ".join(sentences)

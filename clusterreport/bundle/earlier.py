@@ -117,7 +117,9 @@ def _wave_of_labels(bundle: Path, manifest: Manifest, model: Model) -> Wave:
         Label(name=name, number=numbers.get(name, name), style=code)
         for code, name in enumerate(model.cluster_names)
     ]
-    return Wave.of(manifest.data.name, labels, Sizes.of(codes[codes != ABSENT], len(labels)))
+    wave = Wave.of(manifest.data.name, labels, Sizes.of(codes[codes != ABSENT], len(labels)))
+    wave.steered = [] if manifest.verdict.chosen == manifest.verdict.recommended else list(range(len(labels)))
+    return wave
 
 
 def _own_codes(bundle: Path, model: Model) -> np.ndarray:

@@ -60,7 +60,7 @@ def findings(study: StudyView, headline: str) -> Findings:
             EditRecord(edit=edit, clusters=clusters)
             for edit, clusters in zip(study.options.edit, descendants(edit_steps(study.steps)), strict=True)
         ],
-        names=study.options.names,
+        names=study.names,
         clusters_checksum=clusters_checksum(study),
     )
 

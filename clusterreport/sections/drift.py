@@ -8,7 +8,7 @@ from clusterreport.exhibits.formats import as_share, number, percent
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.waves import changes, finding_of, movements
+from clusterreport.sections.waves import changes, events, finding_of, movements
 
 _MOST_CHANGES, _LEAST_CHANGES = 30, 5
 
@@ -27,7 +27,7 @@ def answer(drift: Drift) -> Section:
     else:
         line = "The new rows look like those that were clustered."
         reason = f"No segment’s size or column has moved more than slightly. {drift.caveat}"
-    reason = " ".join([reason.strip(), *movements(drift.clusters)])
+    reason = " ".join([reason.strip(), *events(drift.clusters), *movements(drift.clusters)])
     far_share = percent(drift.far / max(1, drift.assigned))
     facts = [
         Fact("New rows", f"{drift.rows:,}", f"against {drift.training_rows:,} that were clustered"),

@@ -19,7 +19,6 @@ from clusterreport.waves.comparison import NOISE_LABEL, Comparison, MeanShift, M
 from clusterreport.waves.summary import Label
 
 _MOST_PROFILES, _MOST_OUTCOMES, _MOST_IN_GRID, _MOST_MOVES = 15, 40, 10, 20
-_CHANCE_MARGIN = 1.2  # IDs that stay hardly more often than by chance may be other cases
 
 
 def wave_section(study: StudyView) -> Section:
@@ -142,7 +141,7 @@ def _size_table(found: Comparison) -> TableBlock | None:
         sides = each.earlier, each.present
         shares = map(_share_cell, _values(each, True), sides)
         fate = None if each.fate == "same" else strong(each.fate.capitalize())
-        finding = finding_of(each) if each.fate == "same" or each.p is not None else None
+        finding = finding_of(each) if each.fate == "same" or (each.present and each.p is not None) else None
         rows.append([*map(_labels, sides), *shares, join(fate, finding, between="; "), _p(each)])
     figures = ["Then", "Now", "Finding", "p"]
     if all(each.earlier == each.present for each in found.sizes):
@@ -195,7 +194,7 @@ def _mean_table(shifts: list[MeanShift], subject: str) -> TableBlock | None:
     return table(["Cluster", subject, "Then", "Now", "Change", "Finding", "p"], rows)
 
 
-def _on_means(found: Comparison, shifts: list[MeanShift]) -> list[str | None]:
+def _on_means(found: Comparison, shifts: list[MeanShift], *, is_first: bool = True) -> list[str | None]:
     is_rough = any(value.format.bound for each in shifts for value in _values(each, each.level is not None))
     return [
         "Change is in standard deviations.",
@@ -204,7 +203,7 @@ def _on_means(found: Comparison, shifts: list[MeanShift]) -> list[str | None]:
         else None,
         "A bundle holds no row’s values, so these tests take the waves as separate samples. With the same "
         "cases in both, they err toward finding no change."
-        if found.moves
+        if found.moves and is_first
         else None,
     ]
 
@@ -240,7 +239,8 @@ def _profiles(found: Comparison) -> list[Any]:
         ),
         _mean_table(shown, "Column"),
         footnote(
-            f"Not listed: {counted(more, 'smaller change')}." if more else None, *_on_means(found, shown)
+            f"Not listed: {counted(more, 'smaller change')}." if more else None,
+            *_on_means(found, shown, is_first=not found.outcomes),
         ),
     ]
 
@@ -281,11 +281,10 @@ def turnover(moves: Moves) -> str:
             return f"{count:,}"
         return f"about {count:,}" if count else "few or none"
 
-    joined, left = sum(moves.cases[-1]), sum(counts[-1] for counts in moves.cases)
     both = f"By their IDs, {cases(moves.recurring)} cases are in both waves"
     if moves.recurring:
         both += f", and {percent(moves.stayed / moves.recurring)} of them stayed where they were"
-    return f"{both}; {cases(joined)} joined and {cases(left)} left."
+    return f"{both}; {cases(moves.joined)} joined and {cases(moves.left)} left."
 
 
 def _on_rounding(moves: Moves) -> str | None:
@@ -296,9 +295,6 @@ def _moves(found: Comparison) -> list[Any]:
     if (moves := found.moves) is None:
         return []
     is_grid = max(len(moves.earlier), len(moves.present)) <= _MOST_IN_GRID
-    is_doubtful = moves.stayed < min(
-        _CHANCE_MARGIN * moves.stayed_by_chance, (moves.recurring + moves.stayed_by_chance) / 2
-    )
     return [
         Heading("Who moved", 3),
         paragraph(turnover(moves)),
@@ -306,7 +302,7 @@ def _moves(found: Comparison) -> list[Any]:
         footnote(
             _on_rounding(moves),
             "About as many would stay by chance: check that an ID means the same case in both waves."
-            if is_doubtful
+            if moves.is_as_by_chance
             else None,
         ),
     ]

@@ -22,6 +22,7 @@ from clusterreport.steering.known_rows import KnownRows, known_step
 from clusterreport.steering.step import Step, derive
 from clusterreport.values.labeling import NOISE
 from clusterreport.waves.earlier import Earlier
+from clusterreport.waves.lineage import best_overlaps
 from clusterreport.waves.numbering import renumbered
 from clusterreport.waves.redrawing import redraw
 from clusterreport.waves.summary import slots
@@ -56,8 +57,8 @@ def as_earlier(step: KnownRows, earlier: Earlier) -> Step:
 def _follow(evidence: Evidence, choice: Choice, earlier: Earlier) -> Followed:
     pool = evidence.pool
     rivals = [pool.candidates[name] for name in choice.overall.index if pool.candidates[name].competes]
-    best, has_groups = rivals[0], evidence.structure.level != "none" and choice.recommended is not None
-    redrawn = redraw(earlier, earlier.lineage(best), has_groups)
+    best = rivals[0]
+    redrawn = redraw(earlier, best, evidence.structure.level if choice.recommended else "none")
     if redrawn is None:
         return Followed(None)
     places = slots(earlier.codes[pool.data.rows], earlier.k)
@@ -65,7 +66,7 @@ def _follow(evidence: Evidence, choice: Choice, earlier: Earlier) -> Followed:
     k = int(labels.max()) + 1
     if k < 2 or k not in (evidence.options.k or [k]):
         return Followed(None, has_other_k=k >= 2)
-    overlaps = {each: _overlaps(labels, each.labels) for each in rivals}
+    overlaps = {each: best_overlaps(labels, each.labels) for each in rivals}
     # A candidate of the search has a method and a rule of its own, so one that is as good as the same wins.
     least = 1.0 if earlier.is_same_data else _SAME_CLUSTER - 2 * earlier.rule_error
     if twins := [each for each in rivals if each.k == k and overlaps[each].min() >= least]:
@@ -85,13 +86,6 @@ def _follow(evidence: Evidence, choice: Choice, earlier: Earlier) -> Followed:
     candidate = renumbered(found.candidate, earlier)
     candidate = replace(candidate, rule=_rule(candidate.view, candidate.codes, evidence.options.seed))
     return Followed(candidate, Step(DerivedEvidence.of(evidence, candidate)), redrawn.strained)
-
-
-def _overlaps(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Each cluster's best Jaccard overlap with one of the others."""
-    table = contingency(labels - NOISE, others - NOISE)
-    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
-    return (table / either.clip(1))[1:, 1:].max(axis=1, initial=0)
 
 
 def _rule(view: View, codes: np.ndarray, seed: int) -> Rule:

@@ -19,6 +19,7 @@ NO_MEANS = f"The earlier bundle has an older format, without weights or means, {
 ONE_SIDED_WEIGHTS = f"Only one of the waves has weights, {_NOT_COMPARED}"
 _LEAST_EFFECT = 0.05  # Cohen's h of a cluster's share: from 25% to 27.2%
 _LEAST_RATIO = 1.5  # enough for a cluster, however small it is
+_CHANCE_MARGIN = 1.2
 _LEAST_SHIFT = 0.1  # of a mean, in standard deviations
 
 # "slight" is beyond chance but trivial. "borders" is a change that goes if the earlier rule sorts the rows.
@@ -65,7 +66,9 @@ class Moves(BaseModel):
     step: int  # if above 1: counts are rounded to it, and 0 stands for any below it
     recurring: int
     stayed: int
-    stayed_by_chance: float
+    joined: int
+    left: int
+    is_as_by_chance: bool  # hardly more stayed than would if the IDs meant other cases
 
 
 class Comparison(BaseModel):
@@ -226,6 +229,9 @@ def _means(
         _, before, spreads, errors = (array[old] for array in then.arrays)
         _, after, new_spreads, new_errors = (array[new] for array in present[then.column].arrays)
         spreads = np.sqrt((spreads**2 + new_spreads**2) / 2)
+        spreads = np.where(
+            spreads > 1e-9 * spreads[-1], spreads, spreads[-1]
+        )  # that of all rows, if it has none
         effects = np.nan_to_num((after - before) / np.where(spreads > 0, spreads, np.nan))
         for place, level in enumerate(then.levels or [None]):
             test = len(found) // len(same)
@@ -251,21 +257,26 @@ def _moves(
     """A case has stayed if its two clusters are of one family."""
     exact = exact.copy()
     exact[-1, -1] = 0  # rows that neither wave has clustered
-    cases, step = disclosure.coarse_counts(exact)
     old = _members([group.then for group in groups], len(labels[0]))
     new = _members([group.now for group in groups], len(labels[1]))
-    shared = old.T @ cases[:-1, :-1] @ new
+    shared = old.T @ exact[:-1, :-1] @ new
+    totals = [shared.sum(), shared.trace(), exact[-1].sum(), exact[:, -1].sum()]
+    counts, step = disclosure.coarse_counts(np.append(totals, exact).astype(int))
+    (recurring, stayed, joined, left), cases = counts[:4], counts[4:].reshape(exact.shape)
+    by_chance = shared.sum(axis=0) @ shared.sum(axis=1) / max(1, shared.sum())
     # Only a noise that is empty is left out.
     lines, columns = (
-        [at for at in range(len(totals)) if totals[at] or at != len(totals) - 2]
-        for totals in (exact.sum(axis=1), exact.sum(axis=0))
+        [at for at in range(len(sums)) if sums[at] or at != len(sums) - 2]
+        for sums in (exact.sum(axis=1), exact.sum(axis=0))
     )
     return Moves(
         earlier=[labels[0][at] for at in lines[:-1]],
         present=[labels[1][at] for at in columns[:-1]],
         cases=cases[np.ix_(lines, columns)].tolist(),
         step=step,
-        recurring=shared.sum(),
-        stayed=shared.trace(),
-        stayed_by_chance=shared.sum(axis=0) @ shared.sum(axis=1) / max(1, shared.sum()),
+        recurring=recurring,
+        stayed=stayed,
+        joined=joined,
+        left=left,
+        is_as_by_chance=shared.trace() < min(_CHANCE_MARGIN * by_chance, (shared.sum() + by_chance) / 2),
     )

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from clusterreport.indexes.external import contingency
+from clusterreport.values.labeling import NOISE
 from clusterreport.waves.summary import slots
 
 # Where a row lies: within the distance from an earlier centre that held 99% of its cluster, beyond, or far.
@@ -15,6 +17,7 @@ INSIDE, OUTSIDE, FAR = range(3)
 _LEAST_OVERLAP = 0.6
 _REMNANT = 0.25  # of a cluster's earlier share: so much may be its neighbours' tails
 _LEAST_PART = 0.2
+_STICKS_OUT, _LEAST_OUTSIDE = 3, 0.04
 
 Fate = Literal["same", "redrawn", "split", "merged", "new", "gone"]
 
@@ -64,9 +67,14 @@ class Lineage:
         moved a little, as a part of one that came apart, or between two that came together.
         """
         table, sizes = self._all[:-1, :-1], self._all.sum(axis=0)[:-1]
-        is_outside, is_far = (
-            self.table(self.placed.distances >= each).sum(axis=0)[:-1] > sizes / 2 for each in (OUTSIDE, FAR)
+        outside, far = (
+            self.table(self.placed.distances >= each).sum(axis=0)[:-1] / sizes.clip(1)
+            for each in (OUTSIDE, FAR)
         )
+        # Or it sticks out of one, where another lies well inside.
+        hosts = table.argmax(axis=0)
+        least = np.array([outside[hosts == host].min() for host in hosts])
+        is_outside, is_far = (outside > 0.5) | (outside >= _STICKS_OUT * (least + _LEAST_OUTSIDE)), far > 0.5
         staying = table[:, ~is_outside].sum(axis=1)
         is_vacated = staying < _REMNANT * self._expected
         # A cluster that has lost about as many rows as now lie beside it has shed them.
@@ -84,15 +92,11 @@ class Lineage:
         return table
 
     @cached_property
-    def overlaps(self) -> np.ndarray:
-        """The Jaccard overlap of each earlier cluster (rows) with each present one (columns)."""
-        either = self.shared.sum(axis=1, keepdims=True) + self.shared.sum(axis=0) - self.shared
-        return (self.shared / either.clip(1))[:-1, :-1]
-
-    @cached_property
     def matches(self) -> dict[int, int]:
         """By earlier cluster, the present one that is the same. One that halved, merged or went has none."""
-        return {int(then): int(now) for then, now in np.argwhere(self.overlaps >= _LEAST_OVERLAP)}
+        return {
+            int(then): int(now) for then, now in np.argwhere(jaccard(self.shared)[:-1, :-1] >= _LEAST_OVERLAP)
+        }
 
     @cached_property
     def families(self) -> list[Family]:
@@ -122,3 +126,13 @@ class Lineage:
             case _, 1:
                 return "merged"
         return "redrawn"
+
+
+def jaccard(shared: np.ndarray) -> np.ndarray:
+    """From a table of the rows that two clusterings share."""
+    return shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared).clip(1)
+
+
+def best_overlaps(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each cluster's Jaccard overlap with the likest of the others."""
+    return jaccard(contingency(labels - NOISE, others - NOISE))[1:, 1:].max(axis=1, initial=0)

@@ -7,16 +7,23 @@ from clusterreport.profiling.description import Description
 from clusterreport.values.labeling import NOISE
 from clusterreport.waves.comparison import ONE_SIDED_WEIGHTS, Comparison, Grouped, compare, count_moves
 from clusterreport.waves.earlier import Earlier
+from clusterreport.waves.lineage import best_overlaps
 from clusterreport.waves.summary import ABSENT, Label, Sizes, Wave, columns_to_compare, means_of
 
+_AS_RECOMMENDED = 0.9  # in Jaccard overlap
 
-def wave_of(description: Description, numbers: tuple[str, ...], earlier: Earlier | None) -> Wave:
+
+def wave_of(
+    description: Description, numbers: tuple[str, ...], recommended: Candidate | None, earlier: Earlier | None
+) -> Wave:
     """`numbers` are the clusters' own, under any names."""
     data, candidate, codes = description.pool.data, description.candidate, description.codes
     sizes = Sizes.of(codes, candidate.k, data.weights)
     wave = Wave.of(data.name, _labels(candidate, numbers), sizes, earlier.wave if earlier else None)
     wave.means = means_of(description, columns_to_compare(description), codes, candidate.k)
     wave.weight_column = next((column.name for column in data.columns if column.role == "weight"), None)
+    overlaps = best_overlaps(candidate.labels, recommended.labels) if recommended else np.zeros(candidate.k)
+    wave.steered = np.flatnonzero(overlaps < _AS_RECOMMENDED).tolist()
     return wave
 
 
@@ -39,8 +46,6 @@ def compare_with(description: Description, numbers: tuple[str, ...], earlier: Ea
     lineage, codes = earlier.lineage(candidate), description.codes
     is_unrelated = np.append(lineage.is_unrelated, False)[codes]
     by_rule = np.where(is_unrelated, NOISE, earlier.codes[data.rows].clip(NOISE))
-    # A rule that is a stand-in knows no noise.
-    by_rule[codes == NOISE] = NOISE
     found = compare(
         wave,
         _labels(candidate, numbers),

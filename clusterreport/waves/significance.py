@@ -4,11 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from clusterreport.profiling import significance
 from clusterreport.waves.summary import Means
 
 _SMALL_CLUSTER = 0.1
+_NORMAL_KURTOSIS = 3
+_ROUNDING = 1e-12
 
 
 class Share(NamedTuple):
@@ -79,10 +82,21 @@ def of_means(then: Means, now: Means, places: tuple[list[int], list[int]]) -> np
     """
     sides = [[array[own] for array in means.arrays] for means, own in zip((then, now), places, strict=True)]
     rows, values, spreads, errors = np.array(sides).swapaxes(0, 1)
-    gap = values[1] - values[0]
+    gap, errors = values[1] - values[0], errors + _ROUNDING * np.abs(values)
     taken_off = np.sign(gap) * np.minimum(1, np.abs(gap) / errors.sum(axis=0)) * errors
     values = values + np.nan_to_num(taken_off) * np.array([1, -1])[:, None, None]
     if then.levels:
         return significance.of_shares(rows, rows, rows * values)[0]
-    values = values - values[0]
+    values = np.where(np.abs(gap) > errors.sum(axis=0), values - values[0], 0)
     return significance.of_means(rows, rows, rows * values, rows * (values**2 + spreads**2))[0]
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def of_wider_spread(then: Means, line: int, values: np.ndarray) -> float:
+    """The one-sided p-value of the log ratio of the variances, allowing for the tails of these values."""
+    rows, _, spread, _ = (array[line, 0] for array in then.arrays)
+    known = values[~np.isnan(values)]
+    squares = (known - known.mean()) ** 2
+    kurtosis = max(_NORMAL_KURTOSIS, np.mean(squares**2) / squares.mean() ** 2)
+    error = np.sqrt((kurtosis - 1) * (1 / rows + 1 / len(known)))
+    return float(ndtr(-np.log(squares.mean() / spread**2) / error))

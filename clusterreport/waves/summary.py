@@ -1,6 +1,7 @@
 """What a wave's clusters were like, in figures that a later wave can be compared with."""
 
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -105,8 +106,14 @@ class Means(BaseModel):
         grids = [np.array(grid, float) for grid in (self.values, self.spreads, self.errors)]
         return np.broadcast_to(np.array(self.rows)[:, None], grids[0].shape), *grids
 
-    def public(self, disclosure: Disclosure) -> "Means":
+    def public(self, disclosure: Disclosure) -> "Means | None":
         """So coarse that the difference from another wave tells of no few rows."""
+        if self.levels:  # a lower floor may have let rare categories in
+            is_common = disclosure.allows(np.round(self.arrays[1][-1] * self.rows[-1]))
+            if not is_common.all():
+                levels = list(compress(self.levels, is_common))
+                kept = self._with(np.array(self.rows), *(grid[:, is_common] for grid in self.arrays[1:]))
+                return kept.model_copy(update={"levels": levels}).public(disclosure) if levels else None
         rows, values, spreads, errors = self.arrays
         blurred = np.ones_like(values) if self.levels else spreads
         values, blurred, moved = disclosure.coarse_means(values, blurred, rows.clip(1))
@@ -129,6 +136,7 @@ class Wave(BaseModel):
     sizes: Sizes
     means: list[Means] | None = None  # formats 1 and 2 have none
     weight_column: str | None = None
+    steered: list[int] = []  # the clusters that the search's recommendation did not have
     min_count: int = 1
     # No new cluster gets a number or style up to these, which clusters of this or earlier waves have had.
     highest_number: int = 0
@@ -156,7 +164,7 @@ class Wave(BaseModel):
         """As it may be stored."""
         if disclosure.min_count <= self.min_count:
             return self
-        means = self.means and [each.public(disclosure) for each in self.means]
+        means = self.means and list(filter(None, (each.public(disclosure) for each in self.means)))
         changes = {"sizes": self.sizes.public(disclosure), "means": means, "min_count": disclosure.min_count}
         return self.model_copy(update=changes)
 

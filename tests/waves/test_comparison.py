@@ -50,7 +50,7 @@ def test_means_get_the_larger_p_of_welch_and_student_and_shares_the_chi_squared_
     samples = rng.normal(1e6, 1, 80), rng.normal(1e6 + 0.4, 2, 200)
     found = of_means(*(means(NUMBER, each, np.zeros(len(each), int)) for each in samples), ([0], [0]))
     expected = max(stats.ttest_ind(*samples, equal_var=each).pvalue for each in (True, False))
-    assert found.item() == pytest.approx(expected, rel=1e-5)
+    assert found.item() == pytest.approx(expected, rel=1e-4)
     answers = np.repeat([0, 1], [60, 20]), np.repeat([0, 1], [120, 80])
     found = of_means(*(means(YES, each, np.zeros(len(each), int)) for each in answers), ([0], [0]))
     assert found.item() == pytest.approx(
@@ -130,3 +130,9 @@ def test_a_tiny_cluster_has_no_stored_mean_or_weight():
     assert means(NUMBER, values, codes, DEFAULT).values[1] == [None]
     assert means(NUMBER, values, codes).public(DEFAULT).values[1] == [None]
     assert Sizes.of(codes, 4, 1 + values).public(DEFAULT).weights[1] == 3
+
+
+def test_a_constant_column_has_not_moved_by_rounding_and_a_rare_category_loses_its_name():
+    found = of_means(*(means(NUMBER, np.full(n, 0.1), np.zeros(n, int)) for n in (333, 777)), ([0], [0]))
+    assert not found.item() < 0.05
+    assert means(YES, np.repeat([0, 1], [100, 3]), np.zeros(103, int)).public(DEFAULT) is None

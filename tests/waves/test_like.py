@@ -19,6 +19,7 @@ from clusterreport.plotting.palette import colour
 from clusterreport.runner.assign import assign_and_report
 from clusterreport.runner.reproduce import reproduce
 from clusterreport.sections.brief import the_brief
+from clusterreport.waves.redrawing import redraw
 
 CENTRES = {"West": (0, 0), "East": (14, 0), "North": (0, 14), "Far": (30, 30)}
 CENTRES |= {"Left": (-4, 14), "Right": (4, 14), "Middle": (7, 0)}
@@ -248,3 +249,25 @@ def test_known_rows_name_their_groups_and_the_rest_is_inherited(first):
     assert list(study.chosen.labels) == [name.replace("North", "Mine") for name in deserved]
     assert study.view.featured.styles == (0, 1, 2) and study.known["right"].all()
     assert "could not" not in text(sections.the_verdict(study)) + text(sections.the_steering(study))
+
+
+def test_a_split_within_the_old_radius_is_found_unless_the_cluster_was_the_analysts(tmp_path, template):
+    def wave(seed, apart):
+        rng = np.random.default_rng(seed)
+        rows = rng.normal(size=(450, 5)) * [1, 1, 3, 3, 3] + np.repeat([0, 40, 80], 150)[:, None] * [
+            1,
+            0,
+            1,
+            0,
+            0,
+        ]
+        rows[:150, 1] += np.tile([-apart, apart], 75)
+        return pd.DataFrame(rows, columns=list("abcde"))
+
+    bundle = cr.report(wave(0, 0), tmp_path / "q1", methods="kmeans", k=3, scale="none", **template)
+    later = cr.analyze(wave(1, 3.5), like=bundle, methods="gmm", k=4, scale="none")
+    earlier, best = later.analysis.earlier, later.view.featured
+    assert earlier.distances.astype(bool).mean() < 0.04 and fates(later) == ["same", "same", "split"]
+    assert redraw(earlier, best, "clear").codes.max() == 3
+    earlier.wave.steered = [0, 1, 2]
+    assert redraw(earlier, best, "clear").codes.max() == 2

@@ -3,7 +3,7 @@
 from clusterreport.exhibits.text import Text, join
 from clusterreport.phrases import counted
 from clusterreport.sections.steering.account import Account
-from clusterreport.sections.waves import events, movements, named, turnover
+from clusterreport.sections.waves import events, movements, named
 from clusterreport.sections.wording.candidates import mention
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.study_view import StudyView
@@ -38,7 +38,7 @@ def what_changed(study: StudyView) -> list[str]:
     sentences += happened
     if all(size.finding == "chance" for size in found.sizes):
         sentences.append("No size has clearly changed.")
-    return [*sentences, *movements(found, what), *([turnover(found.moves)] if found.moves else [])]
+    return sentences + movements(found, what)
 
 
 def _against_the_search(study: StudyView) -> Text:
