@@ -47,6 +47,11 @@ class RollUp:
         return [self.key, *(name for each in self.aggregates for name in each.names)]
 
     @property
+    def counts(self) -> list[str]:
+        """The columns of the cases that say how many orders or lines each rests on."""
+        return [each.names[0] for each in self.aggregates if each.function in ("orders", "lines")]
+
+    @property
     def constants(self) -> list[str]:
         """The columns that the cases take over from the lines."""
         return [each.columns[0] for each in self.aggregates if each.function == "constant"]

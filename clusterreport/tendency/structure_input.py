@@ -11,11 +11,30 @@ from clusterreport.preparation.preparation import Preparation
 from clusterreport.tendency.structure import FEWEST_CASES, Structure, structure_of
 from clusterreport.values.variables import select, values_per_row
 
+_FEWEST_ORDERS = 3
 _FULL = 0.75  # of a row's columns, and of the rows
 
 
 def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
     """The verdict on the rows at `cases`, taken in that order. No candidate plays a part."""
+    roll_up, values = view.data.preparation.roll_up, view.data.values
+    counts = [name for name in (roll_up.counts if roll_up else []) if name in values]
+    if not counts or not METRICS[view.preparation.metric].by_column:
+        return _assess(view, cases, seed)
+    # One order makes recency equal tenure and every share 0 or 100, which would pass for groups.
+    regulars = cases[values[counts[0]].to_numpy()[cases] >= _FEWEST_ORDERS]
+    who = f"{_FEWEST_ORDERS} or more {counts[0].lower()}"
+    if len(regulars) < FEWEST_CASES <= len(cases):
+        return Structure(
+            "none", f"Too few cases have {who} to tell groups from chance.", [], len(regulars), 0
+        )
+    structure = _assess(view, regulars if len(regulars) >= FEWEST_CASES else cases, seed)
+    if FEWEST_CASES <= len(regulars) < len(cases):
+        structure.reason += f" Only cases with {who} were tested."
+    return structure
+
+
+def _assess(view: View, cases: np.ndarray, seed: int) -> Structure:
     data, preparation = view.data, view.preparation
     entities = data.entities
     if entities is not None and len(cases) < FEWEST_CASES:

@@ -52,7 +52,7 @@ def text_of(path):
 def test_the_bundle_has_a_label_for_each_customer_and_their_ids_nowhere_else(bundle, study, orders):
     labels = pd.read_csv(bundle / "labels.csv", index_col=0)
     assert labels.index.name == KEY and labels.cluster.to_dict() == study.chosen.labels.to_dict()
-    assert set(labels.index) == set(orders[KEY])
+    assert set(labels.index) == set(orders[KEY]) and study.verdict.structure == "clear"
     files = [path for path in bundle.iterdir() if path.suffix != ".pdf" or shutil.which("pdftotext")]
     texts = {path.name: " ".join(text_of(path).split()) for path in files if path.name != "labels.csv"}
     ids = {*labels.index, *orders["Order ID"]}

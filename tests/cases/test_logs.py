@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import clusterreport as cr
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import check_columns, load
@@ -243,3 +244,14 @@ def test_no_feature_depends_on_the_outcome(target, change, orders):
     np.testing.assert_array_equal(one.encode(), other.encode())
     assert not one.target.equals(other.target) and "Total amount" not in one.values
     np.testing.assert_allclose(one.target, log.groupby(KEY)[target.removeprefix("Total ")].sum())
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_one_time_buyers_among_a_continuum_make_no_clear_groups(seed):
+    rng = np.random.default_rng(seed)
+    buyers = np.repeat(np.arange(600), rng.poisson(rng.gamma(1.5, 2, 600)))
+    n = len(buyers)
+    log = pd.DataFrame({KEY: buyers, "Date": pd.to_datetime(rng.integers(730, size=n), unit="D")})
+    log = log.assign(Amount=rng.lognormal(3, 0.8, n), Kind=rng.choice(["tea", "jam", "ham"], n))
+    structure = cr.analyze(log, methods="kmeans", k=2).evidence.structure
+    assert structure.level != "clear" and "3 or more orders" in structure.reason
