@@ -11,6 +11,7 @@ from clusterreport.cases.curves import on_grid
 from clusterreport.cases.lines import Lines, count_distinct
 from clusterreport.values.variables import as_categories, codes_among, with_labels
 
+_FAMILIES = ({"orders", "lines", "per_order"}, {"recency", "tenure"})
 _IN_PANDAS = {"mean": "mean", "median": "median", "min": "min", "max": "max", "sd": "std"}
 
 
@@ -24,6 +25,11 @@ class Aggregate:
     points: list[Any] = field(default_factory=list)  # a mix's categories, or a curve's times
     block: str = ""  # the aggregates of one block together count as one column
     once_per_order: bool = False  # the column repeats an order's total on each of its lines
+
+    def overlaps(self, other: "Aggregate") -> bool:
+        """Whether both are made from one column, or one could give the other away."""
+        are_related = any({self.function, other.function} <= family for family in _FAMILIES)
+        return are_related or bool(set(self.columns) & set(other.columns))
 
 
 @dataclass

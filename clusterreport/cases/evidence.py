@@ -119,7 +119,7 @@ def _persistence(layout: Layout, values: list[str]) -> float:
 
 
 def is_log(layout: Layout) -> bool:
-    """Customers or their like come back on days of their own, and the lines are not people themselves."""
+    """Customers or their like come back on days of their own, and the lines are neither people nor texts."""
     lines, time = layout.lines, layout.time
     if "customer" not in suggests(lines.key) or time is None or not layout.is_date(time):
         return False
@@ -131,4 +131,7 @@ def is_log(layout: Layout) -> bool:
         suggests(name) & {"customer", "entity"} and lines.facts(name).is_unique for name in layout.varying
     )
     has_few_numbers = sum(map(layout.is_measured, layout.varying)) <= _MOST_MEASUREMENTS_IN_A_LOG
-    return bool(come_back and has_few_numbers and not is_daily_record and not lists_people)
+    texts = [lines.facts(name) for name in layout.varying if not lines.facts(name).is_number]
+    has_texts = any(each.is_unique and each.is_prose for each in texts)
+    lists_texts = has_texts and not layout.find_amount(None)
+    return bool(come_back and has_few_numbers and not (is_daily_record or lists_people or lists_texts))

@@ -1,16 +1,15 @@
-"""From the layout of the lines to the roll-up: which aggregates, under which names, and the decisions."""
+"""From the layout of the lines to the roll-up and its decisions: what logs and long tables share."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from clusterreport.cases.aggregates import Aggregate
-from clusterreport.cases.clock import Clock, months_per_step
-from clusterreport.cases.curves import are_staggered, even_times, shared_times, since_first
-from clusterreport.cases.dates import date_order, date_text, day_of
-from clusterreport.cases.evidence import curve_columns
+from clusterreport.cases.clock import Clock
+from clusterreport.cases.dates import date_order
 from clusterreport.cases.layout import Layout
 from clusterreport.cases.lines import Lines, count_distinct
 from clusterreport.cases.roll_up import RollUp
@@ -28,31 +27,30 @@ from clusterreport.values.variables import level_counts, with_labels
 
 _MOST_CATEGORIES = 30  # in one mix
 _LEAST_COVERED = 0.2  # the share of the lines that those must cover
-_MOST_RETURNS = 0.3  # of the lines; with more, negative amounts are just the other direction
 _NO_CODE = -99  # a negative amount above this, such as -1, shows that the column has returns
 _OF_NUMBERS = ("sum", "per_order", "mean", "median", "min", "max", "sd", "curve")
-_ORDERS = "Taken as an order"
 _MIX, _CONSTANTS = "categories", "constants"  # the blocks
 
 
-class Planner:
+class Planner(ABC):
     """`roll_up` grows step by step. It is planned on `layout`'s sample, and applied to all `lines`."""
 
-    def __init__(self, lines: Lines, layout: Layout, key_codes: list[str], *, as_curves: bool) -> None:
+    def __init__(self, lines: Lines, layout: Layout, key_codes: list[str]) -> None:
         self.lines, self.layout, self.options = lines, layout, layout.options
         self.roll_up = RollUp(lines.key, [], key_codes=key_codes)
         self.decisions: list[Decision] = []
         self.times = self._read_times()
-        if as_curves:
-            self._add_curves()
-        else:
-            self._add_log()
+        self._add_aggregates()
         self.roll_up.check_as_of(self.options.as_of)
         self._add_constants()
         self._hold_out_target()
         self._name_distinctly()
         self._add_readers()
         self._note_blocks()
+
+    @abstractmethod
+    def _add_aggregates(self) -> None:
+        """All but the constants and the outcome."""
 
     def cases(self) -> Table:
         roll_up = self.roll_up
@@ -93,106 +91,13 @@ class Planner:
             raise InputError(f"'{name}' holds no times: name another column with --time.")
         return times
 
-    def _add_curves(self) -> None:
-        clock, times, groups = self.roll_up.clock, self.times, self.lines.codes
-        values = curve_columns(self.layout)
-        if clock is None or times is None or not values:
-            raise InputError("Curves need a column of times and one of numbers: name the times with --time.")
-        unit, start = clock.column, ""
-        if clock.has_dates:
-            clock.months = months_per_step(times)
-            unit, start = {0: "day", 1: "month", 12: "year"}[clock.months], date_text(np.nanmin(times))
-            times = clock.read(self.lines)
-            clock.origin = float(np.floor(np.nanmin(times)))
-            times = times - clock.origin
-        if are_staggered(groups, times):
-            clock.origin, times, start = None, since_first(groups, times), "each case's first line"
-        grid = shared_times(times[groups >= 0], self.lines.count, self.options.min_count)
-        how = "" if grid is not None else ", by straight lines between uneven ones"
-        grid = even_times(groups, times) if grid is None else grid
-        if len(grid) < 2:
-            raise InputError(f"Most cases have only one '{clock.column}', which makes no curve: check --per.")
-        self.times, start = times, start and f", counted from {start}"
-        self._note(f"Times from '{clock.column}'", f"{len(grid):,} in each curve{start}{how}", "--time")
-        for name in values:
-            names = [f"{name} at {unit} {np.format_float_positional(time, 6, trim='-')}" for time in grid]
-            self.roll_up.aggregates.append(Aggregate(names, "curve", [name], grid.tolist()))
-        self._add_own()
-        for name in self.layout.varying:
-            if name not in values and name != self.layout.target and not self.options.aggregates:
-                self._leave_out(name, "no measurement, and differs among a case's lines")
-
-    def _add_log(self) -> None:
-        layout, roll_up = self.layout, self.roll_up
-        order = roll_up.order = layout.find_order()
-        amount = layout.find_amount(order)
-        if amount and self._share_of_returns(amount) <= _MOST_RETURNS:
-            roll_up.amount = amount
-        if self.times is not None:
-            now = np.nanmax(self.times) if self.options.as_of is None else day_of(self.options.as_of)
-            roll_up.span = np.floor([np.nanmin(self.times), now]).tolist()
-            last = roll_up.time_text(roll_up.span[1])
-            self._note(f"Times from '{layout.time}'", f"counted back from {last}", "--time, --as-of")
-        if order or layout.time:
-            self._note(_ORDERS, f"lines with one '{order}'" if order else "one day's lines", "--order")
-        net = ", less returns" if roll_up.amount and self._share_of_returns(amount) else ""
-        product = " × ".join(f"'{name}'" for name in amount)
-        self._note(_ORDERS, f"amounts are {product}{net}" if amount else "no amounts were found", "--amount")
-        if self.options.aggregates:
-            self._add_own()
-            return
-        self._add_activity(amount)
-        for name in layout.varying:
-            if name in (order, layout.target) or [name] == amount:
-                continue
-            if layout.lines.facts(name).is_named_as_classes:
-                self._leave_out(name, "an outcome, by its name and values")
-            elif layout.is_measured(name):
-                self._add_number(name)
-            elif layout.lines.facts(name).is_date:
-                self._leave_out(name, "dates or times")
-            elif suggests(name) & {"customer", "order", "person", "personal"}:
-                self._leave_out(name, "names people or orders")
-            else:
-                self._add_mix(name, "")
-
-    def _share_of_returns(self, amount: list[str]) -> float:
-        columns = [self.layout.lines.facts(name) for name in amount]
-        return max(float(np.mean(each.numbers < 0)) if each.is_number else 0 for each in columns)
-
-    def _add_activity(self, amount: list[str]) -> None:
-        """Recency, tenure, frequency and value."""
-        clock, order = self.roll_up.clock, self.roll_up.order
-        event = "order" if order or amount else "active day"
-        if clock:
-            unit = "Days" if clock.has_dates else f"Time in {clock.column}"
-            self._add(f"{unit} since last {event}", "recency", [])
-            self._add(f"{unit} since first {event}", "tenure", [])
-        if clock or order:
-            self._add(f"{event.capitalize()}s", "orders", [])
-            if not amount and not self.layout.is_once_each(order or str(self.layout.time)):
-                self._add(f"Lines per {event}", "per_order", [])
-        else:
-            self._add("Lines", "lines", [])
-        if amount:
-            what, unit = amount[0] if len(amount) == 1 else "amount", self._unit(amount[-1])
-            self._add(_total_of(what) + unit, "sum", amount)
-            if clock or order:
-                self._add(f"{what[0].upper()}{what[1:]} per order{unit}", "per_order", amount)
-
-    def _unit(self, name: str) -> str:
-        unit = self.lines.table.about(name).unit
-        return f" ({unit})" if unit else ""
-
     def _adds_up(self, name: str) -> bool:
         """Amounts and counts do. Prices, rates and anything unknown are averaged."""
         facts = self.layout.lines.facts(name)
-        is_rate = self._unit(name) == " (%)" or (facts.is_number and np.abs(facts.ordered).max() <= 1)
+        is_rate = self.lines.table.about(name).unit == "%" or (
+            facts.is_number and np.abs(facts.ordered).max() <= 1
+        )
         return bool(suggests(name) & {"amount", "quantity", "additive"}) and not is_rate
-
-    def _add_number(self, name: str) -> None:
-        function, called = ("sum", _total_of(name)) if self._adds_up(name) else ("mean", f"Mean {name}")
-        self._add(called + self._unit(name), function, [name])
 
     def _add_mix(self, name: str, called: str) -> None:
         """Over the commonest categories that enough entities have. Only those are ever named."""
@@ -203,9 +108,8 @@ class Planner:
             counts = level_counts(categories)
             holders = count_distinct(categories.codes, sample.codes, len(categories.names))
             is_common = holders >= max(self.options.min_count, RARE_LEVEL * sample.count)
-            codes = [code for code in np.argsort(-counts, kind="stable") if is_common[code]][
-                :_MOST_CATEGORIES
-            ]
+            commonest = np.argsort(-counts, kind="stable")
+            codes = commonest[is_common[commonest]][:_MOST_CATEGORIES]
             levels, covered = [categories.names[code] for code in codes], counts[codes].sum() / counts.sum()
         if not levels or (covered < _LEAST_COVERED and not called):
             self._leave_out(name, "too many categories for a mix")
@@ -271,22 +175,15 @@ class Planner:
         )
         if outcome is None:
             return
-        sources = self._sources(outcome)
-        alike = [each for each in roll_up.aggregates if each is not outcome and sources & self._sources(each)]
+        alike = [each for each in roll_up.aggregates if each is not outcome and each.overlaps(outcome)]
         roll_up.aggregates = [each for each in roll_up.aggregates if each not in alike]
         if outcome.function == "mix":  # its other shares add up to the outcome
             place = outcome.names.index(str(find(str(self.options.target), outcome.names)))
             outcome.names, outcome.points = [outcome.names[place]], [outcome.points[place]]
-        if not sources.isdisjoint(roll_up.amount):
+        if set(outcome.columns) & set(roll_up.amount):
             roll_up.amount = []
         if names := [name for each in alike for name in each.names]:
             self.decisions.append(Decision("Left out", "made from the outcome", "--target", names, "column"))
-
-    def _sources(self, aggregate: Aggregate) -> set[str]:
-        """The columns that it is made from, and what it is a count of."""
-        is_count = aggregate.function in ("orders", "lines", "per_order")
-        is_timing = aggregate.function in ("recency", "tenure")
-        return {*aggregate.columns, *["\0count"] * is_count, *["\0time"] * is_timing}
 
     def _name_distinctly(self) -> None:
         """A column that is carried over keeps its name."""
@@ -338,7 +235,3 @@ class Planner:
             f"{listed([name])} cannot be added up or averaged, since it holds text. "
             "Name it in --numeric to read that text as missing, or in --categorical."
         )
-
-
-def _total_of(name: str) -> str:
-    return name[0].upper() + name[1:] if "total" in name.lower() else f"Total {name}"

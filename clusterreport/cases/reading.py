@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from clusterreport.cases.curve_planning import CurvePlanner
 from clusterreport.cases.evidence import has_entities, is_log, is_long_table, possible_keys
 from clusterreport.cases.layout import NONE, Layout
 from clusterreport.cases.lines import Lines
+from clusterreport.cases.log_planning import LogPlanner
 from clusterreport.cases.planning import Planner
 from clusterreport.cases.roll_up import RollUp
 from clusterreport.cases.transpose import KEY, transposed
@@ -17,7 +19,7 @@ from clusterreport.reading.table import Table, read_table
 from clusterreport.values.names import by_column, find, matching
 
 # Options whose columns cannot be summed up.
-_OF_WHOLE_CASES = ("labels", "truth", "row_weight", "cyclic", "known")
+_OF_WHOLE_CASES = ("labels", "truth", "row_weight", "cyclic", "text", "known")
 _NAME_SOURCES = ("use", "describe", "column_weights")  # a column of the lines means all that is made from it
 _NAME_KEPT = ("ignore", "numeric", "categorical", "ordinal", "missing")
 
@@ -58,9 +60,8 @@ def _planner(table: Table, options: Options) -> Planner | None:
         lines = Lines(table, key, codes)
         if options.per and not 0 < lines.count < lines.sizes.sum():
             raise InputError(f"No value of '{key}' has several lines, so none can be rolled up. Check --per.")
-        if not options.per and (
-            key in matching(options.ignore, columns, strict=False) or not has_entities(lines)
-        ):
+        is_ignored = key in matching(options.ignore, columns, strict=False)
+        if not options.per and (is_ignored or not has_entities(lines)):
             continue
         layout = Layout.of(lines, options)
         of_single_lines = _named_of_single_lines(layout)
@@ -74,7 +75,7 @@ def _planner(table: Table, options: Options) -> Planner | None:
         is_long = is_long_table(layout)
         if options.per or is_long or is_log(layout):
             as_curves = options.roll_up == "curves" if options.roll_up else is_long
-            return Planner(lines, layout, codes, as_curves=as_curves)
+            return (CurvePlanner if as_curves else LogPlanner)(lines, layout, codes)
     return None
 
 

@@ -31,9 +31,7 @@ class RollUp:
     clock: Clock | None = None
     order: str | None = None
     amount: list[str] = field(default_factory=list)  # its columns, if a negative one is a return
-    readers: dict[str, dict[str, Any]] = field(
-        default_factory=dict
-    )  # unit and codes of each column of numbers
+    readers: dict[str, dict[str, Any]] = field(default_factory=dict)  # each number's unit and codes
     key_codes: list[str] = field(default_factory=list)  # that mean no entity
     span: list[float] = field(default_factory=list)  # a log's first day, and the one that recency counts from
 
@@ -59,9 +57,8 @@ class RollUp:
     @property
     def shared_columns(self) -> list[str]:
         """Those of the lines that any aggregate may need."""
-        return list(
-            filter(None, [self.key, self.clock.column if self.clock else None, self.order, *self.amount])
-        )
+        time = self.clock.column if self.clock else None
+        return list(filter(None, [self.key, time, self.order, *self.amount]))
 
     def apply(self, lines: Lines, times: np.ndarray | None, now: float = np.inf) -> Table:
         """A row for each entity, in the order of their IDs. Lines from after the day `now` are left out."""

@@ -106,6 +106,11 @@ def load(source: Any, options: Options) -> Dataset:
 def from_cases(cases: Cases) -> Dataset:
     data = build(cases.table, cases.options)
     data.preparation.roll_up = cases.roll_up
+    for column in data.columns:
+        if column.role == "id" and cases.roll_up:
+            column.reason, column.flag = "Its lines were rolled up", "--per"
+        elif column.role == "id" and cases.options.transpose:
+            column.reason, column.flag = "The file's column names", "--transpose"
     return data
 
 

@@ -19,6 +19,7 @@ KEY = "Customer ID"
         (lambda log: log, {"truth": "Category"}),
         (lambda log: log, {"target": "Category"}),
         (lambda log: log.drop(columns="Date"), {}),
+        (lambda log: log[[KEY, "Date"]].assign(comment=[f"Late, {n} times" for n in log.index]), {}),
         (lambda log: log.drop_duplicates(KEY), {}),
         (lambda log: log.assign(Date=log.groupby(KEY).Date.transform("min")), {}),
         (lambda log: log.assign(Date=log.Price), {}),
