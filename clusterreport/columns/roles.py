@@ -15,7 +15,13 @@ from clusterreport.columns.questions import Questions
 from clusterreport.columns.repeats import FEWEST_ENTITIES
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.row_weights import weight_columns
-from clusterreport.columns.screening import MOST_MISSING, MOST_ONE_VALUE, MOST_RATINGS, has_two_heaps
+from clusterreport.columns.screening import (
+    MOST_MISSING,
+    MOST_MISSING_IF_TELLING,
+    MOST_ONE_VALUE,
+    MOST_RATINGS,
+    has_two_heaps,
+)
 from clusterreport.columns.stray_cells import Strays
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
@@ -33,7 +39,6 @@ TREATMENTS = {
     "known": "Gives the groups of some rows, never clustered on",
     "ignored": "Only describes the clusters",
 }
-_MOST_MISSING_WITH_GROUPS = 0.75
 
 
 @dataclass
@@ -209,7 +214,7 @@ class Roles:
         return None
 
     def _with_many_gaps(self, facts: ColumnFacts) -> Column | None:
-        may_stay = facts.is_number and facts.missing <= _MOST_MISSING_WITH_GROUPS * len(facts.cells)
+        may_stay = facts.is_number and facts.missing <= MOST_MISSING_IF_TELLING * len(facts.cells)
         if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
             return None
         is_amount = facts.is_number and not self._kinds.is_scattered(facts)

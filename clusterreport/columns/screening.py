@@ -11,6 +11,7 @@ from clusterreport.values.variables import Variable, is_missing, level_counts
 _MOST_COLUMNS_COMPARED = 2000
 _ROWS_SCREENED = 2000
 MOST_MISSING = 0.4  # a column with more gaps is left out
+MOST_MISSING_IF_TELLING = 0.75  # unless it has two peaks, or is a point of a curve
 MOST_RATINGS = 13  # 0 to 10, and two ways of not knowing
 MOST_ONE_VALUE = 0.95
 _FEWEST_SPARSE_COLUMNS = 30

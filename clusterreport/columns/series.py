@@ -2,14 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from clusterreport.columns.curve_gaps import differ_in_length, stretched
+from clusterreport.columns.missing_codes import known_numbers
+from clusterreport.columns.screening import (
+    MOST_MISSING,
+    MOST_MISSING_IF_TELLING,
+    MOST_ONE_VALUE,
+    MOST_RATINGS,
+)
+from clusterreport.disclosure.control import Disclosure, rows_with
+from clusterreport.options import Options
+from clusterreport.reading.metadata import Declared
 from clusterreport.values.cycles import MONTHS
 from clusterreport.values.names import words
 
@@ -21,6 +33,9 @@ _AXIS = re.compile(
     r"(?:^| )(?:at )?(t|time(?: ?point)?|ms|sec|second|min|minute|h|hr|hour|day|wk|week|month|quarter|yr|year"
     r"|visit|wave|period|age|nm|hz|wavelength)s?$"
 )
+_FEWEST_DECLARED, _FEWEST_NAMED, _FEWEST_UNNAMED = 4, 5, 12  # points
+_FEWEST_ROWS, _ROWS_READ = 10, 1000
+_OWN_LENGTH = "% of the row’s own length"
 _YEARS = (1800, 2100)
 # Of how much any two columns differ: the most by which neighbours may, if the names suggest an axis or not.
 _NAMED, _UNNAMED = 0.8, 0.3
@@ -35,9 +50,50 @@ class Series(NamedTuple):
     positions: list[float]
     subject: str
     axis: str
+    is_stretched: bool = False
 
 
-def numbered_series(names: Iterable[str]) -> Iterator[Series]:
+def find_curves(
+    frame: pd.DataFrame, declared: Mapping[str, Declared], options: Options
+) -> Iterator[tuple[Series, np.ndarray]]:
+    """Each series that is a curve, with the values of some rows."""
+    for series in _numbered(name for name, dtype in frame.dtypes.items() if dtype.kind in "iuf"):
+        about = [declared.get(name, Declared()) for name in series.columns]
+        fewest = _FEWEST_NAMED if series.axis else _FEWEST_UNNAMED
+        if measured := about[0].curve:
+            axis = series.axis or series.subject.removeprefix(f"{measured} at ")
+            series, fewest = series._replace(subject=measured, axis=axis), _FEWEST_DECLARED
+        are_plain = not any(each.value_labels or each.doubt or each.unit != about[0].unit for each in about)
+        if len(about) < fewest or not are_plain:
+            continue
+        values, is_usable = _some_rows(frame, series.columns, options)
+        fuller = pd.DataFrame(values[:, is_usable & (np.isnan(values).mean(axis=0) <= MOST_MISSING)])
+        if fuller.shape[1] < fewest or not (measured or _is_curve(fuller, series.axis)):
+            continue
+        if differ_in_length(values):
+            percentages = np.linspace(0, 100, len(about)).round(6).tolist()
+            whole = series._replace(positions=percentages, axis=_OWN_LENGTH, is_stretched=True)
+            yield whole, stretched(values)
+        else:
+            columns, positions = (list(compress(each, is_usable)) for each in series[:2])
+            yield series._replace(columns=columns, positions=positions), values[:, is_usable]
+
+
+def _some_rows(frame: pd.DataFrame, names: list[str], options: Options) -> tuple[np.ndarray, np.ndarray]:
+    """Their values, and which columns are neither nearly empty nor nearly constant."""
+    disclosure, step = Disclosure(options.min_count).fitting, 1 + len(frame) // _ROWS_READ
+    columns, is_usable = [], []
+    for name in names:
+        values = known_numbers(frame[name], options)
+        known = np.sort(values[~np.isnan(values)])
+        has_enough = len(known) >= (1 - MOST_MISSING_IF_TELLING) * len(values)
+        is_varied = has_enough and rows_with(known, known[len(known) // 2]) < MOST_ONE_VALUE * len(known)
+        is_usable.append(is_varied and not disclosure.is_telling(known))
+        columns.append(values[::step].copy())
+    return np.column_stack(columns), np.array(is_usable)
+
+
+def _numbered(names: Iterable[str]) -> Iterator[Series]:
     """The columns whose names differ only in a number, a date, a time or a month, in rising order."""
     groups = defaultdict(list)
     for name in names:
@@ -71,8 +127,10 @@ def _position(name: str) -> tuple[float, str, str, str] | None:
     return (MONTHS[found[2].lower()], found[1], found[3], "month") if found else None
 
 
-def is_curve(values: pd.DataFrame, axis: str) -> bool:
+def _is_curve(values: pd.DataFrame, axis: str) -> bool:
     """Whether the columns share a scale, and neighbours are much more alike than others are."""
+    if len(values) < _FEWEST_ROWS or len(pd.unique(values.to_numpy().ravel())) <= MOST_RATINGS:
+        return False
     steps = np.abs(np.log(values.std().clip(lower=np.finfo(float).tiny)).diff())
     ranks = (values.rank(pct=True) - 0.5).fillna(0)
     scores = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy()

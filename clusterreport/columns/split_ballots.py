@@ -48,8 +48,8 @@ def follows_forms(gaps: np.ndarray, labels: np.ndarray) -> bool:
     return bool(between > (_TELLS_FORMS + by_chance) * np.square(centred).sum())
 
 
-def least_share(variables: list[Variable]) -> float:
+def least_share(variables: list[Variable], counts: list[int]) -> float:
     """The share of the columns that a row needs: half, or half of a usual row's if all rows have gaps."""
-    usual = float(np.quantile(values_per_row(variables), 0.75, method="lower")) / len(variables)
+    usual = float(np.quantile(values_per_row(variables, counts), 0.75, method="lower")) / sum(counts)
     is_split = len(variables) >= _FEWEST_QUESTIONS and 0 < usual < 1 - PARTLY_ASKED
     return USUAL_SHARE * usual if is_split else USUAL_SHARE

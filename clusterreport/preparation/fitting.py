@@ -56,8 +56,9 @@ def fit_columns(roles: Roles, recognised: Recognised) -> FittedColumns:
     amounts = {each.name: each for each in encoders if each.is_amount}
     if pattern := _pattern(roles, amounts):
         variables = pattern.apply(variables)
-    share = least_share(list(variables.values()))
-    rows, weights = weighted_rows(roles, _real_responses(roles, _full_rows(roles, variables, share)))
+    counts = [each.n_values for each in encoders]
+    share = least_share(list(variables.values()), counts)
+    rows, weights = weighted_rows(roles, _real_responses(roles, _full_rows(roles, variables, counts, share)))
     variables = {name: take(values, rows) for name, values in variables.items()}
     copies = find_copies([take(roles.variables[name], rows) for name in sorted(variables)])
     entities = np.unique(repeated.codes[rows], return_inverse=True)[1] if repeated else copies
@@ -99,8 +100,8 @@ def _encoders(roles: Roles, recognised: list[Encoder]) -> list[Encoder]:
     return list(encoders.values())
 
 
-def _full_rows(roles: Roles, variables: dict[str, Variable], share: float) -> np.ndarray:
-    rows, lack = usable_rows(list(variables.values()), share), "over half of the values missing"
+def _full_rows(roles: Roles, variables: dict[str, Variable], counts: list[int], share: float) -> np.ndarray:
+    rows, lack = usable_rows(list(variables.values()), counts, share), "over half of the values missing"
     if len(rows) < MIN_ROWS:
         raise InputError(
             f"Fewer than {MIN_ROWS} rows have values in at least half of the columns. "

@@ -60,9 +60,13 @@ class Preparation:
         return FitSettings(self.metric, self.scale, self.disclosure)
 
     @property
+    def value_counts(self) -> list[int]:
+        return [each.n_values for each in self.encoders]
+
+    @property
     def fewest_values(self) -> int:
         """That a row needs in order to get a cluster."""
-        return fewest_values(self.least_share, len(self.encoders))
+        return fewest_values(self.least_share, sum(self.value_counts))
 
     @property
     def readers(self) -> list[Encoder]:
@@ -207,7 +211,9 @@ class Preparation:
 
     def usable(self, variables: Mapping[str, Variable]) -> tuple[dict[str, Variable], np.ndarray]:
         """The rows that have enough values, and their positions."""
-        rows = usable_rows([variables[each.name] for each in self.encoders], self.least_share)
+        rows = usable_rows(
+            [variables[each.name] for each in self.encoders], self.value_counts, self.least_share
+        )
         return {name: take(values, rows) for name, values in variables.items()}, rows
 
     def encode(self, variables: Mapping[str, Variable], n_rows: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -166,17 +167,19 @@ def take(variable: Variable, rows: np.ndarray) -> Variable:
     return variable if len(rows) == size else select(variable, rows)
 
 
-def values_per_row(variables: Iterable[Variable]) -> np.ndarray:
-    return np.asarray(sum((~is_missing(variable)).astype(np.int16) for variable in variables))
+def values_per_row(variables: Iterable[Variable], counts: Iterable[int] | None = None) -> np.ndarray:
+    """Each variable that a row has counts as so many values."""
+    pairs = zip(variables, counts or repeat(1), strict=False)
+    return np.asarray(sum(~is_missing(variable) * np.int16(count) for variable, count in pairs))
 
 
 def fewest_values(share: float, columns: int) -> int:
     return math.ceil(round(share * columns, 6))
 
 
-def usable_rows(variables: list[Variable], share: float) -> np.ndarray:
-    """The rows that have at least this share of the variables."""
-    return np.flatnonzero(values_per_row(variables) >= fewest_values(share, len(variables)))
+def usable_rows(variables: list[Variable], counts: list[int], share: float) -> np.ndarray:
+    """The rows that have at least this share of the values."""
+    return np.flatnonzero(values_per_row(variables, counts) >= fewest_values(share, sum(counts)))
 
 
 def to_pandas(variable: Variable) -> np.ndarray | pd.Categorical:

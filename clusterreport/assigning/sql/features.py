@@ -16,8 +16,11 @@ def features_of(steps: QuerySteps, preparation: Preparation) -> tuple[list[Name]
         if pattern.kind == "shares":  # undefined for a row with a negative amount
             flaws += [sql.above(0, value) for value in values.values()]
         reads |= _patterned(steps, pattern, values)
-    gaps = steps.count("gaps", [reads[each.name].is_missing for each in preparation.encoders])
-    has_enough = sql.at_least(len(preparation.encoders) - preparation.fewest_values, gaps)
+    single = [reads[each.name].is_missing for each in preparation.encoders if each.n_values == 1]
+    blocks = (each for each in preparation.encoders if each.n_values > 1)
+    several = [sql.times(sql.one_if(reads[each.name].is_missing), each.n_values) for each in blocks]
+    gaps = sql.total([steps.count("gaps", single), *several])
+    has_enough = sql.at_least(sum(preparation.value_counts) - preparation.fewest_values, gaps)
     fit = steps.let("fit", sql.one_if(sql.both(has_enough, sql.equal(steps.count("flaws", flaws), 0))))
 
     features: list[Term] = []

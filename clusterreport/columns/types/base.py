@@ -72,6 +72,11 @@ class Encoder(ABC):
         return [self.name]
 
     @property
+    def n_values(self) -> int:
+        """How many values it counts as, where a row needs half of them to get a cluster."""
+        return 1
+
+    @property
     def reads_text(self) -> bool:
         """Whether cells such as "1 year" must reach it as text, even if all could be numbers."""
         return True

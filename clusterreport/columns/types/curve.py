@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
-from clusterreport.columns.missing_codes import known_numbers
-from clusterreport.columns.screening import MOST_MISSING, MOST_ONE_VALUE, MOST_RATINGS
-from clusterreport.columns.series import Series, is_curve, numbered_series
+from clusterreport.columns.curve_gaps import GapFiller, stretched
+from clusterreport.columns.series import find_curves
 from clusterreport.columns.types import tails
 from clusterreport.columns.types.base import Encoder, FitSettings
 from clusterreport.columns.types.numeric import NumberEncoder
-from clusterreport.disclosure.control import Disclosure, rows_with
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.options import Options
 from clusterreport.reading.metadata import Declared, attached
 from clusterreport.values.variables import Variable
@@ -22,12 +21,10 @@ if TYPE_CHECKING:
     from clusterreport.sql.steps import QuerySteps, Read
     from clusterreport.sql.terms import Name, Term
 
-_FEWEST_POINTS, _FEWEST_NAMED, _FEWEST_UNNAMED = 4, 5, 12
-_FEWEST_ROWS, _ROWS_READ = 10, 1000
-_NO_LEVEL, _LEAST_LEVEL = (
-    1e-3,
-    0.1,
-)  # shares of the variance: below one it is not told, below the other no view
+# The share of the variance in the levels from which they are told, taken away in a view, and narrowed.
+_FAINT_LEVEL, _LEAST_LEVEL, _MOSTLY_LEVEL = 1e-3, 0.1, 0.7
+_ROUNDING = 1e-6
+_MANY_GAPS = 0.01
 
 
 @dataclass
@@ -40,38 +37,38 @@ class CurveEncoder(Encoder):
     positions: list[float] = field(default_factory=list)
     axis: str = ""
     has_levels: bool = True  # not if each row was centred beforehand
+    is_stretched: bool = False  # whether each row is spread over all points, however early it ends
+    filler: GapFiller | None = None  # without one, a gap gets its point's median
     is_centred: bool = False
     log_unit: float | None = None  # before centring, where levels differ by factors
 
     def __post_init__(self) -> None:
         self.points = [NumberEncoder(**each) if isinstance(each, dict) else each for each in self.points]
+        self.filler = GapFiller(**self.filler) if isinstance(self.filler, dict) else self.filler
 
     @classmethod
     def recognise(cls, frame: pd.DataFrame, options: Options) -> Iterator[tuple[Self, str]]:
         if options.rows != "levels":
             return
         declared, taken = attached(frame), set(frame.columns)
-        numeric = [name for name, dtype in frame.dtypes.items() if dtype.kind in "iuf"]
-        for series in numbered_series(numeric):
-            about = {name: declared.get(name, Declared()) for name in series.columns}
-            subject = about[series.columns[0]].curve
-            fewest = _FEWEST_NAMED if series.axis else _FEWEST_UNNAMED
-            fewest = _FEWEST_POINTS if subject else fewest
-            if len(about) < fewest or any(each.value_labels or each.doubt for each in about.values()):
-                continue
-            series, values = _varying(series, frame, options)
-            if len(series.columns) < fewest or len({each.unit for each in about.values()}) > 1:
-                continue
-            are_amounts = len(values) >= _FEWEST_ROWS and len(pd.unique(values.values.ravel())) > MOST_RATINGS
-            if subject or (are_amounts and is_curve(values, series.axis)):
-                title = subject or (series.subject if len(series.subject) > 2 else "curve")
-                title = f"{series.columns[0]} … {series.columns[-1]}" if title in taken else title
-                taken.add(title)
-                points = [NumberEncoder(n, unit=about[n].unit, zeros=about[n].zeros) for n in series.columns]
-                has_levels = _level_share(values.to_numpy()) > _NO_LEVEL
-                axis = series.axis or (subject and series.subject.removeprefix(f"{subject} at "))
-                encoder = cls(title, points, series.positions, axis, has_levels)
-                yield encoder, "One value at each time" if subject else "In order, and neighbours are alike"
+        for series, values in find_curves(frame, declared, options):
+            names = series.columns
+            title = series.subject if len(series.subject) > 2 else "curve"
+            title = f"{names[0]} … {names[-1]}" if title in taken else title
+            taken.add(title)
+            about = {name: declared.get(name, Declared()) for name in names}
+            points = [NumberEncoder(name, unit=each.unit, zeros=each.zeros) for name, each in about.items()]
+            has_levels = _level_share(values) > _FAINT_LEVEL
+            encoder = cls(title, points, series.positions, series.axis, has_levels, series.is_stretched)
+            is_declared = bool(about[names[0]].curve)
+            evidence = ["A value at each time" if is_declared else "In order, and neighbours are alike"]
+            if series.is_stretched:
+                evidence.append("rows that end early were stretched to the full length")
+            started = values[~np.isnan(values).all(axis=1)]
+            if (gaps := np.isnan(started).mean()) >= _MANY_GAPS and options.metric != "gower":
+                encoder.filler = GapFiller.fit(values, Disclosure(options.min_count).fitting)
+                evidence.append(f"{gaps:.0%} of the values are missing, and were estimated from the others")
+            yield encoder, "; ".join(evidence)
 
     @property
     def role(self) -> str:
@@ -80,6 +77,10 @@ class CurveEncoder(Encoder):
     @property
     def columns(self) -> list[str]:
         return [each.name for each in self.points]
+
+    @property
+    def n_values(self) -> int:
+        return len(self.points)
 
     @property
     def reads_text(self) -> bool:
@@ -96,7 +97,9 @@ class CurveEncoder(Encoder):
         return own.in_own_unit(cells, unit)
 
     def read(self, cells: Sequence[pd.Series]) -> np.ndarray:
-        return np.array([each.read([own]) for each, own in zip(self.points, cells, strict=True)]).T
+        values = np.array([each.read([own]) for each, own in zip(self.points, cells, strict=True)]).T
+        values = stretched(values) if self.is_stretched else values
+        return self.filler.filled(values) if self.filler else values
 
     def _by_point(self, values: np.ndarray) -> Iterator[tuple[NumberEncoder, np.ndarray]]:
         if self.log_unit is not None:
@@ -129,15 +132,30 @@ class CurveEncoder(Encoder):
     def encode(self, values: np.ndarray) -> np.ndarray:
         return np.array([each.encode(own)[:, 0] for each, own in self._by_point(values)]).T
 
+    def flattened(self, features: np.ndarray, earlier: list[np.ndarray]) -> np.ndarray:
+        """Widely spread levels would hide groups of shape, and so are narrowed to the spread of the shapes.
+
+        What merely follows from the level, as higher curves swing more, is taken out of the shapes.
+        """
+        if np.isnan(features).any() or _level_share(features) < _MOSTLY_LEVEL:
+            return features
+        levels = features.mean(axis=1) - features.mean()
+        powers = np.linalg.qr(np.vander(levels / levels.std(), 4))[0]
+        shapes = features - powers @ (powers.T @ features)
+        sizes = np.log(np.maximum(shapes.std(axis=1), _ROUNDING * levels.std()))
+        shapes /= np.exp(powers @ (powers.T @ sizes))[:, None]
+        level = levels / levels.std() * np.sqrt(shapes.var(axis=0).sum())
+        flat = np.column_stack([level, shapes])
+        return flat * np.sqrt(features.var(axis=0).sum() / flat.var(axis=0).sum())
+
     def describe(self, settings: FitSettings, missing: int) -> str:
         logged = sum(each.is_logged for each in self.points)
         whole = replace(self.points[0], log_unit=None, clipped=sum(each.clipped for each in self.points))
         steps = [f"A curve of {len(self.points):,} points, each {whole.describe(settings, 0).lower()}"]
         if logged:
             steps.append(f"{logged:,} on a log scale")
-        steps.append(
-            "any gap is skipped" if settings.metric == "gower" else "any gap gets its point’s median"
-        )
+        if not self.filler:
+            steps.append(f"any gap {'is skipped' if settings.metric == 'gower' else 'gets the median'}")
         return "; ".join(steps)
 
     def plain_columns(self, values: Variable) -> dict[str, Variable]:
@@ -178,6 +196,8 @@ class CurveEncoder(Encoder):
         from clusterreport.sql import terms as sql
         from clusterreport.sql.steps import Read
 
+        if self.is_stretched or self.filler:
+            return super().sql_read(steps)
         reads = [each.sql_read(steps) for each in self.points]
         gaps = steps.count("gaps", [each.is_missing for each in reads])
         flaws = steps.count("flaws", [each.is_unreadable for each in reads if each.is_unreadable is not None])
@@ -196,20 +216,6 @@ class CurveEncoder(Encoder):
         return [each.sql_encode(steps, [value])[0] for each, value in zip(self.points, values, strict=True)]
 
 
-def _varying(series: Series, frame: pd.DataFrame, options: Options) -> tuple[Series, pd.DataFrame]:
-    """Without the columns that would be left out on their own, and with some rows of the others."""
-    kept, disclosure = {}, Disclosure(options.min_count).fitting
-    for name, position in zip(series.columns, series.positions, strict=True):
-        values = known_numbers(frame[name], options)
-        known = np.sort(values[~np.isnan(values)])
-        if len(known) < (1 - MOST_MISSING) * len(values) or disclosure.is_telling(known):
-            continue
-        if rows_with(known, known[len(known) // 2]) < MOST_ONE_VALUE * len(known):
-            kept[name] = position, values[:: 1 + len(values) // _ROWS_READ].copy()
-    series = series._replace(columns=list(kept), positions=[position for position, _ in kept.values()])
-    return series, pd.DataFrame({name: values for name, (_, values) in kept.items()})
-
-
 def _levels(values: np.ndarray) -> np.ndarray:
     known = (~np.isnan(values)).sum(axis=1)
     return np.nansum(np.ascontiguousarray(values), axis=1) / np.where(known, known, np.nan)
@@ -218,4 +224,4 @@ def _levels(values: np.ndarray) -> np.ndarray:
 def _level_share(values: np.ndarray) -> float:
     """The share of the curves' variance that lies in their levels."""
     offsets = values - _levels(values.T)
-    return float(np.nanvar(_levels(offsets)) / np.nanmean(np.square(offsets)))
+    return float(np.nanvar(_levels(offsets)) / (np.nanmean(np.square(offsets)) or np.inf))
