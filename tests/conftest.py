@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import clusterreport as cr
@@ -103,3 +104,23 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def typed_rows():
+    """Two groups, in a multiple choice, a direction, a place and a curve."""
+
+    def make(rows=120, seed=0, reach=40):
+        rng, group = np.random.default_rng(seed), np.arange(rows) % 2
+        options = [["Bus", "Tram, or train", "Überland"], ["Car", "Dad's taxi", "Bus"]]
+        level = np.exp(rng.normal(size=rows))
+        columns = {
+            "travel": [", ".join(rng.choice(options[g], rng.integers(1, 4), replace=False)) for g in group],
+            "wind_dir": rng.normal(170 * group, 25).round() % 360,
+            "lat": rng.normal(reach * group / 2),
+            "lon": rng.normal(180 - reach * group) % 360 - 180,
+        }
+        use = {f"use_day_{day}": level * rng.normal(9 + day * group, 0.5) for day in range(6)}
+        return pd.DataFrame(columns | use)
+
+    return make

@@ -256,3 +256,15 @@ def test_columns_are_named_as_in_the_training_table(suffix, in_database, tmp_pat
 def test_the_saved_copy_of_a_frame_keeps_its_names_and_units(tmp_path):
     copy = read_table(_as_file(pd.DataFrame({"fee ": ["$1", "$2", "$4"]}), Options(), tmp_path), Options())
     assert (copy.headers, copy.about("fee").unit) == ({"fee": "fee "}, "$")
+
+
+@pytest.mark.parametrize("reach", [6, 60])
+def test_choices_directions_places_and_curves(typed_rows, in_database, reach):
+    study, frame = cr.analyze(typed_rows(reach=reach)), typed_rows(seed=1, reach=reach)
+    assert [each.encoder.tag for each in study.data.typed] == ["choices", "cyclic", "place", "curve"]
+    rng = np.random.default_rng(0)
+    frame = frame.apply(lambda cells: rng.permutation(cells.mask(rng.random(len(cells)) < 0.15)))
+    frame.loc[:5, "travel"] = ["['BUS', 'Car']", "[]", "n/a", "tram,or train", "Boat", "['Bus' 'Car']"]
+    by_view = {study.pool.candidates[name].view.key: name for name in study if study[name].k > 1}
+    for key in ("prepared", "shape"):
+        assert_same(in_database, study[by_view[key]], frame)
