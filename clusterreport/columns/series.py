@@ -23,23 +23,23 @@ from clusterreport.disclosure.control import Disclosure, rows_with
 from clusterreport.options import Options
 from clusterreport.reading.metadata import Declared
 from clusterreport.values.cycles import MONTHS
-from clusterreport.values.names import words
 
 _DATE = re.compile(r"(.*?)(\d{4}-\d\d-\d\d)(?: 00:00:00)?(\D*)")
 _CLOCK = re.compile(r"(.*?)(\d\d?):(\d\d)(?::00)?(\D*)")
 _NUMBER = re.compile(r"(.*?)((?:(?<!\S)-)?\d+(?:\.\d+)?)(\D*)")
 _MONTH = re.compile(rf"(?i)(.*?)(?<![a-z])({'|'.join(MONTHS)})(?![a-z])(\D*)")
 _AXIS = re.compile(
-    r"(?:^| )(?:at )?(t|time(?: ?point)?|ms|sec|second|min|minute|h|hr|hour|day|wk|week|month|quarter|yr|year"
-    r"|visit|wave|period|age|nm|hz|wavelength)s?$"
+    r"(?:^|[ _.-]+|(?<=[a-z])(?=[A-Z]))(?i:(?:at[ _])?(t|time(?:[ _]?point)?|ms|sec|second|min|minute"
+    r"|h|hr|hour|day|wk|week|month|quarter|yr|year|visit|wave|period|age|nm|hz|wavelength)s?)$"
 )
 _FEWEST_DECLARED, _FEWEST_NAMED, _FEWEST_UNNAMED = 4, 5, 12  # points
-_FEWEST_ROWS, _ROWS_READ = 10, 1000
+_FEWEST_ROWS, _ROWS_READ = 10, 2000
 _OWN_LENGTH = "% of the row’s own length"
 _YEARS = (1800, 2100)
 # Of how much any two columns differ: the most by which neighbours may, if the names suggest an axis or not.
 _NAMED, _UNNAMED = 0.8, 0.3
 _ALIKE = 0.5  # a correlation
+_WIDEST_IMAGE = 128
 _LARGEST_STEP = 3  # between the spreads of neighbours
 
 
@@ -75,7 +75,8 @@ def find_curves(
             whole = series._replace(positions=percentages, axis=_OWN_LENGTH, is_stretched=True)
             yield whole, stretched(values)
         else:
-            columns, positions = (list(compress(each, is_usable)) for each in series[:2])
+            columns = list(compress(series.columns, is_usable))
+            positions = list(compress(series.positions, is_usable))
             yield series._replace(columns=columns, positions=positions), values[:, is_usable]
 
 
@@ -84,12 +85,12 @@ def _some_rows(frame: pd.DataFrame, names: list[str], options: Options) -> tuple
     disclosure, step = Disclosure(options.min_count).fitting, 1 + len(frame) // _ROWS_READ
     columns, is_usable = [], []
     for name in names:
-        values = known_numbers(frame[name], options)
+        values = known_numbers(frame[name].iloc[::step], options)
         known = np.sort(values[~np.isnan(values)])
         has_enough = len(known) >= (1 - MOST_MISSING_IF_TELLING) * len(values)
         is_varied = has_enough and rows_with(known, known[len(known) // 2]) < MOST_ONE_VALUE * len(known)
         is_usable.append(is_varied and not disclosure.is_telling(known))
-        columns.append(values[::step].copy())
+        columns.append(values)
     return np.column_stack(columns), np.array(is_usable)
 
 
@@ -107,8 +108,8 @@ def _numbered(names: Iterable[str]) -> Iterator[Series]:
         if axis == "date":
             axis = f"days from {date.fromordinal(int(positions[0]))}"
             positions = [each - positions[0] for each in positions]
-        elif not axis and (named := _AXIS.search(words(subject))):
-            axis, subject = named[1], words(subject)[: named.start()]
+        elif not axis and (named := _AXIS.search(subject)):
+            axis, subject = named[1].lower(), subject[: named.start()]
         elif not axis and all(_YEARS[0] <= each <= _YEARS[1] and each % 1 == 0 for each in positions):
             axis = "year"
         yield Series(columns, positions, subject, axis)
@@ -134,14 +135,20 @@ def _is_curve(values: pd.DataFrame, axis: str) -> bool:
     steps = np.abs(np.log(values.std().clip(lower=np.finfo(float).tiny)).diff())
     ranks = (values.rank(pct=True) - 0.5).fillna(0)
     scores = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy()
-    unlike, width = 1 - scores.T @ scores / len(scores), values.shape[1]
-    by_lag = np.array([np.diagonal(unlike, lag).mean() for lag in range(1, width // 2 + 1)])
-    near, usual = by_lag[0], unlike.sum() / (width * (width - 1))
+    width, total = values.shape[1], np.square(scores.sum(axis=1)).mean()
+    usual = 1 - (total - np.square(scores).mean(axis=0).sum()) / (width * (width - 1))
+
+    def unlike(lag: int) -> float:
+        return 1 - np.einsum("ij,ij->", scores[:, lag:], scores[:, :-lag]) / scores[:, lag:].size
+
+    near = unlike(1)
     if not steps.quantile(0.9) <= np.log(_LARGEST_STEP):
         return False
     if axis:
         is_worded = len(axis) > 1  # a mere t may stand for a test
         return bool(near <= _NAMED * usual or (is_worded and near <= 1 - _ALIKE))
+    if near > _UNNAMED * usual:
+        return False
     # A pixel is also like the one below it, which comes a whole line later.
-    comes_back = (by_lag <= 2 * near) & (np.maximum.accumulate(by_lag) >= 2 * by_lag)
-    return bool(near <= _UNNAMED * usual and not comes_back.any())
+    by_lag = np.array([unlike(lag) for lag in range(1, min(width // 2, _WIDEST_IMAGE) + 1)])
+    return not ((by_lag <= 2 * near) & (np.maximum.accumulate(by_lag) >= 2 * by_lag)).any()

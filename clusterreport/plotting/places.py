@@ -17,7 +17,7 @@ from clusterreport.profiling.axis_range import bulk
 from clusterreport.values.cycles import Cycle
 
 _LONGITUDES = Cycle(360, -180)
-_WIDTH, _HEIGHT = FULL - 44, 150
+_WIDTH, _HEIGHT = FULL - 44, 130
 _LEAST_FOR_LAND = 6  # degrees from south to north; on a closer map, the rough coast would mislead
 _STEEPEST = 75  # degrees of latitude, beyond which the map is stretched no further
 

@@ -90,7 +90,8 @@ def give_roles(roles: Roles, recognised: Recognised) -> None:
             effect = f"Read as a {COLUMN_TYPES[each.tag].name.lower()}"
             evidence = columns[each.columns[0]].reason
             evidence = evidence[0].lower() + evidence[1:]
-            roles.decisions.append(Decision(effect, evidence, each.flag, each.columns, "value"))
+            names = each.columns if each.n_values == 1 else [f"{each.columns[0]} … {each.columns[-1]}"]
+            roles.decisions.append(Decision(effect, evidence, each.flag, names, "value"))
             for name in each.columns:
                 columns[name].role = each.role if encoders is recognised.clustered else "describe"
                 columns[name].treatment = TREATMENTS["describe"]
