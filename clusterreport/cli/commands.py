@@ -59,8 +59,10 @@ def ask(data: str, count: int = 20, out: str = "ask.csv", **flags: Any) -> bool:
         write_csv(table, file)
     earlier = f", above the {len(answers):,} that are known" if len(answers) else ""
     show(f"Wrote {counted(len(new), 'case')} to {path}{earlier}.")
+    column = ["--ignore", options.known] if options.known and not options.known_file else []
+    run = _command("run", data, "--known", path, *column)
     same = ", with the same options" if flags.keys() - KNOWN_OPTIONS else ""
-    show(f"Fill in the column '{ANSWERS}'. Then{same}: {_command('run', data, '--known', path)}")
+    show(f"Fill in the column '{ANSWERS}'. Then{same}: {run}")
     return True
 
 

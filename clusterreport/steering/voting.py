@@ -148,23 +148,15 @@ class Voters:
     def _refined(self, votes: np.ndarray, known: Known) -> tuple[np.ndarray, np.ndarray]:
         """Fit a linear discriminant to the shares and multiply it into the votes, again and again."""
         n, k = votes.shape
-        trust = np.minimum(1, 2 * votes.sum(axis=1)) * self.row_weights
+        trust = np.minimum(1, 2 * votes.sum(axis=1)) * self.row_weights  # less where few votes reach
         given = np.zeros((n, k))
         np.add.at(given, (known.places, known.codes), 1 + _GAIN_PER_ROW * max(0, len(known.codes) - _FEW))
         is_possible = given.any(axis=0) | (np.arange(k) >= known.k)
         shares = votes = _normalised(votes + _TINY * is_possible)
         sure, winners = votes.max(axis=1) > _SURE, votes.argmax(axis=1)
-        weights = trust + given.sum(axis=1)
-        family = Tied(self.points, np.zeros(0), weights)
-        total, identity = np.trace(family.squares) * n, np.eye(family.p)
+        family = Tied(self.points, np.zeros(0), trust + given.sum(axis=1))
         for _ in range(_ROUNDS):
-            sums = (shares * trust[:, None] + given).T @ family.terms.T
-            sums[:, 0] += _TINY
-            within = total - (np.square(sums[:, 1:]) / sums[:, :1]).sum()
-            family.floor = _SHRINKAGE * (max(within, 0) + _LEAST_SPREAD * total) / (n * family.p) * identity
-            discriminant = family.estimate(sums, np.array([k]))[0] * (weights.sum() / n)
-            # Half-flattened priors keep a large group from swallowing a small one.
-            discriminant[:, 0] += np.log(sums[:, 0]) / 2
+            discriminant = _discriminant(family, shares * trust[:, None] + given)
             chances = softmax(discriminant @ family.terms, axis=0).T
             misfit = np.count_nonzero(sure & (chances.argmax(axis=1) != winners)) / max(1, sure.sum())
             shares = _normalised((votes + _FLOOR) * (chances + _FLOOR + _MISFIT_COST * misfit) * is_possible)
@@ -177,6 +169,19 @@ def leading(log_weights: np.ndarray) -> np.ndarray:
     weights = np.zeros(len(log_weights))
     weights[kept] = softmax(log_weights[kept])
     return weights
+
+
+def _discriminant(family: Tied, memberships: np.ndarray) -> np.ndarray:
+    """Each group's coefficients, with the covariance shrunk. `memberships` add up to the family's weights."""
+    sums = memberships.T @ family.terms.T
+    sums[:, 0] += _TINY
+    total = np.trace(family.squares)
+    within = max(0, total - (np.square(sums[:, 1:]) / sums[:, :1]).sum() / family.n)
+    family.floor = _SHRINKAGE * (within + _LEAST_SPREAD * total) / family.p * np.eye(family.p)
+    mean_weight = memberships.sum() / family.n  # which the family takes for 1
+    coefficients = family.estimate(sums, np.array([len(sums)]))[0] * mean_weight
+    coefficients[:, 0] += np.log(sums[:, 0]) / 2  # flattened, lest a large group swallow a small one
+    return coefficients
 
 
 def _log_likelihoods(counts: np.ndarray, known: Known) -> np.ndarray:

@@ -19,7 +19,14 @@ from clusterreport.reading.table import Table
 from clusterreport.user_labels.known_file import ANSWERS, groups_in_file, id_positions
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import find, matching
-from clusterreport.values.variables import as_categories, to_pandas, with_labels
+from clusterreport.values.variables import (
+    as_categories,
+    level_counts,
+    renamed,
+    spelling,
+    to_pandas,
+    with_labels,
+)
 
 
 def read_known(table: Table, options: Options, ids: pd.Series | None, clustered: list[str]) -> pd.Series:
@@ -105,8 +112,12 @@ def together(*sources: pd.Series) -> pd.Series:
 
 
 def _as_text(cells: pd.Series, value_labels: dict[str, str] | None = None) -> pd.Series:
-    """Without the blanks."""
+    """Without the blanks, and each name in its commonest spelling, however short it is."""
     groups = with_labels(as_categories(cells.dropna())[0], value_labels or {})
+    commonest: dict[str, str] = {}
+    for code in np.argsort(-level_counts(groups), kind="stable"):
+        commonest.setdefault(spelling(groups.names[code]), groups.names[code])
+    groups = renamed(groups, [commonest[spelling(name)] for name in groups.names])
     return pd.Series(to_pandas(groups), cells.dropna().index).dropna().astype("str")
 
 

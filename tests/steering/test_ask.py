@@ -69,6 +69,7 @@ def test_known_rows_from_python_are_in_the_bundle_and_stay_on_their_table(capsys
     mine = cr.analyze(shops()).choose(known=pd.Series(GROUPS[:6]))
     bundle = cr.report(mine, out="b", formats="html,xlsx,brief", include_data=True)
     assert read_csv(bundle / "labels.csv")["cluster"].tolist() == GROUPS.tolist()
+    assert "known_rows" not in (bundle / "report.html").read_text("utf-8")
     assert run_command(["reproduce", "b"]) == 0
 
     capsys.readouterr()

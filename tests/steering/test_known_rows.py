@@ -121,6 +121,7 @@ def test_answers_come_in_any_form_and_spelling(study, truth, form):
     ("known", "message"),
     [
         ({1000: "Ash", 1007: "ash"}, "the one group 'Ash'"),
+        ({1000: "A", 1007: "a", 1014: "A."}, "the one group 'A'"),
         ({1000: None, 1007: " "}, "No row has a group"),
         ({1000: "Ash", 5: "Elm"}, "index lacks '5'"),
         ({"T1000": "Ash", "T5": "Elm"}, "no tree_id 'T5'"),

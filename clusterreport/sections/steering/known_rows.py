@@ -79,6 +79,7 @@ def _remarks(study: StudyView, step: KnownRows) -> Iterator[str]:
         yield f"A random {len(step.checks):,} of the known rows steered, and were checked."
     if unclustered := len(step.answers) - step.clustered:
         yield f"For want of values or weight, {counted(unclustered, 'known row')} got no cluster."
+    yield "For stability, a few of those clusterings vote again on part of the rows and of the labels."
     if study.options.edit:
         yield "All this is before the edits."
 
