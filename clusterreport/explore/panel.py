@@ -92,7 +92,9 @@ class Panel(widgets.VBox, Generic[Study]):
         self.details.value = tab.details()
 
     def _tell(self, text: str, kind: str = "notice") -> None:
-        self.message.value += f'<div class="cr-{kind} mathjax_ignore" role="alert">{escape(text)}</div>'
+        message = f'<div class="cr-{kind} mathjax_ignore" role="alert">{escape(text)}</div>'
+        if message not in self.message.value:
+            self.message.value += message
 
     @contextmanager
     def _telling(self) -> Iterator[None]:

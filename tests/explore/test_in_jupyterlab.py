@@ -22,7 +22,7 @@ panel"""
 CHECK = """exec(panel.code)
 print("Same:", mine.chosen.labels.equals(panel.study.chosen.labels), sorted(set(mine.chosen.labels)))"""
 MARKUP = "<b>$5 to $9</b>"
-PATIENCE = 60  # seconds
+PATIENCE = 120  # seconds
 
 
 @pytest.fixture

@@ -62,6 +62,12 @@ def test_bad_input_shows_its_message_and_changes_nothing(study):
     assert "Undo brings them back" in panel.message.value
 
 
+def test_a_repeating_index_gets_one_message(shop):
+    panel = cr.analyze(shop[0].set_axis(np.arange(240) // 2), methods="kmeans", k=2).explore()
+    opened(panel, "Label").new.value = "Young"
+    assert panel.message.value.count("reset_index") == 1
+
+
 def test_a_second_click_answers_for_the_same_case(study):
     panel = study.explore()
     label = opened(panel, "Label")
