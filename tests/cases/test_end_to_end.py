@@ -179,3 +179,13 @@ def test_a_transposed_table_through_the_bundle(example_data, cli, tmp_path):
         pd.read_csv(path, index_col="case") for path in (folder / "labels.csv", tmp_path / "new.csv")
     )
     assert list(labels.index) == list(flipped) and assigned.cluster.equals(labels.cluster)
+
+
+def test_a_long_table_through_the_bundle(visits, cli, tmp_path):
+    data = tmp_path / "visits.csv"
+    visits(uneven=True).to_csv(data, index=False)
+    folder = cr.report(data, methods="kmeans", k=3, out=tmp_path / "bundle", formats="brief")
+    cli("assign", folder, data, "--out", tmp_path / "new.csv", "--no-drift-report")
+    labels, assigned = pd.read_csv(folder / "labels.csv"), pd.read_csv(tmp_path / "new.csv")
+    pd.testing.assert_frame_equal(assigned[["patient_id", "cluster"]], labels[["patient_id", "cluster"]])
+    assert len(labels) == 90 and "Reproduced" in cli("reproduce", folder, "--data", data)[0]
