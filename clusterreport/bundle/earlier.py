@@ -17,7 +17,7 @@ from clusterreport.bundle.transitions import EarlierIds, id_column, identifies
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.options import Options
-from clusterreport.phrases import listed
+from clusterreport.phrases import listed, listing
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.values.labeling import NOISE
 from clusterreport.values.names import find
@@ -25,6 +25,8 @@ from clusterreport.waves.comparison import NO_MEANS
 from clusterreport.waves.earlier import Earlier
 from clusterreport.waves.lineage import FAR, INSIDE, OUTSIDE
 from clusterreport.waves.summary import ABSENT, Label, Sizes, Wave
+
+_NOT_CLUSTERED = (None, "ignored", "describe", "truth", "target")  # roles
 
 
 def read_like(source: Any, options: Options, data: Dataset) -> Earlier:
@@ -61,16 +63,29 @@ def read_earlier(bundle: Path, source: Any, data: Dataset, options: Options) -> 
     rules, is_whole = StoredRules.read(bundle), has_labels(bundle, manifest)
     wave, notes = rules.wave or _wave_of_labels(bundle, manifest, rules.model), []
     is_same = is_whole and manifest.data.sha256 == data.sha256 and manifest.rows == data.n_rows
-    if is_same:
-        codes, distances, rule_error = _own_codes(bundle, rules.model), np.full(data.n_rows, INSIDE), 0.0
-        notes.append("Both waves are the same data.")
-    else:
-        model = _rule(bundle, manifest, rules, data, notes)
-        codes, distances = _placed(
-            Pipeline(model, options, data.name, reading=_dates(options, model)), source, data
-        )
-        rule_error = 1 - (model.held_out_agreement or model.self_agreement)
     previous, left = _recurring(bundle, manifest, rules.model, data) if is_whole else (None, [])
+    distances = np.full(data.n_rows, INSIDE, dtype=np.int8)
+    rule_error: float | None = None
+    if is_same:
+        codes, rule_error = _own_codes(bundle, rules.model), 0.0
+        notes.append("Both waves are the same data.")
+    elif model := _rule(bundle, manifest, rules, data, notes):
+        pipeline = Pipeline(model, options, data.name, reading=_dates(options, model))
+        codes, distances = _placed(pipeline, source, data)
+        rule_error = 1 - (model.held_out_agreement or model.self_agreement)
+    elif previous is not None:
+        codes = previous
+        notes.append(
+            "The earlier rule needs its data, which was not at hand, so clusters are matched by IDs."
+        )
+    else:
+        raise InputError(
+            f"Its rule needs its {LABELS} and the earlier data ({manifest.data.name or 'a DataFrame'}). "
+            "Put an unchanged copy of that in the working folder, or make the bundle with --include-data."
+        )
+    added = [name for name in data.preparation.columns if manifest.columns.get(name) in _NOT_CLUSTERED]
+    if added:
+        notes.append(f"Clustered now, but not then: {listing(added)}.")
     if not is_whole:
         notes.append(f"The earlier {LABELS} was edited or removed, so no IDs were compared.")
     if wave.means is None:
@@ -127,7 +142,9 @@ def _own_codes(bundle: Path, model: Model) -> np.ndarray:
     return np.concatenate([np.where(part == "", ABSENT, model.codes_of(part)) for part in parts])
 
 
-def _rule(bundle: Path, manifest: Manifest, rules: StoredRules, data: Dataset, notes: list[str]) -> Model:
+def _rule(
+    bundle: Path, manifest: Manifest, rules: StoredRules, data: Dataset, notes: list[str]
+) -> Model | None:
     present = [column.name for column in data.columns]
     preparation = rules.model.preparation
     absent = [name for name in preparation.columns if not find(name, present)]
@@ -140,10 +157,7 @@ def _rule(bundle: Path, manifest: Manifest, rules: StoredRules, data: Dataset, n
         model = rule_of(bundle, manifest, rules).model
     except InputError:
         if not isinstance(rules.stand_in, Model):
-            raise InputError(
-                f"Its rule needs its {LABELS} and the earlier data ({manifest.data.name or 'a DataFrame'}). "
-                "Put an unchanged copy of that in the working folder, or make the bundle with --include-data."
-            ) from None
+            return None
         model = rules.stand_in
     if model.held_out_agreement is not None:
         notes.append(

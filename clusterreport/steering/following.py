@@ -41,7 +41,7 @@ class Followed:
 
 def followed(analysis: Analysis, options: Options, choice: Choice) -> Followed | None:
     """None without an earlier wave, and where the analyst has settled the clusters in another way."""
-    if analysis.earlier is None or not analysis.evidence.pool.fits:
+    if analysis.earlier is None or analysis.earlier.rule_error is None or not analysis.evidence.pool.fits:
         return None
     if options.choose or known_step(analysis, options):
         return None
@@ -68,7 +68,7 @@ def _follow(evidence: Evidence, choice: Choice, earlier: Earlier) -> Followed:
         return Followed(None, has_other_k=k >= 2)
     overlaps = {each: best_overlaps(labels, each.labels) for each in rivals}
     # A candidate of the search has a method and a rule of its own, so one that is as good as the same wins.
-    least = 1.0 if earlier.is_same_data else _SAME_CLUSTER - 2 * earlier.rule_error
+    least = 1.0 if earlier.is_same_data else _SAME_CLUSTER - 2 * (earlier.rule_error or 0)
     if twins := [each for each in rivals if each.k == k and overlaps[each].min() >= least]:
         twin = best if best in twins else max(twins, key=lambda each: overlaps[each].min())
         return Followed(twin, None, redrawn.strained)

@@ -27,7 +27,7 @@ class Earlier:
     distances: np.ndarray  # from that cluster: INSIDE, OUTSIDE or FAR
     previous: np.ndarray | None  # the earlier cluster of the row's ID, or ABSENT; None if no ID recurs
     left: list[int]  # IDs that do not recur, by earlier cluster and then the noise
-    rule_error: float  # the share of its own rows that the rule misplaces
+    rule_error: float | None  # the share of its own rows that the rule misplaces; None if `codes` go by IDs
     checksum: str | None  # of its clusters
     edits: list[dict[str, Any]]  # that made them
     is_same_data: bool
@@ -41,7 +41,12 @@ class Earlier:
         view = candidate.view
         rows, sizes = view.data.rows[view.sample], np.array(self.wave.sizes.rows)
         weights = np.ones(len(rows)) if view.sampling_weights is None else view.sampling_weights
-        placed = Placed(self.codes[rows], self.distances[rows], weights, sizes[:-1] / sizes.sum())
+        placed = Placed(
+            self.codes[rows],
+            self.distances[rows],
+            weights * (self.codes[rows] != ABSENT),
+            sizes[:-1] / sizes.sum(),
+        )
         return Lineage(placed, candidate.labels, candidate.k)
 
     def labels(self, index: pd.Index) -> pd.Series | None:

@@ -52,7 +52,7 @@ def compare_with(description: Description, numbers: tuple[str, ...], earlier: Ea
         grouped(codes, candidate.k),
         lineage.families,
         data.disclosure,
-        by_earlier_rule=grouped(by_rule, earlier.k),
+        by_earlier_rule=None if earlier.rule_error is None else grouped(by_rule, earlier.k),
     )
     return found.model_copy(update={"notes": notes})
 

@@ -74,7 +74,8 @@ def _excess_outside(earlier: Earlier, lineage: Lineage, among: np.ndarray) -> np
         if rows.any():
             share = np.average(placed.distances[rows] >= OUTSIDE, weights=placed.weights[rows])
             then = Share(
-                min(size, max(_USUALLY_OUTSIDE * size, MIN_COUNT / 2) + earlier.rule_error * size), size
+                min(size, max(_USUALLY_OUTSIDE * size, MIN_COUNT / 2) + (earlier.rule_error or 0) * size),
+                size,
             )
             if of_shares(then, Share(share * rows.sum(), rows.sum())) < _RISK:
                 excess[code] = max(0, share - then.value)

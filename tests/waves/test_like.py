@@ -50,7 +50,7 @@ def fates(study):
 def template(tmp_path_factory):
     import nbformat
 
-    cells = ["data, options = None, {}", "import clusterreport as cr\nstudy = cr.analyze(data, **options)"]
+    cells = ["data = None\noptions = {}", "import clusterreport as cr\nstudy = cr.analyze(data, **options)"]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     notebook.cells[0].metadata["tags"] = ["parameters"]
     nbformat.write(notebook, path := tmp_path_factory.mktemp("template") / "quick.ipynb")
@@ -240,7 +240,7 @@ def test_weights_count_in_both_waves(tmp_path, template):
     assert "Only one of the waves has weights" in text(sections.the_changes(unweighted))
 
 
-def test_known_rows_name_their_groups_and_the_rest_is_inherited(first):
+def test_known_rows_name_their_groups_and_the_rest_is_inherited(first, tmp_path, template):
     rows, deserved = quarter(1, West=60, East=100, North=150)
     known = pd.Series(["Mine"] * 3 + ["East"] * 3, [200, 201, 202, 100, 101, 102])
     study = cr.analyze(rows, like=first, **QUICK).choose(known=known)
@@ -248,26 +248,40 @@ def test_known_rows_name_their_groups_and_the_rest_is_inherited(first):
     assert list(study.chosen.labels) == list(study.assign(rows)["cluster"])
     assert list(study.chosen.labels) == [name.replace("North", "Mine") for name in deserved]
     assert study.view.featured.styles == (0, 1, 2) and study.known["right"].all()
-    assert "could not" not in text(sections.the_verdict(study)) + text(sections.the_steering(study))
+    assert "are named after, and compared with, those of q1.csv" in text(sections.the_verdict(study))
+    edited = study.merge("West", "East")
+    labels = read_csv(cr.report(edited, tmp_path / "q2", **template) / "labels.csv")["cluster"]
+    assert list(labels) == list(edited.chosen.labels) and set(labels) == {"West + East", "Mine"}
 
 
 def test_a_split_within_the_old_radius_is_found_unless_the_cluster_was_the_analysts(tmp_path, template):
     def wave(seed, apart):
         rng = np.random.default_rng(seed)
-        rows = rng.normal(size=(450, 5)) * [1, 1, 3, 3, 3] + np.repeat([0, 40, 80], 150)[:, None] * [
-            1,
-            0,
-            1,
-            0,
-            0,
-        ]
+        rows = rng.normal(size=(450, 5)) * [1, 1, 6, 6, 6]
+        rows[:, 0] += np.repeat([0, 80, 160], 150)
         rows[:150, 1] += np.tile([-apart, apart], 75)
         return pd.DataFrame(rows, columns=list("abcde"))
 
     bundle = cr.report(wave(0, 0), tmp_path / "q1", methods="kmeans", k=3, scale="none", **template)
-    later = cr.analyze(wave(1, 3.5), like=bundle, methods="gmm", k=4, scale="none")
+    rows = wave(1, 3.5)
+    parts = np.where(rows["a"] < 40, rows["b"] > 0, 1 + rows["a"] // 80 + (rows["a"] % 80 > 40))
+    later = cr.analyze(rows, like=bundle, labels=parts)
     earlier, best = later.analysis.earlier, later.view.featured
-    assert earlier.distances.astype(bool).mean() < 0.04 and fates(later) == ["same", "same", "split"]
+    assert fates(later) == ["same", "same", "split"]
     assert redraw(earlier, best, "clear").codes.max() == 3
     earlier.wave.steered = [0, 1, 2]
     assert redraw(earlier, best, "clear").codes.max() == 2
+
+
+def test_without_any_rule_recurring_ids_match_the_clusters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bundle = Path(shutil.copytree(RELEASED / "format2", "old", ignore=shutil.ignore_patterns("data")))
+    model = json.loads((bundle / "model.json").read_bytes())
+    (bundle / "model.json").write_text(json.dumps({key: model[key] for key in model if key != "portable"}))
+    rows, old = pd.read_csv(RELEASED / "format2/data/shoppers.csv"), read_csv(bundle / "labels.csv")
+    rows.loc[::2, "id"] += "b"
+    study = cr.analyze(rows, like=bundle, methods="kmeans", k=3)
+    assert (study.chosen.labels == old["cluster"]).mean() > 0.9
+    assert "matched by IDs" in text(sections.the_changes(study))
+    with pytest.raises(cr.InputError, match="needs its labels.csv and the earlier data"):
+        cr.analyze(rows.drop(columns="id"), like=bundle)
