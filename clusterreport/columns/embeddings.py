@@ -15,6 +15,7 @@ from clusterreport.columns.sentence_model import ModelFiles, SentenceModel
 from clusterreport.progress import stage
 
 _TEXTS_PER_STEP = 500  # after which progress is shown and the work is saved
+_FEWEST_ANNOUNCED = 100
 _SCHEMA = "CREATE TABLE IF NOT EXISTS embeddings (checksum BLOB PRIMARY KEY, vector BLOB)"
 
 _loaded = lru_cache(maxsize=1)(SentenceModel)
@@ -29,7 +30,8 @@ def embed(texts: list[str], files: ModelFiles, jobs: int | None = None) -> np.nd
         found = {text: np.frombuffer(row[0], np.float32) for text, row in stored.items() if row}
         new = [text for text in texts if text not in found]
         for start in range(0, len(new), _TEXTS_PER_STEP):
-            stage(f"Embedding {len(new):,} texts" + (f", {start / len(new):.0%}" if start else ""))
+            if len(new) >= _FEWEST_ANNOUNCED:
+                stage(f"Embedding {len(new):,} texts" + (f", {start / len(new):.0%}" if start else ""))
             step = new[start : start + _TEXTS_PER_STEP]
             with ThreadPoolExecutor(jobs or os.cpu_count()) as threads:
                 found.update(zip(step, threads.map(_loaded(files).embed, step), strict=True))

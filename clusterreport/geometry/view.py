@@ -59,11 +59,10 @@ class View:
 
     @cached
     def is_mostly_embedding(self) -> bool:
-        """Whether texts or their like hold most of the variance."""
+        """Whether texts or their like hold most of the variance. Not for a view of components."""
         if not any(each.is_embedding for each in self.preparation.encoders):
             return False
-        features = self.data.encode(replace(self.preparation, projection=None), self.sample)
-        variances = np.nanvar(features, axis=0)
+        variances = np.nanvar(self.features, axis=0)
         is_embedded = self.preparation.by_feature(lambda each: each.is_embedding)
         return bool(variances[is_embedded].sum() > variances.sum() / 2)
 

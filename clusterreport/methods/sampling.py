@@ -19,7 +19,8 @@ def sampled(data: Dataset, options: Options) -> tuple[View, np.ndarray, list[np.
     if data.entities is not None:
         cases = order[np.isin(order, one_row_each(data.entities, data.variables.values()))]
     groups = []
-    if METRICS[preparation.metric].by_column:
+    # Among embeddings, a small tight group is one way of saying something, and no group apart.
+    if METRICS[preparation.metric].by_column and not whole.is_mostly_embedding:
         numbers = features[np.ix_(cases, preparation.is_numeric)]
         groups = [cases[group] for group in find_outlier_groups(numbers, options.seed)]
     if data.entities is not None:

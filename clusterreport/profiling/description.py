@@ -8,6 +8,7 @@ import pandas as pd
 
 from clusterreport.catalog.limits import RARE_LEVEL
 from clusterreport.columns.types.embedding import EmbeddingEncoder
+from clusterreport.columns.types.text import TextEncoder
 from clusterreport.disclosure.control import EXACT, Disclosure
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.random import random_rows
@@ -157,11 +158,14 @@ class Description:
     def keywords_under(self, disclosure: Disclosure) -> dict[str, list[list[Keyword]]]:
         data, rows, k = self.pool.data, self.profiled, self.candidate.k
         weights = None if data.weights is None else data.weights[rows]
-        return {
-            encoder.name: keywords(texts.take(rows), self.codes[rows], k, weights, disclosure)
-            for encoder, texts, _ in data.typed
-            if encoder.tag == "text"
-        }
+        found = {}
+        for encoder, texts, is_clustered in data.typed:
+            if isinstance(encoder, TextEncoder):
+                embed = encoder.vectors if is_clustered else None
+                found[encoder.name] = keywords(
+                    texts.take(rows), self.codes[rows], k, weights, disclosure, embed
+                )
+        return found
 
     def quotes(self, texts: Labeling, code: int, count: int) -> list[str]:
         """Typical ones of a cluster, from the sample."""

@@ -1,15 +1,16 @@
 """What the texts of each cluster are about: their telling words and phrases, and typical texts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import rel_entr
 
 from clusterreport.disclosure.control import Disclosure
-from clusterreport.values.labeling import Labeling
+from clusterreport.values.labeling import Labeling, encode_classes
 
 _ADDRESS = re.compile(r"\S+@\S+|https?://\S+|www\.\S+")
 _BREAK = re.compile(r"[.,;:!?](?:\s|$)|[()\[\]\"“”|/]| [-–—] |\b\d[\d.,]*\b")
@@ -20,10 +21,12 @@ _MORE_STOP_WORDS = (
     "does did doing just like got let need want tell know said says say use using way able hi hello hey "
     "thanks thank dear"
 )
-_LONGEST_PHRASE, _MOST_WORDS, _CANDIDATES = 3, 8, 60
+_LONGEST_PHRASE, _MOST_WORDS, _CANDIDATES = 3, 8, 24
 _LEAST_LIFT = 2
 _LEAST_EVIDENCE = 5.4  # half of the G statistic that chance exceeds once in a thousand times
-_USUAL_COMPANY = 0.6  # a phrase stands for its word if it has this share of the word's rows
+_RARE = 0.01  # among the other texts; to be rarer still earns a word little
+_LEAST_NEARNESS, _MOST_EMBEDDED = 0.02, 5000
+_USUAL_COMPANY = 0.75  # a phrase stands for its word if it has this share of the word's rows
 _STEM = 5  # letters
 
 
@@ -38,9 +41,17 @@ class Keyword(NamedTuple):
 
 
 def keywords(
-    texts: Labeling, codes: np.ndarray, k: int, weights: np.ndarray | None, disclosure: Disclosure
+    texts: Labeling,
+    codes: np.ndarray,
+    k: int,
+    weights: np.ndarray | None,
+    disclosure: Disclosure,
+    embed: Callable[[Labeling], np.ndarray] | None = None,
 ) -> list[list[Keyword]]:
-    """For each cluster, the most telling first. Each is in enough of the cluster's own rows to be shown."""
+    """For each cluster, the most telling first. Each is in enough of the cluster's own rows to be shown.
+
+    With `embed`, those that are nearer in meaning to the cluster's texts come earlier.
+    """
     from sklearn.feature_extraction.text import CountVectorizer
 
     has_text = texts.codes >= 0
@@ -53,15 +64,21 @@ def keywords(
     is_common = np.asarray(has_term.sum(axis=0)).ravel() >= max(2, disclosure.min_count)
     has_term, names = has_term[:, is_common].T.tocsr(), vectorizer.get_feature_names_out()[is_common]
     codes, weights = codes[has_text], np.ones(len(places)) if weights is None else weights[has_text]
+    step = 1 + len(codes) // _MOST_EMBEDDED
+    vectors = embed(texts.take(np.flatnonzero(has_text)[::step])) if embed else None
     found = []
     for code in range(k):
         sides = np.column_stack([codes == code, codes != code]).astype(float)
         weighted = sides * weights[:, None]
         rows, masses = _Counts(has_term @ sides, sides.sum(0)), _Counts(has_term @ weighted, weighted.sum(0))
-        terms_of_cluster = _most_telling(names, rows, masses, disclosure) if rows.totals.all() else []
-        found.append(
-            [_keyword(names[term], rows.of(term), masses.of(term), disclosure) for term in terms_of_cluster]
-        )
+        scores = _scores(rows, masses, disclosure) if rows.totals.all() else pd.Series()
+        if embed and vectors is not None and len(scores) and (inside := codes[::step] == code).any():
+            direction = vectors[inside].mean(axis=0) - vectors.mean(axis=0)
+            nearness = embed(encode_classes(names[scores.index])) @ direction / np.linalg.norm(direction)
+            scores *= nearness.clip(min=_LEAST_NEARNESS)
+        ranked = scores.sort_values(ascending=False, kind="stable").index.tolist()
+        chosen = _without_repeats(ranked, names, masses.by_term[:, 0])
+        found.append([_keyword(names[term], rows.of(term), masses.of(term), disclosure) for term in chosen])
     return found
 
 
@@ -82,16 +99,20 @@ def _keyword(text: str, rows: np.ndarray, masses: np.ndarray, disclosure: Disclo
     return Keyword(text, float(share), float(others), str(mark), str(others_mark))
 
 
-def _most_telling(names: np.ndarray, rows: _Counts, masses: _Counts, disclosure: Disclosure) -> list[int]:
-    """By their part in the Kullback-Leibler divergence of the cluster from the rest, without repeats."""
+def _scores(rows: _Counts, masses: _Counts, disclosure: Disclosure) -> pd.Series:
+    """The leading terms' parts in the Kullback-Leibler divergence of the cluster from the rest."""
     own, others = (masses.by_term / masses.totals).T
-    scores = rel_entr(own, others + 0.5 / rows.totals[1])
+    scores = rel_entr(own, others + _RARE)
     overall = rows.by_term.sum(axis=1, keepdims=True) / rows.totals.sum()
     having, lacking = rows.by_term, rows.totals - rows.by_term
     evidence = rel_entr(having, overall * rows.totals) + rel_entr(lacking, (1 - overall) * rows.totals)
     is_telling = (own >= _LEAST_LIFT * others) & (evidence.sum(axis=1) >= _LEAST_EVIDENCE)
     is_telling &= having[:, 0] >= max(2, disclosure.min_count)
-    ranked = [term for term in np.argsort(-scores, kind="stable") if is_telling[term]][:_CANDIDATES]
+    return pd.Series(scores)[is_telling].nlargest(_CANDIDATES)
+
+
+def _without_repeats(ranked: list[int], names: np.ndarray, own: np.ndarray) -> list[int]:
+    """No two share a word. `own` is how much of the cluster has each term."""
     chosen: list[int] = []
     stems: set[str] = set()
     for term in ranked:

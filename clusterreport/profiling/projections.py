@@ -58,7 +58,7 @@ class Projections:
 
     def loadings(self, canonical: Canonical) -> list[pd.Series]:
         """For each axis, the features by falling correlation; of a category, its strongest level."""
-        if self._pool.view.preparation.is_matrix:
+        if self._pool.view.preparation.is_matrix or self._pool.view.is_mostly_embedding:
             return []
         features, names, sources = self._features
         axes = []

@@ -28,6 +28,7 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.clusters.by_type import exhibits_by_type
 from clusterreport.sections.clusters.full_profile import ordered_columns, size_line
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
+from clusterreport.sections.clusters.words import words_of_cluster
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.steering import known_rows
@@ -215,7 +216,7 @@ def _cluster_page(study: StudyView, code: int, cases: str) -> list[Any]:
     tested = (headline_of(study, c, code) for c in description.breakdown.tested if c not in stated)
     others = [each for each in tested if each and description.breakdown.direction(each, code)]
     others = sorted(others, key=lambda each: -abs(each.effect[code]))[:_OTHER_LINES]
-    parts: list[Any] = []
+    parts = words_of_cluster(study, code)
     if own:
         parts += [Heading("What sets it apart", 3), _against(study, own, code, -1, cases)]
     if others:

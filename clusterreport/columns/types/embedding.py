@@ -84,6 +84,11 @@ class EmbeddingEncoder(Encoder):
     def feature_names(self) -> list[str]:
         return [f"{self.name}: component {number + 1}" for number in range(self.components)]
 
+    @property
+    def feature_variables(self) -> list[str]:
+        """A component is no column that a reader could look at, so it goes unnamed."""
+        return [""] * self.components if self.is_embedding else self.feature_names
+
     def encode(self, values: Any) -> np.ndarray:
         """A missing value lies at the centre."""
         is_given = ~is_missing(values)

@@ -153,10 +153,12 @@ def _geometry(study: StudyView) -> list[Any]:
         rows.append([cluster_label(study, code), as_count(size), as_score(c.silhouette), *shown])
     sample = sampled(study, len(study.pool.sample))
     measures = ["Silhouette", "Diameter", "Widest gap inside", "Distance to others"]
+    is_matrix = study.data.preparation.is_matrix
     return [
+        None if is_matrix else Heading("How far apart they lie", 3),
         hint(
-            "The input has dissimilarities but no columns to describe. A group stands apart when its "
-            "distance to the others exceeds the widest gap inside it."
+            "The input has dissimilarities but no columns to describe." if is_matrix else None,
+            "A group stands apart when its distance to the others exceeds the widest gap inside it.",
         ),
         table([noun(study).capitalize(), "Rows", *measures], rows),
         footnote(f"All but the sizes come from {sample}." if sample else None),

@@ -1,12 +1,14 @@
 """The telling words of each cluster's texts and, if asked for, typical texts."""
 
+import math
 from typing import Any
 
 from clusterreport.columns.types.base import TypedColumn
-from clusterreport.exhibits.blocks import Heading, footnote, hint
+from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint
 from clusterreport.exhibits.formats import as_share
-from clusterreport.exhibits.tables import Cell, TableBlock, table
+from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import code, join, muted, strong
+from clusterreport.plotting.palette import FAINT, colour
 from clusterreport.sections.wording.cluster_names import cluster_label, cluster_title, noun
 from clusterreport.sections.wording.statistics import on_marks
 from clusterreport.sections.wording.topics import in_figures
@@ -47,18 +49,48 @@ def on_vectors(study: StudyView, column: TypedColumn) -> list[Any]:
     return [hint(join(text, "as a column, and give it to ", code("--describe"), "."))]
 
 
+def _quoted(study: StudyView, column: TypedColumn, place: int) -> list[str]:
+    texts = study.clusters.quotes(column.values, place, study.options.quotes)
+    return [f"“{text[:_LETTERS_QUOTED]}{'…' if text[_LETTERS_QUOTED:] else ''}”" for text in texts]
+
+
 def _quotes(study: StudyView, column: TypedColumn) -> list[Any]:
-    rows: list[list[Any]] = []
-    for place in range(study.featured.k):
-        for number, text in enumerate(study.clusters.quotes(column.values, place, study.options.quotes)):
-            first = Cell(strong(cluster_label(study, place)), emphasis="ditto" if number else "")
-            is_long = len(text) > _LETTERS_QUOTED
-            rows.append([first, f"“{text[:_LETTERS_QUOTED].rstrip()}{'…' if is_long else ''}”"])
+    rows = [
+        [Cell(strong(cluster_label(study, place)), emphasis="ditto" if number else ""), text]
+        for place in range(study.featured.k)
+        for number, text in enumerate(_quoted(study, column, place))
+    ]
     return [
         Heading(f"Typical texts in {label(study, column.encoder.name)}", 3),
         hint(f"Those of the rows nearest to the centre of each {noun(study)}. Each is one row’s own text."),
         table([Cell(noun(study).capitalize(), width=14), "Text"], rows, density="compact"),
     ]
+
+
+def words_of_cluster(study: StudyView, place: int) -> list[Any]:
+    """For a cluster's page in the brief."""
+    blocks: list[Any] = []
+    for column in study.data.typed:
+        if column.encoder.name not in study.clusters.keywords:
+            continue
+        rows = [
+            [
+                word.text,
+                _with_bar(word.share, word.mark, colour(place)),
+                _with_bar(word.others, word.others_mark, FAINT),
+            ]
+            for word in study.clusters.keywords[column.encoder.name][place]
+        ]
+        header = [Cell(width=48), Cell(f"This {noun(study)}", width=26), Cell("The others", width=26)]
+        if words := table(header, rows, density="brief"):
+            blocks += [Heading(f"Telling words in {label(study, column.encoder.name)}", 3), words]
+        if quotes := bullets(_quoted(study, column, place)):
+            blocks += [Heading("Typical texts", 3), quotes]
+    return blocks
+
+
+def _with_bar(share: float, mark: str, bar_colour: str) -> Cell:
+    return Cell(as_share(share, mark), bar=None if math.isnan(share) else Bar(share, bar_colour))
 
 
 def table_of_words(study: StudyView) -> TableBlock | None:

@@ -122,7 +122,8 @@ def _description(study: StudyView, code: int) -> Text:
     if is_too_few(study, code):
         return f"Values of {study.data.disclosure.too_few()} are withheld."
     named_by = (naming_words(study, each, code) for each in study.data.typed if is_embedded(each))
-    texts, previous = [in_figures(next(filter(None, named_by), []), says_others=True)], ""
+    words = next(filter(None, named_by), [])[: 2 if _listed_traits(study, code) else None]
+    texts, previous = [in_figures(words, says_others=True)], ""
     for trait in _listed_traits(study, code):
         subject, own, others = _in_figures(study, code, trait)
         if others and str(others) == str(own):
