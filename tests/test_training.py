@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterreport.selection.learned.network import Network, trained_network
+from clusterreport.selection.learned.network import EMBEDDING_WEIGHTS, Network, trained_network
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def training(monkeypatch):
 
 
 def test_every_generator_is_seeded_and_labels_its_rows(training):
-    for kind in training.examples.KINDS:
+    for kind in [*training.examples.KINDS, training.examples.embeddings]:
         (table, labels), (again, _) = (kind(np.random.default_rng(3)) for _ in range(2))
         pd.testing.assert_frame_equal(table, again)
         assert len(table) == len(labels) and labels.max() >= 1
@@ -39,6 +39,7 @@ def test_a_network_learns_from_a_folder_and_has_the_inputs_of_the_shipped_one(
     training.descent.fit(examples * 20).save(tmp_path / "network.json")
     network, whole = Network.load(tmp_path / "network.json"), examples[0]
     assert list(network.inputs) == list(trained_network().inputs)
+    assert list(network.inputs) == list(trained_network(EMBEDDING_WEIGHTS).inputs)
     assert whole.aris[network.log_odds(whole.inputs).argmax()] >= whole.aris.max() - 0.05
 
 

@@ -23,7 +23,7 @@ from training.descent import fit
 from training.examples import embedded, example, generated, variations
 
 _VARIATIONS, _VARIATIONS_OF_SHAPES = 14, 3
-_EMBEDDINGS, _UNITS_FOR_EMBEDDINGS = 300, 8
+_EMBEDDINGS, _UNITS_FOR_EMBEDDINGS = 360, 8
 
 
 def recipes(folders, count):

@@ -19,7 +19,7 @@ _WORD = re.compile(r"\w+(?:['.-]\w+)*(?:#|\+\+)?")
 _NO_STOP_WORDS = "amount bill call computer cry detail fire interest move name system"
 _MORE_STOP_WORDS = (
     "does did doing just like got let need want tell know said says say use using way able hi hello hey "
-    "thanks thank dear"
+    "thanks thank dear don dont didn doesn isn ll ve im"
 )
 _LONGEST_PHRASE, _MOST_WORDS, _CANDIDATES = 3, 8, 24
 _LEAST_LIFT = 2

@@ -247,6 +247,15 @@ def test_no_row_can_be_rebuilt_from_the_stored_axes(rows, vectors):
         assert np.square(np.linalg.qr(scores)[0]).sum(axis=1).max() < 0.21
 
 
+def test_the_phrasings_of_a_topic_stay_together():
+    rng = np.random.default_rng(0)
+    topic, phrasing = np.arange(600) % 6, np.arange(600) % 30
+    vectors = rng.normal(size=(6, 96))[topic] + 0.7 * rng.normal(size=(30, 96))[phrasing]
+    study = cr.analyze(pd.DataFrame({"it": list(vectors + 0.4 * rng.normal(size=(600, 96)))}))
+    assert adjusted_rand_score(topic, study.chosen.labels) > 0.9
+    assert names(study)[0] == "Alike in it"
+
+
 def everything_in(bundle):
     parts = [path.read_bytes() for path in bundle.iterdir()]
     with zipfile.ZipFile(next(bundle.glob("*.xlsx"))) as book:
