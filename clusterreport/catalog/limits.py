@@ -12,6 +12,6 @@ MAX_MATRIX_ROWS = 20_000
 USUAL_KS = range(2, 11)
 MOST_CLUSTERS_UNASKED = 60
 MIN_COUNT = 5  # by default, the fewest rows behind any value that is passed on
-COLOURS = 10  # of clusters, after which they repeat with other markers
+COLOURS = 30  # of clusters, after which they repeat with other markers
 RARE_LEVEL = 0.02  # the share of the rows below which categories are pooled
 TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -14,14 +14,16 @@ _MARKERS = 8  # on each line
 
 
 @styled
-def curves_figure(curves: MeanCurves, codes: Sequence[int], positions: np.ndarray, axis_name: str) -> Figure:
+def curves_figure(
+    curves: MeanCurves, codes: Sequence[int], styles: Sequence[int], positions: np.ndarray, axis_name: str
+) -> Figure:
     figure, axes = canvas(FULL, 125, left=36, bottom=23, right=10, top=4)
     step = max(1, len(positions) // _MARKERS)
     for place, code in enumerate(codes):
         band = curves.low[code], curves.high[code]
-        axes.fill_between(positions, *band, color=(colour(code), 0.16), linewidth=0)
-        style = points_style(code, 4)
-        style.update(linestyle="-", color=colour(code))
+        axes.fill_between(positions, *band, color=(colour(styles[code]), 0.16), linewidth=0)
+        style = points_style(styles[code], 4)
+        style.update(linestyle="-", color=colour(styles[code]))
         axes.plot(positions, curves.means[code], markevery=(place * step // len(codes), step), **style)
     axes.set(xlim=(positions[0], positions[-1]), xlabel=axis_name)
     axes.xaxis.set_label_coords(0.5, -0.13)

@@ -12,7 +12,6 @@ from matplotlib.ticker import MaxNLocator
 from clusterreport.plotting.canvas import LETTER, shorten
 from clusterreport.plotting.palette import colour, marker
 
-_MOST_IN_A_LEGEND = 20
 _LONGEST_KEY = 26
 _LEGEND_LINE = 10  # points
 _MILLIONS = ((1e12, "T"), (1e9, "bn"), (1e6, "M"))
@@ -32,7 +31,7 @@ def points_style(style: int, size: float) -> dict[str, Any]:
 
 def legend_height(names: Sequence[str], width: float) -> float:
     """The room, in points, to leave for `add_legend` at the foot of a figure."""
-    if not 0 < len(names) <= _MOST_IN_A_LEGEND:
+    if not names:
         return 0
     return 4 + _LEGEND_LINE * math.ceil(len(names) / _keys_across(names, width))
 

@@ -23,12 +23,12 @@ _STEEPEST = 75  # degrees of latitude, beyond which the map is stretched no furt
 
 
 @styled
-def map_figure(places: np.ndarray, codes: np.ndarray, weights: np.ndarray, disclosure: Disclosure) -> Figure:
+def map_figure(places: np.ndarray, styles: np.ndarray, weights: np.ndarray, disclosure: Disclosure) -> Figure:
     """`places` are latitudes and longitudes. The map is true to scale along its middle parallel."""
     points = np.column_stack([_LONGITUDES.cut_open(places[:, 1]), places[:, 0]])
-    ranges = [bulk(values, codes, disclosure) for values in points.T]
+    ranges = [bulk(values, styles, disclosure) for values in points.T]
     figure, axes = canvas(FULL, _HEIGHT + 18, left=38, bottom=14, right=6, top=4)
-    mark_centres(axes, draw_clusters(axes, points, weights, codes, ranges, disclosure))
+    mark_centres(axes, draw_clusters(axes, points, weights, styles, ranges, disclosure))
     (west, east), (south, north) = (each.limits for each in ranges)
     x, y = (west + east) / 2, (south + north) / 2
     shape = _WIDTH / _HEIGHT / np.cos(np.radians(min(abs(y), _STEEPEST)))  # degrees across for each one up

@@ -263,4 +263,5 @@ def test_users_text_stays_text(hostile_page, hostile_texts):
 
 
 def test_fifty_clusters_each_have_their_own_look():
-    assert len({(colour(style), marker(style)) for style in range(-1, 50)}) == 51
+    assert len({(colour(style), marker(style)) for style in range(-1, 200)}) == 201
+    assert len({colour(style) for style in range(-1, 30)}) == 31

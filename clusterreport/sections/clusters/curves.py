@@ -27,7 +27,9 @@ def mean_curves(study: StudyView, column: TypedColumn) -> list[Any]:
     axis_name = encoder.axis if len(encoder.axis) > 1 else f"position ({span})"
     charts = [
         Chart(
-            curves_figure(found, codes.tolist(), np.array(encoder.positions), axis_name),
+            curves_figure(
+                found, codes.tolist(), study.featured.styles, np.array(encoder.positions), axis_name
+            ),
             f"Mean curve and band of {span}, by {what}.",
             is_wide=True,
         )

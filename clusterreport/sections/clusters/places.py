@@ -19,7 +19,8 @@ def place_map(study: StudyView, column: TypedColumn) -> list[Any]:
     known = ~np.isnan(places[:, 0])
     if not profiles.disclosure.allows(np.bincount(profiles.codes[known], minlength=1)).any():
         return []
-    figure = map_figure(places[known], profiles.codes[known], profiles.weights[known], profiles.disclosure)
+    styles = np.array(study.featured.styles)[profiles.codes[known]]
+    figure = map_figure(places[known], styles, profiles.weights[known], profiles.disclosure)
     return [
         Heading(f"Map: {names}", 3),
         hint(on_regions(study)),

@@ -8,7 +8,7 @@ from clusterreport.exhibits.blocks import Heading, bullets, footnote, hint
 from clusterreport.exhibits.formats import as_share
 from clusterreport.exhibits.tables import Bar, Cell, TableBlock, table
 from clusterreport.exhibits.text import code, join, muted, strong
-from clusterreport.plotting.palette import FAINT, colour
+from clusterreport.plotting.palette import FAINT, look
 from clusterreport.sections.wording.cluster_names import cluster_label, cluster_title, noun
 from clusterreport.sections.wording.statistics import on_marks
 from clusterreport.sections.wording.topics import in_figures
@@ -55,7 +55,7 @@ def _quoted(study: StudyView, column: TypedColumn, place: int) -> list[str]:
 
 
 def _quotes(study: StudyView, column: TypedColumn) -> list[Any]:
-    rows = [
+    rows: list[list[Any]] = [
         [Cell(strong(cluster_label(study, place)), emphasis="ditto" if number else ""), text]
         for place in range(study.featured.k)
         for number, text in enumerate(_quoted(study, column, place))
@@ -73,10 +73,10 @@ def words_of_cluster(study: StudyView, place: int) -> list[Any]:
     for column in study.data.typed:
         if column.encoder.name not in study.clusters.keywords:
             continue
-        rows = [
+        rows: list[list[Any]] = [
             [
                 word.text,
-                _with_bar(word.share, word.mark, colour(place)),
+                _with_bar(word.share, word.mark, look(study.featured, place).colour),
                 _with_bar(word.others, word.others_mark, FAINT),
             ]
             for word in study.clusters.keywords[column.encoder.name][place]

@@ -22,7 +22,6 @@ _ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "
 _COMPARATIVES = {"high": "higher", "low": "lower"}
 _OPPOSITES = {"high": "low", "low": "high"}
 _NOTHING_STANDS_OUT = "No column stands out"
-_MOST_IN_A_LEGEND = 20
 _ROOM_FOR_NAMES = 72  # letters
 
 
@@ -61,12 +60,11 @@ def across(study: StudyView) -> tuple[list[Span], Legend | None]:
     )
 
 
-def _legend(names: Sequence[str], styles: Sequence[int]) -> Legend | None:
-    keys = [Key(join(mark(style), "\u00a0", name)) for name, style in zip(names, styles, strict=True)]
-    return Legend(keys) if len(names) <= _MOST_IN_A_LEGEND else None
+def _legend(names: Sequence[str], styles: Sequence[int]) -> Legend:
+    return Legend([Key(join(mark(style), "\u00a0", name)) for name, style in zip(names, styles, strict=True)])
 
 
-def cluster_legend(study: StudyView) -> Legend | None:
+def cluster_legend(study: StudyView) -> Legend:
     return _legend(study.featured.cluster_names, study.featured.styles)
 
 
