@@ -9,6 +9,7 @@ import pandas as pd
 from clusterreport.bundle.manifest import LABELS, Manifest
 from clusterreport.bundle.tables import read_csv_in_parts
 from clusterreport.values.names import find, suggests
+from clusterreport.values.variables import TEXT
 from clusterreport.waves.summary import ABSENT, slots
 
 
@@ -31,7 +32,7 @@ class EarlierIds:
         """Each one's earlier cluster, or ABSENT."""
         codes, rows = np.full(len(ids), ABSENT, dtype=np.int16), np.flatnonzero(ids.notna())
         if len(self._hashes):
-            hashes = _hashed(ids.iloc[rows].astype("str"))
+            hashes = _hashed(ids.iloc[rows].astype(TEXT))
             places = self._hashes.searchsorted(hashes, "right") - 1
             recurs = self._hashes[places] == hashes
             codes[rows[recurs]] = self._codes[places[recurs]]

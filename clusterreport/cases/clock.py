@@ -9,7 +9,7 @@ from clusterreport.cases.curves import since_first
 from clusterreport.cases.dates import as_days, date_order
 from clusterreport.cases.lines import Lines
 from clusterreport.errors import InputError
-from clusterreport.values.variables import as_numbers, as_text, is_number
+from clusterreport.values.variables import TEXT, as_numbers, as_text, is_number
 
 _NUMBER = r"^[^\d-]*(-?\d+(?:\.\d+)?)\D*$"  # 3, t3, week 3 or 3 months
 
@@ -45,7 +45,7 @@ def numbered_times(cells: pd.Series) -> np.ndarray | None:
     """Numbers, or texts with one number each. None for anything else."""
     if is_number(cells):
         return as_numbers(cells)
-    codes, texts = pd.factorize(pd.Series(as_text(cells), dtype="str"))
+    codes, texts = pd.factorize(pd.Series(as_text(cells), dtype=TEXT))
     numbers = pd.Series(texts).str.extract(_NUMBER)[0].astype(float)
     are_times = numbers.notna().all() and numbers.is_unique
     return np.append(numbers, np.nan)[codes] if are_times else None

@@ -8,7 +8,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from clusterreport.errors import InputError
 from clusterreport.values.numbers import BLANKS
-from clusterreport.values.variables import as_numbers, as_text, is_number
+from clusterreport.values.variables import TEXT, as_numbers, as_text, is_number
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _EPOCH, _DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
@@ -32,14 +32,14 @@ def has_years(cells: pd.Series) -> bool:
     """Whether these are whole dates, and not times of day or days of a month."""
     if is_number(cells) or cells.dtype.kind == "M":
         return True
-    return bool(cells.dropna()[:_CELLS_LOOKED_AT].astype("str").str.contains(_HAS_YEAR).mean() > 0.5)
+    return bool(cells.dropna()[:_CELLS_LOOKED_AT].astype(TEXT).str.contains(_HAS_YEAR).mean() > 0.5)
 
 
 def date_order(cells: pd.Series, otherwise: str | None = None) -> str | None:
     """Which comes first in dates such as 03/04/2021, as the other dates show. None if none is written so."""
     if is_number(cells) or cells.dtype.kind == "M":
         return None
-    texts = pd.Series(as_text(cells).unique(), dtype="str")
+    texts = pd.Series(as_text(cells).unique(), dtype=TEXT)
     figures = texts[texts.str.contains(r"^\D*\d\d?[-/.]")].str.extract(_IN_FIGURES).dropna().astype(int)
     if figures.empty:
         return None
@@ -64,7 +64,7 @@ def as_days(cells: pd.Series, order: str | None, place: Callable[[int], str]) ->
         return ((cells.dt.tz_localize(None) - _EPOCH) / _DAY).to_numpy(float, na_value=np.nan)
     if is_number(cells):
         return _from_numbers(as_numbers(cells))
-    codes, distinct = pd.factorize(pd.Series(as_text(cells), dtype="str"))
+    codes, distinct = pd.factorize(pd.Series(as_text(cells), dtype=TEXT))
     texts = pd.Series(distinct).str.replace(_ZONE, r"\1", regex=True)
     days = _parsed(texts, order == DAY_FIRST)
     is_unread = np.isnan(days) & ~texts.str.lower().isin(BLANKS).to_numpy()

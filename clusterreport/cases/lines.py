@@ -10,7 +10,7 @@ from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.missing_codes import without_codes
 from clusterreport.reading.table import Table
 from clusterreport.values.numbers import BLANKS
-from clusterreport.values.variables import is_number
+from clusterreport.values.variables import TEXT, is_number
 
 NEARLY_ALL = 0.98
 _LINES_SAMPLED, _FEWEST_ENTITIES_SAMPLED = 200_000, 200
@@ -83,5 +83,5 @@ def _is_blank(ids: pd.Series) -> np.ndarray:
     """NA and NULL are no IDs, but among codes of two letters NA is one."""
     if is_number(ids):
         return np.zeros(len(ids), dtype=bool)
-    text = ids.astype("str").str.strip().str.lower()
+    text = ids.astype(TEXT).str.strip().str.lower()
     return text.isin(BLANKS - {"na"} if (text.str.len() == 2).all() else BLANKS).to_numpy()

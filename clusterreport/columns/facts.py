@@ -11,7 +11,7 @@ from clusterreport.columns.types.tails import count_distinct
 from clusterreport.values.labeling import Labeling
 from clusterreport.values.names import suggests
 from clusterreport.values.numbers import first_values, is_padded, like, mostly_numbers
-from clusterreport.values.variables import as_categories, as_numbers, as_text, is_number, level_counts
+from clusterreport.values.variables import TEXT, as_categories, as_numbers, as_text, is_number, level_counts
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d*)?"
@@ -58,7 +58,7 @@ class ColumnFacts:
 
     @cached_property
     def categories(self) -> Labeling:
-        cells = self.cells if self.is_number else pd.Series(self.text, dtype="str", name=self.name)
+        cells = self.cells if self.is_number else pd.Series(self.text, dtype=TEXT, name=self.name)
         categories, self.respelt = as_categories(cells, as_typed=self.as_typed)
         return categories
 

@@ -17,7 +17,7 @@ from clusterreport.values.answer_words import is_off_scale, number_and_words, st
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import by_column, fold, matching
 from clusterreport.values.numbers import is_padded, parse_numbers
-from clusterreport.values.variables import as_numbers, as_text, is_number
+from clusterreport.values.variables import TEXT, as_numbers, as_text, is_number
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _PLAIN = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}  # a single one can be evident
@@ -123,7 +123,7 @@ def without_codes(cells: pd.Series, codes: Sequence[str], decimal: str | None = 
         values = as_numbers(cells)
         is_code = np.isin(values, numbers)
         return pd.Series(np.where(is_code, np.nan, values), name=cells.name) if is_code.any() else cells
-    text = pd.Series(as_text(cells), dtype="str", name=cells.name)
+    text = pd.Series(as_text(cells), dtype=TEXT, name=cells.name)
     levels = pd.Series(text.dropna().unique())
     as_number = pd.to_numeric(levels.str.replace(",", "."), errors="coerce")
     found = levels[levels.map(fold).isin([fold(code) for code in codes]) | as_number.isin(numbers)]

@@ -28,7 +28,7 @@ from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.table import Table
 from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, suggests
-from clusterreport.values.variables import Variable, with_labels
+from clusterreport.values.variables import TEXT, Variable, with_labels
 
 FEATURE_ROLES = COLUMN_TYPES.keys()
 TREATMENTS = {
@@ -266,7 +266,7 @@ class Roles:
             is_named = column.role == "id" or (hints & {"id", "entity"} and facts.is_numbering)
             could_be_names = not (facts.is_number or facts.is_prose or "code" in hints)
             if is_named or could_be_names:
-                self.keys[name] = facts.cells if facts.is_number else pd.Series(facts.text, dtype="str")
+                self.keys[name] = facts.cells if facts.is_number else pd.Series(facts.text, dtype=TEXT)
 
     def _choose_id(self) -> None:
         """Only one column names the rows."""

@@ -35,7 +35,7 @@ from clusterreport.user_labels.side_file import join_labels, side_options
 from clusterreport.values.cycles import Cycle
 from clusterreport.values.labeling import Labeling, encode_clusters
 from clusterreport.values.names import matching, suggests
-from clusterreport.values.variables import Variable, is_number, select, take, to_pandas
+from clusterreport.values.variables import TEXT, Variable, is_number, select, take, to_pandas
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +198,7 @@ def _from_matrix(table: Table, options: Options, asked: Requests) -> Dataset:
             asked.roles[names.pop(0)] = ("id", "--id")
             asked.reasons[first] = "The names of the matrix's rows"
     if ids := [name for name, (role, _) in asked.roles.items() if role == "id"]:
-        by_row = frame[ids[0]].astype("str").tolist()
+        by_row = frame[ids[0]].astype(TEXT).tolist()
         names = by_row if len(by_row) == len(names) and set(by_row) == set(names) else names
     matrix = dissimilarities(frame[names])
     roles = Roles(replace(table, frame=frame.drop(columns=names)), options, asked)

@@ -7,6 +7,7 @@ from clusterreport.profiling.keywords import Keyword
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
 from clusterreport.values.labeling import label_text
+from clusterreport.values.variables import TEXT
 
 
 def profile(profiles: Profiles) -> pd.DataFrame:
@@ -28,7 +29,7 @@ def rules(profiles: Profiles) -> pd.DataFrame:
         if rule := find_rule(profiles, code):
             tests = (f"{each.column} {each.relation} {label_text(each.value)}" for each in rule.conditions)
             table.loc[code] = " and ".join(tests), rule.recall, rule.precision
-    return table.astype({"rule": "str"})
+    return table.astype({"rule": TEXT})
 
 
 def words(keywords: dict[str, list[list[Keyword]]]) -> pd.DataFrame:

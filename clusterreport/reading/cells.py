@@ -28,7 +28,7 @@ from clusterreport.values.numbers import (
     starts_with_plain_numbers,
     without_errors,
 )
-from clusterreport.values.variables import as_text
+from clusterreport.values.variables import TEXT, as_text
 
 # What a spreadsheet makes of 5.3 or 5.30 where the decimal mark is a comma: 05. Mär, 5.III, May-30 or a date.
 _DAY_AND_MONTH = r"^(\d\d?[-./] ?\pL{1,5}\.?|\pL{3,5}\.?[-./ ]\d\d|\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4})$"
@@ -104,7 +104,7 @@ def typed(
     for name, text in columns.items():
         is_measure, parsed = name not in found, measures.pop(name, None) or found.pop(name, None)
         if name in left:
-            result.columns[name] = pd.array(text, dtype="str")
+            result.columns[name] = pd.array(text, dtype=TEXT)
         elif parsed and name in forced:
             result.add_numbers(name, parsed.values, parsed.unit)
             if strays := int(parsed.stray.sum()):
@@ -119,7 +119,7 @@ def typed(
         ):
             result.add_numbers(name, values, parsed.unit)
         else:
-            result.columns[name] = pd.array(without_errors(text), dtype="str")
+            result.columns[name] = pd.array(without_errors(text), dtype=TEXT)
             if parsed and is_measure and parsed.stray.mean() < 0.5:
                 row = int(parsed.stray.argmax())
                 result.facts[name]["doubt"] = (

@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from clusterreport.values.numbers import Parsed, first_values, like, no_number
+from clusterreport.values.variables import TEXT
 
 _AMOUNT = r"\d{1,3}(?:[.,]\d+)?"
 _ANGLE = (
@@ -18,7 +19,7 @@ def written_degrees(text: pa.Array) -> Parsed | None:
     first = first_values(text[:10_000])
     if not like(first, "[NSEW°º˚]").any() or like(first, _ANGLE).mean() < 0.5:
         return None
-    parts = pd.Series(text, dtype="str").str.extract(_ANGLE)
+    parts = pd.Series(text, dtype=TEXT).str.extract(_ANGLE)
     sides = parts["before"] + parts["after"]
     has_sign = like(first, r"[°º˚].*[NSEW'′’]|[NSEW].*[°º˚]").any()
     has_both_sides = set(sides.dropna()) in ({"N", "S"}, {"E", "W"}) and like(first, r"\d[.,]\d").any()

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from clusterreport.values.numbers import Parsed, first_values, like, no_number
 from clusterreport.values.units import DAYS, MINUTES
+from clusterreport.values.variables import TEXT
 
 _CLOCK = r"-?\d+(:[0-5]\d){1,2}([.,]\d+)?"
 _PART = r"\d+ ?(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
@@ -36,7 +37,7 @@ def written_durations(name: str, text: pa.Array, *, is_forced: bool) -> Parsed |
     text_read = pc.replace_substring_regex(pc.if_else(is_duration, text, None), r"(\d),(\d)", r"\1.\2")
     text_read = pc.replace_substring_regex(text_read, r"^(-?)(\d+:[\d.]+)$", r"\10:\2")  # minutes, seconds
     text_read = pc.replace_substring_regex(text_read, r"(\d ?)d\b", r"\1D")
-    lengths = pd.to_timedelta(pd.Series(text_read, dtype="str"), errors="coerce")
+    lengths = pd.to_timedelta(pd.Series(text_read, dtype=TEXT), errors="coerce")
     return _as_numbers(lengths, lengths.isna().to_numpy() & ~no_number(text))
 
 

@@ -31,7 +31,7 @@ from clusterreport.reading.survey_tools import bookkeeping
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import as_written
 from clusterreport.values.units import usual_spelling
-from clusterreport.values.variables import as_text, is_number
+from clusterreport.values.variables import TEXT, as_text, is_number
 
 READING = ("sheet", "encoding", "delimiter", "decimal", "header", "keep_lines")
 _PREVIEW_ROWS = 300
@@ -130,7 +130,7 @@ def _hash_frame(frame: pd.DataFrame) -> str:
     frame = cells.with_plain_axes(frame, [])
     for name in frame.columns[frame.dtypes == "object"]:  # such cells may be unhashable
         inferred = frame[name].map(lambda cell: cell)  # stored hashes are of 1.0, for a 1 beside None
-        frame[name] = pd.array(pc.utf8_trim_whitespace(as_text(inferred)), dtype="str")
+        frame[name] = pd.array(pc.utf8_trim_whitespace(as_text(inferred)), dtype=TEXT)
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
     digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy())
     return digest.hexdigest()

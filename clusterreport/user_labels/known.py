@@ -20,6 +20,7 @@ from clusterreport.user_labels.known_file import ANSWERS, groups_in_file, id_pos
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import find, matching
 from clusterreport.values.variables import (
+    TEXT,
     as_categories,
     level_counts,
     renamed,
@@ -39,7 +40,7 @@ def read_known(table: Table, options: Options, ids: pd.Series | None, clustered:
         cells = table.frame[source]
         return _some(_as_text(cells, table.value_labels.get(source, {})), source)
     else:
-        return pd.Series(dtype="str")
+        return pd.Series(dtype=TEXT)
     return _some(_as_text(cells), source)
 
 
@@ -62,7 +63,7 @@ def stored_known(options: Options, sha256: str, n_rows: int) -> pd.Series:
     if outside := [str(row) for row in options.known_rows if not 1 <= row <= n_rows]:
         raise InputError(f"The data has no row {listed(outside)}. In known_rows, count from 1 to {n_rows:,}.")
     rows = np.array(list(options.known_rows), dtype=int) - 1
-    return pd.Series(list(options.known_rows.values()), rows, dtype="str")
+    return pd.Series(list(options.known_rows.values()), rows, dtype=TEXT)
 
 
 def rows_checksum(options: Options, sha256: str, n_rows: int) -> str:
@@ -118,7 +119,7 @@ def _as_text(cells: pd.Series, value_labels: dict[str, str] | None = None) -> pd
     for code in np.argsort(-level_counts(groups), kind="stable"):
         commonest.setdefault(spelling(groups.names[code]), groups.names[code])
     groups = renamed(groups, [commonest[spelling(name)] for name in groups.names])
-    return pd.Series(to_pandas(groups), cells.dropna().index).dropna().astype("str")
+    return pd.Series(to_pandas(groups), cells.dropna().index).dropna().astype(TEXT)
 
 
 def _some(names: pd.Series, source: str) -> pd.Series:

@@ -12,7 +12,7 @@ from clusterreport.phrases import listed
 from clusterreport.reading.table import Table, column_names, read_table
 from clusterreport.user_labels.side_file import as_keys, loose_keys
 from clusterreport.values.names import find, matching
-from clusterreport.values.variables import loose_spelling
+from clusterreport.values.variables import TEXT, loose_spelling
 
 ANSWERS = "known"
 # A spreadsheet saves a long number as 1.23457E+11, and takes 2E5, 3-4 and MAR1 for numbers and dates.
@@ -48,7 +48,7 @@ def groups_in_file(table: Table, options: Options, ids: pd.Series | None, cluste
     frame = other.frame.reindex(columns=list(dict.fromkeys([*other.frame, answers])))
     frame = frame[frame[answers].notna()].apply(_unguarded)
     if frame.empty:
-        return pd.Series(dtype="str")
+        return pd.Series(dtype=TEXT)
     if (keyless := frame[key].isna()).any():
         raise InputError(
             f"{path.name} has a group but no '{key}' in {other.place(keyless.idxmax())}. Fill it in."

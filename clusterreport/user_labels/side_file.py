@@ -14,7 +14,7 @@ from clusterreport.reading.table import Table, read_table
 from clusterreport.user_labels.memberships import soft_clusterings
 from clusterreport.values.labeling import label_text
 from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, matching, suggests
-from clusterreport.values.variables import as_text, is_number, is_row_number
+from clusterreport.values.variables import TEXT, as_text, is_number, is_row_number
 
 
 def side_options(options: Options) -> Options:
@@ -117,7 +117,7 @@ def as_keys(cells: pd.Series) -> pd.Series:
     """As text that is equal for 2 and 2.0."""
     if cells.dtype.kind == "f":
         cells = cells.map(label_text, na_action="ignore")
-    return pd.Series(as_text(cells), dtype="str")
+    return pd.Series(as_text(cells), dtype=TEXT)
 
 
 def loose_keys(keys: pd.Series) -> pd.Series:

@@ -17,6 +17,13 @@ from clusterreport.values.numbers import ACCOUNTING_DASH, BLANKS
 # A number or a row of numbers for each case, with NaN for missing; or categories, with the code -1.
 Variable = np.ndarray | Labeling
 
+# The type that pandas 3 calls "str". Earlier versions mean another by that name, which writes gaps as "nan".
+TEXT = (
+    pd.StringDtype("pyarrow_numpy")
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", np.nan)
+)
+
 LARGEST = 1e300  # programs write about 1e308 for infinity or "no data", and sums of those overflow
 _FULL_STOP = re.compile(r"(?<=\w)\.$")
 _ALLELES = re.compile(r"(([a-z])[/|]?\2+ ?)+")  # aa, a/a, aabb
@@ -44,7 +51,7 @@ def as_text(column: pd.Series) -> pa.Array:
     if column.dtype == object:
         cells = list(map(_printable, column))
         column = pd.Series(cells, dtype=object)  # as floats, long IDs beside gaps would be rounded
-    text = pa.array(column.astype("str"), pa.large_string())
+    text = pa.array(column.astype(TEXT), pa.large_string())
     return trimmed(text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text)
 
 

@@ -20,7 +20,7 @@ from clusterreport.values.choice_lists import find_options, holders_of, key_of, 
 from clusterreport.values.labeling import Labeling, label_text
 from clusterreport.values.names import fold
 from clusterreport.values.numbers import BLANKS, like
-from clusterreport.values.variables import Variable, as_text
+from clusterreport.values.variables import TEXT, Variable, as_text
 
 if TYPE_CHECKING:
     from clusterreport.sql.steps import QuerySteps, Read
@@ -51,7 +51,7 @@ class ChoicesEncoder(Encoder):
             is_named = options.use or options.describe or len(frame.columns) == 1
             if frame[name].isna().mean() > MOST_MISSING and not is_named:
                 continue
-            counts = pd.Series(as_text(frame[name]), dtype="str").value_counts().sort_index()
+            counts = pd.Series(as_text(frame[name]), dtype=TEXT).value_counts().sort_index()
             sampled = counts.iloc[:: 1 + len(counts) // _CELLS_READ].items()
             cells = {cell: count for cell, count in sampled if fold(cell) not in BLANKS}
             fewest = max(disclosure.min_count, int(RARE_LEVEL * sum(cells.values())))
@@ -77,7 +77,7 @@ class ChoicesEncoder(Encoder):
         column = without_codes(cells[0], self.missing_codes)
         codes, distinct = pd.factorize(column if column.dtype.kind in "iuf" else as_text(column).to_pandas())
         texts = list(map(label_text, distinct))
-        keys = pd.Series([self._enclosed(key_of(text)) for text in texts], dtype="str")
+        keys = pd.Series([self._enclosed(key_of(text)) for text in texts], dtype=TEXT)
         ticks = np.full((len(texts) + 1, len(self.options)), np.nan)
         for place, (wanted, longer) in enumerate(self._searches()):
             rest = keys

@@ -15,6 +15,7 @@ from clusterreport.columns.types.categorical import has_worded_numbers
 from clusterreport.columns.types.numeric import NumberEncoder
 from clusterreport.reading.metadata import Declared, attached
 from clusterreport.values.labeling import label_text
+from clusterreport.values.variables import TEXT
 
 if TYPE_CHECKING:
     from clusterreport.columns.roles import Roles
@@ -42,7 +43,7 @@ class OrdinalEncoder(NumberEncoder):
             return super().read(cells)
         column = without_codes(cells[0], self.missing_codes)
         points, is_read = as_points(column, self.answers)
-        others = column.astype("str") if isinstance(column.dtype, pd.CategoricalDtype) else column
+        others = column.astype(TEXT) if isinstance(column.dtype, pd.CategoricalDtype) else column
         numbers = self._numbers(others.mask(is_read))
         if (strays := lies_off(numbers, self.answers)).any():
             row = int(strays.argmax())
