@@ -15,17 +15,28 @@ _NO_AMOUNT = re.compile(
     r"|mean|median|min|max|log|score|rating|index|rank|level|band|frequency|unit|price|capita"
     r"|per order|of lines)\b"
 )
+_TAKINGS = re.compile(
+    r"\b(amounts?|amt|mnt|spend|spends|spent|spending|sales|revenues?|turnover|profits?|charges|monetary|ltv"
+    r"|clv|donations)\b"
+)
 # Takings are spread about as widely as they are large, and run past what a score or a count of children does.
 _LEAST_VARIATION, _LEAST_MEAN = 0.8, 20
 
 
 def is_amount(name: str, known: np.ndarray, *, by_shape: bool) -> bool:
     """By its name or, if `by_shape`, by the long tail that takings have."""
-    if not len(known) or known.min() < 0 or not known.any() or _NO_AMOUNT.search(words(name)):
+    if not known.sum() > 0 or _NO_AMOUNT.search(words(name)):
         return False
+    if known.min() < 0:  # refunds and losses
+        return are_takings(name)
     mean = known.mean()
     has_tail = mean >= _LEAST_MEAN and known.std() >= _LEAST_VARIATION * mean
     return bool(_AMOUNT.search(words(name)) or (by_shape and has_tail))
+
+
+def are_takings(name: str) -> bool:
+    """Whether an amount is money that its rows bring in, as spend is and visits or income are not."""
+    return bool(_TAKINGS.search(words(name)))
 
 
 def are_years(values: np.ndarray) -> bool:

@@ -79,6 +79,12 @@ class Breakdown:
         is_significant = self.corrected[statistic][code] < significance.ALPHA
         return int(np.sign(np.nan_to_num(statistic.effect[code]))) if is_significant else 0
 
+    def portions(self, share: Statistic) -> np.ndarray:
+        """Of the rows with a level, the share that each cluster holds. It follows from what is shown."""
+        shown = self._shown(self._profiles.known(share.column))
+        weight = self._sums(shown, self._profiles.weights[shown])
+        return share.index[:-1] / 100 * weight / weight.sum()
+
     def _statistics(self, column: str) -> list[Statistic]:
         profiles, scale = self._profiles, self._data.scales.get(column)
         values, known = profiles.column(column), profiles.known(column)

@@ -1,6 +1,5 @@
 """brief.pdf: a summary page and a page for each segment, in a client's words, and one note on method."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -29,6 +28,7 @@ from clusterreport.sections.clusters.by_type import exhibits_by_type
 from clusterreport.sections.clusters.full_profile import ordered_columns, size_line
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions
 from clusterreport.sections.clusters.words import words_of_cluster
+from clusterreport.sections.findings import MOST_COLUMNS, NOTABLE, amounts, cases_of, finding, notable
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.steering import known_rows
@@ -57,12 +57,7 @@ from clusterreport.sections.wording.statistics import (
 from clusterreport.sections.wording.values import label, quoted
 from clusterreport.selection import policy
 from clusterreport.study_view import StudyView
-from clusterreport.values.names import words
 
-_PEOPLE = re.compile(
-    r"\b(account|client|customer|donor|employee|household|member|participant|patient|respondent|student"
-    r"|subscriber|user)(?:s| ?id| number| no)?$"
-)
 _STRUCTURES = {
     "clear": "The data has real groups in it, and these {what}s are {certainty} to draw them.",
     "weak": "The {what}s may shade into each other, with some {cases} between two of them.",
@@ -70,38 +65,24 @@ _STRUCTURES = {
 }
 _NO_DIVISION = "In every division tried, a group was too small or too large, or too much was left over."
 _SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 21, 10, 6, 3, 4
-_MOST_COLUMNS, _MOST_PAGES = 60, 20
+_MOST_PAGES = 20
 _FEWEST_COMPARED = 10
-_NOTABLE = 0.15  # standard deviations
 
 
 def the_brief(study: StudyView) -> list[Exhibit]:
     """Its pages. Of very many clusters, only the largest have one."""
-    cases = _cases(study)
+    cases = cases_of(study)
     size, source = counted(len(study.data.rows), cases.removesuffix("s")), study.data.name
     title = Title(study.title, f"{size} · {source}" if study.options.title and source else size)
     if not study.chosen:
-        finding = f"These {cases} could not be divided in a useful way."
-        return [Exhibit(title, Answer([finding], _NO_DIVISION, "none"))]
+        failure = f"These {cases} could not be divided in a useful way."
+        return [Exhibit(title, Answer([failure], _NO_DIVISION, "none"))]
     pages = [[title, _summary(study, cases)]]
     if pictures := exhibits_by_type(study):
         pages.append([NewPage(), pictures])
     pages += [[NewPage(), _cluster_page(study, code, cases)] for code in largest(study, _MOST_PAGES)]
     pages[-1].append(_closing_note(study))
     return [Exhibit(page) for page in pages]
-
-
-def _cases(study: StudyView) -> str:
-    """What the rows are, if the name of their IDs or of the file says so, or they answer questions."""
-    data = study.data
-    if data.ids is not None and not data.ids.is_unique:
-        return "records"
-    names = [str(data.ids.name) if data.ids is not None else "", (data.name or "").partition(".")[0]]
-    found = next(filter(None, (_PEOPLE.search(words(name)) for name in names)), None)
-    if found:
-        return f"{found[1]}s"
-    worded = [name for name, scale in data.scales.items() if scale.top and not scale.levels[0].isdigit()]
-    return "respondents" if 2 * len(worded) > len(data.variables) else "records"
 
 
 def _summary(study: StudyView, cases: str) -> list[Any]:
@@ -118,14 +99,14 @@ def _summary(study: StudyView, cases: str) -> list[Any]:
     ]
     is_sure = study.evidence.confidence(study.featured.name) != "low"
     certainty = "a well-supported way" if is_sure else "one of several ways"
-    finding = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
+    nature = _STRUCTURES[structure].format(what=what, cases=cases, certainty=certainty)
     steering = known_rows.in_plain_words(study), in_plain_words(study)
-    reason = join(finding, steering, _reliability(study), between=" ")
+    reason = join(nature, steering, _reliability(study), between=" ")
     headers = [replace(outcome_header(each), note=join(each.overall, " overall")) for each in held_out]
     noise, rates = study.clusters.noise, [cell for row in rows for cell in row[3:]]
     cards = table([what.capitalize(), "What sets it apart", "Size", *headers], rows, density="cards")
     return [
-        Answer([f"The {cases} are divided into {counted(k, what)}."], reason, "clear"),
+        Answer([f"{finding(study).text}."], reason, "clear"),
         cards,
         footnote(
             f"These are the {len(listed)} largest {what}s." if len(listed) < k else None,
@@ -162,7 +143,7 @@ def _comparison(study: StudyView, cases: str) -> list[Any]:
     """The most telling columns and, if the page has room, the shares of totals."""
     k, columns = study.featured.k, ordered_columns(study, clustered=True)
     room = _SUMMARY_LINES - k - k // 3
-    totals = _amounts(study)[: max(0, room - min(len(columns), _FEWEST_COMPARED) - 3)]
+    totals = amounts(study)[: max(0, room - min(len(columns), _FEWEST_COMPARED) - 3)]
     room -= len(totals) + 3 if totals else 0
     naming = study.clusters.naming_columns
     kept = sorted(columns, key=lambda column: column not in naming)[:room]
@@ -188,12 +169,6 @@ def _comparison(study: StudyView, cases: str) -> list[Any]:
     ]
 
 
-def _amounts(study: StudyView) -> list[Statistic]:
-    columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
-    found = (study.clusters.breakdown.find(column, "total") for column in columns[:_MOST_COLUMNS])
-    return [each for each in found if each and not np.isnan(each.values).all()]
-
-
 def _subject(study: StudyView, statistic: Statistic) -> Cell:
     name = label(study, statistic.column)
     if statistic.kind in ("share", "total"):
@@ -211,7 +186,7 @@ def _cluster_page(study: StudyView, code: int, cases: str) -> list[Any]:
     if is_too_few(study, code):
         too_few = study.data.disclosure.too_few(cases)
         return [opening, paragraph(f"It is not described, as it has {too_few}.")]
-    own = _notable(study, code, ordered_columns(study, clustered=True))[:_OWN_LINES]
+    own = notable(study, code)[:_OWN_LINES]
     stated = {outcome.column for outcome in outcomes(study)}
     tested = (headline_of(study, c, code) for c in description.breakdown.tested if c not in stated)
     others = [each for each in tested if each and description.breakdown.direction(each, code)]
@@ -248,18 +223,10 @@ def _facts(study: StudyView, code: int, cases: str) -> Iterator[Fact]:
         yield Fact("Reliability", stability_grade(overlap), f"{percent(overlap)} of it comes back in repeats")
 
 
-def _notable(study: StudyView, code: int, columns: list[str]) -> list[Statistic]:
-    """The figures in which a cluster differs most from all rows. Those in its name come first."""
-    named = {trait.column for trait in study.clusters.naming_traits[code] if trait.than is None}
-    found = filter(None, (headline_of(study, column, code) for column in [*named, *columns[:_MOST_COLUMNS]]))
-    notable = [each for each in dict.fromkeys(found) if abs(each.effect[code]) >= _NOTABLE]
-    return sorted(notable, key=lambda each: (each.column not in named, -abs(each.effect[code]), each.column))
-
-
 def _totals(study: StudyView, code: int, cases: str) -> Any:
     description = study.clusters
     size = description.weighted_sizes[code] / description.weighted_sizes.sum()
-    known = [each for each in _amounts(study) if not np.isnan(each.values[code])]
+    known = [each for each in amounts(study) if not np.isnan(each.values[code])]
     known.sort(key=lambda each: (each.column in study.data.clustered, -abs(each.values[code] - size)))
     parts = [f"{value_of(study, each, code)} of {quoted(study, each.column)}" for each in known[:_TOTALS]]
     share = percent(size)
@@ -296,9 +263,9 @@ def _sibling(study: StudyView, code: int, cases: str) -> list[Any]:
     sibling = study.clusters.siblings[code]
     if sibling is None:
         return []
-    columns = sibling.pair.strength.index[:_MOST_COLUMNS]
+    columns = sibling.pair.strength.index[:MOST_COLUMNS]
     found = filter(None, (headline_of(study, column, code) for column in columns))
-    shown = [each for each in found if abs(each.effect[code] - each.effect[sibling.code]) >= _NOTABLE]
+    shown = [each for each in found if abs(each.effect[code] - each.effect[sibling.code]) >= NOTABLE]
     differences = _against(study, shown[:_SIBLING_LINES], code, sibling.code, cases)
     heading = f"How it differs from {clusters_named(study, [sibling.code])}, which is most like it"
     return [Heading(heading, 3), differences] if differences else []

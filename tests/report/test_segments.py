@@ -178,7 +178,8 @@ def test_only_real_differences_in_unclustered_columns_are_marked(study):
         ("AnnualSpend", [1, 2, 3], True),
         ("Frozen", [10, 30, 900], True),
         ("avg_spend", [10, 30, 900], False),
-        ("profit", [-5, 30, 900], False),
+        ("profit", [-5, 30, 900], True),
+        ("balance", [-5, 30, 900], False),
         ("height", [150, 170, 190], False),
     ],
 )
