@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell, TableBlock
 
-MOST_LINES_KEPT_TOGETHER = 12
+MOST_LINES_KEPT_TOGETHER = 48
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
 # In a density's own type, and in small type. Profiles are nearly all digits and arrows, which are wide.

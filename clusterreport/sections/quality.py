@@ -14,7 +14,7 @@ from clusterreport.plotting import contents
 from clusterreport.plotting.canvas import HALF, THIRD
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.plotting.radar import radar
-from clusterreport.sections.page_one.reasons import passed_over
+from clusterreport.sections.reasons.why import passed_over
 from clusterreport.sections.wording.candidates import (
     candidate_label,
     index_name,
@@ -60,7 +60,7 @@ def quality_section(study: StudyView) -> Section:
 
 
 def _leaders(study: StudyView) -> list[str]:
-    """The best that have a score, and all that page one may speak of, in the order of the ranking."""
+    """The best that have a score, and all that the reasons may speak of, in the order of the ranking."""
     candidates, overall = study.candidates, study.choice.overall
     scored = [name for name in study.contenders if not math.isnan(overall[name])]
     wanted = {study.featured.name, *scored[:_LEADERS], *study.verdict.finalists}
@@ -71,7 +71,7 @@ def _leaders(study: StudyView) -> list[str]:
 
 
 def _evidence(study: StudyView, names: list[str]) -> dict[str, list[Number]]:
-    """Columns for what the expected match rests on."""
+    """Columns for what the ranking score rests on."""
     if study.choice.basis != "expected_ari" or study.evidence.expected_ari is None:
         return {}
     facts = study.evidence.expected_ari.facts.loc[names]

@@ -10,9 +10,9 @@ from clusterreport.selection.evidence import Evidence
 
 _MOST_GROUPS_LISTED = 5
 _RANKINGS = {
-    "expected_ari": "Those that qualify are ranked by their expected match with the real groups, an estimate "
-    "that was learnt from simulated tables. It looks at how many kinds of method find the same clusters, how "
-    "clear their weakest border is, and whether a cluster hides a clearer one.",
+    "expected_ari": "Those that qualify are ranked by a trained model of clusterreport’s own, which is no "
+    "published index. It has learnt from simulated tables to look at how many kinds of method find the same "
+    "clusters, how clear their weakest border is, and whether a cluster hides a clearer one.",
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
     "BIC lies below that of a single cloud.",
 }
@@ -56,8 +56,8 @@ def _as_segments(options: Options) -> str:
     demands = ", ".join([*limits, "and not"]) if limits else "not"
     return (
         f"Segments must also {demands} just restate one column. They are ranked by how widely they differ "
-        "across the columns and how near they come to real groups, and the first that comes back in refits "
-        "wins."
+        "across the columns and by a trained model of clusterreport’s own, and the first that comes back in "
+        "refits wins."
     )
 
 

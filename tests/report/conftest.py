@@ -65,7 +65,16 @@ class Page:
 
     @cached_property
     def first_page(self):
-        return self.only("the_verdict").words
+        return self._verdict("answer", "clusters", "prediction", "cautions", "next_steps")
+
+    @cached_property
+    def reasons(self):
+        return self._verdict("reasons", "your_clusterings", "readings")
+
+    def _verdict(self, *names):
+        verdict, page = sections.the_verdict(self.study), Page(self.study)
+        page.notebook = new_notebook(cells=[new_code_cell(outputs=[displayed(verdict[n]) for n in names])])
+        return page.words
 
     def table_after(self, heading):
         """The rows of the first table under a heading, as lists of cells."""

@@ -14,7 +14,7 @@ from clusterreport.catalog.indexes import PROFILE
 from clusterreport.exhibits.blocks import Chart
 from clusterreport.exhibits.section import walk
 from clusterreport.sections.page_one.answer import headline
-from clusterreport.sections.page_one.reasons import trade_off
+from clusterreport.sections.reasons.why import trade_off
 
 
 def said(study, exhibit):

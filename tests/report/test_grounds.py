@@ -13,7 +13,7 @@ from clusterreport import sections
 from clusterreport.methods.mixture import FORMS
 from clusterreport.profiling.overlap import composition
 from clusterreport.sections.page_one.answer import headline
-from clusterreport.sections.page_one.evidence import evidence_sentences
+from clusterreport.sections.reasons.evidence import evidence_sentences
 
 
 def said(exhibit):

@@ -8,7 +8,7 @@ import numpy as np
 from clusterreport.disclosure.counts import ABOUT
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_share
-from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.tables import ARROWS, Bar, Cell, table
 from clusterreport.exhibits.text import Text, join, muted, strong
 from clusterreport.phrases import counted
 from clusterreport.plotting.canvas import HALF, THIRD
@@ -18,7 +18,7 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.density import distribution
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.clusters.by_type import leading_picture
-from clusterreport.sections.page_one.keep_in_mind import is_crowded
+from clusterreport.sections.page_one.decided import is_crowded
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcome_header, outcomes
 from clusterreport.sections.pictures.scatters import overview
 from clusterreport.sections.wording.cluster_names import (
@@ -33,9 +33,7 @@ from clusterreport.sections.wording.cluster_names import (
 )
 from clusterreport.sections.wording.statistics import (
     on_marks,
-    on_overlap,
     on_ratings,
-    on_significance,
     on_weights,
     value_of,
 )
@@ -67,7 +65,7 @@ def cluster_table(study: StudyView) -> list[Any]:
         ]
         if stability:
             overlap = stability.jaccard[code]
-            row.append(Cell(stability_grade(overlap), join(as_share(overlap), "\u00a0overlap")))
+            row.append(Cell(stability_grade(overlap), join(as_share(overlap), "\u00a0stays")))
         rows.append([*row, *(outcome_cell(study, outcome, code) for outcome in held_out)])
     header: list[Any] = [what.capitalize(), "What sets it apart", "Size"]
     header += ["Stability"] if stability else []
@@ -91,12 +89,13 @@ def cluster_table(study: StudyView) -> list[Any]:
             f"Values are {'rounded ' if is_rough else ''}medians." if medians else None,
             "A range holds the middle half of the rows." if has_ranges else None,
             on_ratings(study, (_top_two(study, trait) for trait in traits)),
-            on_significance(study) if has_arrows else None,
+            f"{ARROWS[1]} and {ARROWS[-1]} mark a difference from the other {what}s that is beyond chance."
+            if has_arrows
+            else None,
             on_marks(study, cards) if held_out or has_small_cluster else None,
             on_weights(study),
-            on_overlap(study) if stability else None,
-            "Agreement (ARI) is 1 for identical groupings and 0 for unrelated ones."
-            if stability or study.has_rivals or study.data.truths
+            f"Stability is how much of a {what} stays the same in repeats on part of the rows."
+            if stability
             else None,
         ),
     ]

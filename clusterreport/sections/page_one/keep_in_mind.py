@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from clusterreport.catalog.methods import METHODS, method_name
-from clusterreport.decisions import Decision, by_effect, flags, shortened, worded
-from clusterreport.exhibits.blocks import Heading, bullets, footnote
-from clusterreport.exhibits.text import Text, code, join, strong
+from clusterreport.catalog.methods import METHODS
+from clusterreport.decisions import by_effect, flags, worded
+from clusterreport.exhibits.text import Text, code, join
 from clusterreport.phrases import listing
 from clusterreport.profiling.levels import rows_to_try
-from clusterreport.sections.method.section import decisions_table
+from clusterreport.sections.page_one.decided import with_flags
 from clusterreport.sections.wording.cluster_names import noun, sampled, stability_grade
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted
@@ -18,39 +17,12 @@ from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 _POOR_MATCH = 0.25  # in expected ARI
-_LETTERS, _LETTERS_PER_CLUSTER = 1900, 200  # the room on page one for decisions, and what each cluster takes
-_MOST_CLUSTERS = 7  # that fit on page one, where three lines of decisions take the room of one
-_DONE = "What was done to the data"
 
 
-def cautions(study: StudyView) -> list[Any]:
+def cautions(study: StudyView) -> list[Text]:
     doubts = by_effect(each for each in study.data.changes if each.changes == "result")
-    about_the_data = [_with_flags(worded(alike, 3, 5), alike) for alike in doubts]
-    items = [*_about_the_result(study), *about_the_data, *_about_the_run(study)]
-    return [[Heading("Keep in mind", 3), bullets(items)] if items else None, _what_was_done(study)]
-
-
-def is_crowded(study: StudyView) -> bool:
-    """Whether the clusters and the decisions fit on page one only if both are brief."""
-    lines = len(_changes(study))
-    return lines >= 3 and study.featured.k + lines / 3 > _MOST_CLUSTERS
-
-
-def _changes(study: StudyView) -> list[list[Decision]]:
-    return by_effect(each for each in study.data.changes if each.changes != "result")
-
-
-def _with_flags(sentence: str, alike: list[Decision]) -> Text:
-    return join(sentence[:-1], " (", code(flags(alike)), ").") if flags(alike) else sentence
-
-
-def _what_was_done(study: StudyView) -> Any:
-    groups = _changes(study)
-    lines = shortened(groups, _LETTERS - _LETTERS_PER_CLUSTER * min(study.featured.k, _MOST_CLUSTERS))
-    heading = _DONE if lines == list(map(worded, groups)) else f"{_DONE} (in full under “Data and method”)"
-    if is_crowded(study):
-        return footnote(strong(f"{heading}."), *map(_with_flags, lines, groups))
-    return decisions_table(heading, zip(lines, map(flags, groups), strict=True)) if groups else None
+    about_the_data = [with_flags(worded(alike, 3, 5), flags(alike)) for alike in doubts]
+    return [*_about_the_result(study), *about_the_data, *_about_the_run(study)]
 
 
 def _about_the_result(study: StudyView) -> Iterator[Any]:
@@ -70,7 +42,7 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
     stability = study.stability
     is_unstable = stability is not None and stability_grade(stability.ari) == "Low"
     if is_unstable:
-        yield f"Refitting changes these {what}s a lot, so another sample may be divided differently."
+        yield f"Another sample of rows may well give other {what}s."
     ks = study.pool.ks
     is_at_the_limit = len(ks) > 1 and best.k == ks[-1] == (study.options.k or [0])[-1]
     if is_at_the_limit and best.kind == "fitted" and what != "slice" and not (is_unstable or study.overrules):
@@ -81,11 +53,8 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
 def _about_the_run(study: StudyView) -> Iterator[str]:
     pool = study.pool
     if sample := sampled(study, len(pool.sample)):
-        yield f"Scores, stability and agreement come from {sample}. Sizes count all rows."
+        yield f"The {noun(study)}s were compared and tested on {sample}. Sizes count all rows."
     if pool.space.uses_mds:
-        yield (
-            "Methods, indexes and pictures that need coordinates use an approximation of the distances "
-            "between the rows (classical multidimensional scaling, MDS)."
-        )
-    if failed := [method_name(m) for m in pool.failures if m in study.options.methods or m not in METHODS]:
-        yield f"{listing(failed)} gave no result; the reason is under “Data and method”."
+        yield "The pictures, and some methods, use an approximation of the distances between the rows."
+    if failed := [m for m in pool.failures if m in study.options.methods or m not in METHODS]:
+        yield f"Of the methods asked for, {listing(failed)} gave no result; “Data and method” says why."

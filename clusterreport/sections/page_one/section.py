@@ -1,4 +1,4 @@
-"""The parts of page one, in their order."""
+"""The parts of page one in their order, and the reasons behind it."""
 
 from typing import Any
 
@@ -9,12 +9,14 @@ from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import counted
 from clusterreport.sections.page_one.answer import answer
 from clusterreport.sections.page_one.cluster_table import at_a_glance, cluster_table
-from clusterreport.sections.page_one.keep_in_mind import cautions
-from clusterreport.sections.page_one.other_readings import readings
+from clusterreport.sections.page_one.decided import decided
+from clusterreport.sections.page_one.how_sure import how_sure
+from clusterreport.sections.page_one.next_steps import next_steps
 from clusterreport.sections.page_one.outcomes import differences_remain
-from clusterreport.sections.page_one.reasons import reasons
-from clusterreport.sections.page_one.user_labels import user_labels
 from clusterreport.sections.prediction import finding
+from clusterreport.sections.reasons.other_readings import readings
+from clusterreport.sections.reasons.user_labels import user_labels
+from clusterreport.sections.reasons.why import reasons
 from clusterreport.sections.wording.candidates import candidate_label
 from clusterreport.sections.wording.overall_score import overall_of, score_of
 from clusterreport.study_view import StudyView
@@ -32,11 +34,13 @@ def verdict_section(study: StudyView) -> Section:
         of=study,
         answer=answer,
         clusters=cluster_table,
-        reasons=reasons,
         prediction=_prediction,
-        your_clusterings=user_labels,
-        cautions=cautions,
+        cautions=lambda study: [how_sure(study), decided(study)],
+        next_steps=next_steps,
         at_a_glance=at_a_glance,
+        # The report shows these after the clusters.
+        reasons=reasons,
+        your_clusterings=user_labels,
         readings=readings,
     )
 
@@ -50,7 +54,7 @@ def in_short(study: StudyView) -> Exhibit:
     ]
     return Exhibit(
         stylesheet().blocks,
-        [verdict[name].blocks for name in ("answer", "clusters", "reasons", "cautions")],
+        [verdict[name].blocks for name in ("answer", "clusters", "cautions", "reasons")],
         Heading("Candidates", 3),
         table(["Name", "Clustering", overall_of(study).label], rows, density="compact"),
         footnote(join(code("study[name]"), " opens one, and ", code("study.scores"), " lists all.")),

@@ -14,7 +14,7 @@ from clusterreport.plotting import contents
 from clusterreport.plotting.edit_tree import drawn_styles, edit_tree, end_label
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.steering.account import Account
-from clusterreport.sections.wording.candidates import index_name, mention, objection
+from clusterreport.sections.wording.candidates import index_name, objection
 from clusterreport.sections.wording.cluster_names import by_names, clusters_named, noun
 from clusterreport.sections.wording.index_tables import CENTROID_NOTE
 from clusterreport.sections.wording.sentences import capitalised
@@ -37,7 +37,7 @@ def account(study: StudyView) -> Account | None:
     found = [
         _origin(study, steps[0].parent),
         *_groups_inside(study),
-        f"With the {'edit' if len(steps) == 1 else 'edits'}, the mean silhouette {change}."
+        f"How well the rows fit their own {noun(study)} {change}, out of 1."
         if silhouettes.notna().all()
         else None,
     ]
@@ -55,7 +55,7 @@ def what_was_done(study: StudyView) -> str:
     start = steps[0].parent
     if start.kind == "derived":
         return f"The analyst then {deeds}."
-    return f"Starting from {mention(study, start.name)}, the analyst {deeds}."
+    return f"Starting from {counted(start.k, noun(study))}, the analyst {deeds}."
 
 
 def in_plain_words(study: StudyView) -> list[str]:

@@ -4,7 +4,6 @@ from clusterreport.exhibits.text import Text, join
 from clusterreport.phrases import counted
 from clusterreport.sections.steering.account import Account
 from clusterreport.sections.waves import events, movements, named
-from clusterreport.sections.wording.candidates import mention
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.study_view import StudyView
 from clusterreport.waves.comparison import NOISE_LABEL
@@ -51,10 +50,11 @@ def _against_the_search(study: StudyView) -> Text:
         return f"The new rows do not bear out the earlier {noun(study)}s, so the search’s own are used."
     strained = [earlier.wave.clusters[code] for code in followed.strained]
     differs = recommended not in (None, followed.candidate.name)
+    parts = counted(study.candidates[recommended].k, noun(study)) if recommended else ""
     return join(
         f"The new rows fit {named(strained, noun(study))} less well than the earlier ones did."
         if strained
         else None,
-        f"By itself, the search would recommend {mention(study, str(recommended))}." if differs else None,
+        f"By itself, the search would recommend another division, into {parts}." if differs else None,
         between=" ",
     )

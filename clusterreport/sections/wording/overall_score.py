@@ -20,17 +20,17 @@ _CALIBRATED = Overall(
 )
 _BY_BASIS = {
     "expected_ari": Overall(
-        "Expected match",
+        "Ranking score",
         _OUT_OF_ONE,
         2,
-        "estimates the agreement (ARI) with the real groups, and tends to run high.",
+        "is the mean agreement (ARI) with the clusterings that the trained model favours.",
     ),
     "bic": Overall("Gain in BIC", "gain in BIC", 1, "is how far its BIC lies below that of a single cloud."),
     "segments": Overall(
         "Overall score",
         _OUT_OF_ONE,
         2,
-        "rises with how widely the segments differ, and with how near they come to real groups.",
+        "rises with how widely the segments differ, and with the trained model’s score.",
     ),
 }
 

@@ -28,7 +28,7 @@ def other_views(study: StudyView, names: Iterable[str]) -> list[View]:
     return [view for key, view in views.items() if key != study.pool.view.key]
 
 
-def _choice_of_columns(study: StudyView, view: View, most: int) -> str:
+def choice_of_columns(study: StudyView, view: View, most: int, subject: str = "It") -> str:
     own = {encoder.name for encoder in view.preparation.encoders}
     every = [encoder.name for encoder in study.data.preparation.encoders]
     used = [quoted(study, name) for name in every if name in own]
@@ -37,9 +37,9 @@ def _choice_of_columns(study: StudyView, view: View, most: int) -> str:
         return ""
     shows = "shows" if len(idle) == 1 else "show"
     if len(idle) < len(used):
-        return f"It leaves out {listing(idle, most)}, which {shows} no sign of groups."
+        return f"{subject} leaves out {listing(idle, most)}, which {shows} no sign of groups."
     others = "column" if len(idle) == 1 else counted(len(idle), "column")
-    return f"It uses only {listing(used, most)}; the other {others} {shows} no sign of groups."
+    return f"{subject} uses only {listing(used, most)}; the other {others} {shows} no sign of groups."
 
 
 def where_found(study: StudyView) -> list[str]:
@@ -48,7 +48,7 @@ def where_found(study: StudyView) -> list[str]:
     if view.key == study.pool.view.key:
         return []
     key = "" if view.key in view.title else f" (“{view.key}”)"
-    return [f"The clustering was found on {view.title}{key}.", _choice_of_columns(study, view, 6)]
+    return [f"The clustering was found on {view.title}{key}.", choice_of_columns(study, view, 6)]
 
 
 def views_note(study: StudyView, names: Sequence[str], beyond: Sequence[str] = ()) -> str | None:
@@ -68,7 +68,7 @@ def views_note(study: StudyView, names: Sequence[str], beyond: Sequence[str] = (
 def views_table(study: StudyView) -> list[Any]:
     rows = []
     for view in other_views(study, study.candidates):
-        columns = _choice_of_columns(study, view, 24)
+        columns = choice_of_columns(study, view, 24)
         rows.append([view.key, f"{sentence(view.title)} {_PURPOSES.get(view.key, '')} {columns}"])
     lead = hint(
         "Groups may show in another view of the table. Each candidate assigns new rows in its own view, but "

@@ -9,7 +9,7 @@ from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import listing
 from clusterreport.plotting.palette import colour
 from clusterreport.profiling.overlap import composition, refinement
-from clusterreport.sections.page_one.reasons import trade_off
+from clusterreport.sections.reasons.why import trade_off
 from clusterreport.sections.wording.candidates import candidate_label
 from clusterreport.sections.wording.cluster_names import clusters_named, noun
 from clusterreport.sections.wording.overall_score import overall_of, score_of
@@ -33,7 +33,9 @@ def readings(study: StudyView) -> list[Any]:
     rows: list[list[Any]] = [
         [
             candidate_label(study, each.name),
-            Cell(_relation(study, each), _remark(study, each)) if each is not featured else "Described above",
+            Cell(_relation(study, each), _remark(study, each))
+            if each is not featured
+            else "Described in this report",
             Cell(stack=_bar(featured, each)),
             as_score(study.agreement(each.name, featured.name)),
             score_of(study, each.name),
@@ -45,10 +47,10 @@ def readings(study: StudyView) -> list[Any]:
         Heading("Other readings", 3),
         table([*header, "Agreement", overall_of(study).label], rows, density="compact"),
         footnote(
-            "The others are less likely to be the real groups, but may suit another level of detail."
+            "The others rank lower, but may suit another level of detail."
             if study.choice.basis == "expected_ari" and not study.overrules
             else None,
-            f"Each block of a bar is a {what}, in the colours of the {what}s above that its rows are in.",
+            f"Each block of a bar is a {what}, in the colours of the described {what}s that its rows are in.",
             views_note(study, [each.name for each in study.shown]),
             "labels.csv has every reading.",
         ),

@@ -1,21 +1,22 @@
-"""Why page one recommends this clustering, and why not one that scores higher."""
+"""Why this clustering is recommended, and why not one that scores higher."""
 
 import math
 from collections import defaultdict
 from typing import Any
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.exhibits.blocks import Paragraph, paragraph
+from clusterreport.catalog.methods import method_name
+from clusterreport.exhibits.blocks import Heading, Paragraph, paragraph
 from clusterreport.exhibits.formats import fixed
 from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import listing
 from clusterreport.sections.how_many.mixtures import by_bic
-from clusterreport.sections.page_one.evidence import evidence_sentences, expected_match
-from clusterreport.sections.page_one.steering import steering
-from clusterreport.sections.wording.candidates import mention, objection
+from clusterreport.sections.reasons.evidence import evidence_sentences
+from clusterreport.sections.wording.candidates import mention, objection, title_of
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.overall_score import is_weighted, overall_of, score_of
 from clusterreport.sections.wording.views import where_found
+from clusterreport.steering.edits import EditStep
 from clusterreport.study_view import StudyView
 
 _CLOSER_BY, _FAIR_MATCH = 0.2, 0.5
@@ -42,10 +43,20 @@ _PLAIN = {
 
 
 def reasons(study: StudyView) -> list[Any]:
-    if not study.chosen:
-        return _no_recommendation(study)
-    is_steered = study.steps or (study.is_as_earlier and study.overrules)
-    return steering(study) if is_steered else [*_of_the_choice(study), *steering(study)]
+    return [Heading("Why this clustering"), _identity(study), _of_the_choice(study) if study.chosen else None]
+
+
+def _identity(study: StudyView) -> Paragraph:
+    best, start = study.featured, study.start
+    twins = dict.fromkeys(method_name(fit.method) for fit in study.pool.fits if fit.candidate == best.name)
+    twins.pop(best.source, None)
+    is_edited = study.steps and isinstance(study.steps[0], EditStep)
+    return _lead(
+        f"{title_of(study, best.name)}.",
+        f"The edits start from {mention(study, start.name)}." if start and is_edited else None,
+        f"It is also found by {listing(twins, 3)}." if twins else None,
+        where_found(study),
+    )
 
 
 def _of_the_choice(study: StudyView) -> list[Any]:
@@ -54,7 +65,7 @@ def _of_the_choice(study: StudyView) -> list[Any]:
     if len(study.contenders) < 2 and study.choice.basis != "bic":
         return [_on_its_own(study)]
     return [
-        _lead("Why this one.", _why(study), where_found(study)),
+        _lead("Why this one.", _why(study)),
         _higher_scores(study),
         _closer_match(study),
     ]
@@ -66,17 +77,18 @@ def _lead(title: str, *sentences: Any) -> Paragraph:
 
 def _against_the_recommendation(study: StudyView) -> Paragraph:
     chosen, best = study.featured.name, study.verdict.recommended
-    texts = [f"The analyst chose {mention(study, chosen)}.", *where_found(study)]
-    if fault := objection(study, chosen):
+    texts = []
+    if study.featured.kind != "derived" and (fault := objection(study, chosen)):
         texts.append(f"It could not be recommended, because {fault}.")
     if best is None:
-        return _lead("Why this one.", texts, "Nor could any other clustering that was tried.")
+        return _lead("The analyst’s choice.", texts, "No clustering that was tried can be recommended.")
     scores = f", which scores {score_of(study, best)} against {_scaled(study, chosen)}"
     has_score = not math.isnan(study.choice.overall[chosen])
     texts.append(f"The recommendation is {mention(study, best)}{scores if has_score else ''}.")
+    texts.append(f"The two agree at an adjusted Rand index (ARI) of {fixed(study.agreement(best, chosen))}.")
     if trade := trade_off(*study.against(chosen, best)):
         texts.append(f"Beside it, the chosen one is {trade}.")
-    return _lead("Why this one.", texts)
+    return _lead("The analyst’s choice.", texts)
 
 
 def trade_off(better: list[str], worse: list[str]) -> str:
@@ -121,14 +133,14 @@ def _higher_scores(study: StudyView) -> Paragraph | None:
 
 
 def _on_its_own(study: StudyView) -> Paragraph:
-    """With no rival, the yardstick is the real groups or random clusterings."""
+    """With no rival, the yardstick is the evidence or random clusterings."""
     name = study.featured.name
     texts = [f"It scores {_scaled(study, name)}."]
     if is_weighted(study):
         sides = trade_off(*study.against_typical(name)) or "neither better nor worse"
         texts.append(f"Against random clusterings of the same rows, it is {sides}.")
     elif study.choice.basis == "expected_ari":
-        texts = [*evidence_sentences(study), expected_match(study)]
+        texts = [*evidence_sentences(study), f"Its ranking score is {_scaled(study, name)}."]
     else:
         texts = [_breadth(study)]
     flags = [code("--methods"), [" or ", code("--k")] if study.pool.fits else None]
@@ -144,7 +156,11 @@ def _why(study: StudyView) -> list[str]:
     if choice.basis == "bic":
         return by_bic(study)
     if choice.basis == "expected_ari":
-        return [*evidence_sentences(study), expected_match(study)]
+        rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""
+        return [
+            *evidence_sentences(study),
+            f"Its ranking score is {score_of(study, study.featured.name)}{rank}.",
+        ]
     wanted = f"for the aim “{choice.aim.key}”: {choice.aim.purpose}"
     if choice.aim.key == "custom":
         wanted = "by your own weights"
@@ -180,17 +196,3 @@ def _closer_match(study: StudyView) -> Paragraph | None:
         f"{mention(study, matches.idxmax())} matches {next(iter(study.data.truths))} better (agreement "
         f"{fixed(matches.max())}), but the classes play no part in the choice.",
     )
-
-
-def _no_recommendation(study: StudyView) -> list[Any]:
-    name = study.featured.name
-    columns, methods = join("columns (", code("--use"), ")"), join("methods (", code("--methods"), ")")
-    which = "that scores best" if len(study.contenders) > 1 else "found"
-    return [
-        paragraph(
-            "A clustering is recommended only if no cluster is tiny, none holds nearly all the rows, and few "
-            f"rows are left as noise. The one {which} is {mention(study, name)}, but "
-            f"{objection(study, name)}. The following pages describe it only to show what was found."
-        ),
-        paragraph("Try other ", columns, " or ", methods, ". A few unusual rows can also be the cause."),
-    ]

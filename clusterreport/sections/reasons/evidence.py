@@ -5,8 +5,7 @@ import math
 import pandas as pd
 
 from clusterreport.catalog.methods import OUTLIER_GROUPS
-from clusterreport.exhibits.blocks import Fact
-from clusterreport.exhibits.formats import fixed, number, percent
+from clusterreport.exhibits.formats import number, percent
 from clusterreport.selection import policy
 from clusterreport.study_view import StudyView
 
@@ -14,19 +13,6 @@ from clusterreport.study_view import StudyView
 _CLEAR_VALLEY, _VALLEY = 0.75, 0.3
 _WELL_APART = 4  # standard deviations; two like clouds then have a valley between them
 _FARTHEST = 50  # beyond which the spread is no longer measured
-_NEARLY_SURE = 0.95
-_OPTIMISM = 0.1  # of the expected match, as the quality benchmark measures it
-_CONFIDENCE = {
-    "high": "Likely close to the real groups",
-    "medium": "Likely right in part",
-    "low": "One reading among several",
-}
-
-
-def confidence(study: StudyView) -> Fact:
-    level = study.evidence.confidence(study.featured.name)
-    meaning = "No sign of groups to match" if study.verdict.structure == "none" else _CONFIDENCE[level]
-    return Fact("Confidence", level.capitalize(), meaning)
 
 
 def evidence_sentences(study: StudyView) -> list[str]:
@@ -72,13 +58,3 @@ def _hidden(facts: pd.Series) -> str:
     if facts["hidden_depth"] < _CLEAR_VALLEY or facts["hidden_apart"] < _WELL_APART:
         return "No clear split was found inside a cluster."
     return "A cluster has a clear split inside, which a finer clustering would follow."
-
-
-def expected_match(study: StudyView) -> str:
-    """With its rank, and how far such an estimate can be trusted."""
-    score, eligible = study.choice.overall[study.featured.name], len(study.choice.eligible)
-    value = f"over {_NEARLY_SURE}" if score > _NEARLY_SURE else fixed(score)
-    real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
-    rank = f", the highest of {eligible:,} eligible clusterings" if eligible > 1 else ""
-    caveat = f" On real tables, this estimate runs about {_OPTIMISM} too high." if score > _OPTIMISM else ""
-    return f"Its expected match with {real} is {value}{rank}.{caveat}"

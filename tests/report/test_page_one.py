@@ -1,0 +1,76 @@
+"""Page one is for someone who is not a statistician."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterreport.catalog.indexes import INDEXES
+from clusterreport.catalog.methods import METHODS
+from clusterreport.decisions import flags
+
+WORDS = (
+    r"ARI|BIC|ICL|MDS|Rand|Jaccard|Gaussian|mixtures?|eligible|candidates?|finalists?|refit\w*|calibrat\w+"
+)
+PHRASES = r"index|indexes|standard deviations?|principal components?|significantly|ranking score|\(selected\)"
+NAMES = [method.name for method in METHODS.values()] + [
+    INDEXES[key].name for key in ("silhouette", "entropy")
+]
+JARGON = re.compile(rf"(?<!\w)({WORDS}|{PHRASES}|{'|'.join(map(re.escape, NAMES))})(?!\w)", re.IGNORECASE)
+
+
+@pytest.fixture(scope="module")
+def pages(penguins_page, page_of, blobs):
+    study, page = penguins_page.study, type(penguins_page)
+    other_view = next(name for name in study if study.pool.candidates[name].view.key == "components")
+    cloud = np.random.default_rng(0).normal(size=(120, 3))
+    return {
+        "default": penguins_page,
+        **{aim: page(study.choose(aim=aim)) for aim in ("segments", "gaussian", "hennig2013")},
+        "chosen": page(study.choose(other_view)),
+        "edited": page(study.merge(1, 2)),
+        "known": page(study.choose(known=pd.Series(["a", "a", "b", "b"], [0, 1, 200, 201]))),
+        "slices": page_of(cloud),
+        "nothing": page_of(cloud, methods="single"),
+        "brought": page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods="ward"),
+    }
+
+
+def test_no_jargon_is_on_page_one(pages):
+    found = {name: JARGON.findall(page.first_page) for name, page in pages.items()}
+    assert found == {name: [] for name in pages}
+    assert len(set(JARGON.findall(pages["default"].reasons))) >= 3
+
+
+def test_its_parts_come_in_order_and_every_change_has_its_flag(penguins_page):
+    text = penguins_page.first_page
+    parts = ["clear groups", "What sets it apart", "How sure this is", "What was decided", "What to do next"]
+    assert sorted(parts, key=text.index) == parts
+    changes = penguins_page.study.data.changes
+    assert changes and all(each.effect in text and flags([each]) in text for each in changes)
+
+
+def test_it_says_whose_ranking_it_is(pages):
+    own = "a trained model of clusterreport’s own. Hennig’s published weights can rank them instead. --aim hennig2013"
+    assert [
+        name for name in ("default", "segments", "hennig2013", "slices") if own in pages[name].first_page
+    ] == [
+        "default",
+        "segments",
+    ]
+
+
+def test_the_analysts_choice_is_told_beside_the_recommendation(pages):
+    study = pages["chosen"].study
+    match = study.view.agreement(study.chosen.name, study.verdict.recommended)
+    assert "The analyst chose these clusters." in pages["chosen"].first_page
+    assert (
+        f"The recommendation has 3 clusters, and matches these at {match:.2f}" in pages["chosen"].first_page
+    )
+
+
+def test_the_next_steps_suit_the_result(pages):
+    assert "--names" in pages["default"].first_page and "--names" not in pages["nothing"].first_page
+    assert "Groups may show in fewer or other columns" in pages["slices"].first_page
+    assert "clusterreport ask" not in pages["known"].first_page
