@@ -183,8 +183,8 @@ def test_a_clustering_that_is_not_eligible_can_be_chosen():
 def test_the_verdict_shows_in_jupyter_with_names_as_text(mine, study):
     html = mine._repr_html_()
     assert "&lt;b&gt;Loyal&lt;/b&gt;, $5 to $9" in html and "<b>Loyal" not in html
-    assert "Chosen" in html and study.chosen.title in html and study.verdict.recommended in html
-    assert "Chosen</" not in study._repr_html_()
+    assert "The analyst chose" in html and study.chosen.title in html and study.verdict.recommended in html
+    assert "The analyst chose" not in study._repr_html_()
 
 
 def test_every_section_describes_the_chosen_clustering(mine):

@@ -91,7 +91,7 @@ def test_an_outcome_gets_its_rate_and_a_measured_truth_its_median(blobs):
     assert shown["Median income"].tolist() == pytest.approx(
         frame.groupby("mine").income.median().tolist(), rel=0.01
     )
-    facts = {fact.label: fact.value for fact in verdict["answer"].blocks[1].items}
+    facts = {fact.label: fact.value for fact in verdict["cautions"].blocks[1].items}
     assert facts["bought = 1"] == "10% to 29%" and "Match with bought" not in facts
 
 

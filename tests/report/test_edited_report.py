@@ -33,12 +33,13 @@ def test_page_one_parts_the_analyst_from_the_data(page):
         "the analyst merged clusters 1 and 2, then split cluster 3 into 2.",
         "The starting point is the recommendation.",
         "The former cluster 3 (now in clusters 3 and 5) shows no groups in it",
-        f"silhouette goes from {before:.2f} to {after:.2f}",
-        f"Agreement of refits: {page.study.scores.at['edited', 'stability']:.2f}",
+        f"own cluster goes from {before:.2f} to {after:.2f}",
+        f"Repeats match it at {page.study.scores.at['edited', 'stability']:.2f}",
     ):
         assert text in page.first_page
-    for text in ("kinds of method", "Also found by", "Chosen from", "standard deviations apart"):
-        assert text not in page.first_page
+    for text in ("kinds of method", "also found by", "standard deviations apart"):
+        assert text not in page.reasons
+    assert "The edits start from k-means" in page.reasons
 
 
 def test_page_one_says_where_renamed_clusters_went(plain):

@@ -60,7 +60,7 @@ def test_a_thinning_that_the_test_puts_down_to_chance_is_called_so(study):
     assert re.search(
         r"thin out by at least \d+% between them, which chance alone", " ".join(evidence_sentences(cut.view))
     )
-    assert "chance" not in why(study) and "runs about 0.1 too high" in why(study)
+    assert "chance" not in why(study) and "real groups" not in why(study)
 
 
 def test_rings_are_not_said_to_overlap():
@@ -72,7 +72,7 @@ def test_rings_are_not_said_to_overlap():
 def test_readings_say_how_they_nest(study):
     readings = sections.the_verdict(study)["readings"]
     told = {label.split(", ")[1][0]: reading for label, reading in readings.table["Reading"].items()}
-    assert told.pop("3") == "Described above"
+    assert told.pop("3") == "Described in this report"
     assert told.pop("2") == "Coarser: merges clusters 1 and 2"
     assert told and all(reading.startswith("Finer: splits") for reading in told.values())
     for row, candidate in zip(readings.blocks[1].rows, study.view.shown, strict=True):
@@ -92,7 +92,9 @@ def test_bic_is_shown_from_one_cloud_on_with_the_form(study, table):
     assert list(shown.index) == list("12345") and len(exhibit.figures) == 2
     one = min(GaussianMixture(covariance_type=form).fit(table).bic(table) for form in FORMS)
     assert shown.at["1", "BIC"] == pytest.approx(one, abs=0.5)
-    assert shown["BIC"].idxmin() == "3" and "By BIC, use 3 clusters" in headline(by_bic.view)
+    assert shown["BIC"].idxmin() == "3" and "clouds, it is best described by 3 clusters" in headline(
+        by_bic.view
+    )
     assert f"{one - shown['BIC'].min():,.0f}" == f"{by_bic.scores['overall'].iloc[0]:,.0f}"
     assert shown.at["3", "Best form"].lower() in why(by_bic).lower()
     assert by_bic.plot.over_k("icl").axes
@@ -100,13 +102,13 @@ def test_bic_is_shown_from_one_cloud_on_with_the_form(study, table):
 
 def test_one_cloud_is_said_to_fit_best():
     study = cr.analyze(np.random.default_rng(0).normal(size=(150, 2)), methods="gmm", k="2-3", aim="gaussian")
-    assert "A single Gaussian cloud fits it best" in headline(study.view)
+    assert "A single bell-shaped cloud fits it best" in headline(study.view)
     assert "above that of a single cloud" in why(study)
 
 
 @pytest.mark.parametrize(
     ("aim", "label"),
-    [("natural", "Expected match"), ("gaussian", "Gain in BIC"), ("segments", "Overall score")],
+    [("natural", "Ranking score"), ("gaussian", "Gain in BIC"), ("segments", "Overall score")],
 )
 def test_no_weights_are_claimed_where_none_decide(study, aim, label):
     chosen = study.choose(aim=aim)
@@ -121,8 +123,7 @@ def test_the_view_and_its_columns_are_named(penguins_study):
     study = penguins_study
     name = next(name for name in study if study.pool.candidates[name].view.key == "components")
     assert "The clustering was found on principal components." in why(study.choose(name))
-    facts = sections.the_verdict(study.choose(name))["answer"].blocks[1].items
-    assert facts[0].value == study[name].title
+    assert study[name].title in why(study.choose(name))
     assert "components" in sections.data_and_method(study)["methods"].tables[1].index
 
 

@@ -142,12 +142,18 @@ def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_p
     assert faults == []
 
 
-def test_no_unbreakable_block_is_over_a_third_of_a_page(browser, penguins_page):
-    page = browser.new_page(viewport={"width": 673, "height": 994})  # A4 less its margins
-    page.emulate_media(media="print")
-    page.set_content(penguins_page.html)
-    heights = page.evaluate("[...document.querySelectorAll('.keep')].map(box => box.offsetHeight)")
-    assert len(heights) > 20 and max(heights) < 994 / 3
+def test_no_table_or_row_of_plots_is_cut_by_a_page_break(penguins_page, tmp_path):
+    soup = BeautifulSoup(penguins_page.html, "html.parser")
+    blocks = soup.select("main table, main .panels")
+    for number, block in enumerate(blocks):
+        rows = block.find_all("td") or block.find_all("figure")
+        rows[0].insert(0, f"@{number}@")
+        rows[-1].append(f"@{number}@")
+    pages = [letters(page.extract_text()) for page in printed(str(soup), tmp_path)[0].pages]
+    counts = [[text.count(f"@{number}@") for text in pages] for number in range(len(blocks))]
+    assert len(blocks) > 25 and [max(each) for each in counts] == [2] * len(blocks)
+    appendix = next(number for number, text in enumerate(pages) if "Whattheindexesmeasure" in text)
+    assert appendix <= 13
 
 
 def test_own_cells_appear_without_code_or_clutter(own_html, tmp_path):
@@ -165,13 +171,13 @@ def test_own_cells_appear_without_code_or_clutter(own_html, tmp_path):
 
 def test_pdf_has_page_numbers_and_a_bookmark_for_every_heading(penguins_page, penguins_pdf):
     reader, pages = penguins_pdf
-    assert 10 <= len(pages) <= 15
+    assert 10 <= len(pages) <= 17
     assert all(f"{number}of{len(pages)}" in letters(text) for number, text in enumerate(pages, start=1))
     bookmarks = [item for entry in reader.outline for item in (entry if isinstance(entry, list) else [entry])]
     assert [item.title for item in bookmarks] == [each.text for each in penguins_page.page.headings]
     for item in bookmarks:
         assert letters(item.title) in letters(pages[reader.get_destination_page_number(item)])
-    assert "Recommended" in pages[0] and "Why this one" in pages[0]
+    assert "How sure this is" in pages[0] and "labels.csv has each row" in pages[0]
     assert not any("\ufffd" in text for text in pages)  # all text can be searched and copied
 
 

@@ -6,18 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.methods import METHODS
 from clusterreport.decisions import flags
 
-WORDS = (
+TERMS = (
     r"ARI|BIC|ICL|MDS|Rand|Jaccard|Gaussian|mixtures?|eligible|candidates?|finalists?|refit\w*|calibrat\w+"
+    r"|index|indexes|silhouette|standard deviations?|components?|significantly|ranking score|\(selected\)"
 )
-PHRASES = r"index|indexes|standard deviations?|principal components?|significantly|ranking score|\(selected\)"
-NAMES = [method.name for method in METHODS.values()] + [
-    INDEXES[key].name for key in ("silhouette", "entropy")
-]
-JARGON = re.compile(rf"(?<!\w)({WORDS}|{PHRASES}|{'|'.join(map(re.escape, NAMES))})(?!\w)", re.IGNORECASE)
+NAMES = "|".join(re.escape(method.name) for method in METHODS.values())
+JARGON = re.compile(rf"(?<!\w)({TERMS}|{NAMES})(?!\w)", re.IGNORECASE)
 
 
 @pytest.fixture(scope="module")
@@ -52,22 +49,16 @@ def test_its_parts_come_in_order_and_every_change_has_its_flag(penguins_page):
 
 
 def test_it_says_whose_ranking_it_is(pages):
-    own = "a trained model of clusterreport’s own. Hennig’s published weights can rank them instead. --aim hennig2013"
-    assert [
-        name for name in ("default", "segments", "hennig2013", "slices") if own in pages[name].first_page
-    ] == [
-        "default",
-        "segments",
-    ]
+    own = "a trained model of clusterreport’s own. Hennig’s published weights can rank them instead. --aim h"
+    for name, is_own in {"default": True, "segments": True, "hennig2013": False, "slices": False}.items():
+        assert (own in pages[name].first_page) == is_own
 
 
 def test_the_analysts_choice_is_told_beside_the_recommendation(pages):
     study = pages["chosen"].study
     match = study.view.agreement(study.chosen.name, study.verdict.recommended)
     assert "The analyst chose these clusters." in pages["chosen"].first_page
-    assert (
-        f"The recommendation has 3 clusters, and matches these at {match:.2f}" in pages["chosen"].first_page
-    )
+    assert f"recommendation has 3 clusters, and matches these at {match:.2f}" in pages["chosen"].first_page
 
 
 def test_the_next_steps_suit_the_result(pages):

@@ -22,7 +22,7 @@ def texts(row):
 
 def test_the_report_opens_with_the_verdict_and_has_every_section(penguins_page):
     assert [h.get_text() for h in penguins_page.main.find_all("h2")] == [
-        *("Verdict", "The clusters", "Quality profiles", "How many clusters"),
+        *("Verdict", "The clusters", "Why this clustering", "Quality profiles", "How many clusters"),
         *("Pictures", "Agreement", "Data and method", "Appendix"),
     ]
     assert headline(penguins_page.study.view) in penguins_page.first_page
@@ -129,14 +129,14 @@ def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
     names = list(pd.read_csv(geyser_csv).columns[2:])
     page = page_of(geyser_csv, labels=names, methods=[]).only("the_verdict")
     assert "Of your clusterings, “pdf3” (3 clusters) scores best." in page.first_page
-    assert page.study.data.preparation.note in page.first_page
+    assert page.study.data.preparation.note in page.reasons
     assert {row[0].text.split(",")[0] for row in page.table_after("Your clusterings")[1:]} == set(names)
 
 
 def test_a_poor_brought_clustering_is_not_endorsed(page_of, blobs):
     page = page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods=[])
     assert not re.search("best described|[Rr]ecommended", page.first_page)
-    assert re.search(r"How good it is\. None of \d+ kinds .* real groups is −?0\.0", page.first_page)
+    assert re.search(r"How good it is\. None of \d+ kinds .* ranking score is −?0\.0", page.reasons)
     assert "little to do with the real groups" in page.first_page
     by_indexes = page.study.choose(aim="balanced")._repr_html_()
     assert re.search(r"It scores −.* worse on ", by_indexes)
@@ -152,7 +152,7 @@ def test_sampling_and_mds_are_stated_and_ids_are_not_shown(page_of, blobs):
     frame = blobs(rows=300).assign(id=[f"secret{row}" for row in range(300)])
     page = page_of(frame, metric="manhattan", sample=25)
     assert "a random sample of 25 of the 300 rows" in page.first_page
-    assert "MDS" in page.first_page
+    assert "an approximation of the distances" in page.first_page and "MDS" in page.words
     assert sum(int(texts(row)[2].split()[1]) for row in page.table_after("Verdict")[1:]) == 300
     assert "secret" not in page.html
 
@@ -201,16 +201,16 @@ def test_a_stable_finer_finalist_and_a_closer_match_are_pointed_out(page_of):
     points = np.array([[0, 0], [0, 9], [60, 4]])[kind] + np.random.default_rng(0).normal(size=(140, 2))
     frame = pd.DataFrame(points, columns=["far", "near"]).assign(kind=kind)
     page = page_of(frame, truth="kind", scale="none", k="2-3", weights={"separation": 1})
-    assert "Finer: splits cluster 1 into 2 The parts come back" in page.first_page
-    assert "They differ most in near." in page.first_page
-    assert "(3 clusters) matches kind better (agreement 1.00)" in page.first_page
+    assert "Finer: splits cluster 1 into 2 The parts come back" in page.reasons
+    assert "They differ most in near." in page.reasons
+    assert "(3 clusters) matches kind better (agreement 1.00)" in page.reasons
 
 
 def test_the_limits_of_the_range_of_k_are_stated(page_of, blobs):
     assert "3 is the most clusters that were tried" in page_of(blobs(), k="2-3").first_page
     assert "gives the same 3 clusters" in page_of(blobs(), k=3).first_page
     page = page_of(blobs().assign(mine=np.arange(90) // 30), k=3, labels="mine")
-    assert "For the 3 clusters asked for" in page.first_page
+    assert "into the 3 clusters asked for" in page.first_page
     assert "Classic guides" not in page.only("how_many_clusters").words
 
 

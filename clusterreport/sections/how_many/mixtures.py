@@ -62,7 +62,7 @@ def criteria(study: StudyView) -> list[Any]:
     for k, row in found.iterrows():
         form = capitalised(FORMS[row.covariance]) if k != 1 else "A single cloud"
         values = (Cell(as_score(row[key], 1), emphasis="best" if k == best[key] else "") for key in _CRITERIA)
-        remark = ineligibility(study, row.candidate)
+        remark = ineligibility(study, row.candidate) if row.candidate else ""
         rows.append([str(k), form, *values, muted(remark) if remark else ""])
     sample = sampled(study, study.pool.space.n)
     return [

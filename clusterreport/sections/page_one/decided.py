@@ -59,7 +59,7 @@ def _of_the_search(study: StudyView) -> Iterator[tuple[str, str]]:
     compared, choice = len(study.contenders), study.choice
     if compared < 2:
         return
-    aim = "by your own weights" if choice.aim.key == "custom" else f"for the aim “{choice.aim.key}”"
+    aim = "by your own weights" if choice.aim.key == "custom" else f"for this aim: {choice.aim.purpose}"
     how = _RANKED.get(choice.basis, aim).format(what=noun(study))
     text = f"{compared:,} ways to divide the rows were ranked {how}."
     if choice.basis in ("expected_ari", "segments"):
