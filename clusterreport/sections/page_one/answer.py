@@ -3,8 +3,9 @@
 from typing import Any
 
 from clusterreport.exhibits.blocks import Answer, paragraph
-from clusterreport.exhibits.text import join
+from clusterreport.exhibits.text import join, strong
 from clusterreport.phrases import counted
+from clusterreport.sections.findings import finding as headline_finding
 from clusterreport.sections.how_many.mixtures import one_cloud_is_best
 from clusterreport.sections.reasons.why import passed_over
 from clusterreport.sections.wording.candidates import objection
@@ -21,7 +22,9 @@ _FINDINGS = {
 
 
 def answer(study: StudyView) -> list[Any]:
-    reason = join(study.structure.reason, _caveat(study), between=" ")
+    found = headline_finding(study) if study.chosen else None
+    lead = strong(f"{found.text}.") if found and found.kind != "traits" else None  # the table has the traits
+    reason = join(lead, study.structure.reason, _caveat(study), between=" ")
     box = Answer([_finding(study), _advice(study)], reason, study.verdict.structure)
     return [box, None if study.chosen else paragraph(_why_none(study))]
 
