@@ -84,13 +84,14 @@ def weight_decisions(name: str, weights: np.ndarray, options: Options) -> list[D
     """Where the weights count and where they do not, and the rows that they leave out."""
     tried = [METHODS[key] for key in (METHODS if options.searches_all(False) else options.methods)]
     kinds = [method.name for method in tried if method.takes_weights]
-    methods = f", and in these methods: {', '.join(kinds)}" if kinds else ""
     text = (
-        f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling{methods}. "
-        f"They do not count in {'other methods' if kinds else 'the methods'}, the scores, the test for "
-        "groups, the pictures of rows or a prediction"
+        f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling, but not in the scores, "
+        "the test for groups, the pictures of rows or a prediction"
     )
-    decisions = [Decision(text, flag="--row-weight", changes="result")]
+    decisions = [
+        Decision(text, flag="--row-weight", changes="result"),
+        Decision("Methods that use the weights", ", ".join(kinds) or "none"),
+    ]
     if zeros := int((weights == 0).sum()):
         evidence = f"{counted(zeros, 'row')} with a weight of 0"
         decisions.append(Decision("Got no cluster", evidence, "--row-weight", changes="row"))

@@ -28,6 +28,7 @@ def pages(penguins_page, page_of, blobs):
         "chosen": page(study.choose(other_view)),
         "edited": page(study.merge(1, 2)),
         "known": page(study.choose(known=pd.Series(["a", "a", "b", "b"], [0, 1, 200, 201]))),
+        "weighted": page_of(blobs().assign(w=[1, 2] * 45), row_weight="w"),
         "slices": page_of(cloud),
         "nothing": page_of(cloud, methods="single"),
         "brought": page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods="ward"),
@@ -38,6 +39,10 @@ def test_no_jargon_is_on_page_one(pages):
     found = {name: JARGON.findall(page.first_page) for name, page in pages.items()}
     assert found == {name: [] for name in pages}
     assert len(set(JARGON.findall(pages["default"].reasons))) >= 3
+
+
+def test_the_methods_that_use_weights_are_named_further_down(pages):
+    assert "Methods that use the weights: k-means." in pages["weighted"].only("data_and_method").words
 
 
 def test_its_parts_come_in_order_and_every_change_has_its_flag(penguins_page):
