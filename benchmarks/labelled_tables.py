@@ -21,11 +21,12 @@ class Labelled(NamedTuple):
 
 def from_file(path: Path) -> Labelled:
     """A CSV file's column `label` holds the classes, and 0 there is noise."""
-    if path.suffix != ".csv" or "label" not in pd.read_csv(path, nrows=0):
-        return Labelled(path.stem, path, None)
+    name = Path(path.name.removesuffix(".gz"))
+    if name.suffix != ".csv" or "label" not in pd.read_csv(path, nrows=0):
+        return Labelled(name.stem, path, None)
     table = pd.read_csv(path)
     classes = table.pop("label")
-    return Labelled(path.stem, table, classes.mask(classes == 0))
+    return Labelled(name.stem, table, classes.mask(classes == 0))
 
 
 def listed() -> Iterator[Labelled]:

@@ -85,8 +85,8 @@ def weight_decisions(name: str, weights: np.ndarray, options: Options) -> list[D
     tried = [METHODS[key] for key in (METHODS if options.searches_all(False) else options.methods)]
     kinds = [method.name for method in tried if method.takes_weights]
     text = (
-        f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling, but not in the scores, "
-        "the test for groups, the pictures of rows or a prediction"
+        f"Rows are weighted by '{name}'. Weights count in sizes, profiles and scaling, but not in the "
+        "scores, the test for groups, the pictures of rows or a prediction"
     )
     decisions = [
         Decision(text, flag="--row-weight", changes="result"),
