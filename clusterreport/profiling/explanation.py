@@ -59,7 +59,7 @@ class Explanation:
     @property
     def stability(self) -> Stability | None:
         """Of the featured candidate, if it has a method to refit."""
-        return self.evidence.stability([self.featured.name]).get(self.featured.name)
+        return self.ranking.stability_of(self.featured.name)
 
     @cached_property
     def canonical(self) -> dict[str, Canonical]:

@@ -27,9 +27,7 @@ class AimScores:
 
 def aim_scores(evidence: Evidence, aim: Aim, eligible: list[str]) -> AimScores:
     if aim.follows == "expected_ari":
-        if evidence.expected_ari and evidence.structure.level != "none":
-            return AimScores("expected_ari", evidence.expected_ari.scores)
-        return _weighted_mean(evidence, SLICES, eligible, "slices")
+        return natural_scores(evidence, eligible, has_groups=evidence.structure.level != "none")
     if aim.follows == "segments":
         return _of_segments(evidence, eligible)
     # BIC rewards a Gaussian for holding one category, even one that is unrelated to any group.
@@ -40,6 +38,12 @@ def aim_scores(evidence: Evidence, aim: Aim, eligible: list[str]) -> AimScores:
             fault = Fault("no_mixture", "no Gaussian mixture found it")
             return AimScores("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], fault))
     return _weighted_mean(evidence, aim, eligible, "weights")
+
+
+def natural_scores(evidence: Evidence, eligible: list[str], *, has_groups: bool) -> AimScores:
+    if evidence.expected_ari and has_groups:
+        return AimScores("expected_ari", evidence.expected_ari.scores)
+    return _weighted_mean(evidence, SLICES, eligible, "slices")
 
 
 def _weighted_mean(evidence: Evidence, aim: Aim, eligible: list[str], basis: Basis) -> AimScores:

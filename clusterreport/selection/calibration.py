@@ -96,7 +96,7 @@ def calibrate(
     size = max(ROWS, _ROWS_PER_CLUSTER * compared[-1])
     rows = random_rows(space.n, size, options.seed, [clusterings[name] for name in eligible])
     as_given = space.subset(rows) if len(rows) < space.n else space
-    space = _jittered(as_given, options.seed)
+    space = jittered(as_given, options.seed)
 
     draws, rng = max(2, _DRAWS_PER_GENERATOR // len(compared)), generator(options.seed)
     plan = [(k, kind) for k in compared for kind in GENERATORS for _ in range(draws)]
@@ -113,7 +113,7 @@ def calibrate(
     return Calibration(same_k, all_k, space.n, len(plan), space is not as_given, reference)
 
 
-def _jittered(space: Space, seed: int) -> Space:
+def jittered(space: Space, seed: int) -> Space:
     """Without the gaps between the values of discrete columns; the space itself if it has none."""
     metric = METRICS[space.metric.name]
     if not metric.of_amounts:

@@ -50,7 +50,7 @@ def choose(evidence: Evidence, aim: Aim) -> Choice:
             "clusterings. Give others a weight with --weights."
         )
     faults = found.faults | evidence.eligibility.faults
-    order = _best_first(found.overall, [name for name in evidence.eligible if name not in faults])
+    order = best_first(found.overall, [name for name in evidence.eligible if name not in faults])
     dissolved, refitted = _dissolved(evidence, aim, found, order)
     order = [name for name in order if name not in dissolved]
     finalists = _finalists(evidence, aim, found, order)
@@ -69,13 +69,13 @@ def scores_by_aim(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str
 def winners(by_aim: dict[str, AimScores], eligible: list[str]) -> dict[str, str]:
     """The best eligible candidate under each aim, before any is passed over for dissolving."""
     ranked = {
-        key: _best_first(each.overall, [name for name in eligible if name not in each.faults])
+        key: best_first(each.overall, [name for name in eligible if name not in each.faults])
         for key, each in by_aim.items()
     }
     return {key: names[0] for key, names in ranked.items() if names}
 
 
-def _best_first(overall: pd.Series, names: list[str]) -> list[str]:
+def best_first(overall: pd.Series, names: list[str]) -> list[str]:
     """Scores that differ only by rounding are tied, and keep the order of `names`."""
     return list(overall[names].round(9).sort_values(ascending=False, kind="stable").index)
 
@@ -128,8 +128,8 @@ def _finalists(evidence: Evidence, aim: Aim, found: AimScores, order: list[str])
         for most in range(2, policy.MOST_FINALISTS + 1):
             gains = evidence.expected_ari.gains(finalists)
             worthwhile = [name for name in order if gains[name] >= policy.LEAST_GAIN]
-            add(_best_first(gains * evidence.expected_ari.distinctness**0.5, worthwhile), most)
-        add(_best_first(evidence.expected_ari.distinctness, order))
+            add(best_first(gains * evidence.expected_ari.distinctness**0.5, worthwhile), most)
+        add(best_first(evidence.expected_ari.distinctness, order))
     elif found.basis == "weights":
         add(order, 2)
         by_aim = winners(scores_by_aim(evidence, aim, order), order)

@@ -35,6 +35,10 @@ LEAST_GAIN = 0.01
 UNSTABLE_ARI = 0.5
 # A cluster that refits recover with this Jaccard overlap counts as stable (Hennig 2007).
 STABLE_OVERLAP = 0.75
+# Other rows would move each of the selector's log odds by about this standard deviation.
+ODDS_DOUBT = 2.0
+# The tests for structure show some from about this z. On a subsample it shrinks so, and varies by 1.
+STRUCTURE_Z, SHRUNKEN_Z = 3.3, 0.85
 # Nobody knows their weights more closely than this factor, so the winner is tried within it.
 WEIGHT_FACTOR = 2.0
 

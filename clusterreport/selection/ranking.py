@@ -10,6 +10,7 @@ from clusterreport.methods.naming import as_labels, cluster_index, find_candidat
 from clusterreport.methods.pool import Pool
 from clusterreport.selection.aim_scores import AimScores
 from clusterreport.selection.choice import Choice, scores_by_aim, winners
+from clusterreport.selection.choosing_again import stability_of_choice
 from clusterreport.selection.evidence import Confidence, Evidence
 from clusterreport.selection.stability import Stability
 from clusterreport.selection.weighted_mean import Sensitivity, sensitivity
@@ -51,6 +52,16 @@ class Ranking:
     def stability(self) -> dict[str, Stability]:
         """Of the candidates that the choice looked at."""
         return self.evidence.stability(self.choice.refitted)
+
+    def stability_of(self, name: str) -> Stability | None:
+        """As it is reported. That of the recommendation includes the choice; any other is its method's."""
+        if name == self.choice.recommended:
+            return self._stability_of_choice
+        return self.evidence.stability([name]).get(name)
+
+    @cached
+    def _stability_of_choice(self) -> Stability | None:
+        return stability_of_choice(self.evidence, self.choice)
 
     @cached
     def scores(self) -> pd.DataFrame:

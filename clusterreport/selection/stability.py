@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,38 +25,53 @@ SHARE, MOST_ROWS = 0.8, 1200
 class Stability:
     ari: float  # the mean agreement of the refits with the full fit, floored at 0
     jaccard: np.ndarray  # by cluster: the mean overlap with its best match
+    refits: list[np.ndarray] = field(default_factory=list, repr=False)  # the labels of each draw
+
+    @classmethod
+    def of(cls, comparisons: list[np.ndarray], weights: list[float] | None = None) -> "Stability":
+        mean = np.ma.filled(np.ma.average(np.ma.masked_invalid(comparisons), 0, weights), np.nan)
+        return cls(max(0.0, float(mean[0])), mean[1:])
 
 
 def stability(pool: Pool, names: Iterable[str], seed: int) -> dict[str, Stability]:
     """For those of `names` that have a method. A second round of refits follows where the first disagree."""
     candidates = [each for each in map(pool.candidates.__getitem__, names) if each.can_refit]
-    draws = _round(candidates, range(REFITS), seed)
-    errors = {name: np.std(found[:, 0]) / np.sqrt(REFITS) for name, found in draws.items()}
-    unsure = [candidate for candidate in candidates if errors[candidate.name] > _SURE_ENOUGH]
-    for name, found in _round(unsure, range(REFITS, 2 * REFITS), seed).items():
-        draws[name] = np.vstack([draws[name], found])
-    means = {name: np.ma.masked_invalid(found).mean(axis=0).filled(np.nan) for name, found in draws.items()}
-    return {name: Stability(max(0.0, float(mean[0])), mean[1:]) for name, mean in means.items()}
+    refits = _round(candidates, range(REFITS), seed)
+
+    def compared(candidate: Candidate) -> list[np.ndarray]:
+        n, draws = len(candidate.labels), enumerate(refits[candidate])
+        return [compare(candidate, drawn_rows(n, seed, draw), labels) for draw, labels in draws]
+
+    found = {each: compared(each) for each in candidates}
+    unsure = [each for each in candidates if np.std(found[each], axis=0)[0] > _SURE_ENOUGH * np.sqrt(REFITS)]
+    for each, fits in _round(unsure, range(REFITS, 2 * REFITS), seed).items():
+        refits[each] += fits
+        found[each] = compared(each)
+    return {each.name: replace(Stability.of(found[each]), refits=refits[each]) for each in candidates}
 
 
-def _round(candidates: list[Candidate], draws: range, seed: int) -> dict[str, np.ndarray]:
-    """A row of comparisons for each draw. Candidates that one run of a method yields share it."""
+def drawn_rows(n: int, seed: int, draw: int) -> np.ndarray:
+    """The positions in the sample on which all candidates are refitted in this draw."""
+    return np.sort(generator(seed, draw).permutation(n)[: min(max(2, round(SHARE * n)), MOST_ROWS)])
+
+
+def _round(candidates: list[Candidate], draws: range, seed: int) -> dict[Candidate, list[np.ndarray]]:
+    """A refit for each draw. Candidates that one run of a method yields share it."""
     runs: dict[tuple[View, str, str], list[Candidate]] = defaultdict(list)
     for candidate in candidates:
         if candidate.fitter is not None:
             runs[candidate.view, candidate.method, repr(candidate.settings)].append(candidate)
 
-    def refit(draw: int) -> dict[str, np.ndarray]:
-        n = len(candidates[0].labels)
-        rows = np.sort(generator(seed, draw).permutation(n)[: min(max(2, round(SHARE * n)), MOST_ROWS)])
+    def refit(draw: int) -> dict[Candidate, np.ndarray]:
+        rows = drawn_rows(len(candidates[0].labels), seed, draw)
         tasks = {view: task_on(view, [], seed + draw + 1, rows) for view in {key[0] for key in runs}}
         found = {each: each.refit(rows, seed + draw + 1) for each in candidates if each.refit}
         for (view, *_), run in runs.items():
             found.update(zip(run, refit_run(run, tasks[view]), strict=True))
-        return {candidate.name: _compare(candidate, rows, labels) for candidate, labels in found.items()}
+        return found
 
     found = thread_map(refit, draws if candidates else [])
-    return {candidate.name: np.array([each[candidate.name] for each in found]) for candidate in candidates}
+    return {candidate: [each[candidate] for each in found] for candidate in candidates}
 
 
 def refit_on(candidate: Candidate, rows: np.ndarray, seed: int) -> np.ndarray:
@@ -80,7 +95,7 @@ def refit_run(run: list[Candidate], task: Task) -> list[np.ndarray]:
     return [fits[min(ks.index(min(candidate.k, space.n)), len(fits) - 1)].labels for candidate in run]
 
 
-def _compare(candidate: Candidate, rows: np.ndarray, refitted: np.ndarray) -> np.ndarray:
+def compare(candidate: Candidate, rows: np.ndarray, refitted: np.ndarray) -> np.ndarray:
     """The ARI, with noise as a group of its own, and then each cluster's best Jaccard overlap."""
     original = candidate.labels[rows]
     table = contingency(original - NOISE, refitted - NOISE)

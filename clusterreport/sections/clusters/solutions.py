@@ -17,6 +17,7 @@ from clusterreport.sections.wording.cluster_names import cluster_legend, mark, n
 from clusterreport.sections.wording.sentences import sentence
 from clusterreport.sections.wording.statistics import on_overlap
 from clusterreport.selection import policy
+from clusterreport.selection.stability import Stability
 from clusterreport.study_view import StudyView
 
 _MOST_SOLUTIONS = 6
@@ -44,11 +45,16 @@ def _best_of_each_size(study: StudyView) -> list[StudyView]:
     return [study.numbered(name) for name in names]
 
 
+def _stability(solution: StudyView) -> Stability | None:
+    """Without the choice, which here is the reader's."""
+    return solution.evidence.stability([solution.featured.name]).get(solution.featured.name)
+
+
 def segments_of(
     study: StudyView, solution: StudyView, source_label: Callable[[int], Text]
 ) -> Iterator[list[Any]]:
     """For each segment: its number, name, share and stability, and the featured segments it comes from."""
-    own, stability = solution.featured, solution.stability
+    own, stability = solution.featured, _stability(solution)
     shared = contingency(solution.clusters.codes, study.clusters.codes)
     for place, rows in enumerate(shared):
         sources = [c for c in np.argsort(-rows, kind="stable") if rows[c] >= max(1, _SOURCE * rows.sum())]
@@ -68,7 +74,7 @@ def header_of(study: StudyView) -> list[str]:
 def on_solutions(study: StudyView) -> str:
     what = noun(study)
     return (
-        f"The best candidate for each number of {what}s. {on_overlap(study)} "
+        f"The best candidate for each number of {what}s. {on_overlap(study)} Each repeat keeps that number. "
         f"“From” shows the {what}s of this report that give it most of its rows."
     )
 
@@ -86,7 +92,7 @@ def side_by_side(study: StudyView) -> list[Any]:
 
 
 def _panel(study: StudyView, solution: StudyView) -> Panel:
-    own, stability = solution.featured, solution.stability
+    own, stability = solution.featured, _stability(solution)
     standing = standing_of(study, own.name)
     notes = [f"Agreement of refits: {fixed(stability.ari)}."] if stability else []
     notes += [sentence(remark)] if (remark := ineligibility(study, own.name)) else []
