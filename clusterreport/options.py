@@ -92,7 +92,7 @@ def _as_orders(value: Any) -> Any:
     return _as_list(value)
 
 
-def _as_names(value: Any) -> dict[str, str]:
+def _named_pairs(value: Any, refusal: str) -> list[tuple[str, str]]:
     """A name may hold commas: in text, a new pair starts only where an equals sign follows."""
     if isinstance(value, str):
         parts = re.split(r",(?=[^,=]*=)", value.strip(" ,")) if value.strip(" ,") else []
@@ -100,13 +100,33 @@ def _as_names(value: Any) -> dict[str, str]:
     elif hasattr(value, "items"):
         pairs = list(value.items())
     elif value:
-        raise InputError("--names must say which cluster gets which name, as 1=Loyal,2=Lapsed.")
+        raise InputError(refusal)
     else:
         pairs = []
+    return [
+        (str(key).strip(), " ".join(str(name).split()) if isinstance(name, str | Integral) else "")
+        for key, name in pairs
+    ]
+
+
+def _as_column_labels(value: Any) -> dict[str, str]:
+    example = '"q12=Easily distracted"'
+    labels: dict[str, str] = {}
+    for column, label in _named_pairs(
+        value, f"--rename must say which column gets which label, as {example}."
+    ):
+        if not label:
+            raise InputError(f"--rename has no label for '{column}'. Write pairs such as {example}.")
+        if column in labels:
+            raise InputError(f"--rename names '{column}' twice. Give it one label.")
+        labels[column] = label
+    return labels
+
+
+def _as_names(value: Any) -> dict[str, str]:
     names: dict[str, str] = {}
-    for key, given in pairs:
-        cluster = str(key).strip()
-        name = " ".join(str(given).split()) if isinstance(given, str | Integral) else ""
+    refusal = "--names must say which cluster gets which name, as 1=Loyal,2=Lapsed."
+    for cluster, name in _named_pairs(value, refusal):
         if not name:
             raise InputError(f"--names has no name for '{cluster}'. Write pairs such as 1=Loyal,2=Lapsed.")
         if cluster in names:
@@ -173,7 +193,7 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
 
 ROLL_UP_OPTIONS = ("roll_up", "time", "as_of", "order", "amount", "aggregates")  # of no use without one
 # These change nothing in a study, and these nothing in its candidates.
-OUTPUT_OPTIONS = ("out", "title", "formats", "include_data", "show_ids", "quotes", "notebook")
+OUTPUT_OPTIONS = ("out", "title", "rename", "formats", "include_data", "show_ids", "quotes", "notebook")
 NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `edit` and `names` are
 NO_KNOWN: dict[str, Any] = {"known": None, "known_file": None, "known_rows": {}, "known_checksum": None}
 KNOWN_OPTIONS = tuple(NO_KNOWN)
@@ -366,6 +386,9 @@ class Options(BaseModel):
     # Output
     out: FileName = Field(default=None, description="The bundle's folder. Default: reports/<name of DATA>.")
     title: str | None = Field(default=None, description="The report's title.")
+    rename: Annotated[dict[str, str], BeforeValidator(_as_column_labels)] = Field(
+        default={}, description='What the report calls columns, as "q12=Easily distracted".'
+    )
     formats: Names = Field(
         default=["html", "pdf"],
         description=f"What to write: {listing(f'{w.key} ({w.purpose})' for w in WRITERS.values())}.",

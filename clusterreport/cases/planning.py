@@ -22,6 +22,7 @@ from clusterreport.errors import InputError, unknown_name
 from clusterreport.phrases import counted, listed
 from clusterreport.reading.grid import check_size
 from clusterreport.reading.table import Table
+from clusterreport.values.column_labels import OF_LINES
 from clusterreport.values.names import distinct_names, find, matching, suggests
 from clusterreport.values.variables import level_counts, with_labels
 
@@ -124,7 +125,7 @@ class Planner(ABC):
         taken = {level for each in self.roll_up.aggregates for level in each.points}
         are_telling = taken.isdisjoint(levels) and all(re.search(r"[^\W\d]{3}", level) for level in levels)
         prefix = "" if are_telling and not called and len(levels) > 2 else f"{called or name} "
-        names = [f"{prefix}{level} (% of lines)" for level in levels]
+        names = [f"{prefix}{level}{OF_LINES}" for level in levels]
         self.roll_up.aggregates.append(Aggregate(names, "mix", [name], levels, called or _MIX))
 
     def _add_own(self) -> None:

@@ -40,6 +40,7 @@ _VALUE_NAMES = {
     "CODE,...": "missing zero",
     "NAME,...": "methods formats",
     "N=NAME,...": "names",
+    "COL=LABEL,...": "rename",
     "EDIT": "edit",
     "INDEX=W,...": "weights",
     "COL=W,...": "column_weights",

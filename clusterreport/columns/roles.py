@@ -27,7 +27,7 @@ from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.table import Table
-from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, suggests
+from clusterreport.values.names import SAS_CLUSTER, find, is_sas_extra, suggests, words
 from clusterreport.values.variables import TEXT, Variable, with_labels
 
 FEATURE_ROLES = COLUMN_TYPES.keys()
@@ -180,6 +180,8 @@ class Roles:
         if name not in asked.insisted:
             if self.table.about(name).is_bookkeeping:
                 return Column(name, "ignored", "Recorded by the survey tool", facts.flag)
+            if facts.is_named_as_classes and words(name) == "segment" and not facts.is_number:
+                return Column(name, "describe", "Named as a grouping that is in use already", "--truth")
             if facts.is_named_as_classes:
                 return Column(name, "truth", "A guess from its name and values", "--categorical")
             if is_sas_extra(name) and find(SAS_CLUSTER, self.table.frame.columns):

@@ -1,8 +1,11 @@
 """Numbers as a reader expects them. A `Number` keeps its unrounded value beside its format."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Literal
+
+from clusterreport.values.units import CURRENCY_SYMBOLS
 
 BLANK = "–"
 
@@ -63,6 +66,8 @@ class Format:
         Whether thousands are separated.
     bound : str
         "<", ">" or "≈" if the true value is withheld, and is so related to the one shown.
+    unit : str
+        A currency or a unit of measurement.
     """
 
     kind: Literal["significant", "fixed", "percent"] = "significant"
@@ -71,11 +76,17 @@ class Format:
     signed: bool = False
     grouped: bool = True
     bound: str = ""
+    unit: str = ""
 
     def write(self, value: float) -> str:
         if math.isnan(value):
             return BLANK
         figures = self._figures(value)
+        if self.unit in CURRENCY_SYMBOLS:
+            cents = "0" if re.search(r"\.\d$", figures) else ""
+            figures = re.sub("^−?", rf"\g<0>{self.unit}", figures) + cents
+        elif self.unit:
+            figures += self.unit if self.unit == "%" else f"\u00a0{self.unit}"
         return figures if figures.startswith(("<", ">")) else self.bound + figures
 
     def _figures(self, value: float) -> str:

@@ -17,6 +17,7 @@ from clusterreport.plotting.rows import draw_clusters, mark_centres
 from clusterreport.profiling.axis_range import AxisRange
 from clusterreport.profiling.density import Distribution, distribution
 from clusterreport.profiling.profiles import Profiles
+from clusterreport.values.column_labels import ColumnLabel
 
 MOST_PROFILED, MOST_DISTRIBUTIONS, MOST_PAIRED = 14, 6, 4
 _LONGEST_NAME = 18
@@ -33,7 +34,7 @@ def profile(profiles: Profiles, names: Sequence[str], columns: Sequence[str] | N
         raise InputError("The data has no columns to describe, only dissimilarities.")
     cells = [[profiles.typical(column, code) for code in range(profiles.k)] for column in columns]
     texts = [[_typical_text(cell.value, cell.level, cell.mark) for cell in row] for row in cells]
-    labels = [shorten(column, 28) for column in columns]
+    labels = [shorten(profiles.label(column).with_unit, 28) for column in columns]
     left, room = 6 + LETTER * max(map(len, labels)), 24 if profiles.categorical & set(columns) else 16
     width = left + max(FULL - left, 44 * profiles.k)
     figure, axes = canvas(width, 18 + room * len(columns), left=left, top=16)
@@ -94,7 +95,9 @@ def distributions(
         axes.plot(medians, range(profiles.k), "o", color="white", mec=INK, mew=0.7, markersize=3.2)
         axes.set_yticks(range(profiles.k), labels if place == 0 else [""] * profiles.k, color=INK)
         axes.set(xlim=scale.limits, ylim=(profiles.k - 0.4, -0.6))
-        axes.set_title(_title(column, scale, wide), loc="left", size=7.5, weight="bold", pad=3, y=1)
+        axes.set_title(
+            _title(profiles.label(column), scale, wide), loc="left", size=7.5, weight="bold", pad=3, y=1
+        )
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
         _ticks(axes.xaxis, scale)
@@ -147,8 +150,9 @@ def pairs(
             _ticks(axes.yaxis, y_scale)
             axes.grid()
             axes.tick_params(labelleft=across == 0, labelbottom=down == size - 1)
-            axes.set_xlabel(_title(x_name, x_scale, wide) if down == size - 1 else "", color=INK)
-            axes.set_ylabel(_title(y_name, y_scale, 1.1 * tall) if across == 0 else "", color=INK, size=6.6)
+            x_label, y_label = profiles.label(x_name), profiles.label(y_name)
+            axes.set_xlabel(_title(x_label, x_scale, wide) if down == size - 1 else "", color=INK)
+            axes.set_ylabel(_title(y_label, y_scale, 1.1 * tall) if across == 0 else "", color=INK, size=6.6)
             axes.xaxis.set_label_coords(0.5, -14.5 / (tall - 6))
             axes.yaxis.set_label_coords(-36 / (wide - 12), 0.5)
     add_legend(figure, names, styles, in_corner=has_corner)
@@ -176,9 +180,12 @@ def _scales(profiles: Profiles, columns: Sequence[str] | None, least: int, most:
     return scales
 
 
-def _title(column: str, scale: AxisRange, room: float) -> str:
-    suffix = " (log)" if scale.bend else ""
-    return shorten(column, int(room / LETTER) - len(suffix)) + suffix
+def _title(label: ColumnLabel, scale: AxisRange, room: float) -> str:
+    notes = ", ".join(
+        filter(None, [label.unit if label.with_unit != label.text else "", "log" if scale.bend else ""])
+    )
+    suffix = f" ({notes})" if notes else ""
+    return shorten(label.text, int(room / LETTER) - len(suffix)) + suffix
 
 
 def _ticks(axis: Axis, scale: AxisRange) -> None:

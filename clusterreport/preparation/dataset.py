@@ -1,6 +1,5 @@
 """From a table to everything that a study needs: roles, typed columns, labels, and the reasons for each."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -32,6 +31,7 @@ from clusterreport.reading.table import Table, column_names
 from clusterreport.user_labels.known import read_known
 from clusterreport.user_labels.memberships import hardened
 from clusterreport.user_labels.side_file import join_labels, side_options
+from clusterreport.values.column_labels import ColumnLabel, column_labels, is_reworded
 from clusterreport.values.cycles import Cycle
 from clusterreport.values.labeling import Labeling, encode_clusters
 from clusterreport.values.names import matching, suggests
@@ -62,6 +62,7 @@ class Dataset:
     entities: np.ndarray | None = None
     weights: np.ndarray | None = None  # as given, and all above 0
     labels: dict[str, str] = field(default_factory=dict)  # question texts and variable labels, by column
+    short_labels: dict[str, ColumnLabel] = field(default_factory=dict)
     scales: dict[str, AnswerScale] = field(default_factory=dict)  # `values` has their points
     off_scale: dict[str, pd.Categorical] = field(default_factory=dict)  # who gave which of a scale's `off`
     typed: list[TypedColumn] = field(default_factory=list)  # `values` has their plain columns
@@ -84,7 +85,13 @@ class Dataset:
 
     def label(self, column: str) -> str:
         """What to call a column in a report."""
-        return self.labels.get(column, column)
+        return str(self.short_labels.get(column, column))
+
+    @property
+    def reworded(self) -> list[str]:
+        """The columns in use whose label is not just their name, spaced anew."""
+        names = (column.name for column in self.columns if column.name in self.short_labels)
+        return [name for name in names if is_reworded(name, self.short_labels[name])]
 
     def encode(self, preparation: Preparation | None = None, rows: np.ndarray | None = None) -> np.ndarray:
         """The features of all clustered rows, or of some in any order."""
@@ -111,7 +118,25 @@ def from_cases(cases: Cases) -> Dataset:
             column.reason, column.flag = "Its lines were rolled up", "--per"
         elif column.role == "id" and cases.options.transpose:
             column.reason, column.flag = "The file's column names", "--transpose"
-    return data
+    return replace(data, short_labels=_short_labels(data, cases))
+
+
+def _short_labels(data: Dataset, cases: Cases) -> dict[str, ColumnLabel]:
+    about, of_cases = cases.table.about, [column.name for column in data.columns]
+    wholes = {name: each.encoder.name for each in data.typed for name in _plain_names(each)}
+    parts = {name: whole for name, whole in wholes.items() if name.startswith(whole) and name not in of_cases}
+    names = [name for name in [*data.values, *data.variables] if name not in parts]
+    names += [each.encoder.name for each in data.typed]
+    texts = {name: about(name).label or name for name in names}
+    units = {name: about(name).unit for name in names}
+    labels = column_labels(texts, units, parts, cases.options.rename, of_cases)
+    rated = [name for name, scale in data.scales.items() if scale.top and name in data.labels]
+    return labels | {name: replace(labels[name], is_question=True) for name in rated}
+
+
+def _plain_names(column: TypedColumn) -> list[str]:
+    plain = column.encoder.plain_columns(select(column.values, np.arange(0)))
+    return [name for name in plain if name != column.encoder.name]
 
 
 def check_columns(source: Any, options: Options) -> None:
@@ -269,10 +294,7 @@ def _reader(roles: Roles, name: str) -> Encoder:
 
 
 def _labels(table: Table, names: list[str]) -> dict[str, str]:
-    """A label that several columns share gets each one's name in front."""
-    labels = {name: label for name in names if (label := table.about(name).label) not in ("", name)}
-    uses = Counter([*labels.values(), *names])
-    return {name: label if uses[label] == 1 else f"{name}: {label}" for name, label in labels.items()}
+    return {name: label for name in names if (label := table.about(name).label) not in ("", name)}
 
 
 def _user_labels(roles: Roles, rows: np.ndarray) -> dict[str, Labeling]:

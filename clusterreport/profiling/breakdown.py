@@ -144,7 +144,9 @@ class Breakdown:
         effect = (means - means[-1]) / np.sqrt(second.sum() / weight.sum())
         p[np.isnan(means[:-1])] = np.nan
         mean = Statistic(column, "mean", means, bounds, index, effect, p)
-        if is_rating or not is_amount(self._data.label(column), values, by_shape=self._is_commercial):
+        if is_rating or not is_amount(
+            self._data.labels.get(column, column), values, by_shape=self._is_commercial
+        ):
             return [mean]
         total = self._untested(column, "total", index / 100 * _and_all(weight) / weight.sum())
         marks = np.where(np.isnan(index[:-1]), "", bounds[-1])

@@ -110,7 +110,9 @@ class Description:
         data = self.pool.data
         values, disclosure = (data.values, EXACT) if is_exact else (self.values, data.disclosure)
         weights = None if data.weights is None else data.weights[rows]
-        return Profiles(values.iloc[rows], codes, k, data.clustered, weights, disclosure, data.cycles)
+        return Profiles(
+            values.iloc[rows], codes, k, data.clustered, weights, disclosure, data.cycles, data.short_labels
+        )
 
     @cached
     def breakdown(self) -> Breakdown:

@@ -14,6 +14,8 @@ from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import weighted
 from clusterreport.profiling.amounts import are_years
 from clusterreport.profiling.axis_range import AxisRange, axis_range
+from clusterreport.profiling.repeated_levels import Level, repeated_levels
+from clusterreport.values.column_labels import ColumnLabel
 from clusterreport.values.cycles import Cycle
 from clusterreport.values.labeling import NOISE, Labeling
 from clusterreport.values.variables import to_pandas
@@ -34,6 +36,7 @@ class Numbers:
     quartiles: np.ndarray
     ordered: np.ndarray  # every known value
     is_rough: bool  # whether the rounding moved a median noticeably
+    unit: str = ""
 
     @cached_property
     def could_be_years(self) -> bool:
@@ -112,8 +115,9 @@ class Profiles:
         weights: np.ndarray | None = None,
         disclosure: Disclosure = DEFAULT,
         cycles: Mapping[str, Cycle] | None = None,
+        labels: Mapping[str, ColumnLabel] | None = None,
     ):
-        self.cycles = cycles or {}
+        self.cycles, self._labels = cycles or {}, labels or {}
         self.values, self.k, self.features, self.disclosure = values, k, features, disclosure
         self._all_codes, self._all_weights = codes, weights
         self.rows = np.flatnonzero(codes != NOISE) if (codes == NOISE).any() else slice(None)
@@ -134,6 +138,9 @@ class Profiles:
     def column(self, name: str) -> np.ndarray:
         """Its numbers, or the codes of its levels."""
         return self._arrays[name][self.rows]
+
+    def label(self, name: str) -> ColumnLabel:
+        return self._labels.get(name) or ColumnLabel(name)
 
     def known(self, name: str) -> np.ndarray:
         return self.column(name) >= 0 if name in self.categorical else ~np.isnan(self.column(name))
@@ -212,6 +219,15 @@ class Profiles:
         """The clustered columns, the most telling first."""
         return [column for column in self.strength.index.tolist() if column in self.features]
 
+    @cached_property
+    def repeats(self) -> dict[Level, Level]:
+        """The levels that mark the same rows as one of another column, or nearly, each with that one."""
+        return repeated_levels(self.values, self.features)
+
+    def only_repeats(self, column: str) -> bool:
+        levels = self._levels.get(column, ())
+        return len(levels) > 0 and all((column, level) in self.repeats for level in levels)
+
     @property
     def telling(self) -> list[str]:
         """Those of them in which the clusters really differ."""
@@ -236,7 +252,7 @@ class Profiles:
                 exact[code] = self._quartiles(column, values[rows], self.weights[rows])
         shown = np.array([[self.disclosure.rounded(each, ordered) for each in line] for line in exact])
         is_moved = np.abs(shown - exact)[:, 1] > _NOTICEABLE * np.ptp(exact[-1])
-        return Numbers(shown, ordered, is_rough=bool(is_moved.any()))
+        return Numbers(shown, ordered, bool(is_moved.any()), self.label(column).unit)
 
     def _quartiles(self, column: str, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Those of a cyclic column lie around its circular mean, and so may run from 22 to 3."""
@@ -255,7 +271,9 @@ class Profiles:
         """Of two clusters alone, which get the codes 0 and 1."""
         codes = np.select([self._all_codes == first, self._all_codes == second], [0, 1], NOISE)
         values, weights = self.values[columns], self._all_weights
-        return Profiles(values, codes, 2, self.features, weights, self.disclosure, self.cycles)
+        pair = Profiles(values, codes, 2, self.features, weights, self.disclosure, self.cycles)
+        pair.repeats = {repeat: first for repeat, first in self.repeats.items() if first[0] in columns}
+        return pair
 
     def typical(self, column: str, code: int) -> Typical:
         """The code after the last cluster's stands for all rows. Of two levels, the second is given."""

@@ -110,10 +110,13 @@ class _Search:
                 delta = np.nan_to_num(summary.delta[code])
                 for level in np.argsort(-np.abs(delta))[:_MOST_LEVELS]:
                     if (delta[level] > 0 or len(delta) > 2) and summary.levels[level] != OTHER:
-                        relation: Relation = "=" if delta[level] > 0 else "≠"
-                        self.levels.append(Condition(column, relation, summary.levels[level]))
+                        own = column, summary.levels[level]
+                        name, value = profiles.repeats.get(own, own)
+                        self.levels.append(Condition(name, "=" if delta[level] > 0 else "≠", value))
             else:
                 self.orders[column] = np.argsort(values)[: (~np.isnan(values)).sum()]
+        self.values |= {each.column: profiles.column(each.column)[rows] for each in self.levels}
+        self.columns = list(self.values)
 
     def _matches(self, conditions: list[Condition]) -> np.ndarray:
         tests = [_holds(condition, self.values[condition.column], self.profiles) for condition in conditions]

@@ -56,6 +56,13 @@ class Trait:
         return self.kind in ("middle", "extreme")
 
     @property
+    def is_typical(self) -> bool:
+        """Whether it is true of most of the cluster's rows."""
+        if self.kind == "level":
+            return self.value > 0.5
+        return self.tail is None or self.value != self.others or self.tail.share > max(0.5, self.tail.others)
+
+    @property
     def is_contradicted(self) -> bool:
         """Whether the medians, which the reader sees, point the other way than the ranks."""
         return {"high": self.value < self.others, "low": self.value > self.others}.get(self.kind, False)
@@ -82,7 +89,10 @@ def traits_of(profiles: Profiles, code: int, *, of_features: bool = True) -> lis
             continue
         summary = profiles.categories(column)
         level = summary.highest(summary.delta[code])
-        scores[column] = summary.delta[code, level] * (_DISCOUNT if summary.shares[-1, level] > 0.7 else 1)
+        says_less = summary.shares[-1, level] > 0.7 or summary.shares[code, level] <= 0.5
+        scores[column] = summary.delta[code, level] * (_DISCOUNT if says_less else 1)
+        if (column, summary.levels[level]) in profiles.repeats:
+            del scores[column]
     ranked = [c for c, score in scores.items() if score >= _FAINT and (c in profiles.features) == of_features]
     ranked.sort(key=lambda column: (-round(scores[column], 2), -strength[column]))
     marked = [c for c in ranked[:_MOST_TRAITS] if max(scores[c], tightness.get(c, 0)) >= _MARKED]
@@ -129,11 +139,13 @@ def _sides_of(values: np.ndarray, median: float, *, is_high: bool) -> list[tuple
 def naming_traits(traits: list[list[Trait]], nearest: list[Sibling | None]) -> list[list[Trait]]:
     """For each cluster its first trait, then those that best tell it from clusters which share that.
 
+    They are true of most of its rows, if any is.
     A further one is added wherever these would fit the cluster's sibling nearly as well.
     """
     keys = [{trait.key for trait in own} for own in traits]
     names = []
     for code, own in enumerate(traits):
+        own = [trait for trait in own if trait.is_typical] or own[:1]
         chosen = own[:1]
         while rest := [trait for trait in own if trait not in chosen]:
             named = {trait.key for trait in chosen}
@@ -194,7 +206,7 @@ def siblings(profiles: Profiles) -> list[Sibling | None]:
 
 
 def _distinguished(name: list[Trait], other: list[Trait], sibling: Sibling) -> list[Trait]:
-    contrasts = [trait for trait in traits_of(sibling.pair, 0) if not trait.is_spread]
+    contrasts = [trait for trait in traits_of(sibling.pair, 0) if trait.is_typical and not trait.is_spread]
     if not contrasts or (best := _contrast(sibling.pair, contrasts[0])) < _MARKED:
         return name
     shared = {(trait.key, trait.degree) for trait in other}

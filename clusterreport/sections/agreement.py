@@ -44,7 +44,7 @@ def _with_classes(study: StudyView) -> list[Any]:
     truths = list(study.data.truths)
     body: list[Any] = []
     for position, truth in enumerate(truths[:_MOST_TRUTHS]):
-        heading = Heading(f"With the known classes in {truth}", 3)
+        heading = Heading(f"With the known classes in {study.data.label(truth)}", 3)
         body += [heading, _confusion(study, truth), _indexes(study, f":{truth}" if position else "")]
     if more := truths[_MOST_TRUTHS:]:
         columns = counted(len(more), "further column")
@@ -159,7 +159,7 @@ def _aspects(study: StudyView) -> list[Any]:
     }
     halves = [panel(caption, _correlations(side)) for caption, side in sides.items() if len(side)]
     return [
-        Heading(f"Which qualities go with matching {truth}", 3),
+        Heading(f"Which qualities go with matching {study.data.label(truth)}", 3),
         hint(
             f"Over the {len(contenders):,} clusterings compared.",
             "To find such classes in similar data, give weight to the qualities that go with a close match.",

@@ -1,4 +1,4 @@
-"""Reference tables: every index for the leading candidates, definitions, and versions."""
+"""Reference tables: what labels stand for, the indexes of the leading candidates, and versions."""
 
 import platform
 from collections import defaultdict
@@ -10,7 +10,7 @@ from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, muted, strong
-from clusterreport.phrases import listing
+from clusterreport.phrases import counted, listing
 from clusterreport.sections.wording.candidates import index_name
 from clusterreport.sections.wording.index_tables import score_notes, score_rows
 from clusterreport.sections.wording.overall_score import score_of
@@ -18,7 +18,7 @@ from clusterreport.sections.wording.sentences import sentence
 from clusterreport.study_view import StudyView
 from clusterreport.version import __version__
 
-_MOST_CANDIDATES = 40
+_MOST_CANDIDATES, _MOST_LABELS = 40, 150
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "kmedoids", "matplotlib", "seaborn")
 
 
@@ -26,11 +26,25 @@ def appendix_section(study: StudyView) -> Section:
     return Section(
         Heading("Appendix"),
         of=study,
+        labels=full_texts,
         definitions=_definitions,
         all_scores=_all_scores,
         undefined=_undefined,
         versions=_versions,
     )
+
+
+def full_texts(study: StudyView) -> list[Any]:
+    """What the labels stand for, where that is not plain from their words."""
+    data = study.data
+    rows: list[list[Any]] = [
+        [data.label(name), Cell(data.labels.get(name, name), name if name in data.labels else "")]
+        for name in data.reworded
+    ]
+    more = len(rows[_MOST_LABELS:])
+    texts = table([Cell("Label", width=36), "In the data"], rows[:_MOST_LABELS], density="compact")
+    rest = footnote(f"The workbook has {counted(more, 'more label')}." if more else None)
+    return [Heading("What the labels stand for", 3), texts, rest] if rows else []
 
 
 def _keys(study: StudyView) -> list[str]:

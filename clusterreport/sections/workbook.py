@@ -100,8 +100,7 @@ def _by_column(
     rows = [size_line(study)] if is_whole and len(data.values.columns) else []
     for column in data.values:
         kept = filter(keeps, description.breakdown.of(column))
-        name = f"{column}: {data.label(column)}" if data.label(column) != column else column
-        rows += under(Cell(name), lines(study, kept, cell, medians=is_whole))
+        rows += under(Cell(data.label(column)), lines(study, kept, cell, medians=is_whole))
     titles = [cluster_title(study, code) for code in range(study.featured.k)]
     header = ["Column", "Measure", *titles, *(["All rows"] if is_whole else [])]
     return table(header, (row[: len(header)] for row in rows))
@@ -202,9 +201,10 @@ def _candidates(study: StudyView) -> list[Any]:
 
 def _columns(study: StudyView) -> TableBlock | None:
     data = study.data
-    header = ["Column", "Label", "Role", "Why", "Treatment", "Missing"]
+    header = ["Column", "Label", "Full text", "Role", "Why", "Treatment", "Missing"]
     rows: list[list[Any]] = [
-        [c.name, data.labels.get(c.name, ""), role_name(c.role), c.reason, c.treatment, as_count(c.missing)]
+        [c.name, data.label(c.name), data.labels.get(c.name, ""), role_name(c.role), c.reason, c.treatment]
+        + [as_count(c.missing)]
         for c in data.columns
     ]
     return table(header, rows)

@@ -5,6 +5,8 @@ import numpy as np
 from clusterreport.errors import InputError
 
 DAYS, MINUTES = "days", "min"
+CURRENCY_SYMBOLS = ("$", "€", "£", "¥", "₹")  # these stand before the figure
+SYMBOLS = (*CURRENCY_SYMBOLS, "%")
 
 _SPELLINGS = {
     "$": ["USD", "US$"],
@@ -29,10 +31,20 @@ _SPELLINGS = {
     "miles": ["mile", "mi"],
 }
 _USUAL = {other: usual for usual, others in _SPELLINGS.items() for other in others}
+_MEASURES = ("mm", "cm", "m", "km", "mg", "g", "kg", "lb", "ml", "ms", "kW", "kWh", "kcal", "mph", "°C", "°F")
+_IN_NAMES = {"usd": "$", "eur": "€", "gbp": "£", "pct": "%", "percent": "%", "kwh": "kWh", "sec": "s"}
+_IN_NAMES |= {"secs": "s", "mins": MINUTES, "hrs": "h", "yrs": "years"}
 
 
 def usual_spelling(unit: str) -> str:
     return _USUAL.get(unit, unit)
+
+
+def unit_named(word: str, *, in_brackets: bool = False) -> str:
+    """The unit that the end of a column's name stands for, if any. Without brackets, "sick days" has none."""
+    unit = _IN_NAMES.get(word.lower()) or usual_spelling(word)
+    is_plain = unit in (*SYMBOLS, *_MEASURES) or word.lower() in _IN_NAMES
+    return unit if is_plain or (in_brackets and unit in _SPELLINGS) else ""
 
 
 def written_with(number: str, unit: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Tables as the sheets of a workbook: numbers as numbers with formats, and text as text."""
 
 import math
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from clusterreport.exhibits.tables import Cell, TableBlock, plain
 from clusterreport.plotting.palette import GRID, INK, MUTED, heat
 from clusterreport.sections.workbook import the_sheets
 from clusterreport.study_view import StudyView
+from clusterreport.values.units import CURRENCY_SYMBOLS
 
 # Widths are in characters, and heights in points.
 _NARROWEST, _WIDEST, _WIDEST_NOTE, _HEADER_WRAPS_AT, _LINE = 10, 48, 110, 18, 15
@@ -107,11 +109,14 @@ class _Writer:
 def _number_format(value: float, written: Format) -> str:
     if written.kind == "percent":
         return "0.0%"
-    text = written.write(value)
+    text = replace(written, unit="").write(value)
     if "e" in text:
         return "0.00E+00"
     whole, point, decimals = text.partition(".")
-    return ("#,##0" if "," in whole else "0") + point + "0" * len(decimals)
+    code = ("#,##0" if "," in whole else "0") + point + "0" * len(decimals)
+    if written.unit in CURRENCY_SYMBOLS:
+        return f'"{written.unit}"{code}'
+    return f'{code}"%"' if written.unit == "%" else code
 
 
 def _width(top: Cell, cells: list[Cell], widest: int) -> int:

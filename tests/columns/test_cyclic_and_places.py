@@ -55,7 +55,7 @@ def test_hours_around_midnight_are_one_cluster_with_a_circular_mean():
     night = int(expected.argmax())
     low, median, high = study.view.clusters.profiles.numbers("hour").quartiles[night]
     assert 22 < low < 23 < median < 24 and 0 < high < 1
-    assert short_name(study.view, night).startswith("hour around 23")
+    assert short_name(study.view, night).startswith("Hour around 23")
     assert "Circular mean" in sections.the_clusters(study)["full_profile"]._repr_html_()
 
 

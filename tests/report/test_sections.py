@@ -35,7 +35,7 @@ def test_sizes_and_medians_are_those_of_the_labels(penguins_page, penguins_csv):
     for row, size in zip(penguins_page.table_after("Verdict")[1:], groups.size(), strict=True):
         assert texts(row)[2].endswith(f" {size} rows")
     masses = next(
-        texts(row) for row in penguins_page.table_after("Typical values") if row[0].text == "body_mass_g"
+        texts(row) for row in penguins_page.table_after("Typical values") if row[0].text == "body mass (g)"
     )
     shown = [float(cell.split()[0].replace(",", "")) for cell in masses[1:-2]]
     assert shown == pytest.approx(groups.body_mass_g.median().tolist(), abs=25)

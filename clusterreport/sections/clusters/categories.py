@@ -25,12 +25,13 @@ def category_spreads(study: StudyView) -> list[Any]:
     """Known classes are left to the section on agreement."""
     profiles, what = study.clusters.profiles, noun(study)
     columns = [c for c in profiles.strength.index if c in profiles.categorical and c not in study.data.truths]
+    columns = [column for column in columns if not profiles.only_repeats(column)]
     summaries = {column: profiles.categories(column) for column in columns[:_MOST_PURITIES]}
     summaries = {column: each for column, each in summaries.items() if each.tally.is_common.any()}
     if not summaries:
         return []
     drawn, rest = list(summaries)[:_MOST_SPREADS], list(summaries)[_MOST_SPREADS:]
-    spreads = [_spread(label(study, column), summaries[column], study.featured.styles) for column in drawn]
+    spreads = [_spread(study, column, summaries[column]) for column in drawn]
     has_gaps = any((summaries[column].tally.marks == FEW).any() for column in drawn)
     purer = [c for c in rest if percent(summaries[c].purity) != percent(summaries[c].chance_purity)]
     others = ", ".join(f"{quoted(study, column)} {_purity(summaries[column])}" for column in purer)
@@ -62,10 +63,11 @@ def _purity(summary: Categories) -> str:
     return f"{as_share(summary.purity, mark)}\u00a0({as_share(summary.chance_purity, mark)})"
 
 
-def _spread(column: str, summary: Categories, styles: tuple[int, ...]) -> Panel:
-    tally = summary.tally
+def _spread(study: StudyView, column: str, summary: Categories) -> Panel:
+    tally, styles, repeats = summary.tally, study.featured.styles, study.clusters.profiles.repeats
     totals = tally.rows[-1]
     levels = [level for level in np.argsort(-totals, kind="stable") if tally.is_common[level]]
+    levels = [level for level in levels if (column, summary.levels[level]) not in repeats]
     rows: list[list[Any]] = []
     for level in levels[:_MOST_LEVELS]:
         shares = tally.weights[:-1, level] / tally.weights[-1, level]
@@ -75,7 +77,7 @@ def _spread(column: str, summary: Categories, styles: tuple[int, ...]) -> Panel:
         rows.append([summary.levels[level], Cell(stack=parts), total])
     rarer = len(levels) - len(rows)
     return panel(
-        join(column, " ", muted(f"· purity {_purity(summary)}")),
+        join(label(study, column), " ", muted(f"· purity {_purity(summary)}")),
         table(["Value", Cell(width=50), "Rows"], rows, density="compact"),
         footnote(f"And {counted(rarer, 'rarer value')}." if rarer else None),
     )

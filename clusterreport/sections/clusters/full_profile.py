@@ -14,7 +14,15 @@ from clusterreport.phrases import counted
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import across
-from clusterreport.sections.wording.statistics import cell_of, name_of, on_marks, on_ratings, on_tests
+from clusterreport.sections.wording.statistics import (
+    cell_of,
+    is_repeat,
+    name_of,
+    on_marks,
+    on_ratings,
+    on_repeats,
+    on_tests,
+)
 from clusterreport.sections.wording.values import label, measure
 from clusterreport.study_view import StudyView
 
@@ -79,7 +87,9 @@ def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
     for column in columns[:room]:
         if len(rows) == room:
             break
-        statistics = _in_print(description.breakdown.of(column))
+        statistics = [
+            each for each in _in_print(description.breakdown.of(column)) if not is_repeat(study, each)
+        ]
         if len(rows) + len(statistics) > room:
             continue
         has_medians = not clustered and column not in study.data.scales
@@ -100,6 +110,7 @@ def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
         profile,
         footnote(
             on_ratings(study, listed),
+            on_repeats(study, columns),
             None if clustered else on_tests(study),
             on_marks(study, profile),
             f"A dash stands for a figure that would rest on {study.data.disclosure.too_few()}."

@@ -8,12 +8,14 @@ import numpy as np
 from clusterreport.exhibits.blocks import Heading, footnote, hint
 from clusterreport.exhibits.formats import Number, as_count, as_share
 from clusterreport.exhibits.tables import Cell, table
-from clusterreport.exhibits.text import Span, Text, join, muted
+from clusterreport.exhibits.text import Span, join, muted
 from clusterreport.profiling.rules_of_thumb import Condition, RuleOfThumb
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import cluster_label, is_too_few, noun, short_name
+from clusterreport.sections.wording.sentences import starting
 from clusterreport.sections.wording.statistics import on_marks
-from clusterreport.sections.wording.values import is_reversed, measure, quoted
+from clusterreport.sections.wording.traits import level_phrase
+from clusterreport.sections.wording.values import in_unit, is_reversed, measure, quoted
 from clusterreport.study_view import StudyView
 
 
@@ -50,29 +52,31 @@ def accuracy_of(rule: RuleOfThumb) -> list[Number]:
 
 
 def conditions(study: StudyView, rule: RuleOfThumb) -> Span:
-    """Two bounds on one column are written as one range."""
+    """Such as "tenure over 12 and up to 40, and two year contract"."""
     texts = []
     for column, group in groupby(rule.conditions, key=lambda condition: condition.column):
-        name, tests = quoted(study, column), [_test(study, condition) for condition in group]
-        if [relation for relation, _ in tests] in ([">", "≤"], ["≥", "≤"]):
-            (relation, low), (_, high) = tests
-            texts.append(f"{low}\u00a0{'<' if relation == '>' else '≤'} {name} ≤\u00a0{high}")
-        else:
-            texts += [f"{name} {relation}\u00a0{value}" for relation, value in tests]
-    return join(texts, between=muted(" and "))
+        tests = " and ".join(_test(study, condition) for condition in group)
+        is_level = column in study.clusters.profiles.categorical
+        texts.append(tests if is_level else f"{quoted(study, column, with_unit=False)} {tests}")
+    texts[0] = starting(texts[0])
+    return join(texts, between=muted(", and " if any(" and " in text for text in texts) else " and "))
 
 
-def _test(study: StudyView, condition: Condition) -> tuple[str, Text]:
-    """The relation and the threshold, which for ordered answers is the first or last that passes."""
+def _test(study: StudyView, condition: Condition) -> str:
+    """For ordered answers, the threshold is the first or last that passes."""
     column, relation, value = condition.column, condition.relation, condition.value
     if isinstance(value, str):
-        return relation, value
+        if relation == "=":
+            return level_phrase(study, column, value)
+        return f"{quoted(study, column)} other than “{value}”"
     if scale := study.data.scales.get(column):
         above = int(np.searchsorted(scale.points, value, "right"))
         if 0 < above < len(scale.points):
             level = scale.levels[above if relation == ">" else above - 1]
+            if above == (len(scale.points) - 1 if relation == ">" else 1):
+                return f"is\u00a0{level}"
             is_flipped = is_reversed(study, column) and not level.isdigit()
-            return "≥" if (relation == ">") != is_flipped else "≤", level
+            return f"{'at least' if (relation == '>') != is_flipped else 'at most'}\u00a0{level}"
     numbers = study.clusters.profiles.numbers(column)
-    is_least = relation == "≤" and value == numbers.ordered[0]
-    return "=" if is_least else relation, measure(numbers, value, digits=15)
+    word = "over" if relation == ">" else "is" if value == numbers.ordered[0] else "up to"
+    return f"{word}\u00a0{in_unit(study, column, measure(numbers, value, digits=15))}"

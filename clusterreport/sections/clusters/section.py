@@ -22,7 +22,8 @@ from clusterreport.sections.clusters.spreads import distributions, pairs
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED
 from clusterreport.sections.wording.cluster_names import across, cluster_label, noun, sampled
 from clusterreport.sections.wording.statistics import cell_of, headline_of, on_marks, on_weights
-from clusterreport.sections.wording.values import answer, label, middle_half
+from clusterreport.sections.wording.traits import with_level
+from clusterreport.sections.wording.values import answer, middle_half
 from clusterreport.study_view import StudyView
 
 _MOST_COLUMNS = 14
@@ -111,14 +112,16 @@ def _line(study: StudyView, column: str, with_ranges: bool) -> list[Cell]:
     name, codes = _column_name(study, column), range(profiles.k + 1)
     is_narrow = not with_ranges and profiles.k <= MOST_CLUSTERS_LISTED
     has_levels = column in profiles.categorical and len(profiles.categories(column).levels) > 2
-    if is_narrow and has_levels and (share := headline_of(study, column)):
+    repeats = any(repeat[0] == column for repeat in profiles.repeats)
+    if (is_narrow or repeats) and has_levels and (share := headline_of(study, column)):
         cells = (replace(cell_of(study, share, code), sign=0) for code in codes)
-        return [replace(name, content=f"{name.content} = {share.level}"), *cells]
+        return [replace(name, content=with_level(study, column, share.level)), *cells]
     return [name, *(_typical(study, column, code, with_ranges) for code in codes)]
 
 
 def _shown_columns(study: StudyView, most: int) -> list[str]:
-    by_strength = list(study.clusters.profiles.strength.index)
+    profiles = study.clusters.profiles
+    by_strength = [column for column in profiles.strength.index if not profiles.only_repeats(column)]
     naming = study.clusters.naming_columns
     kept = set(sorted(by_strength, key=lambda column: column not in naming)[:most])
     return [column for column in by_strength if column in kept]
@@ -127,7 +130,7 @@ def _shown_columns(study: StudyView, most: int) -> list[str]:
 def _column_name(study: StudyView, column: str) -> Cell:
     profiles = study.clusters.profiles
     levels = profiles.categories(column).levels if column in profiles.categorical else []
-    name = f"{label(study, column)} = {levels[1]}" if len(levels) == 2 else label(study, column)
+    name = with_level(study, column, levels[1] if len(levels) == 2 else "")
     return Cell(name, "" if column in profiles.features else "not clustered")
 
 

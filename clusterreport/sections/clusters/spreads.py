@@ -1,17 +1,15 @@
 """How the most telling numeric columns spread in each cluster, one by one and in pairs."""
 
-from collections.abc import Iterable
 from typing import Any
 
-from clusterreport.exhibits.blocks import Chart, Heading, Panels, Paragraph, footnote, hint, panel, panels
-from clusterreport.exhibits.text import join, strong
+from clusterreport.exhibits.blocks import Chart, Heading, Panels, hint, panel, panels
 from clusterreport.phrases import listing
 from clusterreport.plotting import columns
 from clusterreport.profiling.axis_range import AxisRange
 from clusterreport.sections.page_one.cluster_table import FEWEST_DRAWN, MOST_CLUSTERS_LISTED
 from clusterreport.sections.pictures.scatters import on_regions
 from clusterreport.sections.wording.cluster_names import noun
-from clusterreport.sections.wording.values import quoted
+from clusterreport.sections.wording.values import label
 from clusterreport.study_view import StudyView
 
 _MOST_IN_TWO_ROWS = 4  # clusters
@@ -33,7 +31,7 @@ def distributions(study: StudyView) -> list[Any]:
     figures = []
     for start in range(0, len(scales), per_figure):
         drawn = list(scales)[start : start + per_figure]
-        alt = f"Violin plots of {listing(drawn)}, by {what}."
+        alt = f"Violin plots of {listing(label(study, each) for each in drawn)}, by {what}."
         figures.append(
             panel(
                 "",
@@ -51,14 +49,7 @@ def distributions(study: StudyView) -> list[Any]:
             "The axes leave out the most extreme values.",
         ),
         panels(figures, 1),
-        _key(study, scales),
     ]
-
-
-def _key(study: StudyView, names: Iterable[str]) -> Paragraph | None:
-    """A figure has room for the columns' names, but the tables show their question texts."""
-    texts = [join(strong(name), " ", quoted(study, name)) for name in names if name in study.data.labels]
-    return footnote(join(texts, between=" · "))
 
 
 def pairs(study: StudyView) -> list[Any]:
@@ -67,7 +58,9 @@ def pairs(study: StudyView) -> list[Any]:
         return []
     profiles, is_wide = study.clusters.profiles, len(scales) > 2
     figure = columns.pairs(profiles, study.featured.cluster_names, styles=study.featured.styles)
-    chart = Chart(figure, f"Pair plot of {listing(scales)}, coloured by {what}.", is_wide)
+    chart = Chart(
+        figure, f"Pair plot of {listing(label(study, each) for each in scales)}, coloured by {what}.", is_wide
+    )
     return [
         Heading("Pairs of columns", 3),
         hint(

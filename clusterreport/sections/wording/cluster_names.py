@@ -1,7 +1,6 @@
 """What the clusters are called, in the same way throughout the report."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
@@ -14,13 +13,11 @@ from clusterreport.exhibits.text import Span, join
 from clusterreport.phrases import listing
 from clusterreport.plotting.palette import colour, glyph
 from clusterreport.profiling.traits import Trait
-from clusterreport.sections.wording.sentences import capitalised, grade
-from clusterreport.sections.wording.values import answer, is_reversed, quoted
+from clusterreport.sections.wording.sentences import grade
+from clusterreport.sections.wording.traits import name_of_traits
 from clusterreport.study_view import StudyView
 
-_ADJECTIVES = {"high": "high", "low": "low", "middle": "mid-range", "extreme": "widely spread"}
-_COMPARATIVES = {"high": "higher", "low": "lower"}
-_OPPOSITES = {"high": "low", "low": "high"}
+_LONGEST_NAME = 60  # letters
 _NOTHING_STANDS_OUT = "No column stands out"
 _ROOM_FOR_NAMES = 72  # letters
 
@@ -69,7 +66,7 @@ def cluster_legend(study: StudyView) -> Legend:
 
 
 def short_name(study: StudyView, code: int) -> str:
-    """Such as "High flipper_length_mm and body_mass_g, island = Biscoe"."""
+    """Such as "High flipper length and body mass, Biscoe island"."""
     profiles = study.clusters.profiles
     worded = [
         (resolve(phrase), column)
@@ -95,49 +92,45 @@ def _by_traits(study: StudyView, code: int) -> str:
         return place
     if not traits:
         return _NOTHING_STANDS_OUT
-    groups: dict[str, list[str]] = defaultdict(list)
-    for trait in traits:
-        if trait.than is None:
-            groups[_adjective(study, trait)].append(_subject(study, trait))
-    name = ", ".join(f"{adjective} {listing(columns)}".lstrip() for adjective, columns in groups.items())
-    last = traits[-1]
-    if last.than is not None and last.kind == "around":
-        name += f", {_subject(study, last)}"
-    elif last.than is not None:
-        comparative = _COMPARATIVES.get(_kind(study, last), "more often")
-        sibling = clusters_named(study, [last.than])
-        name += f"; {comparative}{_on(study, last)} {_subject(study, last)} than {sibling}"
-    return capitalised(name) if _adjective(study, traits[0]) else name
+    naming = study.clusters.naming_traits
+    rivals = [c for c, own in enumerate(naming) if c != code and own and own[0].column == traits[0].column]
+    names = [_names(study, each) for each in (code, *rivals)]
+    distinct = (own for own, *others in zip(*names, strict=True) if own not in others)
+    return next(distinct, names[0][-1])
 
 
-def _subject(study: StudyView, trait: Trait) -> str:
-    column = quoted(study, trait.column)
-    if trait.kind == "around":
-        return f"{column} around {answer(study, trait.column, trait.value)}"
-    return f"{column} = {trait.level}" if trait.kind == "level" else column
+def _names(study: StudyView, code: int) -> list[str]:
+    """From the shortest that will do, to one that has every trait of most of the cluster's rows."""
+    description = study.clusters
+    traits = description.naming_traits[code]
+    compared = {
+        trait: f" than {clusters_named(study, [trait.than])}"
+        for trait in traits
+        if trait.than is not None and trait.kind in ("high", "low")
+    }
+    needed = {trait: than for trait, than in compared.items() if not _holds_overall(study, code, trait)}
+    short = name_of_traits(study, traits, needed)
+    for idle in reversed(traits[1:]):
+        rest = [trait for trait in traits if trait is not idle]
+        keys = {trait.key for trait in rest}
+        fits_others = sum(keys <= {trait.key for trait in own} for own in description.traits) > 1
+        if len(short) > _LONGEST_NAME and idle.than is None and (len(rest) > 1 or not fits_others):
+            traits, short = rest, name_of_traits(study, rest, needed)
+    traits = description.naming_traits[code]
+    named = {trait.column for trait in traits}
+    further = [trait for trait in description.traits[code] if trait.is_typical and trait.column not in named]
+    return [short, *(name_of_traits(study, traits + further[:n], compared) for n in range(4))]
 
 
-def _on(study: StudyView, trait: Trait) -> str:
-    """One is high on a question, but has a high income."""
-    return " on" if trait.column in study.data.scales and trait.column in study.data.labels else ""
-
-
-def _kind(study: StudyView, trait: Trait) -> str:
-    return _OPPOSITES.get(trait.kind, trait.kind) if is_reversed(study, trait.column) else trait.kind
+def _holds_overall(study: StudyView, code: int, trait: Trait) -> bool:
+    """Whether what parts a cluster from its sibling also parts its median from that of all rows."""
+    own, overall = study.clusters.profiles.numbers(trait.column).quartiles[[code, -1], 1]
+    return bool(own > overall if trait.kind == "high" else own < overall)
 
 
 def is_too_few(study: StudyView, code: int) -> bool:
     """Whether describing a featured cluster would tell of its single rows."""
     return not study.data.disclosure.allows(study.clusters.profiles.sizes[code])
-
-
-def _adjective(study: StudyView, trait: Trait) -> str:
-    if trait.kind == "around":
-        return ""
-    if trait.kind == "level":
-        how_often = "mostly" if trait.value > 0.5 else "often"
-        return how_often if trait.value < 0.9 else ""
-    return f"{trait.degree} {_ADJECTIVES[_kind(study, trait)]}{_on(study, trait)}".lstrip()
 
 
 def _place_among_others(study: StudyView, code: int) -> str:

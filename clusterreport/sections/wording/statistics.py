@@ -1,7 +1,8 @@
 """The figures of a breakdown as words and cells, the same in the report, the brief and the workbook."""
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.significance import ALPHA
 from clusterreport.profiling.weighted import effective_rows
 from clusterreport.sections.wording.cluster_names import noun
-from clusterreport.sections.wording.values import is_reversed
+from clusterreport.sections.wording.traits import is_yes, with_level
+from clusterreport.sections.wording.values import is_reversed, quoted, symbol
 from clusterreport.study_view import StudyView
 
 _NAMES = {
@@ -27,6 +29,8 @@ _NAMES = {
     "centred": "Mean less the row’s own mean",
 }
 _RARE = 0.1  # shares that all stay below this need a decimal to differ
+_LARGEST_RATIO = 20
+_MOST_REPEATS_NOTED = 4
 _FULL_SHADE = 1.5  # standard deviations
 
 
@@ -63,17 +67,18 @@ def value_of(study: StudyView, statistic: Statistic, code: int) -> Number:
         return Number(value, Format("percent", most_decimals=1 if has_decimal else None, bound=bound))
     if statistic.column in study.data.scales:
         return as_score(value)
+    unit = symbol(study.clusters.profiles.label(statistic.column).unit)
     if bound:
-        return Number(value, Format(bound=bound, grouped=not are_years(statistic.values)))
+        return Number(value, Format(bound=bound, grouped=not are_years(statistic.values), unit=unit))
     known = statistic.values[~np.isnan(statistic.values)]
     largest = np.abs(known).max(initial=0)
     if not 1e-3 <= largest < 1e9:
-        return Number(value)
+        return Number(value, Format(unit=unit))
     # Two or three digits of the largest, and enough to tell the means apart.
     decimals = max(0, (2 if largest >= 1 else 1) - math.floor(math.log10(largest)))
     if 0 < np.ptp(known) < largest / 1000:
         decimals = max(decimals, min(6, 1 - math.floor(math.log10(np.ptp(known)))))
-    return Number(value, Format("fixed", decimals, grouped=not are_years(known)))
+    return Number(value, Format("fixed", decimals, grouped=not are_years(known), unit=unit))
 
 
 def cell_of(study: StudyView, statistic: Statistic, code: int, note: Text = "") -> Cell:
@@ -87,13 +92,17 @@ def cell_of(study: StudyView, statistic: Statistic, code: int, note: Text = "") 
 
 
 def times(ratio: float) -> Text:
-    """Such as "2.4×"; nothing if there is no ratio."""
-    decimals = 1 if ratio >= 0.1 else 2
-    return join(as_score(ratio, decimals if ratio else 0), "×") if math.isfinite(ratio) else ""
+    """Such as "2.4×". Nothing if there is no ratio, or one side is so near zero that it tells nothing."""
+    if not 1 / _LARGEST_RATIO <= ratio <= _LARGEST_RATIO:
+        return ""
+    return join(as_score(ratio, 2 if ratio < 0.1 else 1 if ratio < 10 else 0), "×")
 
 
 def headline_of(study: StudyView, column: str, code: int | None = None) -> Statistic | None:
-    """The one figure that best shows how a column differs, in one cluster or over all."""
+    """The one figure that best shows how a column differs, in one cluster or over all.
+
+    There is none where it would only repeat another column's.
+    """
     found = [
         each
         for each in study.clusters.breakdown.of(column)
@@ -104,14 +113,41 @@ def headline_of(study: StudyView, column: str, code: int | None = None) -> Stati
     for kind in ("top", "mean"):
         if summary := next((each for each in found if each.kind == kind), None):
             return summary
-    if len(found) == 2:
-        return found[1]
+    new = [each for each in found if not is_repeat(study, each)]
+    if not new or (code is not None and _most_telling(found, code) not in new):
+        return None
+    if len(found) == 2 or (len(new) == 2 and is_yes(study, column, new[1].level)):
+        return new[-1]
     if code is None:
         shares = study.clusters.shares[:-1]
-        return max(found, key=lambda each: shares @ np.nan_to_num(each.effect[:-1]) ** 2, default=None)
-    return max(
-        found, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5), default=None
-    )
+        return max(new, key=lambda each: shares @ np.nan_to_num(each.effect[:-1]) ** 2)
+    return _most_telling(new, code)
+
+
+def _most_telling(shares: list[Statistic], code: int) -> Statistic:
+    return max(shares, key=lambda each: abs(each.effect[code]) * (1 if each.effect[code] > 0 else 0.5))
+
+
+def is_repeat(study: StudyView, statistic: Statistic) -> bool:
+    """Whether another column's line marks the same rows, or nearly. An outcome's always stands."""
+    is_outcome = any(each.encoder.name == statistic.column for each in study.data.outcomes)
+    return (statistic.column, statistic.level) in study.clusters.profiles.repeats and not is_outcome
+
+
+def on_repeats(study: StudyView, columns: Collection[str]) -> str | None:
+    """Which lines stand for those of these columns that are left out."""
+    repeating = defaultdict(list)
+    for (column, _), first in study.clusters.profiles.repeats.items():
+        if column in columns:
+            repeating[first].append(quoted(study, column))
+    # Of two columns that are alike throughout, one level tells it.
+    once = {(first[0], tuple(others)): first for first, others in repeating.items()}
+    notes = [
+        f"“{with_level(study, *first)}” stands also for lines of {listing(others, 6)}, which mark the same "
+        "rows or nearly."
+        for (_, others), first in once.items()
+    ]
+    return " ".join(notes[:_MOST_REPEATS_NOTED]) or None
 
 
 def on_significance(study: StudyView) -> str:

@@ -1,29 +1,43 @@
 """The data's columns and their values, as the report writes them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.text import Text, join
 from clusterreport.profiling.profiles import Numbers
+from clusterreport.sections.wording.sentences import in_lower_case
 from clusterreport.study_view import StudyView
-
-_LONGEST_LABEL = 100  # letters
+from clusterreport.values.column_labels import OF_LINES, ColumnLabel
+from clusterreport.values.units import SYMBOLS
 
 
 def label(study: StudyView, column: str) -> str:
-    """A column's question text or name. A long text keeps its end, where the items of one battery differ."""
-    text, half = study.data.label(column), _LONGEST_LABEL // 2
-    if text == column or len(text) <= _LONGEST_LABEL:
-        return text
-    return f"{text[: half // 2].rsplit(' ', 1)[0]} … {text[-half - half // 2 :].split(' ', 1)[-1]}"
+    """What a table or a caption calls a column."""
+    return study.data.label(column)
 
 
-def quoted(study: StudyView, column: str) -> str:
-    """A column's label inside a sentence."""
-    text = label(study, column)
-    return text if text == column else f"“{text.rstrip('.')}”"
+def quoted(study: StudyView, column: str, *, with_unit: bool = True) -> str:
+    """A column's label inside a sentence. Beside a figure that is `in_unit`, it needs no unit."""
+    own = study.data.short_labels.get(column) or ColumnLabel(column)
+    text = str(own) if with_unit else own.text
+    if own.is_question:
+        return f"“{text}”"
+    return text if own.option or text.endswith(OF_LINES) else in_lower_case(text)
+
+
+def in_unit(study: StudyView, column: str, figure: Text) -> Text:
+    """A value of a column with any unit, where a table's cell has only a symbol."""
+    if not isinstance(figure, Number):
+        return figure
+    return replace(figure, format=replace(figure.format, unit=study.clusters.profiles.label(column).unit))
+
+
+def symbol(unit: str) -> str:
+    """The unit, if it is so short that every figure carries it."""
+    return unit if unit in SYMBOLS else ""
 
 
 def is_reversed(study: StudyView, column: str) -> bool:
@@ -36,7 +50,7 @@ def measure(column: Numbers, value: float, digits: int | None = None) -> Number:
     """A value of one of the data's columns."""
     decimals = None if digits else column.decimals
     form = Format("significant", digits or column.digits, decimals, grouped=not column.could_be_years)
-    return Number(value, form)
+    return Number(value, replace(form, unit=symbol(column.unit)))
 
 
 def answer(study: StudyView, column: str, value: float) -> Text:
