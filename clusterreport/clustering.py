@@ -115,6 +115,21 @@ class Clustering:
         columns = {"rows": self.description.sizes, "jaccard": np.nan if found is None else found.jaccard}
         return pd.DataFrame(columns, cluster_index(self._candidate))
 
+    def confidence(self) -> pd.DataFrame:
+        """How surely each row is in its cluster, as in labels.csv and by the measure of `assign`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            On the data's own index: the `confidence` from 0 to 1, and the `second` best cluster. Below 0.5
+            a row lies nearer to that, or is more likely elsewhere than in its own. The confidence is blank
+            for a row with too few values, and for noise unless a mixture gives that a probability.
+        """
+        data, features = self._ranking.pool.data, self._candidate.view.features
+        with computing(self._options.jobs):
+            table = self.model.certainty(features, self.description.codes, data.rows, data.n_rows)
+        return table.set_axis(self._analysis.index)
+
     def memberships(self) -> pd.DataFrame:
         """How much each row belongs to each cluster.
 

@@ -253,6 +253,15 @@ def pay_table(n=90):
     return pd.DataFrame(rng.normal(means, [6e3, 4, 2]), columns=["salary", "age", "tenure"]), group
 
 
+def test_a_rows_confidence_does_not_give_away_the_one_number_that_is_clustered(tmp_path):
+    frame = pay_table()[0][["salary"]]
+    write_results(cr.analyze(frame, methods="kmeans", k=3, choose="kmeans-3").view, tmp_path)
+    told = frame["salary"].groupby(
+        [read_csv(tmp_path / "labels.csv")[each] for each in ("cluster", "confidence")]
+    )
+    assert told.ngroups <= 18 and (told.transform("max") - told.transform("min")).median() > 3000
+
+
 def svg_series(html):
     """The coordinates of each path, and of each run of markers, in a page's pictures."""
     html += "".join(b64decode(chart).decode() for chart in re.findall(r"svg\+xml;base64,([\w+/=]+)", html))

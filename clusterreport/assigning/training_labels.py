@@ -5,7 +5,7 @@ import pandas as pd
 
 from clusterreport.methods.edited_rules import Edited
 from clusterreport.methods.model import Model
-from clusterreport.values.labeling import NOISE, label_values
+from clusterreport.values.labeling import label_values
 
 
 def may_move_training_rows(model: Model) -> bool:
@@ -25,23 +25,18 @@ class TrainingLabels:
         self._model, self._codes = model, distinct.set_index("row")["code"]
 
     def keep_labels(self, frame: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
-        """Correct what the rule `assigned` to these rows. Its own answer then comes `second`."""
+        """Correct what the rule `assigned` to these rows, so that they are as in labels.csv."""
         model, n = self._model, len(frame)
         features, usable = model.preparation.transform(frame)
         known = self._codes.reindex(_hashes(features)).to_numpy()
-        differs = ~np.isnan(known) & (known != model.codes_of(assigned["cluster"])[usable])
-        if not differs.any():
+        is_known = ~np.isnan(known)
+        if not is_known.any():
             return assigned
-        rows, codes = usable[differs], known[differs].astype(int)
-        is_corrected = np.isin(np.arange(n), rows)
-        confidence = assigned["confidence"].to_numpy(copy=True)
-        confidence[rows] = np.where(codes == NOISE, np.nan, 1 - confidence[rows])
-        labels = pd.Series(label_values(codes, model.cluster_names, rows, n), assigned.index)
-        return assigned.assign(
-            cluster=labels.where(is_corrected, assigned["cluster"].array),
-            confidence=confidence,
-            second=assigned["cluster"].where(is_corrected, assigned["second"].array),
-        )
+        rows, codes = usable[is_known], known[is_known].astype(int)
+        kept = model.certainty(features[is_known], codes, rows, n).set_axis(assigned.index)
+        kept["cluster"] = label_values(codes, model.cluster_names, rows, n)
+        is_kept = np.isin(np.arange(n), rows)
+        return assigned.assign(**{name: kept[name].where(is_kept, assigned[name].array) for name in kept})
 
 
 def _hashes(features: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from clusterreport.bundle.manifest import LABELS, MODEL, SCORES, read_manifest, read_model
+from clusterreport.bundle.manifest import CONFIDENCE_DIGITS, LABELS, MODEL, SCORES, read_manifest, read_model
 from clusterreport.bundle.tables import read_csv
 
 # Sums come out in another order on another processor.
@@ -39,12 +39,18 @@ def version_differences(then: Path, now: Path) -> list[str]:
 
 
 def _label_differences(before: pd.DataFrame, after: pd.DataFrame) -> Iterator[str]:
+    if "confidence" not in before:  # as in formats 1 and 2
+        after = after.drop(columns=["confidence", "second"], errors="ignore")
     yield from _membership(f"{LABELS}: columns", before.columns, after.columns)
     if len(before) != len(after):
         yield f"{LABELS}: there were {len(before):,} rows, now {len(after):,}."
         return
     for name in before.columns.intersection(after.columns):
-        if (differs := before[name] != after[name]).any():
+        differs = before[name] != after[name]
+        if name == "confidence":  # its last digit may be rounded the other way
+            old, new = (pd.to_numeric(table[name], errors="coerce") for table in (before, after))
+            differs &= ~((old - new).abs() < 1.5 * 10**-CONFIDENCE_DIGITS)
+        if differs.any():
             yield (
                 f"{LABELS}: '{name}' differs in {differs.sum():,} of {len(before):,} rows, "
                 f"first in row {differs.argmax() + 1:,}."

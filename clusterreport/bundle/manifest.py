@@ -14,6 +14,7 @@ FORMAT = 3
 MANIFEST = "manifest.json"
 SCORES = "scores.csv"
 LABELS = "labels.csv"
+CONFIDENCE_DIGITS = 3  # in that file
 MODEL = "model.json"
 EARLIER = "earlier.json"
 CONFIG = "config.yaml"

@@ -13,6 +13,7 @@ import pandas as pd
 from clusterreport.bundle.benchmark import method_records, truth_agreement
 from clusterreport.bundle.earlier import write_earlier
 from clusterreport.bundle.manifest import (
+    CONFIDENCE_DIGITS,
     LABELS,
     MODEL,
     SCORES,
@@ -73,7 +74,16 @@ def _labels(study: StudyView) -> pd.DataFrame:
     columns = [cluster.rename("cluster"), *(numbered[name].labels for name in names)]
     if (earlier := study.earlier_labels) is not None:
         columns.append(earlier)
-    return side_by_side(row_keys(data.ids, data.n_rows), columns)
+    return side_by_side(row_keys(data.ids, data.n_rows), [*columns, *_certainty(study)])
+
+
+def _certainty(study: StudyView) -> list[pd.Series]:
+    """Where one number is clustered, a finer confidence and the stored rule would give it away."""
+    if study.chosen is None:
+        return [pd.Series("", range(study.data.n_rows), name=name) for name in ("confidence", "second")]
+    sure, numbers = study.chosen.confidence(), study.featured.view.preparation.is_numeric.sum()
+    digits = 1 if numbers == 1 and not study.data.disclosure.is_exact else CONFIDENCE_DIGITS
+    return [sure["confidence"].round(digits), sure["second"]]
 
 
 def _versions() -> dict[str, str]:

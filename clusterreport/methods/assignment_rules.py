@@ -16,6 +16,7 @@ _CHUNK_CELLS = 200_000
 # Scores that differ by less than this share count as tied, so that a database, whose sums round in another
 # way, finds the same cluster.
 TIE = 1e-12
+_SAME_ROW = 1e-9  # of the dissimilarity to the farthest cluster
 _KINDS: dict[str, type["Rule"]] = {}
 
 
@@ -24,6 +25,7 @@ class TrainingRows(NamedTuple):
 
     space: Space
     labels: np.ndarray
+    skips_own_row: bool = False  # whether a row that is one of these is scored by the others
 
 
 @dataclass(frozen=True, eq=False)
@@ -282,7 +284,13 @@ class NearestRow(Rule):
         return fitted.labels[clustered[fitted.space.nearest(features, clustered)[0]]]
 
     def _scores(self, features: np.ndarray, fitted: TrainingRows) -> np.ndarray:
-        return -_over_clusters(np.minimum, features, fitted)
+        nearest = _over_clusters(np.minimum, features, fitted)
+        if fitted.skips_own_row and (is_own := nearest.min(axis=1) <= _SAME_ROW * nearest.max(axis=1)).any():
+            own = nearest[is_own].argmin(axis=1)
+            is_fellow = fitted.labels == self.outcomes(fitted)[own, None]
+            distances = np.where(is_fellow, fitted.space.to(features[is_own]), np.inf)
+            nearest[is_own, own] = np.nan_to_num(np.partition(distances, 1)[:, 1], posinf=0)
+        return -nearest
 
     def best(self, features: np.ndarray, scores: np.ndarray, fitted: TrainingRows | None) -> np.ndarray:
         """The earliest of the nearest rows settles a tie."""

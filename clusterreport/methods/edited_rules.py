@@ -43,7 +43,7 @@ class Merged(Edited):
     earlier_labels: np.ndarray | None  # of the fitted rows, if the earlier rule needs them
 
     def _earlier_rows(self, fitted: Any) -> TrainingRows | None:
-        return None if self.earlier_labels is None else TrainingRows(fitted.space, self.earlier_labels)
+        return None if self.earlier_labels is None else fitted._replace(labels=self.earlier_labels)
 
     def _by_earlier_outcome(self, fitted: Any) -> np.ndarray:
         return self.codes[self.earlier.outcomes(self._earlier_rows(fitted))]
@@ -85,13 +85,15 @@ class Subdivided(Edited):
         if not self.earlier.needs_rows:
             return None
         space = fitted.space if self.width is None else Space(fitted.space.features[:, : self.width])
-        return TrainingRows(space, np.where(fitted.labels >= self.k, self.cluster, fitted.labels))
+        return fitted._replace(
+            space=space, labels=np.where(fitted.labels >= self.k, self.cluster, fitted.labels)
+        )
 
     def _rows_of_parts(self, fitted: Any) -> TrainingRows | None:
         if not self.among_parts.needs_rows:
             return None
         later = np.where(fitted.labels >= self.k, fitted.labels - self.k + 1, NOISE)
-        return TrainingRows(fitted.space, np.where(fitted.labels == self.cluster, 0, later))
+        return fitted._replace(labels=np.where(fitted.labels == self.cluster, 0, later))
 
     def _codes(self, fitted: Any) -> tuple[np.ndarray, np.ndarray]:
         """The outcomes of the earlier rule, and those of the parts."""

@@ -33,6 +33,7 @@ from clusterreport.values.variables import Variable
 _FAR_FROM_CENTRE = 1.5
 _FAR_FROM_ROWS = 2.0
 _USUAL_SHARE = 0.99
+_PART_ROWS = 50_000
 _ARRAYS = ("reach", "centres", "fitted_rows", "unclustered_rows", "expected")
 _PLAIN = ("candidate", "self_agreement", "held_out_agreement", "has_private_centres", "noise_is_far")
 
@@ -150,35 +151,52 @@ class Model:
         names, n = self.cluster_names, len(frame)
         far = pd.array(np.full(n, None), dtype="boolean")
         far[usable] = self._is_far(features)
-        shares = {"confidence": confidence}
-        if self.rule.has_memberships:
-            shares |= {f"p_{name}": chances[:, code] for code, name in enumerate(names)}
-        table = pd.DataFrame(shares, usable).reindex(range(n))
+        table = self._certainty(codes, seconds, confidence, usable, n)
         table.insert(0, "cluster", label_values(codes, names, usable, n))
         table.insert(1, "far", far)
-        has_second = seconds != codes
-        table.insert(3, "second", label_values(seconds[has_second], names, usable[has_second], n))
+        if self.rule.has_memberships:
+            shares = {f"p_{name}": chances[:, code] for code, name in enumerate(names)}
+            table = table.join(pd.DataFrame(shares, usable))
         return table.set_axis(frame.index)
 
-    def _placed(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's code, its runner-up's, the confidence and, if the rule gives odds, the probabilities."""
-        rule, rows = self.rule, np.arange(len(features))
+    def certainty(self, features: np.ndarray, codes: np.ndarray, rows: np.ndarray, n: int) -> pd.DataFrame:
+        """`confidence` and `second` of clustered rows with these codes, at `rows` of a table of `n`."""
+        parts = [self._placed(features[part], codes[part])[1:3] for part in chunks(len(codes), _PART_ROWS)]
+        seconds, confidence = map(np.concatenate, zip(*parts, strict=True))
+        return self._certainty(codes, seconds, confidence, rows, n)
+
+    def _certainty(
+        self, codes: np.ndarray, seconds: np.ndarray, confidence: np.ndarray, rows: np.ndarray, n: int
+    ) -> pd.DataFrame:
+        has_second = seconds != codes
+        second = label_values(seconds[has_second], self.cluster_names, rows[has_second], n)
+        return pd.DataFrame({"confidence": pd.Series(confidence, rows).reindex(range(n)), "second": second})
+
+    def _placed(self, features: np.ndarray, codes: np.ndarray | None = None) -> tuple[np.ndarray, ...]:
+        """Each row's code, its best other one, the confidence and, if the rule gives odds, the probabilities.
+
+        Rows that were clustered come with their `codes`. One that the rule never gives has no confidence.
+        """
+        rule, fitted, rows = self.rule, self.fitted, np.arange(len(features))
         if not len(rows):
             return rows, rows, np.empty(0), np.empty((0, len(self.cluster_names)))
-        if not rule.has_scores:  # the distances to the centres stand in
+        if fitted and codes is not None:
+            fitted = fitted._replace(skips_own_row=True)
+        if rule.has_scores:
+            outcomes, scores = rule.outcomes(fitted), rule.scores(features, fitted)
+            codes = outcomes[rule.best(features, scores, fitted)] if codes is None else codes
+        else:  # the distances to the centres stand in
             assert self.centres is not None
-            outcomes, first = np.arange(len(self.centres)), rule.assign(features)
-            scores = Centroids(self.centres).scores(features)
-        else:
-            outcomes, scores = rule.outcomes(self.fitted), rule.scores(features, self.fitted)
-            first = rule.best(features, scores, self.fitted)
-        chances, best = softmax(scores, axis=1) if rule.gives_odds else scores, scores[rows, first]
+            outcomes, scores = np.arange(len(self.centres)), Centroids(self.centres).scores(features)
+            codes = rule.assign(features) if codes is None else codes
+        chances = softmax(scores, axis=1) if rule.gives_odds else scores
         if rule.gives_odds and isinstance(rule, Edited):  # its scores pick the winner, but do not add up
-            chances = rule.chances(features, self.fitted)
-        scores[rows, first] = -np.inf
-        second = scores.argmax(axis=1)
-        confidence = chances[rows, first] if rule.gives_odds else _nearer(-best, -scores[rows, second])
-        return outcomes[first], outcomes[second], confidence, chances
+            chances = rule.chances(features, fitted)
+        is_own = codes[:, None] == outcomes
+        own, others = chances[rows, is_own.argmax(axis=1)], np.where(is_own, -np.inf, scores)
+        second = others.argmax(axis=1)
+        confidence = own if rule.gives_odds else _nearer(-own, -others[rows, second])
+        return codes, outcomes[second], np.where(is_own.any(axis=1), confidence, np.nan), chances
 
     def _is_far(self, features: np.ndarray) -> np.ndarray:
         assert self.reach is not None

@@ -75,7 +75,10 @@ def test_results_are_those_of_analyze_with_other_jobs(run, assert_same_scores):
     assert {key for key, index in INDEXES.items() if index.family != "external"} < set(study.scores)
 
     labels = read_csv(run.bundle / "labels.csv")
-    assert list(labels) == ["customer_id", "cluster", *study.verdict.finalists]
+    assert list(labels) == ["customer_id", "cluster", *study.verdict.finalists, "confidence", "second"]
+    sure = study.chosen.confidence()
+    assert labels["confidence"].astype(float).tolist() == pytest.approx(sure["confidence"].tolist(), abs=6e-4)
+    assert labels["second"].tolist() == sure["second"].astype(str).tolist()
     assert labels["customer_id"].tolist() == run.table["customer_id"].tolist()
     assert labels["cluster"].tolist() == study.labels[study.verdict.recommended].astype(str).tolist()
     recorded = json.loads((run.bundle / "manifest.json").read_text())["verdict"]

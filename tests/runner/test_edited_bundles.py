@@ -42,7 +42,7 @@ def analyze(data, config, **flags):
 
 def test_the_bundle_repeats_the_study_and_assigns_by_it(bundle, cli, folder):
     labels = read_csv(bundle / "labels.csv")
-    assert list(labels["cluster"]) == FIRST[1] and list(labels)[-2:] == ["kmeans-4", "edited"]
+    assert list(labels["cluster"]) == FIRST[1] and list(labels)[-4:-2] == ["kmeans-4", "edited"]
     assert cli("reproduce", bundle, "--data", bundle.parent / "q1.csv").status == 0
     RENUMBERED[0].to_csv("new.csv", index=False)
     assert cli("assign", bundle, "new.csv", "--out", "placed.csv", "--no-drift-report").status == 0
