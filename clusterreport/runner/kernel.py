@@ -90,7 +90,9 @@ class Kernel:
         # The kernel can import what its parent can, though nothing there may shadow an installed package.
         paths = [os.path.abspath(path) for path in sys.path]
         self._send(f"import sys\nsys.path += [path for path in {paths!r} if path not in sys.path]")
-        self._send("".join(f"import {module}\n" for module in preload))
+        # Libraries and figures are many objects and little garbage. Looking for it took a fifth of a report.
+        self._send("import gc\ngc.set_threshold(1_000_000)")
+        self._send("".join(f"import {module}\n" for module in preload) + "gc.freeze()")
         return manager
 
     def forget(self) -> None:
