@@ -24,6 +24,7 @@ from clusterreport.bundle.manifest import (
     write_record,
 )
 from clusterreport.cases.reading import read_cases
+from clusterreport.catalog.lazy import resolve
 from clusterreport.catalog.writers import NO_ENGINE, lacks_engine, writers_for
 from clusterreport.files import hash_file, placed, size_of
 from clusterreport.options import Options
@@ -61,6 +62,8 @@ def assemble(
         options = options.model_copy(update={"known_checksum": None})  # the saved copy has another
     side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
     data_files = {role: path for role, path in inputs.items() if role != "notebook"}
+    for writer in writers_for(options.formats, "notebook"):  # while the kernel still loads its libraries
+        resolve(writer.function)
 
     execution = _run(template, source, options, data_files, kernel, scratch)
     findings = Findings.model_validate_json((scratch / FINDINGS).read_bytes())
@@ -130,7 +133,8 @@ def _run(
     last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {options.formats!r})"
     paths = files | ({"like": _followed(options)} if options.like else {})
     parameters = _parameters(options, {role: str(path) for role, path in paths.items()})
-    return execute(template, parameters, kernel, scratch, first=first, last=last)
+    is_report = options.notebook is None
+    return execute(template, parameters, kernel, scratch, first=first, last=last, is_report=is_report)
 
 
 def _followed(options: Options) -> Path:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ _OUR_TAGS = {_HIDDEN, _LOCATE, _PARAMETERS, "papermill-error-cell-tag"}
 _PLACEHOLDERS = {"data": '"data.csv"', "options": "{}"}
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _STAGE = re.compile(f"{STAGE_MARK}(.*?){STAGE_MARK}", re.DOTALL)
+_OPENS_SECTION = re.compile(r"\w+ = sections\.")
 _IOPUB_SECONDS = 600
 
 # Failures are raised, with a better message than these libraries would log.
@@ -100,14 +102,21 @@ def execute(
     *,
     first: str = "",
     last: str = "",
+    is_report: bool = False,
 ) -> Execution:
-    """Run `template` with parameters of JSON types. The code `first` follows them, and `last` ends it."""
+    """Run `template` with parameters of JSON types. The code `first` follows them, and `last` ends it.
+
+    The report's own template changes no result after the analysis, so `last` need not wait for its sections.
+    """
     notebook = copy.deepcopy(template)
     tagged = [position for position, cell in enumerate(notebook.cells) if "parameters" in _tags(cell)]
     start = tagged[0] + 1 if tagged else 0
     helpers = "import clusterreport.runner.hidden_cells as _inside"
     opening = _cell(f"{helpers}\n_inside.relay_stages()\n{first}", _HIDDEN)
     notebook.cells[start:start] = [_cell("", _PARAMETERS), opening]
+    if is_report:
+        _share_sections(notebook, scratch, meanwhile=last)
+        last = "_sections.close()"
     notebook.cells.append(_cell(f"{helpers}\n{last}\n_inside.finish({str(scratch)!r})", _HIDDEN))
     execution = Execution(notebook)
     try:
@@ -135,6 +144,20 @@ def execute(
         raise _failed("The notebook exited before its last cell.", execution)
     kernel.forget()
     return execution
+
+
+def _share_sections(notebook: NotebookNode, scratch: Path, meanwhile: str) -> None:
+    """Fork once page one has begun, since that computes what all sections need."""
+    starts = [place for place, cell in enumerate(notebook.cells) if _OPENS_SECTION.match(cell.source)]
+    sections = [
+        [cell.source.strip() for cell in notebook.cells[start:end] if cell.cell_type == "code"]
+        for start, end in pairwise([*starts[1:], len(notebook.cells)])
+    ]
+    code = (
+        "from clusterreport.runner.parallel_sections import ParallelSections\n"
+        f"_sections = ParallelSections({sections!r}, {str(scratch)!r}, options.get('jobs'))\n{meanwhile}"
+    )
+    notebook.cells.insert(starts[0] + 1, _cell(code, _HIDDEN))
 
 
 def make_portable(notebook: NotebookNode, parameters: dict, locate: str, names: Mapping[str, str]) -> None:
