@@ -45,7 +45,7 @@ class Tied:
         between = [sums[end - k : end, 1:].T @ means[end - k : end] for k, end in zip(ks, ends, strict=True)]
         covariances = self.squares - np.array(between) / self.n + self.floor
         roots = _precision_roots(covariances)
-        precisions = roots @ roots.mT
+        precisions = roots @ roots.swapaxes(-1, -2)
         common = _log_volumes(roots) - np.einsum("mij,ij->m", precisions, self.squares) / 2
         own = np.split(means, ends[:-1])
         slopes = np.concatenate([each @ precision for each, precision in zip(own, precisions, strict=True)])
@@ -79,7 +79,7 @@ class Full:
         pooled = np.add.reduceat(scatters, firsts) / np.add.reduceat(sizes, firsts)
         covariances = (scatters + self.prior * pooled.repeat(ks, axis=0)) / (sizes + self.prior)
         roots = _precision_roots(covariances + self.floor)
-        precisions = roots @ roots.mT
+        precisions = roots @ roots.swapaxes(-1, -2)
         slopes = (precisions @ means[:, :, None])[:, :, 0]
         constants = _log_volumes(roots) - (slopes * means).sum(axis=1) / 2
         rows, columns = self.pairs

@@ -11,6 +11,7 @@ from clusterreport.disclosure.counts import FEW
 from clusterreport.geometry.random import random_rows
 from clusterreport.profiling.axis_range import AxisRange
 from clusterreport.profiling.profiles import Profiles
+from clusterreport.profiling.weighted import quantiles
 
 HELD = (0.9, 0.5)  # the shares of a cluster's rows inside its outer and its inner region
 _MOST_ROWS, _MOST_GROUPS = 2000, 150
@@ -60,7 +61,7 @@ class Density:
         x, y = np.meshgrid(*ticks.T)
         z = self.at(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
         shares = 1 - np.array(HELD) + 0.5 / len(self._points)
-        levels = np.quantile(self.at(self._points), shares, weights=self._weights, method="inverted_cdf")
+        levels = quantiles(self.at(self._points), self._weights, shares.tolist())
         # Rounded down, so that no outline passes through a row, nor shrinks to a point where rows are equal.
         steps = np.floor(8 * np.log2(levels / z.max()))
         return x, y, z, z.max() * 2 ** (np.minimum(steps, [min(steps[1] - 1, -12), -4]) / 8)

@@ -19,6 +19,7 @@ from clusterreport.values.choice_lists import are_code_lists
 from clusterreport.values.names import ROW_NAMES, distinct_names, find, matching, suggests
 from clusterreport.values.numbers import (
     EXACT_INTEGERS,
+    blanked,
     decimal_mark,
     first_values,
     is_padded,
@@ -153,7 +154,7 @@ def _as_integers(name: str, values: np.ndarray, text: pa.Array) -> Any:
         return None
     if not (np.abs(values) >= EXACT_INTEGERS).any():
         return values.astype(np.int64) if is_given.all() else values
-    digits = pc.if_else(is_given, text, None)
+    digits = blanked(text, ~is_given)
     if "id" in suggests(name) or len(digits.unique()) > len(pd.unique(values)):
         return None
     try:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterreport.values.numbers import Parsed, first_values, like, no_number
+from clusterreport.values.numbers import Parsed, blanked, first_values, like, no_number
 from clusterreport.values.units import DAYS, MINUTES
 from clusterreport.values.variables import TEXT
 
@@ -34,7 +34,7 @@ def written_durations(name: str, text: pa.Array, *, is_forced: bool) -> Parsed |
     clocks = text.filter(is_duration)
     if like(clocks, f"^{_CLOCK}$").all() and not (is_forced or _are_durations(name, clocks)):
         return None
-    text_read = pc.replace_substring_regex(pc.if_else(is_duration, text, None), r"(\d),(\d)", r"\1.\2")
+    text_read = pc.replace_substring_regex(blanked(text, ~is_duration), r"(\d),(\d)", r"\1.\2")
     text_read = pc.replace_substring_regex(text_read, r"^(-?)(\d+:[\d.]+)$", r"\10:\2")  # minutes, seconds
     text_read = pc.replace_substring_regex(text_read, r"(\d ?)d\b", r"\1D")
     lengths = pd.to_timedelta(pd.Series(text_read, dtype=TEXT), errors="coerce")

@@ -12,6 +12,7 @@ from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.grid import check_size
 from clusterreport.values.numbers import EXACT_INTEGERS
+from clusterreport.values.variables import TEXT
 
 
 def as_frame(source: Any, options: Options) -> pd.DataFrame:
@@ -73,7 +74,11 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
             table = table.set_column(place, table.column_names[place], column.cast(pa.large_string()))
         elif pa.types.is_nested(column.type) and "_view" in str(column.type):
             table = table.set_column(place, table.column_names[place], pa.array(column.to_pylist()))
-    frame = table.to_pandas(split_blocks=True, use_threads=False)
+        elif pa.types.is_dictionary(column.type):  # pyarrow 22 converts no unsigned codes, which Polars has
+            signed = pa.dictionary(pa.int32(), column.type.value_type, column.type.ordered)
+            table = table.set_column(place, table.column_names[place], column.cast(signed))
+    as_text = dict.fromkeys([pa.string(), pa.large_string()], TEXT)
+    frame = table.to_pandas(split_blocks=True, use_threads=False, types_mapper=as_text.get)
     for name in exact.keys() & set(frame.columns):
         frame[name] = exact[name].array
     if frame.index.name in exact:

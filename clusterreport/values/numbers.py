@@ -81,6 +81,11 @@ def among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
     return flags(pc.is_in(pc.utf8_lower(text), pa.array(words, pa.string())))
 
 
+def blanked(text: pa.Array, where: np.ndarray) -> pa.Array:
+    """With null in these cells. Not by `if_else`, which garbles a slice before pyarrow 24."""
+    return text.take(pa.array(np.arange(len(text)), mask=where)) if where.any() else text
+
+
 def no_number(text: pa.Array) -> np.ndarray:
     """The cells that stand for a missing number."""
     return flags(_is_blank(text)) | _is_error(text)
@@ -92,8 +97,7 @@ def _is_blank(text: pa.Array) -> pa.Array:
 
 def without_errors(text: pa.Array) -> pa.Array:
     """With a spreadsheet's error values as missing."""
-    is_error = _is_error(text)
-    return pc.if_else(is_error, None, text) if is_error.any() else text
+    return blanked(text, _is_error(text))
 
 
 def _is_error(text: pa.Array) -> np.ndarray:
@@ -187,7 +191,7 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     """Read trimmed text as numbers. A sign or unit that differs from the rest of its column is stray."""
     values = _plain_numbers(text, mark)
     if values is None:
-        values = _plain_numbers(pc.if_else(_is_blank(text), None, text), mark)
+        values = _plain_numbers(blanked(text, flags(_is_blank(text))), mark)
     if values is not None:
         return Parsed(values, np.zeros(len(text), dtype=bool))
 
@@ -212,7 +216,7 @@ def parse_numbers(text: pa.Array, mark: str) -> Parsed:
     valid = valid & ~(like(digits, "[eEiI]") & like(exponents, "e"))
 
     separators = "[,'’ ]" if mark == "." else "[.'’ ]"
-    bare = pc.replace_substring_regex(pc.if_else(valid, digits, None), separators, "")
+    bare = pc.replace_substring_regex(blanked(digits, ~valid), separators, "")
     bare = pc.binary_join_element_wise(pc.replace_substring(bare, ",", "."), exponents, nothing)
     values = bare.cast(pa.float64()).to_numpy(zero_copy_only=False)
     signs = joined("open", "sign", "inner", "trailing", "close")

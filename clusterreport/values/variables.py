@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from clusterreport.values.labeling import NOISE, Labeling, encode_classes
 from clusterreport.values.names import fold, suggests
-from clusterreport.values.numbers import ACCOUNTING_DASH, BLANKS
+from clusterreport.values.numbers import ACCOUNTING_DASH, BLANKS, blanked, flags
 
 # A number or a row of numbers for each case, with NaN for missing; or categories, with the code -1.
 Variable = np.ndarray | Labeling
@@ -69,7 +69,7 @@ def trimmed(text: pa.Array) -> pa.Array:
     if is_padded.true_count:
         text = pc.if_else(pc.and_(is_padded, pc.equal(text, "-")), ACCOUNTING_DASH, text)
     empty = pc.equal(text, "")
-    return pc.if_else(empty, None, text) if empty.true_count else text
+    return blanked(text, flags(empty)) if empty.true_count else text
 
 
 def as_categories(column: pd.Series, *, as_typed: bool = False) -> tuple[Labeling, list[str]]:

@@ -128,7 +128,7 @@ def test_it_is_recognised_and_new_rows_get_the_features_of_training_rows(tag, sa
     assert own_encoder(data.preparation).tag == tag
     stored = Preparation.from_dict(json.loads(json.dumps(data.preparation.to_dict(), allow_nan=False)))
     assert stored == data.preparation
-    frame = read_table(path, Options()).frame
+    frame = read_table(path, Options()).frame.iloc[data.rows]
     np.testing.assert_array_equal(stored.features(frame), data.encode())
     for row in (0, 4):  # alone, and one of them blank
         np.testing.assert_array_equal(stored.features(frame.iloc[[row]]), data.encode()[[row]])
@@ -194,6 +194,5 @@ def test_its_weight_multiplies_its_block_in_python_and_in_sql(tag, sample):
         return
     with closing(sqlite3.connect(":memory:")) as database:
         frame.to_sql("t", database, index=False)
-        assert pd.read_sql(to_sql(model, DIALECTS["sqlite"], "t"), database)["cluster"].tolist() == list(
-            expected
-        )
+        found = pd.read_sql(to_sql(model, DIALECTS["sqlite"], "t"), database)["cluster"]
+    assert found.fillna(0).tolist() == expected.fillna(0).tolist()

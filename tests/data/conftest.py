@@ -5,6 +5,7 @@ import pytest
 from clusterreport.options import Options
 from clusterreport.preparation import dataset
 from clusterreport.reading import table
+from clusterreport.values.variables import TEXT
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def shop(rng):
         }
     )
     frame.loc[[3, 17], "spend"] = np.nan
-    return frame
+    return frame.astype({"town": TEXT})
 
 
 @pytest.fixture

@@ -29,7 +29,8 @@ def roles(data):
         ("said", [f"remark {i}" for i in range(N)], "ignored"),
         ("gappy", [1.5, 2.5, np.nan, np.nan, 4.0, np.nan] * 10, "ignored"),
         ("rare", [0] * 58 + [1, 1], "ignored"),
-        ("CustomerID", UNIQUE, "id"),
+        ("CustomerID", np.sort(UNIQUE), "id"),
+        ("CustomerID", UNIQUE, "numeric"),  # too few rows to tell it from a measurement
         ("Sample Number", list(range(55)) + [1] * 5, "ignored"),
         ("n", range(101, 101 + N), "id"),
         ("price", UNIQUE, "numeric"),

@@ -34,7 +34,7 @@ def test_every_option_has_a_flag_with_help(capsys):
     text = capsys.readouterr().out
     assert stop.value.code == 0
     missing = {name for name in Options.model_fields if f"  {flag(name)}" not in text}
-    assert missing == {"estimators", "answers", *NAME_ORIGIN}
+    assert missing == {"estimators", "answers", "aggregates", "known_rows", "known_checksum", *NAME_ORIGIN}
 
 
 def test_version(capsys):
@@ -136,6 +136,9 @@ def test_init_writes_a_config_that_changes_nothing_until_it_is_edited(cli, folde
     assert (edited.id, edited.seed, edited.answers) == ("customer_id", 0, dict.fromkeys(QUESTIONS, 1))
     assert yaml.safe_load(config.read_text()).keys() == Options.model_fields.keys() - {
         "estimators",
+        "aggregates",
+        "known_rows",
+        "known_checksum",
         *NAME_ORIGIN,
     }
     config.write_text(config.read_text().replace("names: {}", "names: {1: A}"))

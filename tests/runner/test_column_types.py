@@ -12,7 +12,7 @@ from clusterreport.bundle.tables import read_csv
 def test_they_reach_every_output_and_are_assigned_and_reproduced(typed_rows, cli, folder):
     frame = typed_rows().assign(month=[12, 6, 1, 7] * 30)
     frame.to_csv("typed.csv", index=False)
-    flags = "--cyclic month=12 --methods kmeans --k 2 --formats html,xlsx,brief --out typed"
+    flags = "--cyclic month=12 --methods pam --k 2 --formats html,xlsx,brief --out typed"
     assert cli("run", "typed.csv", *flags.split()).status == 0
     bundle = Path("typed")
     roles = json.loads((bundle / "manifest.json").read_text("utf-8"))["columns"]
