@@ -13,6 +13,7 @@ from clusterreport.phrases import counted
 from clusterreport.predict.result import Estimate, Prediction
 from clusterreport.sections.page_one.outcomes import differences_remain
 from clusterreport.sections.wording.sentences import capitalised, sentence
+from clusterreport.sections.wording.values import label, quoted
 from clusterreport.study_view import StudyView
 
 _MOST_FLOWS = 8
@@ -32,38 +33,38 @@ def _prediction(study: StudyView) -> list[Any]:
     if result is None:
         return []
     if result.reason:
-        return [paragraph(finding(result))]
+        return [paragraph(finding(study, result))]
     profiles = study.clusters.profiles
     is_class = result.target in profiles.categorical
     return [
         paragraph(
-            join(strong(finding(result)), differences_remain(study), between=" "),
+            join(strong(finding(study, result)), differences_remain(study), between=" "),
             f" This is a study of its own. {result.n_holdout:,} rows were set aside first. On the other "
             f"{result.n_train:,}, one {result.model} for all rows competed with approaches that cluster the "
             f"rows and fit one to each cluster, in {result.folds}-fold cross-validation.",
         ),
         _flows(result),
         _holdout(result, profiles.categories(result.target).chance_purity if is_class else None),
-        _clusters(result, study.data.disclosure) if result.uses_clusters else None,
+        _clusters(result, label(study, result.target), study.data.disclosure)
+        if result.uses_clusters
+        else None,
         bullets(result.notes),
     ]
 
 
-def finding(result: Prediction) -> str:
+def finding(study: StudyView, result: Prediction) -> str:
     """The answer in one sentence."""
+    target = quoted(study, result.target)
     if result.reason:
-        return f"No prediction of {result.target} was tried. {sentence(result.reason)}"
+        return f"No prediction of {target} was tried. {sentence(result.reason)}"
     if result.difference is None or result.global_holdout is None:
-        return f"Clusters do not help to predict {result.target}: one model for all rows does as well."
+        return f"Clusters do not help to predict {target}: one model for all rows does as well."
     if result.difference.high < 0:
         gain = percent(-result.difference.value / result.global_holdout.value)
-        return (
-            f"Clusters help to predict {result.target}: on unseen rows they lower the {result.metric} by "
-            f"{gain}."
-        )
+        return f"Clusters help to predict {target}: on unseen rows they lower the {result.metric} by {gain}."
     if result.difference.low > 0:
-        return f"Clusters do not help to predict {result.target}: on unseen rows one model does better."
-    return f"Clusters seemed to help to predict {result.target}, but unseen rows do not confirm it."
+        return f"Clusters do not help to predict {target}: on unseen rows one model does better."
+    return f"Clusters seemed to help to predict {target}, but unseen rows do not confirm it."
 
 
 def _loss(value: float, beside: float) -> Number:
@@ -119,7 +120,7 @@ def _holdout(result: Prediction, most_common: float | None) -> list[Any]:
     ]
 
 
-def _clusters(result: Prediction, disclosure: Disclosure) -> list[Any]:
+def _clusters(result: Prediction, target: str, disclosure: Disclosure) -> list[Any]:
     best, rows = result.flows["loss"].min(), list[list[Text]]()
     for name, c in result.clusters.iterrows():
         sizes = as_count(c.train_rows), as_count(c.holdout_rows)
@@ -127,7 +128,7 @@ def _clusters(result: Prediction, disclosure: Disclosure) -> list[Any]:
         losses = [c.loss, c.global_loss] if disclosure.allows(c.holdout_rows) else [math.nan] * 2
         model = "Its own" if c.own_model else "Shared"
         rows.append([str(name), *sizes, outcome, model, *(_loss(loss, best) for loss in losses)])
-    header = ["Group", "Training rows", "Rows set aside", result.target, "Model", capitalised(result.metric)]
+    header = ["Group", "Training rows", "Rows set aside", target, "Model", capitalised(result.metric)]
     return [
         Heading("The chosen approach’s groups", 3),
         hint("They were found on the training rows alone, and are not the clusters of the other sections."),

@@ -176,7 +176,7 @@ def _sizes(found: Comparison, noun: str = "cluster") -> list[Any]:
 
 
 def _subject(shift: MeanShift, mean: str = "Mean") -> str:
-    return f"{mean} {shift.column}" if shift.level is None else f"{shift.column} = {shift.level}"
+    return f"{mean} {shift.column}" if shift.level is None else f"{shift.column}: {shift.level}"
 
 
 def _mean_table(shifts: list[MeanShift], subject: str) -> TableBlock | None:

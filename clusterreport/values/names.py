@@ -44,6 +44,7 @@ _PATTERNS = {
     "serial": rf"(.* )?(no|nr|number|key|code)|{_COUNTED}|index|idx|obs|name",
     "code": rf"{_CODED}|(.* )?(zip|zipcode|postcode|code|fips|sku)",
     "class": r"class|label|species|cluster|segment|target",
+    "kind": r"species|cluster|segment",
     "outcome": r"y|churn|response|outcome",
     "rank": r"(.* )?(rank|rk|ranking|rang)|pos|position|place|platz",
     "date": r"(.* )?((?<!to )date|datetime|timestamp|dob|birthday|sign ?up|\w+ed (at|on))|(date|dt) .*",

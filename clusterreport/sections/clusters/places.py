@@ -14,7 +14,7 @@ from clusterreport.study_view import StudyView
 
 
 def place_map(study: StudyView, column: TypedColumn) -> list[Any]:
-    profiles, names = study.clusters.profiles, listing(column.encoder.columns)
+    profiles, names = study.clusters.profiles, listing(map(study.data.label, column.encoder.columns))
     places = column.values[study.clusters.profiled][profiles.rows]
     known = ~np.isnan(places[:, 0])
     if not profiles.disclosure.allows(np.bincount(profiles.codes[known], minlength=1)).any():

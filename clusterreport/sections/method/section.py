@@ -19,6 +19,7 @@ from clusterreport.phrases import counted, listing
 from clusterreport.preparation.dataset import Column
 from clusterreport.sections.method.portable import new_rows
 from clusterreport.sections.wording.cluster_names import sampled
+from clusterreport.sections.wording.values import name_or_label, relabelled
 from clusterreport.sections.wording.views import other_views, views_table
 from clusterreport.study_view import StudyView
 
@@ -64,7 +65,7 @@ def _columns(study: StudyView) -> list[Any]:
     rows: list[list[Any]] = []
     for key in [key for key in alike if key in kept]:
         role, reason, treatment, flag = key
-        names = [column.name for column in alike[key]]
+        names = [name_or_label(study, column.name) for column in alike[key]]
         missing = as_count(sum(column.missing for column in alike[key]) or math.nan)
         listed = listing(names, 24 if len(names) <= 25 else 6)
         rows.append([listed, role_name(role), reason, treatment, missing, _flag(flag)])
@@ -86,7 +87,7 @@ def _flag(flag: str | None) -> Cell:
 
 def _choices(study: StudyView) -> list[Any]:
     data, pool, options = study.data, study.pool, study.options
-    choices = [(worded(alike), flags(alike)) for alike in by_effect(data.decisions)]
+    choices = [(worded(alike), flags(alike)) for alike in by_effect(relabelled(study, data.decisions))]
     if rows := sampled(study, len(pool.sample)):
         ran = {fit.method for fit in pool.fits if fit.is_prepared}
         whole = [method.name for method in METHODS.values() if method.refine and method.key in ran]

@@ -38,11 +38,13 @@ from clusterreport.sections.wording.statistics import (
     value_of,
 )
 from clusterreport.sections.wording.topics import in_figures, is_embedded, naming_words
-from clusterreport.sections.wording.values import answer, label, measure, middle_half, quoted
+from clusterreport.sections.wording.traits import level_phrase
+from clusterreport.sections.wording.values import answer, in_unit, label, measure, middle_half, quoted
 from clusterreport.study_view import StudyView
 
 MOST_CLUSTERS_LISTED = 10
 _NOTICEABLE_BLUR = 0.1  # of a share. Below it, such a figure as >92% needs no excuse.
+_RELATIONS = {">": "over", "≥": "at least", "<": "under", "≤": "at most"}
 FEWEST_DRAWN = 30  # rows
 _MOST_CLUSTERS_IN_FULL = 6
 
@@ -142,13 +144,13 @@ def _top_two(study: StudyView, trait: Trait) -> Statistic | None:
 
 def _in_figures(study: StudyView, code: int, trait: Trait) -> tuple[str, Text, Text | None]:
     """What is measured, the cluster's value, and that of the other rows if it adds anything."""
-    column, name = trait.column, quoted(study, trait.column)
+    column, name = trait.column, quoted(study, trait.column, with_unit=False)
     if top := _top_two(study, trait):
         other = -1 if trait.than is None else trait.than
         return f"{name} top\u00a0two", value_of(study, top, code), value_of(study, top, other)
     is_known = not math.isnan(trait.others)
     if trait.kind == "level":
-        subject = f"{name}\u00a0=\u00a0{trait.level} in"
+        subject = f"{level_phrase(study, column, trait.level)} in"
         summary = study.clusters.profiles.categories(column)
         cell = code, summary.levels.index(trait.level)
         share = as_share(summary.tally.shown[cell], summary.tally.marks[cell])
@@ -157,12 +159,14 @@ def _in_figures(study: StudyView, code: int, trait: Trait) -> tuple[str, Text, T
         return subject, share, as_share(trait.others, trait.others_mark) if is_known else None
     numbers = study.clusters.profiles.numbers(column)
     if trait.is_spread or trait.kind == "around":
-        return name, middle_half(study, column, code), None
+        return quoted(study, column), middle_half(study, column, code), None
     medians = (trait.value, trait.others) if trait.than is None else numbers.quartiles[[code, trait.than], 1]
-    own, others = (answer(study, column, value) for value in medians)
+    own, others = (in_unit(study, column, answer(study, column, value)) for value in medians)
     if str(own) == str(others) and trait.tail:
-        cut = own if isinstance(own, str) else measure(numbers, trait.value, digits=15)
-        subject = f"{name}\u00a0{trait.tail.relation}\u00a0{cut} in"
+        cut = (
+            own if isinstance(own, str) else in_unit(study, column, measure(numbers, trait.value, digits=15))
+        )
+        subject = f"{name} {_RELATIONS[trait.tail.relation]}\u00a0{cut} in"
         return subject, as_share(trait.tail.share), as_share(trait.tail.others)
     return name, own, others if is_known else None
 
@@ -195,8 +199,8 @@ def at_a_glance(study: StudyView) -> list[Any]:
     figures = []
     for column, axis in found.items():
         figure = stacked(distribution(profiles, column, axis), width, study.featured.styles)
-        caption = join(label(study, column), muted(" · log scale") if axis.bend else None)
-        figures.append(panel(caption, Chart(figure, f"Distribution of {column}, by {what}.")))
+        caption = join(profiles.label(column).with_unit, muted(" · log scale") if axis.bend else None)
+        figures.append(panel(caption, Chart(figure, f"Distribution of {label(study, column)}, by {what}.")))
     return [
         Heading("At a glance", 3),
         hint(f"How many rows lie at each value, stacked by {what}, in the columns that differ most."),

@@ -9,6 +9,7 @@ from clusterreport.exhibits.text import Text, code, join
 from clusterreport.sections.method.section import decisions_table
 from clusterreport.sections.page_one.steering import steering
 from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.sections.wording.values import relabelled
 from clusterreport.sections.wording.views import choice_of_columns
 from clusterreport.study_view import StudyView
 
@@ -48,7 +49,7 @@ def with_flags(sentence: str, flags: str) -> Text:
 
 
 def _changes(study: StudyView) -> list[list[Decision]]:
-    return by_effect(each for each in study.data.changes if each.changes != "result")
+    return by_effect(each for each in relabelled(study, study.data.changes) if each.changes != "result")
 
 
 def _of_the_search(study: StudyView) -> Iterator[tuple[str, str]]:

@@ -60,7 +60,7 @@ def _held_out(study: StudyView) -> Iterator[Fact]:
         yield as_fact(study, found[0])
     elif not math.isnan(ari):
         match = grade(ari, {0.8: "Close", PARTIAL_MATCH: "Partial", 0.1: "Slight"}, "Little or none")
-        yield Fact(f"Match with {truth}", match, f"{fixed(ari)}, with that column hidden")
+        yield Fact(f"Match with {study.data.label(truth)}", match, f"{fixed(ari)}, with that column hidden")
 
 
 def _own_clusterings(study: StudyView) -> str | None:

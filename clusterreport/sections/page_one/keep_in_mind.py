@@ -11,7 +11,7 @@ from clusterreport.profiling.levels import rows_to_try
 from clusterreport.sections.page_one.decided import with_flags
 from clusterreport.sections.wording.cluster_names import noun, sampled, stability_grade
 from clusterreport.sections.wording.overall_score import is_weighted
-from clusterreport.sections.wording.values import quoted
+from clusterreport.sections.wording.values import quoted, relabelled
 from clusterreport.selection.wording import notes
 from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
@@ -20,7 +20,7 @@ _POOR_MATCH = 0.25  # in expected ARI
 
 
 def cautions(study: StudyView) -> list[Text]:
-    doubts = by_effect(each for each in study.data.changes if each.changes == "result")
+    doubts = by_effect(each for each in relabelled(study, study.data.changes) if each.changes == "result")
     about_the_data = [with_flags(worded(alike, 3, 5), flags(alike)) for alike in doubts]
     return [*_about_the_result(study), *about_the_data, *_about_the_run(study)]
 

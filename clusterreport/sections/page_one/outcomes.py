@@ -9,11 +9,14 @@ from clusterreport.exhibits.blocks import Fact
 from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell
 from clusterreport.exhibits.text import join
+from clusterreport.preparation.dataset import Column
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.statistics import headline_of, times, value_of
+from clusterreport.sections.wording.traits import with_level
 from clusterreport.sections.wording.values import measure, quoted
 from clusterreport.study_view import StudyView
+from clusterreport.values.names import suggests
 
 # With a lower ARI, the clusters do not stand for the classes, and rates say more.
 PARTIAL_MATCH = 0.4
@@ -43,8 +46,15 @@ class Outcome:
 def outcomes(study: StudyView) -> list[Outcome]:
     """Of the target and the truths, unless they are many classes or classes that the clusters match."""
     values = study.clusters.profiles.values
-    held_out = [c.name for c in study.data.columns if c.role in ("truth", "target") and c.name in values]
+    held_out = [c.name for c in study.data.columns if c.name in values and _is_outcome(study, c)]
     return [outcome for column in held_out if (outcome := _outcome(study, column))][:_MOST_OUTCOMES]
+
+
+def _is_outcome(study: StudyView, column: Column) -> bool:
+    """Of the truths that were guessed, a species or an earlier cluster is a kind and no result."""
+    if column.role != "truth" or column.flag == "--truth" or "outcome" in suggests(column.name):
+        return column.role in ("truth", "target")
+    return "kind" not in suggests(column.name) and study.data.values[column.name].nunique() == 2
 
 
 def _outcome(study: StudyView, column: str) -> Outcome | None:
@@ -58,7 +68,7 @@ def _outcome(study: StudyView, column: str) -> Outcome | None:
         has_rates = named == 2 or (2 < named <= _MOST_LEVELS and not is_matched)
         if not has_rates or (rate := headline_of(study, column)) is None:
             return None
-        label = f"{name} = {rate.level}"
+        label = with_level(study, column, rate.level)
         values = [value_of(study, rate, code) for code in range(profiles.k + 1)]
     *by_cluster, overall = values
     is_blank = np.isnan([each.value for each in by_cluster]).all()

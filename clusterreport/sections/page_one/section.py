@@ -64,5 +64,5 @@ def in_short(study: StudyView) -> Exhibit:
 def _prediction(study: StudyView) -> Paragraph | None:
     if not study.prediction:
         return None
-    text = join(finding(study.prediction), differences_remain(study), between=" ")
+    text = join(finding(study, study.prediction), differences_remain(study), between=" ")
     return paragraph(strong("Prediction. "), text)

@@ -193,6 +193,7 @@ def _closer_match(study: StudyView) -> Paragraph | None:
         return None
     return paragraph(
         strong("Known classes. "),
-        f"{mention(study, matches.idxmax())} matches {next(iter(study.data.truths))} better (agreement "
+        f"{mention(study, matches.idxmax())} matches {study.data.label(next(iter(study.data.truths)))} "
+        "better (agreement "
         f"{fixed(matches.max())}), but the classes play no part in the choice.",
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clusterreport.decisions import Decision
 from clusterreport.exhibits.formats import Format, Number
 from clusterreport.exhibits.text import Text, join
 from clusterreport.profiling.profiles import Numbers
@@ -12,6 +13,8 @@ from clusterreport.sections.wording.sentences import in_lower_case
 from clusterreport.study_view import StudyView
 from clusterreport.values.column_labels import OF_LINES, ColumnLabel
 from clusterreport.values.units import SYMBOLS
+
+_LONGEST_NAME = 20  # letters
 
 
 def label(study: StudyView, column: str) -> str:
@@ -26,6 +29,17 @@ def quoted(study: StudyView, column: str, *, with_unit: bool = True) -> str:
     if own.is_question:
         return f"“{text}”"
     return text if own.option or text.endswith(OF_LINES) else in_lower_case(text)
+
+
+def name_or_label(study: StudyView, column: str) -> str:
+    """The name that flags take, unless that is a whole question, which the appendix has."""
+    return column if len(column) <= _LONGEST_NAME or " " not in column else label(study, column)
+
+
+def relabelled(study: StudyView, decisions: list[Decision]) -> list[Decision]:
+    return [
+        replace(each, columns=[name_or_label(study, name) for name in each.columns]) for each in decisions
+    ]
 
 
 def in_unit(study: StudyView, column: str, figure: Text) -> Text:
