@@ -37,12 +37,17 @@ def test_no_trait_sets_a_value_beside_the_same_value(seed):
     tails = [
         (code, *found)
         for code, note in enumerate(notes)
-        for found in re.findall(r"(q\d) ([<>≤≥]) (\S+) in (\d+)%", note)
+        for found in re.findall(r"(q\d) (under|over|at most|at least) (\S+) in (\d+)%", note)
     ]
     assert tails
     for code, column, relation, cut, share in tails:
-        compare = {"<": np.less, ">": np.greater, "≤": np.less_equal, "≥": np.greater_equal}[relation]
-        assert 100 * compare(frame[column][mine == code], float(cut)).mean() == pytest.approx(
+        compare = {
+            "under": np.less,
+            "over": np.greater,
+            "at most": np.less_equal,
+            "at least": np.greater_equal,
+        }
+        assert 100 * compare[relation](frame[column][mine == code], float(cut)).mean() == pytest.approx(
             int(share), abs=0.51
         )
 
@@ -87,12 +92,12 @@ def test_an_outcome_gets_its_rate_and_a_measured_truth_its_median(blobs):
     frame["income"] = 1000.0 * frame.mine + np.random.default_rng(0).normal(0, 50, 300)
     verdict = sections.the_verdict(judged(frame, truth="bought,income"))
     shown = verdict["clusters"].table
-    assert shown["bought = 1"].tolist() == pytest.approx([0.10, 0.29, 0.12])
+    assert shown["bought"].tolist() == pytest.approx([0.10, 0.29, 0.12])
     assert shown["Median income"].tolist() == pytest.approx(
         frame.groupby("mine").income.median().tolist(), rel=0.01
     )
     facts = {fact.label: fact.value for fact in verdict["cautions"].blocks[1].items}
-    assert facts["bought = 1"] == "10% to 29%" and "Match with bought" not in facts
+    assert facts["bought"] == "10% to 29%" and "Match with bought" not in facts
 
 
 def test_names_stand_in_place_of_numbers_in_every_table_and_figure(blobs):

@@ -20,7 +20,7 @@ def starting(phrase: str) -> str:
 def in_lower_case(label: str) -> str:
     """Without the capitals of a heading. Those of "Sales in France", "Mg" and "GDP" stay."""
     words = re.findall(r"[^\W\d]{4,}", label.partition("(")[0])
-    start = r"\b" if all(word[0].isupper() for word in words) else "^"
+    start = r"(?<![^ ])" if all(word[0].isupper() for word in words) else "^"
     pattern = start + r"[A-Z][a-z]{2,}\b"
     return re.sub(pattern, lambda found: found[0].lower(), label)
 

@@ -15,11 +15,13 @@ _YES, _NO = {"yes", "y", "true"}, {"no", "n", "false"}
 _NAMED_BY_LEVEL = re.compile(
     r"sex|gender|marital( status)?|occupation|job|species|country|city|month|weekday"
 )
-_STATE = re.compile(r"is .+|\w{3,}ed\b.*|(.* )?(active|citizen|customer|member|owner|smoker|student|user)")
+_STATE = re.compile(
+    r"is .+|\w{3,}ed\b.*|(.* )?(active|citizen|customer|member|owner|private|smoker|student|user)"
+)
 _DEEDS = {"attrition": "leave", "exited": "leave", "response": "respond", "churned": "churn"}
 _DEEDS |= {verb: verb for verb in ("churn", "complain", "default", "survived", "converted", "subscribed")}
 _NEARLY_ALL = 2 / 3  # of a cluster; a level that fewer have is "mostly" so
-_LARGEST_COUNT = 100  # a median; larger whole numbers are amounts
+_LARGEST_COUNT = 20  # a median; larger whole numbers are amounts
 # What is said of the high and the low side.
 _PLAIN, _COMPARED = ("high", "low"), ("higher", "lower")
 _BY_ANSWERS = {
@@ -160,11 +162,10 @@ def _idiom(
         return leads[side], event[1]
     if side and trait.value == numbers.ordered[0] == 0 and not (is_compared or trait.degree):
         return "no", re.sub("^(number|amount|share) of ", "", subject)
-    is_plural = (
-        re.fullmatch(r"number of .+|[a-z ]*([^isu]s|children)", subject) and " of " not in subject[10:]
-    )
     is_small = numbers.ordered[0] >= 0 and numbers.quartiles[-1, 1] <= _LARGEST_COUNT
-    if not (is_plural and is_small) or subject.startswith("amount") or (numbers.ordered % 1).any():
+    is_plural = re.fullmatch(r"[a-z ]*([^isu]s|children)", subject) and " of " not in subject
+    is_count = is_plural and is_small and not (numbers.ordered % 1).any()
+    if not (is_count or re.match("(number of|hours|days|weeks|months|years) ", subject)):
         return None
     leads = ("more", "fewer") if is_compared else ("many", "few")
     return leads[side], subject.removeprefix("number of ")
