@@ -1,9 +1,9 @@
-"""How often the structure test calls generated tables clear, weak or without structure.
+"""How often the verdict on generated tables is clear, weak or without structure.
 
 python benchmarks/structure.py [--seeds 100] [--first-seed 6000]
 
-Kinds with groups get half of the seeds. The last column is how often another seed for the test changes the
-verdict, on a fifth of the tables.
+Kinds with groups get half of the seeds. "Lowered" is weak only because chance could give a border of the
+recommendation. The last column is how often another seed changes the verdict, on a fifth of the tables.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import synthetic
 
+import clusterreport as cr
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
@@ -59,11 +60,44 @@ def parallel_bands(seed):
     return points @ np.linalg.qr(rng.normal(size=(p, p)))[0]
 
 
+def arc(rng, n):
+    """A quarter to nine tenths of a circle."""
+    return np.exp(2j * np.pi * rng.uniform(0.25, 0.9) * rng.uniform(size=n)), rng.uniform(0.02, 0.1)
+
+
+def spiral(rng, n):
+    """One to two and a half turns, which lie 1 apart. The rows are even in length or in angle."""
+    turns = 0.5 + rng.uniform(1, 2.5) * rng.uniform(size=n) ** rng.choice([0.7, 1])
+    return turns * np.exp(2j * np.pi * turns), rng.uniform(0.03, 0.12)
+
+
+def branching(rng, n):
+    """Three or four bent arms from one point."""
+    arms = rng.integers(3, 5)
+    lengths, bends = rng.uniform(0.6, 1, arms), rng.uniform(-0.4, 0.4, arms)
+    arm = rng.choice(arms, n, p=lengths / lengths.sum())
+    out = lengths[arm] * rng.uniform(size=n)
+    return out * np.exp(1j * (2 * np.pi * arm / arms + bends[arm] * out)), rng.uniform(0.02, 0.06)
+
+
+def continuum(shape, seed):
+    """In 2 to 50 columns with noise in each. In half of the tables, the shape's plane is itself curved."""
+    rng = np.random.default_rng(seed)
+    n, p = round(200 * 10 ** rng.uniform()), round(2 * 25 ** rng.uniform())
+    places, noise = shape(rng, n)
+    plane = np.c_[places.real, places.imag]
+    if p > 2 and rng.uniform() < 0.5:
+        plane = np.c_[plane, (plane[:, 0] ** 2 - plane[:, 1] ** 2) / (2 * np.abs(places).max())]
+    axes = np.linalg.qr(rng.normal(size=(p, plane.shape[1])))[0]
+    return plane @ axes.T + rng.normal(scale=noise, size=(n, p))
+
+
 def unlabelled(kind, seed):
     return synthetic.grouped(kind, seed).drop(columns="label")
 
 
 WITHOUT_GROUPS = {kind: partial(synthetic.structureless, kind) for kind in synthetic.STRUCTURELESS}
+CONTINUA = {shape.__name__: partial(continuum, shape) for shape in (arc, spiral, branching)}
 WITH_GROUPS = {
     "apart in one of five columns": apart_in_one_column,
     "rings": partial(unlabelled, "rings"),
@@ -74,16 +108,21 @@ WITH_GROUPS = {
 }
 
 
-def level(table, seed=0):
+def verdict(table, seed=0):
+    """As the report gives it. Only a clear one depends on the clustering, so only that needs the search."""
     options = Options(seed=seed)
     view, cases, _ = sampled(load(table, options), options)
-    return assess_structure(view, cases, seed).level
+    found = assess_structure(view, cases, seed)
+    return cr.analyze(table, seed=seed).view.structure if found.level == "clear" else found
 
 
 def show(kind, make, seeds):
-    levels = np.array([level(make(seed)) for seed in seeds])
-    changed = levels[::5] != [level(make(seed), 1) for seed in seeds[::5]]
-    shares = [np.mean(levels == each) for each in ("clear", "weak", "none")] + [changed.mean()]
+    found = [verdict(make(seed)) for seed in seeds]
+    levels = np.array([each.level for each in found])
+    changed = levels[::5] != [verdict(make(seed), 1).level for seed in seeds[::5]]
+    shares = [np.mean(levels == each) for each in ("clear", "weak", "none")]
+    shares += [np.mean([bool(each.chance_borders) for each in found])]
+    shares += [np.mean([each.continuum is not None for each in found]), changed.mean()]
     print(f"| {kind} | " + " | ".join(f"{share:.0%}" for share in shares) + " |", flush=True)
 
 
@@ -95,9 +134,9 @@ if __name__ == "__main__":
     parser.add_argument("--first-seed", type=int, default=6000)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
-    print("| Table | Clear | Weak | None | Changed by the seed |")
+    print("| Table | Clear | Weak | None | Lowered | Continuum | Changed by the seed |")
     with computing(None):
-        for kind, make in WITHOUT_GROUPS.items():
+        for kind, make in (CONTINUA | WITHOUT_GROUPS).items():
             show(kind, make, seeds)
         for kind, make in WITH_GROUPS.items():
             show(kind, make, seeds[::2])

@@ -202,6 +202,11 @@ class Study:
         ids = [] if data.ids is None else [data.ids.iloc[data.rows].reset_index(drop=True)]
         return pd.concat([*ids, data.values], axis=1).set_axis(self.analysis.index[data.rows])
 
+    @property
+    def continuum(self) -> pd.DataFrame | None:
+        """If the rows lie along a curve: each row's `position` from 0 to 1 and, if it forks, its `branch`."""
+        return self.view.continuum
+
     def to_label(self, n: int = 20) -> pd.DataFrame:
         """The cases whose groups would tell most, given those that are known already.
 

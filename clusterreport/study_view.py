@@ -33,7 +33,7 @@ class StudyView(Explanation):
     data, options, title
         What was clustered, what was asked for, and what the report is called.
     structure, verdict, choice
-        Whether there are groups, the answer in short, and the order that led to it.
+        Whether the chosen clusters are groups, the answer in short, and the order that led to it.
     candidates, scores, contenders
         Every candidate by name, its indexes, and the names of those that compete, best first.
     chosen, overrules
@@ -78,9 +78,7 @@ class StudyView(Explanation):
         ranking = Ranking(evidence, choice, pool, analysis.index)
         self.analysis, self.data, self.options = analysis, pool.data, options
         self.title = options.title or default_title(pool.data.name, choice.basis)
-        self.structure, self.candidates = evidence.structure, pool.candidates
-        confidence = evidence.confidence(recommended)
-        self.verdict = Verdict(self.structure.level, recommended, choice.finalists, confidence)
+        self.candidates = pool.candidates
         self.clusterings = {
             name: Clustering(analysis, ranking, name, options.short_form) for name in choice.overall.index
         }
@@ -89,6 +87,9 @@ class StudyView(Explanation):
         ranked = (pool.candidates[name] for name in self.clusterings)
         best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
         super().__init__(ranking, self.clusterings[chosen or best.name].description, analysis.projections)
+        self.structure = evidence.structure_for(self.featured.name) if chosen else evidence.structure
+        confidence = evidence.confidence(recommended)
+        self.verdict = Verdict(self.structure.level, recommended, choice.finalists, confidence)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -123,6 +124,15 @@ class StudyView(Explanation):
         """By input row, the earlier cluster of its ID. None if no ID recurs."""
         earlier = self.analysis.earlier
         return None if earlier is None else earlier.labels(self.analysis.index)
+
+    @property
+    def continuum(self) -> pd.DataFrame | None:
+        """By input row, if the rows lie along a curve: the `position` and, if it forks, the `branch`."""
+        if (found := self.structure.continuum) is None:
+            return None
+        columns = {"position": found.positions, "branch": pd.array(found.branches + 1, dtype="Int64")}
+        table = pd.DataFrame(columns, self.data.rows).reindex(range(self.data.n_rows))
+        return (table if found.branches.any() else table[["position"]]).set_axis(self.analysis.index)
 
     def edited(self, edits: list[Edit]) -> "StudyView":
         """The same without the analyst's names, and with these edits in place of any others."""

@@ -74,6 +74,8 @@ def _labels(study: StudyView) -> pd.DataFrame:
     columns = [cluster.rename("cluster"), *(numbered[name].labels for name in names)]
     if (earlier := study.earlier_labels) is not None:
         columns.append(earlier)
+    if (along := study.continuum) is not None:  # on a thin curve, a finer position would give a row's values
+        columns += [each for _, each in (along if data.disclosure.is_exact else along.round(2)).items()]
     return side_by_side(row_keys(data.ids, data.n_rows), [*columns, *_certainty(study)])
 
 

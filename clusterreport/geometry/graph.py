@@ -27,6 +27,11 @@ def neighbour_graph(space: Space, count: int) -> sparse.csr_array:
     return (directed + directed.T).astype(float)
 
 
+def are_mutual(neighbours: np.ndarray) -> np.ndarray:
+    """For each row's nearest rows, whether it is among theirs too. Across a jump in density, few are."""
+    return (neighbours[neighbours] == np.arange(len(neighbours))[:, None, None]).any(axis=2)
+
+
 def checked_graph(weights: Any, n: int) -> sparse.csr_array:
     """A user's own graph."""
     graph = sparse.csr_array(weights, dtype=float, copy=True)

@@ -19,10 +19,10 @@ from clusterreport.profiling.breakdown import Breakdown
 from clusterreport.profiling.comparisons import ConfusionMatrix, confusion_matrix
 from clusterreport.profiling.keywords import Keyword, keywords, typical_texts
 from clusterreport.profiling.profiles import Profiles, shown_categories
-from clusterreport.profiling.remainders import are_remainders
 from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
 from clusterreport.profiling.traits import Sibling, Trait, naming_traits, siblings, surrounds, traits_of
 from clusterreport.progress import stage
+from clusterreport.tendency.remainders import are_remainders, remainders_of
 from clusterreport.values.labeling import NOISE, Labeling
 from clusterreport.values.variables import is_missing, select
 
@@ -175,6 +175,12 @@ class Description:
         if not inside.any():
             return []
         return typical_texts(texts.take(self.pool.sample[inside]), self.pool.space.coordinates[inside], count)
+
+    @cached
+    def is_remainder(self) -> np.ndarray:
+        """By code: whether its rows have little in common, and only fitted nowhere else."""
+        with computing(self.options.jobs):
+            return remainders_of(self.pool.view, self.candidate.labels, self.candidate.k)
 
     @cached
     def remainders(self) -> dict[str, np.ndarray]:

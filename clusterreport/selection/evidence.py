@@ -1,7 +1,7 @@
 """What is known about a pool's candidates, whatever the aim."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -16,7 +16,7 @@ from clusterreport.geometry.cached import cached
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import computing, thread_map
 from clusterreport.indexes import details
-from clusterreport.indexes.clusterings import Clusterings
+from clusterreport.indexes.clusterings import Clusterings, attach_noise
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.methods.pool import Pool
@@ -31,7 +31,9 @@ from clusterreport.selection.learned.candidate_set import without_noise
 from clusterreport.selection.learned.expected_ari import ExpectedARI, RatedPartitions
 from clusterreport.selection.learned.network import Network, trained_network
 from clusterreport.selection.stability import Stability, stability
+from clusterreport.tendency.remainders import remainders_of
 from clusterreport.tendency.structure import Structure
+from clusterreport.tendency.structure_input import borders_in
 from clusterreport.values.labeling import Labeling
 
 Confidence = Literal["high", "medium", "low"]
@@ -51,6 +53,7 @@ class Evidence:
     outlier_groups: np.ndarray  # for each sampled row, its small outlier group or -1
     options: Options
     _refitted: dict[str, Stability] = field(default_factory=dict, init=False, repr=False)
+    _structures: dict[str, Structure] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def fit(cls, data: Dataset, options: Options, network: Network | None = None) -> "Evidence":
@@ -142,12 +145,45 @@ class Evidence:
         is_restated = (adjusted_rand(self._attached[name], codes) >= policy.RESTATES for codes in levels)
         return len(self.pool.data.variables) > 1 and any(is_restated)
 
+    def structure_for(self, name: str) -> Structure:
+        """The verdict on this candidate: clear only if the data's is, and chance gives no border."""
+        if self.structure.level != "clear":
+            return self.structure
+        if name not in self._structures:
+            with computing(self.options.jobs):
+                by_chance = self._chance_borders(name)
+            is_clear = not by_chance
+            self._structures[name] = replace(
+                self.structure, level="clear" if is_clear else "weak", chance_borders=by_chance
+            )
+        return self._structures[name]
+
+    def _chance_borders(self, name: str) -> list[tuple[int, int]]:
+        """A border counts if it shows in the view that judges, or in the columns that the candidate used."""
+        candidate, seed = self.pool.candidates[name], self.options.seed
+        codes = attach_noise(candidate.view.space, candidate.labels)
+        pairs = borders_in(self.pool.view, seed).by_chance(codes)
+        if pairs and candidate.view.key not in (self.pool.view.key, "components"):
+            own = borders_in(candidate.view, seed).by_chance(codes)
+            pairs = [pair for pair in pairs if pair in own]
+        if pairs and candidate.k > 2:  # a remainder is called so, and is claimed to be no group
+            is_remainder = remainders_of(self.pool.view, candidate.labels, candidate.k)
+            pairs = [pair for pair in pairs if not is_remainder[list(pair)].any()]
+        return pairs
+
+    def with_split_inside(self, name: str) -> list[int]:
+        """The codes of this candidate's clusters that have a deep valley inside."""
+        candidate = self.pool.candidates[name]
+        rivals = [] if self.expected_ari is None else self.expected_ari.likeliest(policy.MOST_FINALISTS)
+        with computing(self.options.jobs):
+            return borders_in(self.pool.view, self.options.seed).with_split_inside(candidate.labels, rivals)
+
     def confidence(self, name: str | None) -> Confidence:
         """That this candidate comes near to real groups."""
         if name is None or self.expected_ari is None or self.structure.level == "none":
             return "low"
         expected = self.expected_ari.scores[name]
-        if expected >= policy.HIGH_CONFIDENCE and self.structure.level == "clear":
+        if expected >= policy.HIGH_CONFIDENCE and self.structure_for(name).level == "clear":
             return "high"
         return "medium" if expected >= policy.MEDIUM_CONFIDENCE else "low"
 

@@ -24,7 +24,7 @@ class Verdict:
     Attributes
     ----------
     structure : {"clear", "weak", "none"}
-        How strongly the data shows groups.
+        How strongly the data shows groups. It is "clear" only if chance gives no border of the chosen ones.
     recommended : str or None
         The best candidate under the aim; None only if no candidate is eligible.
     finalists : list of str

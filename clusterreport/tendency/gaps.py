@@ -10,6 +10,7 @@ from clusterreport.geometry.valleys import column_valley
 from clusterreport.phrases import counted
 from clusterreport.tendency.result import Level, TestResult, level_of, strongest
 
+SMALL_GROUP = "Small group apart"
 _CLEAR_FLOOR = 0.3  # one column alone must have a deep valley
 _ONE_COLUMN = 0.8  # the share of a group's squared shift from which one column holds its gap
 _FEWEST_ITEMS, _FEWEST_CARRIERS = 3, 5
@@ -45,7 +46,7 @@ def small_group(columns: np.ndarray, names: Sequence[str | None], seed: int) -> 
             finding += f" in the column {name}"
             if np.mean(columns[:, main] == np.median(columns[:, main])) > 0.5:
                 level, finding = "weak", f"{finding}, where most rows share one value"
-        results.append(TestResult("Small group apart", float(np.sqrt(len(rows))), level, f"{finding}."))
+        results.append(TestResult(SMALL_GROUP, float(np.sqrt(len(rows))), level, f"{finding}."))
     return strongest(results) if results else None
 
 

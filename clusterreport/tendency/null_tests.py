@@ -13,7 +13,7 @@ from clusterreport.tendency.null_model import Copula
 from clusterreport.tendency.result import Level, TestResult, level_of, strongest
 from clusterreport.tendency.splitting import Splitting, isolation, sphered_valley, split_repeatedly
 
-CHANCE = "by chance"
+CHANCE, ISOLATION = "by chance", "Separate dense regions"
 _DRAWS = (5, 11, 19, 29)  # drawing stops at the first of these that leaves the verdict in no doubt
 _DOUBT_BELOW, _DOUBT_ABOVE = 2.0, 1.3  # standard errors of a z; few draws mostly overstate it
 _HEAP = 0.15  # a variable has steps or a heap if this share of the rows have one value
@@ -24,7 +24,7 @@ _HOW = {"clear": "far more than", "weak": "more than", "none": "no more than"}
 # The name, the claim, and the z from which the result is weak and clear.
 _TESTS = [
     ("Valley between groups", "Between groups, the rows thin out", 3, 3.5),
-    ("Separate dense regions", "Dense regions stand apart", 3.5, 4.5),
+    (ISOLATION, "Dense regions stand apart", 3.5, 4.5),
     ("Tighter than chance", "The rows clump", 3.3, np.inf),
 ]
 

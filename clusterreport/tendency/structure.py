@@ -1,13 +1,14 @@
 """Does the table have groups at all?"""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.outlier_groups import filled
 from clusterreport.geometry.random import generator, random_rows
+from clusterreport.tendency.continuum import Continuum
 from clusterreport.tendency.gaps import association, gap_in_a_column, small_group
 from clusterreport.tendency.near_copies import find_clumps
 from clusterreport.tendency.null_tests import CHANCE, against_null
@@ -32,6 +33,9 @@ class Structure:
     tests: list[TestResult]
     rows: int
     draws: int
+    continuum: Continuum | None = None  # if the rows lie along a curve; the level is then "none"
+    # In the verdict on a clustering: the pairs of codes whose borders lowered it from "clear" to "weak".
+    chance_borders: list[tuple[int, int]] = field(default_factory=list)
 
 
 def structure_of(

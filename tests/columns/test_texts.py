@@ -25,8 +25,8 @@ from clusterreport.disclosure.control import Disclosure
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
 from clusterreport.profiling.keywords import keywords
-from clusterreport.profiling.remainders import are_remainders
 from clusterreport.sections.wording.cluster_names import short_name
+from clusterreport.tendency.remainders import are_remainders
 from clusterreport.values.labeling import encode_classes
 
 TOPIC = np.repeat([0, 1, 2], [70, 60, 50])

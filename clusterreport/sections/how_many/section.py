@@ -3,7 +3,18 @@
 from typing import Any
 
 from clusterreport.catalog.methods import method_name, method_of
-from clusterreport.exhibits.blocks import Chart, Heading, Key, Legend, Panel, footnote, hint, panel, panels
+from clusterreport.exhibits.blocks import (
+    Chart,
+    Heading,
+    Key,
+    Legend,
+    Panel,
+    footnote,
+    hint,
+    panel,
+    panels,
+    paragraph,
+)
 from clusterreport.exhibits.formats import as_score
 from clusterreport.exhibits.section import Section
 from clusterreport.exhibits.tables import Cell, table
@@ -17,6 +28,7 @@ from clusterreport.sections.how_many.mixtures import criteria
 from clusterreport.sections.wording.cluster_names import cluster_legend, sampled
 from clusterreport.sections.wording.index_tables import CENTROID_NOTE
 from clusterreport.sections.wording.overall_score import overall_of, score_note, score_of
+from clusterreport.sections.wording.structure import chance_borders
 from clusterreport.sections.wording.views import other_views
 from clusterreport.study_view import StudyView
 
@@ -52,6 +64,9 @@ def _tests(study: StudyView) -> list[Any]:
     for test in structure.tests:
         sign = muted("None") if test.level == "none" else strong(test.level.capitalize())
         rows.append([test.name, test.finding, as_score(test.z, 1), sign])
+    overruled = chance_borders(study)
+    if structure.continuum:
+        overruled = f"{structure.reason} A bend gives such signs without any groups, so they do not count."
     return [
         Heading("Are there groups at all?", 3),
         hint(
@@ -59,6 +74,7 @@ def _tests(study: StudyView) -> list[Any]:
             "sign decides."
         ),
         table(["Test", "Finding", "z", "Sign"], rows),
+        paragraph(overruled) if overruled else None,
         footnote(
             f"Chance is {structure.draws} simulated tables of {structure.rows:,} rows with the same values "
             "and correlations but no groups. They keep any gap in one column, so that has a test of its own.",

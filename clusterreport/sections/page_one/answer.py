@@ -10,34 +10,24 @@ from clusterreport.sections.how_many.mixtures import one_cloud_is_best
 from clusterreport.sections.reasons.why import passed_over
 from clusterreport.sections.wording.candidates import objection
 from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.sections.wording.structure import finding, reason
 from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 _FEW_ROWS = 100
-_FINDINGS = {
-    "clear": "The data has clear groups.",
-    "weak": "The data shows only weak signs of groups.",
-    "none": "The data shows no natural groups.",
-}
 
 
 def answer(study: StudyView) -> list[Any]:
     found = headline_finding(study) if study.chosen else None
     lead = strong(f"{found.text}.") if found and found.kind != "traits" else None  # the table has the traits
-    reason = join(lead, study.structure.reason, _caveat(study), between=" ")
-    box = Answer([_finding(study), _advice(study)], reason, study.verdict.structure)
+    why = join(lead, reason(study), _caveat(study), between=" ")
+    box = Answer([finding(study), _advice(study)], why, study.verdict.structure)
     return [box, None if study.chosen else paragraph(_why_none(study))]
 
 
 def headline(study: StudyView) -> str:
     """The verdict as plain text."""
-    return f"{_finding(study)} {_advice(study)}"
-
-
-def _finding(study: StudyView) -> str:
-    if study.verdict.structure == "none" and not study.structure.tests:
-        return "The data is too small to show natural groups."
-    return _FINDINGS[study.verdict.structure]
+    return f"{finding(study)} {_advice(study)}"
 
 
 def _advice(study: StudyView) -> str:
@@ -82,6 +72,8 @@ def _advice(study: StudyView) -> str:
 
 def _caveat(study: StudyView) -> list[str]:
     structure = study.structure
+    if structure.chance_borders:
+        return []
     if structure.level != "none":
         return [f"The {noun(study)}s may shade into each other."] if structure.level == "weak" else []
     rows = "rows" if structure.rows == len(study.data.rows) else "distinct cases"

@@ -21,7 +21,9 @@ def _steps(study: StudyView) -> Iterator[Text]:
         yield "Look for a few unusual rows, which can also be the cause."
         return
     what, knows_groups = noun(study), study.data.truths or known_among(study.steps)
-    if study.verdict.structure == "none" and not study.steps:
+    if study.structure.continuum:
+        yield f"A row’s position along the continuum says more than its {what}, and is in labels.csv."
+    elif study.verdict.structure == "none" and not study.steps:
         yield join("Groups may show in fewer or other columns (", code("--use"), ").")
     elif study.evidence.confidence(study.featured.name) != "high" and not knows_groups:
         how = join(code("clusterreport ask"), ", then ", code("--known"))

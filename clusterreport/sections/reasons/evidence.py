@@ -6,6 +6,7 @@ import pandas as pd
 
 from clusterreport.catalog.methods import OUTLIER_GROUPS
 from clusterreport.exhibits.formats import number, percent
+from clusterreport.sections.wording.structure import hidden_split
 from clusterreport.selection import policy
 from clusterreport.study_view import StudyView
 
@@ -21,8 +22,9 @@ def evidence_sentences(study: StudyView) -> list[str]:
     if best.method == OUTLIER_GROUPS.key:
         return ["It gives each small group that stands well apart from all other rows a cluster of its own."]
     if expected_ari is None or best.k < 2 or (facts := expected_ari.facts.loc[best.name]).isna().any():
-        return []
-    return [_support(int(facts["agreeing"]), int(facts["families"])), _border(study, facts), _hidden(facts)]
+        return [hidden_split(study)]
+    support = _support(int(facts["agreeing"]), int(facts["families"]))
+    return [support, _border(study, facts), hidden_split(study)]
 
 
 def _support(agreeing: int, families: int) -> str:
@@ -52,9 +54,3 @@ def _border(study: StudyView, facts: pd.Series) -> str:
         return f"{lie}, and {thinning}{', which chance alone could give' if is_doubtful else ''}."
     where = "between them" if best.k == 2 else "at the weakest border"
     return f"{lie}, {'but' if apart >= _WELL_APART else 'and'} the rows hardly thin out {where}."
-
-
-def _hidden(facts: pd.Series) -> str:
-    if facts["hidden_depth"] < _CLEAR_VALLEY or facts["hidden_apart"] < _WELL_APART:
-        return "No clear split was found inside a cluster."
-    return "A cluster has a clear split inside, which a finer clustering would follow."

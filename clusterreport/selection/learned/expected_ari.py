@@ -69,7 +69,7 @@ class ExpectedARI:
     agreements: pd.DataFrame  # with each partition of the posterior
     posterior: Posterior
     # For the reasons: the `families` that ran and those `agreeing`; how many standard deviations `apart` the
-    # closest two clusters are and the `depth` of their valley; the same for the clearest `hidden_` split.
+    # closest two clusters are and the `depth` of their valley; how far apart the clearest hidden split is.
     facts: pd.DataFrame
 
     @classmethod
@@ -92,6 +92,10 @@ class ExpectedARI:
         scores = pd.concat([self.scores, pd.Series(score, names)])
         all_agreements = pd.concat([self.agreements, pd.DataFrame(agreements, names)])
         return ExpectedARI(scores, all_agreements, self.posterior, self.facts.reindex(scores.index))
+
+    def likeliest(self, count: int) -> list[np.ndarray]:
+        """The labels of the most probable partitions."""
+        return list(self.posterior.labels[np.argsort(-self.posterior.probabilities, kind="stable")[:count]])
 
     def gains(self, chosen: list[str]) -> pd.Series:
         """By how much each candidate would raise the agreement that the best of `chosen` can expect."""
@@ -124,6 +128,5 @@ def _facts(candidate_set: CandidateSet) -> pd.DataFrame:
             "apart": np.exp(features["apart_least"]),
             "depth": features["depth_least"],
             "hidden_apart": np.exp(features["apart_hidden_most"]),
-            "hidden_depth": features["depth_hidden_most"],
         }
     )

@@ -1,0 +1,105 @@
+"""Rows that lie along a curve and nowhere thin out. Seen along any straight line, they seem to."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaincc
+
+from clusterreport.geometry.components import leading_axes
+from clusterreport.geometry.random import generator, random_rows
+from clusterreport.geometry.threads import chunks
+from clusterreport.tendency.gaps import gap_in_a_column
+from clusterreport.tendency.principal_tree import Tree, principal_trees
+
+_FITTED_ROWS, _MOST_AXES, _FEWEST_AXES = 1000, 10, 3
+_ABOVE_NOISE = 1.3  # an axis counts if its spread is this many times that of the last
+_TREES_TRIED = 3  # one may take a short cut at a chance gap
+_LEAST_LENGTH = 12  # in standard deviations across the curve
+_LEAST_BEND = 1.5  # the variance that a straight line leaves, for each unit that the curve leaves
+_MOST_WIDENING = 1.7  # between any two halves of branches; more is a cloud that touches a curve
+_TERM_COST, _MOST_TERMS = 2.5, 80  # a term that is only noise gains 1
+_LOWEST_FLOOR = 0.4
+_RARE_GAP = 0.003
+_CHUNK = 20_000
+
+
+class Continuum(NamedTuple):
+    """Each array has an entry for each clustered row, in the table's order."""
+
+    positions: np.ndarray  # from 0 at one end to 1 at the farthest other
+    branches: np.ndarray  # codes of the stretches between forks and ends; all 0 without a fork
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    centre: np.ndarray
+    axes: np.ndarray
+    tree: Tree  # on those axes
+
+    def continuum(self, points: np.ndarray) -> Continuum:
+        scores = (points - self.centre) @ self.axes
+        parts = [self.tree.place(scores[rows]) for rows in chunks(len(scores), _CHUNK)]
+        distances = np.concatenate([part.distances for part in parts])
+        branches = self.tree.branches[np.concatenate([part.edges for part in parts])]
+        return Continuum((distances - distances.min()) / np.ptp(distances), branches)
+
+
+def even_curve(points: np.ndarray, seed: int) -> Curve | None:
+    """The long, bent curve along which the rows lie without a valley, if there is one."""
+    fitted = random_rows(len(points), _FITTED_ROWS, seed)
+    if np.count_nonzero(np.ptp(points[fitted], axis=0)) < 2:
+        return None
+    centre = points[fitted].mean(axis=0)
+    axes = leading_axes(points[fitted] - centre, _MOST_AXES)
+    scores = (points - centre) @ axes
+    spreads = scores.std(axis=0)
+    kept = max(_FEWEST_AXES, (spreads > _ABOVE_NOISE * spreads[-1]).sum())
+    axes, scores = axes[:, :kept], scores[:, :kept]
+    for tree in islice(principal_trees(scores[fitted], seed), _TREES_TRIED):
+        if _is_continuum(tree, scores):
+            return (
+                None if _has_gap_across(points, tree.place(scores).edges, seed) else Curve(centre, axes, tree)
+            )
+    return None
+
+
+def _is_continuum(tree: Tree, points: np.ndarray) -> bool:
+    places = tree.place(points)
+    across = np.linalg.norm(places.residuals, 2) / np.sqrt(len(points))
+    is_bent = np.square(points[:, 1:]).sum() > _LEAST_BEND * np.square(places.residuals).sum()
+    if not is_bent or tree.lengths.sum() < _LEAST_LENGTH * across:
+        return False
+    branches = tree.branches[places.edges]
+    is_outer = places.distances > pd.Series(places.distances).groupby(branches).transform("median")
+    widths = pd.Series(np.linalg.norm(places.residuals, axis=1)).groupby([branches, is_outer]).mean()
+    if widths.max() > _MOST_WIDENING * widths.min():
+        return False
+    return all(_is_even(places.distances[branches == code]) for code in np.unique(branches))
+
+
+def _is_even(positions: np.ndarray) -> bool:
+    """Whether there is no valley in a cosine series for the density, and no gap too wide for chance.
+
+    The series has as many terms as gain more than they cost, so it follows many faint groups but no noise.
+    """
+    tail = len(positions) // 100
+    ordered = np.sort(positions)[tail : len(positions) - tail]
+    n, angles = len(ordered), np.pi * (ordered - ordered[0]) / (np.ptp(ordered) or 1)
+    orders, grid = np.arange(1, min(_MOST_TERMS, n // 4)), np.linspace(0, np.pi, 4 * _MOST_TERMS)
+    terms = 2 * np.cos(np.outer(orders, angles)).mean(axis=1)
+    used = np.cumsum(np.r_[0, n * terms**2 / 2 - _TERM_COST]).argmax()
+    density = np.maximum(1 + terms[:used] @ np.cos(np.outer(orders[:used], grid)), 0.05)
+    peaks = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
+    expected = n * np.interp(angles, grid, density.cumsum() / density.sum())
+    # The rows to expect between one row and the next, third or eighth have a gamma distribution.
+    chances = [gammaincc(step, (expected[step:] - expected[:-step]).max(initial=0)) for step in (1, 3, 8)]
+    return bool((density >= _LOWEST_FLOOR * peaks).all() and n * min(chances) >= _RARE_GAP)
+
+
+def _has_gap_across(points: np.ndarray, edges: np.ndarray, seed: int) -> bool:
+    """Two curves side by side may differ only in a column that the main axes miss."""
+    left = points - pd.DataFrame(points).groupby(edges).transform("mean").to_numpy()
+    return gap_in_a_column(left, [None] * left.shape[1], generator(seed)).level == "clear"
