@@ -15,8 +15,7 @@ from clusterreport.tendency.continuum import even_curve
 
 _NEIGHBOURS, _NEAREST = 15, 5
 _DENSE = 0.75  # the share of a cluster's rows that are not its fringe
-# A cut through a curve severs at least this many short links, and at most this share of all.
-_FEWEST_ACROSS_A_CURVE, _NARROW = 3, 0.05
+_NARROW = 0.05  # of two clusters' links to near rows; a cut through a curve severs fewer
 _FEWEST_NODES = 10  # a coarser curve also winds through two small clouds
 _MOST_AXES, _ROWS_PER_AXIS = 60, 4
 # Where the two clusters' medians are 0 and 1: the middles of the windows, and their widths.
@@ -52,13 +51,11 @@ class Borders:
         links, bridges = np.bincount(pair_of.ravel()), np.bincount(pair_of.ravel(), is_bridge)
         found = []
         for (a, b), linked, bridged in zip(pairs.T.tolist(), links, bridges, strict=True):
-            if not bridged:
-                continue
             inside = np.isin(codes, (a, b))
             points = self.points[inside]
-            may_be_bent = bridged >= _FEWEST_ACROSS_A_CURVE and linked <= _NARROW * _NEIGHBOURS * len(points)
-            has_valley = _valley(points, codes[inside] == b).z >= _REAL_Z
-            if not has_valley or (may_be_bent and self._is_one_curve(points)):
+            lacks_valley = bridged and _valley(points, codes[inside] == b).z < _REAL_Z
+            is_narrow = linked <= _NARROW * _NEIGHBOURS * len(points)
+            if lacks_valley or (is_narrow and self._is_one_curve(points, may_fork=bridged > 0)):
                 found.append((a, b))
         return found
 
@@ -79,9 +76,11 @@ class Borders:
                 found.append(code)
         return found
 
-    def _is_one_curve(self, points: np.ndarray) -> bool:
+    def _is_one_curve(self, points: np.ndarray, *, may_fork: bool = True) -> bool:
         curve = even_curve(points, self.seed)
-        return curve is not None and len(curve.tree.nodes) >= _FEWEST_NODES
+        if curve is None or len(curve.tree.nodes) < _FEWEST_NODES:
+            return False
+        return may_fork or not curve.tree.branches.any()
 
     @cached
     def _graph(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

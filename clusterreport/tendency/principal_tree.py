@@ -14,11 +14,12 @@ from clusterreport.geometry.space import Space
 from clusterreport.methods.lloyd import Lloyd
 
 _NODES, _ROWS_PER_NODE = (80, 64, 50, 40, 32, 25, 20, 16, 13, 10, 8, 6), 8
-_NEIGHBOURS = 10
+_NEIGHBOURS, _NEIGHBOURS_IN_A_PIECE = 10, 15
 _MOST_OFF_THE_TREE = 0.15  # of the links between cells; in a sheet, a third are
 _WEAKEST_EDGE = 0.1  # of the usual edge's links
 _MAIN_PIECE = 0.85  # of a cell's rows; one that spans two curves is in two pieces
 _LEAST_BETWEEN = 0.08  # of two cells' rows, in the middle half of their edge; on a curve, a quarter are
+_STRAIGHT = 0.75  # a cosine
 _MOST_ENDS = 5
 _STIFFNESS, _ANCHOR = 0.15, 1e-3
 
@@ -92,29 +93,43 @@ def principal_trees(points: np.ndarray, seed: int) -> Iterator[Tree]:
     counts = [count for count in _NODES if count * _ROWS_PER_NODE <= distinct]
     if not counts:
         return
-    neighbours = Space(points).neighbours(_NEIGHBOURS)[0]
-    near = np.array([np.arange(n).repeat(_NEIGHBOURS), neighbours.ravel()])
-    mutual = near[:, are_mutual(neighbours).ravel()]
+    neighbours = Space(points).neighbours(_NEIGHBOURS_IN_A_PIECE)[0]
+    near = np.array([np.indices(neighbours.shape)[0], neighbours])
+    mutual = near[:, :, :_NEIGHBOURS][:, are_mutual(neighbours[:, :_NEIGHBOURS])]
     for fit in Lloyd(points).best(counts, seed, 1):
-        apart, cells = euclidean(fit.centres, fit.centres), euclidean(points, fit.centres).argmin(axis=1)
+        centres = fit.centres
+        apart, cells = euclidean(centres, centres), euclidean(points, centres).argmin(axis=1)
         links = np.zeros_like(apart)
         np.add.at(links, tuple(np.sort(cells[mutual], axis=0)), 1)
         links = np.triu(links, 1)
-        is_joined = minimum_spanning_tree(np.triu(apart / (links + 1), 1)).toarray() > 0
-        is_in_file = links[~is_joined].sum() < _MOST_OFF_THE_TREE * links.sum()
-        is_in_file &= links[is_joined].min() >= _WEAKEST_EDGE * np.median(links[is_joined])
-        is_joined = is_joined | is_joined.T
-        if not (is_in_file and _has_few_long_branches(is_joined)) or not _are_in_one_piece(cells, near):
+        is_edge = minimum_spanning_tree(np.triu(apart / (links + 1), 1)).toarray() > 0
+        is_joined = is_edge | is_edge.T
+        if links[~is_edge].sum() >= _MOST_OFF_THE_TREE * links.sum() or not _has_few_long_branches(is_joined):
             continue
-        pairs = np.argwhere(np.triu(is_joined))
-        if all(_has_rows_between(points[np.isin(cells, pair)], *fit.centres[pair]) for pair in pairs):
-            yield _rooted(fit.centres, apart * is_joined).smoothed(points).smoothed(points)
+        # An edge with few rows either crosses a chance gap in one curve, or bridges two curves.
+        is_weak = links < _WEAKEST_EDGE * np.median(links[is_edge])
+        has_no_bridge = all(
+            _runs_straight_on(centres, is_joined, pair)
+            for pair in np.argwhere(is_edge)
+            if is_weak[tuple(pair)] or not _has_rows_between(points[np.isin(cells, pair)], *centres[pair])
+        )
+        if has_no_bridge and _are_in_one_piece(cells, near.reshape(2, -1)):
+            yield _rooted(centres, apart * is_joined).smoothed(points).smoothed(points)
 
 
 def _has_rows_between(points: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:
-    """Or the edge between these two centres only bridges two curves."""
     along = (points - first) @ (second - first) / np.square(second - first).sum()
     return bool(np.mean(np.abs(along - 0.5) < 0.25) >= _LEAST_BETWEEN)
+
+
+def _runs_straight_on(nodes: np.ndarray, is_joined: np.ndarray, pair: np.ndarray) -> bool:
+    """Whether the tree neither forks nor turns sharply at either of these nodes."""
+    for node in pair:
+        steps = nodes[is_joined[node]] - nodes[node]
+        steps /= np.linalg.norm(steps, axis=1, keepdims=True)
+        if len(steps) > 2 or (len(steps) == 2 and -steps[0] @ steps[1] < _STRAIGHT):
+            return False
+    return True
 
 
 def _has_few_long_branches(is_joined: np.ndarray) -> bool:

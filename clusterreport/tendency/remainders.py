@@ -14,6 +14,7 @@ _LEAST_OF_USUAL = 0.3
 _NEIGHBOURS, _AXES = 3, 10
 _LEAST_MIXED = 0.4  # of its rows' nearest rows are in other clusters; a ring or a shell has next to none
 _LEAST_SHAPELESS = 0.85  # the distance to its nearest rows, for each unit of that in a Gaussian cloud
+_SPARSER = 1.5  # the same distance, for each unit of that in the other clusters
 _MOST_OFF_CENTRE = 0.25  # its centre's squared distance from the others', for each unit of its own variance
 
 
@@ -42,10 +43,12 @@ def _scattered_among_others(space: Space, codes: np.ndarray, k: int) -> np.ndarr
     found &= (cohesion >= _LEAST_COHESION).any()  # in a wide cloud, no slice has any
     for code in np.flatnonzero(found).tolist():
         inside = codes == code
-        is_mixed = np.mean(codes[space.neighbours(_NEIGHBOURS)[0][inside]] != code) >= _LEAST_MIXED
+        near, distances = space.neighbours(_NEIGHBOURS)
+        is_mixed = np.mean(codes[near[inside]] != code) >= _LEAST_MIXED
         scores = leading_scores(points[inside], _AXES)
         cloud = generator(0).normal(scale=scores.std(axis=0), size=scores.shape)
-        found[code] = is_mixed or _spacing(scores) >= _LEAST_SHAPELESS * _spacing(cloud)
+        is_sparse = np.median(distances[inside]) >= _SPARSER * np.median(distances[~inside])
+        found[code] = is_mixed or (is_sparse and _spacing(scores) >= _LEAST_SHAPELESS * _spacing(cloud))
     return found
 
 
