@@ -109,11 +109,13 @@ class Clustering:
         -------
         pandas.DataFrame
             A row per cluster: its `rows`, and its mean `jaccard` overlap with its best match. From 0.75 a
-            cluster counts as stable. Your own labels have no method to refit, so theirs is NaN.
+            cluster counts as stable. Your own labels have no method to refit, so theirs is NaN. A
+            `remainder` only holds the rows that fit nowhere else, and is no group however well it comes back.
         """
         found = self._ranking.evidence.stability([self.name]).get(self.name)
         columns = {"rows": self.description.sizes, "jaccard": np.nan if found is None else found.jaccard}
-        return pd.DataFrame(columns, cluster_index(self._candidate))
+        table = pd.DataFrame(columns, cluster_index(self._candidate))
+        return table.assign(remainder=self.description.is_remainder)
 
     def confidence(self) -> pd.DataFrame:
         """How surely each row is in its cluster, as in labels.csv and by the measure of `assign`.

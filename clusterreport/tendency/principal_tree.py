@@ -89,7 +89,7 @@ class Tree:
 
 def principal_trees(points: np.ndarray, seed: int) -> Iterator[Tree]:
     """Through k-means centres that lie in single file, the most first. A cloud or a sheet has none."""
-    n, distinct = len(points), len(np.unique(points, axis=0))
+    distinct = len(np.unique(points, axis=0))
     counts = [count for count in _NODES if count * _ROWS_PER_NODE <= distinct]
     if not counts:
         return

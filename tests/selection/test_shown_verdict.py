@@ -9,8 +9,11 @@ from scipy.stats import spearmanr
 from sklearn.datasets import make_circles, make_moons
 
 import clusterreport as cr
+from clusterreport import sections
+from clusterreport.bundle.results import write_results
+from clusterreport.profiling.trends import trends_along
 from clusterreport.sections.page_one.answer import headline
-from clusterreport.sections.wording.structure import hidden_split, reason
+from clusterreport.sections.wording.structure import cluster_stability, hidden_split, reason
 from clusterreport.tendency.borders import _held_out_discriminant
 from clusterreport.tendency.continuum import even_curve
 
@@ -86,7 +89,8 @@ def trajectory(seed, n=500):
     rng = np.random.default_rng(seed)
     time = rng.uniform(size=n)
     levels = np.exp(-(((time[:, None] - np.linspace(0, 1, 20)) / 0.15) ** 2))
-    return pd.DataFrame(levels + rng.normal(scale=0.08, size=levels.shape)).add_prefix("g"), time
+    genes = [f"gene_{letter}" for letter in "abcdefghijklmnopqrst"]
+    return pd.DataFrame(levels + rng.normal(scale=0.08, size=levels.shape), columns=genes), time
 
 
 @pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"sample": 200}), (2, {"metric": "manhattan"})])
@@ -141,3 +145,39 @@ def test_a_small_group_beside_a_curve_is_still_found():
     rng = np.random.default_rng(0)
     points = np.r_[on_an_arc(rng, rng.uniform(0, 4, 800)), rng.normal(4, 0.04, (12, 2))]
     assert cr.analyze(points, **QUICK).evidence.structure.level == "clear"
+
+
+@pytest.mark.parametrize("min_count", [5, 125])
+def test_the_trends_are_the_means_of_enough_rows(min_count):
+    table, _ = trajectory(0)
+    study = cr.analyze(table, min_count=min_count, **QUICK)
+    trends = trends_along(study.view.structure.continuum, study.view.clusters, 9)
+    ordered = table.iloc[np.argsort(study.continuum["position"].to_numpy())][trends.columns].to_numpy()
+    stretches = np.array_split(ordered, len(trends.positions))
+    assert min(map(len, stretches)) >= max(15, min_count)
+    np.testing.assert_allclose(trends.curves.means, [each.mean(axis=0) for each in stretches])
+
+
+def test_a_continuum_in_the_report_and_the_bundle(tmp_path):
+    study = cr.analyze(trajectory(0)[0], **QUICK)
+    assert len(sections.the_clusters(study)["continuum"].figures) == 9
+    write_results(study.view, tmp_path)
+    labels = pd.read_csv(tmp_path / "labels.csv")
+    assert list(labels)[-3:] == ["position", "confidence", "second"]
+    np.testing.assert_allclose(labels["position"], study.continuum["position"].round(2))
+
+
+@pytest.mark.parametrize("kind", ["background", "mixture", "ring", "tail"])
+def test_remainders(blobs, kind):
+    rng = np.random.default_rng(0)
+    turns = np.exp(2j * np.pi * rng.uniform(size=80))
+    others = {
+        "background": rng.uniform([-15, -20], [40, 30], (80, 2)),
+        "mixture": blobs[rng.permutation(210)[:80]] + rng.normal(scale=0.5, size=(80, 2)),
+        "ring": [10, 4] + 35 * np.c_[turns.real, turns.imag] + rng.normal(size=(80, 2)),
+        "tail": 40 + rng.exponential(30, (80, 2)),
+    }
+    study = cr.analyze(np.r_[blobs, others[kind]], labels={"mine": np.r_[KIND, [3] * 80] + 1}, scale="none")
+    is_remainder = kind in ("background", "mixture")
+    assert study.chosen.stability()["remainder"].tolist() == [False, False, False, is_remainder]
+    assert cluster_stability(study.view, 3, 0.95) == ("Remainder" if is_remainder else "High")

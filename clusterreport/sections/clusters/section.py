@@ -15,6 +15,7 @@ from clusterreport.phrases import counted
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.sections.clusters.by_type import exhibits_by_type
 from clusterreport.sections.clusters.categories import category_spreads
+from clusterreport.sections.clusters.continuum import along_the_continuum
 from clusterreport.sections.clusters.full_profile import full_profile
 from clusterreport.sections.clusters.rules_of_thumb import rules_of_thumb
 from clusterreport.sections.clusters.solutions import side_by_side
@@ -44,6 +45,7 @@ def clusters_section(study: StudyView) -> Section:
         paragraph(join(notes, between=" ")) if any(notes) and study.clusters.profiles.features else None,
         of=study,
         typical_values=_profile,
+        continuum=along_the_continuum,
         by_type=exhibits_by_type,
         full_profile=full_profile,
         rules=rules_of_thumb if study.clusters.profiles.features else _geometry,

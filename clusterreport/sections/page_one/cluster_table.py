@@ -29,7 +29,6 @@ from clusterreport.sections.wording.cluster_names import (
     mark,
     noun,
     short_name,
-    stability_grade,
 )
 from clusterreport.sections.wording.statistics import (
     on_marks,
@@ -37,6 +36,7 @@ from clusterreport.sections.wording.statistics import (
     on_weights,
     value_of,
 )
+from clusterreport.sections.wording.structure import cluster_stability
 from clusterreport.sections.wording.topics import in_figures, is_embedded, naming_words
 from clusterreport.sections.wording.traits import level_phrase
 from clusterreport.sections.wording.values import answer, in_unit, label, measure, middle_half, quoted
@@ -67,7 +67,7 @@ def cluster_table(study: StudyView) -> list[Any]:
         ]
         if stability:
             overlap = stability.jaccard[code]
-            row.append(Cell(stability_grade(overlap), join(as_share(overlap), "\u00a0stays")))
+            row.append(Cell(cluster_stability(study, code, overlap), join(as_share(overlap), "\u00a0stays")))
         rows.append([*row, *(outcome_cell(study, outcome, code) for outcome in held_out)])
     header: list[Any] = [what.capitalize(), "What sets it apart", "Size"]
     header += ["Stability"] if stability else []

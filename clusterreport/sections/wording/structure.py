@@ -1,7 +1,7 @@
 """The verdict on the clusters that are shown, in plain words."""
 
 from clusterreport.phrases import counted, listing
-from clusterreport.sections.wording.cluster_names import clusters_named, noun
+from clusterreport.sections.wording.cluster_names import clusters_named, noun, stability_grade
 from clusterreport.sections.wording.sentences import capitalised
 from clusterreport.study_view import StudyView
 
@@ -40,6 +40,11 @@ def chance_borders(study: StudyView) -> str:
         return f"But chance could have drawn {counted(len(pairs), 'border')}, among {among}."
     between = listing(f"between {clusters_named(study, pair)}" for pair in pairs)
     return f"But chance could have drawn the border{'s' if len(pairs) > 1 else ''} {between}."
+
+
+def cluster_stability(study: StudyView, code: int, overlap: float) -> str:
+    """A remainder comes back whenever the others do, so its overlap earns no grade."""
+    return "Remainder" if study.clusters.is_remainder[code] else stability_grade(overlap)
 
 
 def hidden_split(study: StudyView) -> str:

@@ -18,7 +18,7 @@ def topic(study: StudyView, column: TypedColumn, code: int) -> str:
     if not column.encoder.is_embedding:
         return ""
     words = [each.text for each in naming_words(study, column, code)]
-    if study.clusters.remainders[column.encoder.name][code] and study.pool.view.is_mostly_embedding:
+    if study.pool.view.is_mostly_embedding and study.clusters.is_remainder[code]:
         return "A remainder of mixed topics" + (f", such as {', '.join(words[:2])}" if words else "")
     if words or not study.pool.view.is_mostly_embedding:
         return capitalised(", ".join(words))
