@@ -16,7 +16,7 @@ _SPREADSHEET_EPOCH = 25_569  # its number for 1 January 1970
 _SECONDS = 86_400
 _IN_FIGURES = r"^(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(?:\d\d){1,2}(?!\d)"
 _ZONE = r"(?i)(:\d\d(?:[.,]\d+)?) ?(?:z|utc|[-+]\d\d(?::?\d\d)?)$"
-_HAS_YEAR = r"\d{4}|\w+[-/. ]+\w+[-/., ]+\d\d(?!:)"
+_HAS_YEAR = r"\d{4}|[^-/., :]+[-/. ]+[^-/., :]+[-/., ]+\d\d(?:$|[^:])"
 _CELLS_LOOKED_AT = 1000
 
 

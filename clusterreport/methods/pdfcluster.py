@@ -65,7 +65,8 @@ def _cores(densities: np.ndarray, edges: tuple[np.ndarray, np.ndarray]) -> np.nd
     thresholds = np.quantile(densities, 1 - shares)
     entries = np.searchsorted(-thresholds, -densities)
     weights = np.maximum(entries[edges[0]], entries[edges[1]]) + 1
-    forest = minimum_spanning_tree(sparse.csr_array((weights, edges), (n, n))).tocoo()
+    ends = np.array(edges, dtype=np.int32)  # SciPy 1.16 takes no others
+    forest = minimum_spanning_tree(sparse.csr_array((weights, ends), (n, n))).tocoo()
     edge_entries = forest.data.astype(int) - 1
     joined_at = np.full(n, len(shares))
     np.minimum.at(joined_at, np.r_[forest.row, forest.col], np.tile(edge_entries, 2))

@@ -18,7 +18,7 @@ ANSWERS = "known"
 # A spreadsheet saves a long number as 1.23457E+11, and takes 2E5, 3-4 and MAR1 for numbers and dates.
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _FRAGILE = rf"\d{{12,}}|\d+e\d+|\d+([-/.:,]\d+)+.*|({_MONTHS})[a-z]*[- ]?\d+|\d+[- ]?({_MONTHS})[a-z]*"
-_GUARD = r"^'(?='*[=+\-@])"  # keeps text from becoming a formula
+_GUARD = r"^'('*[=+\-@])"  # keeps text from becoming a formula
 _ROUNDING = 0.01
 _MOST_CHANGED = 0.25  # of a row's cells, as a spreadsheet rewrites some
 
@@ -131,7 +131,7 @@ def _cells(table: Table, rows: np.ndarray) -> pd.DataFrame:
 
 
 def _unguarded(cells: pd.Series) -> pd.Series:
-    return cells.str.replace(_GUARD, "", regex=True) if pd.api.types.is_string_dtype(cells) else cells
+    return cells.str.replace(_GUARD, r"\1", regex=True) if pd.api.types.is_string_dtype(cells) else cells
 
 
 def _differ(ours: pd.DataFrame, theirs: pd.DataFrame) -> np.ndarray:
