@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -109,12 +110,24 @@ def _check_files(folder: Path, name: str) -> None:
             )
 
 
+def _plain_encoder(file: Path) -> Callable[..., Any]:
+    """It neither pads nor cuts a text, and takes "[SEP]" in one for ordinary letters."""
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):  # from version 1.0
+        return partial(tokenizer.compile().encode, encode_special_tokens=True, padding=None, truncation=None)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer.encode
+
+
 class SentenceModel:
     """Each text runs alone and unpadded, so no other text can change a digit of its embedding."""
 
     def __init__(self, files: ModelFiles) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = 1
@@ -122,7 +135,7 @@ class SentenceModel:
             self._network = onnxruntime.InferenceSession(
                 files.folder / _NETWORK, settings, providers=["CPUExecutionProvider"]
             )
-            self._tokenizer = Tokenizer.from_file(str(files.folder / _TOKENIZER)).compile()
+            self._encode = _plain_encoder(files.folder / _TOKENIZER)
             pooling = files.folder / _POOLING
             self._takes_first = (
                 pooling.is_file() and json.loads(pooling.read_bytes())["pooling_mode_cls_token"]
@@ -147,10 +160,7 @@ class SentenceModel:
 
     def _tokens(self, text: str, *, marks: bool) -> list[int]:
         """`marks` are the tokens with which the model expects a text to start and end."""
-        encoded = self._tokenizer.encode(
-            text, add_special_tokens=marks, encode_special_tokens=True, padding=None, truncation=None
-        )
-        return list(encoded.ids)
+        return list(self._encode(text, add_special_tokens=marks).ids)
 
     def _pooled(self, tokens: list[int]) -> Any:
         ids = np.array([tokens], dtype=np.int64)
