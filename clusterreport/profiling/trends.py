@@ -9,6 +9,7 @@ from clusterreport.profiling.description import Description
 from clusterreport.tendency.continuum import Continuum
 
 _MOST_STRETCHES, _FEWEST_ROWS = 24, 15
+_TIMES_THE_FLOOR = 3  # in a shorter stretch, a few rows would hold most of every sum
 _OF_THE_STRONGEST = 0.5
 
 
@@ -25,7 +26,7 @@ def trends_along(continuum: Continuum, description: Description, most: int) -> T
     """Of the numeric columns that change much, an even choice in the order of their peaks."""
     rows, data = description.profiled, description.pool.data
     positions, branches = continuum.positions[rows], continuum.branches[rows]
-    size = max(_FEWEST_ROWS, data.disclosure.min_count, len(rows) // _MOST_STRETCHES)
+    size = max(_FEWEST_ROWS, _TIMES_THE_FLOOR * data.disclosure.min_count, len(rows) // _MOST_STRETCHES)
     stretches: list[np.ndarray] = []
     for branch in np.unique(branches):
         own = np.flatnonzero(branches == branch)

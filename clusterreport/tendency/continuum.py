@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaincc
 
-from clusterreport.geometry.components import leading_axes
+from clusterreport.geometry.components import leading_axes, leading_scores
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
+from clusterreport.geometry.valleys import Valley, column_valley, deepest_valley
 from clusterreport.tendency.gaps import gap_in_a_column
 from clusterreport.tendency.principal_tree import Tree, principal_trees
 
@@ -23,6 +24,8 @@ _MOST_WIDENING = 1.7  # between any two halves of branches; more is a cloud that
 _TERM_COST, _MOST_TERMS = 2.5, 80  # a term that is only noise gains 1
 _LOWEST_FLOOR = 0.4
 _RARE_GAP = 0.003
+_LOCAL_AXES, _DEEP_FLOOR, _EMPTY = 2, 0.18, 0.05
+_SURE_Z, _CONFIRMING_Z = 4.5, 2.5  # of a valley by itself, and of one that all rows have shown already
 _CHUNK = 20_000
 
 
@@ -60,9 +63,8 @@ def even_curve(points: np.ndarray, seed: int) -> Curve | None:
     axes, scores = axes[:, :kept], scores[:, :kept]
     for tree in islice(principal_trees(scores[fitted], seed), _TREES_TRIED):
         if _is_continuum(tree, scores):
-            return (
-                None if _has_gap_across(points, tree.place(scores).edges, seed) else Curve(centre, axes, tree)
-            )
+            is_parted = _has_gap_across(points, tree, tree.place(scores).edges, seed)
+            return None if is_parted else Curve(centre, axes, tree)
     return None
 
 
@@ -99,7 +101,25 @@ def _is_even(positions: np.ndarray) -> bool:
     return bool((density >= _LOWEST_FLOOR * peaks).all() and n * min(chances) >= _RARE_GAP)
 
 
-def _has_gap_across(points: np.ndarray, edges: np.ndarray, seed: int) -> bool:
-    """Two curves side by side may differ only in a column that the main axes miss."""
+def _has_gap_across(points: np.ndarray, tree: Tree, edges: np.ndarray, seed: int) -> bool:
+    """Whether the curve runs midway between two groups, or joins them in a turn."""
+    rng = generator(seed)
     left = points - pd.DataFrame(points).groupby(edges).transform("mean").to_numpy()
-    return gap_in_a_column(left, [None] * left.shape[1], generator(seed)).level == "clear"
+    if gap_in_a_column(left, [None] * left.shape[1], rng).level == "clear":
+        return True
+    # A curve may hurry through some values of a column, but it has rows there where it does so.
+    valleys = [column_valley(column, rng) for column in points.T]
+    parted = [each.z >= _SURE_Z and each.floor <= _EMPTY for each in valleys]
+    for node in np.flatnonzero(tree.degrees > 1):
+        near = points[(edges + 1 == node) | (tree.parents[edges] == node)]
+        if len(near) < 2:
+            return True
+        if any(_is_deep(deepest_valley(column), _CONFIRMING_Z) for column in near[:, parted].T):
+            return True
+        if any(_is_deep(deepest_valley(axis), _SURE_Z) for axis in leading_scores(near, _LOCAL_AXES).T):
+            return True
+    return False
+
+
+def _is_deep(valley: Valley, least_z: float) -> bool:
+    return valley.z >= least_z and valley.floor <= _DEEP_FLOOR

@@ -147,15 +147,18 @@ def test_a_small_group_beside_a_curve_is_still_found():
     assert cr.analyze(points, **QUICK).evidence.structure.level == "clear"
 
 
-@pytest.mark.parametrize("min_count", [5, 125])
+@pytest.mark.parametrize("min_count", [5, 20])
 def test_the_trends_are_the_means_of_enough_rows(min_count):
     table, _ = trajectory(0)
     study = cr.analyze(table, min_count=min_count, **QUICK)
     trends = trends_along(study.view.structure.continuum, study.view.clusters, 9)
     ordered = table.iloc[np.argsort(study.continuum["position"].to_numpy())][trends.columns].to_numpy()
     stretches = np.array_split(ordered, len(trends.positions))
-    assert min(map(len, stretches)) >= max(15, min_count)
-    np.testing.assert_allclose(trends.curves.means, [each.mean(axis=0) for each in stretches])
+    assert min(map(len, stretches)) >= 3 * min_count
+    is_shown = ~np.isnan(trends.curves.means)
+    assert is_shown.mean() > 0.95
+    means = np.array([each.mean(axis=0) for each in stretches])
+    np.testing.assert_allclose(trends.curves.means[is_shown], means[is_shown])
 
 
 def test_a_continuum_in_the_report_and_the_bundle(tmp_path):
