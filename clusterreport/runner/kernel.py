@@ -99,7 +99,9 @@ class Kernel:
         """Clear the notebook's variables and free their memory, while the caller goes on."""
         self._send("%reset -f\nimport gc\ngc.collect()")
 
-    def _send(self, code: str) -> None:
+    @run_sync
+    async def _send(self, code: str) -> None:
+        """In an event loop, which jupyter-client 7 needs even to send."""
         assert self._manager is not None
         self._manager.client().execute(code, silent=True, stop_on_error=False)
 
