@@ -1,6 +1,5 @@
 """The file of cases to label: what goes into it, and how its rows find the table's again."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +28,11 @@ def cases_to_label(table: Table, ids: pd.Series | None, new: np.ndarray, answers
     cells = _cells(table, rows)
     keys = None if ids is None else as_keys(ids)
     is_unique = keys is not None and keys.notna().all() and loose_keys(keys).is_unique
-    if keys is not None and is_unique and not keys.iloc[rows].str.fullmatch(_FRAGILE, flags=re.I).any():
+    if (
+        keys is not None
+        and is_unique
+        and not keys.iloc[rows].str.lower().str.fullmatch(f"(?:{_FRAGILE})").any()
+    ):
         assert ids is not None
         key = cells.pop(ids.name)
     else:
