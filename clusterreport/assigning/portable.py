@@ -12,6 +12,7 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.columns.types.base import Encoder
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError
+from clusterreport.geometry.cached import cached
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.threads import in_parallel, thread_map
 from clusterreport.methods.model import Model
@@ -104,7 +105,7 @@ class _TrainingSet:
         sampling_weights = np.bincount(candidate.codes + 1)[codes + 1] / np.bincount(codes + 1)[codes + 1]
         return cls(preparation, data.encode(preparation, rows), codes, sampling_weights, may_store)
 
-    @property
+    @cached
     def _owners(self) -> np.ndarray:
         widths = [len(encoder.feature_names) for encoder in self.preparation.encoders]
         return np.repeat(np.arange(len(widths)), widths)

@@ -1,7 +1,7 @@
 """What the clustered columns were like, in counts that new rows can be compared with."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -108,7 +108,7 @@ class Summary:
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {
             "reader": self.reader.to_dict(),
-            "columns": list(map(asdict, self.columns)),
+            "columns": [vars(each).copy() for each in self.columns],
             "outcomes": [each.to_dict() for each in self.outcomes],
         }
 
@@ -159,7 +159,9 @@ def _find_partners(columns: list[ColumnSummary], sides: np.ndarray) -> None:
     found_on /= np.maximum(np.linalg.norm(found_on, axis=1, keepdims=True), 1e-9)
     strengths = np.abs(found_on @ found_on[:_MOST_PARTNER_COLUMNS].T).round(9)
     np.fill_diagonal(strengths, 0)
-    for place, column in enumerate(columns):
-        for other in np.argsort(-strengths[place], kind="stable")[:_PARTNERS]:
+    for _ in range(_PARTNERS):
+        for place, other in enumerate(strengths.argmax(axis=1).tolist()):
             if strengths[place, other] >= _LEAST_CORRELATION:
-                column.partners[columns[other].name] = alike(sides[place, 1::2], sides[other, 1::2]).tolist()
+                counts = alike(sides[place, 1::2], sides[other, 1::2])
+                columns[place].partners[columns[other].name] = counts.tolist()
+            strengths[place, other] = 0

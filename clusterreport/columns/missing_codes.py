@@ -218,4 +218,4 @@ def known_numbers(cells: pd.Series, options: Options) -> np.ndarray:
     else:
         declared = options.missing
     codes = evident_codes(np.sort(values[~np.isnan(values)])) if declared is None else declared
-    return as_numbers(without_codes(pd.Series(values), codes))
+    return as_numbers(without_codes(pd.Series(values), codes)) if codes else values

@@ -26,8 +26,10 @@ def sparse_columns(numbers: Mapping[str, np.ndarray], n_columns: int) -> set[str
 
 
 def _is_mostly_one_value(values: np.ndarray) -> bool:
-    values = values[values == values]
-    return len(values) > 0 and MOST_ONE_VALUE <= np.mean(values == np.median(values)) < 1
+    values = np.sort(values[values == values])
+    if not len(values) or values[len(values) // 4] < values[len(values) // 2]:
+        return False
+    return bool(MOST_ONE_VALUE <= np.mean(values == values[len(values) // 2]) < 1)
 
 
 def has_two_heaps(ordered: np.ndarray) -> bool:

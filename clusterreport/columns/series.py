@@ -83,9 +83,9 @@ def find_curves(
 def _some_rows(frame: pd.DataFrame, names: list[str], options: Options) -> tuple[np.ndarray, np.ndarray]:
     """Their values, and which columns are neither nearly empty nor nearly constant."""
     disclosure, step = Disclosure(options.min_count).fitting, 1 + len(frame) // _ROWS_READ
-    columns, is_usable = [], []
+    rows, columns, is_usable = frame.iloc[::step] if step > 1 else frame, [], []
     for name in names:
-        values = known_numbers(frame[name].iloc[::step], options)
+        values = known_numbers(rows[name], options)
         known = np.sort(values[~np.isnan(values)])
         has_enough = len(known) >= (1 - MOST_MISSING_IF_TELLING) * len(values)
         is_varied = has_enough and rows_with(known, known[len(known) // 2]) < MOST_ONE_VALUE * len(known)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -73,10 +74,12 @@ class Disclosure:
         if self.allows(rows_with(ordered, ordered[position])):
             return float(ordered[position])
         near = ordered[max(0, position - self.min_count + 1) : position + self.min_count]
-        windows = np.lib.stride_tricks.sliding_window_view(near, min(self.min_count, len(near)))
-        widths = np.ptp(windows, axis=1)
+        size, values = min(self.min_count, len(near)), near.tolist()
+        widths = list(map(sub, values[size - 1 :], values))
         # Widths that are equal but for rounding must give the same choice in any unit.
-        return float(windows[np.argmax(widths <= widths.min() * (1 + 1e-9))].mean())
+        most = min(widths) * (1 + 1e-9)
+        start = next((at for at, width in enumerate(widths) if width <= most), 0)
+        return float(np.add.reduce(near[start : start + size], dtype=float) / size)
 
     def pooled_median(self, ordered: np.ndarray) -> float:
         return self.pooled_value(ordered, (len(ordered) - 1) // 2)

@@ -154,15 +154,17 @@ def _deviations(points: np.ndarray, members: np.ndarray, sample: np.ndarray, ste
 
 def _steps(rows: np.ndarray) -> np.ndarray:
     """Each column's usual distance between values. A common floor or ceiling is one step from the rest."""
-    ordered = np.sort(rows, axis=0)
-    steps = np.zeros(rows.shape[1])
-    for j in np.flatnonzero((ordered[1:] == ordered[:-1]).any(axis=0) & (ordered[0] < ordered[-1])):
-        column = ordered[:, j]
-        gaps = np.diff(column)
-        steps[j] = np.median(gaps[gaps > 0])
-        for end in column[[0, -1]]:
-            if 0.1 < np.mean(column == end) < 0.9:
-                steps[j] = max(steps[j], np.quantile(np.abs(column[column != end] - end), 0.25))
+    ordered, steps = np.sort(rows.T.copy(), axis=1), np.zeros(rows.shape[1])
+    tied = np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1) & (ordered[:, 0] < ordered[:, -1]))
+    ordered = ordered[tied]
+    gaps = np.sort(np.diff(ordered), axis=1)
+    changes, each = np.count_nonzero(gaps, axis=1), np.arange(len(tied))
+    steps[tied] = (gaps[each, -1 - changes // 2] + gaps[each, -1 - (changes - 1) // 2]) / 2  # their median
+    for end in (0, -1):
+        away = np.abs(ordered - ordered[:, [end]])
+        shares = (away == 0).mean(axis=1)
+        for at in np.flatnonzero((shares > 0.1) & (shares < 0.9)):
+            steps[tied[at]] = max(steps[tied[at]], np.quantile(away[at, away[at] > 0], 0.25))
     return steps
 
 

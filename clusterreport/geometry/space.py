@@ -4,14 +4,16 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from clusterreport.catalog.limits import MAX_MATRIX_ROWS
 from clusterreport.errors import InputError, Undefined
 from clusterreport.geometry.cached import cached
-from clusterreport.geometry.components import leading_axes
-from clusterreport.geometry.kernels import plain
+from clusterreport.geometry.components import leading_axes, sparse_axes
+from clusterreport.geometry.kernels import plain, products_to_distances
 from clusterreport.geometry.mds import classical_mds
 from clusterreport.geometry.metrics import WIDE, Metric, Targets
+from clusterreport.geometry.sparse import Points, squared_distances, squared_lengths, thinned
 from clusterreport.geometry.steps import Steps, steps_of
 from clusterreport.geometry.threads import checkpoint, chunks, thread_map
 from clusterreport.progress import begin_pass
@@ -26,6 +28,7 @@ _CHUNK_CELLS, _FEWEST_ROWS = 500_000, 8
 _TALL, _MOST_CELLS, _MOST_PRODUCTS = 256, 10_000_000, 5_000_000_000
 _LEADING_AXES = 40
 _FIRST_COLUMNS = 200
+_WORTH_TURNING, _MANY_COLUMNS = 3, 1000  # columns for each row, and in all
 _USUAL_NEIGHBOURS = 15  # one search then serves every index and method
 
 Rows = np.ndarray | slice
@@ -91,6 +94,8 @@ class Space:
             part.matrix = self.between(rows, rows)
         if self.uses_mds and "coordinates" in vars(self):
             part.coordinates = self.coordinates[rows]
+        if not self.uses_mds:
+            part.sparse = None if self.sparse is None else self.sparse[rows]
         return part
 
     @property
@@ -144,6 +149,10 @@ class Space:
             raise Undefined(f"it needs all dissimilarities in memory, so at most {MAX_MATRIX_ROWS:,} rows")
         if self.metric.is_given and np.array_equal(self.rows, range(self.features.shape[1])):
             return self.features
+        if self.sparse is not None:
+            matrix, squares = (self.sparse @ self.sparse.T).toarray(), squared_lengths(self.sparse)
+            products_to_distances(matrix, self.features, self.features, squares, squares)
+            return matrix
         if not self.uses_mds or self.metric.name == "geco":
             return self.to(self.features)
         matrix = np.empty((self.n, self.n))
@@ -157,13 +166,46 @@ class Space:
         return classical_mds(self.matrix) if self.uses_mds else self.features
 
     @cached
+    def sparse(self) -> csr_array | None:
+        """The coordinates, if they are mostly zeros."""
+        points = None if self.uses_mds else thinned(self.features)
+        return points if isinstance(points, csr_array) else None
+
+    @property
+    def points(self) -> Points:
+        """The coordinates, as a sparse array if there is one."""
+        return self.coordinates if self.sparse is None else self.sparse
+
+    @property
+    def shifted(self) -> tuple[Points, np.ndarray]:
+        """The coordinates in the form that suits products, and the point from which they are counted."""
+        if self.sparse is None:
+            return self.centred, self.centre
+        return self.sparse, np.zeros(self.sparse.shape[1])
+
+    @cached
     def centred(self) -> np.ndarray:
         shifted = self.coordinates - self.coordinates[0]  # exact, and keeps constant columns at 0
         return shifted - shifted.mean(axis=0)
 
     @property
     def centre(self) -> np.ndarray:
-        return self.coordinates[0] - self.centred[0]
+        return self.coordinates[0] - self.centred[0] if self.sparse is None else self.sparse.mean(axis=0)
+
+    @cached
+    def squares(self) -> np.ndarray:
+        """Each row's squared distance from the centre."""
+        if self.sparse is not None:
+            return squared_distances(self.sparse, self.centre)
+        return np.square(self.centred).sum(axis=1)
+
+    @cached
+    def narrowed(self) -> np.ndarray:
+        """The centred rows, turned so that they need no more columns than there are rows, if that pays."""
+        if self.centred.shape[1] < max(_WORTH_TURNING * self.n, _MANY_COLUMNS):
+            return self.centred
+        firsts = (self.matrix <= 0).argmax(axis=1)  # equal rows stay exactly so
+        return np.transpose(np.linalg.qr(self.centred.T, "r"))[firsts]
 
     @cached
     def deviations(self) -> np.ndarray:
@@ -175,10 +217,14 @@ class Space:
     @cached
     def axes(self) -> np.ndarray:
         """The leading principal axes of the coordinates, as columns."""
+        if self.sparse is not None:
+            return sparse_axes(self.sparse, _LEADING_AXES)
         return leading_axes(self.centred, _LEADING_AXES)
 
     @cached
     def components(self) -> np.ndarray:
+        if self.sparse is not None:
+            return self.sparse @ self.axes - self.centre @ self.axes
         return self.centred @ self.axes
 
     @cached

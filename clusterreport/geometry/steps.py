@@ -42,7 +42,8 @@ def _measured(points: np.ndarray) -> tuple[np.ndarray, ...]:
 
 def discrete_columns(points: np.ndarray) -> np.ndarray:
     """Whether each column has only a few values."""
-    values = (np.diff(np.sort(points, axis=0), axis=0) > 0).sum(axis=0) + 1
+    ordered = np.sort(points.T.copy(), axis=1)
+    values = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) + 1
     return values < min(CONTINUOUS_VALUES, len(points) / 2)
 
 
@@ -56,6 +57,19 @@ def rounding_widths(column: np.ndarray) -> np.ndarray:
     if len(gaps) > 2:  # an end value has one neighbour, which may lie across a real gap
         widths[0], widths[-1] = min(gaps[0], 2 * gaps[1]), min(gaps[-1], 2 * gaps[-2])
     return np.where(counts > 1, widths, 0)[inverse]
+
+
+def jitter_columns(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As `jitter` of each column's known values in turn. Those with two values, the most, go together."""
+    columns = points.T.copy()
+    is_known, low, high = ~np.isnan(columns), columns.min(axis=1)[:, None], columns.max(axis=1)[:, None]
+    is_high = columns == high
+    highs = is_high.sum(axis=1, keepdims=True)
+    widths = np.where(is_high, (high - low) * (highs > 1), (high - low) * (len(points) - highs > 1))
+    for at in np.flatnonzero(~(is_high | (columns == low)).all(axis=1)):
+        widths[at, is_known[at]] = rounding_widths(columns[at, is_known[at]])
+    columns[is_known] += widths[is_known] * rng.uniform(-0.5, 0.5, np.count_nonzero(is_known))
+    return columns.T
 
 
 def jitter(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from clusterreport.geometry.steps import CONTINUOUS_VALUES, jitter
 
 # A valley's window is at least a fair part of the spread, so that digit preference makes none.
-_WIDTHS = (0.35, 0.5, 0.7, 1.0, 1.4)
+_WIDTHS = np.array([0.35, 0.5, 0.7, 1.0, 1.4])
 _STEPS = 4  # per width
 _DEEP = 0.4  # the most that a valley holds, as a share of the lower peak
 _HEAP = 5  # a value this many times as frequent as its neighbours is a heap
@@ -27,28 +27,35 @@ def deepest_valley(values: np.ndarray, in_peaks: np.ndarray | None = None, narro
 
     Values that are not `in_peaks` can fill a valley, but make no peak. No window is under `narrowest`.
     """
-    least, spread = values.min(), values.std()
-    best, window = NO_VALLEY, np.ones(_STEPS)
-    for width in {max(narrowest, share * spread) for share in _WIDTHS if spread > 0}:
-        steps = ((values - least) / width * _STEPS).astype(int)
-        lows = np.convolve(np.bincount(steps), window)[_STEPS:-_STEPS]
-        counts = np.convolve(np.bincount(steps, in_peaks), window)
-        before, after = np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
-        peaks = np.minimum(before[: -2 * _STEPS], after[2 * _STEPS :])
-        z = np.where(lows <= _DEEP * peaks, (peaks - lows) / np.sqrt(np.maximum(1, peaks + lows)), 0)
-        if len(z) and z.max() > best.z:
-            step = z.argmax()
-            best = Valley(float(z[step]), float(lows[step] / peaks[step]))
-    return best
+    if not (spread := values.std()) > 0:
+        return NO_VALLEY
+    widths = np.maximum(narrowest, _WIDTHS * spread)
+    steps = ((values - values.min()) / widths[:, None] * _STEPS).astype(int)
+    lows = _in_windows(steps)
+    counts = lows if in_peaks is None else _in_windows(steps, np.tile(in_peaks, len(steps)))
+    before, after = np.maximum.accumulate(counts, 1), np.maximum.accumulate(counts[:, ::-1], 1)[:, ::-1]
+    lows, peaks = lows[:, _STEPS:-_STEPS], np.minimum(before[:, : -2 * _STEPS], after[:, 2 * _STEPS :])
+    z = (lows <= _DEEP * peaks) * (peaks - lows) / np.sqrt(np.maximum(1, peaks + lows))
+    if not z.size or not z.flat[deepest := z.argmax()] > 0:
+        return NO_VALLEY
+    return Valley(float(z.flat[deepest]), float(lows.flat[deepest] / peaks.flat[deepest]))
+
+
+def _in_windows(steps: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """For each row of `steps`, the count in every window that overlaps them."""
+    rows, length = len(steps), int(steps.max()) + _STEPS
+    counts = np.bincount((steps + length * np.arange(rows)[:, None]).ravel(), weights, rows * length)
+    return np.convolve(counts, np.ones(_STEPS))[: rows * length].reshape(rows, length)
 
 
 def column_valley(column: np.ndarray, rng: np.random.Generator) -> Valley:
     """The deepest valley that is not made by steps, or by a heap such as a floor or a filled-in value."""
-    values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
-    if len(values) < CONTINUOUS_VALUES:
+    ordered = np.sort(column)
+    if (distinct := 1 + np.count_nonzero(ordered[1:] != ordered[:-1])) < CONTINUOUS_VALUES:
         return NO_VALLEY
-    if len(values) == len(column):
+    if distinct == len(column):
         return deepest_valley(column)
+    values, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
     # The commonest values set the spacing: among twelfths, a few sevenths do not make it finer.
     commonest = np.argsort(-counts, kind="stable")
     enough = max(3, int(np.cumsum(counts[commonest]).searchsorted(0.6 * len(column))) + 1)

@@ -7,6 +7,7 @@ import numpy as np
 from clusterreport.geometry.cached import cached
 from clusterreport.geometry.metrics import Metric
 from clusterreport.geometry.space import Space, in_float_range
+from clusterreport.geometry.sparse import Points, squared_lengths, thinned
 from clusterreport.geometry.threads import chunks, thread_map
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.preparation.preparation import Preparation
@@ -50,6 +51,16 @@ class View:
         return self.data.encode(self.preparation)
 
     @cached
+    def is_numeric(self) -> np.ndarray:
+        """As the preparation's, for refits, which ask often."""
+        return self.preparation.is_numeric
+
+    @cached
+    def points(self) -> Points:
+        """The same, as a sparse array if the sample has one."""
+        return self.features if self.space.sparse is None else thinned(self.features)
+
+    @cached
     def space(self) -> Space:
         """Of the sample, in the sample's order."""
         is_whole = not self.is_sampled and bool((np.diff(self.sample) > 0).all())
@@ -72,6 +83,12 @@ class View:
         space = self.space
         if space.uses_mds:
             return space.nearest(self.features)[0]
+        if space.sparse is not None:
+            columns, halves = space.sparse.T.tocsr(), squared_lengths(space.sparse) / 2
+            parts = chunks(len(self.features), 256)
+            return np.concatenate(
+                thread_map(lambda p: (self.points[p] @ columns - halves).argmax(axis=1), parts)
+            )
         # Single precision is twice as quick, and can only confuse rows that are about equally near.
         centre, unit = space.features.mean(axis=0), np.abs(space.centred).max()
         features, sampled = self.features, space.centred / unit

@@ -55,7 +55,7 @@ def dunn(c: Clusterings) -> Partial:
 def ccc(c: Clusterings) -> Partial:
     """ln((1 - E) / (1 - R2)) sqrt(n p / 2) / (0.001 + E)^1.2, where E is the R2 expected in a uniform box."""
     left = sse(c) / c.total_squares
-    spreads = singular_values(c.space.deviations)
+    spreads = singular_values(c.space.deviations, None if c.space.is_weighted else c.space.sparse)
     values = [_ccc(spreads, c.n, k, part) if k > 1 else np.nan for k, part in zip(c.k, left, strict=True)]
     return Partial(np.array(values), c.one_cluster | {"there are under 5 rows per cluster": c.k > c.n / 5})
 

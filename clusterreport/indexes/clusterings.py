@@ -10,6 +10,7 @@ from clusterreport.geometry.cached import cached
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import TIE, Space
 from clusterreport.geometry.spanning import SpanningTree, spanning_tree
+from clusterreport.geometry.sparse import squared_distances
 from clusterreport.geometry.sweep import Sweep, sweep
 from clusterreport.geometry.threads import checkpoint, chunks, thread_map
 from clusterreport.indexes.partition_batch import PartitionBatch, distinct
@@ -147,7 +148,7 @@ class Clusterings(PartitionBatch):
         """One matrix per clustering, with an infinite diagonal."""
         if self.k.max() > _MOST_CENTROIDS:
             raise Undefined(f"there are more than {_MOST_CENTROIDS:,} clusters")
-        rounding = 1e-14 * np.abs(self.space.centred).max()
+        rounding = 1e-14 * abs(self.space.shifted[0]).max()
         matrices = [euclidean(centroids, centroids) for centroids in self.by_partition(self.centroids)]
         for matrix in matrices:
             matrix[matrix <= rounding] = 0
@@ -165,7 +166,11 @@ def _scatter(space: Space, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
     The mean is taken from a member, so that the mean of equal rows is exactly that row.
     """
-    points, shares = space.centred, space.weights[members] / space.weights[members].sum()
+    shares = space.weights[members] / space.weights[members].sum()
+    if space.sparse is not None:
+        mean = shares @ (rows := space.sparse[members])
+        return mean, squared_distances(rows, mean)
+    points = space.narrowed if space.is_stored else space.centred
     mean, squares = points[members[0]].copy(), np.zeros(len(members))
     for columns in chunks(len(mean), max(64, _CACHED_CELLS // len(members))):
         own = points[members, columns]

@@ -48,8 +48,8 @@ def evenness(c: Clusterings) -> Partial:
 def normality(c: Clusterings) -> np.ndarray:
     """1 - the size-weighted Kolmogorov distance of squared Mahalanobis distances from chi-squared(p)."""
     points = c.space.shape_space.centred
-    resolution = 1e-24 * np.square(points).mean(axis=0)
-    squares = c.map_clusters(lambda members: _mahalanobis_squares(points.take(members, axis=0), resolution))
+    resolution = 1e-24 * np.einsum("ij,ij->j", points, points) / len(points)
+    squares = c.map_clusters(lambda members: _mahalanobis_squares(points, members, resolution))
     return _fit(c, gammainc(points.shape[1] / 2, np.concatenate(squares) / 2))
 
 
@@ -71,10 +71,11 @@ def _fit(c: Clusterings, probabilities: np.ndarray) -> np.ndarray:
     return 1 - c.size_weighted(np.nan_to_num(distances, nan=1.0))
 
 
-def _mahalanobis_squares(points: np.ndarray, resolution: np.ndarray) -> np.ndarray:
+def _mahalanobis_squares(points: np.ndarray, members: np.ndarray, resolution: np.ndarray) -> np.ndarray:
     """NaN if the covariance is singular."""
-    size, p = points.shape
+    size, p = len(members), points.shape[1]
     if size > p:
+        points = points.take(members, axis=0)
         points -= points.sum(axis=0) / size
         scatter = points.T @ points
         squares = scatter.diagonal()

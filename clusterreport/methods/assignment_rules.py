@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from clusterreport.geometry.metrics import euclidean
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.sparse import Points
 from clusterreport.geometry.threads import chunks, thread_map
 from clusterreport.values.labeling import NOISE, present_codes
 
@@ -138,8 +139,11 @@ class Splits(Rule):
         return replace(self, codes=recode if self.codes is None else recode[self.codes])
 
     def _assign(self, features: np.ndarray, fitted: None) -> np.ndarray:
-        labels = np.zeros(len(features), dtype=int)
-        rounding = TIE * np.abs(self.normals) @ np.abs(features.T)
+        return self.leaves(features)
+
+    def leaves(self, features: Points) -> np.ndarray:
+        labels = np.zeros(features.shape[0], dtype=int)
+        rounding = TIE * np.abs(self.normals) @ abs(features.T)
         for split, beyond in enumerate(self.normals @ features.T > self.offsets[:, None] + rounding):
             labels[beyond & (labels == self.parents[split])] = split + 1
         return labels if self.codes is None else self.codes[labels]

@@ -57,7 +57,7 @@ def _on_all_rows(trial: Trial) -> Fit:
     is_refined = trial.method.refine and trial.view_name == "prepared" and view.is_sampled
     if not is_refined or view.space.uses_mds:
         return trial.fit
-    return resolve(trial.method.refine)(trial.fit, view.features, view.data.weights)
+    return resolve(trial.method.refine)(trial.fit, view.points, view.data.weights)
 
 
 def _given(view: View, name: str, labeling: Labeling, kind: Kind) -> Candidate:

@@ -5,18 +5,24 @@ import numpy as np
 
 from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.sparse import Points
 from clusterreport.methods.assignment_rules import Centroids, Medoids
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import cut, merge_tree
-from clusterreport.methods.lloyd import Lloyd, run_in_chunks
+from clusterreport.methods.lloyd import Lloyd, cluster_means, run_by_products
 
 _STARTS = 10
 FEW_CLUSTERS = 10  # for more, random starts rarely find every group, so Ward's tree gives another
 _ROWS_FOR_SWAPS = 1000
+_STILL_MOVING = 0.005  # of all rows, in the last step
 
 
 def kmeans(task: Task) -> list[Fit]:
-    runs = map(Lloyd(task.space.centred, task.weights).run_from_labels, task.once_for_ks(rough_kmeans))
+    starts = task.once_for_ks(rough_kmeans)
+    if (points := task.space.sparse) is not None:
+        found = (run_by_products(points, task.weights, cluster_means(points, each)) for each in starts)
+        return [Fit(labels, Centroids(centres)) for centres, labels in found]
+    runs = map(Lloyd(task.space.centred, task.weights).run_from_labels, starts)
     return [Fit(run.labels, Centroids(run.centres + task.space.centre)) for run in runs]
 
 
@@ -30,10 +36,10 @@ def rough_kmeans(task: Task) -> list[np.ndarray]:
     return [run.labels for run in runs]
 
 
-def refine_on_all_rows(fit: Fit, features: np.ndarray, weights: np.ndarray | None) -> Fit:
+def refine_on_all_rows(fit: Fit, features: Points, weights: np.ndarray | None) -> Fit:
     """Let the centres of a sample follow all rows."""
     assert isinstance(fit.rule, Centroids)
-    centres, labels = run_in_chunks(features, weights, fit.rule.centres)
+    centres, labels = run_by_products(features, weights, fit.rule.centres, _STILL_MOVING)
     return Fit(labels, Centroids(centres), fit.details)
 
 

@@ -5,6 +5,7 @@ from scipy.cluster.hierarchy import cophenet
 
 from clusterreport.geometry.components import principal_components
 from clusterreport.geometry.random import generator, random_rows
+from clusterreport.geometry.sparse import Points
 from clusterreport.geometry.threads import thread_map
 from clusterreport.methods.divisive import scatter
 from clusterreport.methods.linkage import condensed, roots_after
@@ -30,7 +31,7 @@ def gap_statistic(pool: Pool, method: str, ks: list[int]) -> dict[str, np.ndarra
 
 
 def pseudo_t2(pool: Pool, method: str, ks: list[int]) -> dict[str, np.ndarray]:
-    return {"pseudo_t2": np.array([_pseudo_t2(pool.space.centred, pool.trees[method], k) for k in ks])}
+    return {"pseudo_t2": np.array([_pseudo_t2(pool.space.shifted[0], pool.trees[method], k) for k in ks])}
 
 
 def cophenetic_correlation(pool: Pool, method: str) -> float:
@@ -46,13 +47,15 @@ def _correlation(a: np.ndarray, b: np.ndarray) -> float:
     return float(a @ b / spread) if spread else np.nan
 
 
-def _pseudo_t2(points: np.ndarray, tree: np.ndarray, k: int) -> float:
+def _pseudo_t2(points: Points, tree: np.ndarray, k: int) -> float:
     """Of the merge that leaves k clusters. A peak says that k + 1 were better."""
     if k > len(tree):
         return np.nan
     roots = roots_after(tree, k + 1)
     first, second = (points[roots == node] for node in tree[len(tree) - k, :2])
     within = scatter(first) + scatter(second)
-    size = len(first) + len(second)
-    between = len(first) * len(second) / size * np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
+    size = first.shape[0] + second.shape[0]
+    between = (
+        first.shape[0] * second.shape[0] / size * np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
+    )
     return float(between / within * (size - 2)) if within > 1e-20 * between else np.nan

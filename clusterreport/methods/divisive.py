@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from clusterreport.errors import Undefined
-from clusterreport.geometry.components import leading_axes
+from clusterreport.geometry.components import leading_axes, sparse_axes
+from clusterreport.geometry.space import TIE
+from clusterreport.geometry.sparse import Points, squared_lengths
 from clusterreport.methods.assignment_rules import Splits
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.lloyd import Lloyd
@@ -17,13 +20,13 @@ _BISECTING_STARTS = 3
 _SMALLEST_LEAF = 0.03
 
 
-def divide(points: np.ndarray, most: int, plane_of: Callable[[np.ndarray], Plane]) -> Splits:
+def divide(points: Points, most: int, plane_of: Callable[[Points], Plane]) -> Splits:
     """Split the most scattered cluster until there are `most`, or none can be split."""
-    members, scatters = [np.arange(len(points))], [scatter(points)]
+    members, scatters = [np.arange(points.shape[0])], [scatter(points)]
     splits = []
     while len(members) < most and scatters[parent := int(np.argmax(scatters))] > 0:
         rows = members[parent]
-        part = points.take(rows, axis=0)
+        part = points[rows]
         normal, offset = plane_of(part)
         beyond = part @ normal > offset
         if beyond.all() or not beyond.any():
@@ -36,17 +39,22 @@ def divide(points: np.ndarray, most: int, plane_of: Callable[[np.ndarray], Plane
     return _as_rule(splits)
 
 
-def scatter(points: np.ndarray) -> float:
+def scatter(points: Points) -> float:
     """The sum of squared distances to the mean."""
+    if isinstance(points, csr_array):
+        squares, total = squared_lengths(points).sum(), points.sum(axis=0)
+        left = float(squares - total @ total / points.shape[0])
+        return left if left > TIE * squares else 0.0
     shifted = points - points[0]
     total = np.ones(len(points)) @ shifted
     return float(np.vdot(shifted, shifted) - total @ total / len(points))
 
 
-def principal_plane(points: np.ndarray) -> Plane:
+def principal_plane(points: Points) -> Plane:
     mean = points.mean(axis=0)
-    centred = points - mean
-    normal = leading_axes(centred, 1)[:, 0]
+    normal = (sparse_axes(points, 1) if isinstance(points, csr_array) else leading_axes(points - mean, 1))[
+        :, 0
+    ]
     return normal, float(mean @ normal)
 
 
@@ -55,14 +63,19 @@ def plane_between(first: np.ndarray, second: np.ndarray) -> Plane:
 
 
 def pddp(task: Task) -> list[Fit]:
-    return _fits(task, divide(task.space.coordinates, task.ks[-1], principal_plane))
+    return _fits(task, divide(task.space.points, task.ks[-1], principal_plane))
 
 
 def bisecting(task: Task) -> list[Fit]:
-    def two_means(points: np.ndarray) -> Plane:
+    def two_means(points: Points) -> Plane:
+        if isinstance(points, csr_array):
+            from sklearn.cluster import KMeans
+
+            model = KMeans(2, n_init=_BISECTING_STARTS, tol=0, random_state=task.seed)
+            return plane_between(*model.fit(points).cluster_centers_)
         return plane_between(*Lloyd(points).best([2], task.seed, _BISECTING_STARTS)[0].centres)
 
-    return _fits(task, divide(task.space.coordinates, task.ks[-1], two_means))
+    return _fits(task, divide(task.space.points, task.ks[-1], two_means))
 
 
 def tree(task: Task) -> list[Fit]:
@@ -100,4 +113,4 @@ def _as_rule(splits: list[tuple[int, np.ndarray, float]]) -> Splits:
 
 def _fits(task: Task, splits: Splits) -> list[Fit]:
     counts = sorted({min(k - 1, len(splits.parents)) for k in task.ks})
-    return [Fit(rule.assign(task.space.coordinates), rule) for rule in map(splits.first, counts)]
+    return [Fit(rule.leaves(task.space.points), rule) for rule in map(splits.first, counts)]

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from clusterreport.geometry.sparse import Points
 from clusterreport.values.labeling import NOISE
 
 _SHORT_STEPS, _STEPS = 8, 30
@@ -17,7 +18,7 @@ _EMPTY = 1e-6
 
 
 class Family(Protocol):
-    terms: np.ndarray  # a row per term, the first all ones, and a column per row of the data
+    terms: Points  # a row per term, the first all ones, and a column per row of the data
 
     def estimate(self, sums: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         """From each component's sums of the terms: their coefficients in its log density, and its parameters.
@@ -66,7 +67,7 @@ class Run:
 def run_em(family: Family, runs: list[Run], weights: np.ndarray, *, short: bool = False) -> list[Run]:
     """Take the steps of each run, in place. A `short` takes just enough to compare starts."""
     n = len(weights)
-    tolerance = _TOLERANCE * max(1, len(family.terms) / _TERMS)
+    tolerance = _TOLERANCE * max(1, family.terms.shape[0] / _TERMS)
     for _ in range(_SHORT_STEPS if short else _STEPS):
         if not (active := [run for run in runs if not run.converged]):
             break

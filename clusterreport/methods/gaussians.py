@@ -6,15 +6,17 @@
 import numpy as np
 from scipy.linalg.lapack import dtrtri
 
+from clusterreport.geometry.sparse import Points, stacked
+
 _LOG_2PI = np.log(2 * np.pi)
 
 
 class Diagonal:
     """Diagonal covariances or, if `spherical`, one variance for each component."""
 
-    def __init__(self, points: np.ndarray, floor: np.ndarray, *, spherical: bool):
+    def __init__(self, points: Points, floor: np.ndarray, *, spherical: bool):
         self.p, self.floor, self.spherical = points.shape[1], floor, spherical
-        self.terms = np.vstack([np.ones(len(points)), points.T, points.T**2])
+        self.terms = stacked([np.ones((1, points.shape[0])), points.T, points.T**2])
 
     def estimate(self, sums: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         means, squares = np.split(sums[:, 1:] / sums[:, :1], 2, axis=1)

@@ -1,8 +1,10 @@
 """Latent classes: inside a class, every column is independent of the others."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from clusterreport.errors import Undefined
+from clusterreport.geometry.sparse import stacked
 from clusterreport.methods.assignment_rules import Classes
 from clusterreport.methods.em import best_for_each_k, run_em
 from clusterreport.methods.fit import Fit, Task
@@ -17,21 +19,25 @@ class _Items:
     """Each category has a probability in each class, and each number a Gaussian."""
 
     def __init__(self, task: Task):
-        points = task.space.coordinates
+        space, points = task.space, task.space.coordinates
         self.numeric = np.setdiff1d(np.arange(points.shape[1]), np.concatenate(task.categories))
-        self.centre = task.space.centre
-        floors = task.space.steps.floors[self.numeric]
-        self.numbers = Diagonal(task.space.centred[:, self.numeric], floors, spherical=False)
+        self.centre = space.centre
+        floors = space.steps.floors[self.numeric]
+        self.numbers = Diagonal(points[:, self.numeric] - self.centre[self.numeric], floors, spherical=False)
         # Each level's indicator is offset + slope * feature. A yes/no column has one feature for both.
-        levels = []
+        levels, largest = [], points.max(axis=0)
         for features in task.categories:
-            slope = 1 / (points[:, features].max() or 1)
+            slope = 1 / (largest[features].max() or 1)
             levels += [(feature, 0, slope) for feature in features]
             levels += [(features[0], 1, -slope)] if len(features) == 1 else []
         self.features, self.offsets, self.slopes = map(np.array, zip(*levels, strict=True))
-        indicators = self.offsets + self.slopes * points[:, self.features]
+        if space.sparse is None:
+            indicators = self.offsets + self.slopes * points[:, self.features]
+        else:
+            offsets = csr_array(np.ones((space.n, 1))) @ csr_array(self.offsets[None])
+            indicators = offsets + space.sparse[:, self.features] * self.slopes
         self.overall = indicators.mean(axis=0) + 1e-9
-        self.terms = np.vstack([self.numbers.terms, indicators.T])
+        self.terms = stacked([self.numbers.terms, indicators.T])
 
     def estimate(self, sums: np.ndarray, ks: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         of_numbers, counts = np.split(sums, [len(self.numbers.terms)], axis=1)

@@ -51,5 +51,5 @@ def _rule(task: Task, labels: np.ndarray) -> Rule:
     if task.method == "single":
         return NearestRow()
     sizes = np.bincount(labels)
-    centres = cluster_means(task.space.coordinates, labels)
+    centres = cluster_means(task.space.points, labels)
     return Centroids(centres, np.sqrt(sizes / (sizes + 1)) if task.method == "ward" else 1.0)

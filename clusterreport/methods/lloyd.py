@@ -7,11 +7,12 @@ import numpy as np
 
 from clusterreport.geometry.kernels import euclidean_table, plain
 from clusterreport.geometry.random import generator, random_rows
+from clusterreport.geometry.sparse import Points, members_of
 from clusterreport.geometry.threads import chunks
 from clusterreport.methods.kernels import lloyd
 
 _STEPS = 100
-_STEPS_IN_CHUNKS, _STILL_MOVING = 20, 0.005  # the share of rows that may change sides in the last step
+_STEPS_IN_CHUNKS = 20
 _CHUNK_CELLS = 200_000
 _SUBSAMPLE_ROWS, _FINAL = 400, 2
 _TRIALS = 4  # of which each seed is the best
@@ -72,26 +73,32 @@ class Lloyd:
         return self.points[rows]
 
 
-def run_in_chunks(
-    points: np.ndarray, weights: np.ndarray | None, centres: np.ndarray
+def run_by_products(
+    points: Points, weights: np.ndarray | None, centres: np.ndarray, still_moving: float = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Centres and labels for rows that are too many to copy: each step pools those of the chunks."""
-    n, k = len(points), len(centres)
+    """Centres and labels for rows that are sparse, or too many to copy.
+
+    The share `still_moving` of the rows may change sides in the last step.
+    """
+    (n, p), k = points.shape, len(centres)
     labels, weights = np.full(n, -1, dtype=np.int16), np.ones(n) if weights is None else weights
-    for steps_left in range(_STEPS_IN_CHUNKS, -1, -1):
+    parts = chunks(n, _CHUNK_CELLS // p if isinstance(points, np.ndarray) else n)
+    for steps_left in range(_STEPS_IN_CHUNKS if still_moving else _STEPS, -1, -1):
         previous, sums = labels.copy(), np.zeros_like(centres)
-        for part in chunks(n, _CHUNK_CELLS // points.shape[1]):
-            step = Lloyd(points[part], weights[part]).run(centres, steps=1)
-            labels[part] = step.labels
-            sums += step.centres * np.bincount(step.labels, weights[part], k)[:, None]
-        if not steps_left or np.count_nonzero(labels != previous) <= _STILL_MOVING * n:
+        normals = (centres - centres[0]).T.copy()  # which keeps their digits far from the origin
+        offsets = np.einsum("ji,ij->i", normals, centres + centres[0]) / 2
+        for part in parts:
+            rows = points[part] if len(parts) > 1 else points
+            labels[part] = (rows @ normals - offsets).argmax(axis=1)
+            sums += members_of(labels[part], weights[part], k) @ rows
+        if not steps_left or np.count_nonzero(labels != previous) <= still_moving * n:
             break
         masses = np.bincount(labels, weights, k)[:, None]
         centres = np.divide(sums, masses, out=centres.copy(), where=masses > 0)
     return centres, labels
 
 
-def cluster_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def cluster_means(points: Points, labels: np.ndarray) -> np.ndarray:
     """One row for each code that occurs."""
     members = labels == np.unique(labels)[:, None]
     return members @ points / members.sum(axis=1, keepdims=True)

@@ -117,8 +117,8 @@ def _shrunken_runs(task: Task) -> list[Run]:
 
 
 def _fit(task: Task, run: Run, axes: np.ndarray | None) -> Fit:
-    (means, roots), offset = run.parameters, task.space.centre
-    means = means + (offset if axes is None else offset @ axes)
+    means, roots = run.parameters
+    means = means + (task.space.shifted[1] if axes is None else task.space.centre @ axes)
     rule = Mixture(run.shares, means, roots, axes, run.noise_level)
     return Fit(run.labels, rule, {"memberships": run.memberships.T}, {"start": run.start})
 
@@ -140,7 +140,7 @@ def _fits_with_bic(task: Task, form: str) -> list[Fit]:
     space, weights, axes = task.space, task.row_weights, None
     family: Diagonal | Tied | Full
     if form in ("spherical", "diag"):
-        family = Diagonal(space.centred, task.variance_floors, spherical=form == "spherical")
+        family = Diagonal(space.shifted[0], task.variance_floors, spherical=form == "spherical")
         starts, rest, further = first_runs(task, [PLAIN]), 0.0, 0
     else:
         axes, points, floor = _Subspace.of(task, _SHARED_AXES if form == "tied" else _FREE_AXES)
@@ -177,7 +177,7 @@ def _beyond(task: Task, used: int) -> tuple[float, int]:
     p, known = space.axes.shape
     variances, floors = weights @ space.components**2 / space.n, task.variance_floors @ space.axes**2
     if others := p - known:
-        left = max(0.0, weights @ np.square(space.centred).sum(axis=1) / space.n - variances.sum())
+        left = max(0.0, weights @ space.squares / space.n - variances.sum())
         variances = np.r_[variances, np.full(others, left / others)]
         floors = np.r_[floors, np.full(others, max(task.variance_floors.sum() - floors.sum(), 0) / others)]
     fitted = np.maximum(variances + floors, task.variance_floors.min())[used:]

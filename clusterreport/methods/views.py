@@ -1,6 +1,7 @@
 """Other ways of seeing a table, in which groups may show that the prepared columns hide."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -29,8 +30,8 @@ def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None
         space = space.subset(rows)
         space.steps = view.space.steps  # those of the columns, whichever rows are drawn
     positions = view.sample if rows is None else view.sample[rows]
-    is_numeric = preparation.is_numeric
-    variables = [] if space.uses_mds else _blocks(preparation.feature_variables)
+    is_numeric = view.is_numeric
+    variables = [] if space.uses_mds or is_numeric.all() else _blocks(preparation.feature_variables)
     categories = tuple(each for each in variables if not is_numeric[each[0]])
     target = None if data.target is None else data.target.iloc[positions]
     weights = None if data.weights is None else data.weights[positions]
@@ -42,7 +43,8 @@ def task_on(view: View, ks: list[int], seed: int, rows: np.ndarray | None = None
 def _blocks(owners: list[str]) -> list[np.ndarray]:
     """The positions of each owner's features."""
     codes = pd.factorize(np.array(owners))[0]
-    return np.split(np.arange(len(codes)), np.flatnonzero(np.diff(codes)) + 1)
+    positions, starts = np.arange(len(codes)), np.flatnonzero(np.diff(codes)) + 1
+    return [positions[start:end] for start, end in pairwise([0, *starts.tolist(), len(codes)])]
 
 
 def other_views(prepared: ViewTask) -> dict[str, ViewTask]:
@@ -73,7 +75,10 @@ def _selected(view: View) -> View | None:
     by_feature = np.repeat(is_informative, [len(each) for each in variables])
     kept = np.array([by_feature[block].any() for block in blocks])
     kept |= np.array([each.weight > 1 for each in encoders])  # as its copies would depend on each other
-    variances = np.array([view.space.features[:, block].var(axis=0).sum() for block in blocks])
+    if kept.all():
+        return None
+    centred = view.space.centred
+    variances = np.add.reduceat(np.einsum("ij,ij->j", centred, centred), [block[0] for block in blocks])
     if variances[~kept].sum() <= _LEAST_IRRELEVANT * variances.sum():
         return None
     preparation = replace(view.preparation, encoders=[encoders[column] for column in np.flatnonzero(kept)])

@@ -12,7 +12,7 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.geometry import kernels
 from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.space import Space
-from clusterreport.geometry.steps import discrete_columns, jitter
+from clusterreport.geometry.steps import discrete_columns, jitter_columns
 from clusterreport.geometry.threads import thread_map
 from clusterreport.indexes.table import score_clusterings
 from clusterreport.options import Options
@@ -119,8 +119,6 @@ def jittered(space: Space, seed: int) -> Space:
     if not metric.of_amounts:
         return space
     is_amount = space.metric.is_numeric if metric.codes_categories else True
-    features, rng = space.features.copy(), generator(seed)
-    for column in (discrete := np.flatnonzero(discrete_columns(features) & is_amount)):
-        known = ~np.isnan(features[:, column])
-        features[known, column] = jitter(features[known, column], rng)
+    features, discrete = space.features.copy(), np.flatnonzero(discrete_columns(space.features) & is_amount)
+    features[:, discrete] = jitter_columns(features.take(discrete, axis=1), generator(seed))
     return Space(features, space.metric, weights=space.weights) if len(discrete) else space

@@ -42,8 +42,7 @@ class DummiesEncoder(CategoryEncoder):
     def recognise(cls, frame: pd.DataFrame, options: Options) -> Iterator[tuple[Self, str]]:
         if options.metric in SET_METRICS or options.scale == "none":
             return
-        likely = (name for name in frame if (_marks(frame[name].iloc[:20]) != _OTHER).all())
-        marks = {name: _marks(frame[name]) for name in likely}
+        marks = {name: _marks(cells) for name, cells in frame.items() if _starts_with_marks(cells)}
         marks = {name: each for name, each in marks.items() if each.max() == 1 and (each == 0).any()}
         names, taken = list(marks), set(frame.columns)
         while names:
@@ -105,6 +104,12 @@ class DummiesEncoder(CategoryEncoder):
         branches += [(sql.equal(mark, 1), code) for mark, code in zip(marks, codes, strict=True)]
         code = steps.let("code", sql.case(branches))
         return Read([code], sql.equal(code, -1), sql.negated(sql.equal(others, 0)))
+
+
+def _starts_with_marks(cells: pd.Series) -> bool:
+    if isinstance(first := cells.array[0] if len(cells) else None, float) and first % 1 > 0:  # the quick way
+        return False
+    return bool((_marks(cells.iloc[:20]) != _OTHER).all())
 
 
 def _marks(cells: pd.Series) -> np.ndarray:

@@ -1,7 +1,10 @@
 """The columns that a type recognises as its own, before the others are taken for numbers or categories."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
+
+import pandas as pd
 
 from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.metrics import METRICS
@@ -26,8 +29,12 @@ def recognise(table: Table, options: Options, asked: Requests) -> Recognised:
     typed = {*asked.numeric, *asked.categorical, *asked.ordinal}
     untyped = [name for name in table.frame if name not in typed]
 
+    @lru_cache(2)  # taking thousands of columns is slow
+    def with_columns(*names: str) -> pd.DataFrame:
+        return table.frame if len(names) == table.frame.shape[1] else table.frame[list(names)]
+
     def among(kind: type[Encoder], names: list[str]) -> Iterator[Encoder]:
-        for encoder, evidence in kind.recognise(table.frame[names], options) if names else ():
+        for encoder, evidence in kind.recognise(with_columns(*names), options) if names else ():
             for name in encoder.columns:
                 asked.roles[name], asked.reasons[name] = ("ignored", kind.flag), evidence
             yield encoder

@@ -153,7 +153,8 @@ def _width_of_lists(cells: pd.Series) -> int:
 
 
 def _are_embeddings(frame: pd.DataFrame) -> bool:
-    rows = frame.iloc[:_ROWS_SCREENED].dropna().to_numpy(float)
+    rows = frame.head(_ROWS_SCREENED).to_numpy(float, na_value=np.nan)
+    rows = rows[~np.isnan(rows).any(axis=1)]
     if len(rows) < 3 or not (np.abs(np.linalg.norm(rows, axis=1) - 1) <= _LENGTH_ERROR).all():
         return False
     centred = rows - rows.mean(axis=0)

@@ -88,9 +88,9 @@ def _pair_features(batch: DistinctClusters, pairs: Pairs, spaces: Spaces) -> Met
     continuous = Space(points[:, ~is_discrete])
     is_mixed = is_discrete.any() and continuous.features.any()
     without_discrete = _along_discriminant(batch, pairs, continuous.components) if is_mixed else features
-    means = batch.sums(points[:, is_discrete]) / batch.distinct_sizes[:, None]
-    ranges = np.maximum(np.ptp(points[:, is_discrete], axis=0), 1e-300)
-    shifts = np.abs(means[pairs.first] - means[pairs.second]) / ranges
+    ranges = np.maximum(np.ptp(points, axis=0)[is_discrete], 1e-300)
+    means = batch.means(spaces.columns).compress(is_discrete, axis=1) / ranges
+    shifts = np.abs(means[pairs.first] - means[pairs.second])
     return features | {
         "unlinked": -np.log((pairs.links + 0.1) / smaller / 2),
         "continuous_apart": without_discrete["apart"],

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from clusterreport.geometry.space import Space
+from clusterreport.geometry.sparse import dense
 from clusterreport.indexes.external import ari_of_pairs
 from clusterreport.indexes.partition_batch import PartitionBatch, distinct
 
@@ -18,6 +20,7 @@ class DistinctClusters(PartitionBatch):
             has_row[rows] = True
         self.indicators, self._exact_indicators = self.has_row.astype(np.float32), self.has_row.astype(float)
         self.distinct_sizes = self._exact_indicators.sum(axis=1)
+        self._means: dict[tuple[Space, int], np.ndarray] = {}
         self.shares = self.sizes / self.n
         self.overlaps = self.indicators @ self.indicators.T
         self.used_by = sparse.csr_array((np.ones(len(self.owners)), (self.owners, self.distinct_ids)))
@@ -33,3 +36,11 @@ class DistinctClusters(PartitionBatch):
     def sums(self, by_row: np.ndarray) -> np.ndarray:
         """Each distinct cluster's sum of each column."""
         return self._exact_indicators @ by_row
+
+    def means(self, space: Space, power: int = 1) -> np.ndarray:
+        """Each distinct cluster's mean of each of the space's `shifted` columns, raised to this power."""
+        if (space, power) not in self._means:
+            members = self._exact_indicators if space.sparse is None else sparse.csr_array(self.has_row)
+            sums = dense(members @ space.shifted[0] ** power)
+            self._means[space, power] = sums / self.distinct_sizes[:, None]
+        return self._means[space, power]

@@ -42,18 +42,18 @@ def likelihood_features(batch: DistinctClusters, spaces: Spaces) -> MetaFeatures
 
 def column_features(batch: DistinctClusters, spaces: Spaces) -> MetaFeatures:
     """How much of single columns the clusters explain. To explain a discrete one is only to restate it."""
-    varies = np.ptp(spaces.columns.centred, axis=0) > 0
-    points, is_discrete, n = spaces.columns.centred[:, varies], spaces.is_discrete[varies], batch.n
-    spreads, sizes = points.std(axis=0), batch.distinct_sizes[:, None]
-    floors = spaces.columns.steps.floors[varies] / spreads**2
-    points = points / spreads
-    means, squares = np.split(batch.sums(np.hstack([points, points**2])) / sizes, 2, axis=1)
-    explained = np.minimum(batch.used_by @ (means**2 * sizes / n), 1)
-    variances = (np.maximum(squares - means**2, 0) * sizes + 2) / (sizes + 2)
+    space, n, sizes = spaces.columns, batch.n, batch.distinct_sizes[:, None]
+    varies = np.ptp(space.centred, axis=0) > 0
+    totals = np.einsum("ij,ij->j", space.centred, space.centred)[varies] / n  # the columns' variances
+    is_discrete, floors = spaces.is_discrete[varies], space.steps.floors[varies] / totals
+    means, squares = (batch.means(space, power).compress(varies, axis=1) for power in (1, 2))
+    between = np.square(means - (space.centre - space.shifted[1])[varies]) / totals
+    explained = np.minimum(batch.used_by @ (between * (sizes / n)), 1)
+    variances = (np.maximum(squares - means**2, 0) / totals * sizes + 2) / (sizes + 2)
     gains = -np.log((variances + floors) / (1 + floors)).sum(axis=1)[batch.distinct_ids] / 2
     likelihood = batch.over_clusters(np.add, (gains + np.log(batch.shares)) * batch.shares)
     by_irrelevant = batch.used_by @ (batch.sums(spaces.irrelevant) ** 2 / sizes / n)
-    cost = (batch.k - 1) * len(spreads) * np.log(n) / n
+    cost = (batch.k - 1) * len(totals) * np.log(n) / n
     return {
         "best_column": explained.max(axis=1),
         "mean_column": explained.mean(axis=1),
@@ -61,5 +61,5 @@ def column_features(batch: DistinctClusters, spaces: Spaces) -> MetaFeatures:
         "best_discrete_column": explained[:, is_discrete].max(axis=1, initial=0),
         "mean_continuous_column": explained[:, ~is_discrete | is_discrete.all()].mean(axis=1),
         "best_irrelevant_column": by_irrelevant.max(axis=1),
-        "icl_independent": (likelihood - cost) / np.sqrt(len(spreads)),
+        "icl_independent": (likelihood - cost) / np.sqrt(len(totals)),
     }

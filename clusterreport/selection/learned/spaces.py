@@ -30,15 +30,18 @@ class Spaces:
         rescaled = search.tasks["rescaled"].space if "rescaled" in search.tasks else None
         components = on_local_axes(task).space
         is_category = np.zeros(points.shape[1], dtype=bool) if space.uses_mds else ~preparation.is_numeric
-        is_discrete = is_category | discrete_columns(points)
+        is_discrete = is_category.copy()
+        is_discrete[~is_category] = discrete_columns(points[:, ~is_category])
         prepared = space
         if is_discrete.any() and not space.uses_mds:
             rng = generator(task.seed)
-            noise = rng.normal(size=points.shape) * _CATEGORY_BLUR * np.ptp(points, axis=0) * is_category
-            draws = rng.uniform(-0.5, 0.5, points.shape)
-            for column in np.flatnonzero(is_discrete & ~is_category):
+            noise, stepped = rng.normal(size=points.shape), np.flatnonzero(is_discrete & ~is_category)
+            noise *= _CATEGORY_BLUR * np.ptp(points, axis=0) * is_category
+            draws = rng.uniform(-0.5, 0.5, points.shape if len(stepped) else 0)
+            for column in stepped:
                 noise[:, column] = draws[:, column] * rounding_widths(points[:, column])
-            prepared, components = Space(points + noise), Space((points + noise) @ task.once(local_axes))
+            prepared = Space(points + noise)
+            components = Space(prepared.features @ task.once(local_axes))
             if rescaled:
                 rescaled = Space(rescaled.centred + noise * rescaled.centred.std(axis=0) / _spreads(points))
         irrelevant = np.zeros((space.n, 1))
