@@ -1,6 +1,5 @@
 """Replay a stored model on new rows: read them as cases, encode and place them, and count them for drift."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,12 +11,11 @@ from clusterreport.assigning.drift import DriftMonitor
 from clusterreport.assigning.training_labels import TrainingLabels
 from clusterreport.cases.transpose import transposed
 from clusterreport.errors import InputError
-from clusterreport.files import parts
 from clusterreport.methods.model import Model
 from clusterreport.options import Options
 from clusterreport.progress import LOGGER, advance, begin_pass, turn_to
-from clusterreport.reading.formats import parquet, reader_for
-from clusterreport.reading.table import Table, read_new_rows
+from clusterreport.reading.parts import read_in_parts, shape_in_parts
+from clusterreport.reading.table import Table, options_for_new_rows, read_table
 from clusterreport.values.names import find
 
 ROLL_UP_FLAGS = ("--per", "--time", "--as-of")  # of the decisions that a new log brings
@@ -60,15 +58,15 @@ class Pipeline:
             yield table.frame, self._place(table.frame)
 
     def assign_in_parts(self, path: Path) -> Iterator[Part]:
-        """Parquet is read as it is needed. In a log or other formats, the last line bears on the first."""
+        """Parquet and text are read as they are needed. In a log, the last line bears on the first."""
         has_a_line_per_case = not (self.model.preparation.roll_up or self.options.transpose)
-        rows, columns = parquet.shape(path) if has_a_line_per_case and _is_parquet(path) else (0, 0)
+        rows, columns = shape_in_parts(path) if has_a_line_per_case else (0, 0)
         if rows > _rows_per_part(columns):
-            tables = self._batches(path, _rows_per_part(columns))
+            read = read_in_parts(path, self._options_for(path), _rows_per_part(columns))
         else:
-            whole = self._read(path)
+            read = iter([whole := self._read(path)])
             rows, columns = whole.frame.shape
-            tables = _slices(whole, _rows_per_part(columns))
+        tables = (table for each in read for table in _slices(each, _rows_per_part(columns)))
         turn_to("Assigning")
         begin_pass(f"{rows:,} rows", rows)
         start = 0
@@ -83,19 +81,28 @@ class Pipeline:
         if self.monitor:
             self.monitor.refuse_empty_columns()
 
+    @property
+    def _text_columns(self) -> list[str]:
+        text = self.model.preparation.text_columns + (self.monitor.text_columns if self.monitor else [])
+        roll_up = self.model.preparation.roll_up
+        return [name for name in text if not roll_up or name in roll_up.constants]
+
+    def _options_for(self, source: Any) -> Options:
+        options = options_for_new_rows(
+            source, self.options, self.original, self._text_columns, **self.reading
+        )
+        if options.as_of and not self.model.preparation.roll_up:
+            raise InputError("These clusters were not made from a log, so --as-of has no use. Leave it out.")
+        return options
+
     def _read(self, source: Any) -> Table:
         """A row for each case."""
-        text = self.model.preparation.text_columns + (self.monitor.text_columns if self.monitor else [])
-        preparation, given = self.model.preparation, Options.parse(self.reading)
+        preparation, given = self.model.preparation, self._options_for(source)
+        table = read_table(source, given, is_new=True)
         if roll_up := preparation.roll_up:
-            text = [name for name in text if name in roll_up.constants]
-        elif given.as_of:
-            raise InputError("These clusters were not made from a log, so --as-of has no use. Leave it out.")
-        table = read_new_rows(source, self.options, self.original, text, **self.reading)
-        if roll_up:
             return roll_up.of_new_lines(table, preparation.columns, given.as_of, given.dates)
         if self.options.transpose and not _has_columns(self.model, table.frame):
-            return transposed(table, self.options, text)
+            return transposed(table, self.options, self._text_columns)
         return table
 
     def _place(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -111,20 +118,9 @@ class Pipeline:
             return f"{error} Or use the short form, with --portable."
         return str(error)
 
-    def _batches(self, path: Path, size: int) -> Iterator[Table]:
-        for frame in parquet.read_batches(path, size):
-            table = self._read(frame)
-            if table.decimal == ",":  # a later part may have too few numbers to show it
-                self.reading = {"decimal": ",", **self.reading}
-            yield table
-
 
 def _has_columns(model: Model, frame: pd.DataFrame) -> bool:
     return all(find(name, frame.columns) for name in model.preparation.columns)
-
-
-def _is_parquet(path: Path) -> bool:
-    return os.access(path, os.R_OK) and bool(parts(path)) and reader_for(path) is parquet.read
 
 
 def _rows_per_part(columns: int) -> int:

@@ -12,7 +12,7 @@ from clusterreport.geometry.space import TIE
 from clusterreport.geometry.sparse import Points, squared_lengths
 from clusterreport.methods.assignment_rules import Splits
 from clusterreport.methods.fit import Fit, Task
-from clusterreport.methods.lloyd import Lloyd
+from clusterreport.methods.lloyd import Lloyd, cluster_means, run_by_products
 
 # A normal and an offset; the rows with row @ normal > offset form the new cluster.
 Plane = tuple[np.ndarray, float]
@@ -68,11 +68,10 @@ def pddp(task: Task) -> list[Fit]:
 
 def bisecting(task: Task) -> list[Fit]:
     def two_means(points: Points) -> Plane:
-        if isinstance(points, csr_array):
-            from sklearn.cluster import KMeans
-
-            model = KMeans(2, n_init=_BISECTING_STARTS, tol=0, random_state=task.seed)
-            return plane_between(*model.fit(points).cluster_centers_)
+        if isinstance(points, csr_array):  # where two rows share too little to make a good start
+            normal, offset = principal_plane(points)
+            start = cluster_means(points, points @ normal > offset)[[0, -1]]
+            return plane_between(*run_by_products(points, None, start)[0])
         return plane_between(*Lloyd(points).best([2], task.seed, _BISECTING_STARTS)[0].centres)
 
     return _fits(task, divide(task.space.points, task.ks[-1], two_means))

@@ -12,6 +12,7 @@ from clusterreport.catalog.metrics import METRICS
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
+from clusterreport.reading.tallies import OtherParts
 from clusterreport.values.numbers import like
 from clusterreport.values.variables import trimmed
 
@@ -37,6 +38,7 @@ class Grid:
     labels: list[str] = field(default_factory=list)  # per column, if the header has a row of question texts
     units: list[str] = field(default_factory=list)  # per column, if it has a row of units
     decisions: list[Decision] = field(default_factory=list)
+    others: OtherParts = field(default_factory=OtherParts)
 
     def __post_init__(self) -> None:
         top = np.arange(min(len(self.lines), _UNTRIMMED_CELLS // max(1, len(self.columns))))

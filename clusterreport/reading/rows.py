@@ -1,10 +1,7 @@
 """The rows under the header: which are data, and which are empty, totals, footers or broken."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 from itertools import islice, takewhile
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +12,7 @@ from clusterreport.errors import InputError
 from clusterreport.phrases import counted
 from clusterreport.reading.grid import Grid
 from clusterreport.reading.preview import COLUMNS_SEEN, ROWS_SEEN, Preview
+from clusterreport.reading.tallies import Tally
 from clusterreport.values.names import suggests
 from clusterreport.values.numbers import flags, like, parse_numbers
 from clusterreport.values.variables import as_numbers
@@ -22,15 +20,15 @@ from clusterreport.values.variables import as_numbers
 _SUM = r"(?:sub-?)?totals?|totale|totaal|sum|summe|(?:ins)?gesamt|somme|suma"
 _SAYS_TOTAL = rf"(?i)\b(?:{_SUM})\b"
 _MEAN = "mean|average|avg|mittelwert|moyenne"
-# What a row under each of these names may hold.
+# What a row under each of these names may hold, of a `Tally`.
 _STATISTICS = {
-    _SUM: (np.sum, np.mean),
-    _MEAN: (np.mean,),
-    "median": (np.median,),
-    "min(imum)?": (np.min,),
-    "max(imum)?": (np.max,),
-    r"sd|std\.? ?(dev)?": (np.std, partial(np.std, ddof=1)),
-    "count|n": (np.size,),
+    _SUM: ("total", "mean"),
+    _MEAN: ("mean",),
+    "median": ("median",),
+    "min(imum)?": ("low",),
+    "max(imum)?": ("high",),
+    r"sd|std\.? ?(dev)?": ("sd", "sample_sd"),
+    "count|n": ("count",),
 }
 _SUMMARY = r"(?i)((grand|overall) )?({})( ?\(.*\)| (of|over|for|per|all) .*)?:?"
 
@@ -43,6 +41,7 @@ def trim(grid: Grid, *, keep_empty: bool, keep_lines: bool) -> None:
     if not keep_lines:
         _drop_repeated_headers(grid)
         grid.skip(np.flatnonzero(grid.comments()), "comments")
+    if not keep_lines and grid.others.is_last:
         _drop_footer(grid, keep_empty)
         if _drop_statistics(grid):
             _drop_footer(grid, keep_empty)
@@ -70,7 +69,8 @@ def _drop_empty_rows(grid: Grid, keep_empty: bool) -> None:
     if len(used := np.flatnonzero(keep)):
         has_gaps = width == 1 or (filled[used[:-5]] < filled.max()).any()  # the last few may be a footer
         if has_gaps and not any("id" in suggests(name) for name in grid.header):
-            keep[: used[-1]] |= width == 1 or grid.fields[: used[-1]] >= width
+            end = used[-1] if grid.others.is_last else len(keep)
+            keep[:end] |= width == 1 or grid.fields[:end] >= width
         if len(inner := np.flatnonzero(~keep[used[0] : used[-1]]) + used[0]):
             grid.decisions.append(Decision("Skipped empty rows", grid.place(inner)))
     if not keep.all():
@@ -121,13 +121,13 @@ def _drop_statistics(grid: Grid) -> bool:
     if not any(re.fullmatch(_SUMMARY.format(f"{_SUM}|{_MEAN}|median"), name) for name in last):
         return False
     start = n - len(last)
-    subtotals = np.any([like(column[:start], _SAYS_TOTAL) for column in grid.columns[:2]], axis=0)
-    found = set()
+    subtotals, found = says_total(grid)[:start], set()
+    before = [grid.others.before.get(name, Tally()) for name in grid.header] + [Tally()] * len(grid.columns)
     for mark in ".,":  # which is not settled yet
         columns = [parse_numbers(column, mark).values for column in grid.columns[:COLUMNS_SEEN]]
         for row, name in enumerate(last, start):
             for cases in (np.arange(start), np.flatnonzero(~subtotals), np.arange(row)):
-                if name and _summarises(columns, row, cases, _statistics_named(name)):
+                if name and _summarises(columns, before, row, cases, _statistics_named(name)):
                     found.add(row)
     if kept := [row for row, name in enumerate(last, start) if name and row not in found]:
         effect = "Kept as cases, as their numbers are no sums or means of the other rows"
@@ -136,26 +136,29 @@ def _drop_statistics(grid: Grid) -> bool:
     return bool(found)
 
 
-def _statistics_named(name: str) -> tuple[Callable[..., Any], ...]:
+def says_total(grid: Grid) -> np.ndarray:
+    return np.any([like(column, _SAYS_TOTAL) for column in grid.columns[:2]], axis=0)
+
+
+def _statistics_named(name: str) -> tuple[str, ...]:
     matches = (each for pattern, each in _STATISTICS.items() if re.fullmatch(_SUMMARY.format(pattern), name))
     return next(matches, ())
 
 
 def _summarises(
-    columns: list[np.ndarray], row: int, cases: np.ndarray, statistics: tuple[Callable[..., Any], ...]
+    columns: list[np.ndarray], before: list[Tally], row: int, cases: np.ndarray, statistics: tuple[str, ...]
 ) -> bool:
     """Whether most of the row's numbers are such statistics but for rounding, or any is an evident sum."""
     agreeing = []
-    for column in columns:
-        claimed, values = column[row], column[cases][np.isfinite(column[cases])]
-        if not np.isfinite(claimed) or len(values) < 2:
+    for column, earlier in zip(columns, before, strict=False):
+        claimed, tally = column[row], earlier + Tally.of(column[cases])
+        if not np.isfinite(claimed) or tally.count < 2:
             continue
-        is_large = np.sum in statistics and abs(claimed) > 2 * np.abs(values).max()
-        if is_large and np.isclose(claimed, values.sum(), rtol=0.005):
+        if "total" in statistics and tally.is_dwarfed_by(claimed) and np.isclose(claimed, tally.total, 0.005):
             return True  # beside it may stand ratios of sums
-        exact = np.array([statistic(values) for statistic in statistics])
+        exact = np.array([getattr(tally, statistic) for statistic in statistics])
         is_rounded = any((exact.round(digits) == claimed).any() for digits in range(4))
-        agreeing.append(is_rounded or (np.abs(exact - claimed) <= 0.03 * values.std()).any())
+        agreeing.append(is_rounded or (np.abs(exact - claimed) <= 0.03 * tally.sd).any())
     return sum(agreeing) > len(agreeing) / 2
 
 
@@ -169,43 +172,56 @@ def _check_widths(grid: Grid) -> None:
             "--delimiter or --header."
         )
     width = max((place + 1 for place, name in enumerate(grid.header) if name), default=1)
-    if not len(short := np.flatnonzero((grid.fields < width) & (grid.fields > 0))):
-        return
+    others, short = grid.others, np.flatnonzero((grid.fields < width) & (grid.fields > 0))
     # Some programs leave out empty fields at the end of a line, but then they always do.
-    writes_empty_ends = (flags(grid.columns[width - 1].is_null()) & (grid.fields >= width)).any()
-    is_cut_off = short[0] == len(grid.lines) - 1 and grid.ends_abruptly
-    if writes_empty_ends or is_cut_off:
+    if (is_whole := grid.fields >= width).any():
+        others.writes_empty_ends |= bool((flags(grid.columns[width - 1].is_null()) & is_whole).any())
+    if len(short) and not others.short_line:
+        others.short_line = f"{counted(grid.fields[short[0]], 'field')} in {grid.place(short[:1])}"
+        is_cut_off = short[0] == len(grid.lines) - 1 and grid.ends_abruptly
+    else:
+        is_cut_off = False
+    if is_cut_off or (others.short_line and others.writes_empty_ends):
         remedy = "The file seems cut off: export it again, or delete" if is_cut_off else "Complete or delete"
         raise InputError(
-            f"{grid.source} has only {counted(grid.fields[short[0]], 'field')} in {grid.place(short[:1])}, "
-            f"but {width} columns. {remedy} that line."
+            f"{grid.source} has only {others.short_line}, but {width} columns. {remedy} that line."
         )
-    effect = "The last values are absent, and were read as missing"
-    grid.decisions.append(Decision(effect, grid.place(short), changes="value"))
+    if len(short):
+        effect = "The last values are absent, and were read as missing"
+        grid.decisions.append(Decision(effect, grid.place(short), changes="value"))
+
+
+def number_columns(grid: Grid, frame: pd.DataFrame) -> list[tuple[str, pd.Series]]:
+    """Among the first columns of the grid's frame, each with its header."""
+    seen = zip(grid.header[:COLUMNS_SEEN], frame.items(), strict=False)
+    return [(header, column) for header, (_, column) in seen if column.dtype.kind in "if"]
 
 
 def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:
     """Drop rows whose numbers are the sums of other rows: the last, or any that says "total"."""
-    n = len(frame)
+    n, others, columns = len(frame), grid.others, number_columns(grid, frame)
     labelled = np.zeros(n, dtype=bool)
-    for column, dtype in zip(grid.columns[:2], frame.dtypes, strict=False):
+    for text, dtype in zip(grid.columns[:2], frame.dtypes, strict=False):
         if dtype.kind == "O":
-            labelled |= like(column, _SAYS_TOTAL)
-    columns = [name for name, dtype in frame.dtypes.iloc[:COLUMNS_SEEN].items() if dtype.kind in "if"]
-    candidates = np.union1d(np.flatnonzero(labelled), [n - 1]).astype(int)
-    if n < 5 or not columns or len(candidates) > n / 2:
+            labelled |= like(text, _SAYS_TOTAL)
+    candidates = np.union1d(np.flatnonzero(labelled), [n - 1] * others.is_last).astype(int)
+    if n < 5 or not columns or not 0 < len(candidates) <= n / 2:
         return False
     agreeing, given = np.zeros(len(candidates)), np.zeros(len(candidates))
-    for name in columns:
-        values = np.nan_to_num(as_numbers(frame[name]))
+    for name, column in columns:
+        values, before = np.nan_to_num(as_numbers(column)), others.before[name]
         claimed = values[candidates]
-        values[np.flatnonzero(labelled)] = 0
-        values[-1] = 0
-        since_last = np.diff(values.cumsum()[candidates], prepend=0)
-        last_case = 0 if labelled[-1] else claimed[-1]
-        whole = values.sum() + np.where(candidates < n - 1, last_case, 0)
-        telling = (claimed != 0) & (labelled[candidates] | (np.count_nonzero(values) >= 4))
-        agreeing += telling & (np.isclose(claimed, since_last, 1e-4, 0) | np.isclose(claimed, whole, 1e-4, 0))
+        values[candidates] = 0
+        since_last = np.diff(values.cumsum()[candidates], prepend=-others.since_total[name])
+        is_sum = np.isclose(claimed, since_last, 1e-4, 0)
+        if others.is_last:
+            last_case = 0 if labelled[-1] else claimed[-1]
+            whole = before.total + values.sum() + np.where(candidates < n - 1, last_case, 0)
+            is_sum |= np.isclose(claimed, whole, 1e-4, 0)
+        elif others.totals and any(map(Tally.of(values).is_dwarfed_by, claimed[~is_sum])):
+            is_sum |= np.isclose(claimed, others.totals().get(name, np.nan), 1e-4, 0)
+        has_terms = before.nonzero + np.count_nonzero(values) >= 4
+        agreeing += (claimed != 0) & (labelled[candidates] | has_terms) & is_sum
         given += claimed != 0
     sums = candidates[(agreeing > given / 2) & (labelled[candidates] | (agreeing > 1))]
     grid.skip(sums, "totals")
@@ -214,15 +230,18 @@ def drop_sums(grid: Grid, frame: pd.DataFrame) -> bool:
 
 def drop_means(grid: Grid, frame: pd.DataFrame) -> bool:
     """Drop a last row that has no text, and whose numbers are the rounded means of the others."""
-    seen = frame.iloc[:, :COLUMNS_SEEN]
-    text, numbers = seen.select_dtypes(exclude="number"), seen.select_dtypes("number")
-    if len(frame) < 5 or text.empty or text.iloc[-1].notna().any():
+    text = frame.iloc[-1:, :COLUMNS_SEEN].select_dtypes(exclude="number")
+    if not grid.others.is_last or len(frame) < 5 or text.empty or text.notna().any(axis=None):
         return False
-    numbers = numbers.replace([np.inf, -np.inf], np.nan)
-    others, claimed = numbers.iloc[:-1], numbers.iloc[-1]
-    spread = others.std()
-    agrees = (claimed - others.mean()).abs() <= 0.03 * spread
-    if not agrees[claimed.notna()].all() or (agrees & (spread > 0)).sum() < 2:  # a constant shows nothing
+    telling = 0
+    for name, column in number_columns(grid, frame):
+        values = as_numbers(column)
+        tally = grid.others.before[name] + Tally.of(values[:-1])
+        if np.isfinite(values[-1]):
+            if not abs(values[-1] - tally.mean) <= 0.03 * tally.sample_sd:
+                return False
+            telling += tally.low < tally.high  # a constant shows nothing
+    if telling < 2:
         return False
     grid.skip([len(frame) - 1], "averages")
     return True

@@ -88,7 +88,8 @@ def read_table(source: Any, options: Options, *, is_new: bool = False) -> Table:
     path = Path(source).expanduser()
     content = _read_file(path, options, None)
     if isinstance(content, Grid):
-        table = _from_grid(content, options, is_new)
+        take_header(content, options)
+        table = from_grid(content, options, is_new=is_new)
     else:
         table = _from_frame(content, options, is_new)
     del content
@@ -101,7 +102,14 @@ def read_table(source: Any, options: Options, *, is_new: bool = False) -> Table:
 def read_new_rows(
     source: Any, options: Options, original: str | None, worded: Sequence[str] = (), **reading: Any
 ) -> Table:
-    """Read rows to assign, as the file named `original` was read with `options`.
+    """Read rows to assign, with `options_for_new_rows`."""
+    return read_table(source, options_for_new_rows(source, options, original, worded, **reading), is_new=True)
+
+
+def options_for_new_rows(
+    source: Any, options: Options, original: str | None, worded: Sequence[str] = (), **reading: Any
+) -> Options:
+    """To read them as the file named `original` was read with `options`.
 
     Its layout applies only to a file of the same type, and `reading` overrides it. The columns in `worded`
     stay text, even if these few rows could all be numbers.
@@ -111,7 +119,7 @@ def read_new_rows(
         include={"id", "ignore", "numeric", "categorical", "missing", "zero", *(READING if is_alike else ())}
     )
     kept["categorical"] += worded
-    return read_table(source, Options.parse(kept | reading), is_new=True)
+    return Options.parse(kept | reading)
 
 
 def column_names(source: Any, options: Options) -> list[str]:
@@ -164,8 +172,8 @@ def _from_frame(stored: Stored, options: Options, is_new: bool) -> Table:
     return _described(table, typed)
 
 
-def _from_grid(grid: Grid, options: Options, is_new: bool) -> Table:
-    take_header(grid, options)
+def from_grid(grid: Grid, options: Options, *, is_new: bool) -> Table:
+    """Its header must have been taken."""
     trim(grid, keep_empty=is_new, keep_lines=options.keep_lines)
     names = cells.usable_names(grid.header, grid.decisions)
     stored = set(compress(names, grid.stored_numbers))

@@ -52,7 +52,8 @@ def test_methods_find_the_groups_as_they_do_on_dense_features(data, method, monk
     monkeypatch.setattr(sparse, "_FEWEST_COLUMNS", np.inf)
     dense_space, expected = fit()
     assert space.sparse is not None and dense_space.sparse is None
-    assert adjusted_rand_score(found.labels, GROUPS) > adjusted_rand_score(expected.labels, GROUPS) - 0.02
+    slack = 0.1 if method == "bisecting" else 0.02  # which has other starts
+    assert adjusted_rand_score(found.labels, GROUPS) > adjusted_rand_score(expected.labels, GROUPS) - slack
     assert found.details.get("bic", 0) == pytest.approx(expected.details.get("bic", 0), rel=1e-3)
     if not found.rule.needs_rows and method != "ward":
         assert (found.rule.assign(space.features) == found.labels).all()

@@ -3,6 +3,9 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,9 +13,10 @@ from typing import Any
 from clusterreport.decisions import Decision
 from clusterreport.errors import InputError
 from clusterreport.options import Options
-from clusterreport.reading.formats.fields import split_fields, tidied
+from clusterreport.reading.formats.fields import split_fields, split_in_parts, tidied
 from clusterreport.reading.formats.text import check_limits, open_text
 from clusterreport.reading.grid import Grid
+from clusterreport.reading.tallies import OtherParts
 
 # In order of preference when they fit equally well: a comma can be a decimal mark, a space part of a name.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}
@@ -22,13 +26,28 @@ _HEAD_LINES = 100
 
 def read(path: Path, options: Options, rows: int | None) -> Grid:
     check_limits(path, options)
+    with _opened(path, options) as (text, dialect):
+        return _with_dialect(split_fields(path.name, text, dialect, rows, options), text, dialect)
+
+
+def read_parts(path: Path, options: Options, others: OtherParts) -> Iterator[Grid]:
+    with _opened(path, options) as (text, dialect):
+        for grid in split_in_parts(path.name, text, dialect, others):
+            yield _with_dialect(grid, text, dialect)
+
+
+@contextmanager
+def _opened(path: Path, options: Options) -> Iterator[tuple[TextIOWrapper, dict[str, Any]]]:
     try:
         with open_text(path, options) as text:
             dialect = _dialect([tidied(line) for line in islice(text, _HEAD_LINES)], options.delimiter)
             text.seek(0)
-            grid = split_fields(path.name, text, dialect, rows, options)
+            yield text, dialect
     except csv.Error as error:
         raise InputError(f"{path.name} cannot be split into fields: {error}. Check its quotes.") from None
+
+
+def _with_dialect(grid: Grid, text: TextIOWrapper, dialect: dict[str, Any]) -> Grid:
     grid.points_usual = dialect["delimiter"] == ","
     encoding = text.encoding.upper().replace("-SIG", "").replace("WINDOWS", "Windows")
     between = _DELIMITERS.get(dialect["delimiter"], repr(dialect["delimiter"]))

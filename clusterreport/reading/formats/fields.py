@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,20 +13,55 @@ import pyarrow.csv
 from clusterreport.errors import InputError
 from clusterreport.options import Options
 from clusterreport.reading.grid import Grid, check_size, to_columns
+from clusterreport.reading.preview import ROWS_SEEN
+from clusterreport.reading.tallies import OtherParts
 
-_BLOCK = 2**24  # characters
+_BLOCK, _PART, _FIRST_BLOCK = 2**24, 2**23, 2**20  # characters
 _SMALL_BLOCK = 2**17
+
+
+class _Block(NamedTuple):
+    table: pa.Table
+    lines: np.ndarray
+    fields: np.ndarray
+    ends_abruptly: bool
 
 
 def split_fields(
     source: str, text: IO[str], dialect: dict[str, Any], rows: int | None, options: Options
 ) -> Grid:
-    """All rows, or at least the first `rows`. Arrow splits regular blocks, and Python any others."""
-    tables: list[pa.Table] = []
-    lines, widths = [], []
-    line, ends_abruptly = 1, False
+    """All rows, or at least the first `rows`."""
+    blocks = _blocks(source, text, dialect, rows, lambda *shape: check_size(source, *shape, options), _BLOCK)
+    return _grid(source, list(blocks), OtherParts())
+
+
+def split_in_parts(source: str, text: IO[str], dialect: dict[str, Any], others: OtherParts) -> Iterator[Grid]:
+    """The first part and the last have enough rows to show a header and a footer."""
+    held: list[_Block] = []
+    for block in _blocks(source, text, dialect, None, lambda *shape: None, _PART):
+        if (
+            min(np.count_nonzero(block.fields), sum(np.count_nonzero(each.fields) for each in held))
+            > ROWS_SEEN
+        ):
+            others.is_last = False
+            yield _grid(source, held, others)
+        held.append(block)
+    others.is_last = True
+    yield _grid(source, held, others)
+
+
+def _blocks(
+    source: str,
+    text: IO[str],
+    dialect: dict[str, Any],
+    rows: int | None,
+    check: Callable[[int, int], None],
+    size: int,
+) -> Iterator[_Block]:
+    """Arrow splits regular blocks, and Python any others. `check` gets the rows and columns so far."""
+    line = 1
     # The first block is small, since titles make it irregular.
-    while block := tidied(text.read(_BLOCK if tables else _BLOCK // 16) + text.readline()):
+    while block := tidied(text.read(size if line > 1 else min(size, _FIRST_BLOCK)) + text.readline()):
         if rows is None and (table := _split_regular(block, dialect)) is not None:
             starts = np.arange(line, line + len(table))
             counts = np.full(len(table), table.num_columns)
@@ -34,23 +69,29 @@ def split_fields(
         else:
             records = list(islice(_records(source, block, map(tidied, text), dialect, line), rows))
             starts, counts = np.array([(start, len(fields)) for start, fields, _ in records]).T
-            check_size(source, starts[-1] - 1, counts.max(), options)
+            check(starts[-1] - 1, counts.max())
             columns = to_columns([fields or [""] for _, fields, _ in records])
             table = pa.table(columns, names=_names(len(columns)))
             line = starts[-1] + records[-1][2].count("\n")
-        ends_abruptly = not block.endswith("\n")
-        tables.append(table)
-        lines.append(starts)
-        widths.append(counts)
-        check_size(source, line - 2, table.num_columns, options)
+            del records
+        check(line - 2, table.num_columns)
+        yield _Block(table, starts, counts, not block.endswith("\n"))
         if rows is not None and line > rows:
             break
-    if not tables:
+
+
+def _grid(source: str, blocks: list[_Block], others: OtherParts) -> Grid:
+    """This empties `blocks`, so that their memory can be freed."""
+    if not blocks:
         raise InputError(f"{source} is empty. Export the data again.")
-    columns = pa.concat_tables(tables, promote_options="default").columns
-    del tables, table
-    starts, counts = np.concatenate(lines), np.concatenate(widths)
-    return Grid(source, _joined(columns), starts, counts, ends_abruptly=ends_abruptly)
+    columns = pa.concat_tables([each.table for each in blocks], promote_options="default").columns
+    lines, fields = (
+        np.concatenate([each.lines for each in blocks]),
+        np.concatenate([each.fields for each in blocks]),
+    )
+    ends_abruptly = others.is_last and blocks[-1].ends_abruptly
+    blocks.clear()
+    return Grid(source, _joined(columns), lines, fields, ends_abruptly=ends_abruptly, others=others)
 
 
 def tidied(lines: str) -> str:

@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
 @contextmanager
 def open_text(path: Path, options: Options) -> Iterator[io.TextIOWrapper]:
     with open_bytes(path) as file:
-        content = file.read(_BLOCK if options.encoding else -1)
+        content = file.read(_BLOCK) if options.encoding else _telling_bytes(file)
     encoding = known_encoding(options.encoding) if options.encoding else _detected_encoding(content)
     newline = "\n" if re.match(rb"[^\r\n]*\n", content) else None  # then a lone CR is part of a cell
     del content
@@ -43,6 +44,17 @@ def open_text(path: Path, options: Options) -> Iterator[io.TextIOWrapper]:
             yield text
         except UnicodeError:
             raise undecodable(path, encoding) from None
+
+
+def _telling_bytes(file: Any) -> bytes:
+    """The first lines and, of the others, enough of those that are not plain ASCII."""
+    content = file.read(_BLOCK) + file.readline(_BLOCK)
+    if b"\0" in content:  # UTF-16, whose lines do not end with that byte
+        return content[:_BLOCK]
+    while len(content) < 3 * _BLOCK and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
+        if not block.isascii():
+            content += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+    return content
 
 
 def _detected_encoding(content: bytes) -> str:
@@ -82,14 +94,21 @@ def blocks(path: Path) -> Iterator[bytes]:
             yield block
 
 
-def check_limits(path: Path, options: Options) -> None:
-    """For a file with a line for each row: count without keeping anything, and stop at a limit."""
+def rough_shapes(path: Path) -> Iterator[tuple[int, int]]:
+    """For a file with a line for each row: the rows so far and the columns, after each block."""
     lines = width = 0
     for block in blocks(path):
         line_end = b"\n" if b"\n" in block else b"\r"
         width = width or _rough_width(block.split(line_end, 100))
         lines += block.count(line_end)
-        check_size(path.name, lines - 1, width, options)
+        yield lines - 1, width
+
+
+def check_limits(path: Path, options: Options) -> None:
+    """Count without keeping anything, and stop at a limit."""
+    width = 0
+    for rows, width in rough_shapes(path):
+        check_size(path.name, rows, width, options)
     if not width:
         raise InputError(f"{path.name} is empty. Export the data again.")
 
