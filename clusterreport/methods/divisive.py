@@ -16,7 +16,7 @@ from clusterreport.methods.lloyd import Lloyd, cluster_means, run_by_products
 
 # A normal and an offset; the rows with row @ normal > offset form the new cluster.
 Plane = tuple[np.ndarray, float]
-_BISECTING_STARTS = 3
+_BISECTING_STARTS, _BISECTING_AXES = 3, 10
 _SMALLEST_LEAF = 0.03
 
 
@@ -69,8 +69,9 @@ def pddp(task: Task) -> list[Fit]:
 def bisecting(task: Task) -> list[Fit]:
     def two_means(points: Points) -> Plane:
         if isinstance(points, csr_array):  # where two rows share too little to make a good start
-            normal, offset = principal_plane(points)
-            start = cluster_means(points, points @ normal > offset)[[0, -1]]
+            scores = points @ sparse_axes(points, _BISECTING_AXES)
+            labels = Lloyd(scores).best([2], task.seed, _BISECTING_STARTS)[0].labels
+            start = cluster_means(points, labels)[[0, -1]]
             return plane_between(*run_by_products(points, None, start)[0])
         return plane_between(*Lloyd(points).best([2], task.seed, _BISECTING_STARTS)[0].centres)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from clusterreport.decisions import Decision
 from clusterreport.files import parts
 from clusterreport.options import Options
 from clusterreport.reading.formats import delimited, parquet, reader_for
@@ -52,7 +53,8 @@ def _of_text(
     totals: Callable[[], Mapping[str, float]] | None,
     others: OtherParts | None = None,
 ) -> Iterator[Table]:
-    others, top, told = others or OtherParts(), None, {}
+    others, top = others or OtherParts(), None
+    told: dict[str, Decision] = {}
     others.totals = totals
     for grid in delimited.read_parts(path, options, others):
         if top is None:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
@@ -31,7 +32,7 @@ def split_fields(
     source: str, text: IO[str], dialect: dict[str, Any], rows: int | None, options: Options
 ) -> Grid:
     """All rows, or at least the first `rows`."""
-    blocks = _blocks(source, text, dialect, rows, lambda *shape: check_size(source, *shape, options), _BLOCK)
+    blocks = _blocks(source, text, dialect, rows, partial(check_size, source, options=options), _BLOCK)
     return _grid(source, list(blocks), OtherParts())
 
 

@@ -7,7 +7,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +52,7 @@ def _telling_bytes(file: Any) -> bytes:
         return content[:_BLOCK]
     while len(content) < 3 * _BLOCK and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
         if not block.isascii():
-            content += b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))
+            content += b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
     return content
 
 
