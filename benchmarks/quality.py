@@ -85,12 +85,12 @@ def measure(labelled, network, seeds, with_peers):
             continue
         result = {
             "tables": "in design" if labelled.in_design else "unseen",
-            "structure": evidence.structure.level,
+            "structure": (evidence.structure_for(best) if best else evidence.structure).level,
             "choice": best,
             "confidence": evidence.confidence(best),
             "digest": hashlib.sha256(recommended[0].astype("<i2")).hexdigest()[:12],
         }
-        result["expected"] = evidence.expected_ari.scores.get(best) if evidence.expected_ari else np.nan
+        result["score"] = evidence.expected_ari.scores.get(best) if evidence.expected_ari else np.nan
         if has_truth:
             aris = pd.Series({name: ari(each.codes) for name, each in candidates.items()})
             result |= {
