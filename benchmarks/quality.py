@@ -1,6 +1,6 @@
 """How well the default recommendation recovers known groups, and whether it stays put.
 
-python -m benchmarks.quality [FILE ...] [--record] [--networks FOLDER] [--seeds 3] [--peers]
+python -m benchmarks.quality [FILE ...] [--record] [--networks FOLDER] [--seeds 3] [--peers] [--save FILE]
 
 Without files it takes the tables of labelled_tables.csv, and fails if a recommendation is not the one in
 recommendations.csv. --record writes that file anew.
@@ -8,7 +8,8 @@ recommendations.csv. --record writes that file anew.
 A CSV file's column `label` holds the known groups, and 0 there is noise. Such rows are left out of the ARI;
 noise in a clustering joins the nearest cluster. A file without that column counts only for --seeds.
 --networks takes the folds that `python -m training.train --folds` wrote, so that each table is rated by a
-network that has not seen it. --peers needs Rscript with mclust.
+network that has not seen it. --peers needs Rscript with mclust. --save writes the results for each table,
+which training/match.py takes.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
 
@@ -91,6 +93,7 @@ def measure(labelled, network, seeds, with_peers):
             "digest": hashlib.sha256(recommended[0].astype("<i2")).hexdigest()[:12],
         }
         result["score"] = evidence.expected_ari.scores.get(best) if evidence.expected_ari else np.nan
+        result |= asdict(match) if (match := evidence.match(best)) else {}
         if has_truth:
             aris = pd.Series({name: ari(each.codes) for name, each in candidates.items()})
             result |= {
@@ -103,6 +106,22 @@ def measure(labelled, network, seeds, with_peers):
             [adjusted_rand_score(*pair) for pair in combinations(recommended, 2)]
         )
     return result | (peers(space.features, classes.max() + 1, ari) if with_peers and has_truth else {})
+
+
+def stated_against_real(results):
+    """For all tables and by confidence: the stated and the real match, and how often the range holds it."""
+    results = results.dropna(subset=["mean", "recommended"])
+    real = results["recommended"]
+    figures = {
+        "stated": results["mean"],
+        "real": real,
+        "error": (results["mean"] - real).abs(),
+        "held": real.clip(lower=0).between(results["low"], results["high"]),
+        "width": results["high"] - results["low"],
+    }
+    table = pd.DataFrame(figures)
+    parts = {"all": table, **dict(list(table.groupby(results["confidence"])))}
+    return pd.DataFrame({name: {"tables": len(part), **part.mean()} for name, part in parts.items()}).T
 
 
 def unseen_by(folder):
@@ -133,6 +152,7 @@ def main():
     parser.add_argument("--networks", type=Path)
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--peers", action="store_true")
+    parser.add_argument("--save", type=Path)
     arguments = parser.parse_args()
     networks = unseen_by(arguments.networks) if arguments.networks else {}
     tables = map(from_file, arguments.files) if arguments.files else listed()
@@ -144,8 +164,9 @@ def main():
     figures = results.select_dtypes("number").groupby(results["tables"])
     print(figures.agg(["mean", "sem"]).round(3).T.unstack().to_string(), end="\n\n")
     if "recommended" in results:
-        by_confidence = results.groupby(["tables", "confidence"])["recommended"]
-        print(by_confidence.agg(["count", "mean"]).round(3).to_string())
+        print(results.groupby("tables").apply(stated_against_real).round(3).to_string())
+    if arguments.save:
+        results.to_csv(arguments.save, index_label="table")
     if not arguments.files:
         compare_with_record(results, rewrite=arguments.record)
 

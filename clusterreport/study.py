@@ -84,7 +84,7 @@ class Study:
     Attributes
     ----------
     verdict : Verdict
-        How clear the `structure` is, the `recommended` candidate, the `finalists` and the `confidence`.
+        The `structure`, the `recommended` candidate, the `finalists`, the `confidence` and the `match`.
     chosen : Clustering or None
         The recommendation, unless you chose another; None if there is neither.
     ranking : Ranking

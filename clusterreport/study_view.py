@@ -88,8 +88,8 @@ class StudyView(Explanation):
         best = min(ranked, key=lambda candidate: (not candidate.competes, candidate.kind == "truth"))
         super().__init__(ranking, self.clusterings[chosen or best.name].description, analysis.projections)
         self.structure = evidence.structure_for(self.featured.name) if chosen else evidence.structure
-        confidence = evidence.confidence(recommended)
-        self.verdict = Verdict(self.structure.level, recommended, choice.finalists, confidence)
+        confidence, match = evidence.confidence(recommended), evidence.match(recommended)
+        self.verdict = Verdict(self.structure.level, recommended, choice.finalists, confidence, match)
 
     @property
     def scores(self) -> pd.DataFrame:

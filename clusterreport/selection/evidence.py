@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -30,13 +29,12 @@ from clusterreport.selection.fitting import fit_candidates
 from clusterreport.selection.learned.candidate_set import without_noise
 from clusterreport.selection.learned.expected_ari import ExpectedARI, RatedPartitions
 from clusterreport.selection.learned.network import Network, trained_network
+from clusterreport.selection.match import Confidence, Match, confidence_of, match_model
 from clusterreport.selection.stability import Stability, stability
 from clusterreport.tendency.remainders import remainders_of
 from clusterreport.tendency.structure import Structure
 from clusterreport.tendency.structure_input import borders_in
 from clusterreport.values.labeling import Labeling
-
-Confidence = Literal["high", "medium", "low"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,14 +176,15 @@ class Evidence:
         with computing(self.options.jobs):
             return borders_in(self.pool.view, self.options.seed).with_split_inside(candidate.labels, rivals)
 
+    def match(self, name: str | None) -> Match | None:
+        """Of this candidate with real classes. None for a table that is too small to rate."""
+        if name is None or self.expected_ari is None:
+            return None
+        return match_model().match(self.expected_ari.scores[name], self.structure.level)
+
     def confidence(self, name: str | None) -> Confidence:
         """That this candidate comes near to real groups."""
-        if name is None or self.expected_ari is None or self.structure.level == "none":
-            return "low"
-        expected = self.expected_ari.scores[name]
-        if expected >= policy.HIGH_CONFIDENCE and self.structure_for(name).level == "clear":
-            return "high"
-        return "medium" if expected >= policy.MEDIUM_CONFIDENCE else "low"
+        return confidence_of(self.match(name), self.structure_for(name).level) if name else "low"
 
     def stability(self, names: Iterable[str]) -> dict[str, Stability]:
         """For those of `names` that have a method. Ask for several at once: they share refits."""

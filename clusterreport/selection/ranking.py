@@ -11,7 +11,8 @@ from clusterreport.methods.pool import Pool
 from clusterreport.selection.aim_scores import AimScores
 from clusterreport.selection.choice import Choice, scores_by_aim, winners
 from clusterreport.selection.choosing_again import stability_of_choice
-from clusterreport.selection.evidence import Confidence, Evidence
+from clusterreport.selection.evidence import Evidence
+from clusterreport.selection.match import Confidence, Match
 from clusterreport.selection.stability import Stability
 from clusterreport.selection.weighted_mean import Sensitivity, sensitivity
 from clusterreport.tendency.result import Level
@@ -30,13 +31,17 @@ class Verdict:
     finalists : list of str
         The recommendation, and then the best candidates that really differ from it.
     confidence : {"high", "medium", "low"}
-        That the recommendation comes near to real groups.
+        That the recommendation comes near to real groups. It follows from `match`.
+    match : Match or None
+        The recommendation's ARI with real classes to expect: its `mean`, and from `low` to `high` 8 times
+        in 10. None without a recommendation, or if the table is too small to rate.
     """
 
     structure: Level
     recommended: str | None
     finalists: list[str]
     confidence: Confidence
+    match: Match | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,6 +53,20 @@ def test_its_parts_come_in_order_and_every_change_has_its_flag(penguins_page):
     assert changes and all(each.effect in text and flags([each]) in text for each in changes)
 
 
+def test_the_range_is_that_of_the_described_clustering(pages):
+    def told(match):
+        return f"at {match.low:g} to {match.high:g}. Such a range holds 8 times in 10."
+
+    verdict, edited = pages["default"].study.verdict, pages["edited"].study
+    assert f"the real groups {told(verdict.match)}" in pages["default"].first_page
+    assert edited.verdict.match == verdict.match != edited.evidence.match("edited")
+    assert told(edited.evidence.match("edited")) in pages["edited"].first_page
+    assert f"if there are any, {told(pages['slices'].study.verdict.match)}" in pages["slices"].first_page
+    assert "8 times in 10" not in pages["known"].first_page + pages["nothing"].first_page
+    assert pages["nothing"].study.verdict.match is None
+    assert "real groups" not in pages["default"].reasons + pages["default"].only("quality_profiles").words
+
+
 def test_it_says_whose_ranking_it_is(pages):
     own = "a trained model of clusterreport’s own. Hennig’s published weights can rank them instead. --aim h"
     for name, is_own in {"default": True, "segments": True, "hennig2013": False, "slices": False}.items():

@@ -21,7 +21,7 @@ _CONFIDENCE = {
     "medium": "Likely right in part",
     "low": "One reading among several",
 }
-_SCALE = "A match runs from 0, for unrelated groupings, to 1, for identical ones."
+_SCALE = "from 0 (unrelated) to 1 (identical)"
 _MOST_OWN_NAMED = 3
 
 
@@ -29,15 +29,26 @@ def how_sure(study: StudyView) -> list[Any]:
     doubts = bullets(cautions(study))
     if not study.chosen:
         return [Heading("Keep in mind", 3), doubts] if doubts else []
-    texts = [_SCALE, _own_clusterings(study)]
+    texts = [match_sentence(study) or f"A match runs {_SCALE}.", _own_clusterings(study)]
     text = paragraph(" ".join(filter(None, texts)))
     return [Heading("How sure this is", 3), Facts(list(_facts(study))), text, doubts]
 
 
+def match_sentence(study: StudyView) -> str | None:
+    """Nothing for a result that known rows have steered, of which the stated match knows nothing."""
+    match = study.evidence.match(study.featured.name)
+    if match is None or known_among(study.steps):
+        return None
+    real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
+    return (
+        f"On a scale {_SCALE}, expect these {noun(study)}s to match {real} at {match.low:g} to "
+        f"{match.high:g}. Such a range holds 8 times in 10."
+    )
+
+
 def _facts(study: StudyView) -> Iterator[Fact]:
-    # The confidence knows nothing of the labels.
     known = known_among(study.steps)
-    yield known_rows.accuracy(known) if known else _confidence(study)
+    yield known_rows.accuracy(known) if known else confidence(study)
     if stability := study.stability:
         ari = stability.ari
         yield Fact("Stability", stability_grade(ari), f"Repeats match it at {fixed(ari)}")
@@ -46,7 +57,7 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     yield from _held_out(study)
 
 
-def _confidence(study: StudyView) -> Fact:
+def confidence(study: StudyView) -> Fact:
     level = study.evidence.confidence(study.featured.name)
     meaning = "No sign of groups to match" if study.verdict.structure == "none" else _CONFIDENCE[level]
     return Fact("Confidence", level.capitalize(), meaning)
