@@ -8,6 +8,7 @@ import pytest
 
 from clusterreport.catalog.methods import METHODS
 from clusterreport.decisions import flags
+from clusterreport.sections.wording.overall_score import score_note
 
 TERMS = (
     r"ARI|BIC|ICL|MDS|Rand|Jaccard|Gaussian|mixtures?|eligible|candidates?|finalists?|refit\w*|calibrat\w+"
@@ -64,7 +65,7 @@ def test_the_range_is_that_of_the_described_clustering(pages):
     assert f"if there are any, {told(pages['slices'].study.verdict.match)}" in pages["slices"].first_page
     assert "8 times in 10" not in pages["known"].first_page + pages["nothing"].first_page
     assert pages["nothing"].study.verdict.match is None
-    assert "real groups" not in pages["default"].reasons + pages["default"].only("quality_profiles").words
+    assert "real groups" not in pages["default"].reasons + score_note(pages["default"].study.view)
 
 
 def test_it_says_whose_ranking_it_is(pages):
