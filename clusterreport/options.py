@@ -193,7 +193,17 @@ _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
 
 ROLL_UP_OPTIONS = ("roll_up", "time", "as_of", "order", "amount", "aggregates")  # of no use without one
 # These change nothing in a study, and these nothing in its candidates.
-OUTPUT_OPTIONS = ("out", "title", "rename", "formats", "include_data", "show_ids", "quotes", "notebook")
+OUTPUT_OPTIONS = (
+    "out",
+    "title",
+    "rename",
+    "formats",
+    "include_data",
+    "show_ids",
+    "quotes",
+    "notebook",
+    "deck_template",
+)
 NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers in `edit` and `names` are
 NO_KNOWN: dict[str, Any] = {"known": None, "known_file": None, "known_rows": {}, "known_checksum": None}
 KNOWN_OPTIONS = tuple(NO_KNOWN)
@@ -393,6 +403,7 @@ class Options(BaseModel):
         default=["html", "pdf"],
         description=f"What to write: {listing(f'{w.key} ({w.purpose})' for w in WRITERS.values())}.",
     )
+    deck_template: FileName = Field(default=None, description="A .pptx or .potx file with the deck's theme.")
     include_data: bool = Field(default=False, description="Copy the data into the bundle.")
     min_count: int = Field(
         default=MIN_COUNT, ge=1, description="The fewest rows behind any value shown or stored; 1 for exact."

@@ -3,6 +3,8 @@
 import json
 import re
 from base64 import b64decode
+from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from clusterreport.bundle.results import findings, write_results
 from clusterreport.bundle.tables import read_csv
 from clusterreport.catalog.methods import METHODS
 from clusterreport.catalog.metrics import METRICS
+from clusterreport.catalog.writers import WRITERS
 from clusterreport.disclosure.control import DEFAULT
 from clusterreport.methods.model import Model
 from clusterreport.methods.sampling import sampled
@@ -28,6 +31,7 @@ from clusterreport.reading.table import read_table
 from clusterreport.sections.brief import the_brief
 from clusterreport.sections.page_one.answer import headline
 from clusterreport.sections.workbook import the_sheets
+from clusterreport.writers.deck.slides import write_deck
 
 MARK = "PLANTED"
 MEASURED = ["age", "pay", "spend"]
@@ -194,7 +198,7 @@ def shown_text(html):
         (4, {"target": "pay", "metric": "manhattan"}),
     ],
 )
-def test_pages_show_nothing_planted(seed, options):
+def test_pages_show_nothing_planted(seed, options, tmp_path):
     frame = planted_table(seed)
     study = cr.analyze(frame, **{"methods": "kmeans", "k": 3} | options)
     for name in set(sections.__all__) - {"stylesheet"}:
@@ -202,8 +206,25 @@ def test_pages_show_nothing_planted(seed, options):
         assert_text_is_clean(shown_text(shown.get("text/html", "")), frame, name)
     for page in the_brief(study.view):
         assert_text_is_clean(shown_text(page._repr_html_()), frame, "brief")
+    write_deck(study.view, tmp_path / "deck.pptx")
+    assert_text_is_clean(text_of_deck(tmp_path / "deck.pptx"), frame, "deck")
     for name, sheet in the_sheets(study.view).items():
         assert_text_is_clean(cells_of(table.reset_index() for table in sheet.tables), frame, name)
+
+
+def text_of_deck(path):
+    """The words of the slides, and all that their charts and the charts' workbooks hold."""
+    with ZipFile(path) as deck:
+        parts = {name: deck.read(name) for name in deck.namelist()}
+    books = [
+        pd.read_excel(BytesIO(parts[name]), header=None, engine="openpyxl")
+        for name in parts
+        if name.endswith(".xlsx")
+    ]
+    xml = b"".join(parts[name] for name in parts if re.match("ppt/(slides|charts)/|docProps", name)).decode()
+    texts = re.findall(r'>([^<]+)<|(?:descr|<c:max val|<c:min val)="([^"]*)"', xml)
+    assert books
+    return " | ".join([*map("".join, texts), cells_of(books)])
 
 
 def cells_of(tables):
@@ -214,13 +235,15 @@ def test_no_file_of_a_whole_bundle_holds_anything_planted(tmp_path):
     frame = planted_table(0)
     frame.to_csv(tmp_path / "rows.csv", index=False)
     options = {"methods": "kmeans", "k": 3, "scale": "standard", "choose": "kmeans-3"}
-    bundle = cr.report(tmp_path / "rows.csv", out=tmp_path / "out", formats="html,pdf,xlsx,brief", **options)
+    bundle = cr.report(tmp_path / "rows.csv", out=tmp_path / "out", formats=list(WRITERS), **options)
     assert {"report.pdf", "report.html", "report.xlsx", "brief.pdf"} < {
         path.name for path in bundle.iterdir()
     }
     for path in bundle.iterdir():
         if path.suffix == ".pdf":
             text = "".join(page.extract_text() for page in PdfReader(path).pages)
+        elif path.suffix == ".pptx":
+            text = text_of_deck(path)
         elif path.suffix == ".xlsx":
             text = cells_of(pd.read_excel(path, None, header=None, engine="openpyxl").values())
         elif path.suffix == ".ipynb":

@@ -12,7 +12,7 @@ from clusterreport.files import hash_file
 from clusterreport.options import KNOWN_OPTIONS, NAME_ORIGIN, Options, names_a_file
 from clusterreport.version import __version__
 
-SIDE_FILES = ("labels_file", "known_file", "region_distances", "notebook")
+SIDE_FILES = ("labels_file", "known_file", "region_distances", "notebook", "deck_template")
 _PATHS = ("out", "like", "names_from", *SIDE_FILES)
 UNRECORDED = "unrecorded"  # the clusters' checksum in a config of format 1 or 2
 _ONLY_BUNDLES_SET_ALL = {"estimators", "out", "jobs", "standardiser"}

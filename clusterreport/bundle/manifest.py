@@ -78,7 +78,7 @@ class Findings(BaseModel):
 class Manifest(Findings):
     format: int = FORMAT
     generator: Literal["clusterreport"]
-    side_files: dict[str, Input]  # by option: labels_file, known_file, region_distances, notebook
+    side_files: dict[str, Input]  # by option, as in `config.SIDE_FILES`
     fingerprint: str  # of the inputs, options and version: equal for runs that must agree
     files: dict[str, str]  # path in the bundle -> SHA-256 as written
 

@@ -34,6 +34,7 @@ _ALL = (
     Writer("html", "the report", "report.html", "notebook", "writers.html:write_html"),
     Writer("pdf", "the same for print", "report.pdf", "notebook", "writers.pdf:write_pdf", True),
     Writer("brief", "a short PDF for clients", "brief.pdf", "study", "writers.brief:write_brief", True),
+    Writer("pptx", "a deck of slides", "deck.pptx", "study", "writers.deck.slides:write_deck"),
     Writer("xlsx", "a workbook", "report.xlsx", "study", "writers.xlsx:write_workbook"),
 )
 WRITERS = {writer.key: writer for writer in _ALL}

@@ -26,7 +26,7 @@ CONFIG_ONLY = {"aggregates", "estimators", "answers", "known_rows", "known_check
 _NOT_FOR_SCORE = {"k", "methods", "like", *KNOWN_OPTIONS, *CHOICE_OPTIONS, *OUTPUT_OPTIONS}
 _VALUE_NAMES = {
     "K": "k",
-    "FILE": "labels_file known_file region_distances notebook",
+    "FILE": "labels_file known_file region_distances notebook deck_template",
     "COL|FILE": "known",
     "DIR": "out",
     "BUNDLE": "like",

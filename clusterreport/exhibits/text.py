@@ -9,10 +9,13 @@ from clusterreport.exhibits.formats import Number
 
 @dataclass(frozen=True)
 class Span:
-    """Parts that share a style. A link has an `href`, and a cluster's mark has a `colour`."""
+    """Parts that share a style. A link has an `href`, and a cluster's mark has a `colour`.
+
+    On a slide, each part of "lines" is a paragraph.
+    """
 
     parts: tuple["Text", ...]
-    style: Literal["", "strong", "muted", "badge", "code", "link", "mark"] = ""
+    style: Literal["", "strong", "muted", "badge", "code", "link", "mark", "lines"] = ""
     href: str = ""
     colour: str = ""
 

@@ -83,7 +83,8 @@ class Breakdown:
         """Of the rows with a level, the share that each cluster holds. It follows from what is shown."""
         shown = self._shown(self._profiles.known(share.column))
         weight = self._sums(shown, self._profiles.weights[shown])
-        return share.index[:-1] / 100 * weight / weight.sum()
+        overall = np.nan if share.bounds[-1] in (FEW, MOST) else share.values[-1] or np.nan
+        return share.values[:-1] / overall * weight / weight.sum()
 
     def _statistics(self, column: str) -> list[Statistic]:
         profiles, scale = self._profiles, self._data.scales.get(column)

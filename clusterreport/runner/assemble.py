@@ -54,6 +54,8 @@ def assemble(
 ) -> tuple[dict[str, Path], list[str]]:
     """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role."""
     template = read_template(inputs.get("notebook", NOTEBOOKS / NOTEBOOK))
+    if "deck_template" in inputs:
+        resolve("writers.deck.template:open_template")(inputs["deck_template"])
     # The kernel checks too, but answers later. A custom template may add the columns that options name.
     if options.notebook is None and "data" in inputs and size_of(inputs["data"]) < _QUICK_TO_READ:
         check_columns(inputs["data"], options)
@@ -78,6 +80,8 @@ def assemble(
     notes = list(dict.fromkeys(notes + execution.warnings))
     if lacks_engine(options.formats):
         notes.append(NO_ENGINE)
+    if options.deck_template and "pptx" not in options.formats:
+        notes.append("No deck was made with the --deck-template. For one, add pptx to --formats.")
     write_config(options, scratch / CONFIG)
     reports = [writer.file for writer in writers_for(options.formats)]
     files = {name: scratch / name for name in (NOTEBOOK, *reports, SCORES, LABELS, MODEL, CONFIG)}
@@ -146,6 +150,7 @@ def _followed(options: Options) -> Path:
 
 def _hide_paths(notebook: NotebookNode, options: Options, files: dict[str, Path]) -> None:
     parameters = _parameters(portable(options), {role: path.name for role, path in files.items()})
+    parameters["options"].pop("deck_template", None)  # the notebook alone writes no deck
     make_portable(notebook, parameters, _LOCATE, {str(path): path.name for path in files.values()})
 
 

@@ -26,9 +26,10 @@ def reproduce(
             "install the one that made it."
         )
     source = find_data(bundle, manifest.data, given.get("data"))
-    # Only files that the manifest vouches for are read, whatever the config names.
+    # Only files that the manifest vouches for are read, whatever the config names. No deck is made.
+    needed = {role: wanted for role, wanted in manifest.side_files.items() if role != "deck_template"}
     paths = dict.fromkeys(SIDE_FILES) | {
-        role: find_file(bundle, role, wanted, given.get(role)) for role, wanted in manifest.side_files.items()
+        role: find_file(bundle, role, wanted, given.get(role)) for role, wanted in needed.items()
     }
     paths["like"] = bundle / EARLIER if EARLIER in manifest.files else None
     # Clusters that changed are a difference to report, and no reason to stop.

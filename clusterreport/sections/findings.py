@@ -6,13 +6,14 @@ not clustered makes a headline only where its difference is significant.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from clusterreport.disclosure.counts import ABOUT
+from clusterreport.disclosure.counts import ABOUT, FEW
 from clusterreport.exhibits.formats import Number, as_share, percent
+from clusterreport.exhibits.text import Text
 from clusterreport.phrases import counted, listing
 from clusterreport.profiling.amounts import are_takings
 from clusterreport.profiling.breakdown import Statistic
@@ -22,13 +23,16 @@ from clusterreport.sections.wording.cluster_names import clusters_named, is_too_
 from clusterreport.sections.wording.sentences import capitalised
 from clusterreport.sections.wording.statistics import headline_of, value_of
 from clusterreport.sections.wording.topics import is_embedded, naming_words
-from clusterreport.sections.wording.values import quoted
+from clusterreport.sections.wording.traits import those_with
+from clusterreport.sections.wording.values import in_unit, quoted
 from clusterreport.study_view import StudyView
 from clusterreport.values.names import words
 
+Kind = Literal["outcome", "value", "traits"]
+
 MOST_COLUMNS = 60
 NOTABLE = 0.15  # standard deviations
-_NOTABLE_RATIO = 1.25  # of a cluster's share of the takings to its size, or the other way round
+_NOTABLE_RATIO = 1.25  # of a cluster's rate or mean to that of all rows, or the other way round
 _PEOPLE = (
     r"\b(account|client|customer|donor|employee|household|member|participant|patient|respondent|student"
     r"|subscriber|user)s?"
@@ -40,24 +44,33 @@ class Finding:
     """A sentence without its full stop, and the cluster and the statistic that it tells of, if it has one."""
 
     text: str
-    kind: Literal["outcome", "value", "traits"] = "traits"
+    kind: Kind = "traits"
     code: int | None = None
     statistic: Statistic | None = None
 
 
 def finding(study: StudyView) -> Finding:
     """Of the featured clustering as a whole."""
-    for kind, statistic in stakes(study):
-        lead = np.nan_to_num(statistic.effect[:-1]) * _sizes(study)
-        for code in np.argsort(-lead, kind="stable").tolist():
-            if lead[code] > 0 and _stands_out(study, statistic, code):
-                return Finding(_stake(study, statistic, code), kind, code, statistic)
-    return Finding(division(study))
+    found = (finding_on(study, *stake) for stake in stakes(study))
+    return next(filter(None, found), None) or Finding(division(study))
+
+
+def finding_on(study: StudyView, kind: Kind, statistic: Statistic) -> Finding | None:
+    """Of the clusters that stand out above all rows, the one that accounts for most of the excess."""
+    lead = np.nan_to_num(statistic.effect[:-1]) * sizes(study)
+    for code in np.argsort(-lead, kind="stable").tolist():
+        if lead[code] > 0 and _stands_out(study, statistic, code):
+            return Finding(_stake(study, statistic, code), kind, code, statistic)
+    return None
 
 
 def cluster_finding(study: StudyView, code: int) -> Finding:
-    """Of one featured cluster."""
-    for kind, statistic in stakes(study):
+    """Of one featured cluster. Where its share is a finding on all of them, this has its rate or mean."""
+    found = list(stakes(study))
+    for led in filter(None, (finding_on(study, *stake) for stake in found)):
+        if led.code == code and led.statistic:
+            return replace(led, text=_contrast(study, per_case(study, led.statistic), code))
+    for kind, statistic in found:
         if _stands_out(study, statistic, code):
             return Finding(_stake(study, statistic, code), kind, code, statistic)
     name, cases = clusters_named(study, [code]), cases_of(study)
@@ -66,7 +79,7 @@ def cluster_finding(study: StudyView, code: int) -> Finding:
         return Finding(size, code=code)
     for column in filter(is_embedded, study.data.typed):
         keywords = [each for each in naming_words(study, column, code) if each.share > each.others]
-        if keywords and not study.clusters.remainders[column.encoder.name][code]:
+        if keywords and not study.clusters.is_remainder[code]:
             word = max(keywords, key=lambda each: each.share - each.others)
             own, others = as_share(word.share, word.mark), as_share(word.others, word.others_mark)
             return Finding(f"In {name}, {own} say “{word.text}”, against {others} elsewhere", code=code)
@@ -81,13 +94,22 @@ def division(study: StudyView) -> str:
     verb = "fall" if study.verdict.structure == "clear" and not study.overrules else "can be divided"
     opening = f"The {cases} {verb} into {parts}"
     if study.pool.view.is_mostly_embedding:
-        remainders = np.any(list(study.clusters.remainders.values()), axis=0)
+        remainders = study.clusters.is_remainder
         top = int(np.argmax(study.clusters.shares[:-1] * ~remainders))
         if study.clusters.keywords and not remainders[top] and not is_too_few(study, top):
             share = percent(study.clusters.shares[top])
             return f"{opening}; the largest topic, with {share}, is “{short_name(study, top)}”"
     columns = [quoted(study, column) for column in study.clusters.profiles.telling[:2]]
     return f"{opening}, which differ most in {listing(columns)}" if columns else opening
+
+
+def widest_gap(study: StudyView, statistic: Statistic, codes: list[int]) -> str:
+    """The range of a figure over these clusters."""
+    known = sorted((c for c in codes if not np.isnan(statistic.values[c])), key=lambda c: statistic.values[c])
+    if len(known) < 2 or statistic.column in study.data.cycles:
+        return f"How the {noun(study)}s compare"
+    ends = (f"{_figure(study, statistic, c)} in {clusters_named(study, [c])}" for c in (known[0], known[-1]))
+    return f"{capitalised(_measured(study, statistic))} runs from {' to '.join(ends)}"
 
 
 def cases_of(study: StudyView) -> str:
@@ -107,17 +129,22 @@ def cases_of(study: StudyView) -> str:
     return "respondents" if 2 * len(worded) > len(data.variables) else "records"
 
 
+def assigned(study: StudyView) -> str:
+    """What `sizes` are shares of."""
+    return f"{'assigned ' if study.clusters.noise else ''}{cases_of(study)}"
+
+
 def amounts(study: StudyView) -> list[Statistic]:
     """The shares of totals: takings first, and of those the largest."""
     breakdown = study.clusters.breakdown
     columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
     found = (breakdown.find(column, "total") for column in columns[:MOST_COLUMNS])
     totals = [each for each in found if each and not np.isnan(each.values).all()]
-    means = {each: _mean(study, each).values[-1] for each in totals if _is_value(study, each)}
+    means = {each: per_case(study, each).values[-1] for each in totals if _is_value(study, each)}
     return sorted(totals, key=lambda each: -np.nan_to_num(means.get(each, 0)))
 
 
-def stakes(study: StudyView) -> Iterator[tuple[Literal["outcome", "value"], Statistic]]:
+def stakes(study: StudyView) -> Iterator[tuple[Kind, Statistic]]:
     """What a reader cares about: each outcome as a rate, a total or a mean, and then the takings."""
     breakdown, held_out = study.clusters.breakdown, outcomes(study)
     for outcome in held_out:
@@ -146,57 +173,76 @@ def portions(study: StudyView, statistic: Statistic) -> list[Number]:
     if statistic.kind != "share":
         return [as_share(np.nan) for _ in codes]
     mark = ABOUT if any(statistic.bounds) else ""
-    return [as_share(each, mark) for each in study.clusters.breakdown.portions(statistic)]
+    return [
+        as_share(np.ceil(100 * portion) / 100, FEW) if bound == FEW else as_share(min(portion, 1), mark)
+        for portion, bound in zip(
+            study.clusters.breakdown.portions(statistic), statistic.bounds, strict=False
+        )
+    ]
 
 
 def whole_of(study: StudyView, statistic: Statistic) -> str:
     """What `portions` are shares of."""
-    name = quoted(study, statistic.column)
-    return name if statistic.kind == "total" else f"those with {name} = {statistic.level}"
+    if statistic.kind == "share":
+        return those_with(study, statistic.column, statistic.level)
+    return f"the {quoted(study, statistic.column, with_unit=False)}"
 
 
 def _is_value(study: StudyView, total: Statistic) -> bool:
     return are_takings(study.data.label(total.column))
 
 
-def _mean(study: StudyView, statistic: Statistic) -> Statistic:
-    """A total is tested by its mean."""
+def per_case(study: StudyView, statistic: Statistic) -> Statistic:
+    """A rate or a mean as it is, and for a total its mean, by which it is tested."""
     mean = study.clusters.breakdown.find(statistic.column, "mean") if statistic.kind == "total" else None
     return mean or statistic
 
 
-def _sizes(study: StudyView) -> np.ndarray:
+def sizes(study: StudyView) -> np.ndarray:
     """Without the noise, which is in no total either."""
     return study.clusters.weighted_sizes / study.clusters.weighted_sizes.sum()
 
 
 def _stands_out(study: StudyView, statistic: Statistic, code: int) -> bool:
-    breakdown, tested = study.clusters.breakdown, _mean(study, statistic)
+    breakdown, tested = study.clusters.breakdown, per_case(study, statistic)
     if np.isnan([statistic.values[code], tested.values[-1]]).any():
         return False
     if statistic.column in breakdown.tested and not breakdown.direction(tested, code):
         return False
+    ratio = tested.index[code] / 100
+    is_far = ratio >= _NOTABLE_RATIO or ratio <= 1 / _NOTABLE_RATIO
     if statistic.kind == "total":
-        return not 1 / _NOTABLE_RATIO < tested.index[code] / 100 < _NOTABLE_RATIO
-    return statistic.column in breakdown.tested
+        return is_far
+    return statistic.column in breakdown.tested and (is_far or abs(statistic.effect[code]) >= NOTABLE)
 
 
 def _stake(study: StudyView, statistic: Statistic, code: int) -> str:
-    portion, size = portions(study, statistic)[code], _sizes(study)[code]
+    portion, size = portions(study, statistic)[code], sizes(study)[code]
     # Where values are missing, the share can point the other way than the rate that was tested.
     if not (portion.value - size) * statistic.effect[code] > 0 or str(portion) == percent(size):
-        return _contrast(study, _mean(study, statistic), code)
-    cases = f"{'assigned ' if study.clusters.noise else ''}{cases_of(study)}"
+        return _contrast(study, per_case(study, statistic), code)
     link = "and" if portion.value > size else "but only"
     held = f"{link} {portion}" if portion.value else "and none"
     name = capitalised(clusters_named(study, [code]))
-    return f"{name} holds {percent(size)} of the {cases} {held} of {whole_of(study, statistic)}"
+    return f"{name} holds {percent(size)} of the {assigned(study)} {held} of {whole_of(study, statistic)}"
 
 
 def _contrast(study: StudyView, statistic: Statistic, code: int) -> str:
-    own, overall = value_of(study, statistic, code), value_of(study, statistic, -1)
-    column = quoted(study, statistic.column)
-    facts = {"mean": f"{column} averages {own}", "top": f"{own} rate {column} in the top two"}
-    fact = facts.get(statistic.kind, f"{own} have {column} = {statistic.level}")
-    beside = "" if np.isnan(overall.value) else f", against {overall} overall"
-    return f"In {clusters_named(study, [code])}, {fact}{beside}"
+    own, overall = (_figure(study, statistic, each) for each in (code, -1))
+    beside = "" if np.isnan(statistic.values[-1]) else f", against {overall} overall"
+    return f"In {clusters_named(study, [code])}, {_measured(study, statistic)} is {own}{beside}"
+
+
+def _measured(study: StudyView, statistic: Statistic) -> str:
+    column = quoted(study, statistic.column, with_unit=False)
+    if statistic.kind == "share":
+        return f"the share {re.sub('^of those (?=who |with )', '', f'of {whole_of(study, statistic)}')}"
+    if statistic.kind == "top":
+        agrees = "agree" in " ".join(study.data.scales[statistic.column].levels).casefold()
+        return f"the share who {f'agree with {column}' if agrees else f'rate {column} in the top two'}"
+    return f"the average {'of ' if column.startswith('“') else ''}{column}"
+
+
+def _figure(study: StudyView, statistic: Statistic, code: int) -> Text:
+    value = value_of(study, statistic, code)
+    return in_unit(study, statistic.column, value) if statistic.kind == "mean" else value

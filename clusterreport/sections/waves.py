@@ -97,12 +97,23 @@ def movements(found: Comparison, noun: str = "cluster") -> list[str]:
     return [f"{lead}, {listing(moved, 3)}." for lead, moved in parts.items() if moved]
 
 
+def main_change(found: Comparison, noun: str, cases: str) -> str | None:
+    """For a headline: a cluster's fate, or else the largest clear change of a size."""
+    if happened := events(found, noun):
+        return happened[0].removesuffix(".")
+    moved = [each for each in found.sizes if each.finding == "moved" and each.present != [NOISE_LABEL]]
+    if not moved:
+        return None
+    size = max(moved, key=lambda each: abs((each.now or 0) - (each.then or 0)))
+    return f"Since the earlier wave, {named(size.present, noun)} {_went(size, True)} of the {cases}"
+
+
 def _went(shift: Shift, is_share: bool) -> str:
-    then, now = _values(shift, is_share)
+    then, now = then_and_now(shift, is_share)
     return f"{'rose' if shift.has_risen else 'fell'} from {then} to {now}"
 
 
-def _values(shift: Shift, is_share: bool) -> list[Number]:
+def then_and_now(shift: Shift, is_share: bool) -> list[Number]:
     """Then and now, with "≈" where disclosure control may have changed a digit that is shown."""
     then, now = (math.nan if value is None else value for value in (shift.then, shift.now))
     size, gap = max(abs(shift.then or 0), abs(shift.now or 0)), abs(now - then)
@@ -117,7 +128,7 @@ def _values(shift: Shift, is_share: bool) -> list[Number]:
     ]
 
 
-def _labels(clusters: list[Label]) -> Text:
+def labels_of(clusters: list[Label]) -> Text:
     labels = [join(mark(each.style), "\u00a0", each.name) for each in clusters]
     return join(labels, between=", ") if labels else BLANK
 
@@ -127,6 +138,12 @@ def finding_of(shift: Shift) -> Text:
     if shift.finding == "slight":
         return words
     return strong(words) if shift.finding == "moved" else muted(words)
+
+
+def fate_of(size: SizeShift) -> Text:
+    fate = None if size.fate == "same" else strong(size.fate.capitalize())
+    finding = finding_of(size) if size.fate == "same" or (size.present and size.p is not None) else None
+    return join(fate, finding, between="; ")
 
 
 def _p(shift: Shift) -> Text:
@@ -139,10 +156,8 @@ def _size_table(found: Comparison) -> TableBlock | None:
     rows = []
     for each in found.sizes:
         sides = each.earlier, each.present
-        shares = map(_share_cell, _values(each, True), sides)
-        fate = None if each.fate == "same" else strong(each.fate.capitalize())
-        finding = finding_of(each) if each.fate == "same" or (each.present and each.p is not None) else None
-        rows.append([*map(_labels, sides), *shares, join(fate, finding, between="; "), _p(each)])
+        shares = map(_share_cell, then_and_now(each, True), sides)
+        rows.append([*map(labels_of, sides), *shares, fate_of(each), _p(each)])
     figures = ["Then", "Now", "Finding", "p"]
     if all(each.earlier == each.present for each in found.sizes):
         return table(["Cluster", *figures], (row[1:] for row in rows))
@@ -182,9 +197,9 @@ def _subject(shift: MeanShift, mean: str = "Mean") -> str:
 def _mean_table(shifts: list[MeanShift], subject: str) -> TableBlock | None:
     rows = (
         [
-            _labels([each.cluster]) if each.cluster else "All rows",
+            labels_of([each.cluster]) if each.cluster else "All rows",
             _subject(each),
-            *_values(each, each.level is not None),
+            *then_and_now(each, each.level is not None),
             as_score(math.nan if each.then is None or each.now is None else each.effect, signed=True),
             finding_of(each),
             _p(each),
@@ -195,7 +210,9 @@ def _mean_table(shifts: list[MeanShift], subject: str) -> TableBlock | None:
 
 
 def _on_means(found: Comparison, shifts: list[MeanShift], *, is_first: bool = True) -> list[str | None]:
-    is_rough = any(value.format.bound for each in shifts for value in _values(each, each.level is not None))
+    is_rough = any(
+        value.format.bound for each in shifts for value in then_and_now(each, each.level is not None)
+    )
     return [
         "Change is in standard deviations.",
         "≈ marks a figure that is rounded, so that the difference tells of no single row."
@@ -250,13 +267,13 @@ def _cases(moves: Moves, count: int) -> Number:
 
 
 def _move_grid(moves: Moves) -> TableBlock | None:
-    names = [*(_labels([each]) for each in moves.earlier), "Joined"]
+    names = [*(labels_of([each]) for each in moves.earlier), "Joined"]
     rows = [
         [Cell(name), *(Cell(_cases(moves, count), shade=count / (sum(counts) or 1)) for count in counts)]
         for name, counts in zip(names, moves.cases, strict=True)
     ]
     rows[-1][-1] = Cell(BLANK)
-    header = ["Then", *(_labels([each]) for each in moves.present), "Left"]
+    header = ["Then", *(labels_of([each]) for each in moves.present), "Left"]
     return table(header, rows, groups=["", *["Now"] * len(moves.present), ""])
 
 
@@ -269,7 +286,7 @@ def _largest_moves(moves: Moves) -> TableBlock | None:
         if count and not (then and now and then.number == now.number)
     ]
     rows = (
-        [_labels([then]) if then else "Joined", _labels([now]) if now else "Left", as_count(count)]
+        [labels_of([then]) if then else "Joined", labels_of([now]) if now else "Left", as_count(count)]
         for count, then, now in sorted(found, key=lambda move: -move[0])[:_MOST_MOVES]
     )
     return table(["Then", "Now", "Cases"], rows)

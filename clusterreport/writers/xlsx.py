@@ -97,13 +97,17 @@ class _Writer:
     def _text(self, sheet: Any, line: int, place: int, text: str, properties: dict[str, Any]) -> None:
         if is_mixed(text):  # a name on its own stays as it is, so that formulas can look it up
             text, properties = isolated(text), properties | {"reading_order": _LEFT_TO_RIGHT}
-        style = self._style(**properties)
-        if not text:
-            sheet.write_blank(line, place, None, style)
-        elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would store this as markup
-            sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:], style)
-        else:
-            sheet.write_string(line, place, text, style)
+        write_text(sheet, line, place, text, self._style(**properties))
+
+
+def write_text(sheet: Any, line: int, place: int, text: str, style: Any) -> None:
+    """Never as a formula, a link or markup."""
+    if not text:
+        sheet.write_blank(line, place, None, style)
+    elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would store this as markup
+        sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:], style)
+    else:
+        sheet.write_string(line, place, text, style)
 
 
 def _number_format(value: float, written: Format) -> str:

@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from pptx import Presentation
 from pypdf import PdfReader
 from scipy import stats
 from scipy.spatial.distance import cdist
@@ -27,6 +28,7 @@ from clusterreport.sections.page_one.outcomes import differences_remain
 from clusterreport.sections.workbook import the_sheets
 from clusterreport.selection.wording import rule_text
 from clusterreport.writers.brief import write_brief
+from clusterreport.writers.deck.slides import write_deck
 from clusterreport.writers.xlsx import write_workbook
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
@@ -279,13 +281,18 @@ def odd_tables(frame):
 
 
 @pytest.mark.parametrize("case", ["ten rows", "matrix", "noise", "many", "none eligible", "gaps"])
-def test_odd_input_gives_a_brief_and_a_workbook_with_no_stray_value(frame, case, tmp_path):
+def test_odd_input_gives_a_brief_a_deck_and_a_workbook_with_no_stray_value(frame, case, tmp_path):
     table, options = odd_tables(frame)[case]
     study = cr.analyze(table, **{"methods": [], "aim": "segments"} | options)
     write_workbook(study.view, tmp_path / "report.xlsx")
     assert pd.read_excel(tmp_path / "report.xlsx", engine="openpyxl")["Rows"].sum() == len(table)
     html = "".join(page._repr_html_() for page in the_brief(study.view))
-    assert "Segments in" in html and not re.search(r"\b(nan|None|inf)\b", html)
+    write_deck(study.view, tmp_path / "deck.pptx")
+    slides = " ".join(
+        " ".join(each.element.xpath(".//a:t/text()")) for each in Presentation(tmp_path / "deck.pptx").slides
+    )
+    for text in (html, slides):
+        assert "Segments in" in text and not re.search(r"\b(nan|None|inf)\b", text)
 
 
 def test_the_stated_limits_of_segments_are_those_in_force(study):

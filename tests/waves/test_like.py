@@ -19,6 +19,7 @@ from clusterreport.plotting.palette import colour
 from clusterreport.runner.assign import assign_and_report
 from clusterreport.runner.reproduce import reproduce
 from clusterreport.sections.brief import the_brief
+from clusterreport.sections.deck import the_deck
 from clusterreport.waves.redrawing import redraw
 
 CENTRES = {"West": (0, 0), "East": (14, 0), "North": (0, 14), "Far": (30, 30)}
@@ -77,6 +78,11 @@ def test_names_order_and_styles_go_with_the_clusters_and_sizes_are_tested(first)
     assert moved == ["West"] and study.earlier_labels is None
     assert "“North” rose from 19% to 48%" in text(sections.the_verdict(study))
     assert "“North” rose from 19% to 48%" in text(the_brief(study.view)[0])
+    [slide] = (each for each in the_deck(study.view)[1] if each.title.startswith("Since the earlier wave"))
+    for bars, bundle in zip(
+        slide.bars, [pd.read_csv(first / "labels.csv").cluster, pd.Series(deserved)], strict=True
+    ):
+        assert [each.value for each in bars.values] == pytest.approx(bundle.value_counts(True)[list(FIRST)])
     assert list(pickle.loads(pickle.dumps(study)).choose("kmeans-4").chosen.sizes.index[:2]) == [
         "West",
         "East",

@@ -35,13 +35,17 @@ def rules_of_thumb(study: StudyView) -> list[Any]:
     rules = table(header, rows, density="compact" if is_first_listing else "")
     return [
         Heading("Rules of thumb", 3),
-        hint(
-            f"“Finds” is the share of the {what} that meets the rule; “right” is the share of rows meeting "
-            f"it that are in the {what}."
-        ),
+        hint(on_accuracy(study)),
         rules,
         footnote(on_marks(study, rules)),
     ]
+
+
+def on_accuracy(study: StudyView, rows: str = "rows") -> str:
+    return (
+        f"“Finds” is the share of the {noun(study)} that meets the rule; “right” is the share of {rows} "
+        f"meeting it that are in the {noun(study)}."
+    )
 
 
 def accuracy_of(rule: RuleOfThumb) -> list[Number]:

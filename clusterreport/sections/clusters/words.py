@@ -28,7 +28,7 @@ def telling_words(study: StudyView, column: TypedColumn) -> list[Any]:
     return [
         Heading(f"Telling words in {label(study, name)}", 3),
         hint(
-            f"The share of a {what}’s texts that have each, and in brackets that of the other texts.",
+            on_words(study),
             None if column.is_clustered else f"These texts were not used to form the {what}s.",
         ),
         words,
@@ -42,6 +42,10 @@ def telling_words(study: StudyView, column: TypedColumn) -> list[Any]:
     ]
 
 
+def on_words(study: StudyView) -> str:
+    return f"The share of a {noun(study)}’s texts that have each, and in brackets that of the other texts."
+
+
 def on_vectors(study: StudyView, column: TypedColumn) -> list[Any]:
     if study.clusters.keywords or not column.encoder.is_embedding:
         return []
@@ -49,7 +53,7 @@ def on_vectors(study: StudyView, column: TypedColumn) -> list[Any]:
     return [hint(join(text, "as a column, and give it to ", code("--describe"), "."))]
 
 
-def _quoted(study: StudyView, column: TypedColumn, place: int) -> list[str]:
+def quotes_of(study: StudyView, column: TypedColumn, place: int) -> list[str]:
     texts = study.clusters.quotes(column.values, place, study.options.quotes)
     return [f"“{text[:_LETTERS_QUOTED]}{'…' if text[_LETTERS_QUOTED:] else ''}”" for text in texts]
 
@@ -58,7 +62,7 @@ def _quotes(study: StudyView, column: TypedColumn) -> list[Any]:
     rows: list[list[Any]] = [
         [Cell(strong(cluster_label(study, place)), emphasis="ditto" if number else ""), text]
         for place in range(study.featured.k)
-        for number, text in enumerate(_quoted(study, column, place))
+        for number, text in enumerate(quotes_of(study, column, place))
     ]
     return [
         Heading(f"Typical texts in {label(study, column.encoder.name)}", 3),
@@ -84,7 +88,7 @@ def words_of_cluster(study: StudyView, place: int) -> list[Any]:
         header = [Cell(width=48), Cell(f"This {noun(study)}", width=26), Cell("The others", width=26)]
         if words := table(header, rows, density="brief"):
             blocks += [Heading(f"Telling words in {label(study, column.encoder.name)}", 3), words]
-        if quotes := bullets(_quoted(study, column, place)):
+        if quotes := bullets(quotes_of(study, column, place)):
             blocks += [Heading("Typical texts", 3), quotes]
     return blocks
 

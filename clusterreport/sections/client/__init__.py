@@ -1,0 +1,1 @@
+"""What the brief and the deck both say, in a client’s words."""

@@ -1,0 +1,32 @@
+"""How the clusters were made, in a few sentences."""
+
+from clusterreport.phrases import counted
+from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.study_view import StudyView
+
+EVIDENCE = "The full report has the evidence."
+
+
+def rolled_up(study: StudyView) -> str | None:
+    if (roll_up := study.data.preparation.roll_up) is None:
+        return None
+    period = " from {} to {}".format(*map(roll_up.time_text, roll_up.span)) if roll_up.span else ""
+    return f"The lines{period} were rolled up for each {roll_up.key}."
+
+
+def method(study: StudyView) -> str:
+    featured = study.featured.original
+    columns, compared = len(featured.view.preparation.encoders), len(study.contenders)
+    source = f"The {noun(study)}s were supplied by the analyst"
+    if featured.kind != "user":
+        source = featured.source + (f" on {counted(columns, 'column')}" if columns else "")
+    chooser = " by the analyst" if featured.name != study.verdict.recommended else ""
+    if study.followed and study.followed.candidate is featured and chooser:
+        chooser = " to follow the earlier wave"
+        source = (
+            f"The {noun(study)}s follow those of the earlier wave" if featured.kind == "derived" else source
+        )
+    if compared > 1 and featured.kind != "derived":
+        source += f", chosen{chooser} from {compared:,} candidates"
+    edits = len(study.options.edit)
+    return f"{source}." + (f" The analyst then made {counted(edits, 'edit')}." if edits else "")
