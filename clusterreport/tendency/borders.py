@@ -16,7 +16,7 @@ from clusterreport.tendency.continuum import even_curve
 _NEIGHBOURS, _NEAREST = 15, 5
 _DENSE = 0.75  # the share of a cluster's rows that are not its fringe
 _NARROW = 0.05  # of two clusters' links to near rows; a cut through a curve severs fewer
-_FEWEST_NODES = 10  # a coarser curve also winds through two small clouds
+_FEWEST_NODES = 13  # a coarser curve also winds through two small clouds
 _MOST_AXES, _ROWS_PER_AXIS = 60, 4
 # Where the two clusters' medians are 0 and 1: the middles of the windows, and their widths.
 _PLACES, _WIDTHS = np.linspace(-0.2, 1.2, 57), np.array([[0.15], [0.25], [0.4], [0.6]])

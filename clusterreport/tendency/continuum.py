@@ -13,7 +13,7 @@ from clusterreport.geometry.random import generator, random_rows
 from clusterreport.geometry.threads import chunks
 from clusterreport.geometry.valleys import Valley, column_valley, deepest_valley
 from clusterreport.tendency.gaps import gap_in_a_column
-from clusterreport.tendency.principal_tree import Tree, principal_trees
+from clusterreport.tendency.principal_tree import Places, Tree, principal_trees
 
 _FITTED_ROWS, _MOST_AXES, _FEWEST_AXES = 1000, 10, 3
 _ABOVE_NOISE = 1.3  # an axis counts if its spread is this many times that of the last
@@ -26,6 +26,7 @@ _LOWEST_FLOOR = 0.4
 _RARE_GAP = 0.003
 _LOCAL_AXES, _DEEP_FLOOR, _EMPTY = 2, 0.18, 0.05
 _SURE_Z, _CONFIRMING_Z = 4.5, 2.5  # of a valley by itself, and of one that all rows have shown already
+_ACROSS, _HOLLOW_Z = np.array([0, 0.45, 0.75, 1.2]), 1.5  # one curve has more rows in the first band
 _CHUNK = 20_000
 
 
@@ -63,7 +64,8 @@ def even_curve(points: np.ndarray, seed: int) -> Curve | None:
     axes, scores = axes[:, :kept], scores[:, :kept]
     for tree in islice(principal_trees(scores[fitted], seed), _TREES_TRIED):
         if _is_continuum(tree, scores):
-            is_parted = _has_gap_across(points, tree, tree.place(scores).edges, seed)
+            places = tree.place(scores)
+            is_parted = _is_hollow(places) or _has_gap_across(points, tree, places.edges, seed)
             return None if is_parted else Curve(centre, axes, tree)
     return None
 
@@ -101,8 +103,23 @@ def _is_even(positions: np.ndarray) -> bool:
     return bool((density >= _LOWEST_FLOOR * peaks).all() and n * min(chances) >= _RARE_GAP)
 
 
+def _is_hollow(places: Places) -> bool:
+    """Whether the rows keep to both sides of the curve, as two rings do of a circle between them."""
+    sides = []
+    for edge in np.unique(places.edges):
+        residuals, bow = (
+            places.residuals[places.edges == edge],
+            np.vander(places.along[places.edges == edge], 3),
+        )
+        left = residuals - bow @ np.linalg.lstsq(bow, residuals, rcond=None)[0]  # an edge is only a chord
+        sides.append(left @ np.linalg.eigh(left.T @ left)[1][:, -1])
+    aside = np.concatenate(sides)
+    middle, _, shoulders = np.histogram(np.abs(aside), _ACROSS * aside.std())[0]
+    return bool(shoulders - middle > _HOLLOW_Z * np.sqrt(shoulders + middle))
+
+
 def _has_gap_across(points: np.ndarray, tree: Tree, edges: np.ndarray, seed: int) -> bool:
-    """Whether the curve runs midway between two groups, or joins them in a turn."""
+    """Whether two groups lie side by side along the curve, or it joins them in a turn."""
     rng = generator(seed)
     left = points - pd.DataFrame(points).groupby(edges).transform("mean").to_numpy()
     if gap_in_a_column(left, [None] * left.shape[1], rng).level == "clear":

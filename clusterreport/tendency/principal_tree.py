@@ -18,6 +18,8 @@ _NEIGHBOURS, _NEIGHBOURS_IN_A_PIECE = 10, 15
 _MOST_OFF_THE_TREE = 0.15  # of the links between cells; in a sheet, a third are
 _WEAKEST_EDGE = 0.1  # of the usual edge's links
 _MAIN_PIECE = 0.85  # of a cell's rows; one that spans two curves is in two pieces
+_LOOP, _AT_A_FORK = 0.15, 4  # so many of them close a loop, between nodes more than so many edges apart
+_FEWEST_IN_A_RING = 13  # nodes; a coarser ring may run midway between two
 _LEAST_BETWEEN = 0.08  # of two cells' rows, in the middle half of their edge; on a curve, a quarter are
 _STRAIGHT = 0.75  # a cosine
 _MOST_ENDS = 5
@@ -106,8 +108,11 @@ def principal_trees(points: np.ndarray, seed: int) -> Iterator[Tree]:
         is_joined = is_edge | is_edge.T
         if links[~is_edge].sum() >= _MOST_OFF_THE_TREE * links.sum() or not _has_few_long_branches(is_joined):
             continue
+        usual = np.median(links[is_edge])
+        if _has_inner_loop(is_joined, links >= _LOOP * usual):
+            continue
         # An edge with few rows either crosses a chance gap in one curve, or bridges two curves.
-        is_weak = links < _WEAKEST_EDGE * np.median(links[is_edge])
+        is_weak = links < _WEAKEST_EDGE * usual
         has_no_bridge = all(
             _runs_straight_on(centres, is_joined, pair)
             for pair in np.argwhere(is_edge)
@@ -115,6 +120,13 @@ def principal_trees(points: np.ndarray, seed: int) -> Iterator[Tree]:
         )
         if has_no_bridge and _are_in_one_piece(cells, near.reshape(2, -1)):
             yield _rooted(centres, apart * is_joined).smoothed(points).smoothed(points)
+
+
+def _has_inner_loop(is_joined: np.ndarray, is_linked: np.ndarray) -> bool:
+    """As two rings have, if a tree runs through both. One curve may only close from end to end."""
+    steps = dijkstra(sparse.csr_array(is_joined), unweighted=True)
+    may_close = (steps == len(steps) - 1) & (len(steps) >= _FEWEST_IN_A_RING)
+    return bool((is_linked & (steps > _AT_A_FORK) & ~may_close).any())
 
 
 def _has_rows_between(points: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:

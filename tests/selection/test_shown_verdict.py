@@ -126,6 +126,7 @@ NO_CONTINUA = {
     "sheet": lambda rng: rng.uniform(size=(500, 2)),
     "straight line": lambda rng: rng.uniform(size=(500, 1)) + rng.normal(scale=0.01, size=(500, 3)),
     "moons": lambda _: make_moons(500, noise=0.05, random_state=0)[0],
+    "close rings": lambda _: make_circles(600, noise=0.06, factor=0.6, random_state=0)[0],
     "touching groups on an arc": lambda rng: on_an_arc(rng, 0.4 * rng.integers(8, size=500), 0.09),
     "an arc with a gap": lambda rng: on_an_arc(rng, rng.uniform(0, 2, 500) + 2.4 * (np.arange(500) % 2)),
     "two arcs side by side": lambda rng: np.c_[
