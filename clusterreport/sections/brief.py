@@ -35,6 +35,7 @@ from clusterreport.sections.findings import (
     finding,
     notable,
     stakes,
+    whole_of,
 )
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcomes
@@ -58,7 +59,6 @@ from clusterreport.sections.wording.statistics import (
     times,
     value_of,
 )
-from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView
 
 _SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 21, 10, 6, 3, 4
@@ -76,9 +76,9 @@ def the_brief(study: StudyView) -> list[Exhibit]:
     pages += [
         [NewPage(), _cluster_page(study, code, cases)] for code in largest(study, overview.MOST_PORTRAITS)
     ]
-    pages[-1].append(
-        footnote(strong("Method:"), method.rolled_up(study), method.method(study), method.EVIDENCE)
-    )
+    sure = method.how_sure(study)
+    how = method.rolled_up(study), method.method(study), f"{sure.label}: {sure.value.lower()}. {sure.detail}"
+    pages[-1].append(footnote(strong("Method:"), how, method.EVIDENCE))
     if texts := overview.full_texts(study, (each for each in flatten(pages) if isinstance(each, TableBlock))):
         pages.append([NewPage(), Heading(overview.FULL_TEXTS), texts])
     return [Exhibit(page) for page in pages]
@@ -176,7 +176,7 @@ def _totals(study: StudyView, code: int, cases: str) -> Any:
     stated = [statistic for _, statistic in stakes(study)]
     known = [each for each in amounts(study) if each not in stated and not np.isnan(each.values[code])]
     known.sort(key=lambda each: (each.column in study.data.clustered, -abs(each.values[code] - size)))
-    parts = [f"{value_of(study, each, code)} of {quoted(study, each.column)}" for each in known[:_TOTALS]]
+    parts = [f"{value_of(study, each, code)} of {whole_of(study, each)}" for each in known[:_TOTALS]]
     share = percent(size)
     return paragraph(f"With {share} of the {cases}, it accounts for {listing(parts)}.") if parts else None
 

@@ -84,7 +84,11 @@ def cluster_finding(study: StudyView, code: int) -> Finding:
             own, others = as_share(word.share, word.mark), as_share(word.others, word.others_mark)
             return Finding(f"In {name}, {own} say “{word.text}”, against {others} elsewhere", code=code)
     if traits := notable(study, code):
-        return Finding(_contrast(study, traits[0], code), code=code, statistic=traits[0])
+        losses = (
+            each for each in traits if _is_value(study, each) and each.values[code] < 0 < each.values[-1]
+        )
+        trait = next(losses, traits[0])
+        return Finding(_contrast(study, trait, code), code=code, statistic=trait)
     return Finding(size, code=code)
 
 
@@ -104,12 +108,12 @@ def division(study: StudyView) -> str:
 
 
 def widest_gap(study: StudyView, statistic: Statistic, codes: list[int]) -> str:
-    """The range of a figure over these clusters."""
+    """The range of the most telling figure over these clusters."""
     known = sorted((c for c in codes if not np.isnan(statistic.values[c])), key=lambda c: statistic.values[c])
     if len(known) < 2 or statistic.column in study.data.cycles:
         return f"How the {noun(study)}s compare"
     ends = (f"{_figure(study, statistic, c)} in {clusters_named(study, [c])}" for c in (known[0], known[-1]))
-    return f"{capitalised(_measured(study, statistic))} runs from {' to '.join(ends)}"
+    return f"The {noun(study)}s differ most in {_measured(study, statistic)}: from {' to '.join(ends)}"
 
 
 def cases_of(study: StudyView) -> str:
@@ -229,18 +233,23 @@ def _stake(study: StudyView, statistic: Statistic, code: int) -> str:
 
 def _contrast(study: StudyView, statistic: Statistic, code: int) -> str:
     own, overall = (_figure(study, statistic, each) for each in (code, -1))
+    name, measured = clusters_named(study, [code]), _measured(study, statistic)
     beside = "" if np.isnan(statistic.values[-1]) else f", against {overall} overall"
-    return f"In {clusters_named(study, [code])}, {_measured(study, statistic)} is {own}{beside}"
+    if statistic.kind == "mean":
+        link = "on" if measured.startswith("“") else "in"
+        return f"{capitalised(name)} averages {own} {link} {measured}{beside}"
+    return f"In {name}, {measured} is {own}{beside}"
 
 
 def _measured(study: StudyView, statistic: Statistic) -> str:
     column = quoted(study, statistic.column, with_unit=False)
     if statistic.kind == "share":
-        return f"the share {re.sub('^of those (?=who |with )', '', f'of {whole_of(study, statistic)}')}"
-    if statistic.kind == "top":
-        agrees = "agree" in " ".join(study.data.scales[statistic.column].levels).casefold()
-        return f"the share who {f'agree with {column}' if agrees else f'rate {column} in the top two'}"
-    return f"the average {'of ' if column.startswith('“') else ''}{column}"
+        return re.sub("of those (?=who |with )", "", f"the share of {whole_of(study, statistic)}", count=1)
+    if statistic.kind != "top":
+        return column
+    if re.search("agree|accurate", " ".join(study.data.scales[statistic.column].levels), re.IGNORECASE):
+        return f"the share who agree with {column}"
+    return f"the share who rate {column} in the top two"
 
 
 def _figure(study: StudyView, statistic: Statistic, code: int) -> Text:

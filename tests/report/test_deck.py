@@ -137,12 +137,13 @@ def check_headline(oracle, slide, line, name, within):
 
 def check_glance(oracle, slide):
     oracle.text(slide.shapes.title.text, 3, max(map(oracle.share, NAMES)))
-    _, _, figures, sizes, churn, _ = cells(slide)
+    _, _, figures, sizes, churn, spend, _ = cells(slide)
     oracle.text(churn[0], oracle.mean("Churn"))
     for at, name in enumerate(NAMES, 1):
         for text in figures[at].split("\n"):
             line = next(each for each in oracle.lines if text.startswith(each))
             oracle.text(text, oracle.mean(line, name), oracle.mean(line))
+        oracle.text(spend[at], oracle.share(name, "Spend"))
         oracle.text(sizes[at], oracle.share(name), oracle.inside(name).sum())
         oracle.text(churn[at], oracle.mean("Churn", name), oracle.mean("Churn", name) / oracle.mean("Churn"))
 
@@ -196,6 +197,8 @@ def test_every_number_is_what_pandas_makes_of_the_labels(study, tmp_path):
     parts = dict(cells(method))
     oracle.text(parts["Data"], len(oracle.rows), effective)
     oracle.text(parts["Method"], 3, *[len(study.view.contenders)] * ("candidates" in parts["Method"]))
+    match = study.verdict.match
+    oracle.text(parts["Confidence"], 0, 1, match.low, match.high, 8, 10)
     for note in (shape.text for slide in slides for shape in named(slide, "Note")):
         oracle.text(note, *[effective] * ("effective" in note), *[0.05] * ("significantly" in note))
     runs = [run for slide in slides for run in slide.element.xpath(".//a:r/a:t/text()")]
@@ -215,6 +218,12 @@ def test_an_outcome_that_differs_by_chance_gives_way_to_the_takings_and_those_to
     view = analysed(table.assign(spend=table.spend.to_numpy()[::-1]), target="churn").view
     assert re.fullmatch(r"The customers .* 3 segments, which differ most in \w+ and \w+", finding(view).text)
     assert {cluster_finding(view, code).kind for code in range(3)} == {"traits"}
+
+
+def test_a_loss_comes_before_other_traits():
+    table = customers().drop(columns=["churn", "spend"])
+    view = analysed(table.assign(profit=table.tenure - 17), use="tenure,depth,keen,profit").view
+    assert re.match(r"Segment 3 averages −[\d.]+ in profit", cluster_finding(view, 2).text)
 
 
 def test_a_small_count_is_a_bound_in_the_charts_data_too(tmp_path):

@@ -1,7 +1,14 @@
 """How the clusters were made, in a few sentences."""
 
+from dataclasses import replace
+
+from clusterreport.exhibits.blocks import Fact
 from clusterreport.phrases import counted
+from clusterreport.sections.page_one.how_sure import confidence, match_sentence
+from clusterreport.sections.steering import known_rows
 from clusterreport.sections.wording.cluster_names import noun
+from clusterreport.sections.wording.sentences import sentence
+from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 EVIDENCE = "The full report has the evidence."
@@ -12,6 +19,13 @@ def rolled_up(study: StudyView) -> str | None:
         return None
     period = " from {} to {}".format(*map(roll_up.time_text, roll_up.span)) if roll_up.span else ""
     return f"The lines{period} were rolled up for each {roll_up.key}."
+
+
+def how_sure(study: StudyView) -> Fact:
+    """In the words of page one."""
+    known = known_among(study.steps)
+    fact = known_rows.accuracy(known) if known else confidence(study)
+    return replace(fact, detail=match_sentence(study) or sentence(fact.detail))
 
 
 def method(study: StudyView) -> str:

@@ -115,13 +115,18 @@ def on_figures(study: StudyView, shown: Sequence[Statistic]) -> Span:
 
 
 def full_texts(
-    study: StudyView, tables: Iterable[TableBlock | None], texts: Iterable[Text] = ()
+    study: StudyView, tables: Iterable[TableBlock | None], headings: Iterable[Text] = ()
 ) -> TableBlock | None:
-    """What the labels stand for that are in these tables and texts."""
+    """Of the shortened labels that are in these tables and headings."""
     cells = (cell.content for each in tables if each for row in [each.header, *each.rows] for cell in row)
-    used, data = " | ".join(map(str, [*cells, *texts])).casefold(), study.data
-    names = [name for name in data.reworded if data.short_labels[name].text.casefold() in used]
-    rows = ([data.label(name), data.labels.get(name, name)] for name in names)
+    used, data = " | ".join(map(str, [*cells, *headings])).casefold(), study.data
+    texts = {name: data.labels.get(name, name) for name in data.reworded}
+    rows = (
+        [data.label(name), text]
+        for name, text in texts.items()
+        if len(text.split()) > len(data.label(name).split())
+        and data.short_labels[name].text.casefold() in used
+    )
     return table([Cell("Label", width=36), Cell("In the data", width=64)], rows, density="compact")
 
 

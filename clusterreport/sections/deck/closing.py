@@ -42,6 +42,7 @@ def how_it_was_made(study: StudyView) -> Slide:
     names = [quoted(study, column) for column in study.clusters.profiles.by_strength]
     columns = listing(names[:_MOST_COLUMNS_NAMED] + ["others"] * (len(names) > _MOST_COLUMNS_NAMED))
     size = counted(len(data.rows), cases.removesuffix("s"))
+    sure = method.how_sure(study)
     parts = {
         "Data": [
             f"{size} from {data.name}." if data.name else f"{size}.",
@@ -51,6 +52,7 @@ def how_it_was_made(study: StudyView) -> Slide:
         "Formed by": columns and f"{starting(columns)}.",
         "Method": [method.method(study), overview.steering(study)],
         "Real groups?": overview.nature(study),
+        sure.label: f"{sure.value}. {sure.detail}",
         "Reliability": overview.reliability(study),
         "Privacy": ""
         if data.disclosure.is_exact

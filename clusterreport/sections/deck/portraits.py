@@ -15,9 +15,9 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.client import overview, portrait
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions, on_accuracy
 from clusterreport.sections.clusters.words import on_words, quotes_of
-from clusterreport.sections.deck.parts import name_of, note_on
-from clusterreport.sections.findings import cases_of, cluster_finding, notable
-from clusterreport.sections.wording.cluster_names import cluster_title, is_too_few, noun, short_name
+from clusterreport.sections.deck.parts import MOST_IN_TWO_LINES, described, name_of, note_on, width_of_names
+from clusterreport.sections.findings import NOTABLE, cases_of, cluster_finding, notable
+from clusterreport.sections.wording.cluster_names import is_too_few, noun, short_name
 from clusterreport.sections.wording.statistics import cell_of, value_of
 from clusterreport.sections.wording.topics import in_figures
 from clusterreport.sections.wording.values import quoted
@@ -37,7 +37,9 @@ def portrait_of(study: StudyView, code: int) -> Slide:
     )
     if is_too_few(study, code):
         return replace(slide, note=portrait.too_few(study))
-    others = portrait.other_differences(study, code)[:_OTHER_LINES]
+    others = [each for each in portrait.other_differences(study, code) if abs(each.effect[code]) >= NOTABLE][
+        :_OTHER_LINES
+    ]
     own = notable(study, code)[: _LINES - len(others)]
     if study.clusters.keywords and (study.pool.view.is_mostly_embedding or not own):
         return _with_words(study, code, slide)
@@ -100,7 +102,7 @@ def _with_words(study: StudyView, code: int, slide: Slide) -> Slide:
 def recognition(study: StudyView, codes: list[int]) -> Slide | None:
     """By rules of thumb or, for texts, by words."""
     what, rules = noun(study), {code: rule for code in codes if (rule := study.clusters.rules[code])}
-    header = [Cell(width=min(32, max(len(cluster_title(study, code)) for code in codes) + 6))]
+    header = [Cell(width=36 if rules and len(codes) <= MOST_IN_TWO_LINES else width_of_names(study, codes))]
     if not rules:
         if (words := next(iter(study.clusters.keywords.values()), None)) is None:
             return None
@@ -113,9 +115,9 @@ def recognition(study: StudyView, codes: list[int]) -> Slide | None:
         return Slide(title, shown, note=note_on(study, shown, on_words(study)))
     accuracy = {code: accuracy_of(rule) for code, rule in rules.items()}
     rows: list[list[Any]] = [
-        [name_of(study, code), conditions(study, rules[code]), *accuracy[code]]
+        [described(study, code), conditions(study, rules[code]), *accuracy[code]]
         if code in rules
-        else [name_of(study, code), muted("No short rule fits"), "", ""]
+        else [described(study, code), muted("No short rule fits"), "", ""]
         for code in codes
     ]
     shown = table([*header, Cell("Rule", width=64), Cell("Finds"), Cell("Right")], rows)

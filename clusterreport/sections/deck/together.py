@@ -14,13 +14,12 @@ from clusterreport.plotting.palette import look
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections import findings
 from clusterreport.sections.client import overview, portrait
-from clusterreport.sections.deck.parts import name_of, note_on
+from clusterreport.sections.deck.parts import MOST_IN_TWO_LINES, described, name_of, note_on, width_of_names
 from clusterreport.sections.findings import cases_of
 from clusterreport.sections.page_one.cluster_table import largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcomes
 from clusterreport.sections.wording.cluster_names import (
     across,
-    cluster_title,
     noun,
     short_name,
 )
@@ -28,7 +27,7 @@ from clusterreport.sections.wording.statistics import on_ratings, on_weights, va
 from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView
 
-_MOST_SIDE_BY_SIDE, _MOST_IN_TWO_LINES, _MOST_COMPARED = 4, 8, 12  # clusters
+_MOST_SIDE_BY_SIDE, _MOST_COMPARED = 4, 12  # clusters
 _COMPARED_LINES, _KEY_FIGURES = 12, 3
 
 
@@ -60,7 +59,7 @@ def _bars(study: StudyView, name: str, values: Sequence[Number], codes: list[int
 
 def _figures(study: StudyView, statistic: Statistic, codes: list[int]) -> Bars:
     *values, overall = (value_of(study, statistic, code) for code in range(study.featured.k + 1))
-    note = f"{'Average' if statistic.kind == 'mean' else 'Rate'}; {overall} overall"
+    note = {"mean": "Average; ", "share": "Rate; "}.get(statistic.kind, "") + f"{overall} overall"
     return replace(
         _bars(study, "", values, codes), heading=replace(overview.subject(study, statistic), note=note)
     )
@@ -84,8 +83,7 @@ def _charts(
     lead: str,
     shown: Sequence[Statistic] = (),
 ) -> Slide:
-    has_room = len(codes) <= _MOST_IN_TWO_LINES
-    rows = ([Cell(name_of(study, code), short_name(study, code) if has_room else "")] for code in codes)
+    rows = ([described(study, code)] for code in codes)
     notes = overview.on_the_rest(study, codes), on_ratings(study, shown), on_weights(study)
     return Slide(title, table([""], rows), lead, bars=bars, note=note_on(study, None, notes, bars=bars))
 
@@ -98,7 +96,7 @@ def at_a_glance(study: StudyView, codes: list[int]) -> Slide:
     names = [Cell(name_of(study, code), bar=size.bar) for code, size in zip(codes, sizes, strict=True)]
     descriptions = [short_name(study, code) for code in codes]
     lines = [
-        [Cell(width=_width_of_names(study, codes)), *names],
+        [Cell(width=width_of_names(study, codes)), *names],
         [Cell(portrait.OWN, width=45), *(Cell(strong(each) if is_few else each) for each in descriptions)],
         [
             Cell("Key figures", f"All {cases} in brackets"),
@@ -108,6 +106,9 @@ def at_a_glance(study: StudyView, codes: list[int]) -> Slide:
     ]
     for heading, outcome in zip(overview.outcome_headers(study), outcomes(study), strict=True):
         lines.append([replace(heading, width=16), *(outcome_cell(study, outcome, code) for code in codes)])
+    for total in (stake for kind, stake in findings.stakes(study) if kind == "value"):
+        heading = Cell(f"Share of {findings.whole_of(study, total)}", width=16)
+        lines.append([heading, *(Cell(value_of(study, total, code)) for code in codes)])
     grades = [Cell(fact.value) for code in codes for fact in portrait.reliability(study, code)]
     lines = [
         line for line in [*lines, [Cell("Reliability"), *grades]] if any(str(c.content) for c in line[1:])
@@ -117,16 +118,12 @@ def at_a_glance(study: StudyView, codes: list[int]) -> Slide:
         shown = table(header, lines[1:], density="cards")
     else:
         header, *rows = map(list, zip(*lines, strict=True))
-        has_room = len(codes) <= _MOST_IN_TWO_LINES
+        has_room = len(codes) <= MOST_IN_TWO_LINES
         shown = table(header, ([c if has_room else replace(c, note="") for c in row] for row in rows))
     parts, share = counted(study.featured.k, noun(study)), percent(study.clusters.shares[top])
     title = f"The {parts} at a glance: the largest has {share} of the {cases}"
     notes = overview.on_the_rest(study, codes), overview.on_figures(study, list(flatten(list(keys.values()))))
     return Slide(title, shown, note=note_on(study, shown, notes))
-
-
-def _width_of_names(study: StudyView, codes: list[int]) -> int:
-    return min(36, max(len(cluster_title(study, code)) for code in codes) + 6)
 
 
 def _key_figures(study: StudyView, code: int, statistics: list[Statistic]) -> Span:

@@ -1,5 +1,6 @@
 """Each part of a slide in its place."""
 
+import re
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -168,7 +169,7 @@ def _shrunk(lines: list[Line], width: float, height: float) -> list[Line]:
 
 def _fill(template: Template, placeholder: Any, text: str, size: float) -> None:
     """In the template's own look, but for the size."""
-    box = box_of(placeholder)
+    box, text = box_of(placeholder), re.sub(r" (?=\d+$)", "\u00a0", text)  # no number alone on a line
     width = (box.width - 2 * _INSET) * template.type_scale
     [line] = _shrunk([Line(text, size, is_bold=True)], width, box.height - _INSET)
     placeholder.text_frame.text = cleaned(isolated(text) if is_mixed(text) else text)

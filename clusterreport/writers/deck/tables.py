@@ -19,7 +19,7 @@ from clusterreport.writers.deck.text import Line, height_of, rgb
 _SIDE, _ABOVE = 5, 3  # a cell's margins, in points
 _SIZES = (18, 16, 15, 14, 13, 12, 11, 10, 9, 8)
 _LEAST_READABLE = 10  # smaller type is only for a table that is too wide
-_MOST_AIR = 2.8  # what a row may gain to fill the slide, times the font's size
+_MOST_AIR = 3.5  # what a row may gain to fill the slide, times the font's size
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
