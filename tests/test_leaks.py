@@ -334,7 +334,7 @@ def readable_in_bundle(folder, frame, group, **options):
     """By file, what can be read off its pictures: a column, or a row's place in a projection."""
     study = cr.analyze(frame, methods="kmeans,single", k=3, choose="kmeans-3", **options)
     canonical = study.view.canonical["kmeans-3"].scores[np.argsort(study.pool.sample)]
-    on_map = study.view.projections.tsne.points[np.argsort(study.pool.sample), 0]
+    on_map = study.view.projections.tsne(study.pool.view).points[np.argsort(study.pool.sample), 0]
     secrets = frame.assign(
         map=on_map, canonical=canonical[:, 0], silhouette=study.ranking.rows("kmeans-3")["silhouette"]
     )
@@ -367,10 +367,27 @@ def test_maps_of_one_or_two_columns_have_no_mark_for_a_row(columns):
     frame, group = pay_table()
     study = cr.analyze(frame[columns], methods="kmeans", k=3, choose="kmeans-3")
     view, order = study.view, np.argsort(study.pool.sample)
-    places = [*frame[columns].to_numpy().T, *view.projections.tsne.points[order].T]
+    places = [*frame[columns].to_numpy().T, *view.projections.tsne(study.pool.view).points[order].T]
     secrets = [("rows", values[group == each]) for values in places for each in range(3)]
     pages = [sections.the_verdict(study), sections.the_clusters(study), sections.the_pictures(study)]
     assert not readable(svg_series("".join(page._repr_html_() for page in pages)), secrets)
+
+
+@pytest.mark.parametrize("min_count", [5, 1])
+def test_a_map_by_a_column_has_no_rows_place_value_or_category(min_count):
+    frame, group = pay_table()
+    frame["team"] = [MARK, *np.array(["a", "b", "c"])[group[1:]]]
+    study = cr.analyze(frame, labels=group, methods=[], describe="team", min_count=min_count)
+    places = study.view.projections.tsne(study.pool.view, 10).points[np.argsort(study.pool.sample), 0]
+    secrets = [("rows", places), *(("rows", places[group == each]) for each in range(3))]
+    by_salary, by_team = (study.chosen.plot.tsne(10, column) for column in ("salary", "team"))
+    dots, svg = by_salary.axes[0].collections[0], to_svg(by_team, "")
+    found = [
+        readable([np.array(dots.get_offsets())], secrets),
+        readable(svg_series(svg), secrets),
+        MARK in svg,
+    ]
+    assert [*map(bool, found), np.isin(dots.get_array(), frame["salary"]).any()] == [min_count == 1] * 4
 
 
 @pytest.mark.parametrize("draw", ["distributions", "pairs"])

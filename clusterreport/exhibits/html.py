@@ -17,7 +17,7 @@ from clusterreport.exhibits.guard import guarded
 from clusterreport.exhibits.table_layout import FittedTable, fit
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.exhibits.text import Span
-from clusterreport.plotting.palette import heat
+from clusterreport.plotting.palette import heat, ink_on
 
 _METADATA_KEY = "clusterreport"
 _BREAK = "<!-- block -->"
@@ -108,6 +108,6 @@ _PARTIALS = Environment(
     auto_reload=False,
     finalize=_finalize,
 )
-_PARTIALS.filters.update(render=render, drawn=_drawn, heat=heat)
+_PARTIALS.filters.update(render=render, drawn=_drawn, heat=heat, ink_on=ink_on)
 _PARTIALS.tests.update(span=lambda text: isinstance(text, Span), finite=math.isfinite)
 _PARTIALS.globals["css"] = lambda: Markup((TEMPLATES / "blocks.css").read_text(encoding="utf-8"))

@@ -19,6 +19,7 @@ class Bar:
 
     share: float
     colour: str = ""
+    label: str = ""  # on a part of a stack
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def _map(study: StudyView) -> Any:
     projections, featured = study.projections, study.featured
     points, labels, note = projections.points, featured.labels, "By their two coordinates"
     if points.shape[1] != 2:
-        points, labels = projections.tsne.points, labels[projections.plotted]
+        points, labels = projections.tsne(featured.view).points, labels[projections.plotted]
         note = "t-SNE, which makes islands even out of noise"
     figure = scatter(points, labels, study.styles[featured.name], featured.cluster_names, Disclosure(1))
     return panel("The rows", Chart(figure, "A map of the rows, by cluster."), note=note)

@@ -1,6 +1,7 @@
 """`clustering.plot` and `study.plot`: one call gives one figure."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 from matplotlib.figure import Figure
 
@@ -16,6 +17,7 @@ from clusterreport.plotting.palette import ACCENT, FAINT, INK
 from clusterreport.plotting.radar import radar
 from clusterreport.plotting.standalone import alone, cluster_keys, line_key
 from clusterreport.profiling import Explanation
+from clusterreport.profiling.tsne import PERPLEXITY, most_perplexity
 
 _NOT_INDEXES = {
     "gap_statistic": "Gap statistic",
@@ -55,17 +57,43 @@ class ClusteringPlots:
         return by_column.pairs(self._clusters.profiles, self._names, columns, styles=self._styles)
 
     def canonical(self) -> Figure:
-        """The clusters on the two axes that set their means farthest apart."""
+        """The clusters on the two axes that set their means farthest apart, by held-out rows."""
         name = self._candidate.name
         if name not in self._explanation.canonical:
             raise InputError(f"No axis sets the clusters of {name} apart. Use plot.tsne() to see its rows.")
         figure = contents.canonical_figure(self._explanation, name)
         return alone(figure, self._title("Canonical discriminant plot"), zoom=1.5)
 
-    def tsne(self) -> Figure:
-        """The clusters on a t-SNE map of the rows, which is made without any clustering."""
-        figure = contents.map_figure(self._explanation, self._candidate.name)
-        return alone(figure, self._title("t-SNE map"), zoom=1.5)
+    def tsne(self, perplexity: float | None = None, colour: str | None = None) -> Figure:
+        """A t-SNE map of the space that was clustered. It is made without the clusters.
+
+        Parameters
+        ----------
+        perplexity : float, optional
+            About how many neighbours of each row count. Default: 30, or a third of the rows if that is less.
+        colour : str, optional
+            A column to colour by, in place of the clusters.
+        """
+        explanation, rows = self._explanation, len(self._explanation.projections.plotted)
+        if perplexity is None:
+            perplexity = PERPLEXITY
+        elif not isinstance(perplexity, Real) or not 1 <= float(perplexity) <= most_perplexity(rows):
+            raise InputError(
+                f"A map of {rows:,} rows takes a perplexity from 1 to {most_perplexity(rows)}, "
+                f"not {perplexity!r}."
+            )
+        if colour is None:
+            figure = contents.map_figure(explanation, self._candidate.name, perplexity)
+            return alone(figure, self._title("t-SNE map"), zoom=1.5)
+        data = explanation.pool.data
+        if not isinstance(colour, str):
+            raise InputError("colour takes a column's name. Add these values to the data, and to describe.")
+        if colour not in data.values:
+            if any(column.name == colour for column in data.columns):
+                raise InputError(f"The column '{colour}' has no values to colour by. Name it in describe.")
+            raise unknown_name("column", colour, list(data.values))
+        figure = contents.map_by_column(explanation, colour, perplexity)
+        return alone(figure, f"t-SNE map by {data.label(colour)}", zoom=1.5)
 
     def silhouette(self) -> Figure:
         """The rows' silhouettes: near 1 deep in its cluster, and below 0 nearer to another."""

@@ -176,7 +176,10 @@ def _scales(profiles: Profiles, columns: Sequence[str] | None, least: int, most:
         raise InputError(f"The column '{unfit[0]}' has no range of numbers to draw. Choose other columns.")
     if len(scales) < least:
         needed = "a numeric column" if least == 1 else "two numeric columns"
-        raise InputError(f"This plot needs {needed} with enough different values. Try the profile plot.")
+        raise InputError(
+            f"This plot needs {needed} with enough different values, in which the clusters differ by "
+            "more than chance. Name the columns, or try the profile plot."
+        )
     return scales
 
 

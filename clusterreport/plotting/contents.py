@@ -9,13 +9,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clusterreport.catalog.indexes import PROFILE
+from clusterreport.catalog.limits import COLOURS
+from clusterreport.errors import InputError
 from clusterreport.geometry.random import generator
 from clusterreport.plotting.dendrogram import dendrogram
 from clusterreport.plotting.over_k import LINES
-from clusterreport.plotting.rows import scatter, silhouettes
+from clusterreport.plotting.rows import scatter, shaded, silhouettes
 from clusterreport.profiling import Explanation
 from clusterreport.profiling.comparisons import series_of
 from clusterreport.profiling.dendrogram import TruncatedTree, truncated_tree
+from clusterreport.profiling.tsne import PERPLEXITY
+from clusterreport.values.labeling import Labeling
+from clusterreport.values.variables import level_counts
 
 LEAVES, LEAVES_WHEN_WIDE = 28, 64
 FEWEST_SPOKES, _SPOKES = 3, 10
@@ -37,16 +42,33 @@ def rows_figure(
     return scatter(points, candidate.labels[rows], styles, names, disclosure, axes)
 
 
-def map_figure(explanation: Explanation, name: str) -> Figure:
+def map_figure(explanation: Explanation, name: str, perplexity: float = PERPLEXITY) -> Figure:
+    """All shown candidates colour one map: that of the featured one's view."""
     projections = explanation.projections
-    return rows_figure(explanation, name, projections.tsne.points, rows=projections.plotted)
+    points = projections.tsne(explanation.featured.view, perplexity).points
+    return rows_figure(explanation, name, points, rows=projections.plotted)
+
+
+def map_by_column(explanation: Explanation, column: str, perplexity: float) -> Figure:
+    projections, data = explanation.projections, explanation.pool.data
+    points = projections.tsne(explanation.featured.view, perplexity).points
+    values = data.values[column].iloc[explanation.pool.sample[projections.plotted]]
+    if not data.disclosure.allows(values.count()):
+        raise InputError(f"The column '{column}' has too few values to colour by. Choose another.")
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        return shaded(points, values.to_numpy(float), data.disclosure)
+    levels = Labeling(values.cat.codes.to_numpy(), tuple(map(str, values.cat.categories)))
+    counts = np.sort(level_counts(levels))
+    levels = data.disclosure.rare_pooled(levels, counts[-COLOURS] + 1 if len(counts) > COLOURS else 0)
+    known, styles = levels.codes >= 0, np.arange(len(levels.names))
+    return scatter(points[known], levels.codes[known], styles, levels.names, data.disclosure, has_legend=True)
 
 
 def canonical_figure(explanation: Explanation, name: str) -> Figure:
     """The sample on a shown candidate's first two canonical axes."""
     result = explanation.canonical[name]
     points = result.scores
-    axes = [f"Axis {i} (r = {r:.2f})" for i, r in enumerate(result.correlations[:2], start=1)]
+    axes = [f"Axis {i} (r = {r:.2f})" for i, r in enumerate(result.held_out_correlations, start=1)]
     if points.shape[1] == 1:
         points = np.column_stack([points, generator(0).uniform(size=len(points))])
         axes.append("Random, to spread the rows out")

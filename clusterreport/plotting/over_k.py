@@ -10,7 +10,8 @@ from matplotlib.path import Path
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from clusterreport.plotting.canvas import FULL, THIRD, canvas, styled
-from clusterreport.plotting.palette import FAINT, INK, colour
+from clusterreport.plotting.palette import FAINT, FEW_COLOURS, INK, colour
+from clusterreport.plotting.rows import mark_centres
 from clusterreport.profiling.overlap import Lineage
 
 # Lines stand for methods, so they keep clear of the clusters' colours. The second is the CSS line style.
@@ -53,6 +54,7 @@ def split_diagram(splits: Lineage, ks: Sequence[int], styles: Sequence[int]) -> 
     space = 0.4 * total / max(map(len, splits.sizes))
     tops = [np.cumsum([0, *(sizes[:-1] + space)]) - space * len(sizes) / 2 for sizes in splits.sizes]
     ribbons: dict[int, list[tuple[float, float]]] = {}
+    widest: dict[int, tuple[int, float, float]] = {}  # by reference: the rows and middle of a ribbon
     for x, flows in enumerate(splits.flows):
         leaving, arriving = tops[x].copy(), tops[x + 1].copy()
         for flow in flows:
@@ -62,10 +64,15 @@ def split_diagram(splits: Lineage, ks: Sequence[int], styles: Sequence[int]) -> 
             upper = [(x, a), (x + 0.5, a), (x + 0.5, b), (x + 1, b)]
             lower = [(along, y + rows) for along, y in reversed(upper)]
             ribbons.setdefault(flow.reference, []).extend([*upper, *lower, upper[0]])
+            if x == flow.reference % len(splits.flows):  # in turns, so that markers do not meet
+                here = rows, x + 0.5, (a + b + rows) / 2
+                widest[flow.reference] = max(here, widest.get(flow.reference, here))
     for reference, corners in ribbons.items():
         path = Path(corners, _RIBBON * (len(corners) // len(_RIBBON)))
         shade = colour([*styles, -1][reference])
         axes.add_artist(PathPatch(path, facecolor=(shade, 0.6), linewidth=0))
+    if len(styles) > FEW_COLOURS:
+        mark_centres(axes, {styles[code]: np.array([at[1:]]) for code, at in widest.items() if code >= 0})
     for x, (top, sizes) in enumerate(zip(tops, splits.sizes, strict=True)):
         axes.vlines(np.full(len(top), x), top, top + sizes, color=INK, linewidth=4)
     axes.set_xticks(range(len(ks)), [f"k = {k}" for k in ks])

@@ -1,9 +1,11 @@
 """Colours and markers. A cluster's style is a number; -1 is noise."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from clusterreport.catalog.limits import COLOURS
-from clusterreport.methods.pool import Candidate
+
+if TYPE_CHECKING:  # laying out a page must load no numerical code
+    from clusterreport.methods.pool import Candidate
 
 INK, MUTED, GRID, FAINT, ACCENT = "#1d2733", "#5d6875", "#e4e8ec", "#c3cad2", "#1f5f8f"
 
@@ -17,6 +19,7 @@ _COLOURS = (
     *("#ddbbff", "#224400", "#cccc99", "#991122", "#0099aa"),
     *("#665500", "#003355", "#cc8877", "#665577", "#442233"),
 )
+FEW_COLOURS = 10  # beyond these, colour alone does not tell clusters apart
 _MARKERS = (("o", "●"), ("^", "▲"), ("s", "■"), ("D", "◆"), ("v", "▼"), ("*", "★"), ("<", "◀"))
 # A heatmap's shades are no cluster's colours, so that a cell is not taken for one.
 HIGH_SHADE, LOW_SHADE = "purple", "grey"
@@ -30,7 +33,7 @@ class Look(NamedTuple):
     glyph: str
 
 
-def look(candidate: Candidate, code: int) -> Look:
+def look(candidate: "Candidate", code: int) -> Look:
     """How every output shows one cluster, or noise for -1. Its code alone does not say."""
     style = candidate.style(code)
     return Look(style, colour(style), marker(style), glyph(style))

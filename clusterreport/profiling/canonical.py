@@ -1,14 +1,17 @@
 """Canonical discriminant analysis, as in SAS's PROC CANDISC."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.components import leading_scores
+from clusterreport.geometry.components import leading_axes
+from clusterreport.geometry.random import generator
 
 _TINY = 1e-10
 _MOST_DIRECTIONS = 60
 _MOST_COLUMNS = 300
+_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -21,20 +24,62 @@ class Canonical:
 
     scores: np.ndarray
     correlations: np.ndarray
+    held_out_correlations: np.ndarray = field(default_factory=lambda: np.empty(0))  # of the first two axes
 
     @property
     def wilks_lambda(self) -> float:
         return float(np.prod(1 - self.correlations**2))
 
 
-def leading_directions(points: np.ndarray) -> np.ndarray:
-    """The points, or their leading principal components if they have many columns for their rows.
+class Fold(NamedTuple):
+    is_held_out: np.ndarray
+    points: np.ndarray  # of all rows, in directions that the held-out ones had no part in
+
+
+def leading_directions(points: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The points or, if they have many columns for their rows, the leading principal components of `rows`.
 
     With nearly as many columns as rows, some direction separates any clusters perfectly.
     """
     if points.shape[1] <= min(_MOST_COLUMNS, max(2, len(points) // 3)):
         return points
-    return leading_scores(points, min(_MOST_DIRECTIONS, max(2, len(points) // 5)))
+    centred = points - points[rows].mean(axis=0)
+    if not centred[rows].any():
+        return centred[:, :1]
+    return centred @ leading_axes(centred[rows], min(_MOST_DIRECTIONS, max(2, len(points) // 5)))
+
+
+def folds_of(points: np.ndarray, seed: int) -> list[Fold]:
+    places = generator(seed).permutation(len(points)) % _FOLDS
+    return [Fold(places == fold, leading_directions(points, places != fold)) for fold in np.unique(places)]
+
+
+def held_out(fitted: Canonical, codes: np.ndarray, folds: list[Fold]) -> Canonical:
+    """With each row placed by the other folds alone, so that a separation by chance is gone.
+
+    A canonical axis is the regression of its clusters' means on the points, over its squared correlation.
+    Every fold regresses the same means, so their axes agree even where two are equally good.
+    """
+    axes, clustered = min(2, len(fitted.correlations)), codes >= 0
+    means, scores = _cluster_means(fitted.scores[:, :axes], codes), fitted.scores.copy()
+    for is_held_out, points in folds:
+        if not (known := clustered & ~is_held_out).any():
+            continue
+        centred = points - points[known][0]
+        centred -= centred[known].mean(axis=0)
+        spreads = centred[known].std(axis=0)
+        scaled, level = centred / np.where(spreads > 0, spreads, np.inf), means[known].mean(axis=0)
+        slopes = np.linalg.lstsq(scaled[known], means[known] - level, rcond=_TINY**0.5)[0]
+        scores[is_held_out, :axes] = level + scaled[is_held_out] @ slopes
+    shown = np.einsum("ij,ij->j", *(unit_columns(each[clustered, :axes]) for each in (scores, means)))
+    scores[:, :axes] /= np.maximum(fitted.correlations[:axes] ** 2, _TINY)
+    return replace(fitted, scores=scores, held_out_correlations=np.maximum(shown, 0))
+
+
+def _cluster_means(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each row, that of its cluster."""
+    sizes = np.bincount(codes + 1)[codes + 1]
+    return np.column_stack([np.bincount(codes + 1, column)[codes + 1] / sizes for column in values.T])
 
 
 def canonical_analysis(points: np.ndarray, codes: np.ndarray, like: Canonical | None = None) -> Canonical:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainccinv
 
 from clusterreport.disclosure.control import DEFAULT, OTHER, Disclosure
 from clusterreport.disclosure.counts import Tally
@@ -23,6 +24,7 @@ from clusterreport.values.variables import to_pandas
 _QUARTILES = (0.25, 0.5, 0.75)
 _NOTICEABLE = 0.05  # of the interquartile range
 _FAINT_STRENGTH, _TELLING_STRENGTH = 0.05, 0.15
+_FEW_COLUMNS, _CHANCE = 20, 1e-5  # so small, since the clusters were fitted to these columns
 _ROUNDING = 1e-14
 _CYCLE_DECIMALS = 10  # so that a turn there and back leaves a value as it was
 _RESTATES_ARI = 0.95
@@ -231,7 +233,16 @@ class Profiles:
     @property
     def telling(self) -> list[str]:
         """Those of them in which the clusters really differ."""
-        return [column for column in self.by_strength if self.strength[column] >= _TELLING_STRENGTH]
+        least = max(_TELLING_STRENGTH, self._by_chance)
+        return [column for column in self.by_strength if self.strength[column] >= least]
+
+    @cached_property
+    def _by_chance(self) -> float:
+        """In a wide table, a strength that the best of so many columns of noise could have."""
+        n, p = len(self.codes), len(self.features)
+        if p <= max(_FEW_COLUMNS, n / 3) or not 1 < self.k < n:
+            return 0.0
+        return float(betainccinv((self.k - 1) / 2, (n - self.k) / 2, _CHANCE / p))
 
     def crosstab(self, answers: np.ndarray, levels: int, weights: np.ndarray | None = None) -> np.ndarray:
         """The rows, or their weights, by cluster and level. An answer of -1 is missing."""
@@ -292,7 +303,7 @@ class Profiles:
         found: dict[str, AxisRange] = {}
         for column in columns or self.by_strength:
             is_idle = not columns and len(found) >= 2 and self.strength[column] < _FAINT_STRENGTH
-            if len(found) == most or is_idle:
+            if len(found) == most or is_idle or (not columns and self.strength[column] < self._by_chance):
                 break
             if column in self.categorical:
                 continue

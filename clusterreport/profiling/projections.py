@@ -7,10 +7,20 @@ import pandas as pd
 
 from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.threads import computing
+from clusterreport.geometry.view import View
 from clusterreport.methods.pool import Candidate, Pool
 from clusterreport.options import Options
-from clusterreport.profiling.canonical import Canonical, canonical_analysis, leading_directions, unit_columns
-from clusterreport.profiling.tsne import Map, tsne
+from clusterreport.profiling.blurring import blurred
+from clusterreport.profiling.canonical import (
+    Canonical,
+    Fold,
+    canonical_analysis,
+    folds_of,
+    held_out,
+    leading_directions,
+    unit_columns,
+)
+from clusterreport.profiling.tsne import PERPLEXITY, Map, tsne
 from clusterreport.progress import stage
 from clusterreport.values.labeling import present_codes
 
@@ -23,29 +33,39 @@ class Projections:
     def __init__(self, pool: Pool, options: Options):
         self._pool, self._options = pool, options
         self.plotted = random_rows(pool.space.n, _PLOTTED_ROWS, options.seed)
+        self._maps: dict[tuple[View, float], Map] = {}
 
     @cached_property
     def points(self) -> np.ndarray:
-        """The coordinates that all projections start from."""
+        """The coordinates in which canonical axes are sought."""
         with computing(self._options.jobs):
             return leading_directions(self._pool.space.coordinates)
 
+    @cached_property
+    def _folds(self) -> list[Fold]:
+        return folds_of(self._pool.space.coordinates, self._options.seed)
+
     def canonical(self, candidates: list[Candidate]) -> dict[str, Canonical]:
-        """For each of these that has an axis, turned to resemble the first."""
+        """For each of these that has an axis, turned to resemble the first. The rows are held out."""
         found: dict[str, Canonical] = {}
         with computing(self._options.jobs):
             for c in candidates:
-                if len(present_codes(c.labels)) > 1:
-                    found[c.name] = canonical_analysis(self.points, c.labels, found.get(candidates[0].name))
-        return {name: result for name, result in found.items() if len(result.correlations)}
+                if len(present_codes(c.labels)) < 2:
+                    continue
+                fitted = canonical_analysis(self.points, c.labels, found.get(candidates[0].name))
+                if len(fitted.correlations):
+                    found[c.name] = held_out(fitted, c.labels, self._folds)
+        return found
 
-    @cached_property
-    def tsne(self) -> Map:
-        stage("Mapping the rows")
-        space = self._pool.space
-        with computing(self._options.jobs):
-            part = space if len(self.plotted) == space.n else space.subset(self.plotted)
-            return tsne(part, self.points[self.plotted], self._options.seed)
+    def tsne(self, view: View, perplexity: float = PERPLEXITY) -> Map:
+        """Of the `plotted` rows, in the view in which a candidate was fitted."""
+        if (view, perplexity) not in self._maps:
+            stage("Mapping the rows")
+            with computing(self._options.jobs):
+                space = blurred(view, self.plotted, self._options.seed)
+                start = view.space.coordinates[self.plotted] if space.uses_mds else space.features
+                self._maps[view, perplexity] = tsne(space, start, self._options.seed, perplexity)
+        return self._maps[view, perplexity]
 
     @cached_property
     def _features(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

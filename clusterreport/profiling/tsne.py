@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.components import principal_components
+from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.kernels import kernel
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
 
-_PERPLEXITY = 30
+PERPLEXITY = 30
 _NEIGHBOURS_PER_PERPLEXITY = 3
 _BISECTIONS = 24
 _LOG_PRECISION_RANGE = 32.0
@@ -26,11 +26,15 @@ class Map(NamedTuple):
     perplexity: float
 
 
-def tsne(space: Space, start: np.ndarray, seed: int) -> Map:
+def most_perplexity(rows: int) -> int:
+    return max(1, (rows - 1) // _NEIGHBOURS_PER_PERPLEXITY)
+
+
+def tsne(space: Space, start: np.ndarray, seed: int, perplexity: float = PERPLEXITY) -> Map:
     """Starts from the two leading principal components of `start`."""
-    perplexity = max(1, min(_PERPLEXITY, (space.n - 1) // _NEIGHBOURS_PER_PERPLEXITY))
+    perplexity = min(perplexity, most_perplexity(space.n))
     joint = affinities(space, perplexity)
-    leading = principal_components(start)[0][:, :2]
+    leading = leading_scores(start, 2) if np.ptp(start, axis=0).any() else start[:, :1]
     points = generator(seed).normal(scale=1e-6, size=(2, space.n))
     points[: leading.shape[1]] += 1e-4 * leading.T / (leading[:, 0].std() or 1)
     gains = np.ones_like(points)
@@ -46,9 +50,9 @@ def tsne(space: Space, start: np.ndarray, seed: int) -> Map:
     return Map(points.T, perplexity)
 
 
-def affinities(space: Space, perplexity: int) -> np.ndarray:
+def affinities(space: Space, perplexity: float) -> np.ndarray:
     """Joint probabilities of all pairs, from a Gaussian of this perplexity over each row's neighbours."""
-    positions, distances = space.neighbours(_NEIGHBOURS_PER_PERPLEXITY * perplexity)
+    positions, distances = space.neighbours(round(_NEIGHBOURS_PER_PERPLEXITY * perplexity))
     squares = np.square(distances / np.where(distances[:, -1:] > 0, distances[:, -1:], 1))
     squares -= squares[:, :1]
     log_precision = np.zeros((space.n, 1))

@@ -7,12 +7,11 @@ import numpy as np
 from clusterreport.disclosure.counts import ABOUT, FEW
 from clusterreport.exhibits.blocks import Heading, Panel, footnote, hint, panel, panels
 from clusterreport.exhibits.formats import as_count, as_share, percent
-from clusterreport.exhibits.tables import Bar, Cell, table
+from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import join, muted
 from clusterreport.phrases import counted, listing
-from clusterreport.plotting.palette import colour
 from clusterreport.profiling.profiles import Categories
-from clusterreport.sections.wording.cluster_names import cluster_legend, noun
+from clusterreport.sections.wording.cluster_names import cluster_legend, noun, stacked_bar
 from clusterreport.sections.wording.values import label, quoted
 from clusterreport.study_view import StudyView
 
@@ -64,7 +63,7 @@ def _purity(summary: Categories) -> str:
 
 
 def _spread(study: StudyView, column: str, summary: Categories) -> Panel:
-    tally, styles, repeats = summary.tally, study.featured.styles, study.clusters.profiles.repeats
+    tally, repeats = summary.tally, study.clusters.profiles.repeats
     totals = tally.rows[-1]
     levels = [level for level in np.argsort(-totals, kind="stable") if tally.is_common[level]]
     levels = [level for level in levels if (column, summary.levels[level]) not in repeats]
@@ -72,7 +71,7 @@ def _spread(study: StudyView, column: str, summary: Categories) -> Panel:
     for level in levels[:_MOST_LEVELS]:
         shares = tally.weights[:-1, level] / tally.weights[-1, level]
         drawn = np.flatnonzero((shares > 0) & (tally.marks[:-1, level] != FEW))
-        parts = tuple(Bar(shares[code], colour(styles[code])) for code in drawn.tolist())
+        parts = tuple(stacked_bar(study.featured, code, shares[code]) for code in drawn.tolist())
         total = as_count(totals[level], ABOUT if tally.marks[-1, level] else "")
         rows.append([summary.levels[level], Cell(stack=parts), total])
     rarer = len(levels) - len(rows)

@@ -18,7 +18,10 @@ from clusterreport.sections.wording.views import other_views
 from clusterreport.study_view import StudyView
 
 _LOADINGS_LINE = 60  # characters
-_CANONICAL_HINT = "A canonical plot sets the groups’ means farthest apart: look for space between colours."
+_CANONICAL_HINT = (
+    "A canonical plot sets the groups’ means farthest apart: look for space between colours. Each row is "
+    "placed by axes that were fitted without it, so a gap that chance made closes."
+)
 
 
 def on_regions(study: StudyView) -> str:
@@ -88,7 +91,8 @@ def _on_points(study: StudyView) -> list[str | None]:
         f"The canonical plots show {rows}." if rows and study.canonical else None,
         f"The map shows {mapped}." if mapped else None,
         f"A {what} of {disclosure.too_few()} has no outline." if disclosure.is_few(sizes).any() else None,
-        f"All pictures use the prepared columns, so {what}s from another view may look mixed."
+        f"The canonical plots use the prepared columns, and the map {study.featured.view.title}, so {what}s "
+        "from another view may look mixed."
         if other_views(study, [candidate.name for candidate in shown])
         else None,
         f"Grey is for rows that fit no {what}." if any((c.labels < 0).any() for c in shown) else None,
@@ -100,11 +104,11 @@ def _map(study: StudyView, name: str) -> Chart:
 
 
 def _map_hint(study: StudyView) -> str:
-    perplexity = study.projections.tsne.perplexity
+    perplexity = study.projections.tsne(study.featured.view).perplexity
     return (
-        f"The map (perplexity {perplexity}) is made without any clustering and "
-        "keeps similar rows together. It makes islands even out of noise, and their sizes and distances "
-        "mean little."
+        f"The map (perplexity {perplexity}) shows the space that was clustered, and keeps similar rows "
+        "together without seeing the clusters. Categories and ratings are blurred, lest each value be an "
+        "island. The sizes of islands and their distances mean little."
     )
 
 
@@ -141,17 +145,17 @@ def _canonical_notes(study: StudyView) -> Paragraph | None:
     wilks = fixed(wilks_lambda, 3) if wilks_lambda >= 0.001 else "under 0.001"
     return footnote(
         _on_points(study),
-        f"r is the canonical correlation of an axis with the {noun(study)}s.",
-        f"Wilks’ lambda is {wilks} in the first plot: 0 if the means lie far apart, and 1 "
-        "if they coincide. Clustering itself makes it small, so it is no test.",
+        f"r is the correlation of an axis with the {noun(study)}s, in the held-out rows.",
+        f"Wilks’ lambda is {wilks} for the first plot, with no row held out: 0 if the means lie far "
+        "apart, and 1 if they coincide. Clustering itself makes it small, so it is no test.",
         "Where r is 1.00, a category alone may part them, and their rows then fall on one point."
-        if any(round(each.correlations[0], 2) == 1 for each in study.canonical.values())
+        if any(round(each.held_out_correlations[0], 2) == 1 for each in study.canonical.values())
         else None,
         "Under a plot are its loadings: the columns that correlate most with each axis."
         if study.clusters.profiles.features
         else None,
         "The coordinates come from classical MDS of the dissimilarities." if space.uses_mds else None,
-        "With this many coordinates any clusters would look separate, so the plot uses only the "
+        "With this many coordinates, the plot uses only the "
         f"{projections.points.shape[1]} leading principal components."
         if projections.points.shape[1] < space.coordinates.shape[1]
         else None,

@@ -15,7 +15,7 @@ from clusterreport.plotting import contents
 from clusterreport.plotting.canvas import FULL, HALF
 from clusterreport.sections.pictures.scatters import canonical_plots, maps
 from clusterreport.sections.wording.candidates import candidate_label, title_of
-from clusterreport.sections.wording.cluster_names import noun, sampled
+from clusterreport.sections.wording.cluster_names import cluster_legend, noun, sampled
 from clusterreport.study_view import StudyView
 
 
@@ -58,6 +58,7 @@ def _dendrograms(study: StudyView) -> list[Any]:
             "Similar rows join low down, so a long upright marks a distinct group.",
             f"A dashed line cuts the tree into {k} parts." if has_cut else None,
         ),
+        cluster_legend(study),
         panels(figures, 1 if is_wide else 2),
         footnote(
             "Only the top branches are drawn, with their numbers of rows." if is_cut_short else None,

@@ -7,11 +7,10 @@ from clusterreport.exhibits.formats import as_score, percent
 from clusterreport.exhibits.tables import Bar, Cell, table
 from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import listing
-from clusterreport.plotting.palette import colour
 from clusterreport.profiling.overlap import composition, refinement
 from clusterreport.sections.reasons.why import trade_off
 from clusterreport.sections.wording.candidates import candidate_label
-from clusterreport.sections.wording.cluster_names import clusters_named, noun
+from clusterreport.sections.wording.cluster_names import clusters_named, noun, stacked_bar
 from clusterreport.sections.wording.overall_score import overall_of, score_of
 from clusterreport.sections.wording.sentences import capitalised, sentence
 from clusterreport.sections.wording.values import quoted
@@ -101,6 +100,6 @@ def _bar(featured: Candidate, candidate: Candidate) -> tuple[Bar, ...]:
         shown = [code for code, share in enumerate(cluster) if share >= min(_THINNEST, cluster.max())]
         bars += [
             Bar(gap, "transparent"),
-            *(Bar(room * cluster[code], colour(featured.style(code))) for code in shown),
+            *(stacked_bar(featured, code, room * cluster[code]) for code in shown),
         ]
     return tuple(bars[1:])

@@ -9,9 +9,11 @@ import numpy as np
 from clusterreport.catalog.column_types import COLUMN_TYPES
 from clusterreport.catalog.lazy import resolve
 from clusterreport.exhibits.blocks import Key, Legend
+from clusterreport.exhibits.tables import Bar
 from clusterreport.exhibits.text import Span, join
+from clusterreport.methods.pool import Candidate
 from clusterreport.phrases import listing
-from clusterreport.plotting.palette import colour, glyph
+from clusterreport.plotting.palette import FEW_COLOURS, colour, glyph, look
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.wording.sentences import grade
 from clusterreport.sections.wording.traits import name_of_traits
@@ -19,6 +21,7 @@ from clusterreport.study_view import StudyView
 
 _LONGEST_NAME = 60  # letters
 _NOTHING_STANDS_OUT = "No column stands out"
+_LABELLED_SHARE = 0.06
 _ROOM_FOR_NAMES = 72  # letters
 
 
@@ -31,6 +34,14 @@ def noun(study: StudyView) -> str:
 
 def mark(style: int) -> Span:
     return Span((glyph(style),), "mark", colour=colour(style))
+
+
+def stacked_bar(clusters: Candidate, code: int, share: float) -> Bar:
+    """A cluster's part of a stack. Among many colours it bears its number or marker, if there is room."""
+    own, name = look(clusters, code), clusters.cluster_names[code]
+    if clusters.k <= FEW_COLOURS or share < _LABELLED_SHARE or code < 0:
+        return Bar(share, own.colour)
+    return Bar(share, own.colour, name if name.isdigit() and len(name) < 3 else own.glyph)
 
 
 def cluster_label(study: StudyView, code: int) -> Span:
