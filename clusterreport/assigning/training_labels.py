@@ -25,15 +25,15 @@ class TrainingLabels:
         self._model, self._codes = model, distinct.set_index("row")["code"]
 
     def keep_labels(self, frame: pd.DataFrame, assigned: pd.DataFrame) -> pd.DataFrame:
-        """Correct what the rule `assigned` to these rows, so that they are as in labels.csv."""
+        """Correct what the rule `assigned` to these rows. Its own answer then comes `second`."""
         model, n = self._model, len(frame)
         features, usable = model.preparation.transform(frame)
         known = self._codes.reindex(_hashes(features)).to_numpy()
-        is_known = ~np.isnan(known)
-        if not is_known.any():
+        differs = ~np.isnan(known) & (known != model.codes_of(assigned["cluster"])[usable])
+        if not differs.any():
             return assigned
-        rows, codes = usable[is_known], known[is_known].astype(int)
-        kept = model.certainty(features[is_known], codes, rows, n).set_axis(assigned.index)
+        rows, codes = usable[differs], known[differs].astype(int)
+        kept = model.certainty(features[differs], codes, rows, n).set_axis(assigned.index)
         kept["cluster"] = label_values(codes, model.cluster_names, rows, n)
         is_kept = np.isin(np.arange(n), rows)
         return assigned.assign(**{name: kept[name].where(is_kept, assigned[name].array) for name in kept})

@@ -101,11 +101,9 @@ def scatter(
 def mark_centres(axes: Axes, places: dict[int, np.ndarray]) -> None:
     """Each cluster's marker, which tells it from others without the help of colour."""
     for style, own in places.items():
-        axes.plot(
-            *own[0],
-            **points_style(style, 5.2) | {"color": colour(style), "markeredgewidth": 0.5},
-            mec="white",
-        )
+        keywords = points_style(style, 5.2)
+        keywords.update(color=colour(style), markeredgewidth=0.5, markeredgecolor="white")
+        axes.plot(*own[0], **keywords)
 
 
 def _name_clusters(
@@ -156,7 +154,9 @@ def shaded(points: np.ndarray, values: np.ndarray, disclosure: Disclosure) -> Fi
     medians = [disclosure.rounded(np.median(values[group]), ordered) for group in groups]
     low, high = np.quantile(medians, [0.02, 0.98])
     size = np.clip(2500 / len(groups), 5, 40)
-    dots = axes.scatter(*places.T, size, medians, cmap="viridis", vmin=low, vmax=high, linewidths=0)
+    dots = axes.scatter(
+        places[:, 0], places[:, 1], size, medians, cmap="viridis", vmin=low, vmax=high, linewidths=0
+    )
     bar = figure.colorbar(dots, cax=add_axes(figure, HALF - 39, 6, 5, 130))
     bar.outline.set_visible(False)
     number_ticks(bar.ax.yaxis, low, high)

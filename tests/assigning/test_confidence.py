@@ -47,7 +47,7 @@ def test_a_row_is_not_its_own_nearest_row(study):
     assert sure["second"].tolist() == others.argmin(axis=1).tolist()
 
 
-@pytest.mark.parametrize("name", ["kmeans-3", "gmm-3", "bisecting-3", "spectral-3"])
+@pytest.mark.parametrize("name", ["kmeans-3", "gmm-3", "bisecting-3", "complete-3"])
 def test_it_is_what_assign_gives_the_same_rows(study, name):
     pd.testing.assert_frame_equal(
         study[name].confidence(), study[name].assign(ROWS)[["confidence", "second"]]
