@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from clusterreport.errors import InputError
+from clusterreport.errors import InputError, unknown_name
 from clusterreport.values.names import find, fold, matching, words
 from clusterreport.values.units import SYMBOLS, unit_named
 
@@ -52,6 +52,9 @@ _FRAMES = {
     r"(?:please rate|how (?:would|do) you rate) (?:the |your )?(.+)": r"\1",
     r"(?:do|have|are) you (\S+ .+)": r"\1",
 }
+_MEASURE = re.compile(
+    r"(amount|average|days|mean|median|months|number|share|time|total|years) ", re.IGNORECASE
+)
 _SAYS_LITTLE = {"about", "below", "extent", "following", "indicate", "please", "these", "thinking", "which"}
 
 
@@ -128,7 +131,9 @@ def is_reworded(name: str, label: ColumnLabel) -> bool:
 def _meant(key: str, labels: Mapping[str, ColumnLabel], unused: Collection[str]) -> list[str]:
     names = [*labels, *unused]
     by_label = [name for name, label in labels.items() if fold(key) in (fold(str(label)), fold(label.text))]
-    found = by_label if by_label and not find(key, names) else matching([key], names)
+    found = by_label if by_label and not find(key, names) else matching([key], names, strict=False)
+    if not found:
+        raise unknown_name("column", key, [str(labels[name]) if " " in name else name for name in labels])
     return [name for name in found if name in labels]
 
 
@@ -177,7 +182,8 @@ def _shortenings(text: str, unit: str, stems: Counter[str], series: Counter[str]
         summary = re.fullmatch(r"(Total|Mean) (\w+)(.*)", text)  # of a roll-up
         plain = f"{summary[1]} {_spaced(summary[2])}{summary[3]}" if summary else _without_clutter(text)
         short = _split_unit(_without_frame(plain), unit)
-        is_noun = len(short.text.split()) <= _LONGEST_NOUN and not re.search(r"\byou\b|^I |\?", short.text)
+        is_short = len(short.text.split()) <= _LONGEST_NOUN or _MEASURE.match(short.text)
+        is_noun = is_short and not re.search(r"\b(you|is|are|was)\b|^I |\?", short.text)
         is_asked = plain.endswith((".", "?")) and not re.match("wh|how (old|many)", plain, re.IGNORECASE)
         is_question = is_asked or not (is_noun or short.unit or plain.endswith(")") or plain.istitle())
         yield replace(short, text=_cut(short.text.removesuffix(".")), is_question=is_question)

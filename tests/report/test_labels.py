@@ -218,3 +218,15 @@ def test_a_kind_of_case_is_no_outcome(churn):
     assert not outcomes(study.view) and list(study.data.truths) == ["species"]
     assert "Segment" in study.data.values and "Segment" not in study.data.clustered
     assert "Segment" in load(frame, Options.parse({"truth": "Segment"})).truths
+
+
+def test_curves_and_places_are_named_as_such():
+    rng, groups = np.random.default_rng(0), np.arange(90) % 2
+    curves = pd.DataFrame(np.outer(2 * groups - 1, np.arange(12) - 5.5) + rng.normal(size=(90, 12)))
+    places = pd.DataFrame(np.array([[-17, 178], [48, -3]])[groups] + rng.normal(0, 0.1, (90, 2)))
+    names = []
+    for frame in (curves.add_prefix("week_"), places.set_axis(["lat", "lon"], axis=1)):
+        view = cr.analyze(frame, k=2, methods="kmeans", jobs=1).view
+        names.append([short_name(view, view.clusters.codes[row]).lower() for row in (0, 1)])
+    assert "falling" in names[0][0] and "rising" in names[0][1]
+    assert re.fullmatch(r"near 17°s 178°e near 48°n (3|2.9\d|3.0\d)°w", " ".join(names[1]))

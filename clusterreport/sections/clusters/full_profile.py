@@ -87,9 +87,9 @@ def _profile(study: StudyView, title: str, *, clustered: bool) -> list[Any]:
     for column in columns[:room]:
         if len(rows) == room:
             break
-        statistics = [
-            each for each in _in_print(description.breakdown.of(column)) if not is_repeat(study, each)
-        ]
+        statistics = _in_print(
+            [each for each in description.breakdown.of(column) if not is_repeat(study, each)]
+        )
         if len(rows) + len(statistics) > room:
             continue
         has_medians = not clustered and column not in study.data.scales

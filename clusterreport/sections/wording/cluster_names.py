@@ -120,17 +120,17 @@ def _names(study: StudyView, code: int) -> list[str]:
         if trait.than is not None and trait.kind in ("high", "low")
     }
     needed = {trait: than for trait, than in compared.items() if not _holds_overall(study, code, trait)}
-    short = name_of_traits(study, traits, needed)
+    short = name_of_traits(study, code, traits, needed)
     for idle in reversed(traits[1:]):
         rest = [trait for trait in traits if trait is not idle]
         keys = {trait.key for trait in rest}
         fits_others = sum(keys <= {trait.key for trait in own} for own in description.traits) > 1
         if len(short) > _LONGEST_NAME and idle.than is None and (len(rest) > 1 or not fits_others):
-            traits, short = rest, name_of_traits(study, rest, needed)
+            traits, short = rest, name_of_traits(study, code, rest, needed)
     traits = description.naming_traits[code]
     named = {trait.column for trait in traits}
     further = [trait for trait in description.traits[code] if trait.is_typical and trait.column not in named]
-    return [short, *(name_of_traits(study, traits + further[:n], compared) for n in range(4))]
+    return [short, *(name_of_traits(study, code, traits + further[:n], compared) for n in range(4))]
 
 
 def _holds_overall(study: StudyView, code: int, trait: Trait) -> bool:

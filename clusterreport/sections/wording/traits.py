@@ -6,6 +6,7 @@ from collections import defaultdict
 from clusterreport.phrases import listing
 from clusterreport.profiling.traits import Trait
 from clusterreport.sections.wording.sentences import in_lower_case, starting
+from clusterreport.sections.wording.shapes import shape_phrase
 from clusterreport.sections.wording.values import answer, in_unit, is_reversed, label, quoted
 from clusterreport.study_view import StudyView
 from clusterreport.values.column_labels import OF_LINES
@@ -90,15 +91,18 @@ def those_with(study: StudyView, column: str, level: str) -> str:
 
 def _in_sentence(level: str) -> str:
     """ "Fiber optic" has a capital only for coming first. "Biscoe" and "New York" may be names."""
+    level = re.sub(r"(?<=[a-z]{2})_(?=[A-Za-z]{2})", " ", level)
     return level[0].lower() + level[1:] if re.fullmatch(r"[A-Z][a-z]+([ -][a-z]+)+", level) else level
 
 
-def name_of_traits(study: StudyView, traits: list[Trait], endings: dict[Trait, str]) -> str:
+def name_of_traits(study: StudyView, code: int, traits: list[Trait], endings: dict[Trait, str]) -> str:
     """Such as "High income and spend, two year contract". A trait with an ending stands on its own."""
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for trait in traits:
-        lead, subject = _worded(study, trait)
-        groups[lead, endings.get(trait, "") if lead else subject].append(subject + endings.get(trait, ""))
+        shape, ending = shape_phrase(study, code, trait), endings.get(trait, "")
+        lead, subject = ("", shape) if shape else _worded(study, trait)
+        if subject not in (group := groups[lead, ending if lead else subject]):
+            group.append(subject + ending)
     return starting(", ".join(f"{lead} {_listed(each)}".lstrip() for (lead, _), each in groups.items()))
 
 
@@ -119,8 +123,8 @@ def _worded(study: StudyView, trait: Trait) -> tuple[str, str]:
     column, own = trait.column, study.clusters.profiles.label(trait.column)
     subject = quoted(study, column, with_unit=False)
     if trait.kind == "level":
-        how_often = "" if trait.value >= _NEARLY_ALL else "mostly " if trait.is_typical else "more often "
-        return "", how_often + level_phrase(study, column, trait.level, is_brief=True)
+        how_often = "" if trait.value >= _NEARLY_ALL else "mostly" if trait.is_typical else "more often"
+        return how_often, level_phrase(study, column, trait.level, is_brief=True)
     if trait.kind == "around":
         return "", f"{subject} around {in_unit(study, column, answer(study, column, trait.value))}"
     if own.text.endswith(OF_LINES):

@@ -80,5 +80,5 @@ def middle_half(study: StudyView, column: str, code: int) -> Text:
     low, high = (answer(study, column, value) for value in quartiles)
     if str(low) == str(high):
         return low
-    is_plain_range = isinstance(low, Number) and not low.value < 0  # a dash beside a minus would be misread
+    is_plain_range = isinstance(low, Number) and not quartiles.min() < 0  # a dash would be misread as a minus
     return join(low, "–" if is_plain_range else " to ", high)
