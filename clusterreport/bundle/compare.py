@@ -21,7 +21,7 @@ def result_differences(then: Path, now: Path) -> list[str]:
         *(
             f"Verdict: {key} was {old}, now {new}."
             for (key, old), (_, new) in zip(before, after, strict=True)
-            if old != new
+            if old != new and key in before.model_fields_set
         ),
         *_label_differences(read_csv(then / LABELS), read_csv(now / LABELS)),
         *_score_differences(read_csv(then / SCORES), read_csv(now / SCORES)),

@@ -30,6 +30,7 @@ class VerdictRecord(BaseModel):
     finalists: list[str]
     chosen: str | None  # the clustering in `cluster` of labels.csv, and in model.json
     confidence: str | None = None  # format 1 has none
+    match: dict[str, float] | None = None  # low, mean and high; formats 1 and 2 have none
 
     @model_validator(mode="before")
     @classmethod

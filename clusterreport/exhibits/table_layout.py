@@ -1,13 +1,14 @@
-"""Tables that fit the page: a wide one is set smaller or split, and a long narrow one in two halves."""
+"""Tables that fit the page: a wide one is set smaller or split, and a long one is set in halves or parts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise, zip_longest
 
 from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell, TableBlock
 
-MOST_LINES_KEPT_TOGETHER = 48
+MOST_LINES_KEPT_TOGETHER = 48  # what a page holds
+_LINES_OF_A_PART = 38  # which leaves room for headings and notes
 # Widths are counted in characters of table text.
 _PAGE_WIDTH = 112
 # In a density's own type, and in small type. Profiles are nearly all digits and arrows, which are wide.
@@ -40,7 +41,7 @@ class FittedTable:
     @property
     def lines(self) -> int:
         """A rough height."""
-        if self.density.startswith("grid"):
+        if self.density.startswith(("grid", "dense")):
             return round(_GRID_LINE * (1 + len(self.rows)))
         has_notes_below = "roomy" not in self.density
         return bool(self.bands) + sum(
@@ -68,7 +69,7 @@ def fit(table: TableBlock) -> list[FittedTable]:
         page, density = widest, f"{density} small"
     elif density == "profile" and len(header) <= _ROOMY and sum(widths) + _NOTE_WIDTH * len(header) <= page:
         density = "profile roomy"  # the notes stand beside the values
-    return [
+    side_by_side = [
         FittedTable(
             [header[c] for c in part],
             [[row[c] for c in part] for row in rows],
@@ -78,6 +79,18 @@ def fit(table: TableBlock) -> list[FittedTable]:
         )
         for part in split_columns(widths, 1, page)
     ]
+    return [part for each in side_by_side for part in _short_parts(each)]
+
+
+def _short_parts(table: FittedTable) -> list[FittedTable]:
+    """Even parts that each fit on a page. Rows that share their first cell stay together."""
+    count, rows = -(-table.lines // _LINES_OF_A_PART), table.rows
+    if count < 2 or table.density.startswith("brief"):  # a brief is set smaller until it fits
+        return [table]
+    starts = [place for place, row in enumerate(rows) if place == 0 or row[0].emphasis != "ditto"]
+    even = (len(rows) * part / count for part in range(count))
+    cuts = sorted({min(starts, key=lambda start: abs(start - place)) for place in even})
+    return [replace(table, rows=rows[start:end]) for start, end in pairwise([*cuts, len(rows)])]
 
 
 def row_lines(texts: Iterable[str], has_note: bool = False) -> int:

@@ -34,7 +34,7 @@ def verdicts(batch: Batch) -> Section:
     tally = [f"{levels[level]:,} with {words}" for level, words in _STRUCTURES.items() if levels[level]]
     tally += [f"{len(failed):,} without a report"] if failed else []
     has_truth = any(findings.ari is not None for _, findings in done)
-    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", "Confidence"]
+    header = ["Data set", "Rows", "Columns used", "Structure", "Recommended", "Confidence", "Likely ARI"]
     header += ["ARI"] if has_truth else []
     return Section(
         Title(batch.title),
@@ -44,7 +44,10 @@ def verdicts(batch: Batch) -> Section:
         table(header, (_verdict_row(entry, findings)[: len(header)] for entry, findings in done)),
         footnote(
             levels["none"] and "With no sign of groups, the recommended clustering only slices the data.",
-            "Confidence is that it comes near to real groups." if done else None,
+            "Likely ARI is the match with real groups to expect, 8 times in 10, from 0 (chance) to 1. "
+            "Confidence follows from it."
+            if done
+            else None,
             has_truth
             and "ARI is the recommendation’s match with the known classes: 1 is perfect, 0 is chance.",
         ),
@@ -54,7 +57,7 @@ def verdicts(batch: Batch) -> Section:
 
 
 def _verdict_row(entry: BatchEntry, findings: Findings) -> list:
-    structure = findings.verdict.structure.capitalize()
+    structure, match = findings.verdict.structure.capitalize(), findings.verdict.match
     return [
         link(entry.folder, quote(f"{entry.folder}/{entry.report}")),
         as_count(findings.rows),
@@ -62,6 +65,7 @@ def _verdict_row(entry: BatchEntry, findings: Findings) -> list:
         strong(structure) if findings.verdict.structure == "clear" else structure,
         findings.recommended_title or muted("None is eligible"),
         (findings.verdict.recommended and findings.verdict.confidence or "").capitalize(),
+        Cell(f"{match['low']:g} to {match['high']:g}" if match else "", fit="nowrap"),
         as_score(math.nan if findings.ari is None else findings.ari),
     ]
 

@@ -34,7 +34,7 @@ def test_page_one_parts_the_analyst_from_the_data(page):
         "The starting point is the recommendation.",
         "The former cluster 3 (now in clusters 3 and 5) shows no groups in it",
         f"own cluster goes from {before:.2f} to {after:.2f}",
-        f"Repeats match it at {page.study.scores.at['edited', 'stability']:.2f}",
+        f"Repeats on fewer rows match at {page.study.scores.at['edited', 'stability']:.2f}",
     ):
         assert text in page.first_page
     for text in ("kinds of method", "also found by", "standard deviations apart"):

@@ -13,6 +13,7 @@ from clusterreport.errors import InputError
 from clusterreport.exhibits.blocks import Heading, paragraph
 from clusterreport.exhibits.formats import Format, as_count, as_share
 from clusterreport.exhibits.section import Section
+from clusterreport.exhibits.table_layout import fit
 from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import strong
 from clusterreport.writers.html import to_page
@@ -28,6 +29,14 @@ def test_a_table_keeps_unrounded_values_and_their_formats():
     expected = pd.DataFrame({"Share": [1 / 3], "Rows": [1200]}, pd.Index(["=a"], name="Name"))
     pd.testing.assert_frame_equal(shown.frame, expected)
     assert [cell.format for cell in shown.rows[0][1:]] == [Format("percent"), Format("fixed", 0)]
+
+
+def test_a_table_longer_than_a_page_is_set_in_parts_that_keep_its_groups():
+    rows = [[Cell(f"q{row // 3}", emphasis="ditto" if row % 3 else ""), as_count(row)] for row in range(99)]
+    parts = fit(whole := table(["Question", "Rows"], rows))
+    assert [len(part.rows) for part in parts] == [33, 33, 33]
+    assert [row for part in parts for row in part.rows] == whole.rows
+    assert [len(part.rows) for part in fit(table(["Question", "Rows"], rows[:45]))] == [21, 24]
 
 
 def test_the_reports_tables_hold_the_studys_own_numbers(small_page):

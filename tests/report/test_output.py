@@ -144,9 +144,9 @@ def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_p
 
 def test_no_table_or_row_of_plots_is_cut_by_a_page_break(penguins_page, tmp_path):
     soup = BeautifulSoup(penguins_page.html, "html.parser")
-    blocks = soup.find(id="appendix").find_all_previous(class_=["scroll", "panels"])
+    blocks = soup.select("main table, main .panels")
     for number, block in enumerate(blocks):
-        rows = block.find_all("td") or block.find_all("figure") or [block]
+        rows = block.find_all("td") or block.find_all("figure")
         rows[0].insert(0, f"@{number}@")
         rows[-1].append(f"@{number}@")
     pages = [letters(page.extract_text()) for page in printed(str(soup), tmp_path)[0].pages]

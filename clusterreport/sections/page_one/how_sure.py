@@ -39,7 +39,8 @@ def match_sentence(study: StudyView) -> str | None:
     match = study.evidence.match(study.featured.name)
     if match is None or known_among(study.steps):
         return None
-    real = "the real groups" if study.verdict.structure == "clear" else "real groups, if there are any,"
+    has_groups = study.evidence.structure.level == "clear"
+    real = "the real groups" if has_groups else "real groups, if there are any,"
     return (
         f"On a scale {_SCALE}, expect these {noun(study)}s to match {real} at {match.low:g} to "
         f"{match.high:g}. Such a range holds 8 times in 10."
@@ -51,7 +52,7 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     yield known_rows.accuracy(known) if known else confidence(study)
     if stability := study.stability:
         ari = stability.ari
-        yield Fact("Stability", stability_grade(ari), f"Repeats match it at {fixed(ari)}")
+        yield Fact("Stability", stability_grade(ari), f"Repeats on fewer rows match at {fixed(ari)}")
     elif study.featured.method == OUTLIER_GROUPS.key:
         yield Fact("Stability", "Not measured", "There is no method to repeat")
     yield from _held_out(study)
