@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -93,6 +94,7 @@ def test_a_batch_goes_on_after_a_failure_and_then_redoes_only_what_changed(cli, 
     assert result.status == 1
     assert "2 of 3 data sets have a report." in result.out
     page = BeautifulSoup(Path("out/index.html").read_text(), "html.parser")
+    assert re.fullmatch(r"[\d.]+ to [\d.]+", page.select("tbody td")[6].text)
     links = [link["href"] for link in page.select("td a")]
     assert links == ["data/report.html", "data-2/report.html"]
     assert all(Path("out", link).is_file() for link in links)

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from base64 import b64decode
+from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -82,7 +83,7 @@ def test_results_are_those_of_analyze_with_other_jobs(run, assert_same_scores):
     assert labels["customer_id"].tolist() == run.table["customer_id"].tolist()
     assert labels["cluster"].tolist() == study.labels[study.verdict.recommended].astype(str).tolist()
     recorded = json.loads((run.bundle / "manifest.json").read_text())["verdict"]
-    assert recorded == vars(study.verdict) | {"chosen": study.chosen.name}
+    assert recorded == asdict(study.verdict) | {"chosen": study.chosen.name}
 
 
 def test_nothing_private_is_in_any_file(run, contents):
