@@ -1,6 +1,6 @@
 """Aims: what a good clustering means, mostly as named weights on the quality profile."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 # Raw index values, or z-scores among random and real clusterings at the same k or over all k.
@@ -42,8 +42,6 @@ _ALL = (
 # fmt: on
 
 AIMS = {aim.key: aim for aim in _ALL}
-# What `natural` follows where there are no groups. Nothing is gained by cutting one cloud into many pieces.
-SLICES = replace(AIMS["compact"], weights=AIMS["compact"].weights | {"parsimony": 4})
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,18 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from clusterreport.catalog.aims import SLICES, Aim
+from clusterreport.catalog.aims import Aim
+from clusterreport.methods.pool import Candidate
+from clusterreport.methods.slices import per_slice
 from clusterreport.selection import policy
 from clusterreport.selection.eligibility import Fault, noise_fault, size_fault
 from clusterreport.selection.evidence import Evidence
 from clusterreport.selection.weighted_mean import usable_weights
 
-# A weighted mean of indexes; the expected ARI; a mean for compact slices, where there are no groups;
+# A weighted mean of indexes; the expected ARI; the variance for each slice, where there are no groups;
 # the gain in BIC over one cloud; or the score of a segmentation.
 Basis = Literal["weights", "expected_ari", "slices", "bic", "segments"]
+_BEHIND = 0.999
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +40,31 @@ def aim_scores(evidence: Evidence, aim: Aim, eligible: list[str]) -> AimScores:
         if gains[eligible].notna().any():
             fault = Fault("no_mixture", "no Gaussian mixture found it")
             return AimScores("bic", gains, faults=dict.fromkeys(gains.index[gains.isna()], fault))
-    return _weighted_mean(evidence, aim, eligible, "weights")
+    values = evidence.values(aim)
+    weights = usable_weights(aim, values, eligible)
+    return AimScores("weights", values[weights.index] @ weights, weights)
 
 
 def natural_scores(evidence: Evidence, eligible: list[str], *, has_groups: bool) -> AimScores:
     if evidence.expected_ari and has_groups:
         return AimScores("expected_ari", evidence.expected_ari.scores)
-    return _weighted_mean(evidence, SLICES, eligible, "slices")
+    return AimScores("slices", _of_slices(evidence, eligible))
 
 
-def _weighted_mean(evidence: Evidence, aim: Aim, eligible: list[str], basis: Basis) -> AimScores:
-    values = evidence.values(aim)
-    weights = usable_weights(aim, values, eligible)
-    return AimScores(basis, values[weights.index] @ weights, weights)
+def _of_slices(evidence: Evidence, eligible: list[str]) -> pd.Series:
+    """The explained variance for each slice, since nothing is gained by cutting one cloud into many."""
+    pool = evidence.pool
+    fixed = {fit.candidate: fit.details["slice_score"] for fit in pool.fits if "slice_score" in fit.details}
+    # k-means explains the most variance, so another fit could only pass it by the luck of the sample.
+    ceilings = {pool.candidates[name].k: _BEHIND * score for name, score in fixed.items() if name in eligible}
+
+    def score(candidate: Candidate) -> float:
+        ceiling = (
+            ceilings.get(candidate.k, min(ceilings.values(), default=1)) if candidate.kind == "fitted" else 1
+        )
+        return min(per_slice(pool.space, candidate.labels), ceiling)
+
+    return pd.Series({name: fixed.get(name) or score(each) for name, each in pool.candidates.items()})
 
 
 def _bic_gains(evidence: Evidence) -> pd.Series:

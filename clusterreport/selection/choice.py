@@ -44,7 +44,7 @@ class Choice:
 def choose(evidence: Evidence, aim: Aim) -> Choice:
     """The same evidence and aim always give the same choice."""
     found = aim_scores(evidence, aim, evidence.eligible)
-    if found.basis in ("weights", "slices") and found.weights.empty:
+    if found.basis == "weights" and found.weights.empty:
         raise InputError(
             f"No index that has a weight ({', '.join(aim.weights)}) is defined for all these "
             "clusterings. Give others a weight with --weights."
@@ -90,7 +90,7 @@ def _dissolved(
         unstable = agreements[agreements < policy.UNSTABLE_ARI]
         faults = {str(name): _unstable(ari) for name, ari in unstable.items()}
         return faults if len(unstable) < len(agreements) else {}, refitted
-    return _before_a_stable_one(evidence, order[: policy.MOST_REFITTED.get(found.basis, 0)])
+    return _before_a_stable_one(evidence, order[: policy.MOST_REFITTED] if found.basis == "segments" else [])
 
 
 def _unstable(agreement: float) -> Fault:

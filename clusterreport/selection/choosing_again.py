@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr
 
-from clusterreport.catalog.aims import SLICES, Aim
+from clusterreport.catalog.aims import Aim
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.threads import computing, thread_map
 from clusterreport.indexes.table import score_clusterings
 from clusterreport.methods.mixture import gmm
+from clusterreport.methods.slices import per_slice
 from clusterreport.methods.starts import PLAIN
 from clusterreport.methods.views import task_on
 from clusterreport.selection import policy
@@ -89,8 +90,12 @@ def _wins(
     labels, overall = {name: fits[name] for name in names}, scores.overall[names].to_numpy()[:, None]
     if scores.basis == "bic":
         overall = np.array([[-_bic(evidence, name, rows, draw)] for name in names])
-    elif scores.basis in ("weights", "slices"):
-        overall = _weighted_mean(evidence, SLICES if scores.basis == "slices" else aim, scores, labels, rows)
+    elif scores.basis == "slices":
+        pool, part = evidence.pool, evidence.pool.space.subset(rows)
+        before = np.array([[per_slice(pool.space, pool.candidates[name].labels)] for name in names])
+        overall = overall / before * [[per_slice(part, codes)] for codes in labels.values()]
+    elif scores.basis == "weights":
+        overall = _weighted_mean(evidence, aim, scores, labels, rows)
     elif evidence.expected_ari:
         change = (
             _expected_ari(evidence, labels, rows, draw)

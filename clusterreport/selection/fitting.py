@@ -5,7 +5,8 @@ import numpy as np
 from clusterreport.methods.build import build_pool, given_candidates
 from clusterreport.methods.pool import Pool
 from clusterreport.methods.sampling import sampled
-from clusterreport.methods.search import search
+from clusterreport.methods.search import Trial, search
+from clusterreport.methods.slices import with_fixed_slices
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.progress import stage
@@ -47,8 +48,13 @@ def fit_candidates(
     stage("Rating the candidates")
     user_labels = [candidate.labels for candidate in given.values() if candidate.competes]
     candidate_set = CandidateSet.of(found, user_labels)
+
+    def pool_of(trials: list[Trial]) -> Pool:
+        has_slices = structure.level == "none"
+        return build_pool(found, with_fixed_slices(view, trials, found.ks) if has_slices else trials, given)
+
     if candidate_set is None:
-        pool = build_pool(found, [trial for trial in found.trials if trial.is_offered], given)
+        pool = pool_of([trial for trial in found.trials if trial.is_offered])
         return pool, structure, None, None, groups[view.sample]
     competes = [not trial.method.is_supervised for trial in found.trials] + [True] * len(user_labels)
     if view.is_mostly_embedding:
@@ -70,6 +76,6 @@ def fit_candidates(
         posterior = posterior_with_groups(posterior, view, groups)
         if is_open:
             trials += trials_with_groups(view, ranked, groups, options.k)
-    pool = build_pool(found, trials, given)
+    pool = pool_of(trials)
     expected_ari = ExpectedARI.of(pool, candidate_set, posterior)
     return pool, structure, expected_ari, RatedPartitions.of(candidate_set, log_odds), groups[view.sample]

@@ -42,9 +42,9 @@ STRUCTURE_Z, SHRUNKEN_Z = 3.3, 0.85
 # Nobody knows their weights more closely than this factor, so the winner is tried within it.
 WEIGHT_FACTOR = 2.0
 
-# Where no groups decide, as for slices and segments, the cut must at least come back: refits must agree this
-# well. Only so many leaders are tried, since in a round cloud every cut dissolves.
-STABLE_ARI, MOST_REFITTED = 0.75, {"slices": 5, "segments": 12}
+# No groups decide where segments are cut, so the cut must at least come back: refits must agree this well.
+# Only so many leaders are tried, since in a round cloud every cut dissolves.
+STABLE_ARI, MOST_REFITTED = 0.75, 12
 # A team can act on this many segments, each with this share of the rows, and wants next to every row in one.
 SEGMENTS, SMALLEST_SEGMENT, MOST_UNSEGMENTED = range(3, 9), 0.05, 0.02
 # Segments only restate a column if it holds this much of all that they explain, or matches them this well.

@@ -13,6 +13,8 @@ _RANKINGS = {
     "expected_ari": "Those that qualify are ranked by a trained model of clusterreport’s own, which is no "
     "published index. It has learnt from simulated tables to look at how many kinds of method find the same "
     "clusters, how clear their weakest border is, and whether a cluster hides a clearer one.",
+    "slices": "With no groups to match, the aim is few and compact parts. Those that qualify are ranked by "
+    "the share of the variance that they explain, divided by their number. k-means also has to come back in refits.",
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
     "BIC lies below that of a single cloud.",
 }
@@ -71,8 +73,7 @@ def _by_weights(evidence: Evidence, choice: Choice) -> str:
             scale += "without credit for the gaps between ratings, counts or categories, "
     dissolved = any(fault.kind == "unstable" for fault in choice.faults.values())
     refits = " among those not passed over for dissolving when refitted" if dissolved else ""
-    slices = "With no groups to match, the aim is compact parts. " if choice.basis == "slices" else ""
     return (
-        f"{slices}Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}"
+        f"Those that qualify are ranked by a weighted mean of {measures}. Each measure {scale}"
         f"and the highest mean wins{refits}."
     )

@@ -60,6 +60,16 @@ def test_without_groups_the_slices_are_compact_stable_and_of_low_confidence():
     assert study.scores.at[study.verdict.recommended, "stability"] >= 0.75
 
 
+def test_without_groups_the_slices_are_the_same_under_any_seed_and_sample():
+    table = np.exp(np.random.default_rng(0).normal(size=(3200, 4)))
+    runs = [(0, 200), (1, 200), (2, 300)]
+    first, *others = (cr.analyze(table, seed=seed, sample=sample) for seed, sample in runs)
+    assert first.choice.basis == "slices"
+    for other in others:
+        assert adjusted_rand_score(first.chosen.labels, other.chosen.labels) == 1
+    assert (first.assign(table) == first.chosen.labels).all()
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_order_of_rows_and_columns_changes_nothing(seed):
     rng = np.random.default_rng(seed)

@@ -25,6 +25,12 @@ _BY_BASIS = {
         2,
         "is the mean agreement (ARI) with the clusterings that the trained model favours.",
     ),
+    "slices": Overall(
+        "Overall score",
+        _OUT_OF_ONE,
+        3,
+        "rises with the explained variance for each slice, and with stability.",
+    ),
     "bic": Overall("Gain in BIC", "gain in BIC", 1, "is how far its BIC lies below that of a single cloud."),
     "segments": Overall(
         "Overall score",
