@@ -70,7 +70,8 @@ def _contests(evidence: Evidence, choice: Choice) -> list[_Contest]:
     """The finalists and, where other rows may change the verdict, the winner under that other verdict."""
     scores, structure = AimScores(choice.basis, choice.overall, choice.weights), evidence.structure
     has_groups, doubt = structure.level != "none", 0.0
-    if choice.aim.follows == "expected_ari" and structure.tests and structure.level != "clear":
+    is_settled = structure.level == "clear" or structure.continuum or not structure.tests
+    if choice.aim.follows == "expected_ari" and not is_settled:
         margin = policy.SHRUNKEN_Z * max(test.z for test in structure.tests) - policy.STRUCTURE_Z
         doubt = float(ndtr(-margin if has_groups else margin))
     if doubt < _NEGLIGIBLE:

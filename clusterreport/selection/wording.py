@@ -14,7 +14,8 @@ _RANKINGS = {
     "published index. It has learnt from simulated tables to look at how many kinds of method find the same "
     "clusters, how clear their weakest border is, and whether a cluster hides a clearer one.",
     "slices": "With no groups to match, the aim is few and compact parts. Those that qualify are ranked by "
-    "the share of the variance that they explain, divided by their number. k-means also has to come back in refits.",
+    "the share of the variance that they explain, divided by their number. k-means also has to come back "
+    "in refits.",
     "bic": "Of those that qualify, the Gaussian mixture with the lowest BIC wins. Its score is how far its "
     "BIC lies below that of a single cloud.",
 }

@@ -67,7 +67,7 @@ def test_without_groups_the_slices_are_the_same_under_any_seed_and_sample():
     assert first.choice.basis == "slices"
     for other in others:
         assert adjusted_rand_score(first.chosen.labels, other.chosen.labels) == 1
-    assert (first.assign(table) == first.chosen.labels).all()
+    assert (first.assign(table)["cluster"] == first.chosen.labels).all()
 
 
 @pytest.mark.parametrize("seed", range(3))

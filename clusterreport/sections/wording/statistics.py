@@ -186,7 +186,7 @@ def _has_bound(text: Text) -> bool:
 
 
 def on_overlap(study: StudyView) -> str:
-    return f"Overlap is how much of a {noun(study)} comes back when the method is refitted."
+    return f"Overlap is how much of a {noun(study)} comes back in repeats on part of the rows."
 
 
 def on_weights(study: StudyView) -> str | None:
