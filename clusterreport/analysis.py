@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from clusterreport.assigning.summary import Summary
-from clusterreport.cases.reading import read_cases
+from clusterreport.cases.reading import Cases, read_cases
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file, parts
 from clusterreport.geometry.cached import cached
@@ -46,12 +46,11 @@ class Analysis:
         cls, source: Any, options: Options, read_earlier: Callable[[Dataset], Earlier] | None = None
     ) -> "Analysis":
         """Read the data, and fit every candidate. After an earlier wave, each is numbered as that was."""
-        stage("Reading the data")
-        cases = read_cases(source, options)
+        if isinstance(source, Analysis):  # handed to a report's kernel, and made with the same options
+            return source
+        cases, data = read_and_prepare(source, options)
         table, options = cases.table, cases.options
         with computing(options.jobs):
-            stage("Preparing the columns")
-            data = from_cases(cases)
             earlier = read_earlier(data) if read_earlier else None
         evidence = Evidence.fit(data, options)
         if earlier:
@@ -108,6 +107,14 @@ class Analysis:
                 raise InputError(
                     f"'{path}' has changed or gone since the analysis. Restore it, or analyze it again."
                 )
+
+
+def read_and_prepare(source: Any, options: Options) -> tuple[Cases, Dataset]:
+    stage("Reading the data")
+    cases = read_cases(source, options)
+    with computing(cases.options.jobs):
+        stage("Preparing the columns")
+        return cases, from_cases(cases)
 
 
 def _absolute(path: str | PathLike) -> Path:

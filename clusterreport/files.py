@@ -30,13 +30,13 @@ def size_of(path: Path) -> int:
     return sum(file.stat().st_size for file in parts(path))
 
 
-def hash_file(path: Path) -> str:
-    """The SHA-256 of a file, or of the names and hashes of a folder's parts."""
+def hash_file(path: Path, salt: bytes = b"") -> str:
+    """The SHA-256 of a file, or of the names and hashes of a folder's parts. The `salt` goes before each."""
     if path.is_dir():
-        listing = "".join(f"{hash_file(file)} {name}\n" for name, file in placed(path, "").items())
+        listing = "".join(f"{hash_file(file, salt)} {name}\n" for name, file in placed(path, "").items())
         return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, lambda: hashlib.sha256(salt)).hexdigest()
 
 
 def _is_parquet(path: Path) -> bool:

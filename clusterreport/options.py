@@ -208,6 +208,8 @@ NAME_ORIGIN = ("clusters_checksum", "names_from")  # whose clusters the numbers 
 NO_KNOWN: dict[str, Any] = {"known": None, "known_file": None, "known_rows": {}, "known_checksum": None}
 KNOWN_OPTIONS = tuple(NO_KNOWN)
 CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "edit", "names", *NAME_ORIGIN, "short_form")
+# An analysis serves any values of these.
+AFTER_ANALYSIS = (*CHOICE_OPTIONS, "out", "title", "formats", "include_data", "show_ids", "quotes")
 
 
 class Options(BaseModel):

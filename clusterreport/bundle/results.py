@@ -54,7 +54,7 @@ def findings(study: StudyView, headline: str) -> Findings:
         rows=data.n_rows,
         columns={column.name: column.role for column in data.columns},
         data=Input(name=data.name, sha256=data.sha256),
-        versions=_versions() | _sentence_model(study),
+        versions=versions() | _sentence_model(study),
         methods=method_records(study),
         edited_from=study.featured.original.name if study.options.edit else None,
         edits=[
@@ -88,7 +88,7 @@ def _certainty(study: StudyView) -> list[pd.Series]:
     return [sure["confidence"].round(digits), sure["second"]]
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     """Python, this package and the packages that it requires, of which the PDF engine may be absent."""
     required = [line for line in metadata.requires("clusterreport") or [] if "extra ==" not in line]
     names = [re.split(r"[^\w.-]", line)[0] for line in required]

@@ -1,4 +1,4 @@
-"""Where what is known of sentence models and texts is kept between runs, outside any bundle."""
+"""Where sentence models, embeddings and analyses are kept between runs, outside any bundle."""
 
 import os
 from functools import cache
@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 
-def cache_folder() -> Path:
+def cache_folder(name: str = "embeddings") -> Path:
     """Only its owner may read it. Where it cannot be written, a temporary one serves for this run."""
     from platformdirs import user_cache_path
 
-    folder = Path(os.environ.get("CLUSTERREPORT_CACHE") or user_cache_path("clusterreport")) / "embeddings"
+    folder = Path(os.environ.get("CLUSTERREPORT_CACHE") or user_cache_path("clusterreport")) / name
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError:

@@ -36,6 +36,10 @@ class View:
         sample = np.arange(len(data.rows)) if sample is None else sample
         return cls("prepared", "all columns, as prepared", data, data.preparation.in_fixed_order(), sample)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle leaves out what is large and quick to compute again."""
+        return {name: value for name, value in vars(self).items() if name not in ("features", "points")}
+
     def with_sample(self, sample: np.ndarray, sampling_weights: np.ndarray) -> "View":
         view = replace(self, sample=sample, sampling_weights=sampling_weights)
         vars(view)["features"] = self.features

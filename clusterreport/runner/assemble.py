@@ -2,7 +2,7 @@
 
 import pickle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -40,8 +40,16 @@ from clusterreport.runner.notebook import Execution, execute, make_portable, rea
 from clusterreport.user_labels.known import rows_checksum, stored_known
 from clusterreport.writers.render import render
 
+if TYPE_CHECKING:
+    from clusterreport.analysis import Analysis
+
 _OUTPUT_OPTIONS = {"out", "formats", "include_data", "notebook"}  # these do not concern the study
-_QUICK_TO_READ = 2_000_000  # bytes
+_QUICK_TO_READ, _WORTH_KEEPING = 2_000_000, 5_000_000  # bytes
+_RECALL = """\
+from clusterreport.runner.recall import Recall
+
+_recall = Recall(data, options)
+data = _recall.data"""
 _LOCATE = """\
 # Find the files named above, and check that they are the ones that this report was made from.
 from clusterreport.bundle.inputs import locate
@@ -50,9 +58,17 @@ data, options = locate(data, options)"""
 
 
 def assemble(
-    source: Any, options: Options, inputs: dict[str, Path], kernel: Kernel, scratch: Path
+    source: Any,
+    options: Options,
+    inputs: dict[str, Path],
+    kernel: Kernel,
+    scratch: Path,
+    reuse: "Analysis | bool",
 ) -> tuple[dict[str, Path], list[str]]:
-    """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role."""
+    """The bundle's files by their path in it, and notes. `inputs` are the files to read, by role.
+
+    `reuse` is the analysis to report on, or whether one that an earlier run has kept may serve.
+    """
     template = read_template(inputs.get("notebook", NOTEBOOKS / NOTEBOOK))
     if "deck_template" in inputs:
         resolve("writers.deck.template:open_template")(inputs["deck_template"])
@@ -62,12 +78,13 @@ def assemble(
     if options.include_data and "data" not in inputs:
         inputs = {"data": _as_file(source, options, scratch), **inputs}
         options = options.model_copy(update={"known_checksum": None})  # the saved copy has another
+        reuse = False
     side_hashes = {role: hash_file(path) for role, path in inputs.items() if role != "data"}
     data_files = {role: path for role, path in inputs.items() if role != "notebook"}
     for writer in writers_for(options.formats, "notebook"):  # while the kernel still loads its libraries
         resolve(writer.function)
 
-    execution = _run(template, source, options, data_files, kernel, scratch)
+    execution = _run(template, source, options, data_files, kernel, scratch, reuse)
     findings = Findings.model_validate_json((scratch / FINDINGS).read_bytes())
     if "data" in inputs and findings.data.name != inputs["data"].name:  # a template that reads it itself
         findings.data = Input(name=inputs["data"].name, sha256=hash_file(inputs["data"]))
@@ -128,16 +145,19 @@ def _run(
     files: dict[str, Path],
     kernel: Kernel,
     scratch: Path,
+    reuse: "Analysis | bool",
 ) -> Execution:
-    first = ""
-    if "data" not in files:
-        handover = scratch / "source.pickle"
-        handover.write_bytes(pickle.dumps(source, protocol=5))
-        first = f"data = _inside.receive({str(handover)!r})"
+    is_report = options.notebook is None  # another template may do anything with `data`
+    has_analysis, first = is_report and not isinstance(reuse, bool), ""
     last = f"_inside.save_study(globals().get('study'), {str(scratch)!r}, {options.formats!r})"
+    if has_analysis or "data" not in files:
+        with (scratch / "source.pickle").open("wb") as handover:
+            pickle.dump(reuse if has_analysis else source, handover, protocol=5)
+        first = f"data = _inside.receive({handover.name!r})"
+    elif is_report and reuse and size_of(files["data"]) >= _WORTH_KEEPING:
+        first, last = _RECALL, f"{last}\n_recall.keep(study.analysis)"
     paths = files | ({"like": _followed(options)} if options.like else {})
     parameters = _parameters(options, {role: str(path) for role, path in paths.items()})
-    is_report = options.notebook is None
     return execute(template, parameters, kernel, scratch, first=first, last=last, is_report=is_report)
 
 

@@ -32,8 +32,9 @@ def relay_stages() -> None:
 
 
 def receive(path: str) -> Any:
-    """A DataFrame or array that the parent process left in its private temporary folder."""
-    return pickle.loads(Path(path).read_bytes())
+    """A DataFrame, array or analysis that the parent process left in its private temporary folder."""
+    with open(path, "rb") as file:
+        return pickle.load(file)
 
 
 def save_study(study: Any, folder: str, formats: list[str]) -> None:

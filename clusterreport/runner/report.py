@@ -14,12 +14,13 @@ from clusterreport.catalog.writers import check_formats
 from clusterreport.errors import InputError
 from clusterreport.files import parts
 from clusterreport.option_help import lists_options
-from clusterreport.options import CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
+from clusterreport.options import AFTER_ANALYSIS, CHOICE_OPTIONS, OUTPUT_OPTIONS, Options, flag
 from clusterreport.progress import LOGGER, stage
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel
 
 if TYPE_CHECKING:
+    from clusterreport.analysis import Analysis
     from clusterreport.study import Study
 
 REPORTS = Path("reports")
@@ -40,8 +41,8 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
     Parameters
     ----------
     data : Study, path, DataFrame or array
-        A study gives the same bundle as the command with its options, choice and names. The bundle's
-        notebook runs the analysis again, so the study's input files must be unchanged.
+        A study gives the same bundle as the command with its options, choice and names. Nothing is
+        searched again. The bundle's notebook starts from the data, so the input files must be unchanged.
     out : path, optional
         The bundle's folder. Default: reports/<name of the file>.
     **options
@@ -63,17 +64,26 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
         from clusterreport.study import Study
         from clusterreport.user_labels.vectors import attach_vectors
 
+        analysis = None
         if isinstance(data, Study):
+            analysis = data.analysis if _serves(data, options) else None
             data, options = _as_command(data, options, Path(scratch))
             out = out or options["out"]
         if isinstance(data, str | os.PathLike):
             data = Path(data)
             out = out or REPORTS / stem(data)
         source, values = attach_vectors(data, with_known_rows(data, options))
-        published = publish(source, _recordable(Options.parse({**values, "out": out})), kernel)
+        published = publish(source, _recordable(Options.parse({**values, "out": out})), kernel, analysis)
     for note in published.notes:
         LOGGER.warning("%s", note)
     return published.folder
+
+
+def _serves(study: "Study", given: dict[str, Any]) -> bool:
+    """Whether its analysis is the one that the bundle's notebook would make."""
+    now, then = study.options, study.analysis.evidence.options
+    has_same_known = (now.known, now.known_file, now.ignore) == (then.known, then.known_file, then.ignore)
+    return has_same_known and given.keys() <= set(AFTER_ANALYSIS) and not (now.like or now.estimators)
 
 
 def _as_command(study: "Study", given: dict[str, Any], scratch: Path) -> tuple[Any, dict[str, Any]]:
@@ -103,20 +113,26 @@ def _recordable(options: Options) -> Options:
     return options.model_copy(update={"estimators": [to_spec(each) for each in options.estimators]})
 
 
-def publish(source: Any, options: Options, kernel: Kernel) -> Published:
-    """Build the bundle of a Path, DataFrame or array, and put it in its place."""
+def publish(source: Any, options: Options, kernel: Kernel, analysis: "Analysis | None" = None) -> Published:
+    """Build the bundle of a Path, DataFrame or array, from any `analysis` of it, and put it in place."""
     name = stem(source) if isinstance(source, Path) else "data"
     folder = Path(options.out or REPORTS / name).expanduser()
     check_bundle_target(folder)
     with TemporaryDirectory(prefix="clusterreport-") as scratch:
         with keeping_failed_notebook(folder):
             files, notes = build(
-                source, options.model_copy(update={"out": str(folder)}), kernel, Path(scratch)
+                source,
+                options.model_copy(update={"out": str(folder)}),
+                kernel,
+                Path(scratch),
+                analysis or True,
             )
         return deliver(files, notes, folder, input_files(source, options))
 
 
-def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> tuple[dict[str, Path], list[str]]:
+def build(
+    source: Any, options: Options, kernel: Kernel, scratch: Path, reuse: "Analysis | bool" = False
+) -> tuple[dict[str, Path], list[str]]:
     """As `assemble`, in `scratch`. The kernel stays up only if it is fit for another run."""
     inputs = input_files(source, options)
     check_formats(options.formats)
@@ -126,7 +142,7 @@ def build(source: Any, options: Options, kernel: Kernel, scratch: Path) -> tuple
     from clusterreport.runner.assemble import assemble
 
     try:
-        return assemble(source, options, inputs, kernel, scratch)
+        return assemble(source, options, inputs, kernel, scratch, reuse)
     except BaseException:
         kernel.stop()
         raise
