@@ -22,6 +22,7 @@ from clusterreport.profiling.projections import Projections
 from clusterreport.progress import stage
 from clusterreport.reading.table import Table, read_table
 from clusterreport.selection.evidence import Evidence
+from clusterreport.selection.sole import sole_candidate
 from clusterreport.waves.earlier import Earlier
 from clusterreport.waves.numbering import renumbered_pool
 
@@ -36,7 +37,8 @@ class Analysis:
     source: Any  # an absolute path, or the data itself
     side_files: dict[str, tuple[Path, str]]  # by option: the absolute path and the hash
     index: pd.Index  # of the input rows: a DataFrame's own, or their positions
-    evidence: Evidence
+    data: Dataset
+    options: Options
     table: Table | None  # kept only to predict a target
     earlier: Earlier | None = None  # the wave of `like`
     _kept: dict[Hashable, Any] = field(default_factory=dict)
@@ -45,43 +47,53 @@ class Analysis:
     def fit(
         cls, source: Any, options: Options, read_earlier: Callable[[Dataset], Earlier] | None = None
     ) -> "Analysis":
-        """Read the data, and fit every candidate. After an earlier wave, each is numbered as that was."""
+        """Read and prepare the data. Candidates are fitted when they are first asked for."""
         if isinstance(source, Analysis):  # handed to a report's kernel, and made with the same options
             return source
         cases, data = read_and_prepare(source, options)
         table, options = cases.table, cases.options
         with computing(options.jobs):
             earlier = read_earlier(data) if read_earlier else None
-        evidence = Evidence.fit(data, options)
-        if earlier:
-            evidence = replace(evidence, pool=renumbered_pool(evidence.pool, earlier))
         if isinstance(source, str | PathLike):
             source = _absolute(source)
         elif isinstance(source, pd.DataFrame):
-            source = source.copy(deep=False)  # copy-on-write shields it from later edits
+            source = source.copy(
+                deep=pd.__version__.startswith("2.")
+            )  # since pandas 3, copy-on-write shields it
         paths = {role: _absolute(path) for role in _SIDE_FILES if (path := getattr(options, role))}
         return cls(
             source,
             {role: (path, hash_file(path)) for role, path in paths.items() if parts(path)},
             pd.RangeIndex(len(table.frame)) if table.index is None else table.index,
-            evidence,
+            data,
+            options,
             table if options.target else None,
             earlier,
         )
 
     @cached
+    def evidence(self) -> Evidence:
+        """After an earlier wave, each candidate is numbered as that was."""
+        found = Evidence.fit(self.data, self.options)
+        return replace(found, pool=renumbered_pool(found.pool, self.earlier)) if self.earlier else found
+
+    @cached
+    def sole_candidate(self) -> Candidate | None:
+        return sole_candidate(self.data, self.options)
+
+    @cached
     def projections(self) -> Projections:
-        return Projections(self.evidence.pool, self.evidence.options)
+        return Projections(self.evidence.pool, self.options)
 
     @cached
     def summary(self) -> Summary:
-        with computing(self.evidence.options.jobs):
-            return Summary.of(self.evidence.pool.data, self.evidence.options.seed)
+        with computing(self.options.jobs):
+            return Summary.of(self.data, self.options.seed)
 
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """`compute()`, for the first study that needs it and all later ones. Keys and results must pickle."""
         if key not in self._kept:
-            with computing(self.evidence.options.jobs):
+            with computing(self.options.jobs):
                 self._kept[key] = compute()
         return self._kept[key]
 
@@ -91,16 +103,16 @@ class Analysis:
         def compare() -> Prediction:
             assert self.table is not None
             stage("Comparing predictive flows")
-            return predict(self.table, self.evidence.options, like, self.evidence.pool.data)
+            return predict(self.table, self.options, like, self.data)
 
         return None if self.table is None else self.once(("prediction", like), compare)
 
     def check_inputs(self) -> None:
         """Refuse to go on if an input is no longer what was analysed."""
-        sha256, files = self.evidence.pool.data.sha256, list(self.side_files.values())
+        sha256, files = self.data.sha256, list(self.side_files.values())
         if isinstance(self.source, Path):
             files.append((self.source, sha256))
-        elif read_table(self.source, self.evidence.options).sha256 != sha256:
+        elif read_table(self.source, self.options).sha256 != sha256:
             raise InputError("The data has changed since this study was made. Analyze it again.")
         for path, sha256 in files:
             if not parts(path) or hash_file(path) != sha256:

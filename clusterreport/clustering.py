@@ -16,6 +16,7 @@ from clusterreport.geometry.threads import computing
 from clusterreport.methods.memberships import memberships
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import cluster_index
+from clusterreport.methods.pool import Candidate
 from clusterreport.profiling import Description, Explanation, tables
 from clusterreport.progress import LOGGER
 from clusterreport.selection.ranking import Ranking
@@ -58,9 +59,7 @@ class Clustering:
     @property
     def labels(self) -> pd.Series:
         """Each row's cluster, on the data's own index: -1 for noise, blank for a row with too few values."""
-        data = self._ranking.pool.data
-        values = label_values(self.description.codes, self._candidate.cluster_names, data.rows, data.n_rows)
-        return pd.Series(values, self._analysis.index, name=self.name)
+        return _labels(self._analysis, self._candidate, self.description.codes)
 
     @property
     def sizes(self) -> pd.Series:
@@ -221,3 +220,27 @@ class Clustering:
 
     def __repr__(self) -> str:
         return f"<Clustering {self.name}: {self.title}>"
+
+
+class UnratedClustering(Clustering):
+    """A study's only candidate. Its labels need no reference ensemble, which waits for other questions."""
+
+    def __init__(self, study: Any, candidate: Candidate):
+        self._study, self._unrated = study, candidate
+        self.name, self.title, self.k = candidate.name, candidate.title, candidate.k
+
+    @property
+    def labels(self) -> pd.Series:
+        """As those of any clustering."""
+        with computing(self._study.options.jobs):
+            return _labels(self._study.analysis, self._unrated, self._unrated.codes)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("__", "_repr", "_ipython", "_study")):  # asked by pickle and Jupyter
+            raise AttributeError(name)
+        return getattr(self._study.view.chosen, name)
+
+
+def _labels(analysis: Analysis, candidate: Candidate, codes: np.ndarray) -> pd.Series:
+    values = label_values(codes, candidate.cluster_names, analysis.data.rows, analysis.data.n_rows)
+    return pd.Series(values, analysis.index, name=candidate.name)

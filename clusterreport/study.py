@@ -10,17 +10,22 @@ import pandas as pd
 from clusterreport.analysis import Analysis
 from clusterreport.bundle.earlier import read_like
 from clusterreport.bundle.matching import follow_edits, follow_names, without_inherited
-from clusterreport.clustering import Clustering
+from clusterreport.clustering import Clustering, UnratedClustering
 from clusterreport.edit_syntax import Edit
 from clusterreport.errors import InputError
+from clusterreport.geometry.cached import cached
 from clusterreport.geometry.process_state import quiet_libraries
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
 from clusterreport.methods.naming import find_candidate
+from clusterreport.methods.pool import Pool
 from clusterreport.option_help import lists_options
 from clusterreport.options import NAME_ORIGIN, OUTPUT_OPTIONS, Options
 from clusterreport.predict import Prediction
 from clusterreport.selection.choice import Choice, choose
+from clusterreport.selection.evidence import Evidence
+from clusterreport.selection.ranking import Ranking, Verdict
+from clusterreport.selection.sole import takes_the_recommendation
 from clusterreport.selection.weighted_mean import aim_of
 from clusterreport.steering.answers import answers_of, with_answers, with_known_rows
 from clusterreport.steering.changes import edit_table, warn_of_slices
@@ -67,6 +72,8 @@ def analyze(data: Any, **options: Any) -> "Study":
         plain = parsed.model_copy(update={"edit": [], "names": {}, **dict.fromkeys(NAME_ORIGIN)})
         analysis = Analysis.fit(data, parsed, partial(read_like, data, parsed) if parsed.like else None)
         study = Study(analysis, plain)
+        if takes_the_recommendation(parsed):
+            return study
         parsed = without_inherited(study.view, parsed)
         if parsed.edit:
             study = study._with(edit=follow_edits(study.view.numbered(), parsed))
@@ -103,11 +110,33 @@ class Study:
     """
 
     def __init__(self, analysis: Analysis, options: Options, choice: Choice | None = None):
-        self.analysis, self.options = analysis, options
-        self.choice = choice or choose(analysis.evidence, aim_of(options))
-        self.view = view = StudyView(analysis, options, self.choice)
-        self.data, self.pool, self.ranking = view.data, view.pool, view.ranking
-        self.evidence, self.verdict, self.chosen = view.evidence, view.verdict, view.chosen
+        self.analysis, self.options, self.data, self._choice = analysis, options, analysis.data, choice
+        sole = analysis.sole_candidate if choice is None and takes_the_recommendation(options) else None
+        self.chosen = self.view.chosen if sole is None else UnratedClustering(self, sole)
+
+    @cached
+    def choice(self) -> Choice:
+        return self._choice or choose(self.analysis.evidence, aim_of(self.options))
+
+    @cached
+    def view(self) -> StudyView:
+        return StudyView(self.analysis, self.options, self.choice)
+
+    @property
+    def pool(self) -> Pool:
+        return self.view.pool
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.view.ranking
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.view.evidence
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.view.verdict
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -120,7 +149,8 @@ class Study:
         return self.ranking.undefined
 
     def __getitem__(self, name: str) -> Clustering:
-        return self.view.clusterings[find_candidate(self.pool, name).name]
+        name = find_candidate(self.pool, name).name
+        return self.chosen if self.chosen and self.chosen.name == name else self.view.clusterings[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.view.clusterings)

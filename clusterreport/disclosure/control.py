@@ -112,8 +112,9 @@ class Disclosure:
         if self.is_telling(ordered):
             middle = ordered[len(ordered) // 2] if len(ordered) else np.nan
             return (middle, ABOUT) if self.allows(rows_with(ordered, middle)) else (np.nan, "")
-        sizes = np.sort(np.abs(ordered))[::-1]
-        is_dominated = sizes[: self.min_count - 1].sum() > _DOMINANT * sizes.sum()
+        sizes, few = np.abs(ordered), self.min_count - 1
+        ends = sizes if len(sizes) <= 2 * few else np.append(sizes[:few], sizes[len(sizes) - few :])
+        is_dominated = np.sort(ends)[::-1][:few].sum() > _DOMINANT * sizes.sum()
         return np.nan if is_dominated else exact, ""
 
     def coarse_means(
@@ -204,11 +205,11 @@ class Disclosure:
     def groups(self, points: np.ndarray, most: int) -> list[np.ndarray]:
         """Microaggregation: the positions of near points, in about `most` groups or fewer, none too small."""
         size = max(self.min_count, len(points) // most)
-        left, found = np.arange(len(points)), []
+        left, found, columns = np.arange(len(points)), [], points.T.copy()
         while len(left) >= 2 * size:
-            rest = points[left]
-            farthest = rest[np.square(rest - rest.mean(axis=0)).sum(axis=1).argmax()]
-            left = left[np.argsort(np.square(rest - farthest).sum(axis=1), kind="stable")]
+            rest = columns.take(left, axis=1)
+            farthest = np.square(rest - rest.sum(axis=1, keepdims=True) / len(left)).sum(axis=0).argmax()
+            left = left[np.square(rest - rest[:, farthest, None]).sum(axis=0).argsort(kind="stable")]
             found.append(left[:size])
             left = left[size:]
         return [*found, left] if self.allows(len(left)) else []

@@ -65,15 +65,17 @@ class Search:
         return self.tasks["prepared"].view
 
 
-def search(view: View, options: Options) -> Search:
+def search(view: View, options: Options, *, with_ensemble: bool = True) -> Search:
     firsts = (view.space.matrix <= 0).argmax(axis=1)
     most = _most_clusters(firsts)
     usual, asked = (sorted({min(k, most) for k in ks}) for ks in (USUAL_KS, options.k or USUAL_KS))
     prepared = task_on(view, usual, options.seed)
-    has_ensemble = view.space.n >= _FEWEST_ROWS_FOR_ENSEMBLE
+    has_ensemble = with_ensemble and view.space.n >= _FEWEST_ROWS_FOR_ENSEMBLE
     has_views = has_ensemble and view.space.n <= STORED_ROWS  # each has a matrix of its own
     found = Search({"prepared": prepared} | (other_views(prepared) if has_views else {}), asked)
-    further = _further_ks(found.tasks.get("selected", prepared), most)
+    further = (
+        _further_ks(found.tasks.get("selected", prepared), most) if has_ensemble or not options.k else []
+    )
     is_default = options.searches_all(bool(view.data.user_labels))
     offered = _offered(found, options, is_default)
     found.named = {*options.named_methods, *(offered.keys() - METHODS.keys())}

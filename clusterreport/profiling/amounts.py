@@ -34,6 +34,11 @@ def is_amount(name: str, known: np.ndarray, *, by_shape: bool) -> bool:
     return bool(_AMOUNT.search(words(name)) or (by_shape and has_tail))
 
 
+def may_be_amount(name: str, *, by_shape: bool) -> bool:
+    """Before any value is looked at."""
+    return not _NO_AMOUNT.search(words(name)) and bool(by_shape or _AMOUNT.search(words(name)))
+
+
 def are_takings(name: str) -> bool:
     """Whether an amount is money that its rows bring in, as spend is and visits or income are not."""
     return bool(_TAKINGS.search(words(name)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from clusterreport.disclosure.counts import FEW, MOST
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.profiling import significance
-from clusterreport.profiling.amounts import are_years, is_amount
+from clusterreport.profiling.amounts import are_years, is_amount, may_be_amount
 from clusterreport.profiling.profiles import Profiles, shown_categories
 
 # The standard deviation of a rare answer is so small that any difference would look large beside it.
@@ -64,6 +64,9 @@ class Breakdown:
         self.of = cache(self._statistics)
 
     def find(self, column: str, kind: Kind, level: str = "") -> Statistic | None:
+        label = self._data.labels.get(column, column)
+        if kind == "total" and not may_be_amount(label, by_shape=self._is_commercial):
+            return None
         return next((each for each in self.of(column) if (each.kind, each.level) == (kind, level)), None)
 
     @cached_property
@@ -120,7 +123,10 @@ class Breakdown:
 
     def _shown(self, known: np.ndarray) -> np.ndarray:
         """The figure for all rows would give away a cluster that is withheld, so it leaves that one out."""
-        return known & self._profiles.disclosure.allows(self._sums(known))[self._profiles.codes]
+        is_allowed = self._profiles.disclosure.allows(
+            self._profiles.sizes if known.all() else self._sums(known)
+        )
+        return known if is_allowed.all() else known & is_allowed[self._profiles.codes]
 
     def _untested(self, column: str, kind: Kind, values: np.ndarray) -> Statistic:
         blank = np.full(self._k + 1, np.nan)
@@ -131,11 +137,12 @@ class Breakdown:
         shown = self._shown(~np.isnan(values))
         groups = [values[rows] for rows in self._profiles.members(shown)]
         values, weights, disclosure = values[shown], self._profiles.weights[shown], self._profiles.disclosure
-        weight, sums = self._sums(shown, weights), _and_all(self._sums(shown, weights * values))
+        by_cluster = partial(np.bincount, self._profiles.codes[shown].astype(np.intp), minlength=self._k)
+        weight, sums = by_cluster(weights), _and_all(by_cluster(weights * values))
         means = sums / _and_all(weight)
         offsets = values - means[-1]
-        first, second = self._sums(shown, weights * offsets), self._sums(shown, weights * offsets**2)
-        p = significance.of_means(weight, self._sums(shown, weights**2), first, second)
+        first, second = by_cluster(weights * offsets), by_cluster(weights * offsets**2)
+        p = significance.of_means(weight, by_cluster(weights**2), first, second)
         bounds = np.full(self._k + 1, "")
         is_ratio = not are_years(values) and bool((sums >= 0).all())
         if not is_rating:

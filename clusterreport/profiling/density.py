@@ -36,22 +36,27 @@ class Density:
         self._points = points = np.clip(points[rows], low - span / 4, high + span / 4)
         self._weights = weights[rows]
         groups = disclosure.groups((points - low) / span, _MOST_GROUPS)
-        self.means = np.array([points[group].mean(axis=0) for group in groups])
-        self._masses = np.array([self._weights[group].sum() for group in groups]) / self._weights.sum()
+        order, sizes = np.concatenate(groups), np.array(list(map(len, groups)))
+        self.means, covariances = _moments(points[order], sizes)
+        self._masses = np.add.reduceat(self._weights[order], sizes.cumsum() - sizes) / self._weights.sum()
         nearest = np.argsort(cdist(self.means / span, self.means / span), axis=1, kind="stable")
         count = max(min(len(groups), 3), round(len(groups) ** _NEIGHBOURS[len(ranges)]))
-        within = np.array([_covariance(points[group]) for group in groups])[nearest[:, :count]].mean(axis=1)
-        between = np.array([_covariance(self.means[near]) for near in nearest[:, :count]])
+        within = covariances[nearest[:, :count]].mean(axis=1)
+        between = _moments(self.means[nearest[:, :count].ravel()], np.full(len(groups), count))[1]
         # A cluster of few groups is smoothed just enough to hide them, lest it look wider than it is.
         smoothing = between / 2 + (1 - count / len(groups)) * (within + between)
         narrowest = np.maximum(_NARROWEST * span, [each.step / 3 for each in ranges])
         self._kernels = within + smoothing + np.diag(narrowest**2)
 
     def at(self, points: np.ndarray) -> np.ndarray:
-        offsets = points - self.means[:, None]
-        squares = np.einsum("gpi,gpi->gp", offsets @ np.linalg.inv(self._kernels), offsets)
+        # Each kernel's exponent is linear in the products of a point's coordinates and 1.
+        means, precisions = self.means - self.means[0], np.linalg.inv(self._kernels)
+        to_offsets = np.dstack([np.broadcast_to(np.eye(means.shape[1]), precisions.shape), -means])
+        forms = to_offsets.swapaxes(1, 2) @ precisions @ to_offsets
+        terms = np.vstack([(points - self.means[0]).T, np.ones(len(points))])
+        exponents = forms.reshape(len(forms), -1) / -2 @ (terms[:, None] * terms).reshape(-1, len(points))
         heights = self._masses / np.sqrt(np.linalg.det(2 * np.pi * self._kernels))
-        return heights @ np.exp(-np.minimum(squares, 100) / 2)
+        return heights @ np.exp(np.maximum(exponents, -50, out=exponents), out=exponents)
 
     def contours(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """In two dimensions: a grid's x, y and density, and the levels that enclose the `HELD` shares."""
@@ -67,9 +72,12 @@ class Density:
         return x, y, z, z.max() * 2 ** (np.minimum(steps, [min(steps[1] - 1, -12), -4]) / 8)
 
 
-def _covariance(points: np.ndarray) -> np.ndarray:
-    offsets = points - points.mean(axis=0)
-    return offsets.T @ offsets / len(points)
+def _moments(points: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and covariance of each run of so many points."""
+    starts = sizes.cumsum() - sizes
+    means = np.add.reduceat(points, starts) / sizes[:, None]
+    offsets = points - means.repeat(sizes, axis=0)
+    return means, np.add.reduceat(offsets[:, :, None] * offsets[:, None], starts) / sizes[:, None, None]
 
 
 class Distribution(NamedTuple):

@@ -90,7 +90,7 @@ class _Pickler(pickle.Pickler):
 
     def __init__(self, file: io.BytesIO, analysis: Analysis) -> None:
         super().__init__(file, protocol=5)
-        data = analysis.evidence.pool.data
+        data = analysis.data
         self._left_out = {id(data): _identity(data)} | (
             {id(analysis.table): "table"} if analysis.table else {}
         )

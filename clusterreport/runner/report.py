@@ -81,7 +81,7 @@ def report(data: Any, out: str | os.PathLike | None = None, **options: Any) -> P
 
 def _serves(study: "Study", given: dict[str, Any]) -> bool:
     """Whether its analysis is the one that the bundle's notebook would make."""
-    now, then = study.options, study.analysis.evidence.options
+    now, then = study.options, study.analysis.options
     has_same_known = (now.known, now.known_file, now.ignore) == (then.known, then.known_file, then.ignore)
     return has_same_known and given.keys() <= set(AFTER_ANALYSIS) and not (now.like or now.estimators)
 

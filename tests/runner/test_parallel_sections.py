@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -18,7 +19,7 @@ def shell():
     InteractiveShell.clear_instance()
 
 
-def makers(shell, folder, jobs=2, in_fork=lambda name: None):
+def makers(shell, folder, jobs=2, in_fork=lambda name: None, head_start=None):
     """For each cell, its section and whether the fork made it. The fork gets a head start."""
     kernel = os.getpid()
 
@@ -37,7 +38,7 @@ def makers(shell, folder, jobs=2, in_fork=lambda name: None):
     shell.user_ns["Shown"] = Shown
     shell.user_ns["_sections"] = sections = ParallelSections(SECTIONS, str(folder), jobs)
     if sections._fork:
-        sections._fork.join()
+        sections._fork.join(head_start)
     shown = [shell.run_cell(code).result for cells in SECTIONS for code in cells]
     sections.close()
     first, second = ([each._repr_mimebundle_()[0]["text/plain"] for each in shown[at::2]] for at in (0, 1))
@@ -59,3 +60,9 @@ def test_one_job_forks_nothing(shell, tmp_path):
 def test_the_kernel_makes_a_section_at_which_the_fork_fails_dies_or_warns(shell, tmp_path, mishap):
     made = makers(shell, tmp_path, in_fork=lambda name: name == "b" and mishap())
     assert made == ["a kernel", "b kernel", "c fork"]
+
+
+def test_a_fork_that_hangs_is_ended(shell, tmp_path):
+    made = makers(shell, tmp_path, in_fork=lambda name: time.sleep(500), head_start=0.3)
+    assert made == ["a kernel", "b kernel", "c kernel"]
+    assert shell.user_ns["_sections"]._fork.exitcode < 0

@@ -26,7 +26,7 @@ def read(path: Path, options: Options, rows: int | None) -> Stored:
     tables = []
     for file in parts(path):
         with undamaged(file, "Parquet"), ParquetFile(file) as part:
-            table = part.schema_arrow.empty_table() if rows else part.read(use_threads=False)
+            table = part.schema_arrow.empty_table() if rows else part.read(use_threads=options.jobs != 1)
         tables.append(_with_partitions(table, file, path))
     with undamaged(path, "Parquet"):
         table = pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
