@@ -2,7 +2,7 @@
 
 python benchmarks/features.py
 
-A command runs the analysis again, so compare its time with that of the plain `run` above it.
+At these sizes a command runs the analysis again, so compare its time with that of the plain `run` above it.
 """
 
 import contextlib

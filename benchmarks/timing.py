@@ -41,9 +41,8 @@ def seconds_and_gigabytes(*command):
     )
     while process.poll() is None:
         try:
-            peak = max(
-                peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
-            )
+            held = [each.memory_full_info() for each in [process, *process.children(recursive=True)]]
+            peak = max(peak, sum(getattr(each, "pss", each.rss) for each in held))  # shared pages count once
         except psutil.Error:
             continue
         time.sleep(0.05)

@@ -13,7 +13,6 @@ from clusterreport.bundle.matching import follow_edits, follow_names, without_in
 from clusterreport.clustering import Clustering, UnratedClustering
 from clusterreport.edit_syntax import Edit
 from clusterreport.errors import InputError
-from clusterreport.geometry.cached import cached
 from clusterreport.geometry.process_state import quiet_libraries
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
@@ -114,11 +113,11 @@ class Study:
         sole = analysis.sole_candidate if choice is None and takes_the_recommendation(options) else None
         self.chosen = self.view.chosen if sole is None else UnratedClustering(self, sole)
 
-    @cached
+    @cached_property
     def choice(self) -> Choice:
         return self._choice or choose(self.analysis.evidence, aim_of(self.options))
 
-    @cached
+    @cached_property
     def view(self) -> StudyView:
         return StudyView(self.analysis, self.options, self.choice)
 

@@ -17,7 +17,8 @@ ASKED_AT_ONCE = 5  # few, so that the analyst may stop at any time
 class Steerable(Protocol):
     """A `Study`, which lies in a later layer."""
 
-    view: StudyView
+    @property
+    def view(self) -> StudyView: ...
 
     @property
     def cases(self) -> pd.DataFrame: ...
