@@ -93,10 +93,6 @@ class Study:
         The `structure`, the `recommended` candidate, the `finalists`, the `confidence` and the `match`.
     chosen : Clustering or None
         The recommendation, unless you chose another; None if there is neither.
-    ranking : Ranking
-        Offers ``rows(name)`` and ``clusters(name)``: the indexes of single rows and clusters.
-    pool : Pool
-        ``pool.candidates[name].found_by`` lists the fits that gave the same partition.
     options : Options
         Those with which `analyze` would make this study.
 
@@ -115,26 +111,32 @@ class Study:
 
     @cached_property
     def choice(self) -> Choice:
+        """The order of the candidates under the aim."""
         return self._choice or choose(self.analysis.evidence, aim_of(self.options))
 
     @cached_property
     def view(self) -> StudyView:
+        """What reports read of this study."""
         return StudyView(self.analysis, self.options, self.choice)
 
     @property
     def pool(self) -> Pool:
+        """``pool.candidates[name].found_by`` lists the fits that gave the same partition."""
         return self.view.pool
 
     @property
     def ranking(self) -> Ranking:
+        """Offers ``rows(name)`` and ``clusters(name)``: the indexes of single rows and clusters."""
         return self.view.ranking
 
     @property
     def evidence(self) -> Evidence:
+        """What is known of the candidates, whatever the aim."""
         return self.view.evidence
 
     @property
     def verdict(self) -> Verdict:
+        """How clear the `structure` is, the `recommended` candidate, the `finalists` and the `confidence`."""
         return self.view.verdict
 
     @property
