@@ -1,4 +1,4 @@
-"""Check that the dependencies resolve to wheels alone on each platform and Python, so that none compiles."""
+"""Check that the dependencies and extras resolve to wheels alone on each platform and Python."""
 
 import ast
 import os
@@ -20,6 +20,7 @@ class Platform(NamedTuple):
     macos: int = 0
 
 
+EXTRAS = ("dask", "lab", "text")
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 PLATFORMS = {
     "Windows": Platform("x86_64-pc-windows-msvc", "win32", "AMD64", has_pdf=True),
@@ -59,10 +60,12 @@ def requirements(platform: Platform, python: str) -> list[str]:
         "platform_version": darwin if platform.macos else "",
         "python_version": python,
     }
-    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))
+    settings = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))
+    project = settings["project"]
+    extras = [text for extra in EXTRAS for text in project["optional-dependencies"][extra]]
     return [
         text.partition(";")[0]
-        for text in project["project"]["dependencies"]
+        for text in project["dependencies"] + extras
         if (marker := Requirement(text).marker) is None or marker.evaluate(environment)
     ]
 

@@ -32,6 +32,7 @@ def name(value):
     return getattr(value, "stem", value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("page", "language"), list(examples()), ids=name)
 def test_examples_run(page, language, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
