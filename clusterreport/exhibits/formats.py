@@ -44,7 +44,7 @@ def percent(share: float) -> str:
     """Never 0% or 100% unless it is exactly so."""
     if math.isnan(share):
         return BLANK
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
 

@@ -77,7 +77,7 @@ def the_brief(study: StudyView) -> list[Exhibit]:
         [NewPage(), _cluster_page(study, code, cases)] for code in largest(study, overview.MOST_PORTRAITS)
     ]
     sure = method.how_sure(study)
-    how = method.rolled_up(study), method.method(study), f"{sure.label}: {sure.value.lower()}. {sure.detail}"
+    how = method.rolled_up(study), method.method(study), sure and f"Confidence: {sure}"
     pages[-1].append(footnote(strong("Method:"), how, method.EVIDENCE))
     if texts := overview.full_texts(study, (each for each in flatten(pages) if isinstance(each, TableBlock))):
         pages.append([NewPage(), Heading(overview.FULL_TEXTS), texts])
@@ -148,13 +148,14 @@ def _cluster_page(study: StudyView, code: int, cases: str) -> list[Any]:
         Facts(list(portrait.facts(study, code))),
     ]
     if is_too_few(study, code):
-        return [opening, paragraph(portrait.too_few(study))]
+        too_few = study.data.disclosure.too_few(cases)
+        return [opening, paragraph(f"It is not described, as it has {too_few}.")]
     own, others = notable(study, code)[:_OWN_LINES], portrait.other_differences(study, code)[:_OTHER_LINES]
     parts = words_of_cluster(study, code)
     if own:
         parts += [Heading(portrait.OWN, 3), _against(study, own, code, -1, cases)]
     if others:
-        parts += [Heading(portrait.OTHER, 3), hint(portrait.on_other_differences(study))]
+        parts += [Heading(portrait.OTHER, 3), hint(f"These were not used to form the {noun(study)}s.")]
         parts.append(_against(study, others, code, -1, cases))
     parts += _sibling(study, code, cases)
     return [

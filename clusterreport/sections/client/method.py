@@ -1,11 +1,7 @@
 """How the clusters were made, in a few sentences."""
 
-from dataclasses import replace
-
-from clusterreport.exhibits.blocks import Fact
 from clusterreport.phrases import counted
 from clusterreport.sections.page_one.how_sure import confidence, match_sentence
-from clusterreport.sections.steering import known_rows
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.sentences import sentence
 from clusterreport.steering.known_rows import known_among
@@ -21,11 +17,12 @@ def rolled_up(study: StudyView) -> str | None:
     return f"The lines{period} were rolled up for each {roll_up.key}."
 
 
-def how_sure(study: StudyView) -> Fact:
-    """In the words of page one."""
-    known = known_among(study.steps)
-    fact = known_rows.accuracy(known) if known else confidence(study)
-    return replace(fact, detail=match_sentence(study) or sentence(fact.detail))
+def how_sure(study: StudyView) -> str:
+    """The confidence, in the words of page one. It knows nothing of known rows, which have their own test."""
+    fact = confidence(study)
+    return (
+        "" if known_among(study.steps) else f"{fact.value}. {match_sentence(study) or sentence(fact.detail)}"
+    )
 
 
 def method(study: StudyView) -> str:

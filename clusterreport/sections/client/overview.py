@@ -111,7 +111,11 @@ def subject(study: StudyView, statistic: Statistic) -> Cell:
 
 def on_figures(study: StudyView, shown: Sequence[Statistic]) -> Span:
     has_means = any(each.kind == "mean" for each in shown)
-    return join("Numbers are averages." if has_means else None, on_ratings(study, shown), between=" ")
+    return join(
+        "Unless marked otherwise, numbers are averages." if has_means else None,
+        on_ratings(study, shown),
+        between=" ",
+    )
 
 
 def full_texts(

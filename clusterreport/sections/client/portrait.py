@@ -9,7 +9,6 @@ from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.findings import cases_of, per_case, stakes, whole_of
 from clusterreport.sections.page_one.cluster_table import size_cell
 from clusterreport.sections.page_one.outcomes import outcomes
-from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.sentences import starting
 from clusterreport.sections.wording.statistics import headline_of, times, value_of
 from clusterreport.sections.wording.structure import cluster_stability
@@ -49,11 +48,3 @@ def other_differences(study: StudyView, code: int) -> list[Statistic]:
     tested = (headline_of(study, column, code) for column in breakdown.tested if column not in stated)
     found = [each for each in tested if each and breakdown.direction(each, code)]
     return sorted(found, key=lambda each: -abs(each.effect[code]))
-
-
-def on_other_differences(study: StudyView) -> str:
-    return f"These were not used to form the {noun(study)}s."
-
-
-def too_few(study: StudyView) -> str:
-    return f"It is not described, as it has {study.data.disclosure.too_few(cases_of(study))}."

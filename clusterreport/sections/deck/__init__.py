@@ -6,6 +6,7 @@ from clusterreport.exhibits.text import flatten
 from clusterreport.sections.client import overview
 from clusterreport.sections.deck import closing, portraits, together
 from clusterreport.sections.page_one.cluster_table import largest
+from clusterreport.sections.wording.cluster_names import is_too_few
 from clusterreport.study_view import StudyView
 
 
@@ -19,7 +20,7 @@ def the_deck(study: StudyView) -> tuple[Title, list[Slide]]:
         together.headlines(study, codes),
         together.at_a_glance(study, codes),
         together.comparison(study),
-        [portraits.portrait_of(study, code) for code in codes],
+        [portraits.portrait_of(study, code) for code in codes if not is_too_few(study, code)],
         portraits.recognition(study, codes),
         closing.since_the_earlier_wave(study),
         closing.how_it_was_made(study),

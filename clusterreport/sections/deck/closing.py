@@ -42,17 +42,17 @@ def how_it_was_made(study: StudyView) -> Slide:
     names = [quoted(study, column) for column in study.clusters.profiles.by_strength]
     columns = listing(names[:_MOST_COLUMNS_NAMED] + ["others"] * (len(names) > _MOST_COLUMNS_NAMED))
     size = counted(len(data.rows), cases.removesuffix("s"))
-    sure = method.how_sure(study)
+    is_supplied = study.featured.original.kind in ("user", "truth")
     parts = {
         "Data": [
             f"{size} from {data.name}." if data.name else f"{size}.",
             method.rolled_up(study),
             on_weights(study),
         ],
-        "Formed by": columns and f"{starting(columns)}.",
+        "Formed by": f"{starting(columns)}." if columns and not is_supplied else "",
         "Method": [method.method(study), overview.steering(study)],
         "Real groups?": overview.nature(study),
-        sure.label: f"{sure.value}. {sure.detail}",
+        "Confidence": method.how_sure(study),
         "Reliability": overview.reliability(study),
         "Privacy": ""
         if data.disclosure.is_exact

@@ -17,7 +17,7 @@ from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditio
 from clusterreport.sections.clusters.words import on_words, quotes_of
 from clusterreport.sections.deck.parts import MOST_IN_TWO_LINES, described, name_of, note_on, width_of_names
 from clusterreport.sections.findings import NOTABLE, cases_of, cluster_finding, notable
-from clusterreport.sections.wording.cluster_names import is_too_few, noun, short_name
+from clusterreport.sections.wording.cluster_names import noun, short_name
 from clusterreport.sections.wording.statistics import cell_of, value_of
 from clusterreport.sections.wording.topics import in_figures
 from clusterreport.sections.wording.values import quoted
@@ -35,8 +35,6 @@ def portrait_of(study: StudyView, code: int) -> Slide:
         look(study.featured, code).colour,
         is_ranked=True,
     )
-    if is_too_few(study, code):
-        return replace(slide, note=portrait.too_few(study))
     others = [each for each in portrait.other_differences(study, code) if abs(each.effect[code]) >= NOTABLE][
         :_OTHER_LINES
     ]

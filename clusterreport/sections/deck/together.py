@@ -102,7 +102,7 @@ def at_a_glance(study: StudyView, codes: list[int]) -> Slide:
             Cell("Key figures", f"All {cases} in brackets"),
             *(Cell(_key_figures(study, c, keys[c])) for c in codes),
         ],
-        [Cell("Size", width=13), *sizes],
+        [Cell("Size", width=19), *sizes],
     ]
     for heading, outcome in zip(overview.outcome_headers(study), outcomes(study), strict=True):
         lines.append([replace(heading, width=16), *(outcome_cell(study, outcome, code) for code in codes)])
@@ -123,7 +123,7 @@ def at_a_glance(study: StudyView, codes: list[int]) -> Slide:
     parts, share = counted(study.featured.k, noun(study)), percent(study.clusters.shares[top])
     title = f"The {parts} at a glance: the largest has {share} of the {cases}"
     notes = overview.on_the_rest(study, codes), overview.on_figures(study, list(flatten(list(keys.values()))))
-    return Slide(title, shown, note=note_on(study, shown, notes))
+    return Slide(title, shown, note=note_on(study, shown, notes, on_weights(study)))
 
 
 def _key_figures(study: StudyView, code: int, statistics: list[Statistic]) -> Span:

@@ -111,6 +111,8 @@ def _set_axes(chart: Any, low: float, high: float) -> None:
     names.has_major_gridlines = True  # which go on from the table's lines
     for line in (names.format.line, names.major_gridlines.format.line):
         line.color.rgb, line.width = RGBColor.from_string(FAINT.removeprefix("#")), Pt(0.5)
+    for each in chart.element.xpath(".//c:axId | .//c:crossAx"):  # python-pptx's break the schema
+        each.set("val", each.get("val").removeprefix("-"))
     [area] = chart.element.xpath(".//c:plotArea")
     for old in area.xpath("c:layout"):
         area.remove(old)

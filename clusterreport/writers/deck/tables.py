@@ -12,7 +12,7 @@ from pptx.util import Pt
 from clusterreport.exhibits.formats import Number
 from clusterreport.exhibits.tables import Cell, TableBlock
 from clusterreport.exhibits.text import Span, join
-from clusterreport.plotting.palette import FAINT, INK, MUTED, heat
+from clusterreport.plotting.palette import FAINT, INK, heat
 from clusterreport.writers.deck.template import Box
 from clusterreport.writers.deck.text import Line, height_of, rgb
 
@@ -137,7 +137,7 @@ def _fill(cell: Cell) -> str:
 
 def _cell(cell: Cell, lines: list[Line], ink: str, *, is_header: bool) -> str:
     colour = cell.bar.colour if is_header and cell.bar else ""
-    weight, colour = (3, colour) if colour else (1, MUTED) if is_header else (0.5, FAINT)
+    weight, colour = (3, colour) if colour else (1 if is_header else 0.5, FAINT)
     rule = f'<a:lnB w="{Pt(weight)}"><a:solidFill>{rgb(colour)}</a:solidFill></a:lnB>'
     fill = f"<a:solidFill>{rgb(shade)}</a:solidFill>" if (shade := _fill(cell)) else "<a:noFill/>"
     margins = f'marL="{Pt(_SIDE)}" marR="{Pt(_SIDE)}" marT="{Pt(_ABOVE)}" marB="{Pt(_ABOVE)}"'

@@ -11,6 +11,7 @@ from lxml import etree
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER as KIND
 from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from clusterreport.assets import TEMPLATES
@@ -20,7 +21,7 @@ _TYPES = "[Content_Types].xml"
 _MARGINALS = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
 _TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
 # The ends of the types of parts that tell of the template's own slides and author.
-_DROPPED = ("/slide", "/viewProps", "/thumbnail", "/extended-properties", "/core-properties")
+_DROPPED = ("/slide", "/thumbnail", "/extended-properties", "/core-properties")
 _LEAST_WIDTH, _LEAST_HEIGHT = 0.6, 0.4  # of a slide, for its content
 _USUAL_WIDTH, _USUAL_HEIGHT = 720, 540  # points, at 4:3
 _FOR_A_WIDE_FONT = 0.86  # such as Verdana
@@ -170,7 +171,7 @@ def _ink(layout: Any) -> str:
 
 
 def _remove_slides(deck: Any) -> None:
-    """With all that refers to them: sections, custom shows, and links on layouts."""
+    """With all that refers to them: sections, custom shows, the outline view, and links on layouts."""
     for element in deck.element.xpath(
         "p:sldIdLst/* | p:custShowLst | .//p:ext[*[local-name()='sectionLst']]"
     ):
@@ -183,8 +184,12 @@ def _remove_slides(deck: Any) -> None:
                 owner.part.rels.pop(key)
     for key in _dropped(deck.part.rels):
         deck.part.rels.pop(key)
+    for view in (each.target_part for each in deck.part.rels.values() if each.reltype.endswith("/viewProps")):
+        view.blob = f"<p:viewPr {nsdecls('p')}/>".encode()
+        for key in _dropped(view.rels):
+            view.rels.pop(key)
     package = deck.part.package
-    for each in [each for each in package.iter_rels() if each.reltype.endswith(_DROPPED[2:])]:
+    for each in [each for each in package.iter_rels() if each.reltype.endswith(_DROPPED[1:])]:
         package.drop_rel(each.rId)
 
 
