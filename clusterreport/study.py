@@ -421,6 +421,13 @@ class Study:
         return self.view.prediction
 
     @property
+    def methods_text(self) -> str:
+        """A paragraph for a paper on how the chosen clustering was made, and then its references."""
+        from clusterreport.sections.method.paragraph import methods_text
+
+        return methods_text(self.view)
+
+    @property
     def model(self) -> Model | None:
         """The chosen clustering's rule for new rows."""
         return None if self.chosen is None else self.chosen.model

@@ -35,6 +35,7 @@ class Method:
 
 NEAREST_ROW = "the cluster of the nearest clustered row, as an approximation"
 _CUT = "Cut by merge order, so that ties and inversions still give k clusters."
+_SURVEYED = "Standard; surveyed by Abbey (2019)"
 _PROBABLE = "the most probable component"
 _EVERY_VIEW = ("selected", "components", "rescaled", "shape")
 _LINKAGE, _TREE_CURVES = "methods.linkage:agglomerate", "methods.diagnostics:pseudo_t2"
@@ -57,16 +58,16 @@ _ALL = (
            diagnostics=_TREE_CURVES, family="ward", views=_EVERY_VIEW, extends_k=True),
     Method("average", "Average linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters that are nearest on average.", "the cluster that is nearest on average",
-           "Abbey (2019)", difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
+           _SURVEYED, difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
     Method("complete", "Complete linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters whose farthest rows are nearest.",
-           "the cluster whose farthest row is nearest", "Abbey (2019)", difference=_CUT,
+           "the cluster whose farthest row is nearest", _SURVEYED, difference=_CUT,
            diagnostics=_TREE_CURVES),
     Method("single", "Single linkage", _LINKAGE, "dissimilarities",
            "Merges the two clusters whose closest rows are nearest.", "the cluster of the nearest row",
-           "Abbey (2019)", difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
+           _SURVEYED, difference=_CUT, diagnostics=_TREE_CURVES, family="linkage"),
     Method("centroid", "Centroid linkage", _LINKAGE, "coordinates",
-           "Merges the two clusters whose means are nearest.", "the nearest centroid", "Abbey (2019)",
+           "Merges the two clusters whose means are nearest.", "the nearest centroid", _SURVEYED,
            difference=_CUT, diagnostics=_TREE_CURVES),
     Method("bisecting", "Bisecting k-means", "methods.divisive:bisecting", "coordinates",
            "Splits the most scattered cluster in two by k-means, again and again.",
@@ -76,26 +77,27 @@ _ALL = (
            "the leaf it reaches through the splits", "Boley (1998)"),
     Method("gmm", "Gaussian mixture", "methods.mixture:gmm", "coordinates",
            "Fits bell-shaped clouds; BIC chooses spherical, diagonal, shared or free covariances.",
-           _PROBABLE, "Abbey (2019)", in_flows=True, family="gmm", takes_weights=True, extends_k=True,
-           difference="Has four of mclust's covariance forms, and several starts."),
+           _PROBABLE, "Celeux and Govaert (1995)", in_flows=True, family="gmm", takes_weights=True,
+           extends_k=True, difference="Has four of their covariance forms, and several starts."),
     Method("tied", "Same-shape mixture", "methods.mixture:tied", "coordinates",
            "Fits bell-shaped clouds that share one covariance.", _PROBABLE, "Celeux and Govaert (1995)",
            family="tied", takes_weights=True, views=("selected",), extends_k=True, keeps_all_fits=False),
     Method("shrunken", "Shrunken mixture", "methods.mixture:shrunken", "coordinates",
            "Fits bell-shaped clouds whose covariances are drawn towards their mean.", _PROBABLE,
-           "Friedman (1989)", takes_weights=True,
+           "After Friedman (1989)", takes_weights=True,
+           difference="Friedman shrinks the covariances of known classes; here that is done in each EM step.",
            family="shrunken", views=("selected",), extends_k=True, keeps_all_fits=False),
     Method("noisy", "Mixture with noise", "methods.mixture:noisy", "coordinates",
            "Adds a uniform component to the shrunken mixture, for rows that belong to no cloud.",
-           "the most probable component, or noise", "Hennig (2013)", default_up_to=10, extends_k=True,
-           takes_weights=True, keeps_all_fits=False),
+           "the most probable component, or noise", "Banfield and Raftery (1993)", default_up_to=10,
+           extends_k=True, takes_weights=True, keeps_all_fits=False),
     Method("latent", "Latent classes", "methods.latent:latent", "categories",
            "Fits classes inside which all columns, categories too, are independent.",
            "the most probable class", "Lazarsfeld and Henry (1968)",
            family="latent", takes_weights=True, views=("selected",), extends_k=True, keeps_all_fits=False),
     Method("spectral", "Spectral", "methods.spectral:spectral", "dissimilarities",
            "Cuts the graph of nearest neighbours where it is thinnest.", NEAREST_ROW, "von Luxburg (2007)",
-           difference="Uses a locally scaled neighbour graph, where the slides use a Gaussian kernel.",
+           difference="Scales the neighbour graph locally, after Zelnik-Manor and Perona (2004).",
            family="spectral", views=_EVERY_VIEW),
     Method("louvain", "Communities", "methods.communities:louvain", "dissimilarities",
            "Finds groups of rows that share their neighbours, and their number.", NEAREST_ROW,
@@ -113,7 +115,7 @@ _ALL = (
            "Azzalini and Torelli (2007)", default_up_to=3),
     Method("tree", "Tree rules", "methods.divisive:tree", "target",
            "Takes the leaves of a shallow decision tree on the target; never the recommendation.",
-           "the leaf its rules give", "Abbey (2019)", in_flows=True),
+           "the leaf its rules give", _SURVEYED, in_flows=True),
 )
 # fmt: on
 

@@ -109,6 +109,9 @@ def _add_fit(pool: Pool, trial: Trial, partitions: dict[bytes, str], taken: set[
     through_mds = view.space.uses_mds and not fit.rule.needs_rows
     rule = NearestRow() if through_mds else fit.rule.renumbered(order[:k])
     remarks = ", ".join(filter(None, ["" if is_prepared else view.key, name.removeprefix(stem).lstrip("-")]))
+    if source := details.get("made_from"):
+        remarks = "from one cluster" if source.k == 1 else f"from {source.method.name} with {source.k}"
+        remarks += "" if source.view_name == "prepared" else f", {source.view.key}"
     title = f"{method.name}, {counted(k, 'cluster')}" + (f" ({remarks})" if remarks else "")
     kind: Kind = "supervised" if method.is_supervised else "fitted"
     numbers = tuple(str(number) for number in range(1, k + 1))

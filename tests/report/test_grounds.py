@@ -144,7 +144,8 @@ def test_a_detached_group_is_explained_and_has_no_stability(monkeypatch):
     points = np.random.default_rng(0).normal(size=(8000, 10))
     points[:60] += 3
     study = cr.analyze(points, sample=100)
-    assert study.chosen.name == "detached-2"
+    assert study.chosen.name == "detached-2" and study.chosen.title.endswith("(from one cluster)")
+    assert "came from one cluster of all rows. Each small group" in study.methods_text
     assert "Not measured" in study._repr_html_() and "stands well apart" in why(study)
     methods = sections.data_and_method(study)["methods"].table
     assert "has no stability" in methods.loc["Detached groups"].item()

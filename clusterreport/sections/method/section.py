@@ -17,6 +17,7 @@ from clusterreport.exhibits.tables import Cell, table
 from clusterreport.exhibits.text import code, join, strong
 from clusterreport.phrases import counted, listing
 from clusterreport.preparation.dataset import Column
+from clusterreport.sections.method.paragraph import for_a_paper
 from clusterreport.sections.method.portable import new_rows
 from clusterreport.sections.wording.cluster_names import sampled
 from clusterreport.sections.wording.values import name_or_label, relabelled
@@ -48,6 +49,7 @@ def method_section(study: StudyView) -> Section:
         choices=_choices,
         methods=lambda study: [_methods(study), views_table(study)],
         new_rows=new_rows,
+        paragraph=for_a_paper,
     )
 
 

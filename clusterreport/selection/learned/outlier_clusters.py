@@ -51,7 +51,7 @@ def trials_with_groups(
             break  # it has found them by itself
         if view.is_sampled:
             with_groups = _with_groups(codes_of_all_rows(trial.view, labels, trial.fit.rule), groups)
-        return [_as_trial(view, Fit(with_groups))]
+        return [_as_trial(view, Fit(with_groups, details={"made_from": trial}))]
     return []
 
 
