@@ -10,8 +10,8 @@ import numpy as np
 from clusterreport.disclosure.counts import FEW, MOST
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.profiling import significance
-from clusterreport.profiling.amounts import are_years, is_amount, may_be_amount
 from clusterreport.profiling.profiles import Profiles, shown_categories
+from clusterreport.values.amounts import are_years, is_amount, may_be_amount
 
 # The standard deviation of a rare answer is so small that any difference would look large beside it.
 _LEAST_SPREAD_OF_A_SHARE = 0.3

@@ -13,9 +13,9 @@ from clusterreport.disclosure.control import DEFAULT, OTHER, Disclosure
 from clusterreport.disclosure.counts import Tally
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.profiling import weighted
-from clusterreport.profiling.amounts import are_years
 from clusterreport.profiling.axis_range import AxisRange, axis_range
 from clusterreport.profiling.repeated_levels import Level, repeated_levels
+from clusterreport.values.amounts import are_years
 from clusterreport.values.column_labels import ColumnLabel
 from clusterreport.values.cycles import Cycle
 from clusterreport.values.labeling import NOISE, Labeling

@@ -15,7 +15,6 @@ from clusterreport.disclosure.counts import ABOUT, FEW
 from clusterreport.exhibits.formats import Number, as_share, percent
 from clusterreport.exhibits.text import Text
 from clusterreport.phrases import counted, listing
-from clusterreport.profiling.amounts import are_takings
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.clusters.full_profile import ordered_columns
 from clusterreport.sections.page_one.outcomes import outcomes
@@ -26,6 +25,7 @@ from clusterreport.sections.wording.topics import is_embedded, naming_words
 from clusterreport.sections.wording.traits import those_with
 from clusterreport.sections.wording.values import in_unit, quoted
 from clusterreport.study_view import StudyView
+from clusterreport.values.amounts import are_takings
 from clusterreport.values.names import words
 
 Kind = Literal["outcome", "value", "traits"]

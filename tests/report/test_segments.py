@@ -18,7 +18,6 @@ from clusterreport.catalog.methods import METHODS
 from clusterreport.exhibits.table_layout import fit
 from clusterreport.exhibits.tables import TableBlock
 from clusterreport.profiling import significance, weighted
-from clusterreport.profiling.amounts import is_amount
 from clusterreport.profiling.profiles import Profiles
 from clusterreport.profiling.rules_of_thumb import find_rule
 from clusterreport.profiling.traits import naming_traits, siblings, traits_of
@@ -27,6 +26,7 @@ from clusterreport.sections.page_one.cluster_table import largest
 from clusterreport.sections.page_one.outcomes import differences_remain
 from clusterreport.sections.workbook import the_sheets
 from clusterreport.selection.wording import rule_text
+from clusterreport.values.amounts import is_amount
 from clusterreport.writers.brief import write_brief
 from clusterreport.writers.deck.slides import write_deck
 from clusterreport.writers.xlsx import write_workbook

@@ -12,7 +12,6 @@ from clusterreport.exhibits.formats import Format, Number, as_count, as_score
 from clusterreport.exhibits.tables import ARROWS, Cell, TableBlock
 from clusterreport.exhibits.text import Span, Text, join
 from clusterreport.phrases import listing
-from clusterreport.profiling.amounts import are_years
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.profiling.significance import ALPHA
 from clusterreport.profiling.weighted import effective_rows
@@ -20,6 +19,7 @@ from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.traits import is_yes, with_level
 from clusterreport.sections.wording.values import is_reversed, quoted, symbol
 from clusterreport.study_view import StudyView
+from clusterreport.values.amounts import are_years
 
 _NAMES = {
     "rows": "Rows with a value",
