@@ -1,6 +1,6 @@
 """How often the verdict on generated tables is clear, weak or without structure.
 
-python benchmarks/structure.py [--seeds 100] [--first-seed 6000]
+python benchmarks/structure.py [--seeds 100] [--first-seed 7000]
 
 Kinds with groups get half of the seeds. "Lowered" is weak only because chance could give a border of the
 recommendation. The last column is how often another seed changes the verdict, on a fifth of the tables.
@@ -131,7 +131,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=6000)
+    parser.add_argument("--first-seed", type=int, default=7000)
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     print("| Table | Clear | Weak | None | Lowered | Continuum | Changed by the seed |")

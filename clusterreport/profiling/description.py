@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.limits import RARE_LEVEL
-from clusterreport.columns.types.embedding import EmbeddingEncoder
 from clusterreport.columns.types.text import TextEncoder
 from clusterreport.disclosure.control import EXACT, Disclosure
 from clusterreport.geometry.cached import cached
@@ -22,9 +21,8 @@ from clusterreport.profiling.profiles import Profiles, shown_categories
 from clusterreport.profiling.rules_of_thumb import RuleOfThumb, find_rule
 from clusterreport.profiling.traits import Sibling, Trait, naming_traits, siblings, surrounds, traits_of
 from clusterreport.progress import stage
-from clusterreport.tendency.remainders import are_remainders, remainders_of
+from clusterreport.tendency.remainders import remainders_of
 from clusterreport.values.labeling import NOISE, Labeling
-from clusterreport.values.variables import is_missing, select
 
 _FEWEST_PROFILED_ROWS, _MOST_PROFILED_ROWS = 1000, 50_000
 _PROFILED_CELLS = 4_000_000
@@ -180,20 +178,7 @@ class Description:
     def is_remainder(self) -> np.ndarray:
         """By code: whether its rows have little in common, and only fitted nowhere else."""
         with computing(self.options.jobs):
-            return remainders_of(self.pool.view, self.candidate.labels, self.candidate.k)
-
-    @cached
-    def remainders(self) -> dict[str, np.ndarray]:
-        """For each embedding that was clustered: which clusters share no topic in it."""
-        found = {}
-        for encoder, values, is_clustered in self.pool.data.typed:
-            if is_clustered and isinstance(encoder, EmbeddingEncoder) and encoder.is_embedding:
-                is_given = ~is_missing(values)[self.pool.sample]
-                vectors = encoder.vectors(select(values, self.pool.sample[is_given]))
-                found[encoder.name] = are_remainders(
-                    vectors, self.candidate.labels[is_given], self.candidate.k
-                )
-        return found
+            return remainders_of(self.candidate, self.pool.view)
 
     @cached
     def rules(self) -> list[RuleOfThumb | None]:

@@ -165,7 +165,7 @@ class Evidence:
             own = borders_in(candidate.view, seed).by_chance(codes)
             pairs = [pair for pair in pairs if pair in own]
         if pairs and candidate.k > 2:  # a remainder is called so, and is claimed to be no group
-            is_remainder = remainders_of(self.pool.view, candidate.labels, candidate.k)
+            is_remainder = remainders_of(candidate, self.pool.view)
             pairs = [pair for pair in pairs if not is_remainder[list(pair)].any()]
         return pairs
 

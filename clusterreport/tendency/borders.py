@@ -55,7 +55,8 @@ class Borders:
             points = self.points[inside]
             lacks_valley = bridged and _valley(points, codes[inside] == b).z < _REAL_Z
             is_narrow = linked <= _NARROW * _NEIGHBOURS * len(points)
-            if lacks_valley or (is_narrow and self._is_one_curve(points, may_fork=bridged > 0)):
+            at_border = np.isin(np.flatnonzero(inside), edges[:, (ends[0] == a) & (ends[1] == b)])
+            if lacks_valley or (is_narrow and self._is_one_curve(points, at_border, may_fork=bridged > 0)):
                 found.append((a, b))
         return found
 
@@ -76,8 +77,10 @@ class Borders:
                 found.append(code)
         return found
 
-    def _is_one_curve(self, points: np.ndarray, *, may_fork: bool = True) -> bool:
-        curve = even_curve(points, self.seed)
+    def _is_one_curve(
+        self, points: np.ndarray, at: np.ndarray | None = None, *, may_fork: bool = True
+    ) -> bool:
+        curve = even_curve(points, self.seed, at)
         if curve is None or len(curve.tree.nodes) < _FEWEST_NODES:
             return False
         return may_fork or not curve.tree.branches.any()

@@ -23,6 +23,7 @@ _LEAST_BEND = 1.5  # the variance that a straight line leaves, for each unit tha
 _MOST_WIDENING = 1.7  # between any two halves of branches; more is a cloud that touches a curve
 _TERM_COST, _MOST_TERMS = 2.5, 80  # a term that is only noise gains 1
 _LOWEST_FLOOR = 0.4
+_MARGIN = 0.02 * np.pi  # around the judged rows, where the whole branch is pi long
 _RARE_GAP = 0.003
 _LOCAL_AXES, _DEEP_FLOOR, _EMPTY = 2, 0.18, 0.05
 _SURE_Z, _CONFIRMING_Z = 4.5, 2.5  # of a valley by itself, and of one that all rows have shown already
@@ -51,8 +52,9 @@ class Curve:
         return Continuum((distances - distances.min()) / np.ptp(distances), branches)
 
 
-def even_curve(points: np.ndarray, seed: int) -> Curve | None:
-    """The long, bent curve along which the rows lie without a valley, if there is one."""
+def even_curve(points: np.ndarray, seed: int, at: np.ndarray | None = None) -> Curve | None:
+    """The long, bent curve along which the rows lie without a valley, or without one `at` these rows."""
+    judged = np.ones(len(points), dtype=bool) if at is None else at
     fitted = random_rows(len(points), _FITTED_ROWS, seed)
     if np.count_nonzero(np.ptp(points[fitted], axis=0)) < 2:
         return None
@@ -63,14 +65,14 @@ def even_curve(points: np.ndarray, seed: int) -> Curve | None:
     kept = max(_FEWEST_AXES, (spreads > _ABOVE_NOISE * spreads[-1]).sum())
     axes, scores = axes[:, :kept], scores[:, :kept]
     for tree in islice(principal_trees(scores[fitted], seed), _TREES_TRIED):
-        if _is_continuum(tree, scores):
+        if _is_continuum(tree, scores, judged):
             places = tree.place(scores)
             is_parted = _is_hollow(places) or _has_gap_across(points, tree, places.edges, seed)
             return None if is_parted else Curve(centre, axes, tree)
     return None
 
 
-def _is_continuum(tree: Tree, points: np.ndarray) -> bool:
+def _is_continuum(tree: Tree, points: np.ndarray, judged: np.ndarray) -> bool:
     places = tree.place(points)
     across = np.linalg.norm(places.residuals, 2) / np.sqrt(len(points))
     is_bent = np.square(points[:, 1:]).sum() > _LEAST_BEND * np.square(places.residuals).sum()
@@ -81,10 +83,11 @@ def _is_continuum(tree: Tree, points: np.ndarray) -> bool:
     widths = pd.Series(np.linalg.norm(places.residuals, axis=1)).groupby([branches, is_outer]).mean()
     if widths.max() > _MOST_WIDENING * widths.min():
         return False
-    return all(_is_even(places.distances[branches == code]) for code in np.unique(branches))
+    on_branches = (branches == code for code in np.unique(branches[judged]))
+    return all(_is_even(places.distances[own], places.distances[own & judged]) for own in on_branches)
 
 
-def _is_even(positions: np.ndarray) -> bool:
+def _is_even(positions: np.ndarray, judged: np.ndarray) -> bool:
     """Whether there is no valley in a cosine series for the density, and no gap too wide for chance.
 
     The series has as many terms as gain more than they cost, so it follows many faint groups but no noise.
@@ -100,7 +103,9 @@ def _is_even(positions: np.ndarray) -> bool:
     expected = n * np.interp(angles, grid, density.cumsum() / density.sum())
     # The rows to expect between one row and the next, third or eighth have a gamma distribution.
     chances = [gammaincc(step, (expected[step:] - expected[:-step]).max(initial=0)) for step in (1, 3, 8)]
-    return bool((density >= _LOWEST_FLOOR * peaks).all() and n * min(chances) >= _RARE_GAP)
+    low, high = np.interp([judged.min(), judged.max()], ordered, angles)
+    is_valley = (density < _LOWEST_FLOOR * peaks) & (grid >= low - _MARGIN) & (grid <= high + _MARGIN)
+    return bool(not is_valley.any() and n * min(chances) >= _RARE_GAP)
 
 
 def _is_hollow(places: Places) -> bool:

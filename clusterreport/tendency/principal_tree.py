@@ -126,7 +126,8 @@ def _has_inner_loop(is_joined: np.ndarray, is_linked: np.ndarray) -> bool:
     """As two rings have, if a tree runs through both. One curve may only close from end to end."""
     steps = dijkstra(sparse.csr_array(is_joined), unweighted=True)
     may_close = (steps == len(steps) - 1) & (len(steps) >= _FEWEST_IN_A_RING)
-    return bool((is_linked & (steps > _AT_A_FORK) & ~may_close).any())
+    is_end = is_joined.sum(axis=1) == 1  # two turns of a spiral may touch, but side by side
+    return bool((is_linked & (is_end | is_end[:, None]) & (steps > _AT_A_FORK) & ~may_close).any())
 
 
 def _has_rows_between(points: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:

@@ -7,6 +7,7 @@ from clusterreport.geometry.components import leading_scores
 from clusterreport.geometry.random import generator
 from clusterreport.geometry.space import Space
 from clusterreport.geometry.view import View
+from clusterreport.methods.pool import Candidate
 from clusterreport.values.variables import is_missing, select
 
 _LEAST_COHESION = 0.15
@@ -18,10 +19,11 @@ _SPARSER = 1.5  # the same distance, for each unit of that in the other clusters
 _MOST_OFF_CENTRE = 0.25  # its centre's squared distance from the others', for each unit of its own variance
 
 
-def remainders_of(view: View, codes: np.ndarray, k: int) -> np.ndarray:
-    """For each cluster of the view's sample, whether it is a remainder."""
+def remainders_of(candidate: Candidate, view: View) -> np.ndarray:
+    """By code: whether each cluster is a remainder, in the columns that it used. `view` is the pool's."""
+    codes, k = candidate.labels, candidate.k
     if not view.is_mostly_embedding:
-        return _scattered_among_others(view.space, codes, k)
+        return _scattered_among_others(candidate.view.space, codes, k)
     found = np.ones(k, dtype=bool)
     for encoder, values, is_clustered in view.data.typed:
         if is_clustered and isinstance(encoder, EmbeddingEncoder) and encoder.is_embedding:

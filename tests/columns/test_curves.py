@@ -111,7 +111,7 @@ def test_shapes_are_found_under_levels_that_differ_by_factors():
     study = cr.analyze((1 + curves()) * sizes)
     assert study.view.featured.view.key == "shape"
     assert max(adjusted_rand_score(GROUP, study[name].labels) for name in study.verdict.finalists) > 0.9
-    assert study.verdict.structure == "clear"
+    assert study.evidence.structure.level == "clear"
     one_shape = pd.DataFrame((1 + shapes()[0] + 0.1 * noise()) * sizes, columns=HOURS)
     assert cr.analyze(one_shape, methods="kmeans", k=2).verdict.structure == "none"
 
