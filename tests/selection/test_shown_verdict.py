@@ -13,6 +13,7 @@ from clusterreport import sections
 from clusterreport.bundle.results import write_results
 from clusterreport.profiling.trends import trends_along
 from clusterreport.sections.page_one.answer import headline
+from clusterreport.sections.wording.cluster_names import short_name
 from clusterreport.sections.wording.structure import cluster_stability, hidden_split, reason
 from clusterreport.tendency.borders import _held_out_discriminant
 from clusterreport.tendency.continuum import even_curve
@@ -184,4 +185,5 @@ def test_remainders(blobs, kind):
     study = cr.analyze(np.r_[blobs, others[kind]], labels={"mine": np.r_[KIND, [3] * 80] + 1}, scale="none")
     is_remainder = kind in ("background", "mixture")
     assert study.chosen.stability()["remainder"].tolist() == [False, False, False, is_remainder]
+    assert short_name(study.view, 3).startswith("A remainder") == is_remainder
     assert cluster_stability(study.view, 3, 0.95) == ("Remainder" if is_remainder else "High")

@@ -90,6 +90,8 @@ def short_name(study: StudyView, code: int) -> str:
         return "Too few rows to describe"
     if not profiles.is_comparable[code]:
         return "All rows" if profiles.k == 1 and not study.clusters.noise else "The bulk of the rows"
+    if study.clusters.is_remainder[code] and not study.pool.view.is_mostly_embedding:  # `topic` words those
+        return "A remainder of scattered rows with little in common"
     phrases = [text for word, column in worded if (text := word(study, column, code))]
     if profiles.features and (study.clusters.naming_traits[code] or not phrases):
         phrases.append(_by_traits(study, code))
