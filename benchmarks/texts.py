@@ -24,7 +24,7 @@ EMBEDDING = """
 import sys
 import pandas as pd
 from clusterreport.catalog.limits import TEXT_MODEL
-from clusterreport.columns.embeddings import embed
+from clusterreport.columns.embedding_cache import embed
 from clusterreport.columns.sentence_model import find_model
 
 embed(list(pd.read_csv(sys.argv[1])["message"]), find_model(TEXT_MODEL))

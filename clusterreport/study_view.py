@@ -18,7 +18,7 @@ from clusterreport.profiling import Explanation
 from clusterreport.selection.choice import Choice
 from clusterreport.selection.ranking import Ranking, Verdict
 from clusterreport.steering.following import followed
-from clusterreport.steering.steps import UNSTEERED, steps_of
+from clusterreport.steering.from_options import UNSTEERED, steps_of
 from clusterreport.waves.comparison import Comparison
 from clusterreport.waves.numbering import inherited_names
 from clusterreport.waves.present import compare_with, wave_of

@@ -14,12 +14,12 @@ from clusterreport.assigning.pipeline import ROLL_UP_FLAGS, Pipeline
 from clusterreport.assigning.record import Drift
 from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
 from clusterreport.bundle.config import bundle_options
+from clusterreport.bundle.earlier_ids import EarlierIds, id_column, identifies
 from clusterreport.bundle.folder import check_writable
 from clusterreport.bundle.inputs import find_data
 from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manifest
 from clusterreport.bundle.model_file import StoredRules, stand_in_note
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.bundle.transitions import EarlierIds, id_column, identifies
 from clusterreport.cases.reading import read_cases
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file

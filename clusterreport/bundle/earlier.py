@@ -10,10 +10,10 @@ import numpy as np
 
 from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.bundle.assign import has_labels, rule_of
+from clusterreport.bundle.earlier_ids import EarlierIds, id_column, identifies
 from clusterreport.bundle.manifest import EARLIER, LABELS, Manifest, read_manifest
 from clusterreport.bundle.model_file import StoredRules
 from clusterreport.bundle.tables import read_csv_in_parts
-from clusterreport.bundle.transitions import EarlierIds, id_column, identifies
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.options import Options

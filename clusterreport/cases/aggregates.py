@@ -33,7 +33,7 @@ class Aggregate:
 
 
 @dataclass
-class Summer:
+class Aggregator:
     """Computes aggregates. `groups` has each line's entity, and -1 for a line that is left out."""
 
     lines: Lines

@@ -6,7 +6,7 @@ from clusterreport.cases.aggregates import Aggregate
 from clusterreport.cases.clock import months_per_step
 from clusterreport.cases.curves import are_staggered, even_times, shared_times, since_first
 from clusterreport.cases.dates import date_text
-from clusterreport.cases.evidence import curve_columns
+from clusterreport.cases.detection import curve_columns
 from clusterreport.cases.planning import Planner
 from clusterreport.errors import InputError
 

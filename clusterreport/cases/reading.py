@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from clusterreport.cases.curve_planning import CurvePlanner
-from clusterreport.cases.evidence import has_entities, is_log, is_long_table, possible_keys
+from clusterreport.cases.detection import has_entities, is_log, is_long_table, possible_keys
 from clusterreport.cases.layout import NONE, Layout
 from clusterreport.cases.lines import Lines
 from clusterreport.cases.log_planning import LogPlanner

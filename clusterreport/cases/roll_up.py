@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterreport.cases.aggregates import Aggregate, Summer
+from clusterreport.cases.aggregates import Aggregate, Aggregator
 from clusterreport.cases.clock import Clock
 from clusterreport.cases.dates import date_text, day_of
 from clusterreport.cases.lines import Lines
@@ -82,11 +82,11 @@ class RollUp:
         rows = lines.in_order[has_lines[lines.in_order]]
 
         numbers = {name: self._numbers(lines.table, name) for name in self.readers if name in lines.frame}
-        summer = Summer(lines, groups, numbers, times, now, self.order, self.amount)
+        aggregator = Aggregator(lines, groups, numbers, times, now, self.order, self.amount)
         columns = {self.key: lines.ids.array[rows]}
         declared: dict[str, Declared] = {}
         for aggregate in self.aggregates:
-            columns |= {name: values[rows] for name, values in summer.columns(aggregate).items()}
+            columns |= {name: values[rows] for name, values in aggregator.columns(aggregate).items()}
             declared |= self._declared(aggregate, lines.table)
         frame = pd.DataFrame(columns, copy=False)
         attach(frame, declared)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clusterreport.columns.kinds import CODES
 from clusterreport.columns.missing_codes import refusals_in
+from clusterreport.columns.numeric_or_categorical import CODES
 from clusterreport.columns.repeats import Entities, find_entities
 from clusterreport.columns.roles import FEATURE_ROLES, TREATMENTS, Column, Roles
 from clusterreport.columns.screening import rare_columns_with_groups, restatements

@@ -9,8 +9,8 @@ from clusterreport.catalog.metrics import SET_METRICS
 from clusterreport.columns.answer_scales import find_refusals
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.identifiers import best_identifier, why_identifier
-from clusterreport.columns.kinds import Kinds
 from clusterreport.columns.missing_codes import MissingCodes
+from clusterreport.columns.numeric_or_categorical import NumericOrCategorical
 from clusterreport.columns.questions import Questions
 from clusterreport.columns.repeats import FEWEST_ENTITIES
 from clusterreport.columns.requests import Requests
@@ -68,7 +68,7 @@ class Roles:
         self.gappy: dict[str, ColumnFacts] = {}  # those left out for gaps that a split ballot may explain
         self.questions = Questions(table, options, asked)
         self.weights = weight_columns(table, asked)
-        self._kinds = Kinds(table, options, asked, self.questions)
+        self._types = NumericOrCategorical(table, options, asked, self.questions)
         self._strays = Strays(table, self.decisions)
         for name, cells in table.frame.items():
             self._add(self._facts(name, cells))
@@ -98,7 +98,7 @@ class Roles:
         self._keep(self.columns[place], facts)
 
     def _without_codes(self, facts: ColumnFacts, *, guess: bool) -> ColumnFacts:
-        is_coded = facts.is_number and self._kinds.why_categorical(facts) is not None
+        is_coded = facts.is_number and self._types.why_categorical(facts) is not None
         guess = guess and not (is_coded or facts.as_typed)
         cells = self.codes.emptied(facts, guess=guess)
         return facts if cells is facts.cells else self._facts(facts.name, cells)
@@ -110,7 +110,7 @@ class Roles:
             if not facts.is_number and (answers := self.questions.read(facts)):
                 return answers
         if facts.is_number:
-            is_amount = facts.distinct > MOST_RATINGS and not self._kinds.why_categorical(facts)
+            is_amount = facts.distinct > MOST_RATINGS and not self._types.why_categorical(facts)
         else:
             is_amount = not facts.as_typed and facts.has_numbers
         if is_amount and (refusals := find_refusals(facts, self.table.about(facts.name))):
@@ -130,7 +130,7 @@ class Roles:
     def _describing(self, facts: ColumnFacts, named: Column | None = None) -> Column:
         """Only ordinary columns describe. One that is `named` in --describe may look like an identifier."""
         name = facts.name
-        is_varied = (facts.is_free_text and not facts.has_numbers) or self._kinds.is_scattered(facts)
+        is_varied = (facts.is_free_text and not facts.has_numbers) or self._types.is_scattered(facts)
         is_open = facts.present and not (facts.is_date or is_varied)
         if named and is_open:
             self._strays.check(facts)
@@ -206,10 +206,10 @@ class Roles:
         self._strays.check(facts)
         if facts.is_free_text:
             return Column(name, "ignored", "Free text or names: few values repeat", "--categorical")
-        if self._kinds.is_scattered(facts):
+        if self._types.is_scattered(facts):
             return Column(name, "ignored", "Many categories, most of them rare", facts.flag)
         is_nearly_constant = self.options.metric == "euclidean" and facts.top_share >= MOST_ONE_VALUE
-        if is_nearly_constant and not (facts.is_number and self._kinds.is_sparse):
+        if is_nearly_constant and not (facts.is_number and self._types.is_sparse):
             return Column(
                 name, "ignored", f"At least {MOST_ONE_VALUE:.0%} one value", facts.flag, describes=True
             )
@@ -217,16 +217,16 @@ class Roles:
 
     def _with_many_gaps(self, facts: ColumnFacts) -> Column | None:
         may_stay = facts.is_number and facts.missing <= MOST_MISSING_IF_TELLING * len(facts.cells)
-        if may_stay and not self._kinds.why_categorical(facts) and has_two_heaps(facts.ordered):
+        if may_stay and not self._types.why_categorical(facts) and has_two_heaps(facts.ordered):
             return None
-        is_amount = facts.is_number and not self._kinds.is_scattered(facts)
+        is_amount = facts.is_number and not self._types.is_scattered(facts)
         is_open_question = facts.is_free_text or "prose" in suggests(facts.name)
         if is_amount or (facts.distinct <= MOST_RATINGS and not is_open_question):
             self.gappy[facts.name] = facts
         return Column(facts.name, "ignored", f"Over {MOST_MISSING:.0%} missing", facts.flag)
 
     def _feature(self, facts: ColumnFacts) -> Column:
-        if reason := self._kinds.why_categorical(facts):
+        if reason := self._types.why_categorical(facts):
             return Column(facts.name, "categorical", reason, "--numeric" if facts.is_number else "--ignore")
         if self.options.metric in SET_METRICS:
             raise InputError(
@@ -244,10 +244,10 @@ class Roles:
         column.treatment = TREATMENTS.get(column.role, "")
         if column.role == "target":
             self._strays.check(facts)
-        if column.role == "truth" and self._kinds.is_measured(facts):
+        if column.role == "truth" and self._types.is_measured(facts):
             column.treatment = "A measurement, so its typical values describe the clusters"
             self.variables[name] = facts.numbers
-        elif column.role not in ("truth", "labels") and not self._kinds.why_categorical(facts):
+        elif column.role not in ("truth", "labels") and not self._types.why_categorical(facts):
             self.variables[name] = facts.numbers
         else:
             self.variables[name] = with_labels(facts.categories, self.table.value_labels.get(name, {}))

@@ -19,7 +19,7 @@ from clusterreport.bundle.model_file import rules_as_stored
 from clusterreport.catalog.limits import TEXT_MODEL
 from clusterreport.cli import run_command
 from clusterreport.columns import sentence_model
-from clusterreport.columns.embeddings import embed
+from clusterreport.columns.embedding_cache import embed
 from clusterreport.columns.sentence_model import SentenceModel, find_model
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.options import Options

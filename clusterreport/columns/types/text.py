@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.limits import TEXT_MODEL
-from clusterreport.columns.embeddings import embed
+from clusterreport.columns.embedding_cache import embed
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.sentence_model import find_model
 from clusterreport.columns.types.base import FitSettings

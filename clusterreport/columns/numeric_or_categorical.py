@@ -18,7 +18,7 @@ from clusterreport.values.variables import as_numbers, is_number, level_counts
 CODES = "Codes, by their name and values"
 
 
-class Kinds:
+class NumericOrCategorical:
     """The answer for a column follows `questions`, and so can change once that has read it."""
 
     def __init__(self, table: Table, options: Options, asked: Requests, questions: Questions) -> None:
