@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from clusterreport.bundle.interrupts import uninterrupted
 from clusterreport.bundle.manifest import MANIFEST, read_manifest, unedited_files
-from clusterreport.bundle.signals import uninterrupted
 from clusterreport.errors import InputError
 
 _HIDDEN_BY_THE_SYSTEM = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "@eadir"}

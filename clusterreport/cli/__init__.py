@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clusterreport.bundle.signals import interruptible
+from clusterreport.bundle.interrupts import interruptible
 from clusterreport.cli.parser import parse
 from clusterreport.errors import InputError
 from clusterreport.terminal import tell

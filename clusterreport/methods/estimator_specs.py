@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from clusterreport.errors import InputError, unknown_name
-from clusterreport.methods.external import pipeline_steps
+from clusterreport.methods.estimators import pipeline_steps
 
 # The only classes that a config can name, since a config must not run other code.
 _MODULES = {

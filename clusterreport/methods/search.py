@@ -15,7 +15,7 @@ from clusterreport.geometry.threads import in_parallel, thread_map
 from clusterreport.geometry.view import View
 from clusterreport.methods.communities import RESOLUTIONS, communities
 from clusterreport.methods.estimator_specs import from_spec
-from clusterreport.methods.external import fit_estimator
+from clusterreport.methods.estimators import fit_estimator
 from clusterreport.methods.fit import Fit, Task
 from clusterreport.methods.linkage import merge_tree
 from clusterreport.methods.pool import Fitter

@@ -9,7 +9,7 @@ from clusterreport.assets import NOTEBOOKS
 from clusterreport.assigning.record import Drift
 from clusterreport.bundle.assign import Assigned, assign_file, check_outputs
 from clusterreport.bundle.folder import staging_folder
-from clusterreport.bundle.signals import uninterrupted
+from clusterreport.bundle.interrupts import uninterrupted
 from clusterreport.bundle.tables import csv_file
 from clusterreport.runner.failure import keeping_failed_notebook
 from clusterreport.runner.kernel import Kernel

@@ -17,7 +17,7 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 
-from clusterreport.bundle.signals import uninterrupted
+from clusterreport.bundle.interrupts import uninterrupted
 
 _LONGEST_SOCKET_FOLDER = 60  # a socket's whole path may have about 100 bytes
 _COMMAND = [

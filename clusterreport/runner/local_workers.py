@@ -9,8 +9,8 @@ from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from clusterreport.bundle.interrupts import interruptible, uninterrupted
 from clusterreport.bundle.manifest import Manifest
-from clusterreport.bundle.signals import interruptible, uninterrupted
 from clusterreport.runner.batch_plan import Job
 from clusterreport.runner.failure import explain
 from clusterreport.runner.kernel import Kernel

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from clusterreport.bundle.config import side_files
 from clusterreport.bundle.folder import check_bundle_target, install
+from clusterreport.bundle.interrupts import interruptible
 from clusterreport.bundle.manifest import MANIFEST, Manifest, read_manifest
-from clusterreport.bundle.signals import interruptible
 from clusterreport.catalog.writers import check_formats
 from clusterreport.errors import InputError
 from clusterreport.files import parts

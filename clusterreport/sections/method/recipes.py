@@ -5,7 +5,7 @@ from typing import Any
 
 from clusterreport.catalog.methods import OUTLIER_GROUPS, method_of
 from clusterreport.geometry.view import View
-from clusterreport.methods.external import pipeline_steps
+from clusterreport.methods.estimators import pipeline_steps
 from clusterreport.methods.mixture import FORMS
 from clusterreport.methods.pool import Candidate, Fitter
 from clusterreport.methods.search import Trial
