@@ -55,8 +55,8 @@ def methods():
 
 
 FOLLOWS = {
-    "expected_ari": "The [expected ARI](natural.md)",
-    "segments": "[Breadth and the expected ARI](#segments)",
+    "expected_ari": "The [selector's score](natural.md)",
+    "segments": "[Breadth and the selector's score](#segments)",
     "bic": "[BIC](#gaussian-mixtures); the weights with categories, or if no mixture ran",
 }
 

@@ -41,8 +41,9 @@ def match_sentence(study: StudyView) -> str | None:
         return None
     has_groups = study.evidence.structure.level == "clear"
     real = "the real groups" if has_groups else "real groups, if there are any,"
+    lead = "Judged by the clustered columns alone, and on" if study.data.truths else "On"
     return (
-        f"On a scale {_SCALE}, expect these {noun(study)}s to match {real} at {match.low:g} to "
+        f"{lead} a scale {_SCALE}, expect these {noun(study)}s to match {real} at {match.low:g} to "
         f"{match.high:g}. Such a range holds 8 times in 10."
     )
 
