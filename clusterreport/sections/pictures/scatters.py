@@ -107,7 +107,7 @@ def _map_hint(study: StudyView) -> str:
     perplexity = study.projections.tsne(study.featured.view).perplexity
     return (
         f"The map (perplexity {perplexity}) shows the space that was clustered, and keeps similar rows "
-        "together without seeing the clusters. Categories and ratings are blurred, lest each value be an "
+        "together without seeing the clusters. Categories and ratings are spread, lest each value be an "
         "island. The sizes of islands and their distances mean little."
     )
 
