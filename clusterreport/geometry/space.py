@@ -199,10 +199,14 @@ class Space:
             return squared_distances(self.sparse, self.centre)
         return np.square(self.centred).sum(axis=1)
 
+    @property
+    def is_very_wide(self) -> bool:
+        return self.is_stored and self.coordinates.shape[1] >= max(_WORTH_TURNING * self.n, _MANY_COLUMNS)
+
     @cached
     def narrowed(self) -> np.ndarray:
         """The centred rows, turned so that they need no more columns than there are rows, if that pays."""
-        if self.centred.shape[1] < max(_WORTH_TURNING * self.n, _MANY_COLUMNS):
+        if not self.is_very_wide:
             return self.centred
         firsts = (self.matrix <= 0).argmax(axis=1)  # equal rows stay exactly so
         return np.transpose(np.linalg.qr(self.centred.T, "r"))[firsts]

@@ -42,6 +42,7 @@ def squared_distances(points: csr_array, target: np.ndarray) -> np.ndarray:
     return np.where(squares > _ROUNDING * lengths, squares, 0)
 
 
-def members_of(labels: np.ndarray, weights: np.ndarray, k: int) -> csr_array:
-    """A row for each cluster, with its rows' weights. A product with it sums by cluster."""
-    return csr_array((weights, labels, np.arange(len(labels) + 1)), (len(labels), k)).T
+def cluster_sums(points: Points, labels: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
+    """A row for each cluster."""
+    members = csr_array((weights, labels, np.arange(len(labels) + 1)), (len(labels), k)).T
+    return members @ points if isinstance(points, np.ndarray) else (members.tocsr() @ points).toarray()

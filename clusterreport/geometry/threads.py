@@ -32,7 +32,7 @@ def available_jobs() -> int:
 @cache
 def _libraries() -> ThreadpoolController:
     # Only libraries that are loaded can be limited. scikit-learn brings OpenMP, and SciPy's own BLAS.
-    import sklearn.cluster  # noqa: F401
+    import sklearn  # noqa: F401
 
     return ThreadpoolController()
 

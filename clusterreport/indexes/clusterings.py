@@ -170,7 +170,7 @@ def _scatter(space: Space, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     if space.sparse is not None:
         mean = shares @ (rows := space.sparse[members])
         return mean, squared_distances(rows, mean)
-    points = space.narrowed if space.is_stored else space.centred
+    points = space.narrowed
     mean, squares = points[members[0]].copy(), np.zeros(len(members))
     for columns in chunks(len(mean), max(64, _CACHED_CELLS // len(members))):
         own = points[members, columns]

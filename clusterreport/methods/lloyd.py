@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterreport.geometry.kernels import euclidean_table, plain
 from clusterreport.geometry.random import generator, random_rows
-from clusterreport.geometry.sparse import Points, members_of
+from clusterreport.geometry.sparse import Points, cluster_sums
 from clusterreport.geometry.threads import chunks
 from clusterreport.methods.kernels import lloyd
 
@@ -90,7 +90,7 @@ def run_by_products(
         for part in parts:
             rows = points[part] if len(parts) > 1 else points
             labels[part] = (rows @ normals - offsets).argmax(axis=1)
-            sums += members_of(labels[part], weights[part], k) @ rows
+            sums += cluster_sums(rows, labels[part], weights[part], k)
         if not steps_left or np.count_nonzero(labels != previous) <= still_moving * n:
             break
         masses = np.bincount(labels, weights, k)[:, None]

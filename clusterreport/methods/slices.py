@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from clusterreport.geometry.random import random_rows
 from clusterreport.geometry.sample import DEFAULT_SAMPLE, content_order
 from clusterreport.geometry.space import Space
+from clusterreport.geometry.sparse import cluster_sums
 from clusterreport.geometry.threads import thread_map
 from clusterreport.geometry.view import View
 from clusterreport.indexes.external import adjusted_rand
@@ -45,7 +45,7 @@ def with_fixed_slices(view: View, trials: list[Trial], ks: list[int]) -> list[Tr
     for k, fit, repeat in zip(ks, fits, repeats, strict=True):
         fit.details["slice_score"] = per_slice(fixed.space, fit.labels) * repeat
         if len(rows) < len(view.data.rows):
-            fit = refine_on_all_rows(fit, view.features, view.data.weights)
+            fit = refine_on_all_rows(fit, view.points, view.data.weights)
         else:
             fit.labels = fit.labels[np.argsort(rows)]
         labels = fit.labels if view.is_sampled else fit.labels[view.sample]
@@ -58,12 +58,13 @@ def with_fixed_slices(view: View, trials: list[Trial], ks: list[int]) -> list[Tr
 
 def per_slice(space: Space, codes: np.ndarray) -> float:
     """The share of the variance that lies between the clusters, divided by their number. Noise is one too."""
-    total = np.vdot(space.deviations, space.deviations)
+    total = np.vdot(space.deviations, space.deviations) if space.is_weighted else space.squares.sum()
     return float(between_squares(space, codes).sum() / total / len(np.unique(codes)))
 
 
 def between_squares(space: Space, codes: np.ndarray) -> np.ndarray:
     """For each column, the sum of squares between the clusters."""
     codes = np.unique(codes, return_inverse=True)[1]
-    members = sparse.csc_array((np.sqrt(space.weights), codes, np.arange(len(codes) + 1)))
-    return (np.square(members @ space.deviations) / np.bincount(codes, space.weights)[:, None]).sum(axis=0)
+    masses = np.bincount(codes, space.weights)
+    sums = cluster_sums(space.shifted[0], codes, space.weights, len(masses))
+    return masses @ np.square(sums / masses[:, None] - sums.sum(axis=0) / masses.sum())

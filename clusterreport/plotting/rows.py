@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from contourpy import ContourGenerator, contour_generator
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.geometry.random import random_rows
@@ -50,12 +54,26 @@ def draw_clusters(
         elif disclosure.allows(len(own)):
             density, shade = Density(own, weights[styles == style], ranges, disclosure), colour(style)
             x, y, z, levels = density.contours()
-            shades = [(shade, 0.22), (shade, 0.55)]
-            axes.contourf(x, y, z, [*levels, 2 * z.max()], colors=shades)
-            axes.contour(x, y, z, levels[:1], colors=[shade], linewidths=0.6)
+            _draw_regions(
+                axes,
+                contour_generator(x, y, z, line_type="SeparateCode", fill_type="OuterCode"),
+                levels,
+                shade,
+            )
             peak = x.flat[z.argmax()], y.flat[z.argmax()]
             places[style] = np.vstack([peak, density.means[np.argsort(-density.at(density.means))]])
     return places
+
+
+def _draw_regions(axes: Axes, tracer: ContourGenerator, levels: np.ndarray, shade: str) -> None:
+    """As `contourf` and `contour` would, in a tenth of their time."""
+    pieces: list[Any] = [tracer.filled(*levels), tracer.filled(levels[1], np.inf), tracer.lines(levels[0])]
+    paths = [Path.make_compound_path(*map(Path, points, codes)) for points, codes in pieces]
+    colours: dict[str, Any] = {
+        "facecolors": [(shade, 0.22), (shade, 0.55), "none"],
+        "edgecolors": ["none", "none", shade],
+    }
+    axes.add_collection(PathCollection(paths, linewidths=0.6, **colours), autolim=False)
 
 
 @styled
@@ -80,7 +98,6 @@ def scatter(
     by_row = np.append(styles, -1)[codes]
     places = draw_clusters(axes, points, np.ones(len(points)), by_row, ranges, disclosure)
     if outlines := [path.vertices for regions in axes.collections for path in regions.get_paths()]:
-        axes.ignore_existing_data_limits, axes.use_sticky_edges = True, False  # those of the contours' grids
         axes.update_datalim(np.vstack(outlines))
     axes.margins(0.06)
     if axis_names:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression, RidgeCV
 
 Predictor = Callable[[np.ndarray], np.ndarray]
 
@@ -26,6 +25,8 @@ class NumericTarget:
         return lambda new: np.full(len(new), y.mean())
 
     def fit(self, points: np.ndarray, y: np.ndarray, prior: Predictor) -> Predictor:
+        from sklearn.linear_model import RidgeCV
+
         return RidgeCV(_RIDGE_PENALTIES).fit(points, y).predict
 
     def losses(self, predicted: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -69,6 +70,8 @@ class CategoryTarget:
 
     def fit(self, points: np.ndarray, y: np.ndarray, prior: Predictor) -> Predictor:
         """`prior` counts as one more row, so a class that these rows lack is unlikely but not impossible."""
+        from sklearn.linear_model import LogisticRegression
+
         seen = np.unique(y).astype(int)
         model = LogisticRegression(C=1 / self.penalty, tol=1e-3).fit(points, y) if len(seen) > 1 else None
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterreport.geometry.components import leading_axes
+from clusterreport.geometry.components import leading_axes, sparse_axes
 from clusterreport.geometry.random import generator
+from clusterreport.geometry.sparse import Points
+from clusterreport.geometry.threads import thread_map
 
 _TINY = 1e-10
 _MOST_DIRECTIONS = 60
@@ -36,22 +38,28 @@ class Fold(NamedTuple):
     points: np.ndarray  # of all rows, in directions that the held-out ones had no part in
 
 
-def leading_directions(points: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+def leading_directions(points: Points, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """The points or, if they have many columns for their rows, the leading principal components of `rows`.
 
     With nearly as many columns as rows, some direction separates any clusters perfectly.
     """
+    most = min(_MOST_DIRECTIONS, max(2, points.shape[0] // 5))
+    if not isinstance(points, np.ndarray):
+        scores = points @ sparse_axes(points[rows], most)
+        return scores - scores[rows].mean(axis=0)
     if points.shape[1] <= min(_MOST_COLUMNS, max(2, len(points) // 3)):
         return points
     centred = points - points[rows].mean(axis=0)
     if not centred[rows].any():
         return centred[:, :1]
-    return centred @ leading_axes(centred[rows], min(_MOST_DIRECTIONS, max(2, len(points) // 5)))
+    return centred @ leading_axes(centred[rows], most)
 
 
-def folds_of(points: np.ndarray, seed: int) -> list[Fold]:
-    places = generator(seed).permutation(len(points)) % _FOLDS
-    return [Fold(places == fold, leading_directions(points, places != fold)) for fold in np.unique(places)]
+def folds_of(points: Points, seed: int) -> list[Fold]:
+    places = generator(seed).permutation(points.shape[0]) % _FOLDS
+    return thread_map(
+        lambda at: Fold(places == at, leading_directions(points, places != at)), np.unique(places)
+    )
 
 
 def held_out(fitted: Canonical, codes: np.ndarray, folds: list[Fold]) -> Canonical:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.random import random_rows
+from clusterreport.geometry.sparse import Points
 from clusterreport.geometry.threads import computing
 from clusterreport.geometry.view import View
 from clusterreport.methods.pool import Candidate, Pool
@@ -39,11 +40,16 @@ class Projections:
     def points(self) -> np.ndarray:
         """The coordinates in which canonical axes are sought."""
         with computing(self._options.jobs):
-            return leading_directions(self._pool.space.coordinates)
+            return leading_directions(self._coordinates)
+
+    @property
+    def _coordinates(self) -> Points:
+        space = self._pool.space
+        return space.narrowed if space.sparse is None and space.is_very_wide else space.points
 
     @cached_property
     def _folds(self) -> list[Fold]:
-        return folds_of(self._pool.space.coordinates, self._options.seed)
+        return folds_of(self._coordinates, self._options.seed)
 
     def canonical(self, candidates: list[Candidate]) -> dict[str, Canonical]:
         """For each of these that has an axis, turned to resemble the first. The rows are held out."""

@@ -147,7 +147,7 @@ def execute(
 
 
 def _share_sections(notebook: NotebookNode, scratch: Path, meanwhile: str) -> None:
-    """Fork once page one has begun, since that computes what all sections need."""
+    """Fork once page one has begun, and the scores are known, since all sections need both."""
     starts = [place for place, cell in enumerate(notebook.cells) if _OPENS_SECTION.match(cell.source)]
     sections = [
         [cell.source.strip() for cell in notebook.cells[start:end] if cell.cell_type == "code"]
@@ -155,6 +155,7 @@ def _share_sections(notebook: NotebookNode, scratch: Path, meanwhile: str) -> No
     ]
     code = (
         "from clusterreport.runner.parallel_sections import ParallelSections\n"
+        "study.scores\n"
         f"_sections = ParallelSections({sections!r}, {str(scratch)!r}, options.get('jobs'))\n{meanwhile}"
     )
     notebook.cells.insert(starts[0] + 1, _cell(code, _HIDDEN))

@@ -6,19 +6,18 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from clusterreport.catalog.aims import Aim
 from clusterreport.catalog.indexes import INDEXES
 from clusterreport.catalog.limits import MAX_K
 from clusterreport.geometry.cached import cached
-from clusterreport.geometry.space import Space
 from clusterreport.geometry.threads import computing, thread_map
 from clusterreport.indexes import details
 from clusterreport.indexes.clusterings import Clusterings, attach_noise
 from clusterreport.indexes.external import adjusted_rand
 from clusterreport.indexes.table import Scores, score_clusterings
 from clusterreport.methods.pool import Pool
+from clusterreport.methods.slices import between_squares
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.progress import stage
@@ -131,8 +130,8 @@ class Evidence:
         space, preparation = self.pool.space, self.pool.view.preparation
         columns = range(space.centred.shape[1]) if space.uses_mds else preparation.feature_columns
         with computing(self.options.jobs):
-            between = thread_map(partial(_between_squares, space), [self._attached[name] for name in names])
-        sums = pd.DataFrame([np.square(space.deviations).sum(axis=0), *between], columns=columns).T
+            between = thread_map(partial(between_squares, space), [self._attached[name] for name in names])
+        sums = pd.DataFrame(np.column_stack([np.square(space.deviations).sum(axis=0), *between]), columns)
         sums = sums.groupby(level=0).sum()
         return (sums.iloc[:, 1:].T / sums[0]).dropna(axis=1).set_axis(names)
 
@@ -222,9 +221,3 @@ class Evidence:
 
     def _in_batch(self, name: str) -> tuple[Clusterings, int]:
         return self.batch, list(self._labels).index(name)
-
-
-def _between_squares(space: Space, codes: np.ndarray) -> np.ndarray:
-    """For each column, the sum of squares between the clusters."""
-    members = sparse.csc_array((np.sqrt(space.weights), codes, np.arange(len(codes) + 1)))
-    return (np.square(members @ space.deviations) / np.bincount(codes, space.weights)[:, None]).sum(axis=0)

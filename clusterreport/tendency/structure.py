@@ -120,8 +120,9 @@ def _items(features: np.ndarray, is_numeric: np.ndarray, sources: list[str] | No
     """Indicators of the categories, if they prevail. A number with one usual value is a yes or no."""
     numbers, items = _variables(features, is_numeric, sources)
     variables = len(numbers) + len(items)
-    usual = (block == np.median(block) for block in numbers)
-    items += [np.hstack([each, ~each]) for each in usual if each.mean() >= _SPARSE]
+    columns = np.hstack(numbers) if numbers else features[:, :0]
+    usual = columns == np.median(columns, axis=0)
+    items += [np.column_stack([each, ~each]) for each in usual.T[usual.mean(axis=0) >= _SPARSE]]
     return items if 2 * len(items) >= variables else []
 
 

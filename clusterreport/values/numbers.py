@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -57,7 +58,7 @@ _CODE = r"^\d+[BbT]$"  # seat 12B is no billion, unless other cells are numbers
 _MONTH = r"(?i) (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(ch|il|[ety]|ust)?$"  # and no unit
 _ACCOUNTING_ZERO = rf"^({ACCOUNTING_DASH}|{_CURRENCY}\pZ*[-–]|[-–]\pZ*{_CURRENCY})$"
 _AMBIGUOUS = r"^[1-9]\d{0,2}[.,]\d{3}$"
-_FIRST_CELLS = 200
+_FIRST_CELLS, _FIRST_COLUMNS = 200, 100
 
 
 def _grammar(mark: str) -> str:
@@ -144,7 +145,8 @@ def _plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
             return None
         text = pc.replace_substring(text, ",", ".")
     try:
-        text[:_FIRST_CELLS].cast(pa.float64())  # a failing cast is slow, so fail early
+        if len(text) > _FIRST_CELLS:  # a failing cast is slow, so fail early
+            text[:_FIRST_CELLS].cast(pa.float64())
         return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
@@ -153,6 +155,8 @@ def _plain_numbers(text: pa.Array, mark: str = ".") -> np.ndarray | None:
 def starts_with_plain_numbers(text: pa.Array) -> bool:
     """A quick test that spares most numeric columns a closer look."""
     first = text[:_FIRST_CELLS]
+    if not first.null_count and (values := _plain_numbers(first)) is not None and np.isfinite(values).all():
+        return len(values) > 0
     given = first.filter(pc.invert(_is_blank(first)))
     return len(given) > len(first) / 2 and _plain_numbers(given) is not None
 
@@ -259,8 +263,13 @@ def decimal_mark(columns: Mapping[str, pa.Array], place: Callable[[int], str], *
     """
     doubt = None
     for rows in (_FIRST_CELLS, None):
-        cells = pa.chunked_array([text[:rows] for text in columns.values()], pa.large_string())
-        marked = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
+        for most in (_FIRST_COLUMNS, None):
+            cells = pa.chunked_array(
+                [text[:rows] for text in islice(columns.values(), most)], pa.large_string()
+            )
+            marked = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
+            if len(columns) <= _FIRST_COLUMNS or (rows and len(marked) >= 5 * rows):
+                break
         if not len(marked):
             continue
         digits = pc.struct_field(_parts(marked[: rows and 5 * rows]), "digits")
