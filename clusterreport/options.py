@@ -209,7 +209,7 @@ NO_KNOWN: dict[str, Any] = {"known": None, "known_file": None, "known_rows": {},
 KNOWN_OPTIONS = tuple(NO_KNOWN)
 CHOICE_OPTIONS = ("aim", "weights", "answers", "choose", "edit", "names", *NAME_ORIGIN, "short_form")
 # An analysis serves any values of these.
-AFTER_ANALYSIS = (*CHOICE_OPTIONS, "out", "title", "formats", "include_data", "show_ids", "quotes")
+AFTER_ANALYSIS = (*CHOICE_OPTIONS, *(name for name in OUTPUT_OPTIONS if name not in ("rename", "notebook")))
 
 
 class Options(BaseModel):

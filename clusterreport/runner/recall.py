@@ -69,7 +69,9 @@ def _name(path: str, key: str, options: Options) -> str:
     for file in sorted(package.rglob("*.*")):
         if "__pycache__" not in file.parts and file.is_file():
             code.update(file.read_bytes())
-    inputs = {role: hash_file(file) for role, file in side_files(options).items()}
+    inputs = {
+        role: hash_file(file) for role, file in side_files(options).items() if role not in AFTER_ANALYSIS
+    }
     asked = options.model_dump(exclude=set(AFTER_ANALYSIS))
     return digest([path, key, inputs, asked, versions(), code.hexdigest()])
 

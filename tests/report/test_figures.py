@@ -53,7 +53,7 @@ def two_clusters(disclosure=DEFAULT, **columns):
 def test_a_pair_plots_regions_hold_the_shares_that_it_states(seed):
     points = np.random.default_rng(seed).normal(size=(600, 2)) @ [[1, 3], [0, 2]] + np.c_[np.arange(600) % 2]
     (axes,) = pairs(two_clusters(x=points[:, 0], y=points[:, 1]), NAMES[:2], ["x", "y"], styles=range(2)).axes
-    outer = axes.collections[1].get_paths()[0].contains_points(points[::2]).mean()
+    outer = axes.collections[0].get_paths()[2].contains_points(points[::2]).mean()
     inner = axes.collections[0].get_paths()[1].contains_points(points[::2]).mean()
     assert (outer, inner) == pytest.approx(HELD, abs=0.06)
 
