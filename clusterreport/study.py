@@ -13,6 +13,7 @@ from clusterreport.bundle.matching import follow_edits, follow_names, without_in
 from clusterreport.clustering import Clustering, UnratedClustering
 from clusterreport.edit_syntax import Edit
 from clusterreport.errors import InputError
+from clusterreport.geometry.cached import cached
 from clusterreport.geometry.process_state import quiet_libraries
 from clusterreport.geometry.threads import computing
 from clusterreport.methods.model import Model
@@ -109,12 +110,12 @@ class Study:
         sole = analysis.sole_candidate if choice is None and takes_the_recommendation(options) else None
         self.chosen = self.view.chosen if sole is None else UnratedClustering(self, sole)
 
-    @cached_property
+    @cached
     def choice(self) -> Choice:
         """The order of the candidates under the aim."""
         return self._choice or choose(self.analysis.evidence, aim_of(self.options))
 
-    @cached_property
+    @cached
     def view(self) -> StudyView:
         """What reports read of this study."""
         return StudyView(self.analysis, self.options, self.choice)
