@@ -30,7 +30,7 @@ class Index:
 
 HENNIG = "Hennig (2013)"
 _NAMED = "Named by Hennig (2013)"  # whose slides give no formula for it
-_SURVEYED, _STANDARD = "Standard; surveyed by Abbey (2019)", "Standard"
+_SURVEYED, _STANDARD = "Surveyed by Abbey (2019)", "Standard"
 _FPC, _OWN = "After R's fpc", "This project"
 _RECONSTRUCTED = (
     "A reconstruction from Abbey's description, since the formulas of the paper were not available. It walks "

@@ -35,7 +35,7 @@ class Method:
 
 NEAREST_ROW = "the cluster of the nearest clustered row, as an approximation"
 _CUT = "Cut by merge order, so that ties and inversions still give k clusters."
-_SURVEYED = "Standard; surveyed by Abbey (2019)"
+_SURVEYED = "Surveyed by Abbey (2019)"
 _PROBABLE = "the most probable component"
 _EVERY_VIEW = ("selected", "components", "rescaled", "shape")
 _LINKAGE, _TREE_CURVES = "methods.linkage:agglomerate", "methods.diagnostics:pseudo_t2"

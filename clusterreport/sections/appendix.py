@@ -68,13 +68,13 @@ def _definitions(study: StudyView) -> list[Any]:
             Cell(index_name(key), fit="nowrap"),
             Cell(code(key), fit="nowrap"),
             join(INDEXES[key].reading, " A reconstruction." if INDEXES[key].needs == "graph" else None),
-            muted(INDEXES[key].source),
+            Cell(muted(INDEXES[key].source), fit="nowrap"),
         ]
         for key in _keys(study)
     ]
     return [
         Heading("What the indexes measure", 3),
-        table(["Index", "Key", Cell("Reading", width=50), "Source"], rows, density="compact"),
+        table(["Index", "Key", "Reading", "Source"], rows, density="compact"),
     ]
 
 

@@ -96,7 +96,7 @@ def test_a_detached_candidate_names_its_fit(study):
 def test_the_two_papers_are_credited_only_for_what_they_say():
     sources = {key: each.source for key, each in (INDEXES | METHODS).items()}
     assert {key for key, source in sources.items() if source == "Hennig (2013)"} == {"separation", "density"}
-    assert all(source.startswith("Standard; surveyed") for source in sources.values() if "Abbey" in source)
+    assert all(source.startswith("Surveyed by") for source in sources.values() if "Abbey" in source)
     for key in ["diameter", "medoid_fit", "widest_gap", "coverage", "parsimony", "pair_f1", "gmm", "noisy"]:
         assert not re.search("Hennig|Abbey", sources[key])
 

@@ -8,7 +8,7 @@ from clusterreport.catalog.methods import method_name
 from clusterreport.catalog.references import REFERENCES
 from clusterreport.columns.roles import FEATURE_ROLES
 from clusterreport.decisions import by_effect, shortened
-from clusterreport.exhibits.blocks import Heading, footnote, hint, paragraph
+from clusterreport.exhibits.blocks import Heading, bullets, hint, paragraph
 from clusterreport.exhibits.formats import fixed
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.method.recipes import recipe
@@ -30,7 +30,7 @@ def methods_text(study: StudyView) -> str:
 def for_a_paper(study: StudyView) -> list[Any]:
     text, references = _with_references(study)
     lead = hint("To copy. The file config.yaml has every option, and repeats the analysis.")
-    return [Heading("Methods paragraph", 3), lead, paragraph(text), footnote(*references)]
+    return [Heading("Methods paragraph", 3), lead, paragraph(text), bullets(references)]
 
 
 def _with_references(study: StudyView) -> tuple[str, list[str]]:
