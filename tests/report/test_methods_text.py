@@ -84,6 +84,11 @@ def test_it_tells_of_steering_own_labels_and_estimators(study):
     assert "threshold=0.4" in cr.analyze(ROWS, methods=[Birch(threshold=0.4)], k=3).methods_text
 
 
+def test_slices_say_that_they_do_not_follow_the_seed():
+    cloud = np.random.default_rng(0).normal(size=(100, 2))
+    assert "did not follow the seed" in cr.analyze(cloud, methods="kmeans", seed=3, jobs=1).methods_text
+
+
 def test_a_detached_candidate_names_its_fit(study):
     view, groups = study.pool.view, np.where(np.arange(150) < 10, 0, -1)
     found = search(view, study.options)

@@ -55,8 +55,6 @@ def _preparation(study: StudyView) -> Iterator[str]:
         yield f"The columns were {'; '.join(told[:_MOST_TREATMENTS])}{more}."
     if data.preparation.metric == "euclidean" and not data.preparation.is_numeric.all():
         yield "Indicators were scaled so that two categories lay 1 apart."
-    if weights := [column.name for column in data.columns if column.role == "weight"]:
-        yield f"Rows were weighted by {weights[0]}."
 
 
 def _search(study: StudyView) -> Iterator[str]:

@@ -64,6 +64,9 @@ _STARTS = {
     "local": "k-means on locally sphered principal components",
     "core": "k-means without the first noise",
 }
+_FIXED_START = (
+    "Its starts did not follow the seed, but used seed 0 on up to 3,000 rows picked by their values."
+)
 _VIEWS = {
     "components": "principal components, sphered by the differences between each row and its 10 neighbours",
     "ranged": "the numbers divided by their range",
@@ -75,7 +78,8 @@ def recipe(candidate: Candidate, prepared: View) -> str:
     """What follows "The clusters came from", for a fitted candidate. `prepared` is the view that judges."""
     if candidate.method != OUTLIER_GROUPS.key:
         own = candidate.method, candidate.k, candidate.settings, candidate.fitter
-        return _fit(*own, candidate.view, prepared)
+        text = _fit(*own, candidate.view, prepared)
+        return f"{text} {_FIXED_START}" if "slice_score" in candidate.details else text
     trial: Trial = candidate.details["made_from"]
     rest = "one cluster of all rows."
     if trial.method is not OUTLIER_GROUPS:
