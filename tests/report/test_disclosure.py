@@ -103,7 +103,7 @@ def test_a_tiny_group_of_a_predictive_flow_shows_no_outcome_or_loss():
     result = Prediction(
         "y", metric="RMSE", flows=pd.DataFrame({"loss": [1.0]}), clusters=pd.DataFrame(groups)
     )
-    shown = prediction._clusters(result, DEFAULT)[-1].frame
+    shown = prediction._clusters(result, "y", DEFAULT)[-1].frame
     assert shown["y"].tolist() == ["mean 2,000", "Too few rows"]
     assert shown[["RMSE", "With one model"]].isna().sum(axis=1).tolist() == [0, 2]
 
