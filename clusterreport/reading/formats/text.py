@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from clusterreport.catalog.limits import MAX_TEXT_BYTES
 from clusterreport.errors import InputError
 from clusterreport.options import Options
@@ -57,6 +55,10 @@ def _telling_bytes(file: Any) -> bytes:
 
 
 def _detected_encoding(content: bytes) -> str:
+    if content.isascii() and b"\0" not in content:  # chardet is slow to start
+        return "ascii"
+    import chardet
+
     return chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
