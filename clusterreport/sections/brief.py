@@ -37,7 +37,7 @@ from clusterreport.sections.findings import (
     stakes,
     whole_of,
 )
-from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, largest, size_cell
+from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcomes
 from clusterreport.sections.steering.wave import what_changed
 from clusterreport.sections.wording.cluster_names import (
@@ -62,7 +62,7 @@ from clusterreport.sections.wording.statistics import (
 from clusterreport.study_view import StudyView
 
 _SUMMARY_LINES, _OWN_LINES, _OTHER_LINES, _SIBLING_LINES, _TOTALS = 21, 10, 6, 3, 4
-_FEWEST_COMPARED = 10
+_FEWEST_COMPARED, _MOST_SUMMARISED = 10, 12
 
 
 def the_brief(study: StudyView) -> list[Exhibit]:
@@ -74,7 +74,8 @@ def the_brief(study: StudyView) -> list[Exhibit]:
     if pictures := exhibits_by_type(study):
         pages.append([NewPage(), pictures])
     pages += [
-        [NewPage(), _cluster_page(study, code, cases)] for code in largest(study, overview.MOST_PORTRAITS)
+        [NewPage(), _cluster_page(study, code, cases)]
+        for code in overview.listed(study, overview.MOST_PORTRAITS)
     ]
     sure = method.how_sure(study)
     how = method.rolled_up(study), method.method(study), sure and f"Confidence: {sure}"
@@ -85,7 +86,7 @@ def the_brief(study: StudyView) -> list[Exhibit]:
 
 
 def _summary(study: StudyView, cases: str) -> list[Any]:
-    listed = largest(study)
+    listed = overview.listed(study, _MOST_SUMMARISED)
     rows: list[list[Any]] = [
         [
             strong(cluster_label(study, code)),

@@ -14,7 +14,8 @@ from clusterreport.phrases import counted
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.clusters.full_profile import ordered_columns
-from clusterreport.sections.findings import cases_of
+from clusterreport.sections.findings import cases_of, finding
+from clusterreport.sections.page_one.cluster_table import largest
 from clusterreport.sections.page_one.outcomes import outcome_header, outcomes
 from clusterreport.sections.steering import known_rows
 from clusterreport.sections.steering.edits import in_plain_words
@@ -85,11 +86,19 @@ def outcome_headers(study: StudyView) -> list[Cell]:
     return [replace(outcome_header(each), note=join(each.overall, " overall")) for each in outcomes(study)]
 
 
-def on_the_rest(study: StudyView, listed: Sequence[int]) -> list[str | None]:
-    """The rows that are in none of the listed clusters."""
+def listed(study: StudyView, most: int) -> list[int]:
+    """The largest clusters, and the one that the headline names."""
+    named = finding(study).code
+    return sorted({*largest(study, most), *([] if named is None else [named])})
+
+
+def on_the_rest(study: StudyView, shown: Sequence[int]) -> list[str | None]:
+    """The rows that are in none of the shown clusters."""
     what, noise = noun(study), percent(study.clusters.shares[-1])
     return [
-        f"These are the {len(listed)} largest {what}s." if len(listed) < study.featured.k else None,
+        f"Not shown: {counted(rest, f'smaller {what}')}."
+        if (rest := study.featured.k - len(shown))
+        else None,
         f"Another {noise} of the {cases_of(study)} fit no {what}." if study.clusters.noise else None,
     ]
 

@@ -15,7 +15,7 @@ def the_deck(study: StudyView) -> tuple[Title, list[Slide]]:
     title = overview.title_of(study)
     if not study.chosen:
         return title, [Slide(overview.failure(study), None, overview.NO_DIVISION)]
-    codes = largest(study, overview.MOST_PORTRAITS)
+    codes = overview.listed(study, overview.MOST_PORTRAITS)
     parts = [
         together.headlines(study, codes),
         together.at_a_glance(study, codes),
