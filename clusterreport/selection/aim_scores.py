@@ -12,6 +12,7 @@ from clusterreport.methods.slices import per_slice
 from clusterreport.selection import policy
 from clusterreport.selection.eligibility import Fault, noise_fault, size_fault
 from clusterreport.selection.evidence import Evidence
+from clusterreport.selection.stakes import explained_stakes
 from clusterreport.selection.weighted_mean import usable_weights
 
 # A weighted mean of indexes; the expected ARI; the variance for each slice, where there are no groups;
@@ -26,6 +27,7 @@ class AimScores:
     overall: pd.Series
     weights: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
     faults: dict[str, Fault] = field(default_factory=dict)  # that count under this aim alone
+    stakes: list[str] = field(default_factory=list)  # what else segments should differ in
 
 
 def aim_scores(evidence: Evidence, aim: Aim, eligible: list[str]) -> AimScores:
@@ -73,20 +75,29 @@ def _bic_gains(evidence: Evidence) -> pd.Series:
 
 
 def _of_segments(evidence: Evidence, eligible: list[str]) -> AimScores:
-    """The mean of the expected ARI and of how widely the segments differ, as a share of the widest."""
+    """The mean of the expected ARI, of how widely the segments differ, and of how far in any stakes."""
     candidates, explained = evidence.pool.candidates, evidence.explained
     faults = {name: fault for name in eligible if (fault := unfit_for_segments(evidence, name))}
     if len(faults) == len(eligible):  # the next best has the right number, if any has
         faults = {name: fault for name, fault in faults.items() if fault.kind == "segment_count"}
         faults = faults if len(faults) < len(eligible) else {}
+    contenders = [name for name in eligible if name not in faults] or list(candidates)
     ks = pd.Series({name: max(2, candidate.k) for name, candidate in candidates.items()})
-    # Slicing one cloud into k explains about log k of it, so this favours no number of segments.
+
+    def against_best(differences: pd.Series) -> pd.Series:
+        """Slicing one cloud into k explains about log k of it, so this favours no number of segments."""
+        differences = differences / np.sqrt(np.log(ks))
+        return (differences / (differences[contenders].max() or 1)).clip(upper=1)
+
     weights = {each.name: each.weight for each in evidence.pool.view.preparation.encoders}
     counts = np.array([weights.get(column, 1) for column in explained])
-    breadth = (np.sqrt(explained) * counts).mean(axis=1) / np.sqrt(np.log(ks))
-    breadth /= breadth[[name for name in eligible if name not in faults] or list(candidates)].max() or 1
-    overall = breadth if evidence.expected_ari is None else (breadth + evidence.expected_ari.scores) / 2
-    return AimScores("segments", overall, faults=faults)
+    parts = [against_best((np.sqrt(explained) * counts).mean(axis=1))]
+    if stakes := explained_stakes(evidence, contenders):
+        parts.append(pd.DataFrame(stakes).pow(0.5).apply(against_best).mean(axis=1))
+    if evidence.expected_ari is not None:
+        parts.append(evidence.expected_ari.scores)
+    overall = pd.concat(parts, axis=1).mean(axis=1, skipna=False)
+    return AimScores("segments", overall, faults=faults, stakes=list(stakes))
 
 
 def unfit_for_segments(evidence: Evidence, name: str) -> Fault | None:

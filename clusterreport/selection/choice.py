@@ -22,6 +22,7 @@ class Choice:
     finalists: list[str]  # the recommendation, and then the best that really differ from it
     faults: dict[str, Fault]  # of every candidate that is not eligible
     refitted: list[str]  # the candidates whose stability is reported
+    stakes: list[str]  # in which segments were asked to differ, in words
 
     @property
     def recommended(self) -> str | None:
@@ -58,7 +59,9 @@ def choose(evidence: Evidence, aim: Aim) -> Choice:
     looked_at = evidence.pool.candidates if "stability" in aim.weights else [*refitted, *finalists]
     overall = found.overall[[*order, *rest.index]]
     refitted = list(dict.fromkeys(looked_at))
-    return Choice(aim, found.basis, overall, found.weights, finalists, faults | dissolved, refitted)
+    return Choice(
+        aim, found.basis, overall, found.weights, finalists, faults | dissolved, refitted, found.stakes
+    )
 
 
 def scores_by_aim(evidence: Evidence, aim: Aim, eligible: list[str]) -> dict[str, AimScores]:

@@ -68,7 +68,10 @@ def stability_of_choice(evidence: Evidence, choice: Choice) -> Stability | None:
 
 def _contests(evidence: Evidence, choice: Choice) -> list[_Contest]:
     """The finalists and, where other rows may change the verdict, the winner under that other verdict."""
-    scores, structure = AimScores(choice.basis, choice.overall, choice.weights), evidence.structure
+    scores, structure = (
+        AimScores(choice.basis, choice.overall, choice.weights, stakes=choice.stakes),
+        evidence.structure,
+    )
     has_groups, doubt = structure.level != "none", 0.0
     is_settled = structure.level == "clear" or structure.continuum or not structure.tests
     if choice.aim.follows == "expected_ari" and not is_settled:
@@ -102,7 +105,8 @@ def _wins(
             _expected_ari(evidence, labels, rows, draw)
             - evidence.expected_ari.scores[names].to_numpy()[:, None]
         )
-        overall = overall + change / (2 if scores.basis == "segments" else 1)
+        parts = 1 + (scores.basis == "segments") + bool(scores.stakes)  # of which the score is the mean
+        overall = overall + change / parts
     places = np.nan_to_num(overall, nan=-np.inf).round(9).argmax(axis=0)
     return {names[place]: float(np.mean(places == place)) for place in np.unique(places)}
 

@@ -47,6 +47,8 @@ WEIGHT_FACTOR = 2.0
 STABLE_ARI, MOST_REFITTED = 0.75, 12
 # A team can act on this many segments, each with this share of the rows, and wants next to every row in one.
 SEGMENTS, SMALLEST_SEGMENT, MOST_UNSEGMENTED = range(3, 9), 0.05, 0.02
+# Segments are ranked by takings or a target only if some differ in it more than chance would this often.
+STAKE_BY_CHANCE = 0.001
 # Segments only restate a column if it holds this much of all that they explain, or matches them this well.
 RESTATES = 0.8
 

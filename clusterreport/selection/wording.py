@@ -42,7 +42,7 @@ def notes(evidence: Evidence, choice: Choice) -> list[str]:
 def rule_text(evidence: Evidence, choice: Choice) -> str:
     """How the recommendation is chosen, in three or four sentences."""
     if choice.basis == "segments":
-        ranking = _as_segments(evidence.options)
+        ranking = _as_segments(evidence.options, choice.stakes)
     else:
         ranking = _RANKINGS.get(choice.basis) or _by_weights(evidence, choice)
     return (
@@ -52,15 +52,16 @@ def rule_text(evidence: Evidence, choice: Choice) -> str:
     )
 
 
-def _as_segments(options: Options) -> str:
+def _as_segments(options: Options, stakes: list[str]) -> str:
     """--k and --min-size each replace one of the usual limits."""
     limits = [] if options.k else [f"number {policy.SEGMENTS[0]} to {policy.SEGMENTS[-1]}"]
     limits += [] if options.min_size else [f"hold {policy.SMALLEST_SEGMENT:.0%} of the rows each"]
     demands = ", ".join([*limits, "and not"]) if limits else "not"
+    in_stakes = f", by how far they differ in {listing(stakes)}," if stakes else ""
     return (
         f"Segments must also {demands} just restate one column. They are ranked by how widely they differ "
-        "across the columns and by a trained model of clusterreport’s own, and the first that comes back in "
-        "refits wins."
+        f"across the columns{in_stakes} and by a trained model of clusterreport’s own, and the first that "
+        "comes back in refits wins."
     )
 
 
