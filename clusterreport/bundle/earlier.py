@@ -10,6 +10,7 @@ import numpy as np
 
 from clusterreport.assigning.pipeline import Pipeline
 from clusterreport.bundle.assign import has_labels, rule_of
+from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.earlier_ids import EarlierIds, id_column, identifies
 from clusterreport.bundle.manifest import EARLIER, LABELS, Manifest, read_manifest
 from clusterreport.bundle.model_file import StoredRules
@@ -35,7 +36,8 @@ def read_like(source: Any, options: Options, data: Dataset) -> Earlier:
     try:
         if path.name == EARLIER and path.is_file():
             kept = _read_kept(path)
-            if kept.data_sha256 in (None, data.sha256) and len(kept.codes) == data.n_rows:
+            is_own = kept.data_sha256 == data.sha256 and _takes_same_part(path.parent, options)
+            if (kept.data_sha256 is None or is_own) and len(kept.codes) == data.n_rows:
                 return replace(kept, data_sha256=data.sha256).public(data.disclosure)
             path = path.parent
         return read_earlier(path, source, data, options)
@@ -62,7 +64,8 @@ def read_earlier(bundle: Path, source: Any, data: Dataset, options: Options) -> 
         raise InputError("It has no chosen clusters. Make it again with --choose.")
     rules, is_whole = StoredRules.read(bundle), has_labels(bundle, manifest)
     wave, notes = rules.wave or _wave_of_labels(bundle, manifest, rules.model), []
-    is_same = is_whole and manifest.data.sha256 == data.sha256 and manifest.rows == data.n_rows
+    is_same_file = manifest.data.sha256 == data.sha256 and manifest.rows == data.n_rows
+    is_same = is_whole and is_same_file and _takes_same_part(bundle, options)
     previous, left = _recurring(bundle, manifest, rules.model, data) if is_whole else (None, [])
     distances = np.full(data.n_rows, INSIDE, dtype=np.int8)
     rule_error: float | None = None
@@ -104,6 +107,12 @@ def read_earlier(bundle: Path, source: Any, data: Dataset, options: Options) -> 
         is_same,
         notes,
     ).public(data.disclosure)
+
+
+def _takes_same_part(bundle: Path, options: Options) -> bool:
+    """One file holds several waves if each is a sheet of it, or a log up to another day."""
+    earlier = bundle_options(bundle)
+    return all(getattr(earlier, name) == getattr(options, name) for name in ("sheet", "as_of", "transpose"))
 
 
 def _recurring(

@@ -98,7 +98,7 @@ def follow_edits(study: StudyView, options: Options) -> list[Edit]:
     remedy = f"{_other_candidate(study, manifest)} {_START_UNEDITED}"
     stored = [record.edit for record in manifest.edits]
     if options.edit[: len(stored)] != stored:
-        if manifest.data.sha256 == study.data.sha256:  # the analyst has changed them
+        if earlier.is_same_data:  # the analyst has changed them
             return options.edit
         raise InputError(f"{refusal} That run had other edits, and other data. {_START_UNEDITED}")
     edits: list[Edit] = []

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.cases.curves import since_first
-from clusterreport.cases.dates import as_days, date_order
+from clusterreport.cases.dates import as_days, date_order, without_placeholders
 from clusterreport.cases.lines import Lines
 from clusterreport.errors import InputError
 from clusterreport.values.variables import TEXT, as_numbers, as_text, is_number
 
 _NUMBER = r"^[^\d-]*(-?\d+(?:\.\d+)?)\D*$"  # 3, t3, week 3 or 3 months
+_UNIT = r"(?<![a-z])(sec|min|h|hr|hour|d|day|w|wk|week|m|mo|month|y|yr|year)s?(?![a-z])"
 
 
 @dataclass
@@ -25,11 +26,14 @@ class Clock:
 
     def read(self, lines: Lines) -> np.ndarray:
         cells = lines.frame[self.column]
-        times = (
-            as_days(cells, self.date_order, lines.table.place) if self.has_dates else numbered_times(cells)
-        )
-        if times is None:
-            raise InputError(f"'{self.column}' holds neither dates nor numbers: name the times with --time.")
+        if self.has_dates:
+            times = without_placeholders(as_days(cells, self.date_order, lines.table.place))
+        elif (numbers := numbered_times(cells)) is not None:
+            times = numbers
+        else:
+            raise InputError(
+                f"'{self.column}' holds neither dates nor numbers in one unit: name the times with --time."
+            )
         if self.months:
             times = _in_months(times) // self.months
         return since_first(lines.codes, times) if self.origin is None else times - self.origin
@@ -42,12 +46,16 @@ class Clock:
 
 
 def numbered_times(cells: pd.Series) -> np.ndarray | None:
-    """Numbers, or texts with one number each. None for anything else."""
+    """Numbers, or texts with one number each and in one unit. None for anything else."""
     if is_number(cells):
         return as_numbers(cells)
     codes, texts = pd.factorize(pd.Series(as_text(cells), dtype=TEXT))
-    numbers = pd.Series(texts).str.extract(_NUMBER)[0].astype(float)
-    are_times = numbers.notna().all() and numbers.is_unique
+    texts = pd.Series(texts).str.lower()
+    if texts.str.contains("[a-z]-").all():  # as in week-1, where it is no minus sign
+        texts = texts.str.replace("-", " ")
+    numbers = texts.str.extract(_NUMBER)[0].astype(float)
+    has_one_unit = texts.str.extract(_UNIT)[0].dropna().str[0].nunique() <= 1
+    are_times = numbers.notna().all() and numbers.is_unique and has_one_unit
     return np.append(numbers, np.nan)[codes] if are_times else None
 
 

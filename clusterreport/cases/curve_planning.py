@@ -26,7 +26,7 @@ class CurvePlanner(Planner):
             times = times - clock.origin
         if are_staggered(groups, times):
             clock.origin, times, start = None, since_first(groups, times), "each case's first line"
-        grid = shared_times(times[groups >= 0], self.lines.count, self.options.min_count)
+        grid = shared_times(times[groups >= 0], self.lines.count, self.fewest)
         how = "" if grid is not None else ", by straight lines between uneven ones"
         grid = even_times(groups, times) if grid is None else grid
         if len(grid) < 2:

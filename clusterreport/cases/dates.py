@@ -18,6 +18,9 @@ _IN_FIGURES = r"^(?:[A-Za-z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(?:\d\d){1,2}(?!\d
 _ZONE = r"(?i)(:\d\d(?:[.,]\d+)?) ?(?:z|utc|[-+]\d\d(?::?\d\d)?)$"
 _HAS_YEAR = r"\d{4}|[^-/., :]+[-/. ]+[^-/., :]+[-/., ]+\d\d(?:$|[^:])"
 _CELLS_LOOKED_AT = 1000
+# What databases and spreadsheets write for no date, and how many days from all others that shows.
+_PLACEHOLDERS = ["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01", "9999-12-31"]
+_FAR = 3653
 
 
 def date_text(day: float) -> str:
@@ -75,6 +78,15 @@ def as_days(cells: pd.Series, order: str | None, place: Callable[[int], str]) ->
             f"'{distinct[first]}': correct or empty that cell."
         )
     return np.append(days, np.nan)[codes]
+
+
+def without_placeholders(days: np.ndarray) -> np.ndarray:
+    """One 31 December 9999 would be the day from which everyone's recency counts."""
+    is_placeholder = np.isin(np.floor(days), np.array(_PLACEHOLDERS, "datetime64[D]").astype(float))
+    if not is_placeholder.any():
+        return days
+    others = pd.Series(days[~is_placeholder])
+    return np.where((days < others.min() - _FAR) | (days > others.max() + _FAR), np.nan, days)
 
 
 def _parsed(texts: pd.Series, is_day_first: bool) -> np.ndarray:

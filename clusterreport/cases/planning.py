@@ -18,6 +18,7 @@ from clusterreport.catalog.limits import RARE_LEVEL
 from clusterreport.columns.missing_codes import MissingCodes
 from clusterreport.columns.stray_cells import Strays
 from clusterreport.decisions import Decision
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.errors import InputError, unknown_name
 from clusterreport.phrases import counted, listed
 from clusterreport.reading.grid import check_size
@@ -38,6 +39,7 @@ class Planner(ABC):
 
     def __init__(self, lines: Lines, layout: Layout, key_codes: list[str]) -> None:
         self.lines, self.layout, self.options = lines, layout, layout.options
+        self.fewest = Disclosure(self.options.min_count).fitting.min_count  # entities behind a column
         self.roll_up = RollUp(lines.key, [], key_codes=key_codes)
         self.decisions: list[Decision] = []
         self.times = self._read_times()
@@ -108,7 +110,7 @@ class Planner(ABC):
             categories = with_labels(sample.facts(name).categories, sample.table.value_labels.get(name, {}))
             counts = level_counts(categories)
             holders = count_distinct(categories.codes, sample.codes, len(categories.names))
-            is_common = holders >= max(self.options.min_count, RARE_LEVEL * sample.count)
+            is_common = holders >= max(self.fewest, RARE_LEVEL * sample.count)
             commonest = np.argsort(-counts, kind="stable")
             codes = commonest[is_common[commonest]][:_MOST_CATEGORIES]
             levels, covered = [categories.names[code] for code in codes], counts[codes].sum() / counts.sum()

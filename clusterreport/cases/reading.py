@@ -33,6 +33,8 @@ class Cases(NamedTuple):
 def read_cases(source: Any, options: Options) -> Cases:
     """Transposed or rolled up where the options ask for it, or the table is evidently a log or a long one."""
     table = read_table(source, options)
+    if options.id and not METRICS[options.metric].is_given:
+        matching([options.id], table.frame.columns)  # refuse it now, since the cases may get another
     if options.transpose:
         return Cases(transposed(table, options, []), options.model_copy(update={"id": KEY}))
     planner = None if options.per == NONE or METRICS[options.metric].is_given else _planner(table, options)

@@ -143,12 +143,23 @@ class RollUp:
         own, lines = replace(self, aggregates=possible), Lines(table, self.key, self.key_codes)
         times = self.clock.for_new(lines, dates).read(lines) if self.clock else None
         self.check_as_of(as_of)
+        if times is not None and self.is_curves:
+            self._check_overlap(times)
         if times is None or self.is_curves:
             return own.apply(lines, times)
         now = day_of(as_of) if as_of else np.floor(np.fmax.reduce(times, initial=self.span[1]))
         cases = own.apply(lines, times, now)
         cases.decisions += self._about_span(np.fmin.reduce(times, initial=now), now, is_given=bool(as_of))
         return cases
+
+    def _check_overlap(self, times: np.ndarray) -> None:
+        assert self.clock is not None
+        grid = next(each.points for each in self.aggregates if each.function == "curve")
+        if np.fmax.reduce(times) < grid[0] or np.fmin.reduce(times) > grid[-1]:
+            raise InputError(
+                f"All times in '{self.clock.column}' of the new lines lie outside those of the curves. Give "
+                "lines of the same period, or count the times from the start of each period in both tables."
+            )
 
     def _about_span(self, start: float, now: float, *, is_given: bool) -> list[Decision]:
         why = "the original log's last day" if now == self.span[1] else "the new log's last day"

@@ -146,7 +146,7 @@ class Exploration(Generic[Study]):
         if not (group := " ".join(group.split())):
             raise InputError("Type the name of this case's group, or skip it.")
         group = next((known for known in self.groups if known.casefold() == group.casefold()), group)
-        self._answer(case, group)
+        self._answer(case, "" if group in ("?", "-") else group)
 
     def skip(self, case: Hashable) -> None:
         self._answer(case, "")

@@ -168,6 +168,11 @@ def test_a_later_log_follows_the_earlier_clusters(bundle, study, orders):
     assert len(labels) == 180 and (labels == study.chosen.labels[labels.index]).mean() > 0.95
 
 
+def test_one_log_as_of_another_day_is_other_data(bundle, study, orders_csv):
+    earlier = cr.analyze(orders_csv, like=bundle, as_of="2025-06-30", methods="kmeans", k=3).analysis.earlier
+    assert not earlier.is_same_data and earlier.distances.any()
+
+
 def test_a_transposed_table_through_the_bundle(example_data, cli, tmp_path):
     flipped = pd.read_csv(example_data / "crabs.csv").select_dtypes("number")[::4].T.add_prefix("crab ")
     flipped.to_csv(tmp_path / "t.csv", index_label="measure")

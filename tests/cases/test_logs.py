@@ -165,6 +165,23 @@ def test_a_total_with_a_few_net_returns_still_gets_its_log_scale(orders):
     assert encoders["Total amount"].is_logged
 
 
+@pytest.mark.parametrize(
+    "placeholder", ["1900-01-01", "1970-01-01", *["9999-12-31"] * (pd.__version__ >= "3")]
+)
+def test_a_placeholder_for_a_date_is_no_date(placeholder, orders, cases, said):
+    written = orders.assign(Date=orders.Date.dt.strftime("%Y-%m-%d"))
+    log, blank = written.copy(), written.copy()
+    log.loc[5, "Date"], blank.loc[5, "Date"] = placeholder, None
+    assert "1 line without a time" in said(log)
+    pd.testing.assert_frame_equal(cases(log), cases(blank))
+
+
+def test_a_lower_min_count_changes_no_mix(orders, cases):
+    log = orders[orders[KEY] < "C1100"]
+    log = log.assign(Category=log.Category.mask(log[KEY].isin(["C1000", "C1001", "C1002"]), "Rare"))
+    pd.testing.assert_frame_equal(cases(log, min_count=1), cases(log))
+
+
 def test_a_category_of_few_customers_is_never_named(orders, cases):
     log = orders.assign(Category=orders.Category.mask(orders[KEY].isin(["C1000", "C1001"]), "Secret"))
     assert not cases(log).filter(like="Secret").shape[1]
@@ -214,6 +231,7 @@ def test_own_aggregates(orders, cases):
         ({"aggregates": {"a": "sum(Category)"}}, "cannot be added up"),
         ({"aggregates": {"a": "recency"}, "per": KEY, "time": "none"}, "needs times"),
         ({"per": "Customer"}, "Customer ID"),
+        ({"id": "Client"}, "'Client'"),
         ({"per": KEY, "truth": "Category"}, "differs among the lines"),
         ({"per": KEY, "target": "Category"}, r"last\(Category\)"),
         ({"per": KEY, "time": "Category"}, "neither dates nor numbers"),

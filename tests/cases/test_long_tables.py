@@ -47,6 +47,9 @@ def test_trajectories_are_found_and_new_ones_assigned(uneven, visits, cases):
     ("write", "names"),
     [
         (lambda t: "w" + t.week.astype("str"), ["week 0", "week 2"]),
+        (lambda t: "week-" + t.week.astype("str"), ["week 0", "week 2"]),
+        (lambda t: "T" + (t.week - 4).astype("str"), ["week -4", "week -2"]),
+        (lambda t: [f"{week - 1} week{'s' * (week != 2)}" for week in t.week], ["week -1", "week 1"]),
         (lambda t: [f"2021-{week // 2 + 3:02}-01" for week in t.week], ["month 0", "month 1"]),
         (lambda t: pd.to_datetime(t.week + 18_000, unit="D"), ["day 0", "day 2"]),
         (lambda t: pd.to_datetime(t.week + 15 * t.patient_id, unit="D"), ["day 0", "day 2"]),
@@ -57,6 +60,31 @@ def test_times_as_words_dates_or_from_each_cases_own_start(write, names, visits,
     found = cases(long.assign(week=write(long)))
     assert list(found)[:2] == [f"score at {name}" for name in names]
     np.testing.assert_array_equal(found, cases(long))
+
+
+def test_times_in_several_units_are_not_ordered_by_their_numbers(visits, read):
+    long = visits()
+    words = ["3 days", "2 weeks", "1 month", "4 months", "6 months", "9 months"]
+    long["week"] = np.array(words)[long.week // 2]
+    assert read(long).roll_up is None
+    with pytest.raises(InputError, match="one unit"):
+        read(long, per="patient_id", time="week")
+
+
+def test_new_lines_from_other_times_get_one_message(visits, read):
+    long = visits().assign(week=lambda t: pd.to_datetime(t.week + 18_000, unit="D"))
+    roll_up, later = (
+        read(long).roll_up,
+        read(long.assign(week=long.week + pd.Timedelta(days=365)), per="none"),
+    )
+    with pytest.raises(InputError, match="'week' of the new lines lie outside"):
+        roll_up.of_new_lines(later.table, roll_up.columns, None, None)
+
+
+def test_a_lower_min_count_changes_no_curve(visits, cases):
+    long = visits()
+    long = pd.concat([long, long[long.week == 0][:2].assign(week=1)], ignore_index=True)
+    pd.testing.assert_frame_equal(cases(long, min_count=1), cases(long))
 
 
 def test_several_values_other_names_and_totals_on_request(visits, cases):
@@ -89,6 +117,11 @@ def test_transposed_columns_are_the_cases(genes, cases, said):
     assert adjusted_rand_score(labels.index.str[0], labels) == 1
     new = genes[["gene", "B_1", "C_2"]].iloc[::-1]
     assert study.assign(new).cluster.to_dict() == labels[["B_1", "C_2"]].to_dict()
+
+
+def test_an_unknown_id_is_refused_for_a_transposed_table(genes, read):
+    with pytest.raises(InputError, match="'probe'"):
+        read(genes, transpose=True, id="probe")
 
 
 def test_a_transposed_row_of_text_becomes_a_column_of_text(genes):

@@ -76,6 +76,12 @@ def test_words_and_codes_give_the_features_of_plain_degrees():
         np.testing.assert_allclose(prepared(wind_dir=cells, size=size).encode(), expected)
 
 
+def test_a_count_that_runs_past_the_period_stores_no_rows_value():
+    hours = np.random.default_rng(0).uniform(6.1, 29.9, N)
+    [encoder] = prepared({"cyclic": "hour=24"}, hour=hours).preparation.encoders
+    assert encoder.low == 6
+
+
 def test_a_direction_needs_both_its_name_and_its_values():
     degrees = np.random.default_rng(0).uniform(0, 360, N)
     others = {"aspect": degrees / 100, "direction": degrees * 2, "heading": degrees / 2 + 90}

@@ -222,6 +222,8 @@ def test_short_vectors_keep_their_distances_and_other_columns_are_no_vectors(rol
     points = np.random.default_rng(0).normal(size=(40, 2)) * [5, 1]
     features = load(pd.DataFrame({"it": map(str, points.tolist())}), Options()).encode()
     assert np.ptp(np.diff(features, axis=0) / np.diff(points, axis=0)) < 1e-9
+    as_given = load(pd.DataFrame({"it": map(str, points.tolist())}), Options(scale="none")).encode()
+    np.testing.assert_allclose(np.diff(as_given, axis=0), np.diff(points, axis=0))
     curves = np.random.default_rng(0).normal(size=(40, 50)).cumsum(axis=1)
     for rows in (np.diff(curves), curves / np.linalg.norm(curves, axis=1, keepdims=True)):
         assert "vector" not in roles(pd.DataFrame(rows).add_prefix("t")).values()

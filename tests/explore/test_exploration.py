@@ -83,6 +83,12 @@ def test_clusters_follow_the_labels_from_the_second_group_and_asking_goes_on(stu
     assert exploration.study.chosen.labels.tolist() == groups.tolist()
 
 
+def test_a_question_mark_names_no_group(study):
+    exploration = Exploration(study)
+    exploration.label(case := exploration.next_case(), "?")
+    assert not exploration.groups and exploration.next_case() != case
+
+
 def test_the_explored_studys_known_rows_count(study, shop):
     exploration = Exploration(study.choose(known=shop[1].iloc[:4]))
     answer(exploration, shop[1], 1)

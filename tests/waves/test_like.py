@@ -175,6 +175,23 @@ def test_the_bundle_stands_alone_after_replacing_the_earlier_one(first, tmp_path
     assert again.view.comparison.source == "q2.csv"
 
 
+def test_each_sheet_of_one_workbook_is_a_wave_of_its_own(tmp_path, template):
+    workbook, folder = tmp_path / "quarters.xlsx", tmp_path / "segments"
+    waves = [
+        quarter(0, **FIRST),
+        quarter(1, West=60, East=100, North=150),
+        quarter(2, West=100, East=150, North=60),
+    ]
+    with pd.ExcelWriter(workbook) as writer:
+        for number, (rows, _) in enumerate(waves, 1):
+            rows.to_excel(writer, sheet_name=f"Q{number}", index=False)
+    cr.report(workbook, folder, sheet="Q1", names="1=West,2=East,3=North", **QUICK, **template)
+    cr.report(workbook, folder, sheet="Q2", like=folder, **QUICK, **template)
+    assert list(read_csv(folder / "labels.csv")["cluster"]) == waves[1][1]
+    third = cr.analyze(workbook, **read_config(folder / "config.yaml") | {"sheet": "Q3"})
+    assert list(third.chosen.labels) == waves[2][1]
+
+
 def test_a_study_is_reported_after_the_earlier_bundle_has_gone_and_a_command_can_run_twice(
     first, tmp_path, template
 ):

@@ -146,7 +146,7 @@ def _start(lowest: float, highest: float, period: float) -> float:
     if lowest < 0:
         return -period / 2
     if highest > period:
-        return float(lowest)
+        return float(np.floor(lowest))
     return 1.0 if lowest >= 1 and highest == period != 360 else 0.0
 
 

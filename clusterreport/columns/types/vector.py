@@ -92,13 +92,14 @@ class VectorEncoder(EmbeddingEncoder):
             return super().fit(values, settings)
         points = values[~is_missing(values)]
         spread = np.linalg.norm(points - points.mean(axis=0), 2) / np.sqrt(len(points))
+        is_scaled = spread > 0 and (settings.scale != "none" or settings.metric == "gower")
         copies = np.unique(points, axis=0, return_counts=True)[1]
         rests_on_few = settings.disclosure.is_few(len(points) - copies.max())
         return replace(
             self,
             components=self.width,
             centre=[float(f"{mean:.6g}") for mean in points.mean(axis=0)],
-            factor=float(f"{1 / (spread or 1):.3g}"),
+            factor=float(f"{1 / spread:.3g}") if is_scaled else 1.0,
             has_private_numbers=bool(rests_on_few),
         )
 
