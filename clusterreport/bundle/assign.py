@@ -1,10 +1,9 @@
 """Put the rows of a new file into a bundle's chosen clusters, part by part. Nothing is fitted again."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,14 @@ import pandas as pd
 from clusterreport.assigning.drift import FEWEST_EMPTY_ROWS, DriftMonitor, no_values_in
 from clusterreport.assigning.pipeline import ROLL_UP_FLAGS, Pipeline
 from clusterreport.assigning.record import Drift
-from clusterreport.assigning.training_labels import TrainingLabels, may_move_training_rows
+from clusterreport.assigning.training_labels import TrainingLabels
 from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.earlier_ids import EarlierIds, id_column, identifies
 from clusterreport.bundle.folder import check_writable
-from clusterreport.bundle.inputs import find_data
-from clusterreport.bundle.manifest import LABELS, MANIFEST, Manifest, read_manifest
-from clusterreport.bundle.model_file import StoredRules, stand_in_note
+from clusterreport.bundle.manifest import LABELS, MANIFEST, read_manifest
+from clusterreport.bundle.model_file import StoredRules
 from clusterreport.bundle.tables import read_csv, row_keys, side_by_side, write_csv
-from clusterreport.cases.reading import read_cases
+from clusterreport.bundle.usable_rule import has_labels, rule_of
 from clusterreport.errors import InputError
 from clusterreport.files import hash_file
 from clusterreport.geometry.threads import computing
@@ -79,8 +77,7 @@ def assign_file(
             if is_first and has_labels(bundle, manifest):
                 earlier = EarlierIds(bundle, model.codes_of)
             if earlier:
-                now = np.where(assigned["far"].isna(), ABSENT, model.codes_of(assigned["cluster"]))
-                moves += count_moves(earlier.look_up(ids), k, now, k)
+                moves += count_moves(earlier.look_up(ids), k, assigned_codes(model, assigned), k)
     if monitor is None:
         empty = [each.name for each in model.preparation.encoders if each.name not in filled]
         if empty and result.rows >= FEWEST_EMPTY_ROWS:
@@ -116,55 +113,9 @@ def check_outputs(out: Path, beside: Iterable[Path], bundle: Path, given: list[P
             )
 
 
-class Assigner(NamedTuple):
-    model: Model
-    note: str  # what its user should know
-    training: pd.DataFrame | None = None  # the rows that were clustered, where they are needed and at hand
-
-
-def rule_of(
-    bundle: Path, manifest: Manifest, rules: StoredRules, data: str | None = None, portable: bool = False
-) -> Assigner:
-    """The clustering's own rule if possible, and else its stand-in."""
-    model, has_stand_in = rules.model, isinstance(rules.stand_in, Model)
-    if portable:
-        return Assigner(rules.portable, rule_note(rules.portable))
-    if not (model.needs_training_rows or may_move_training_rows(model)):
-        return Assigner(model, "")
-    try:
-        source = find_data(bundle, manifest.data, data)
-    except InputError as error:
-        if data is not None:
-            raise
-        if model.needs_training_rows and not has_stand_in:
-            raise InputError(
-                f"This clustering's rule needs the original rows, which a bundle does not give away. {error}"
-            ) from None
-        model = rules.portable if model.needs_training_rows else model
-        remedy = "For the clustering's own answer, give the data with --data FILE."
-        return Assigner(model, f"The original data was not found. {rule_note(model)} {remedy}")
-    if not has_labels(bundle, manifest):
-        if not model.needs_training_rows:
-            return Assigner(model, f"{LABELS} was edited or removed. {rule_note(model)}")
-        raise InputError(
-            f"'{bundle / LABELS}' was edited or removed, so its rows may no longer match the data. Restore "
-            f"the original{', or use --portable' if has_stand_in else ''}."
-        )
-    clusters = read_csv(bundle / LABELS)["cluster"]
-    # Formats 1 and 2 left out any last row that was called Total.
-    training = read_cases(source, bundle_options(bundle)).table.frame.iloc[: len(clusters)]
-    if model.needs_training_rows:
-        model = model.restored(training, clusters)
-    note = rule_note(model)
-    return Assigner(model, note and f"{note} Rows of the original data keep their clusters.", training)
-
-
-def rule_note(model: Model) -> str:
-    """Empty for a rule that gives the clustering exactly."""
-    if model.held_out_agreement is not None or model.self_agreement == 1:
-        return stand_in_note(model)
-    share = math.floor(1000 * model.self_agreement) / 1000
-    return f"The rule for new rows is approximate: it agrees with the clustering on {share:.1%} of its rows."
+def assigned_codes(model: Model, assigned: pd.DataFrame) -> np.ndarray:
+    """ABSENT for a row with too few values."""
+    return np.where(assigned["far"].isna(), ABSENT, model.codes_of(assigned["cluster"]))
 
 
 def _training_labels(bundle: Path, model: Model, training: pd.DataFrame | None) -> TrainingLabels | None:
@@ -175,10 +126,6 @@ def _training_labels(bundle: Path, model: Model, training: pd.DataFrame | None) 
         raise InputError(f"The original data and {LABELS} have other numbers of rows. Use --portable.")
     features, usable = model.preparation.transform(training)
     return TrainingLabels(model, features, model.codes_of(clusters)[usable])
-
-
-def has_labels(bundle: Path, manifest: Manifest) -> bool:
-    return (bundle / LABELS).is_file() and hash_file(bundle / LABELS) == manifest.files[LABELS]
 
 
 def _filled_columns(model: Model, frame: pd.DataFrame) -> set[str]:

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from clusterreport.assigning.pipeline import Pipeline
-from clusterreport.bundle.assign import has_labels, rule_of
+from clusterreport.bundle.assign import assigned_codes
 from clusterreport.bundle.config import bundle_options
 from clusterreport.bundle.earlier_ids import EarlierIds, id_column, identifies
 from clusterreport.bundle.manifest import EARLIER, LABELS, Manifest, read_manifest
 from clusterreport.bundle.model_file import StoredRules
 from clusterreport.bundle.tables import read_csv_in_parts
+from clusterreport.bundle.usable_rule import has_labels, rule_of
 from clusterreport.errors import InputError
 from clusterreport.methods.model import Model
 from clusterreport.options import Options
@@ -73,8 +74,7 @@ def read_earlier(bundle: Path, source: Any, data: Dataset, options: Options) -> 
         codes, rule_error = _own_codes(bundle, rules.model), 0.0
         notes.append("Both waves are the same data.")
     elif model := _rule(bundle, manifest, rules, data, notes):
-        pipeline = Pipeline(model, options, data.name, reading=_dates(options, model))
-        codes, distances = _placed(pipeline, source, data)
+        codes, distances = _placed(model, source, data, options)
         rule_error = 1 - (model.held_out_agreement or model.self_agreement)
     elif previous is not None:
         codes = previous
@@ -123,9 +123,9 @@ def _recurring(
         return None, []
     ids = EarlierIds(bundle, model.codes_of)
     previous = ids.look_up(data.ids)
-    return (
-        (previous, ids.left(len(model.cluster_names)).tolist()) if (previous != ABSENT).any() else (None, [])
-    )
+    if (previous == ABSENT).all():
+        return None, []
+    return previous, ids.left(len(model.cluster_names)).tolist()
 
 
 def _wave_of_labels(bundle: Path, manifest: Manifest, model: Model) -> Wave:
@@ -176,17 +176,13 @@ def _rule(
     return model
 
 
-def _dates(options: Options, model: Model) -> dict[str, Any]:
-    """How this run reads a log's dates."""
-    return (
-        options.model_dump(include={"as_of", "dates"}, exclude_none=True) if model.preparation.roll_up else {}
-    )
-
-
-def _placed(pipeline: Pipeline, source: Any, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    model, codes, distances = pipeline.model, [], []
+def _placed(model: Model, source: Any, data: Dataset, options: Options) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's earlier cluster, and how far from it the row lies. A log's dates are read as in this run."""
+    dates = options.model_dump(include={"as_of", "dates"}, exclude_none=True)
+    pipeline = Pipeline(model, options, data.name, reading=dates if model.preparation.roll_up else {})
+    codes, distances = [], []
     for frame, assigned in pipeline.assign_by_slices(source):
-        own = np.where(assigned["far"].isna(), ABSENT, model.codes_of(assigned["cluster"]))
+        own = assigned_codes(model, assigned)
         is_far = assigned["far"].fillna(False).to_numpy(bool) | (own == NOISE)
         codes.append(own.astype(np.int16))
         distances.append(

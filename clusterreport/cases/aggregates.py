@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.cases.curves import on_grid
-from clusterreport.cases.lines import Lines, count_distinct
+from clusterreport.cases.lines import Lines, distinct_by_group
 from clusterreport.values.variables import as_categories, codes_among, with_labels
 
 _FAMILIES = ({"orders", "lines", "per_order"}, {"recency", "tenure"})
@@ -58,7 +58,7 @@ class Aggregator:
     def _single(self, aggregate: Aggregate) -> Any:
         match aggregate.function:
             case "lines":
-                return self._count(self.groups)
+                return self.lines.sizes_of(self.groups)
             case "orders":
                 return self._orders
             case "recency":
@@ -68,11 +68,11 @@ class Aggregator:
             case "sum":
                 return self._sum(aggregate)
             case "per_order":
-                totals = self._sum(aggregate) if aggregate.columns else self._count(self.groups)
+                totals = self._sum(aggregate) if aggregate.columns else self.lines.sizes_of(self.groups)
                 return totals / np.where(self._orders > 0, self._orders, np.nan)
             case "distinct":
                 codes = as_categories(self.lines.frame[aggregate.columns[0]])[0].codes
-                return count_distinct(self.groups, codes, self.lines.count)
+                return distinct_by_group(self.groups, codes, self.lines.count)
             case "first" | "last" | "constant":
                 return self._at_an_end(aggregate.columns[0], is_first=aggregate.function == "first")
         by_entity = self._by_entity(self._values(aggregate.columns), self.groups)
@@ -81,9 +81,6 @@ class Aggregator:
     def _by_entity(self, values: np.ndarray, groups: np.ndarray) -> Any:
         keys = pd.Categorical.from_codes(groups, pd.RangeIndex(self.lines.count), validate=False)
         return pd.Series(values, copy=False).groupby(keys, observed=False)
-
-    def _count(self, groups: np.ndarray) -> np.ndarray:
-        return np.bincount(groups + 1, minlength=self.lines.count + 1)[1:]
 
     def _values(self, columns: list[str]) -> np.ndarray:
         """A return may have a negative quantity, a negative price or both."""
@@ -120,7 +117,7 @@ class Aggregator:
 
     @cached_property
     def _orders(self) -> np.ndarray:
-        return count_distinct(self._purchases, self._order_codes, self.lines.count)
+        return distinct_by_group(self._purchases, self._order_codes, self.lines.count)
 
     def _mix(self, aggregate: Aggregate) -> list[np.ndarray]:
         name, width = aggregate.columns[0], len(aggregate.points) + 1

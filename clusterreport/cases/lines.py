@@ -34,7 +34,11 @@ class Lines:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        return np.bincount(self.codes + 1, minlength=self.count + 1)[1:]
+        return self.sizes_of(self.codes)
+
+    def sizes_of(self, groups: np.ndarray) -> np.ndarray:
+        """`groups` are `codes`, with -1 for further lines that do not count."""
+        return np.bincount(groups + 1, minlength=self.count + 1)[1:]
 
     @cached_property
     def in_order(self) -> np.ndarray:
@@ -56,14 +60,14 @@ class Lines:
 
     def distinct(self, name: str) -> np.ndarray:
         """How many different values each entity has in this column."""
-        return count_distinct(self.codes, pd.factorize(self.frame[name])[0], self.count)
+        return distinct_by_group(self.codes, pd.factorize(self.frame[name])[0], self.count)
 
     def is_constant(self, name: str) -> bool:
         """Whether nearly every entity keeps one value. A few customers move house."""
         return is_constant_within(self.codes, self.frame[name])
 
 
-def count_distinct(groups: np.ndarray, values: np.ndarray, n_groups: int) -> np.ndarray:
+def distinct_by_group(groups: np.ndarray, values: np.ndarray, n_groups: int) -> np.ndarray:
     """Both are codes, with -1 for a line that does not count."""
     width = int(values.max(initial=0)) + 1
     pairs = (groups.astype(np.int64) * width + values)[(groups >= 0) & (values >= 0)]
@@ -75,7 +79,7 @@ def is_constant_within(groups: np.ndarray, cells: pd.Series) -> bool:
     """Judged by the groups that have several values to compare."""
     values, n_groups = pd.factorize(cells)[0], int(groups.max(initial=0)) + 1
     has_several = np.bincount(groups[(groups >= 0) & (values >= 0)], minlength=n_groups) > 1
-    agree = count_distinct(groups, values, n_groups)[has_several] == 1
+    agree = distinct_by_group(groups, values, n_groups)[has_several] == 1
     return bool(agree.sum() >= NEARLY_ALL * len(agree))
 
 

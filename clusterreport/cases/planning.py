@@ -11,7 +11,7 @@ from clusterreport.cases.aggregates import Aggregate
 from clusterreport.cases.clock import Clock
 from clusterreport.cases.dates import date_order
 from clusterreport.cases.layout import Layout
-from clusterreport.cases.lines import Lines, count_distinct
+from clusterreport.cases.lines import Lines, distinct_by_group
 from clusterreport.cases.roll_up import RollUp
 from clusterreport.catalog.aggregates import AGGREGATES
 from clusterreport.catalog.limits import RARE_LEVEL
@@ -109,7 +109,7 @@ class Planner(ABC):
         if sample.facts(name).distinct <= sample.facts(name).present / 2:
             categories = with_labels(sample.facts(name).categories, sample.table.value_labels.get(name, {}))
             counts = level_counts(categories)
-            holders = count_distinct(categories.codes, sample.codes, len(categories.names))
+            holders = distinct_by_group(categories.codes, sample.codes, len(categories.names))
             is_common = holders >= max(self.fewest, RARE_LEVEL * sample.count)
             commonest = np.argsort(-counts, kind="stable")
             codes = commonest[is_common[commonest]][:_MOST_CATEGORIES]

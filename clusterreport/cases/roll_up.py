@@ -75,7 +75,7 @@ class RollUp:
             decisions.append(
                 Decision(effect, f"{counted(timeless, 'line')} without a time", "--time", [], "row")
             )
-        has_lines = np.bincount(groups + 1, minlength=lines.count + 1)[1:] > 0
+        has_lines = lines.sizes_of(groups) > 0
         if not has_lines.any():
             causes = ", and ".join(each.evidence for each in decisions)
             raise InputError(f"No line is left to roll up: there are {causes}.")

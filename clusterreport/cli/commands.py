@@ -195,9 +195,9 @@ def assign(
 def export(bundle: str, sql: bool, dialect: str = "sqlite", table: str | None = None) -> bool:
     target = find_dialect(dialect)
     from clusterreport.assigning.sql.select import result_name, to_sql
-    from clusterreport.bundle.assign import rule_note
     from clusterreport.bundle.manifest import read_manifest
     from clusterreport.bundle.model_file import StoredRules
+    from clusterreport.bundle.usable_rule import rule_note
 
     manifest, model = read_manifest(Path(bundle)), StoredRules.read(Path(bundle)).portable
     default = (manifest.data.name or "").partition(".")[0] or "data"

@@ -1,10 +1,9 @@
 """Ordered answers: the points of a column's scale, and the answers that are not on it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.disclosure.control import Disclosure, rare_name
@@ -13,13 +12,13 @@ from clusterreport.phrases import listed
 from clusterreport.reading.metadata import Declared
 from clusterreport.values.answer_words import is_off_scale, number_and_words, strengths
 from clusterreport.values.bands import are_evident_bands, band_of
-from clusterreport.values.labeling import Labeling, label_text
+from clusterreport.values.labeling import label_text
 from clusterreport.values.numbers import like
-from clusterreport.values.variables import level_counts, renamed, spelling
+from clusterreport.values.variables import level_counts, spelling
 
 MOST_ANSWERS = 30
 WIDEST_RATING = 10  # from 0 to 10
-_FEWEST_POINTS = 3
+FEWEST_POINTS = 3
 _ROWS_TO_SHOW_EVERY_POINT = 50
 
 
@@ -77,7 +76,7 @@ def find_scale(
     are_bands = not points and column.are_bands
     if are_bands or (not points and order is not None):
         points = column.by_amount()
-    if len(set(points.values())) < _FEWEST_POINTS:
+    if len(set(points.values())) < FEWEST_POINTS:
         return None
     if order is not None:
         return column.reading(points, "Named in --ordinal")
@@ -177,7 +176,7 @@ class _Answers:
     def by_amount(self) -> dict[str, float]:
         """Bands such as "Under 18", "18-29" and "30+"."""
         starts = {cell: band_of(self._texts[cell]) or () for cell in self._on}
-        if len(starts) < _FEWEST_POINTS:
+        if len(starts) < FEWEST_POINTS:
             return {}
         if () in starts.values() or len(set(starts.values())) < len(starts) or len(starts) > MOST_ANSWERS:
             name = self._facts.name
@@ -222,7 +221,7 @@ class _Answers:
         points, said = list(words), [text for text in words.values() if text]
         meant = strengths(said)
         is_rating = meant or len(said) < len(points)
-        if not is_rating or not _FEWEST_POINTS < len(points) <= WIDEST_RATING + 1:
+        if not is_rating or not FEWEST_POINTS < len(points) <= WIDEST_RATING + 1:
             return ()
         is_reversed = bool(meant) and meant[said[0]] > meant[said[-1]]
         top = points[:2] if is_reversed else points[-2:]
@@ -257,63 +256,3 @@ def _completed(meant: dict[str, float], columns: Iterable[Sequence[str]], rows: 
         if theirs > known and not (is_shared and fills_gaps):
             complete |= {answer: strength for answer, strength in each.items() if strength not in known}
     return complete
-
-
-def _points_of(answers: Iterable[str], numbers: Mapping[str, float | None]) -> dict[str, float]:
-    """The number for each of these answers that has one under a reading, or NaN if it is off the scale.
-
-    An answer of the same scale that training did not show lies between its neighbours, or a step beyond.
-    """
-    known = {number_and_words(key)[1]: point for key, point in numbers.items() if point is not None}
-    known.pop("", None)
-    found: dict[str, float | None] = {}
-    for answer in answers:
-        key = answer_key(answer)
-        number, words = number_and_words(key)
-        if key in numbers:
-            found[answer] = numbers[key]
-        elif is_off_scale(words) or (words in known and (number is None or strengths([words]))):
-            found[answer] = known.get(words)
-        elif words and known and (meant := strengths([*known, words])):
-            found[answer] = number if number is not None else _between(meant, known, meant[words])
-    return {answer: np.nan if point is None else point for answer, point in found.items()}
-
-
-def _between(meant: Mapping[str, float], known: Mapping[str, float], strength: float) -> float:
-    places, points = zip(*sorted((meant[words], point) for words, point in known.items()), strict=True)
-    step = 1 if points[-1] >= points[0] else -1
-    if strength not in places and places[0] < strength < places[-1]:
-        after = int(np.searchsorted(places, strength))
-        return (points[after - 1] + points[after]) / 2
-    return float(np.interp(strength, places, points, left=points[0] - step, right=points[-1] + step))
-
-
-def as_points(column: pd.Series, numbers: Mapping[str, float | None]) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's number under a reading, and whether the reading has one for it."""
-    codes, cells = pd.factorize(column)
-    texts = [label_text(cell) for cell in cells]
-    found = _points_of(texts, numbers)
-    points = np.array([*(found.get(text, np.nan) for text in texts), np.nan])
-    return points[codes], np.array([*(text in found for text in texts), False])[codes]
-
-
-def lies_off(values: np.ndarray, numbers: Mapping[str, float | None]) -> np.ndarray:
-    """Which values cannot be points of a scale that is given in words."""
-    points = {point for point in numbers.values() if point is not None}
-    if len(points) < _FEWEST_POINTS:
-        return np.zeros(len(values), dtype=bool)
-    return (values < min(points) - 1) | (values > max(points) + 1)
-
-
-def as_scaled(facts: ColumnFacts, reading: Reading) -> pd.Series:
-    """The points of the column that the reading was made from. A bare number is its own point."""
-    points, is_read = as_points(facts.cells, reading.numbers)
-    codes, names = facts.categories.codes, facts.categories.names
-    own = np.array([*(number_and_words(name)[0] for name in names), None], dtype=float)
-    return pd.Series(np.where(is_read, points, own[codes]))
-
-
-def off_scale_answers(facts: ColumnFacts, declared: Declared) -> Labeling:
-    """Who gave which answer that is not on the scale."""
-    texts = [declared.value_labels.get(cell, cell) for cell in facts.categories.names]
-    return renamed(facts.categories, [t if is_off_scale(number_and_words(t)[1]) else "" for t in texts])

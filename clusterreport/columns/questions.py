@@ -5,13 +5,8 @@ from functools import cached_property
 import pandas as pd
 
 from clusterreport.catalog.metrics import SET_METRICS
-from clusterreport.columns.answer_scales import (
-    MOST_ANSWERS,
-    Reading,
-    as_scaled,
-    find_scale,
-    off_scale_answers,
-)
+from clusterreport.columns.answer_points import as_scaled, off_scale_answers
+from clusterreport.columns.answer_scales import MOST_ANSWERS, Reading, find_scale
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.requests import Requests
 from clusterreport.columns.tick_boxes import tick_cells, tick_of

@@ -54,12 +54,17 @@ class Requests:
         self._described = None if options.describe is None else set(matching(options.describe, columns))
         # A column that is named outright is a feature even if it looks unsuitable; a glob only narrows.
         self._named = {*(find(name, columns) for name in options.use), *texts}
-        self.insisted = {*self.numeric, *self.categorical, *self.ordinal, *self._named}
+        self.insisted = self.typed | self._named
 
         sas = find(SAS_CLUSTER, columns)
         if sas and sas not in self.insisted and sas not in self.roles:
             self.roles[sas] = ("labels", "--ignore")
             self.reasons[sas] = "A clustering made by SAS"
+
+    @property
+    def typed(self) -> set[str]:
+        """The columns whose type an option gives."""
+        return {*self.numeric, *self.categorical, *self.ordinal}
 
     def take_as_numbers(self, names: Iterable[str]) -> None:
         """As if --numeric named them, unless an option says otherwise."""

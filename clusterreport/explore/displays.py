@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.catalog.indexes import INDEXES
-from clusterreport.disclosure.control import Disclosure
+from clusterreport.disclosure.control import EXACT
 from clusterreport.exhibits.blocks import Chart, Heading, footnote, hint, panel, panels, paragraph
 from clusterreport.exhibits.formats import as_score
 from clusterreport.exhibits.section import Exhibit
@@ -68,7 +68,7 @@ def _map(study: StudyView) -> Any:
     if points.shape[1] != 2:
         points, labels = projections.tsne(featured.view).points, labels[projections.plotted]
         note = "t-SNE, which makes islands even out of noise"
-    figure = scatter(points, labels, study.styles[featured.name], featured.cluster_names, Disclosure(1))
+    figure = scatter(points, labels, study.styles[featured.name], featured.cluster_names, EXACT)
     return panel("The rows", Chart(figure, "A map of the rows, by cluster."), note=note)
 
 

@@ -56,7 +56,7 @@ class FittedFlow(NamedTuple):
     models: dict[int, Predictor]  # of the clusters that are large enough for their own
 
 
-class Cases(NamedTuple):
+class TestedRows(NamedTuple):
     """Rows as the preparation read them, and as the predictors take them."""
 
     variables: dict[str, Variable]
@@ -127,17 +127,17 @@ class Training:
     def _model(self, rows: np.ndarray) -> Predictor:
         return self.outcome.fit(self._points[rows], self.y[rows], self.global_model)
 
-    def read(self, frame: pd.DataFrame) -> tuple[Cases, np.ndarray]:
+    def read(self, frame: pd.DataFrame) -> tuple[TestedRows, np.ndarray]:
         """Those other rows that have enough values, and their positions."""
         variables, rows = self.preparation.usable(self.preparation.read(frame))
         if len(rows) < 2:
             raise InputError("Too few of the rows set aside for testing have values in half of the columns.")
-        return Cases(variables, self._standardised(self.preparation.encode(variables, len(rows)))), rows
+        return TestedRows(variables, self._standardised(self.preparation.encode(variables, len(rows)))), rows
 
-    def predict(self, flow: Flow, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, flow: Flow, tested: TestedRows) -> tuple[np.ndarray, np.ndarray]:
         """Each row's prediction and cluster."""
-        fitted, points = self.flows[flow], cases.points
-        clusters = fitted.clustering.predict(cases.variables, len(points))
+        fitted, points = self.flows[flow], tested.points
+        clusters = fitted.clustering.predict(tested.variables, len(points))
         predicted = self.global_model(points)
         for code, model in fitted.models.items():
             if (rows := clusters == code).any():

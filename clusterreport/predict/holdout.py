@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterreport.geometry.random import generator
-from clusterreport.predict.flows import GLOBAL, Cases, Flow, Training
+from clusterreport.predict.flows import GLOBAL, Flow, TestedRows, Training
 from clusterreport.predict.outcomes import CategoryTarget
 from clusterreport.predict.result import Estimate, Prediction
 from clusterreport.predict.splits import totals_by_case
@@ -19,7 +19,7 @@ def judge(
     prediction: Prediction,
     training: Training,
     chosen: Flow,
-    rows: Cases,
+    rows: TestedRows,
     y: np.ndarray,
     cases: np.ndarray,
     seed: int,

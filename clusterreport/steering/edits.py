@@ -66,7 +66,7 @@ def descendants(steps: list[EditStep]) -> list[list[str]]:
     return [sorted(clusters) for clusters in found]
 
 
-def apply_edit(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit, aim: Aim) -> EditStep:
+def apply_edit(analysis: Analysis, before: Evidence, parent: Candidate, edit: Edit, aim: Aim) -> EditStep:
     if analysis.earlier:
         numbers = {name: own for own, name in inherited_names(parent, analysis.earlier).items()}
         if "merge" in edit:
@@ -74,8 +74,8 @@ def apply_edit(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: E
         else:
             edit = edit | {"split": numbers.get(edit["split"], edit["split"])}
     if "merge" in edit:
-        return _merge(analysis, earlier, parent, edit)
-    return _split(analysis, earlier, parent, edit, aim)
+        return _merge(analysis, before, parent, edit)
+    return _split(analysis, before, parent, edit, aim)
 
 
 def code_of(cluster_names: tuple[str, ...], cluster: str) -> int:
@@ -85,7 +85,7 @@ def code_of(cluster_names: tuple[str, ...], cluster: str) -> int:
     raise InputError(f"{cause} to edit. At this point there are {listed(cluster_names, _MOST_LISTED)}.")
 
 
-def _merge(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit) -> EditStep:
+def _merge(analysis: Analysis, before: Evidence, parent: Candidate, edit: Edit) -> EditStep:
     """The first of them in the present order takes in the others."""
     first, *others = merged = sorted(code_of(parent.cluster_names, cluster) for cluster in edit["merge"])
     if len(merged) == parent.k:
@@ -108,10 +108,10 @@ def _merge(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit)
         refit=partial(replay_merge, parent, merged) if parent.can_refit else None,
         styles=tuple(parent.styles[code] for code in kept),
     )
-    return EditStep(evidence, edit, parent, earlier, merged, [first])
+    return EditStep(evidence, edit, parent, before, merged, [first])
 
 
-def _split(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit, aim: Aim) -> EditStep:
+def _split(analysis: Analysis, before: Evidence, parent: Candidate, edit: Edit, aim: Aim) -> EditStep:
     """The largest part takes the cluster's place, and the others go last."""
     code, k = code_of(parent.cluster_names, edit["split"]), edit.get("k")
     is_member = parent.codes == code
@@ -128,7 +128,7 @@ def _split(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit,
     codes[is_member] = np.array(after)[parts.codes]
     names, (own_name, *new_names) = list(parent.cluster_names), _part_names(parent, code, added, wave)
     names[code] = own_name
-    used = max(style for each in _lineage(parent) for style in each.styles)
+    used = max(style for each in _ancestry(parent) for style in each.styles)
     styles = unused_styles(wave, added, used) if wave else range(used + 1, used + 1 + added)
     view, rule = split_rule(parent, code, parts.codes, analysis.evidence)
     if rule.needs_rows and not np.isin(after, codes[view.sample]).all():
@@ -147,7 +147,7 @@ def _split(analysis: Analysis, earlier: Evidence, parent: Candidate, edit: Edit,
         refit=partial(replay_split, parent, code, parts.candidate) if can_refit else None,
         styles=(*parent.styles, *styles),
     )
-    return EditStep(evidence, edit, parent, earlier, [code], after, parts)
+    return EditStep(evidence, edit, parent, before, [code], after, parts)
 
 
 def _part_names(parent: Candidate, code: int, added: int, wave: Wave | None) -> list[str]:
@@ -155,7 +155,7 @@ def _part_names(parent: Candidate, code: int, added: int, wave: Wave | None) -> 
     name = parent.cluster_names[code]
     if not name.isdecimal():
         return numbered_parts(name, added + 1, parent.cluster_names)
-    last = max(int(used) for each in _lineage(parent) for used in each.cluster_names if used.isdecimal())
+    last = max(int(used) for each in _ancestry(parent) for used in each.cluster_names if used.isdecimal())
     last = max(last, wave.highest_number if wave else 0)
     return [name, *(str(last + number) for number in range(1, added + 1))]
 
@@ -166,8 +166,8 @@ def numbered_parts(name: str, parts: int, taken: tuple[str, ...]) -> list[str]:
     return list(islice((each for each in numbered if each not in taken), parts))
 
 
-def _lineage(candidate: Candidate) -> list[Candidate]:
-    return [candidate, *(_lineage(candidate.parent) if candidate.parent else [])]
+def _ancestry(candidate: Candidate) -> list[Candidate]:
+    return [candidate, *(_ancestry(candidate.parent) if candidate.parent else [])]
 
 
 def _edited(analysis: Analysis, parent: Candidate, names: list[str], **fields: Any) -> DerivedEvidence:

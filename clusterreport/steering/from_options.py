@@ -26,8 +26,8 @@ def steps_of(analysis: Analysis, options: Options, chosen: Candidate | None, wav
     for edit in options.edit:
         if parent is None:
             raise InputError("No clustering can be recommended, so there is none to edit. Choose one first.")
-        earlier = steps[-1].evidence if steps else analysis.evidence
+        before = steps[-1].evidence if steps else analysis.evidence
         key = (parent, repr(edit), repr(aim) if "split" in edit else None)
-        steps.append(analysis.once(key, partial(apply_edit, analysis, earlier, parent, edit, aim)))
+        steps.append(analysis.once(key, partial(apply_edit, analysis, before, parent, edit, aim)))
         parent = steps[-1].candidate
     return steps

@@ -1,7 +1,6 @@
 """One act of the analyst, and the candidate that it gives."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -33,7 +32,6 @@ def derive(
     view: View,
     codes: np.ndarray,
     cluster_names: tuple[str, ...],
-    details: dict[str, Any] | None = None,
     rule: Rule | None = None,
     refit: Refit | None = None,
     parent: Candidate | None = None,
@@ -55,7 +53,6 @@ def derive(
         codes[view.sample],
         cluster_names,
         [own_name],
-        details=details or {},
         rule=rule or NearestRow(),
         all_labels=codes,
         refit=refit,

@@ -26,19 +26,18 @@ def cases_to_label(table: Table, ids: pd.Series | None, new: np.ndarray, answers
     """The `new` rows and then those with `answers`: what identifies each, its group, and its cells."""
     rows = np.append(new, answers.index).astype(int)
     cells = _cells(table, rows)
-    keys = None if ids is None else as_keys(ids)
-    is_unique = keys is not None and keys.notna().all() and loose_keys(keys).is_unique
-    if (
-        keys is not None
-        and is_unique
-        and not keys.iloc[rows].str.lower().str.fullmatch(f"(?:{_FRAGILE})").any()
-    ):
-        assert ids is not None
+    if ids is not None and _survive_a_spreadsheet(as_keys(ids), rows):
         key = cells.pop(ids.name)
     else:
         key = pd.Series(rows + 1, name=_row_column(table))
     cells = cells.rename(columns=lambda name: f"{name} (data)" if find(ANSWERS, [name]) else name)
     return pd.concat([key, answers.reindex(rows).reset_index(drop=True).rename(ANSWERS), cells], axis=1)
+
+
+def _survive_a_spreadsheet(keys: pd.Series, rows: np.ndarray) -> bool:
+    """Whether the keys of these rows will still find them after a spreadsheet has saved them."""
+    is_unique = keys.notna().all() and loose_keys(keys).is_unique
+    return is_unique and not keys.iloc[rows].str.lower().str.fullmatch(f"(?:{_FRAGILE})").any()
 
 
 def groups_in_file(table: Table, options: Options, ids: pd.Series | None, clustered: list[str]) -> pd.Series:

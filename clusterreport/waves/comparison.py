@@ -1,6 +1,5 @@
 """What changed between two waves, as plain data that is fit to be passed on."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -110,9 +109,8 @@ class Grouped(NamedTuple):
 
 def count_moves(then: np.ndarray, m: int, now: np.ndarray, k: int) -> np.ndarray:
     """Cases by their codes among m earlier and k present clusters. Each side ends with noise, and absent."""
-    return np.bincount(slots(then, m) * (k + 2) + slots(now, k), minlength=(m + 2) * (k + 2)).reshape(
-        m + 2, -1
-    )
+    cells = slots(then, m) * (k + 2) + slots(now, k)
+    return np.bincount(cells, minlength=(m + 2) * (k + 2)).reshape(m + 2, k + 2)
 
 
 def compare(
@@ -137,9 +135,8 @@ def compare(
         moves=None if now.moves is None else _moves(now.moves, groups, labels, disclosure),
         is_weighted=earlier.weight_column is not None,
     )
-    same = [
-        family for family in groups if family.fate == "same"
-    ]  # in `Means`, all rows have the noise's place
+    # In `Means`, all rows have the noise's place.
+    same = [family for family in groups if family.fate == "same"]
     for is_outcome in (True, False):
         columns = [each for each in earlier.means or [] if each.is_outcome == is_outcome]
         shifts = _means(columns, now, same, clusters, by_earlier_rule)
@@ -152,9 +149,11 @@ def compare(
     return found
 
 
-def _members(groups: Sequence[list[int]], size: int) -> np.ndarray:
-    """A matrix that adds up clusters to groups."""
-    return np.array([np.isin(range(size), group) for group in groups], dtype=float).T
+def _members(groups: list[Family], labels: tuple[list[Label], list[Label]]) -> tuple[np.ndarray, np.ndarray]:
+    """The matrices that add up the earlier and the present clusters to these groups."""
+    old = [np.isin(range(len(labels[0])), group.then) for group in groups]
+    new = [np.isin(range(len(labels[1])), group.now) for group in groups]
+    return np.array(old, dtype=float).T, np.array(new, dtype=float).T
 
 
 def _sizes(
@@ -165,8 +164,7 @@ def _sizes(
     by_earlier_rule: Grouped | None,
     risk: float,
 ) -> list[SizeShift]:
-    old = _members([group.then for group in groups], len(labels[0]))
-    new = _members([group.now for group in groups], len(labels[1]))
+    old, new = _members(groups, labels)
 
     def tested(grouped: Grouped, members: np.ndarray) -> np.ndarray:
         shared = np.zeros((len(old), len(members))) if grouped.moves is None else grouped.moves[:-1, :-1]
@@ -229,9 +227,8 @@ def _means(
         _, before, spreads, errors = (array[old] for array in then.arrays)
         _, after, new_spreads, new_errors = (array[new] for array in present[then.column].arrays)
         spreads = np.sqrt((spreads**2 + new_spreads**2) / 2)
-        spreads = np.where(
-            spreads > 1e-9 * spreads[-1], spreads, spreads[-1]
-        )  # that of all rows, if it has none
+        # A cluster without a spread takes that of all rows.
+        spreads = np.where(spreads > 1e-9 * spreads[-1], spreads, spreads[-1])
         effects = np.nan_to_num((after - before) / np.where(spreads > 0, spreads, np.nan))
         for place, level in enumerate(then.levels or [None]):
             test = len(found) // len(same)
@@ -257,8 +254,7 @@ def _moves(
     """A case has stayed if its two clusters are of one family."""
     exact = exact.copy()
     exact[-1, -1] = 0  # rows that neither wave has clustered
-    old = _members([group.then for group in groups], len(labels[0]))
-    new = _members([group.now for group in groups], len(labels[1]))
+    old, new = _members(groups, labels)
     shared = old.T @ exact[:-1, :-1] @ new
     totals = [shared.sum(), shared.trace(), exact[-1].sum(), exact[:, -1].sum()]
     counts, step = disclosure.coarse_counts(np.append(totals, exact).astype(int))

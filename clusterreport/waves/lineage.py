@@ -45,15 +45,15 @@ class Lineage:
     codes: np.ndarray  # of the same rows, now
     k: int
 
-    def table(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def _count(self, rows: np.ndarray | slice) -> np.ndarray:
         """These rows by earlier and present cluster, each with the noise last."""
         m, k = len(self.placed.shares), self.k
         cells = slots(self.placed.codes[rows], m).clip(max=m) * (k + 1) + slots(self.codes[rows], k)
         return np.bincount(cells, self.placed.weights[rows], (m + 1) * (k + 1)).reshape(m + 1, k + 1)
 
     @cached_property
-    def _all(self) -> np.ndarray:
-        return self.table()
+    def table(self) -> np.ndarray:
+        return self._count(slice(None))
 
     @cached_property
     def _expected(self) -> np.ndarray:
@@ -66,9 +66,9 @@ class Lineage:
         Such a cluster lies outside them. It is related all the same if it took their place: as one that
         moved a little, as a part of one that came apart, or between two that came together.
         """
-        table, sizes = self._all[:-1, :-1], self._all.sum(axis=0)[:-1]
+        table, sizes = self.table[:-1, :-1], self.table.sum(axis=0)[:-1]
         outside, far = (
-            self.table(self.placed.distances >= each).sum(axis=0)[:-1] / sizes.clip(1)
+            self._count(self.placed.distances >= each).sum(axis=0)[:-1] / sizes.clip(1)
             for each in (OUTSIDE, FAR)
         )
         # Or it sticks out of one, where another lies well inside.
@@ -87,7 +87,7 @@ class Lineage:
     @cached_property
     def shared(self) -> np.ndarray:
         """Rows by earlier and present cluster, each with those in none last."""
-        table, unrelated = self._all.copy(), np.flatnonzero(self.is_unrelated)
+        table, unrelated = self.table.copy(), np.flatnonzero(self.is_unrelated)
         table[-1, unrelated], table[:-1, unrelated] = table[:, unrelated].sum(axis=0), 0
         return table
 

@@ -33,9 +33,9 @@ class Redrawn(NamedTuple):
 def redraw(earlier: Earlier, best: Candidate, structure: str) -> Redrawn | None:
     """`best` is the search's candidate. None if the earlier clusters do not fit most of the rows."""
     lineage = earlier.lineage(best)
-    m, k, placed = earlier.k, lineage.k, lineage.placed
+    placed = lineage.placed
     excess = _excess_outside(earlier, lineage, np.ones(len(placed.codes), dtype=bool))
-    hosts = lineage.table()[:, :-1].argmax(axis=0)
+    hosts = lineage.table[:, :-1].argmax(axis=0)
     is_new = lineage.is_unrelated & np.append(excess > 0, True)[hosts]
     is_old = ~np.append(is_new, False)[lineage.codes]
     is_changed = _excess_outside(earlier, lineage, is_old) >= _LEAST_EXCESS
@@ -54,15 +54,15 @@ def redraw(earlier: Earlier, best: Candidate, structure: str) -> Redrawn | None:
             for code in family.then
         )
 
-    is_adopted, is_kept = is_new.copy(), np.ones(m, dtype=bool)
+    is_adopted, is_kept = is_new.copy(), np.ones(earlier.k, dtype=bool)
     for family in lineage.families:
         if family.fate == "gone" or (family.then and takes_over(family)):
             is_adopted[family.now], is_kept[family.then] = True, False
     strained = np.flatnonzero(is_changed & is_kept)
-    rows = lineage.table()[:-1, :-1][:, ~is_adopted].sum(axis=1)
+    rows = lineage.table[:-1, :-1][:, ~is_adopted].sum(axis=1)
     if rows[strained].sum() > placed.weights.sum() / 2 or not is_kept.any():
         return None
-    return Redrawn(_codes(lineage, is_kept, is_adopted, m, k), strained.tolist())
+    return Redrawn(_codes(lineage, is_kept, is_adopted), strained.tolist())
 
 
 def _excess_outside(earlier: Earlier, lineage: Lineage, among: np.ndarray) -> np.ndarray:
@@ -106,12 +106,12 @@ def _has_shifted(earlier: Earlier, code: int, best: Candidate, among: np.ndarray
     return bool((holm(np.array(p)) < _RISK_OF_SHIFT).any())
 
 
-def _codes(lineage: Lineage, is_kept: np.ndarray, is_adopted: np.ndarray, m: int, k: int) -> np.ndarray:
+def _codes(lineage: Lineage, is_kept: np.ndarray, is_adopted: np.ndarray) -> np.ndarray:
     """A row whose earlier cluster has ended goes where most rows of its cluster in the search go."""
-    placed = lineage.placed
-    kept_rows = lineage.table()[:-1] * is_kept[:, None]
+    placed, m, k = lineage.placed, len(is_kept), lineage.k
+    kept_rows = lineage.table[:-1] * is_kept[:, None]
     # One of the search's clusters that has no rows of a kept one can only stand for itself.
-    is_adopted = is_adopted | (kept_rows[:, :-1].sum(axis=0) == 0) & (lineage.table()[-1, :-1] == 0)
+    is_adopted = is_adopted | (kept_rows[:, :-1].sum(axis=0) == 0) & (lineage.table[-1, :-1] == 0)
     codes = np.tile(np.where(kept_rows.any(axis=0), kept_rows.argmax(axis=0), NOISE), (m + 2, 1))
     codes[np.flatnonzero(is_kept)] = np.flatnonzero(is_kept)[:, None]
     codes[m] = NOISE

@@ -1,21 +1,17 @@
 """What a wave's clusters were like, in figures that a later wave can be compared with."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import compress
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel
 
-from clusterreport.disclosure.control import OTHER, Disclosure
+from clusterreport.disclosure.control import Disclosure
 from clusterreport.preparation.preparation import Preparation
-from clusterreport.profiling.description import Description
 from clusterreport.values.labeling import NOISE, Labeling
-from clusterreport.values.variables import Variable, codes_among, level_counts, select
+from clusterreport.values.variables import Variable, codes_among
 
 ABSENT = -2  # the code of a case that a wave does not have
-_MOST_COLUMNS, _MOST_LEVELS = 200, 12
 
 Grid = list[list[float | None]]
 
@@ -179,55 +175,6 @@ def clustered_columns(preparation: Preparation, variables: Mapping[str, Variable
     pattern = preparation.pattern
     names = {name: f"{name} ({pattern.kind})" for name in pattern.names} if pattern else {}
     return {names.get(name, name): values for name, values in preparation.plain_columns(variables).items()}
-
-
-def columns_to_compare(description: Description) -> list[Means]:
-    """Without figures: the outcomes, and then the columns in which the clusters differ most."""
-    data, columns = description.pool.data, _columns(description)
-    outcomes = [column.name for column in data.columns if column.role in ("truth", "target")]
-    names = list(columns)
-    if len(names) > _MOST_COLUMNS:
-        names = [*outcomes, *description.profiles.strength.index]
-    found = []
-    for name in list(dict.fromkeys(name for name in names if name in columns))[:_MOST_COLUMNS]:
-        values = columns[name]
-        levels = _common_levels(values, data.disclosure) if isinstance(values, Labeling) else None
-        if levels != []:
-            found.append(
-                Means(column=name, label=data.label(name), is_outcome=name in outcomes, levels=levels)
-            )
-    return found
-
-
-def means_of(description: Description, wanted: Iterable[Means], codes: np.ndarray, k: int) -> list[Means]:
-    """By these codes of all clustered rows. As in the report, only outcomes use all of a large table."""
-    data, columns = description.pool.data, _columns(description)
-    found = []
-    for each in (each for each in wanted if each.column in columns):
-        rows: Any = slice(None) if each.is_outcome else description.profiled
-        weights = None if data.weights is None else data.weights[rows]
-        found.append(each.among(select(columns[each.column], rows), codes[rows], k, weights, data.disclosure))
-    return [each for each in found if each]
-
-
-def _columns(description: Description) -> dict[str, Variable]:
-    data, columns = description.pool.data, {}
-    for name, column in data.values.items():
-        array = column.array
-        is_categorical = isinstance(array, pd.Categorical)
-        columns[str(name)] = (
-            Labeling(array.codes, tuple(array.categories)) if is_categorical else np.asarray(array, float)
-        )
-    return columns | clustered_columns(data.preparation, data.variables)
-
-
-def _common_levels(values: Labeling, disclosure: Disclosure) -> list[str]:
-    """Of two, the second says all."""
-    counts = level_counts(values)
-    commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])
-    levels = [values.names[code] for code in commonest if disclosure.allows(counts[code])]
-    levels = [level for level in levels if level != OTHER]
-    return levels[1:] if len(levels) == np.count_nonzero(counts) == 2 else levels
 
 
 def _sums(codes: np.ndarray, amounts: np.ndarray, k: int) -> np.ndarray:

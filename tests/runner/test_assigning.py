@@ -128,6 +128,6 @@ def test_a_format_1_bundle_refuses_an_empty_column_too(old_bundle, cli):
 
 def test_a_bundle_that_left_out_a_last_row_called_total_still_assigns(bundle, new, cli, monkeypatch):
     Path("old.csv").write_text(new.to_csv(index=False) + "Total,1,1\n")
-    monkeypatch.setattr("clusterreport.bundle.assign.find_data", lambda *_: Path("old.csv"))
+    monkeypatch.setattr("clusterreport.bundle.usable_rule.find_data", lambda *_: Path("old.csv"))
     assert "not found" not in cli("assign", bundle, "new.csv", *QUIET).err
     assert read_csv(Path("rows.csv"))["cluster"].equals(read_csv(bundle / "labels.csv")["cluster"])

@@ -11,7 +11,7 @@ from clusterreport.columns.curve_gaps import GapFiller, stretched
 from clusterreport.columns.series import find_curves
 from clusterreport.columns.types import tails
 from clusterreport.columns.types.base import Encoder, FitSettings
-from clusterreport.columns.types.numeric import NumberEncoder
+from clusterreport.columns.types.numeric import NumberEncoder, on_log_scale
 from clusterreport.disclosure.control import Disclosure
 from clusterreport.options import Options
 from clusterreport.reading.metadata import Declared, attached
@@ -102,11 +102,9 @@ class CurveEncoder(Encoder):
         return self.filler.filled(values) if self.filler else values
 
     def _by_point(self, values: np.ndarray) -> Iterator[tuple[NumberEncoder, np.ndarray]]:
-        if self.log_unit is not None:
-            values = np.copysign(np.log1p(np.abs(values) / self.log_unit), values)
-        return zip(
-            self.points, (values - _levels(values)[:, None] if self.is_centred else values).T, strict=True
-        )
+        values = on_log_scale(values, self.log_unit)
+        values = values - _levels(values)[:, None] if self.is_centred else values
+        return zip(self.points, values.T, strict=True)
 
     def fit(self, values: np.ndarray, settings: FitSettings) -> Self:
         """Of a stored one, only the private points are fitted again."""

@@ -149,9 +149,7 @@ class NumberEncoder(Encoder):
     def _transform(self, values: np.ndarray) -> np.ndarray:
         for ordinary, wildest in self.wild:
             values = values - np.clip(values, min(ordinary, wildest), max(ordinary, wildest)) + ordinary
-        if self.log_unit is None:
-            return values
-        return np.copysign(np.log1p(np.abs(values) / self.log_unit), values)
+        return on_log_scale(values, self.log_unit)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         if self.fill is not None:
@@ -213,6 +211,10 @@ class NumberEncoder(Encoder):
             value = steps.let("transformed", sql.plus(sql.minus(value, clipped), ordinary))
         transformed = value if self.log_unit is None else sql.signed_log1p(value, self.log_unit)
         return [sql.over(sql.minus(transformed, self.centre), self.spread / self.stretch)]
+
+
+def on_log_scale(values: np.ndarray, unit: float | None) -> np.ndarray:
+    return values if unit is None else np.copysign(np.log1p(np.abs(values) / unit), values)
 
 
 def _ordered(values: np.ndarray) -> np.ndarray:

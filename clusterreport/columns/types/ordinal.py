@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
-from clusterreport.columns.answer_scales import as_points, find_scale, lies_off
+from clusterreport.columns.answer_points import as_points, lies_off
+from clusterreport.columns.answer_scales import find_scale
 from clusterreport.columns.facts import ColumnFacts
 from clusterreport.columns.missing_codes import without_codes
 from clusterreport.columns.types.base import FitSettings

@@ -26,7 +26,7 @@ class Recognised(NamedTuple):
 
 def recognise(table: Table, options: Options, asked: Requests) -> Recognised:
     """Their columns get a role in `asked`, so that nothing else is guessed about them."""
-    typed = {*asked.numeric, *asked.categorical, *asked.ordinal}
+    typed = asked.typed
     untyped = [name for name in table.frame if name not in typed]
 
     @lru_cache(2)  # taking thousands of columns is slow
@@ -54,8 +54,7 @@ def recognise_unasked_texts(roles: Roles, recognised: Recognised) -> bool:
 
     Returns whether there were any, in which case the roles must be given again.
     """
-    asked, frame = roles.asked, roles.table.frame
-    typed = {*asked.numeric, *asked.categorical, *asked.ordinal}
+    asked, typed, frame = roles.asked, roles.asked.typed, roles.table.frame
     features = {*roles.named(*FEATURE_ROLES), *roles.gappy}
     has_vectors = any(each.tag == "vector" and each.is_embedding for each in recognised.clustered)
     could_be_all = not recognised.clustered and features <= asked.insisted - typed
