@@ -38,7 +38,8 @@ class Analysis:
     side_files: dict[str, tuple[Path, str]]  # by option: the absolute path and the hash
     index: pd.Index  # of the input rows: a DataFrame's own, or their positions
     data: Dataset
-    options: Options
+    options: Options  # as they apply to the cases
+    source_options: Options  # as they were given, which may name the columns of a log
     table: Table | None  # kept only to predict a target
     earlier: Earlier | None = None  # the wave of `like`
     _kept: dict[Hashable, Any] = field(default_factory=dict)
@@ -51,15 +52,14 @@ class Analysis:
         if isinstance(source, Analysis):  # handed to a report's kernel, and made with the same options
             return source
         cases, data = read_and_prepare(source, options)
-        table, options = cases.table, cases.options
+        table, options, source_options = cases.table, cases.options, options
         with computing(options.jobs):
             earlier = read_earlier(data) if read_earlier else None
         if isinstance(source, str | PathLike):
             source = _absolute(source)
         elif isinstance(source, pd.DataFrame):
-            source = source.copy(
-                deep=pd.__version__.startswith("2.")
-            )  # since pandas 3, copy-on-write shields it
+            # Since pandas 3, copy-on-write shields it.
+            source = source.copy(deep=pd.__version__.startswith("2."))
         paths = {role: _absolute(path) for role in _SIDE_FILES if (path := getattr(options, role))}
         return cls(
             source,
@@ -67,6 +67,7 @@ class Analysis:
             pd.RangeIndex(len(table.frame)) if table.index is None else table.index,
             data,
             options,
+            source_options,
             table if options.target else None,
             earlier,
         )

@@ -177,9 +177,8 @@ class Clustering:
         monitor = DriftMonitor(self._analysis.summary, model)
         with computing(self._options.jobs):
             known = self._training_labels if may_move_training_rows(model) and not portable else None
-            assigned = Pipeline(
-                model, self._options, self._ranking.pool.data.name, monitor, known, {"as_of": as_of}
-            ).assign(new_rows)
+            options, name = self._analysis.source_options, self._ranking.pool.data.name
+            assigned = Pipeline(model, options, name, monitor, known, {"as_of": as_of}).assign(new_rows)
         if (drift := monitor.drift()).has_moved:
             LOGGER.warning("%s", drift)
         return assigned

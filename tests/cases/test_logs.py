@@ -140,6 +140,12 @@ def test_codes_and_strays_are_dealt_with_before_adding(orders, cases):
     assert_same(cases(worded, numeric="Price"), cases(gappy))
 
 
+def test_new_lines_are_read_with_the_options_for_the_lines(orders):
+    log = orders.assign(Price=orders.Price.astype("str").mask(orders.index == 3, "TBC"))
+    study = cr.analyze(log, numeric="Price", methods="kmeans", k=3, choose="kmeans-3")
+    assert study.assign(log).cluster.tolist() == study.chosen.labels.tolist()
+
+
 def test_a_log_of_members_dates_and_products(orders, cases):
     log = orders[[KEY, "Date", "Category"]].rename(columns={KEY: "Member_number"})
     found = cases(log.assign(Member_number=log.Member_number.str[1:].astype(int)))

@@ -119,6 +119,12 @@ def test_transposed_columns_are_the_cases(genes, cases, said):
     assert study.assign(new).cluster.to_dict() == labels[["B_1", "C_2"]].to_dict()
 
 
+def test_new_columns_are_named_by_the_same_id(genes):
+    noted = pd.concat([pd.Series("a protein", genes.index, name="note"), genes], axis=1)
+    study = cr.analyze(noted, transpose=True, id="gene", **QUICK)
+    assert study.assign(noted).cluster.tolist() == study.chosen.labels.tolist()
+
+
 def test_an_unknown_id_is_refused_for_a_transposed_table(genes, read):
     with pytest.raises(InputError, match="'probe'"):
         read(genes, transpose=True, id="probe")
