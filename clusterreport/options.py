@@ -452,7 +452,7 @@ class Options(BaseModel):
         return [method for method in self.methods if method != DEFAULT_SEARCH]
 
     def searches_all(self, has_user_labels: bool) -> bool:
-        """Whether the default search runs, beside anything that was named or brought."""
+        """Whether the default search runs, beside any named method and the user's labels."""
         return DEFAULT_SEARCH in self.methods or not (self.methods or self.estimators or has_user_labels)
 
     def without_known(self) -> "Options":

@@ -75,7 +75,7 @@ def test_tree_clusters_are_never_recommended():
     assert not trees & set(study.verdict.finalists)
 
 
-def test_brought_labels_keep_their_names_and_noise():
+def test_own_labels_keep_their_names_and_noise():
     table, truth = blobs()
     mine = np.array(["x", "y", "z"], dtype=object)[truth]
     mine[:3] = None

@@ -14,7 +14,7 @@ _DIGITS = 9  # so that methods with the same partition tie
 
 
 def method_records(study: StudyView) -> dict[str, MethodRecord]:
-    """A record for each fitted method and each brought clustering."""
+    """A record for each fitted method and each of the user's own clusterings."""
     pool, ranking = study.pool, study.ranking
     found = defaultdict(list)
     for fit in pool.fits:

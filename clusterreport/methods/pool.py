@@ -55,7 +55,7 @@ class Candidate:
 
     @property
     def source(self) -> str:
-        """The method, the column that it was brought in, or what it was derived from."""
+        """The method, the column of the user's labels, or what it was derived from."""
         if self.kind == "derived":
             return self.title.rpartition(", ")[0]
         return self.name if self.kind in ("user", "truth") else method_name(self.method)

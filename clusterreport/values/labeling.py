@@ -49,7 +49,7 @@ def encode_classes(values: Any) -> Labeling:
 
 
 def encode_clusters(values: Any, noise_label: str | None = None) -> Labeling:
-    """A brought clustering. Noise is a blank, `noise_label`, and -1 unless the labels are just -1 and 1."""
+    """The user's labels. Noise is a blank, `noise_label`, and -1 unless the labels are just -1 and 1."""
     classes = encode_classes(values)
     noise = set() if set(classes.names) == {"-1", "1"} else {"-1"}
     if noise_label is not None:

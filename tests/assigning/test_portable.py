@@ -17,7 +17,7 @@ from clusterreport.assigning.short_form import forward_selection
 from clusterreport.methods.model import Model
 
 
-def brought(points, labels, **options):
+def with_own_labels(points, labels, **options):
     study = cr.analyze(points, labels={"mine": labels}, **options)
     return study.choose("mine")
 
@@ -29,7 +29,7 @@ def rings_and_a_rare_group(seed):
 
 
 def test_a_stored_stand_in_follows_rings_and_a_rare_group():
-    chosen = brought(*rings_and_a_rare_group(0)).chosen
+    chosen = with_own_labels(*rings_and_a_rare_group(0)).chosen
     stored = json.loads(json.dumps(chosen.portable.to_dict()))
     assert chosen.model.needs_training_rows and not stored["needs_data"] and stored["fitted_rows"] is None
     points, labels = rings_and_a_rare_group(1)
@@ -41,7 +41,7 @@ def test_a_stored_stand_in_follows_rings_and_a_rare_group():
 
 def test_agreement_is_measured_on_rows_that_took_no_part():
     rng = np.random.default_rng(0)
-    chosen = brought(rng.normal(size=(100, 200)), rng.integers(2, size=100)).chosen
+    chosen = with_own_labels(rng.normal(size=(100, 200)), rng.integers(2, size=100)).chosen
     assert chosen.portable.self_agreement > 0.85
     assert max(chosen.portable.held_out_agreement, *(each.agreement for each in chosen.short_forms)) < 0.68
 
@@ -58,7 +58,7 @@ def test_every_landmark_stands_for_five_rows_of_one_cluster(seed):
 
 def test_a_tiny_cluster_has_no_part_in_a_stand_in():
     points, labels = make_moons(200, noise=0.05, random_state=0)
-    chosen = brought(np.vstack([points, [[500, 500]]]), np.r_[labels, 2], scale="none").chosen
+    chosen = with_own_labels(np.vstack([points, [[500, 500]]]), np.r_[labels, 2], scale="none").chosen
     rule = chosen.portable.rule
     assert list(rule.codes) == [0, 1] and np.abs(rule.centre).max() < 1
     assert np.abs(rule.centre - points.mean(axis=0)).max() > 1e-4  # or the overall mean would give it away
@@ -127,7 +127,7 @@ def test_a_row_that_was_noise_is_noise_again_or_far():
     points = np.vstack([rng.normal(0, 1, (150, 2)), rng.normal(9, 1, (150, 2)), rng.uniform(-6, 15, (60, 2))])
     gaps = cdist(points, [[0, 0], [9, 9]])
     labels = np.where(gaps.min(axis=1) < 3, gaps.argmin(axis=1) + 1, -1)
-    chosen = brought(points, labels).chosen
+    chosen = with_own_labels(points, labels).chosen
     assert list(chosen.assign(points)["far"]) == list(labels == -1)
     portable = chosen.assign(points, portable=True)
     assert ((portable["cluster"] == -1) | portable["far"])[labels == -1].mean() > 0.9

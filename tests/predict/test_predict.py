@@ -108,7 +108,7 @@ def test_holdout_rows_change_nothing_that_is_fitted(as_classes, opposed, monkeyp
     assert first.holdout != second.holdout
 
 
-def test_ids_truths_and_brought_labels_are_no_predictors(linear, tmp_path):
+def test_ids_truths_and_own_labels_are_no_predictors(linear, tmp_path):
     frame = linear.sort_values("outcome", ignore_index=True)
     hint = (frame.outcome > 0) * 1
     hint.rename("mine").to_csv(tmp_path / "labels.csv", index=False)

@@ -125,7 +125,7 @@ def test_with_nothing_eligible_the_report_says_why(page_of):
     assert "recommended" not in page.main.find("figcaption").text
 
 
-def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
+def test_own_labels_are_compared_on_page_one(page_of, geyser_csv):
     names = list(pd.read_csv(geyser_csv).columns[2:])
     page = page_of(geyser_csv, labels=names, methods=[]).only("the_verdict")
     assert "Of your clusterings, “pdf3” (3 clusters) scores best." in page.first_page
@@ -133,7 +133,7 @@ def test_brought_labels_are_compared_on_page_one(page_of, geyser_csv):
     assert {row[0].text.split(",")[0] for row in page.table_after("Your clusterings")[1:]} == set(names)
 
 
-def test_a_poor_brought_clustering_is_not_endorsed(page_of, blobs):
+def test_poor_labels_of_ones_own_are_not_endorsed(page_of, blobs):
     page = page_of(blobs().assign(mine=np.arange(90) // 30), labels="mine", methods=[])
     assert not re.search("best described|[Rr]ecommended", page.first_page)
     assert re.search(r"How good it is\. None of \d+ kinds .* ranking score is −?0\.0", page.reasons)

@@ -54,7 +54,7 @@ def _advice(study: StudyView) -> str:
         return f"Everything that was tried gives the same {parts}."
     if is_alone:
         return f"The one clustering that was tried divides it into {parts}."
-    if not study.pool.fits:  # nothing was tried beyond what the user brought
+    if not study.pool.fits:  # nothing was tried beyond the user's labels
         standing = "is recommended" if passed_over(study) else "scores best"
         return f"Of your clusterings, “{best.name}” ({parts}) {standing}."
     if study.pool.ks == [best.k] and best.kind == "fitted" and study.verdict.structure != "none":

@@ -1,4 +1,4 @@
-"""The clusterings that the user brought, beside the featured one."""
+"""The user's own clusterings, beside the featured one."""
 
 from typing import Any
 

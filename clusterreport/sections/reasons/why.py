@@ -133,7 +133,7 @@ def _higher_scores(study: StudyView) -> Paragraph | None:
 
 
 def _on_its_own(study: StudyView) -> Paragraph:
-    """With no rival, the yardstick is the evidence or random clusterings."""
+    """With no rival, it is set against the evidence or random clusterings."""
     name = study.featured.name
     texts = [f"It scores {_scaled(study, name)}."]
     if is_weighted(study):
