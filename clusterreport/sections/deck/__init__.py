@@ -5,7 +5,6 @@ from clusterreport.exhibits.slides import Slide
 from clusterreport.exhibits.text import flatten
 from clusterreport.sections.client import overview
 from clusterreport.sections.deck import closing, portraits, together
-from clusterreport.sections.page_one.cluster_table import largest
 from clusterreport.sections.wording.cluster_names import is_too_few
 from clusterreport.study_view import StudyView
 
