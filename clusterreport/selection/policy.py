@@ -51,7 +51,3 @@ SEGMENTS, SMALLEST_SEGMENT, MOST_UNSEGMENTED = range(3, 9), 0.05, 0.02
 STAKE_BY_CHANCE = 0.001
 # Segments only restate a column if it holds this much of all that they explain, or matches them this well.
 RESTATES = 0.8
-
-# The expected agreement with the real groups from which confidence is high, and medium. On real tables that
-# the network had not seen, the recommendations above these had a mean ARI of over 0.8 and about 0.65.
-HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 0.85, 0.7
