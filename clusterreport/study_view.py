@@ -17,6 +17,7 @@ from clusterreport.predict import Prediction
 from clusterreport.profiling import Explanation
 from clusterreport.selection.choice import Choice
 from clusterreport.selection.ranking import Ranking, Verdict
+from clusterreport.selection.stakes import VALUE
 from clusterreport.steering.following import followed
 from clusterreport.steering.from_options import UNSTEERED, steps_of
 from clusterreport.waves.comparison import Comparison
@@ -98,7 +99,9 @@ class StudyView(Explanation):
     @property
     def prediction(self) -> Prediction | None:
         """With a target: whether clusters help to predict it."""
-        return self.analysis.predict(self.unnamed)
+        # A clustering that the target helped to choose has seen the held-out rows' outcomes.
+        has_seen_target = any(stake != VALUE for stake in self.choice.stakes)
+        return self.analysis.predict(None if has_seen_target else self.unnamed)
 
     @property
     def is_as_earlier(self) -> bool:

@@ -103,7 +103,7 @@ def test_names_change_nothing_else(study, mine, table):
         (numbered.assign(new)["cluster"], mine.assign(new)["cluster"]),
     ]:
         assert after.equals(before.astype("string").replace({str(n): name for n, name in NAMES.items()}))
-    assert mine.verdict == study.verdict and mine.scores.equals(study.scores)
+    assert mine.verdict == study.choose("average-4").verdict and mine.scores.equals(study.scores)
     assert mine.labels.drop(columns=numbered.name).equals(study.labels.drop(columns=numbered.name))
     assert study.options.choose is None and numbered.labels.dtype == "Int64"
 

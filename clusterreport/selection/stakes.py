@@ -12,6 +12,7 @@ from clusterreport.selection import policy
 from clusterreport.selection.evidence import Evidence
 from clusterreport.values.amounts import are_takings, is_amount
 
+VALUE = "value"  # what a report calls the takings
 _FAR = 0.01  # the share of values at each end that is pulled in, so that a few rows do not decide
 _MOST_CLASSES = 10
 
@@ -52,7 +53,7 @@ def _stakes(evidence: Evidence) -> Iterator[tuple[str, pd.Series]]:
         and is_amount(data.label(name), values.dropna().to_numpy(float), by_shape=False)
     ]
     if takings and evidence.options.rows == "levels":
-        yield "value", numbers[takings].sum(axis=1, min_count=1)
+        yield VALUE, numbers[takings].sum(axis=1, min_count=1)
     if data.target is not None:
         yield f"“{data.label(str(data.target.name))}”", data.target
 

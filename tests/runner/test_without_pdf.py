@@ -47,4 +47,4 @@ def test_python_refuses_the_pdf_alone_too(folder):
 
 def test_the_recorded_versions_omit_a_requirement_that_is_not_installed(monkeypatch):
     monkeypatch.setattr(metadata, "requires", lambda _: ["numpy>=2", "absent-engine; os_name == 'other'"])
-    assert list(results._versions()) == ["python", "clusterreport", "numpy"]
+    assert list(results.versions()) == ["python", "clusterreport", "numpy"]

@@ -12,6 +12,7 @@ from clusterreport.exhibits.blocks import Heading, bullets, hint, paragraph
 from clusterreport.exhibits.formats import fixed
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.method.recipes import recipe
+from clusterreport.sections.wording.values import name_or_label, relabelled
 from clusterreport.selection.wording import rule_text
 from clusterreport.steering.edits import edit_steps
 from clusterreport.steering.known_rows import known_among
@@ -43,12 +44,14 @@ def _preparation(study: StudyView) -> Iterator[str]:
     data = study.data
     rows = counted(len(data.rows), "row") + (f" of {data.n_rows:,}" if len(data.rows) < data.n_rows else "")
     yield f"We clustered {rows} with clusterreport {__version__} (seed {study.options.seed})."
-    yield from shortened(by_effect(data.changes), _LETTERS_ON_CHANGES)
+    yield from shortened(by_effect(relabelled(study, data.changes)), _LETTERS_ON_CHANGES)
     yield data.preparation.note
     treated = defaultdict(list)
     for column in data.columns:
         if column.role in FEATURE_ROLES:
-            treated[column.treatment[:1].lower() + column.treatment[1:]].append(column.name)
+            treated[column.treatment[:1].lower() + column.treatment[1:]].append(
+                name_or_label(study, column.name)
+            )
     told = [f"{listing(names, _MOST_NAMES)} ({how})" for how, names in treated.items()]
     if told and not data.preparation.is_matrix:
         more = ", and others as the report lists them" * (len(told) > _MOST_TREATMENTS)
