@@ -410,7 +410,7 @@ class Options(BaseModel):
     min_count: int = Field(
         default=MIN_COUNT, ge=1, description="The fewest rows behind any value shown or stored; 1 for exact."
     )
-    show_ids: bool = Field(default=False, description="Print row IDs on dendrograms.")
+    show_ids: bool = Field(default=False, description="Print IDs on dendrograms and of doubtful labels.")
     quotes: int = Field(default=0, ge=0, le=100, description="Show this many typical texts of each cluster.")
     notebook: FileName = Field(default=None, description="Run your own template notebook.")
     seed: int = Field(default=0, ge=0, lt=2**31, description="The seed of every random choice.")

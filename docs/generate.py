@@ -24,7 +24,7 @@ def indexes(family):
         definition = " ".join(resolve(index.function).__doc__.split()) if index.function else ""
         low, high = (f"{end:g}".replace("inf", "∞") for end in index.range)
         best = f"{low} to {high}, {'high' if index.higher_is_better else 'low'} is good"
-        marks = " †" * (not index.across_k) + " ‡" * (not index.across_methods)
+        marks = " †" * (not index.across_methods) + " ‡" * (not index.across_k)
         return [f"`{index.key}`{marks}", index.reading, definition, best, index.source]
 
     chosen = [index for index in INDEXES.values() if index.family == family]

@@ -10,7 +10,7 @@ from clusterreport.geometry.valleys import column_valley
 from clusterreport.phrases import counted
 from clusterreport.tendency.result import Level, TestResult, level_of, strongest
 
-SMALL_GROUP = "Small group apart"
+SMALL_GROUP, GAP = "Small group apart", "Gap in one column"
 _CLEAR_FLOOR = 0.3  # one column alone must have a deep valley
 _ONE_COLUMN = 0.8  # the share of a group's squared shift from which one column holds its gap
 _FEWEST_ITEMS, _FEWEST_CARRIERS = 3, 5
@@ -19,9 +19,9 @@ _LEAST_ASSOCIATION = 1.12  # times the most that chance gives, so that many rows
 
 def gap_in_a_column(columns: np.ndarray, names: Sequence[str | None], rng: np.random.Generator) -> TestResult:
     """The deepest valley in any one column. A column without a name is a main axis of the data."""
-    test, valleys = "Gap in one column", [column_valley(column, rng) for column in columns.T]
+    valleys = [column_valley(column, rng) for column in columns.T]
     chance = 0.3 * np.log10(max(1, len(valleys)))  # the deepest of many is deeper by luck
-    found = [TestResult(test, max((v.z for v in valleys), default=0.0), "none", "No column has two peaks.")]
+    found = [TestResult(GAP, max((v.z for v in valleys), default=0.0), "none", "No column has two peaks.")]
     for name, valley in zip(names, valleys, strict=True):
         if (level := level_of(valley.z - chance, weak=3.1, clear=3.4)) == "none":
             continue
@@ -30,7 +30,7 @@ def gap_in_a_column(columns: np.ndarray, names: Sequence[str | None], rng: np.ra
         between = "next to no rows" if valley.floor < 0.05 else f"only {valley.floor:.0%} as many rows"
         column = f"The column {name}" if name else "One main axis of the data"
         finding = f"{column} has two separate peaks, with {between} between them."
-        found.append(TestResult(test, valley.z, level, finding))
+        found.append(TestResult(GAP, valley.z, level, finding))
     return strongest(found)
 
 

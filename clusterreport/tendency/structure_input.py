@@ -14,7 +14,7 @@ from clusterreport.phrases import counted
 from clusterreport.preparation.preparation import Preparation
 from clusterreport.tendency.borders import Borders
 from clusterreport.tendency.continuum import Continuum, even_curve
-from clusterreport.tendency.gaps import SMALL_GROUP
+from clusterreport.tendency.gaps import GAP, SMALL_GROUP
 from clusterreport.tendency.null_tests import ISOLATION
 from clusterreport.tendency.structure import FEWEST_CASES, Structure, structure_of
 from clusterreport.values.variables import select, values_per_row
@@ -22,6 +22,7 @@ from clusterreport.values.variables import select, values_per_row
 _FEWEST_ORDERS = 3
 _FULL = 0.75  # of a row's columns, and of the rows
 _CURVE_ROWS = 3000
+_ROWS_TO_CROSS_A_GAP = 100  # with fewer, nothing shows whether a turn of the curve is empty
 _BEYOND_A_CURVE = 6.0  # the z of separate dense regions; chance gaps in a thin curve give less
 
 
@@ -30,6 +31,7 @@ def assess_structure(view: View, cases: np.ndarray, seed: int) -> Structure:
     structure = _of_regulars(view, cases, seed)
     is_apart = any(
         (test.name == SMALL_GROUP and test.level == "clear")
+        or (test.name == GAP and test.level == "clear" and len(cases) < _ROWS_TO_CROSS_A_GAP)
         or (test.name == ISOLATION and test.z >= _BEYOND_A_CURVE)
         for test in structure.tests
     )

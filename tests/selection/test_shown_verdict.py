@@ -187,3 +187,13 @@ def test_remainders(blobs, kind):
     assert study.chosen.stability()["remainder"].tolist() == [False, False, False, is_remainder]
     assert short_name(study.view, 3).startswith("A remainder") == is_remainder
     assert cluster_stability(study.view, 3, 0.95) == ("Remainder" if is_remainder else "High")
+
+
+def test_a_few_rows_in_long_parallel_groups_are_no_hairpin_curve():
+    rng = np.random.default_rng(324)
+    columns, groups = rng.integers(2, 6), rng.integers(2, 4)
+    points = rng.normal(size=(50, columns))
+    points[:, 1] = rng.uniform(-1, 1, 50) * rng.uniform(20, 50)
+    points[:, 0] += rng.uniform(8, 30) * rng.integers(groups, size=50)
+    study = cr.analyze(points, methods="single", k="2-3", scale="standard")
+    assert study.continuum is None and study.verdict.structure != "none"

@@ -36,7 +36,8 @@ _BY_BASIS = {
         "Overall score",
         _OUT_OF_ONE,
         2,
-        "rises with how widely the segments differ, and with the trained model’s score.",
+        "rises with how widely the segments differ, also in any value or target, "
+        "and with the trained model’s score.",
     ),
 }
 
