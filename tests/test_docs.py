@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted([*ROOT.glob("docs/*.md"), ROOT / "examples" / "README.md"])
 RELEASED = sorted(ROOT.glob("tests/released/*.md"))  # the examples of released manuals: never edit them
+NEED_THE_MODEL = {"texts", "topics"}
 
 
 def blocks(page, language):
@@ -24,7 +25,7 @@ def examples():
     for language in ("sh", "python"):
         today = {block for page in MANUAL for block in blocks(page, language)}
         for page in filter(lambda page: blocks(page, language), MANUAL):
-            yield pytest.param(page, language, marks=[pytest.mark.model] if page.stem == "texts" else [])
+            yield pytest.param(page, language, marks=pytest.mark.model if page.stem in NEED_THE_MODEL else ())
         yield from ((page, language) for page in RELEASED if not today.issuperset(blocks(page, language)))
 
 
@@ -60,3 +61,8 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme]
