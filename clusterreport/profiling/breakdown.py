@@ -11,7 +11,8 @@ from clusterreport.disclosure.counts import FEW, MOST
 from clusterreport.preparation.dataset import Dataset
 from clusterreport.profiling import significance
 from clusterreport.profiling.profiles import Profiles, shown_categories
-from clusterreport.values.amounts import are_years, is_amount, may_be_amount
+from clusterreport.values.amounts import are_years, is_amount, may_be_amount, parts_of_takings
+from clusterreport.values.names import fold
 
 # The standard deviation of a rare answer is so small that any difference would look large beside it.
 _LEAST_SPREAD_OF_A_SHARE = 0.3
@@ -70,6 +71,28 @@ class Breakdown:
         return next((each for each in self.of(column) if (each.kind, each.level) == (kind, level)), None)
 
     @cached_property
+    def summed(self) -> dict[str, list[str]]:
+        """Clustered takings that come in parts, by the name under which `of` has their sum.
+
+        Every part must be known and shown in full, or else the sum would give it away.
+        """
+        data = self._data
+        found = parts_of_takings({name: data.label(name) for name in data.values})
+        taken = {fold(each) for name in data.values for each in (name, data.label(name))}
+        return {
+            name: parts
+            for name, parts in found.items()
+            if fold(name) not in taken
+            and len({self._profiles.label(part).unit for part in parts}) == 1
+            and all(map(self._can_be_added, parts))
+        }
+
+    def _can_be_added(self, column: str) -> bool:
+        total = None if column in self.tested else self.find(column, "total")
+        is_shown = total is not None and not np.isnan(total.values).any() and not any(total.bounds)
+        return is_shown and bool(self._profiles.known(column).all())
+
+    @cached_property
     def corrected(self) -> dict[Statistic, np.ndarray]:
         """The p-values of the tested columns' statistics, corrected for all of them together."""
         found = [each for column in self.tested for each in self.of(column)]
@@ -91,6 +114,9 @@ class Breakdown:
 
     def _statistics(self, column: str) -> list[Statistic]:
         profiles, scale = self._profiles, self._data.scales.get(column)
+        if column not in profiles.values:
+            whole = np.sum([profiles.column(part) for part in self.summed[column]], axis=0)
+            return self._mean_and_total(column, whole, is_rating=False)
         values, known = profiles.column(column), profiles.known(column)
         rows = _and_all(self._sums(self._shown(known)))
         found = [self._untested(column, "rows", np.where(rows > 0, rows, np.nan))]

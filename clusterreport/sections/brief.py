@@ -71,14 +71,15 @@ def the_brief(study: StudyView) -> list[Exhibit]:
     if not study.chosen:
         return [Exhibit(title, Answer([f"{overview.failure(study)}."], overview.NO_DIVISION, "none"))]
     pages = [[title, _summary(study, cases)]]
-    if pictures := exhibits_by_type(study):
+    is_only_words = {each.encoder.name for each in study.data.typed} <= study.clusters.keywords.keys()
+    if not is_only_words and (pictures := exhibits_by_type(study)):  # each cluster's page has its words
         pages.append([NewPage(), pictures])
     pages += [
         [NewPage(), _cluster_page(study, code, cases)]
         for code in overview.listed(study, overview.MOST_PORTRAITS)
     ]
     sure = method.how_sure(study)
-    how = method.rolled_up(study), method.method(study), sure and f"Confidence: {sure}"
+    how = method.method(study), method.rolled_up(study), method.summed(study), sure and f"Confidence: {sure}"
     pages[-1].append(footnote(strong("Method:"), how, method.EVIDENCE))
     if texts := overview.full_texts(study, (each for each in flatten(pages) if isinstance(each, TableBlock))):
         pages.append([NewPage(), Heading(overview.FULL_TEXTS), texts])

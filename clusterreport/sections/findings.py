@@ -20,10 +20,10 @@ from clusterreport.sections.clusters.full_profile import ordered_columns
 from clusterreport.sections.page_one.outcomes import outcomes
 from clusterreport.sections.wording.cluster_names import clusters_named, is_too_few, noun, short_name
 from clusterreport.sections.wording.sentences import capitalised
-from clusterreport.sections.wording.statistics import headline_of, value_of
+from clusterreport.sections.wording.statistics import headline_of, top_answer, value_of
 from clusterreport.sections.wording.topics import is_embedded, naming_words
 from clusterreport.sections.wording.traits import those_with
-from clusterreport.sections.wording.values import in_unit, quoted
+from clusterreport.sections.wording.values import in_unit, quoted, unit_of
 from clusterreport.study_view import StudyView
 from clusterreport.values.amounts import are_takings
 from clusterreport.values.names import words
@@ -33,6 +33,9 @@ Kind = Literal["outcome", "value", "traits"]
 MOST_COLUMNS = 60
 NOTABLE = 0.15  # standard deviations
 _NOTABLE_RATIO = 1.25  # of a cluster's rate or mean to that of all rows, or the other way round
+_NOTABLE_GAP = 0.03  # between a cluster's share of the takings and of the rows
+_LONGEST_TITLE = 130  # letters
+_COUNTED = re.compile(r"number of |(days|weeks|months|years) since |(orders|visits|purchases|transactions)$")
 _PEOPLE = (
     r"\b(account|client|customer|donor|employee|household|member|participant|patient|respondent|student"
     r"|subscriber|user)s?"
@@ -71,7 +74,8 @@ def cluster_finding(study: StudyView, code: int) -> Finding:
         if led.code == code and led.statistic:
             return replace(led, text=_contrast(study, per_case(study, led.statistic), code))
     for kind, statistic in found:
-        if _stands_out(study, statistic, code):
+        is_slight = kind == "value" and abs(statistic.values[code] - sizes(study)[code]) < _NOTABLE_GAP
+        if _stands_out(study, statistic, code) and not is_slight:
             return Finding(_stake(study, statistic, code), kind, code, statistic)
     name, cases = clusters_named(study, [code]), cases_of(study)
     size = f"{capitalised(name)} holds {percent(study.clusters.shares[code])} of the {cases}"
@@ -92,11 +96,15 @@ def cluster_finding(study: StudyView, code: int) -> Finding:
     return Finding(size, code=code)
 
 
-def division(study: StudyView) -> str:
-    """How many clusters there are, and what parts them."""
+def how_many(study: StudyView) -> str:
     cases, parts = cases_of(study), counted(study.featured.k, noun(study))
     verb = "fall" if study.verdict.structure == "clear" and not study.overrules else "can be divided"
-    opening = f"The {cases} {verb} into {parts}"
+    return f"The {cases} {verb} into {parts}"
+
+
+def division(study: StudyView) -> str:
+    """How many clusters there are, and what parts them."""
+    opening = how_many(study)
     if study.pool.view.is_mostly_embedding:
         remainders = study.clusters.is_remainder
         top = int(np.argmax(study.clusters.shares[:-1] * ~remainders))
@@ -108,16 +116,19 @@ def division(study: StudyView) -> str:
 
 
 def widest_gap(study: StudyView, statistic: Statistic, codes: list[int]) -> str:
-    """The range of the most telling figure over these clusters."""
+    """The range of the most telling figure over these clusters, with their names if those are short."""
     known = sorted((c for c in codes if not np.isnan(statistic.values[c])), key=lambda c: statistic.values[c])
     if len(known) < 2 or statistic.column in study.data.cycles:
         return f"How the {noun(study)}s compare"
-    ends = (f"{_figure(study, statistic, c)} in {clusters_named(study, [c])}" for c in (known[0], known[-1]))
-    return f"The {noun(study)}s differ most in {_measured(study, statistic)}: from {' to '.join(ends)}"
+    opening = f"The {noun(study)}s differ most in {_measured(study, statistic)}: from"
+    low, high = (_figure(study, statistic, c) for c in (known[0], known[-1]))
+    lowest, highest = (clusters_named(study, [c]) for c in (known[0], known[-1]))
+    named = f"{opening} {low} in {lowest} to {high} in {highest}"
+    return named if len(named) <= _LONGEST_TITLE else f"{opening} {low} to {high}"
 
 
 def cases_of(study: StudyView) -> str:
-    """What the rows are, if their IDs, the file or the title say so, or they are texts or answers."""
+    """What the rows are, by their IDs, the file, the title or a date of joining, or as texts or answers."""
     data = study.data
     if data.ids is not None and not data.ids.is_unique:
         return "records"
@@ -129,6 +140,9 @@ def cases_of(study: StudyView) -> str:
         return "texts"
     if people := re.search(rf"{_PEOPLE} (segment|group|type|cluster)", words(study.options.title or "")):
         return f"{people[1]}s"
+    for name in (words(each.name) for each in data.columns):
+        if joined := re.fullmatch(rf"(?:dt|date) {_PEOPLE}|{_PEOPLE} since", name):
+            return f"{joined[1] or joined[2]}s"
     worded = [name for name, scale in data.scales.items() if scale.top and not scale.levels[0].isdigit()]
     return "respondents" if 2 * len(worded) > len(data.variables) else "records"
 
@@ -142,20 +156,22 @@ def amounts(study: StudyView) -> list[Statistic]:
     """The shares of totals: takings first, and of those the largest."""
     breakdown = study.clusters.breakdown
     columns = ordered_columns(study, clustered=False) + ordered_columns(study, clustered=True)
-    found = (breakdown.find(column, "total") for column in columns[:MOST_COLUMNS])
+    found = (breakdown.find(column, "total") for column in [*breakdown.summed, *columns[:MOST_COLUMNS]])
     totals = [each for each in found if each and not np.isnan(each.values).all()]
     means = {each: per_case(study, each).values[-1] for each in totals if _is_value(study, each)}
     return sorted(totals, key=lambda each: -np.nan_to_num(means.get(each, 0)))
 
 
 def stakes(study: StudyView) -> Iterator[tuple[Kind, Statistic]]:
-    """What a reader cares about: each outcome as a rate, a total or a mean, and then the takings."""
+    """What a reader cares about: each outcome as a rate, a total or a mean, the takings, and their profit."""
     breakdown, held_out = study.clusters.breakdown, outcomes(study)
     for outcome in held_out:
         figure = outcome.statistic or breakdown.find(outcome.column, "total")
         if figure := figure or breakdown.find(outcome.column, "mean"):
             yield "outcome", figure
-    for total in amounts(study)[:1]:
+    totals = amounts(study)
+    profits = [each for each in totals[1:] if _is_profit(study, each) and not _is_profit(study, totals[0])]
+    for total in totals[:1] + profits[:1]:
         if _is_value(study, total) and total.column not in {each.column for each in held_out}:
             yield "value", total
 
@@ -189,11 +205,20 @@ def whole_of(study: StudyView, statistic: Statistic) -> str:
     """What `portions` are shares of."""
     if statistic.kind == "share":
         return those_with(study, statistic.column, statistic.level)
-    return f"the {quoted(study, statistic.column, with_unit=False)}"
+    subject = quoted(study, statistic.column, with_unit=False)
+    return (
+        f"the total for {subject}" if subject.startswith("“") else f"the {subject.removeprefix('number of ')}"
+    )
 
 
 def _is_value(study: StudyView, total: Statistic) -> bool:
     return are_takings(study.data.label(total.column))
+
+
+def _is_profit(study: StudyView, total: Statistic) -> bool:
+    return bool(
+        re.fullmatch(r"((total|net|gross) )?profits?", words(quoted(study, total.column, with_unit=False)))
+    )
 
 
 def per_case(study: StudyView, statistic: Statistic) -> Statistic:
@@ -226,7 +251,7 @@ def _stake(study: StudyView, statistic: Statistic, code: int) -> str:
     if not (portion.value - size) * statistic.effect[code] > 0 or str(portion) == percent(size):
         return _contrast(study, per_case(study, statistic), code)
     link = "and" if portion.value > size else "but only"
-    held = f"{link} {portion}" if portion.value else "and none"
+    held = f"{link} {portion}".replace("only <", "under ") if portion.value else "and none"
     name = capitalised(clusters_named(study, [code]))
     return f"{name} holds {percent(size)} of the {assigned(study)} {held} of {whole_of(study, statistic)}"
 
@@ -236,8 +261,14 @@ def _contrast(study: StudyView, statistic: Statistic, code: int) -> str:
     name, measured = clusters_named(study, [code]), _measured(study, statistic)
     beside = "" if np.isnan(statistic.values[-1]) else f", against {overall} overall"
     if statistic.kind == "mean":
-        link = "on" if measured.startswith("“") else "in"
-        return f"{capitalised(name)} averages {own} {link} {measured}{beside}"
+        link = "on " if measured.startswith("“") else "in "
+        if not unit_of(study, statistic.column) and _COUNTED.match(measured):
+            link, measured = "", measured.removeprefix("number of ")
+        return f"{capitalised(name)} averages {own} {link}{measured}{beside}"
+    if measured.startswith("the share who "):
+        return f"In {name}, {own} {measured.removeprefix('the share who ')}{beside}"
+    if statistic.kind == "share" and (whole := whole_of(study, statistic)).startswith("those whose "):
+        return f"In {name}, {whole.removeprefix('those whose ')} for {own}{beside}"
     return f"In {name}, {measured} is {own}{beside}"
 
 
@@ -247,9 +278,9 @@ def _measured(study: StudyView, statistic: Statistic) -> str:
         return re.sub("of those (?=who |with )", "", f"the share of {whole_of(study, statistic)}", count=1)
     if statistic.kind != "top":
         return column
-    if re.search("agree|accurate", " ".join(study.data.scales[statistic.column].levels), re.IGNORECASE):
+    if (answer := top_answer(study, statistic.column)) == "agree":
         return f"the share who agree with {column}"
-    return f"the share who rate {column} in the top two"
+    return f"the share who rate {column} {f'as {answer} or higher' if answer else 'in the top two'}"
 
 
 def _figure(study: StudyView, statistic: Statistic, code: int) -> Text:

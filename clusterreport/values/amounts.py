@@ -1,6 +1,7 @@
 """Which columns add up to a total that means something, as spend does and age does not."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -19,6 +20,10 @@ _TAKINGS = re.compile(
     r"\b(amounts?|amt|mnt|spend|spends|spent|spending|sales|revenues?|turnover|profits?|charges|monetary|ltv"
     r"|clv|donations)\b"
 )
+_PART = re.compile(
+    r"(amount|spend|spending|sales|revenue)(?: spent)? (?:of|on|from) (?!.*\b(?:total|all|last)\b)"
+)
+_FEWEST_PARTS = 3
 # Takings are spread about as widely as they are large, and run past what a score or a count of children does.
 _LEAST_VARIATION, _LEAST_MEAN = 0.8, 20
 
@@ -42,6 +47,17 @@ def may_be_amount(name: str, *, by_shape: bool) -> bool:
 def are_takings(name: str) -> bool:
     """Whether an amount is money that its rows bring in, as spend is and visits or income are not."""
     return bool(_TAKINGS.search(words(name)))
+
+
+def parts_of_takings(labels: Mapping[str, str]) -> dict[str, list[str]]:
+    """Such as {"Total spend": the columns "Spend on wine", "Spend on fruit" and "Spend on meat"}.
+
+    Nothing, if there are any other takings, which may be that total.
+    """
+    found = {name: _PART.match(words(label)) for name, label in labels.items() if are_takings(label)}
+    kinds = {part and part[1] for part in found.values()}
+    is_split = len(found) >= _FEWEST_PARTS and len(kinds) == 1 and None not in kinds
+    return {f"Total {kinds.pop()}": list(found)} if is_split else {}
 
 
 def are_years(values: np.ndarray) -> bool:

@@ -14,6 +14,7 @@ _LONGEST = 80  # letters
 _FEWEST_WORDS_OF_A_STEM = 4
 _LONGEST_NOUN = 4  # words
 _ABBREVIATIONS = {"amt": "amount", "avg": "average", "mnt": "amount", "qty": "quantity", "tot": "total"}
+_ABBREVIATIONS |= {"prods": "products"}
 _LEADS = {"num": "number of", "nbr": "number of", "mnt": "amount of"}
 _WORD_BREAK = re.compile(
     r"_+|(?<=[^\W\d]{2})\.+(?=\w)|(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[A-Z][a-z])(?=[A-Z][a-z])"
@@ -44,16 +45,23 @@ _FRAMES = {
     r"what(?: is|'s|’s| are) your (.+)": r"\1",
     r"how old are you": "age",
     r"how many (\w+) do you have": r"number of \1",
+    r"how many (\w+(?: \w+)?) (?:do|did) (you .+)": r"number of \1 \2",
+    r"how much (?:money )?(?:do|did) you (?:\w+ly )?spend\b(.*)": r"spend\1",
+    r"(?:which|what)(?: \w+){0,4} best describes your (.+)": r"\1",
+    r"which of (?:these|the following) (\w+(?: \w+)?) do (you .+)": r"\1 \2",
     r"which (?!of )(\w+(?: \w+)?) are you [io]n": r"\1",
     r"(?:which|what) (?!of )(\w+(?: \w+)?) do (you .+)": r"\1 \2",
     r"(when|where|why|how often) do (you .+)": r"\1 \2",
     r"how (?!often|much|many|long|far|well)(\w+(?: \w+)?) are you (.+)": r"\1 \2",
     r"how (\w+ly \w+) are you": r"\1",
     r"(?:please rate|how (?:would|do) you rate) (?:the |your )?(.+)": r"\1",
-    r"(?:do|have|are) you (\S+ .+)": r"\1",
+    r"(?:do you|have you|are you|would you be) (\S+ .+)": r"\1",
 }
+_HEDGE = re.compile(
+    r"^(?:about|approximately|roughly|overall|in general|on average),? (?=how |wh)", re.IGNORECASE
+)
 _MEASURE = re.compile(
-    r"(amount|average|days|mean|median|months|number|share|time|total|years) ", re.IGNORECASE
+    r"(amount|average|days|mean|median|months|number|share|spend|time|total|years) ", re.IGNORECASE
 )
 _SAYS_LITTLE = {"about", "below", "extent", "following", "indicate", "please", "these", "thinking", "which"}
 
@@ -128,6 +136,11 @@ def is_reworded(name: str, label: ColumnLabel) -> bool:
     )
 
 
+def is_abridged(text: str, label: str) -> bool:
+    """Whether the label lacks words of the text, other than its number."""
+    return len(_NUMBERING.sub("", text).split()) > len(label.split())
+
+
 def _meant(key: str, labels: Mapping[str, ColumnLabel], unused: Collection[str]) -> list[str]:
     names = [*labels, *unused]
     by_label = [name for name, label in labels.items() if fold(key) in (fold(str(label)), fold(label.text))]
@@ -180,15 +193,22 @@ def _shortenings(text: str, unit: str, stems: Counter[str], series: Counter[str]
         yield from (ColumnLabel(f"{_cut(item)} ({word})", unit, is_question=True) for word in keywords[:4])
     else:
         summary = re.fullmatch(r"(Total|Mean) (\w+)(.*)", text)  # of a roll-up
-        plain = f"{summary[1]} {_spaced(summary[2])}{summary[3]}" if summary else _without_clutter(text)
+        plain = _summary(*summary.groups()) if summary else _without_clutter(text)
         short = _split_unit(_without_frame(plain), unit)
         is_short = len(short.text.split()) <= _LONGEST_NOUN or _MEASURE.match(short.text)
         is_noun = is_short and not re.search(r"\b(you|is|are|was)\b|^I |\?", short.text)
-        is_asked = plain.endswith((".", "?")) and not re.match("wh|how (old|many)", plain, re.IGNORECASE)
+        asks_for_a_thing = re.match("wh|how (old|many|much)", _HEDGE.sub("", plain), re.IGNORECASE)
+        is_asked = plain.endswith((".", "?")) and not asks_for_a_thing
         is_question = is_asked or not (is_noun or short.unit or plain.endswith(")") or plain.istitle())
         yield replace(short, text=_cut(short.text.removesuffix(".")), is_question=is_question)
         yield ColumnLabel(plain, unit, is_question)
     yield ColumnLabel(text, is_question=len(text.split()) > _LONGEST_NOUN)
+
+
+def _summary(kind: str, first: str, rest: str) -> str:
+    """ "Total Sales" as "Total sales". In a longer name, a capital may be a name's."""
+    what = _spaced(first)
+    return f"{kind} {what.lower() if not rest and re.fullmatch('[A-Z][a-z]{2}[a-z ]*', what) else what}{rest}"
 
 
 def _last_resorts(name: str, text: str) -> list[ColumnLabel]:
@@ -203,6 +223,8 @@ def _spaced(name: str) -> str:
     if not rest:
         return name
     rest = [word.lower() if re.fullmatch("[A-Z][a-z]+", word) else word for word in rest]
+    if rest == ["birth"] and first.lower() in ("year", "date", "month", "place", "country"):
+        rest = ["of", "birth"]
     is_counted = rest[0].isalpha() and rest[0] != "of"
     lead = (_LEADS if is_counted else {}).get(first.lower()) or _ABBREVIATIONS.get(first.lower(), first)
     lead = lead[0].upper() + lead[1:] if first[0].isupper() else lead
@@ -213,7 +235,7 @@ def _split_unit(text: str, unit: str = "") -> ColumnLabel:
     """A unit in closing brackets is told from any other remark there."""
     if text.endswith(OF_LINES):
         return ColumnLabel(text, "%")
-    found = re.fullmatch(r"(.+?) ?[(\[](?:in )?([^()\[\]]+)[)\]]", text)
+    found = re.fullmatch(r"(.+?) ?[(\[](?:in )?([^()\[\]]+)[)\]]\??", text)
     named = unit_named(found[2], in_brackets=True) or (unit if found[2] == unit else "") if found else ""
     return (
         ColumnLabel(found[1], named) if found and named and unit in ("", named) else ColumnLabel(text, unit)
@@ -240,9 +262,11 @@ def _without_clutter(text: str) -> str:
 
 
 def _without_frame(question: str) -> str:
+    """Any remark in brackets after the question mark stays."""
+    asked, remark = re.split(r"\?(?= \([^()?]+\)$)|$", question, maxsplit=1)
     for frame, rest in _FRAMES.items():
-        if found := re.fullmatch(frame, question.rstrip("?."), re.IGNORECASE):
-            return question if "?" in found[0] else _capital(found.expand(rest))
+        if found := re.fullmatch(frame, _HEDGE.sub("", asked).rstrip("?."), re.IGNORECASE):
+            return question if "?" in found[0] else _capital(found.expand(rest)) + remark
     return question
 
 

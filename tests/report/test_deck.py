@@ -18,11 +18,16 @@ from pptx.util import Inches
 import clusterreport as cr
 from clusterreport.bundle.results import write_results
 from clusterreport.errors import InputError
+from clusterreport.exhibits.tables import table as table_of
 from clusterreport.plotting.palette import look
 from clusterreport.sections.brief import the_brief
+from clusterreport.sections.client.overview import compared, title_of
+from clusterreport.sections.deck import the_deck
 from clusterreport.sections.findings import cluster_finding, finding
+from clusterreport.sections.wording.cluster_names import short_name
 from clusterreport.writers.deck.slides import write_deck
-from clusterreport.writers.deck.template import open_template
+from clusterreport.writers.deck.tables import fitted
+from clusterreport.writers.deck.template import Box, open_template
 
 NAMES = ["Amber", "Beryl", "Coral"]
 AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
@@ -75,8 +80,29 @@ def workbook_of(chart):
     return openpyxl.load_workbook(BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
 
 
-class Oracle:
-    """Figures from labels.csv and the table, and a tally of those in the deck that were checked."""
+class Tally:
+    """Compares what the deck shows with what is expected, and counts the figures."""
+
+    checked = 0
+
+    def text(self, text, *expected):
+        found = FIGURE.findall(text)
+        assert len(found) == len(expected), text
+        for (figure, decimals, percent), value in zip(found, expected, strict=True):
+            shown = float(figure.replace(",", "").replace("−", "-"))
+            is_near_all = f">{figure}%" in text and shown < 100 * value < 100
+            error = abs(shown - value * (100 if percent else 1))
+            assert is_near_all or error <= 0.5 * 10 ** -len(decimals) + 1e-9, (text, value)
+        self.checked += len(found)
+
+    def chart(self, shape, expected, within):
+        [series] = shape.chart.plots[0].series
+        assert list(series.values) == pytest.approx(expected, abs=within)
+        assert [row[1] for row in workbook_of(shape.chart).values][1:] == list(series.values)
+
+
+class Oracle(Tally):
+    """Figures from labels.csv and the table."""
 
     def __init__(self, labels):
         self.rows = rows = customers().merge(labels[["customer_id", "cluster"]])
@@ -84,11 +110,10 @@ class Oracle:
             "Tenure": rows.tenure,
             "Depth": rows.depth,
             "Spend": rows.spend,
-            "Keen ·\u00a0top\u00a0two": rows.keen.isin(AGREEMENT[3:]),
+            "Keen ·\u00a0agree": rows.keen.isin(AGREEMENT[3:]),
             "Plan: Plus": rows.plan == "Plus",
             "Churn": rows.churn == "yes",
         }
-        self.checked = 0
 
     def inside(self, name):
         return self.rows.cluster == name if name else self.rows.cluster.notna()
@@ -108,21 +133,6 @@ class Oracle:
         values = self.rows.assign(keen=self.rows.keen.map(AGREEMENT.index) + 1)
         tests = {">": operator.gt, "≤": operator.le, "=": operator.eq}
         return np.all([tests[c.relation](values[c.column], c.value) for c in rule.conditions], axis=0)
-
-    def text(self, text, *expected):
-        found = FIGURE.findall(text)
-        assert len(found) == len(expected), text
-        for (figure, decimals, percent), value in zip(found, expected, strict=True):
-            shown = float(figure.replace(",", "").replace("−", "-"))
-            is_near_all = f">{figure}%" in text and shown < 100 * value < 100
-            error = abs(shown - value * (100 if percent else 1))
-            assert is_near_all or error <= 0.5 * 10 ** -len(decimals) + 1e-9, (text, value)
-        self.checked += len(found)
-
-    def chart(self, shape, expected, within):
-        [series] = shape.chart.plots[0].series
-        assert list(series.values) == pytest.approx(expected, abs=within)
-        assert [row[1] for row in workbook_of(shape.chart).values][1:] == list(series.values)
 
 
 def check_headline(oracle, slide, line, name, within):
@@ -177,7 +187,7 @@ def check_rules(oracle, slide, rules):
         hits = weights[meets & oracle.inside(name)].sum()
         finds.append(hits / weights[oracle.inside(name)].sum())
         oracle.text(" ".join(accuracy), finds[-1], hits / weights[meets].sum())
-    oracle.text(slide.shapes.title.text, min(finds))
+    oracle.text(slide.shapes.title.text, min(finds), max(finds))
 
 
 def test_every_number_is_what_pandas_makes_of_the_labels(study, tmp_path):
@@ -198,11 +208,62 @@ def test_every_number_is_what_pandas_makes_of_the_labels(study, tmp_path):
     oracle.text(parts["Data"], len(oracle.rows), effective)
     oracle.text(parts["Method"], 3, *[len(study.view.contenders)] * ("candidates" in parts["Method"]))
     match = study.verdict.match
-    oracle.text(parts["Confidence"], 0, 1, match.low, match.high, 8, 10)
+    oracle.text(parts["Confidence"], match.low, match.high, 1)
     for note in (shape.text for slide in slides for shape in named(slide, "Note")):
         oracle.text(note, *[effective] * ("effective" in note), *[0.05] * ("significantly" in note))
     runs = [run for slide in slides for run in slide.element.xpath(".//a:r/a:t/text()")]
     assert oracle.checked == len(FIGURE.findall(" ".join(runs))) > 120
+
+
+def test_so_are_those_of_many_segments_without_an_outcome(tmp_path):
+    names = [*NAMES, "Denim", "Ebony"]
+    table = customers().drop(columns=["churn", "spend"])
+    study = analysed(table, k=5, choose="kmeans-5", min_count=1, names=dict(enumerate(names, 1)))
+    write_results(study.view, tmp_path)
+    oracle = Oracle(pd.read_csv(tmp_path / "labels.csv"))
+    _, first, glance, _, *portraits, _, _ = deck_of(study, tmp_path).slides
+    oracle.text(first.shapes.title.text, 5)
+    sizes, *figures = named(first, "Chart")
+    oracle.chart(sizes, [oracle.share(name) for name in names], 0.005)
+    for chart, heading in zip(figures, cells(first, "Chart headings")[0][1:], strict=True):
+        line, note = heading.split("\n")
+        oracle.text(note, oracle.mean(line))
+        oracle.chart(chart, [oracle.mean(line, name) for name in names], 0.05)
+    for name, row, slide in zip(names, cells(glance)[1:], portraits, strict=True):
+        oracle.text(" ".join(row), oracle.share(name), oracle.inside(name).sum())
+        line = cells(slide)[1][0]
+        oracle.text(slide.shapes.title.text, oracle.mean(line, name), oracle.mean(line))
+
+
+def test_so_are_those_of_topics_which_are_named_by_common_words_and_listed_once(
+    write_texts, text_model, tmp_path
+):
+    topics = np.repeat([0, 1, 2], [120, 80, 60])
+    texts = pd.Series(write_texts(topics))
+    options = {"text_model": text_model, "methods": "kmeans", "k": 3, "min_count": 1}
+    study = cr.analyze(texts.to_frame("note"), **options)
+    write_results(study.view, tmp_path)
+    labels, oracle = pd.read_csv(tmp_path / "labels.csv").cluster, Tally()
+    _, first, *portraits, words, _ = deck_of(study, tmp_path).slides
+
+    def shares(word, number):
+        has = texts.str.contains(rf"\b{word}\b")
+        return has[labels == number].mean(), has[labels != number].mean()
+
+    oracle.text(first.shapes.title.text, 3, (labels == 1).mean())
+    oracle.chart(named(first, "Chart")[0], labels.value_counts(True).sort_index().tolist(), 0.005)
+    for number, slide, (_, listed) in zip([1, 2, 3], portraits, cells(words)[1:], strict=True):
+        title = slide.shapes.title.text
+        oracle.text(title, number, *shares(re.search("“(.+)”", title)[1], number))
+        expected = np.array([shares(row[0], number) for row in cells(slide)[1:]])
+        for chart, side in zip(named(slide, "Chart"), expected.T, strict=True):
+            oracle.chart(chart, side.tolist(), 0.0051)
+        for each in listed.split(" · "):
+            oracle.text(each, *shares(each.partition("\u00a0")[0], number))
+    assert len(the_brief(study.view)) == 4
+    found = study.view.clusters.keywords["note"][0]
+    found.insert(1, found[0]._replace(text="zebra", share=0.03))
+    assert "zebra" not in short_name(study.view, 0)
 
 
 def test_the_brief_has_the_decks_headlines(study, tmp_path):
@@ -224,6 +285,82 @@ def test_a_loss_comes_before_other_traits():
     table = customers().drop(columns=["churn", "spend"])
     view = analysed(table.assign(profit=table.tenure - 17), use="tenure,depth,keen,profit").view
     assert re.match(r"Segment 3 averages −[\d.]+ in profit", cluster_finding(view, 2).text)
+
+
+def titles_of(deck):
+    return [slide.shapes.title.text for slide in deck.slides]
+
+
+def test_takings_that_come_in_parts_are_added_up_unless_one_is_withheld_or_is_their_total(tmp_path):
+    table = customers().assign(w=1).drop(columns="churn")
+    parts = {f"Spend on {each} (€)": table.spend * n for n, each in enumerate(["tea", "jam", "oil"], 1)}
+    table = table.drop(columns="spend").assign(**parts)
+    table[list(parts)] *= np.random.default_rng(0).uniform(0.5, 1.5, (600, 3))
+    study = analysed(table, use="tenure,depth,Spend*")
+    total = table[list(parts)].sum(axis=1).groupby(study.chosen.labels.to_numpy())
+    deck, top = deck_of(study, tmp_path), total.sum().idxmax()
+    assert titles_of(deck)[1].endswith(f"{total.sum()[top] / total.sum().sum():.0%} of the total spend")
+    assert f"Segment {top} averages €{total.mean()[top]:,.0f} in total spend" in " ".join(titles_of(deck))
+    assert "Total spend is the sum of spend on tea, spend on jam and" in dict(cells(deck.slides[-1]))["Data"]
+    rare = table.assign(**{"Spend on tea (€)": 50.0 * (table.index < 2)})
+    for other in (rare, table.assign(Spend=table.depth)):
+        assert not analysed(other, use="tenure,depth,Spend*").view.clusters.breakdown.summed
+
+
+def test_profit_is_a_finding_beside_the_sales(tmp_path):
+    table = customers().assign(w=1).drop(columns="churn")
+    study = analysed(table := table.assign(profit=table.depth**2 / 10))
+    profit = table.profit.groupby(study.chosen.labels.to_numpy()).sum() / table.profit.sum()
+    titles = titles_of(deck_of(study, tmp_path))
+    assert titles[1].endswith("of the spend") and titles[2].endswith(f"{profit.max():.0%} of the profit")
+
+
+def test_headlines_read_as_sentences():
+    table = customers().drop(columns=["spend", "plan"])
+    view = analysed(table.rename(columns={"churn": "y"})).view
+    assert finding(view).text.endswith("of those with the outcome “yes”")
+    view = analysed(table, target="churn").view
+    assert re.fullmatch(r"In segment 3, \d+% churn, against \d+% overall", cluster_finding(view, 2).text)
+    table = table.drop(columns="churn").rename(columns={"depth": "NumVisits"})
+    view = analysed(table, use="tenure,NumVisits").view
+    assert re.match(r"Segment 1 averages [\d.]+ visits, against", cluster_finding(view, 0).text)
+
+
+def test_a_headline_says_what_its_segment_is_and_if_it_does_not_come_back():
+    view = analysed(customers(), target="churn", k=12, choose="kmeans-12").view
+    code = finding(view).code
+    for overlap in (0.9, 0.5):
+        view.stability.jaccard[code] = overlap
+        lead = the_deck(view)[1][0].lead
+        assert f"Segment {code + 1}: " in lead
+        assert (f"Treat segment {code + 1} with care" in lead) == (overlap < 0.75)
+
+
+def test_a_column_that_does_not_differ_is_not_compared():
+    study = analysed(
+        customers().assign(flat=np.arange(600) % 2), use="tenure,depth,flat", column_weights="flat=0.01"
+    )
+    assert "flat" in study.data.clustered
+    assert {each.column for each in compared(study.view, 12)} == {"tenure", "depth"}
+
+
+def test_the_cover_has_no_file_name(tmp_path):
+    table = customers().drop(columns="customer_id")
+    for rows, title in [
+        (table, "Spring trial: 3 segments"),
+        (table.assign(member_since=2020), "Member segments"),
+    ]:
+        rows.to_csv(tmp_path / "spring_trial.csv.gz", index=False)
+        cover = title_of(analysed(tmp_path / "spring_trial.csv.gz").view)
+        assert cover.text == title and "csv" not in cover.subtitle
+
+
+def test_a_table_that_goes_on_keeps_the_size_of_its_type():
+    rows = [["short"]] * 10 + [["word " * 40]] * 10
+    box = Box(0, 0, 400, 400)
+    first = fitted(table_of(["Name"], rows), box, None, 16, is_split=True)
+    rest = fitted(table_of(["Name"], rows[len(first.table.rows) :]), box, None, first.size, is_split=True)
+    assert len(first.table.rows) < len(rows) and first.size == rest.size
 
 
 def test_a_small_count_is_a_bound_in_the_charts_data_too(tmp_path):

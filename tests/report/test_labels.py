@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from clusterreport.exhibits.formats import Format
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
 from clusterreport.profiling.repeated_levels import repeated_levels
+from clusterreport.sections.brief import the_brief
 from clusterreport.sections.clusters.rules_of_thumb import conditions
 from clusterreport.sections.page_one.outcomes import outcomes
 from clusterreport.sections.wording.cluster_names import short_name
@@ -67,6 +69,42 @@ def test_the_labels_of_the_manual():
 )
 def test_what_needs_no_shortening_stays(names):
     assert labels_of(*names) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "unit"),
+    [
+        (
+            "3. Roughly how much do you usually spend on food per month (in £)?",
+            "Spend on food per month",
+            "£",
+        ),
+        ("How much did you spend? (EUR)", "Spend", "€"),
+        ("Which of the following best describes your job?", "Job", ""),
+        ("Which of these apps do you use?", "Apps you use", ""),
+        ("How many cars do you own?", "Number of cars you own", ""),
+        ("Would you be interested in a refill?", "Interested in a refill", ""),
+        ("Total Sales", "Total sales", ""),
+        ("Mean UnitPrice", "Mean unit price", ""),
+        ("Year_Birth", "Year of birth", ""),
+    ],
+)
+def test_the_frame_of_a_question_goes_and_its_unit_stays(text, label, unit):
+    found = column_labels({text: text}, {}, {}, {})[text]
+    assert (found.text, found.unit) == (label, unit) and not (unit and found.is_question)
+
+
+def test_a_rating_says_which_answers_it_counts(survey):
+    brief = text_of(*the_brief(survey.view))
+    assert "Low price · very important+" in brief and "I struggle to find the time · agree" in brief
+
+
+def test_a_blurred_mean_of_all_rows_has_the_decimals_of_its_line(churn):
+    line = headline_of(churn.view, "tenure")
+    line = replace(
+        line, values=np.array([1.084, 0, 0.5, 0.2, 0.4421]), bounds=np.array(["", "≈", "", "", "≈"])
+    )
+    assert [str(value_of(churn.view, line, code)) for code in (0, 1, 4)] == ["1.08", "≈0", "≈0.44"]
 
 
 def test_labels_that_would_be_equal_keep_what_parts_them():

@@ -1,9 +1,9 @@
 """How the clusters were made, in a few sentences."""
 
-from clusterreport.phrases import counted
-from clusterreport.sections.page_one.how_sure import confidence, match_sentence
+from clusterreport.phrases import counted, listing
+from clusterreport.sections.page_one.how_sure import confidence
 from clusterreport.sections.wording.cluster_names import noun
-from clusterreport.sections.wording.sentences import sentence
+from clusterreport.sections.wording.values import quoted
 from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
@@ -17,12 +17,21 @@ def rolled_up(study: StudyView) -> str | None:
     return f"The lines{period} were rolled up for each {roll_up.key}."
 
 
+def summed(study: StudyView) -> list[str]:
+    return [
+        f"{name} is the sum of {listing([quoted(study, part, with_unit=False) for part in parts], 8)}."
+        for name, parts in study.clusters.breakdown.summed.items()
+    ]
+
+
 def how_sure(study: StudyView) -> str:
-    """The confidence, in the words of page one. It knows nothing of known rows, which have their own test."""
+    """The confidence of page one, in short. It knows nothing of known rows, which have their own test."""
     fact = confidence(study)
-    return (
-        "" if known_among(study.steps) else f"{fact.value}. {match_sentence(study) or sentence(fact.detail)}"
-    )
+    match = None if study.verdict.structure == "none" else study.evidence.match(study.featured.name)
+    text = f"{fact.value} ({str(fact.detail).lower()})."
+    if match:
+        text += f" The match with real groups is probably {match.low:g} to {match.high:g}, where 1 is exact."
+    return "" if known_among(study.steps) else text
 
 
 def method(study: StudyView) -> str:
@@ -30,7 +39,9 @@ def method(study: StudyView) -> str:
     columns, compared = len(featured.view.preparation.encoders), len(study.contenders)
     source = f"The {noun(study)}s were supplied by the analyst"
     if featured.kind != "user":
-        source = featured.source + (f" on {counted(columns, 'column')}" if columns else "")
+        is_text = columns == 1 and featured.view.is_mostly_embedding and study.clusters.keywords
+        basis = "the meaning of the texts" if is_text else counted(columns, "column")
+        source = featured.source + (f" on {basis}" if columns else "")
     chooser = " by the analyst" if featured.name != study.verdict.recommended else ""
     if study.followed and study.followed.candidate is featured and chooser:
         chooser = " to follow the earlier wave"

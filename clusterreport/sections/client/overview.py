@@ -1,5 +1,6 @@
 """The clusters together: what they are, how far they can be trusted, and how they compare."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -14,7 +15,7 @@ from clusterreport.phrases import counted
 from clusterreport.plotting.palette import HIGH_SHADE, LOW_SHADE
 from clusterreport.profiling.breakdown import Statistic
 from clusterreport.sections.clusters.full_profile import ordered_columns
-from clusterreport.sections.findings import cases_of, finding
+from clusterreport.sections.findings import NOTABLE, cases_of, finding
 from clusterreport.sections.page_one.cluster_table import largest
 from clusterreport.sections.page_one.outcomes import outcome_header, outcomes
 from clusterreport.sections.steering import known_rows
@@ -22,14 +23,16 @@ from clusterreport.sections.steering.edits import in_plain_words
 from clusterreport.sections.wording import structure
 from clusterreport.sections.wording.cluster_names import clusters_named, noun
 from clusterreport.sections.wording.sentences import starting
-from clusterreport.sections.wording.statistics import cell_of, headline_of, on_ratings, value_of
+from clusterreport.sections.wording.statistics import cell_of, headline_of, on_ratings, top_answer, value_of
 from clusterreport.sections.wording.traits import with_level
 from clusterreport.selection import policy
 from clusterreport.study_view import StudyView
+from clusterreport.values.column_labels import is_abridged
 
 MOST_PORTRAITS = 20
 FULL_TEXTS = "What the labels stand for"
 NO_DIVISION = "In every division tried, a group was too small or too large, or too much was left over."
+_CERTAINTIES = {"high": "a well-supported way", "medium": "a reasonable way", "low": "one of several ways"}
 _STRUCTURES = {
     "clear": "The data has real groups in it, and these {what}s are {certainty} to draw them.",
     "weak": "The {what}s may shade into each other, with some {cases} between two of them.",
@@ -38,10 +41,14 @@ _STRUCTURES = {
 
 
 def title_of(study: StudyView) -> Title:
-    """Without a title of the user's, such as "Customer segments" if it is known what the rows are."""
-    case = cases_of(study).removesuffix("s")
-    text = study.title if study.options.title or case == "record" else f"{case.capitalize()} {noun(study)}s"
-    size, source = counted(len(study.data.rows), case), study.data.name
+    """Without a title of the user's, such as "Customer segments" or, for any records, "Crabs: 4 clusters"."""
+    case, text = cases_of(study).removesuffix("s"), study.title
+    source = starting(re.sub(r"(\.[a-z]\w+)?(\.gz)?$", "", study.data.name or "").replace("_", " ").strip())
+    if not study.options.title and case != "record":
+        text = f"{case.capitalize()} {noun(study)}s"
+    elif not study.options.title and source:
+        text = f"{source}: {counted(study.featured.k, noun(study))}" if study.chosen else source
+    size = counted(len(study.data.rows), case)
     return Title(text, f"{size} · {source}" if source and source not in text else size)
 
 
@@ -55,8 +62,7 @@ def nature(study: StudyView) -> str:
         return structure.finding(study)
     if study.structure.continuum:
         return f"{structure.finding(study)} These {noun(study)}s are a practical way to divide it."
-    is_sure = study.evidence.confidence(study.featured.name) != "low"
-    certainty = "a well-supported way" if is_sure else "one of several ways"
+    certainty = _CERTAINTIES[study.evidence.confidence(study.featured.name)]
     text = _STRUCTURES[study.verdict.structure]
     return text.format(what=noun(study), cases=cases_of(study), certainty=certainty)
 
@@ -77,9 +83,18 @@ def reliability(study: StudyView) -> str:
         return f"{repeated} the {what}s change, so treat them with care."
     if is_stable.mean() < 0.5:
         stable = clusters_named(study, np.flatnonzero(is_stable))
-        return f"{repeated} all but {stable} change, so treat those others with care."
+        come = "comes" if is_stable.sum() == 1 else "come"
+        return f"{repeated} only {stable} {come} back, so treat the others with care."
     shaky = clusters_named(study, np.flatnonzero(~is_stable))
     return f"{repeated} all come back but {shaky}, which should be treated with care."
+
+
+def doubt_about(study: StudyView, code: int) -> str | None:
+    """For beside a headline that names a cluster."""
+    if study.stability is None or study.stability.jaccard[code].round(2) >= policy.STABLE_OVERLAP:
+        return None
+    name = clusters_named(study, [code])
+    return f"Treat {name} with care: it changes when the analysis is repeated on parts of the data."
 
 
 def outcome_headers(study: StudyView) -> list[Cell]:
@@ -104,25 +119,34 @@ def on_the_rest(study: StudyView, shown: Sequence[int]) -> list[str | None]:
 
 
 def compared(study: StudyView, most: int) -> list[Statistic]:
-    """A figure for each of the most telling columns. Those in a cluster's name are the last to go."""
+    """A figure for each of the most telling columns, if it differs. Those in a name are the last to go."""
     columns, naming = ordered_columns(study, clustered=True), study.clusters.naming_columns
-    found = (headline_of(study, column) for column in sorted(columns, key=lambda each: each not in naming))
-    return sorted(islice(filter(None, found), max(0, most)), key=lambda each: columns.index(each.column))
+    figures = (headline_of(study, column) for column in sorted(columns, key=lambda each: each not in naming))
+    found = list(islice(filter(None, figures), max(0, most)))
+    differing = [each for each in found if each.column in naming or (np.abs(each.effect) >= NOTABLE).any()]
+    return sorted(differing or found, key=lambda each: columns.index(each.column))
 
 
 def subject(study: StudyView, statistic: Statistic) -> Cell:
     """What a line is about. Only a percentage that is no share of the cases says what it is."""
     name = starting(with_level(study, statistic.column, statistic.level))
     is_mean_percentage = statistic.kind == "mean" and str(value_of(study, statistic, -1)).endswith("%")
-    kind = "top\u00a0two" if statistic.kind == "top" else "average" if is_mean_percentage else None
+    kind = "average" if is_mean_percentage else None
+    if statistic.kind == "top":
+        answer = top_answer(study, statistic.column)
+        kind = answer if answer == "agree" else f"{answer}+" if answer else "top\u00a0two"
     return Cell(join(name, " ", muted("·\u00a0", kind)) if kind else name)
+
+
+def on_tops(study: StudyView, shown: Sequence[Statistic]) -> str | None:
+    return on_ratings(study, shown, "A rating’s percentage")
 
 
 def on_figures(study: StudyView, shown: Sequence[Statistic]) -> Span:
     has_means = any(each.kind == "mean" for each in shown)
     return join(
         "Unless marked otherwise, numbers are averages." if has_means else None,
-        on_ratings(study, shown),
+        on_tops(study, shown),
         between=" ",
     )
 
@@ -137,8 +161,7 @@ def full_texts(
     rows = (
         [data.label(name), text]
         for name, text in texts.items()
-        if len(text.split()) > len(data.label(name).split())
-        and data.short_labels[name].text.casefold() in used
+        if is_abridged(text, data.label(name)) and data.short_labels[name].text.casefold() in used
     )
     return table([Cell("Label", width=36), Cell("In the data", width=64)], rows, density="compact")
 

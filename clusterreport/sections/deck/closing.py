@@ -47,6 +47,7 @@ def how_it_was_made(study: StudyView) -> Slide:
         "Data": [
             f"{size} from {data.name}." if data.name else f"{size}.",
             method.rolled_up(study),
+            method.summed(study),
             on_weights(study),
         ],
         "Formed by": f"{starting(columns)}." if columns and not is_supplied else "",

@@ -1,6 +1,7 @@
 """A slide for each cluster, and one on how to recognise them."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -8,29 +9,35 @@ import numpy as np
 from clusterreport.exhibits.formats import as_score, as_share
 from clusterreport.exhibits.slides import Bars, Slide, on_one_scale
 from clusterreport.exhibits.tables import Cell, table
-from clusterreport.exhibits.text import join, muted, strong
+from clusterreport.exhibits.text import Span, join, muted, strong
 from clusterreport.phrases import counted
 from clusterreport.plotting.palette import FAINT, look
 from clusterreport.profiling.breakdown import Statistic
+from clusterreport.profiling.rules_of_thumb import RuleOfThumb
 from clusterreport.sections.client import overview, portrait
 from clusterreport.sections.clusters.rules_of_thumb import accuracy_of, conditions, on_accuracy
 from clusterreport.sections.clusters.words import on_words, quotes_of
 from clusterreport.sections.deck.parts import MOST_IN_TWO_LINES, described, name_of, note_on, width_of_names
 from clusterreport.sections.findings import NOTABLE, cases_of, cluster_finding, notable
-from clusterreport.sections.wording.cluster_names import noun, short_name
+from clusterreport.sections.wording.cluster_names import cluster_title, mark, noun, short_name
+from clusterreport.sections.wording.sentences import in_lower_case
 from clusterreport.sections.wording.statistics import cell_of, value_of
 from clusterreport.sections.wording.topics import in_figures
-from clusterreport.sections.wording.values import quoted
+from clusterreport.sections.wording.values import label
 from clusterreport.study_view import StudyView
 
-_LINES, _OTHER_LINES, _MOST_WORDS = 9, 3, 4
+_LINES, _OTHER_LINES, _MOST_WORDS, _MOST_RULES_IN_LINES = 9, 3, 4, 5
 
 
 def portrait_of(study: StudyView, code: int) -> Slide:
     slide = Slide(
         cluster_finding(study, code).text,
         None,
-        join(name_of(study, code), short_name(study, code), between=muted("  ·  ")),
+        join(
+            mark(study.featured.style(code)),
+            short_name(study, code) or cluster_title(study, code),
+            between=" ",
+        ),
         list(portrait.facts(study, code)),
         look(study.featured, code).colour,
         is_ranked=True,
@@ -90,11 +97,20 @@ def _with_words(study: StudyView, code: int, slide: Slide) -> Slide:
         Bars(Cell(f"This {noun(study)}"), own, [slide.colour] * len(words)),
         Bars(Cell("The others"), others, [FAINT] * len(words)),
     )
-    name = quoted(study, column.encoder.name)
+    name = label(study, column.encoder.name)
     note = note_on(
-        study, None, f"The share of the {cases_of(study)} with each word in the column {name}.", bars=bars
+        study, None, f"The share of the {cases_of(study)} with each word in the column “{name}”.", bars=bars
     )
     return replace(slide, table=table(["Telling words"], ([w.text] for w in words)), bars=bars, note=note)
+
+
+def _listed(study: StudyView, rule: RuleOfThumb, *, is_few: bool) -> Span:
+    """A line for each column, if there is room."""
+    if not is_few:
+        return conditions(study, rule)
+    groups = (list(group) for _, group in groupby(rule.conditions, key=lambda each: each.column))
+    first, *rest = (conditions(study, replace(rule, conditions=each)) for each in groups)
+    return Span((first, *(join(muted("and "), in_lower_case(str(each))) for each in rest)), "lines")
 
 
 def recognition(study: StudyView, codes: list[int]) -> Slide | None:
@@ -113,16 +129,19 @@ def recognition(study: StudyView, codes: list[int]) -> Slide | None:
         return Slide(title, shown, note=note_on(study, shown, on_words(study)))
     accuracy = {code: accuracy_of(rule) for code, rule in rules.items()}
     rows: list[list[Any]] = [
-        [described(study, code), conditions(study, rules[code]), *accuracy[code]]
+        [
+            described(study, code),
+            _listed(study, rules[code], is_few=len(codes) <= _MOST_RULES_IN_LINES),
+            *accuracy[code],
+        ]
         if code in rules
         else [described(study, code), muted("No short rule fits"), "", ""]
         for code in codes
     ]
     shown = table([*header, Cell("Rule", width=64), Cell("Finds"), Cell("Right")], rows)
-    finds = [each for each, _ in accuracy.values() if each.value > 0]
+    finds = sorted((each for each, _ in accuracy.values() if each.value > 0), key=lambda each: each.value)
     claim = f"fits {len(rules)} of {counted(len(codes), what)}"
     if len(finds) == study.featured.k:
-        least = str(min(finds, key=lambda each: each.value))
-        claim = f"finds {'' if least.startswith(('>', '100')) else 'at least '}{least} of each {what}"
+        claim = f"finds {' to '.join(dict.fromkeys(map(str, (finds[0], finds[-1]))))} of each {what}"
     title = f"How to recognise them: a short rule {claim}"
     return Slide(title, shown, note=note_on(study, shown, on_accuracy(study, cases_of(study))))

@@ -8,7 +8,7 @@ import numpy as np
 from clusterreport.exhibits.formats import Number, as_share, percent
 from clusterreport.exhibits.slides import Bars, Slide, on_one_scale
 from clusterreport.exhibits.tables import Bar, Cell, table
-from clusterreport.exhibits.text import Span, flatten, join, muted, strong
+from clusterreport.exhibits.text import Span, Text, flatten, join, muted, strong
 from clusterreport.phrases import counted
 from clusterreport.plotting.palette import look
 from clusterreport.profiling.breakdown import Statistic
@@ -20,10 +20,12 @@ from clusterreport.sections.page_one.cluster_table import largest, size_cell
 from clusterreport.sections.page_one.outcomes import outcome_cell, outcomes
 from clusterreport.sections.wording.cluster_names import (
     across,
+    cluster_title,
     noun,
     short_name,
 )
-from clusterreport.sections.wording.statistics import on_ratings, on_weights, value_of
+from clusterreport.sections.wording.sentences import in_lower_case
+from clusterreport.sections.wording.statistics import on_weights, value_of
 from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView
 
@@ -46,11 +48,23 @@ def headlines(study: StudyView, codes: list[int]) -> Iterator[Slide]:
             _figures(study, findings.per_case(study, stake), codes),
         ]
         if found := findings.finding_on(study, kind, stake):
-            lead = f"{findings.division(study)}." if found == headline else ""
-            yield _charts(study, found.text, codes, bars, lead)
+            yield _charts(study, found.text, codes, bars, _lead(study, found, is_first=found == headline))
         elif kind == "outcome" and stake.column in study.clusters.breakdown.tested:
             title = f"No {noun(study)} stands out as clearly higher in {quoted(study, stake.column)}"
             yield _charts(study, title, codes, bars, "")
+
+
+def _lead(study: StudyView, found: findings.Finding, *, is_first: bool) -> str:
+    """What the chart leaves unsaid of the cluster in the title."""
+    assert found.code is not None
+    is_bare = study.featured.k > MOST_IN_TWO_LINES and study.featured.cluster_names[found.code].isdigit()
+    name = short_name(study, found.code) if is_bare else ""
+    sentences = [
+        is_first and f"{findings.how_many(study)}.",
+        name and f"{cluster_title(study, found.code)}: {in_lower_case(name)}.",
+        overview.doubt_about(study, found.code),
+    ]
+    return " ".join(each for each in sentences if each)
 
 
 def _bars(study: StudyView, name: str, values: Sequence[Number], codes: list[int]) -> Bars:
@@ -84,12 +98,15 @@ def _charts(
     shown: Sequence[Statistic] = (),
 ) -> Slide:
     rows = ([described(study, code)] for code in codes)
-    notes = overview.on_the_rest(study, codes), on_ratings(study, shown), on_weights(study)
+    notes = overview.on_the_rest(study, codes), overview.on_tops(study, shown), on_weights(study)
     return Slide(title, table([""], rows), lead, bars=bars, note=note_on(study, None, notes, bars=bars))
 
 
-def at_a_glance(study: StudyView, codes: list[int]) -> Slide:
-    """A few clusters have a column each, and more have a row."""
+def at_a_glance(study: StudyView, codes: list[int]) -> Slide | None:
+    """A few clusters have a column each, and more have a row. Topics alone are all on the first slide."""
+    has_figures = study.clusters.profiles.features or any(findings.stakes(study))
+    if study.clusters.keywords and not has_figures and study.featured.k <= MOST_IN_TWO_LINES:
+        return None
     cases, [top], is_few = cases_of(study), largest(study, 1), len(codes) <= _MOST_SIDE_BY_SIDE
     keys = {code: findings.notable(study, code)[:_KEY_FIGURES] if is_few else [] for code in codes}
     sizes = [size_cell(study, code, cases) for code in codes]
@@ -139,6 +156,12 @@ def _key_figures(study: StudyView, code: int, statistics: list[Statistic]) -> Sp
     return Span(tuple(lines), "lines")
 
 
+def _unbroken(text: Text) -> Text:
+    if isinstance(text, Span):
+        return replace(text, parts=tuple(map(_unbroken, text.parts)))
+    return str(text).replace(" ", "\u00a0")
+
+
 def comparison(study: StudyView) -> Slide | None:
     codes, found = largest(study, _MOST_COMPARED), overview.compared(study, _COMPARED_LINES)
     if not found or not 1 < study.featured.k <= overview.MOST_PORTRAITS:
@@ -151,7 +174,9 @@ def comparison(study: StudyView) -> Slide | None:
         header.append(Cell(name, bar=Bar(1, look(study.featured, code).colour), width=width))
     rows = (overview.across_clusters(study, each, codes) for each in found)
     shown = table([*header, Cell("All", width=width)], rows)
-    keys = join([legend.keys[code].text for code in codes], between="   ") if legend and not is_few else ""
+    keys = (
+        join([_unbroken(legend.keys[c].text) for c in codes], between="   ") if legend and not is_few else ""
+    )
     notes = overview.on_the_rest(study, codes), overview.on_shades(study), overview.on_figures(study, found)
     title = findings.widest_gap(study, found[0], codes)
     return Slide(title, shown, keys, note=note_on(study, shown, notes), is_ranked=True)

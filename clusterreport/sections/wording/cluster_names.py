@@ -19,7 +19,7 @@ from clusterreport.sections.wording.sentences import grade
 from clusterreport.sections.wording.traits import name_of_traits
 from clusterreport.study_view import StudyView
 
-_LONGEST_NAME = 60  # letters
+_LONGEST_NAME, _LONGEST_PAIR = 60, 80  # letters, with three traits and with two
 _NOTHING_STANDS_OUT = "No column stands out"
 _LABELLED_SHARE = 0.06
 _ROOM_FOR_NAMES = 72  # letters
@@ -127,7 +127,8 @@ def _names(study: StudyView, code: int) -> list[str]:
         rest = [trait for trait in traits if trait is not idle]
         keys = {trait.key for trait in rest}
         fits_others = sum(keys <= {trait.key for trait in own} for own in description.traits) > 1
-        if len(short) > _LONGEST_NAME and idle.than is None and (len(rest) > 1 or not fits_others):
+        is_long = len(short) > (_LONGEST_NAME if len(rest) > 1 else _LONGEST_PAIR)
+        if is_long and idle.than is None and (len(rest) > 1 or not fits_others):
             traits, short = rest, name_of_traits(study, code, rest, needed)
     traits = description.naming_traits[code]
     named = {trait.column for trait in traits}

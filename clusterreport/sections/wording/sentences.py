@@ -22,6 +22,7 @@ def in_lower_case(label: str) -> str:
     words = re.findall(r"[^\W\d]{4,}", label.partition("(")[0])
     start = r"(?<![^ ])" if all(word[0].isupper() for word in words) else "^"
     pattern = start + r"[A-Z][a-z]{2,}\b"
+    pattern += r"|^An?(?= [a-z]+ [a-z])"
     return re.sub(pattern, lambda found: found[0].lower(), label)
 
 

@@ -1,6 +1,7 @@
 """The figures of a breakdown as words and cells, the same in the report, the brief and the workbook."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -17,7 +18,7 @@ from clusterreport.profiling.significance import ALPHA
 from clusterreport.profiling.weighted import effective_rows
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.traits import is_yes, with_level
-from clusterreport.sections.wording.values import is_reversed, quoted, symbol
+from clusterreport.sections.wording.values import is_reversed, quoted, symbol, unit_of
 from clusterreport.study_view import StudyView
 from clusterreport.values.amounts import are_years
 
@@ -31,6 +32,7 @@ _NAMES = {
 _RARE = 0.1  # shares that all stay below this need a decimal to differ
 _LARGEST_RATIO = 20
 _MOST_REPEATS_NOTED = 4
+_LONGEST_ANSWER = 20  # letters
 _FULL_SHADE = 1.5  # standard deviations
 
 
@@ -67,18 +69,19 @@ def value_of(study: StudyView, statistic: Statistic, code: int) -> Number:
         return Number(value, Format("percent", most_decimals=1 if has_decimal else None, bound=bound))
     if statistic.column in study.data.scales:
         return as_score(value)
-    unit = symbol(study.clusters.profiles.label(statistic.column).unit)
-    if bound:
+    unit = symbol(unit_of(study, statistic.column))
+    is_made_of_means = code in (-1, len(statistic.values) - 1) and value % 1  # and so as exact as they are
+    if bound and not is_made_of_means:
         return Number(value, Format(bound=bound, grouped=not are_years(statistic.values), unit=unit))
     known = statistic.values[~np.isnan(statistic.values)]
     largest = np.abs(known).max(initial=0)
     if not 1e-3 <= largest < 1e9:
-        return Number(value, Format(unit=unit))
+        return Number(value, Format(bound=bound, unit=unit))
     # Two or three digits of the largest, and enough to tell the means apart.
     decimals = max(0, (2 if largest >= 1 else 1) - math.floor(math.log10(largest)))
     if 0 < np.ptp(known) < largest / 1000:
         decimals = max(decimals, min(6, 1 - math.floor(math.log10(np.ptp(known)))))
-    return Number(value, Format("fixed", decimals, grouped=not are_years(known), unit=unit))
+    return Number(value, Format("fixed", decimals, grouped=not are_years(known), bound=bound, unit=unit))
 
 
 def cell_of(study: StudyView, statistic: Statistic, code: int, note: Text = "") -> Cell:
@@ -164,10 +167,19 @@ def on_tests(study: StudyView) -> str:
     )
 
 
-def on_ratings(study: StudyView, shown: Iterable[Statistic | None]) -> str | None:
+def top_answer(study: StudyView, column: str) -> str:
+    """The second highest answer of a rating, if it is in a few words: "very important", or "agree"."""
+    scale = study.data.scales[column]
+    if re.search("agree|accurate", " ".join(scale.levels), re.IGNORECASE):
+        return "agree"
+    answer = scale.levels[scale.points.index((max if is_reversed(study, column) else min)(scale.top))]
+    return answer.lower() if len(answer) <= _LONGEST_ANSWER and not re.search(r"\d", answer) else ""
+
+
+def on_ratings(study: StudyView, shown: Iterable[Statistic | None], lead: str = "“Top two”") -> str | None:
     tops = list({_top_answers(study, each.column) for each in shown if each and each.kind == "top"})
     answers = f": {tops[0]}" if len(tops) == 1 else ""
-    return f"“Top two” is the share who gave one of the two highest answers{answers}." if tops else None
+    return f"{lead} is the share who gave one of the two highest answers{answers}." if tops else None
 
 
 def on_marks(study: StudyView, *tables: TableBlock | None, rows: str = "rows") -> str | None:

@@ -11,6 +11,7 @@ from clusterreport.sections.wording.values import quoted
 from clusterreport.study_view import StudyView
 
 _MOST_WORDS, _MOST_LETTERS = 4, 44
+_RARE = 1 / 6  # of the share of the commonest word; a rarer one is an example, and no topic
 
 
 def topic(study: StudyView, column: TypedColumn, code: int) -> str:
@@ -30,7 +31,10 @@ def naming_words(study: StudyView, column: TypedColumn, code: int) -> list[Keywo
     by_column = study.clusters.keywords
     describing = [each.encoder.name for each in study.data.typed if not each.is_clustered]
     source = next((name for name in [column.encoder.name, *describing] if name in by_column), None)
-    words = by_column[source][code][:_MOST_WORDS] if source else []
+    words = by_column[source][code] if source else []
+    least = _RARE * max((each.share for each in words if each.share > 0), default=0)
+    common = [each for each in words if not each.share < least]
+    words = (common if len(common) > 1 else words[:2])[:_MOST_WORDS]
     while len(words) > 2 and len(", ".join(each.text for each in words)) > _MOST_LETTERS:
         words = words[:-1]
     return words

@@ -48,9 +48,15 @@ def _levels(study: StudyView, column: str) -> list[str]:
     return profiles.categories(column).levels if column in profiles.categorical else []
 
 
+def _is_bare_outcome(study: StudyView, column: str) -> bool:
+    """Whether it is called only y, which means nothing to a client, and no other column is the outcome."""
+    names = [fold(label(study, each.encoder.name)) for each in study.data.outcomes]
+    return fold(label(study, column)) == "y" and names == ["y"]
+
+
 def with_level(study: StudyView, column: str, level: str) -> str:
     """What a table calls the share of one level: "Contract: Two year", or "Partner" for a yes."""
-    name = label(study, column)
+    name = "Outcome" if _is_bare_outcome(study, column) else label(study, column)
     return name if not level or is_yes(study, column, level) else f"{name.rstrip('?:')}: {level}"
 
 
@@ -78,10 +84,16 @@ def level_phrase(study: StudyView, column: str, level: str, *, is_brief: bool = 
 def those_with(study: StudyView, column: str, level: str) -> str:
     """To follow "57% of": "those who churn", or "those with two year contract"."""
     subject, says_yes = quoted(study, column), is_yes(study, column, level)
+    own = study.clusters.profiles.label(column)
+    if _is_bare_outcome(study, column):
+        return f"those with the outcome “{level}”"
     if says_yes and subject in _DEEDS:
         return f"those who {_DEEDS[subject]}"
-    if says_yes is not None and study.clusters.profiles.label(column).is_question:
-        return f"those who say {'yes' if says_yes else 'no'} to {subject}"
+    if says_yes and own.option:
+        return f"those who choose “{own.option}”"
+    if own.is_question:
+        given = f"answer “{level}”" if says_yes is None else f"say {'yes' if says_yes else 'no'}"
+        return f"those who {given} to {subject}"
     return (
         f"those with {level_phrase(study, column, level)}"
         if says_yes

@@ -46,7 +46,15 @@ def in_unit(study: StudyView, column: str, figure: Text) -> Text:
     """A value of a column with any unit, where a table's cell has only a symbol."""
     if not isinstance(figure, Number):
         return figure
-    return replace(figure, format=replace(figure.format, unit=study.clusters.profiles.label(column).unit))
+    return replace(figure, format=replace(figure.format, unit=unit_of(study, column)))
+
+
+def unit_of(study: StudyView, column: str) -> str:
+    """A sum of columns has the unit of its parts."""
+    [own, *_] = (
+        [column] if column in study.data.values else study.clusters.breakdown.summed.get(column, [column])
+    )
+    return study.clusters.profiles.label(own).unit
 
 
 def symbol(unit: str) -> str:

@@ -17,6 +17,7 @@ from clusterreport.writers.deck.template import Box
 from clusterreport.writers.deck.text import Line, height_of, rgb
 
 _SIDE, _ABOVE = 5, 3  # a cell's margins, in points
+_GUTTER = 12  # more to the right, where columns of text stand side by side
 _SIZES = (18, 16, 15, 14, 13, 12, 11, 10, 9, 8)
 _LEAST_READABLE = 10  # smaller type is only for a table that is too wide
 _MOST_AIR = 3.5  # what a row may gain to fill the slide, times the font's size
@@ -42,7 +43,9 @@ def fitted(table: TableBlock, box: Box, headings: Grid | None, largest: float, *
     for size in (each for each in _SIZES if each <= largest):
         grid, is_narrow = _measured(table, size, box.width)
         if headings:
-            head = max(grid.heights[0], _heights(_lines(headings.table, size), headings.widths)[0])
+            head = max(
+                grid.heights[0], _heights(headings.table, _lines(headings.table, size), headings.widths)[0]
+            )
             grid = replace(grid, heights=[head] + [max(grid.heights[1:])] * len(table.rows))
         if is_narrow and (sum(grid.heights) <= box.height or size <= _LEAST_READABLE):
             break
@@ -50,6 +53,9 @@ def fitted(table: TableBlock, box: Box, headings: Grid | None, largest: float, *
     if room < rows:
         kept = table.rows[: math.ceil(rows / math.ceil(rows / room)) if is_split else room]
         ends_in_a_heading = not is_split and len(kept) > 1 and [c.content for c in kept[-1][1:2]] == [""]
+        if is_split:  # the rest will be set in the same type
+            rest = replace(table, rows=table.rows[len(kept) :])
+            largest = fitted(rest, box, headings, largest, is_split=True).size
         table = replace(table, rows=kept[:-1] if ends_in_a_heading else kept)
         return fitted(table, box, headings, largest, is_split=is_split)
     head, *body = grid.heights
@@ -64,6 +70,12 @@ def natural_width(table: TableBlock, size: float) -> float:
     return _widest(_lines(table, size), of_a_word=False).sum()
 
 
+def _gutter(table: TableBlock) -> float:
+    are_headings = len(table.header) > 1 and not table.rows
+    is_described = any(str(row[0].note) for row in table.rows)
+    return _GUTTER if table.density == "cards" or are_headings or is_described else 0
+
+
 def add_table(slide: Any, grid: Grid, left: float, top: float, ink: str) -> Any:
     sides = map(Pt, (left, top, sum(grid.widths), sum(grid.heights)))
     shape = slide.shapes.add_table(1, len(grid.widths), *sides)
@@ -76,7 +88,10 @@ def add_table(slide: Any, grid: Grid, left: float, top: float, ink: str) -> Any:
         zip(_lines(grid.table, grid.size, grid.align), grid.heights, strict=True)
     ):
         cells = grid.table.rows[place - 1] if place else grid.table.header
-        xml = "".join(_cell(*each, ink, is_header=not place) for each in zip(cells, row, strict=True))
+        xml = "".join(
+            _cell(*each, ink, _gutter(grid.table), is_header=not place)
+            for each in zip(cells, row, strict=True)
+        )
         element.append(parse_xml(f'<a:tr {nsdecls("a")} h="{Pt(height)}">{xml}</a:tr>'))
     return shape
 
@@ -86,10 +101,21 @@ def _measured(table: TableBlock, size: float, width: float) -> tuple[Grid, bool]
     rows = _lines(table, size)
     wanted = np.array([cell.width or 10 for cell in table.header], float)
     wanted *= width / wanted.sum()
-    least = np.minimum(_widest(rows, of_a_word=True), np.maximum(wanted, width / 2))  # an endless word breaks
+    least = np.minimum(
+        _widest(rows, of_a_word=True) + _gutter(table), np.maximum(wanted, width / 2)
+    )  # an endless word breaks
     extra, is_narrow = np.maximum(wanted - least, 0) + 1e-9, least.sum() <= width + 1e-6
     widths = least + extra * (width - least.sum()) / extra.sum() if is_narrow else least * width / least.sum()
-    return Grid(table, size, widths.tolist(), _heights(rows, widths.tolist())), is_narrow
+    if table.density != "cards":
+        widths = _shared(widths, _widest(rows, of_a_word=False))
+    return Grid(table, size, widths.tolist(), _heights(table, rows, widths.tolist())), is_narrow
+
+
+def _shared(widths: np.ndarray, unbroken: np.ndarray) -> np.ndarray:
+    """Columns give up to half of their spare room to those whose lines break."""
+    spare, lacking = np.maximum(widths - unbroken, 0), np.maximum(unbroken + 1 - widths, 0)
+    moved = min(spare.sum() / 2, lacking.sum())
+    return widths + moved * (lacking / lacking.sum() - spare / spare.sum()) if moved else widths
 
 
 def _widest(rows: list[list[list[Line]]], *, of_a_word: bool) -> np.ndarray:
@@ -97,8 +123,9 @@ def _widest(rows: list[list[list[Line]]], *, of_a_word: bool) -> np.ndarray:
     return np.max(widths, axis=0) + 2 * _SIDE
 
 
-def _heights(rows: list[list[list[Line]]], widths: list[float]) -> list[float]:
-    return [max(map(height_of, row, (each - 2 * _SIDE for each in widths))) + 2 * _ABOVE for row in rows]
+def _heights(table: TableBlock, rows: list[list[list[Line]]], widths: list[float]) -> list[float]:
+    inner = [each - 2 * _SIDE - _gutter(table) for each in widths]
+    return [max(map(height_of, row, inner)) + 2 * _ABOVE for row in rows]
 
 
 def _lines(table: TableBlock, size: float, align: str = "l") -> list[list[list[Line]]]:
@@ -113,14 +140,14 @@ def _lines(table: TableBlock, size: float, align: str = "l") -> list[list[list[L
             is_small = is_label or not (place or is_cards)
             line = Line("", small if is_small else size, is_label or not place or cell.emphasis == "best")
             line = replace(line, align=aligns[at] if aligns else align, colour=INK if _fill(cell) else "")
-            cells.append(_paragraphs(cell, line, small))
+            cells.append(_paragraphs(cell, line, small, small if is_cards else size))
         found.append(cells)
     return found
 
 
-def _paragraphs(cell: Cell, line: Line, small: float) -> list[Line]:
+def _paragraphs(cell: Cell, line: Line, small: float, listed: float) -> list[Line]:
     if isinstance(cell.content, Span) and cell.content.style == "lines" and cell.content.parts:
-        return [replace(line, text=each, size=small, space_before=4) for each in cell.content.parts]
+        return [replace(line, text=each, size=listed, space_before=4) for each in cell.content.parts]
     # An empty cell would have type of the default size, which makes its row higher.
     text = join(cell.content, cell.arrow, between="\u00a0") if cell.sign else cell.content
     note = [Line(cell.note, small, is_muted=True, align=line.align)] if str(cell.note) else []
@@ -135,12 +162,12 @@ def _fill(cell: Cell) -> str:
     return heat(cell.shade) if cell.shade and math.isfinite(cell.shade) else ""
 
 
-def _cell(cell: Cell, lines: list[Line], ink: str, *, is_header: bool) -> str:
+def _cell(cell: Cell, lines: list[Line], ink: str, gutter: float, *, is_header: bool) -> str:
     colour = cell.bar.colour if is_header and cell.bar else ""
     weight, colour = (3, colour) if colour else (1 if is_header else 0.5, FAINT)
     rule = f'<a:lnB w="{Pt(weight)}"><a:solidFill>{rgb(colour)}</a:solidFill></a:lnB>'
     fill = f"<a:solidFill>{rgb(shade)}</a:solidFill>" if (shade := _fill(cell)) else "<a:noFill/>"
-    margins = f'marL="{Pt(_SIDE)}" marR="{Pt(_SIDE)}" marT="{Pt(_ABOVE)}" marB="{Pt(_ABOVE)}"'
+    margins = f'marL="{Pt(_SIDE)}" marR="{Pt(_SIDE + gutter)}" marT="{Pt(_ABOVE)}" marB="{Pt(_ABOVE)}"'
     text = "".join(line.xml(ink) for line in lines)
     look = f'<a:tcPr {margins} anchor="{"b" if is_header else "ctr"}">{rule}{fill}</a:tcPr>'
     return f"<a:tc><a:txBody><a:bodyPr/><a:lstStyle/>{text}</a:txBody>{look}</a:tc>"
