@@ -344,6 +344,12 @@ def test_a_column_that_does_not_differ_is_not_compared():
     assert {each.column for each in compared(study.view, 12)} == {"tenure", "depth"}
 
 
+def test_without_groups_the_method_says_so_once(tmp_path):
+    table = customers().assign(**dict(zip("ab", np.random.default_rng(0).normal(size=(2, 600)), strict=True)))
+    parts = dict(cells(deck_of(analysed(table, use="a,b"), tmp_path).slides[-1]))
+    assert "no natural groups" in parts["Real groups?"] and "Confidence" not in parts
+
+
 def test_the_cover_has_no_file_name(tmp_path):
     table = customers().drop(columns="customer_id")
     for rows, title in [

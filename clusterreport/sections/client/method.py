@@ -25,13 +25,15 @@ def summed(study: StudyView) -> list[str]:
 
 
 def how_sure(study: StudyView) -> str:
-    """The confidence of page one, in short. It knows nothing of known rows, which have their own test."""
+    """The confidence of page one, in short. None without groups to match, or with known rows to test on."""
+    if study.verdict.structure == "none" or known_among(study.steps):
+        return ""
     fact = confidence(study)
-    match = None if study.verdict.structure == "none" else study.evidence.match(study.featured.name)
+    match = study.evidence.match(study.featured.name)
     text = f"{fact.value} ({str(fact.detail).lower()})."
     if match:
         text += f" The match with real groups is probably {match.low:g} to {match.high:g}, where 1 is exact."
-    return "" if known_among(study.steps) else text
+    return text
 
 
 def method(study: StudyView) -> str:
