@@ -42,7 +42,7 @@ def date_order(cells: pd.Series, otherwise: str | None = None) -> str | None:
     """Which comes first in dates such as 03/04/2021, as the other dates show. None if none is written so."""
     if is_number(cells) or cells.dtype.kind == "M":
         return None
-    texts = pd.Series(as_text(cells).unique(), dtype=TEXT)
+    texts = pd.Series(as_text(cells).drop_null().unique(), dtype=TEXT)
     figures = texts[texts.str.contains(r"^\D*\d\d?[-/.]")].str.extract(_IN_FIGURES).dropna().astype(int)
     if figures.empty:
         return None

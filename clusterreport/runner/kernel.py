@@ -39,8 +39,13 @@ class _Client(AsyncKernelClient):
         while not await self.iopub_channel.msg_ready():
             if not await self.is_alive():
                 raise RuntimeError("Kernel died")
-            self.kernel_info()
+            super().kernel_info()
             await asyncio.sleep(0.02)
+
+    @run_sync
+    async def kernel_info(self) -> str:
+        """papermill asks outside an event loop, which jupyter-client 7 needs even to send."""
+        return super().kernel_info()
 
     def start_channels(self, *args: Any, **kwargs: Any) -> None:
         super().start_channels(stdin=False, hb=False, control=False)
