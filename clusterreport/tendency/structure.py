@@ -50,7 +50,20 @@ def structure_of(
         reason = f"With only {len(features)} rows, groups cannot be told from chance."
         return Structure("none", reason, [], len(features), 0)
     features = filled(features)
-    sample = features[random_rows(len(features), _SAMPLE, seed)]
+    rows = random_rows(len(features), _SAMPLE, seed)
+    found = _on_sample(features, features[rows], is_numeric, sources, seed)
+    if found.level != "weak" or len(features) < _SAMPLE + _SIMULATED_ROWS:
+        return found
+    # A weak sign may be the luck of one sample, so where there are other rows it must show in those too.
+    others = np.delete(np.arange(len(features)), rows)
+    sample = features[others[random_rows(len(others), _SAMPLE, seed)]]
+    again = _on_sample(features, sample, is_numeric, sources, seed)
+    return again if again.level == "none" else found
+
+
+def _on_sample(
+    features: np.ndarray, sample: np.ndarray, is_numeric: np.ndarray, sources: list[str] | None, seed: int
+) -> Structure:
     clumps = find_clumps(_few_columns(sample[:, is_numeric]), generator(seed))
     if clumps is None:
         return _verdict(*_results(features, sample, is_numeric, sources, seed))

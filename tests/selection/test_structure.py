@@ -10,7 +10,7 @@ from clusterreport.methods.sampling import sampled
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
 from clusterreport.tendency.null_model import Copula
-from clusterreport.tendency.structure import structure_of
+from clusterreport.tendency.structure import Structure, structure_of
 from clusterreport.tendency.structure_input import assess_structure
 
 
@@ -219,3 +219,16 @@ def test_the_size_of_many_groups_counts_in_the_table_and_not_in_the_sample(group
     assert found.level == expected
     if expected != "none":
         assert int(re.search(r"\d[\d,]*", found.reason)[0].replace(",", "")) == pytest.approx(groups, rel=0.1)
+
+
+@pytest.mark.parametrize(("second", "level"), [("none", "none"), ("weak", "weak"), ("clear", "weak")])
+def test_a_weak_sign_in_a_large_table_must_show_in_other_rows_too(monkeypatch, second, level):
+    samples = []
+
+    def on_sample(features, sample, *_):
+        samples.append(set(sample[:, 0]))
+        return Structure("weak" if len(samples) == 1 else second, "", [], 0, 0)
+
+    monkeypatch.setattr("clusterreport.tendency.structure._on_sample", on_sample)
+    assert structure_of(np.arange(5000.0)[:, None], np.array([True]), None, 0).level == level
+    assert [len(each) for each in samples] == [3000, 2000] and samples[0].isdisjoint(samples[1])
