@@ -16,6 +16,7 @@ from clusterreport.phrases import default_title
 from clusterreport.predict import Prediction
 from clusterreport.profiling import Explanation
 from clusterreport.selection.choice import Choice
+from clusterreport.selection.match import Match
 from clusterreport.selection.ranking import Ranking, Verdict
 from clusterreport.selection.stakes import VALUE
 from clusterreport.steering.following import followed
@@ -95,6 +96,15 @@ class StudyView(Explanation):
     @property
     def scores(self) -> pd.DataFrame:
         return self.ranking.scores
+
+    @property
+    def match(self) -> Match | None:
+        """Of the featured clusters. None once they are steered, for which it was not calibrated."""
+        return None if self.steps else self.evidence.match(self.featured.name)
+
+    @property
+    def confidence(self) -> str | None:
+        return None if self.steps else self.evidence.confidence(self.featured.name)
 
     @property
     def prediction(self) -> Prediction | None:

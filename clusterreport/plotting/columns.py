@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axis import Axis
@@ -133,7 +134,7 @@ def pairs(
     size = len(scales) - 1
     width, tall = {1: (HALF, 130), 2: (FULL, 88)}.get(size, (FULL, 60))
     has_corner = size > 1 and profiles.k <= _MOST_KEYS_IN_THE_CORNER
-    left, foot = 46, 26 + (0 if has_corner else legend_height(names, width))
+    left, foot = 52, 26 + (0 if has_corner else legend_height(names, width))
     wide = (width - left) / size
     figure = blank(width, size * tall + foot)
     for down, (y_name, y_scale) in enumerate(list(scales.items())[1:]):
@@ -152,9 +153,10 @@ def pairs(
             axes.tick_params(labelleft=across == 0, labelbottom=down == size - 1)
             x_label, y_label = profiles.label(x_name), profiles.label(y_name)
             axes.set_xlabel(_title(x_label, x_scale, wide) if down == size - 1 else "", color=INK)
-            axes.set_ylabel(_title(y_label, y_scale, 1.1 * tall) if across == 0 else "", color=INK, size=6.6)
+            upright = fill(_title(y_label, y_scale, 1.7 * tall), int(1.1 * tall / LETTER))
+            axes.set_ylabel(upright if across == 0 else "", color=INK, size=6.6)
             axes.xaxis.set_label_coords(0.5, -14.5 / (tall - 6))
-            axes.yaxis.set_label_coords(-36 / (wide - 12), 0.5)
+            axes.yaxis.set_label_coords(-33 / (wide - 12), 0.5)
     add_legend(figure, names, styles, in_corner=has_corner)
     return figure
 

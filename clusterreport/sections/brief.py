@@ -35,6 +35,7 @@ from clusterreport.sections.findings import (
     finding,
     notable,
     stakes,
+    summed,
     whole_of,
 )
 from clusterreport.sections.page_one.cluster_table import MOST_CLUSTERS_LISTED, size_cell
@@ -79,7 +80,7 @@ def the_brief(study: StudyView) -> list[Exhibit]:
         for code in overview.listed(study, overview.MOST_PORTRAITS)
     ]
     sure = method.how_sure(study)
-    how = method.method(study), method.rolled_up(study), method.summed(study), sure and f"Confidence: {sure}"
+    how = method.method(study), method.rolled_up(study), summed(study), sure and f"Confidence: {sure}"
     pages[-1].append(footnote(strong("Method:"), how, method.EVIDENCE))
     if texts := overview.full_texts(study, (each for each in flatten(pages) if isinstance(each, TableBlock))):
         pages.append([NewPage(), Heading(overview.FULL_TEXTS), texts])

@@ -162,6 +162,13 @@ def amounts(study: StudyView) -> list[Statistic]:
     return sorted(totals, key=lambda each: -np.nan_to_num(means.get(each, 0)))
 
 
+def summed(study: StudyView) -> list[str]:
+    return [
+        f"{name} is the sum of {listing([quoted(study, part, with_unit=False) for part in parts], 8)}."
+        for name, parts in study.clusters.breakdown.summed.items()
+    ]
+
+
 def stakes(study: StudyView) -> Iterator[tuple[Kind, Statistic]]:
     """What a reader cares about: each outcome as a rate, a total or a mean, the takings, and their profit."""
     breakdown, held_out = study.clusters.breakdown, outcomes(study)

@@ -158,7 +158,7 @@ def _size_table(found: Comparison) -> TableBlock | None:
         sides = each.earlier, each.present
         shares = map(_share_cell, then_and_now(each, True), sides)
         rows.append([*map(labels_of, sides), *shares, fate_of(each), _p(each)])
-    figures = ["Then", "Now", "Finding", "p"]
+    figures = ["Then", "Now", "Finding", "p" if any(each.p is not None for each in found.sizes) else ""]
     if all(each.earlier == each.present for each in found.sizes):
         return table(["Cluster", *figures], (row[1:] for row in rows))
     return table(["Cluster then", "Cluster now", *figures], rows)

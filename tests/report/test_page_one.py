@@ -54,14 +54,14 @@ def test_its_parts_come_in_order_and_every_change_has_its_flag(penguins_page):
     assert changes and all(each.effect in text and flags([each]) in text for each in changes)
 
 
-def test_the_range_is_that_of_the_described_clustering(pages):
+def test_the_range_is_stated_only_for_clusters_that_the_search_found(pages):
     def told(match):
         return f"at {match.low:g} to {match.high:g}. Such a range holds 8 times in 10."
 
     verdict, edited = pages["default"].study.verdict, pages["edited"].study
     assert f"the real groups {told(verdict.match)}" in pages["default"].first_page
-    assert edited.verdict.match == verdict.match != edited.evidence.match("edited")
-    assert told(edited.evidence.match("edited")) in pages["edited"].first_page
+    assert edited.verdict.match == verdict.match
+    assert not re.search("8 times in 10|Confidence|20 rows", pages["edited"].first_page)
     assert f"if there are any, {told(pages['slices'].study.verdict.match)}" in pages["slices"].first_page
     assert "8 times in 10" not in pages["known"].first_page + pages["nothing"].first_page
     assert pages["nothing"].study.verdict.match is None

@@ -1,10 +1,8 @@
 """How the clusters were made, in a few sentences."""
 
-from clusterreport.phrases import counted, listing
+from clusterreport.phrases import counted
 from clusterreport.sections.page_one.how_sure import confidence
 from clusterreport.sections.wording.cluster_names import noun
-from clusterreport.sections.wording.values import quoted
-from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 EVIDENCE = "The full report has the evidence."
@@ -17,21 +15,12 @@ def rolled_up(study: StudyView) -> str | None:
     return f"The lines{period} were rolled up for each {roll_up.key}."
 
 
-def summed(study: StudyView) -> list[str]:
-    return [
-        f"{name} is the sum of {listing([quoted(study, part, with_unit=False) for part in parts], 8)}."
-        for name, parts in study.clusters.breakdown.summed.items()
-    ]
-
-
 def how_sure(study: StudyView) -> str:
-    """The confidence of page one, in short. None without groups to match, or with known rows to test on."""
-    if study.verdict.structure == "none" or known_among(study.steps):
+    """The confidence of page one, in short. None without groups to match."""
+    if study.verdict.structure == "none" or not (fact := confidence(study)):
         return ""
-    fact = confidence(study)
-    match = study.evidence.match(study.featured.name)
     text = f"{fact.value} ({str(fact.detail).lower()})."
-    if match:
+    if match := study.match:
         text += f" The match with real groups is probably {match.low:g} to {match.high:g}, where 1 is exact."
     return text
 

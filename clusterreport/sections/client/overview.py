@@ -62,7 +62,7 @@ def nature(study: StudyView) -> str:
         return structure.finding(study)
     if study.structure.continuum:
         return f"{structure.finding(study)} These {noun(study)}s are a practical way to divide it."
-    certainty = _CERTAINTIES[study.evidence.confidence(study.featured.name)]
+    certainty = _CERTAINTIES[study.confidence] if study.confidence else "the analyst’s way"
     text = _STRUCTURES[study.verdict.structure]
     return text.format(what=noun(study), cases=cases_of(study), certainty=certainty)
 

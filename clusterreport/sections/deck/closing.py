@@ -8,7 +8,7 @@ from clusterreport.plotting.palette import FAINT, colour
 from clusterreport.sections import waves
 from clusterreport.sections.client import method, overview
 from clusterreport.sections.deck.parts import note_on
-from clusterreport.sections.findings import cases_of
+from clusterreport.sections.findings import cases_of, summed
 from clusterreport.sections.steering.wave import what_changed
 from clusterreport.sections.wording.cluster_names import noun
 from clusterreport.sections.wording.sentences import starting
@@ -47,7 +47,7 @@ def how_it_was_made(study: StudyView) -> Slide:
         "Data": [
             f"{size} from {data.name}." if data.name else f"{size}.",
             method.rolled_up(study),
-            method.summed(study),
+            summed(study),
             on_weights(study),
         ],
         "Formed by": f"{starting(columns)}." if columns and not is_supplied else "",

@@ -12,6 +12,7 @@ from clusterreport.exhibits.blocks import Heading, bullets, hint, paragraph
 from clusterreport.exhibits.formats import fixed
 from clusterreport.phrases import counted, listing
 from clusterreport.sections.method.recipes import recipe
+from clusterreport.sections.wording.structure import reason
 from clusterreport.sections.wording.values import name_or_label, relabelled
 from clusterreport.selection.wording import rule_text
 from clusterreport.steering.edits import edit_steps
@@ -123,11 +124,13 @@ def _edits(study: StudyView) -> Iterator[str]:
 
 
 def _checks(study: StudyView) -> Iterator[str]:
-    yield f"The program’s tests for structure found {_FOUND[study.structure.level]}."
-    yield study.structure.reason
+    yield f"The program’s tests for structure found {_FOUND[study.evidence.structure.level]}."
+    yield reason(study)
     name = study.featured.name
     if found := study.evidence.stability([name]).get(name):
         yield (
             f"Refits on subsamples (Hennig 2007) agreed with the result at a mean adjusted Rand index "
             f"(Hubert and Arabie 1985) of {fixed(found.ari)}."
         )
+        if study.stability and fixed(study.stability.ari) != fixed(found.ari):
+            yield f"With the choice made again too, they agreed at {fixed(study.stability.ari)}."

@@ -6,6 +6,7 @@ from clusterreport.exhibits.blocks import Answer, paragraph
 from clusterreport.exhibits.text import join, strong
 from clusterreport.phrases import counted
 from clusterreport.sections.findings import finding as headline_finding
+from clusterreport.sections.findings import summed
 from clusterreport.sections.how_many.mixtures import one_cloud_is_best
 from clusterreport.sections.reasons.why import passed_over
 from clusterreport.sections.wording.candidates import objection
@@ -20,7 +21,8 @@ _FEW_ROWS = 100
 def answer(study: StudyView) -> list[Any]:
     found = headline_finding(study) if study.chosen else None
     lead = strong(f"{found.text}.") if found and found.kind != "traits" else None  # the table has the traits
-    why = join(lead, reason(study), _caveat(study), between=" ")
+    sums = summed(study) if found and found.kind == "value" else []
+    why = join(lead, *sums, reason(study), _caveat(study), between=" ")
     box = Answer([finding(study), _advice(study)], why, study.verdict.structure)
     return [box, None if study.chosen else paragraph(_why_none(study))]
 

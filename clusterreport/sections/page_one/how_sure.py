@@ -35,9 +35,7 @@ def how_sure(study: StudyView) -> list[Any]:
 
 
 def match_sentence(study: StudyView) -> str | None:
-    """Nothing for a result that known rows have steered, of which the stated match knows nothing."""
-    match = study.evidence.match(study.featured.name)
-    if match is None or known_among(study.steps):
+    if (match := study.match) is None:
         return None
     has_groups = study.evidence.structure.level == "clear"
     real = "the real groups" if has_groups else "real groups, if there are any,"
@@ -49,8 +47,10 @@ def match_sentence(study: StudyView) -> str | None:
 
 
 def _facts(study: StudyView) -> Iterator[Fact]:
-    known = known_among(study.steps)
-    yield known_rows.accuracy(known) if known else confidence(study)
+    if known := known_among(study.steps):
+        yield known_rows.accuracy(known)
+    if fact := confidence(study):
+        yield fact
     if stability := study.stability:
         ari = stability.ari
         yield Fact("Stability", stability_grade(ari), f"Repeats on fewer rows match at {fixed(ari)}")
@@ -59,8 +59,9 @@ def _facts(study: StudyView) -> Iterator[Fact]:
     yield from _held_out(study)
 
 
-def confidence(study: StudyView) -> Fact:
-    level = study.evidence.confidence(study.featured.name)
+def confidence(study: StudyView) -> Fact | None:
+    if (level := study.confidence) is None:
+        return None
     meaning = "No sign of groups to match" if study.verdict.structure == "none" else _CONFIDENCE[level]
     return Fact("Confidence", level.capitalize(), meaning)
 

@@ -13,7 +13,6 @@ from clusterreport.sections.wording.cluster_names import noun, sampled, stabilit
 from clusterreport.sections.wording.overall_score import is_weighted
 from clusterreport.sections.wording.values import quoted, relabelled
 from clusterreport.selection.wording import notes
-from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 _POOR_MATCH = 0.1
@@ -37,8 +36,8 @@ def _about_the_result(study: StudyView) -> Iterator[Any]:
     score = study.choice.overall[best.name]
     if is_weighted(study) and study.choice.aim.scale != "raw" and score < 0:
         yield f"These {what}s score lower than a typical clustering, even with random ones counted in."
-    match = study.evidence.match(best.name) if study.choice.basis == "expected_ari" else None
-    if match and match.mean < _POOR_MATCH and not known_among(study.steps):
+    match = study.match if study.choice.basis == "expected_ari" else None
+    if match and match.mean < _POOR_MATCH:
         yield f"These {what}s probably have little to do with the real groups."
     stability = study.stability
     is_unstable = stability is not None and stability_grade(stability.ari) == "Low"

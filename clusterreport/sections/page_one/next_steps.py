@@ -7,7 +7,6 @@ from clusterreport.exhibits.blocks import Heading, bullets
 from clusterreport.exhibits.text import Text, code, join
 from clusterreport.phrases import listing
 from clusterreport.sections.wording.cluster_names import noun
-from clusterreport.steering.known_rows import known_among
 from clusterreport.study_view import StudyView
 
 
@@ -20,12 +19,12 @@ def _steps(study: StudyView) -> Iterator[Text]:
         yield join("Try other columns (", code("--use"), ") or methods (", code("--methods"), ").")
         yield "Look for a few unusual rows, which can also be the cause."
         return
-    what, knows_groups = noun(study), study.data.truths or known_among(study.steps)
+    what = noun(study)
     if study.structure.continuum:
         yield f"A row’s position along the continuum says more than its {what}, and is in labels.csv."
     elif study.verdict.structure == "none" and not study.steps:
         yield join("Groups may show in fewer or other columns (", code("--use"), ").")
-    elif study.evidence.confidence(study.featured.name) != "high" and not knows_groups:
+    elif study.confidence in ("low", "medium") and not study.data.truths:
         how = join(code("clusterreport ask"), ", then ", code("--known"))
         yield join("If you can, give the right group of 20 rows: that usually helps (", how, ").")
     ks = sorted({each.k for each in study.shown} - {study.featured.k})

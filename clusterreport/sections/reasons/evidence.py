@@ -11,7 +11,7 @@ from clusterreport.selection import policy
 from clusterreport.study_view import StudyView
 
 # By how much the rows thin out at a border that is clear, and at one that shows at all.
-_CLEAR_VALLEY, _VALLEY = 0.75, 0.3
+_VALLEY = 0.3
 _WELL_APART = 4  # standard deviations; two like clouds then have a valley between them
 _FARTHEST = 50  # beyond which the spread is no longer measured
 
@@ -50,7 +50,7 @@ def _border(study: StudyView, facts: pd.Series) -> str:
         thinning = f"the rows thin out by at least {percent(math.floor(20 * depth) / 20)} {where}"
         tests = study.structure.tests
         is_chance = any(test.name.startswith("Valley") and test.level == "none" for test in tests)
-        is_doubtful = is_chance and (depth < _CLEAR_VALLEY or study.verdict.structure != "clear")
+        is_doubtful = is_chance and study.verdict.structure != "clear"
         return f"{lie}, and {thinning}{', which chance alone could give' if is_doubtful else ''}."
     where = "between them" if best.k == 2 else "at the weakest border"
     return f"{lie}, {'but' if apart >= _WELL_APART else 'and'} the rows hardly thin out {where}."
