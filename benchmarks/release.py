@@ -27,9 +27,9 @@ data = pd.read_parquet(sys.argv[1])
 print(min(timeit.repeat(lambda: cr.analyze(data, methods="kmeans", k=4).chosen.labels, number=1, repeat=4)))
 """
 STUDY = """
-import sys, timeit, clusterreport as cr
+import sys, tempfile, timeit, clusterreport as cr
 study = cr.analyze(sys.argv[1])
-print(timeit.timeit(lambda: cr.report(study, "study"), number=1))
+print(timeit.timeit(lambda: cr.report(study, tempfile.mkdtemp(dir=".")), number=1))
 """
 ROWS_AT_ONCE = 500_000
 
