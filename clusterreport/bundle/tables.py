@@ -39,7 +39,8 @@ def write_csv(table: pd.DataFrame, target: TextIO, *, header: bool = True) -> No
     """With an apostrophe before text that a spreadsheet would take for a formula."""
     safe = table.copy(deep=False)
     texts = list(table.columns)
-    for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
+    # Nullable integers, such as labels, are quicker to write as text too.
+    for name in [*table.select_dtypes(exclude=["number", "bool", "datetime"]), *table.select_dtypes("Int64")]:
         codes, values = pd.factorize(table[name])
         guarded = [_guard(str(value)) for value in values.tolist()]
         safe[name] = np.array([*guarded, ""], dtype=object)[codes]

@@ -84,7 +84,8 @@ class Space:
 
     def __getstate__(self) -> dict[str, object]:
         """A pickle leaves out what is large and quick to compute again."""
-        return {name: value for name, value in vars(self).items() if name not in ("matrix", "_targets")}
+        left_out = ("matrix", "centred", "_targets")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def subset(self, rows: np.ndarray) -> "Space":
         """Some of the rows, as a space of their own."""
