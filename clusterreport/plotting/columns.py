@@ -134,7 +134,7 @@ def pairs(
     size = len(scales) - 1
     width, tall = {1: (HALF, 130), 2: (FULL, 88)}.get(size, (FULL, 60))
     has_corner = size > 1 and profiles.k <= _MOST_KEYS_IN_THE_CORNER
-    left, foot = 52, 26 + (0 if has_corner else legend_height(names, width))
+    left, foot = 60, 26 + (0 if has_corner else legend_height(names, width))
     wide = (width - left) / size
     figure = blank(width, size * tall + foot)
     for down, (y_name, y_scale) in enumerate(list(scales.items())[1:]):
@@ -153,7 +153,8 @@ def pairs(
             axes.tick_params(labelleft=across == 0, labelbottom=down == size - 1)
             x_label, y_label = profiles.label(x_name), profiles.label(y_name)
             axes.set_xlabel(_title(x_label, x_scale, wide) if down == size - 1 else "", color=INK)
-            upright = fill(_title(y_label, y_scale, 1.7 * tall), int(1.1 * tall / LETTER))
+            letters = int(1.1 * tall / LETTER)
+            upright = fill(_title(y_label, y_scale, 2.5 * tall), letters, max_lines=3, placeholder="…")
             axes.set_ylabel(upright if across == 0 else "", color=INK, size=6.6)
             axes.xaxis.set_label_coords(0.5, -14.5 / (tall - 6))
             axes.yaxis.set_label_coords(-33 / (wide - 12), 0.5)

@@ -15,6 +15,7 @@ from clusterreport.catalog.dialects import DIALECTS
 from clusterreport.options import Options
 from clusterreport.preparation.dataset import load
 from clusterreport.preparation.preparation import Preparation
+from clusterreport.sections.method.portable import new_rows
 from clusterreport.sections.wording.cluster_names import short_name
 
 N, POINTS = 150, 24
@@ -135,6 +136,9 @@ def test_curves_that_end_early_go_by_their_shape_and_not_their_length(are_whole)
     np.testing.assert_allclose(stored.features(frame[:5]), study.data.encode()[:5])
     with pytest.raises(cr.InputError, match="SQL cannot read the curve"):
         to_sql(study.chosen.portable, DIALECTS["sqlite"], "t")
+    said = repr(new_rows(study.view))
+    assert "needs no original row" in said
+    assert "--sql" not in said
 
 
 def test_a_row_needs_its_curve_more_than_its_other_columns():

@@ -188,7 +188,8 @@ def test_its_weight_multiplies_its_block_in_python_and_in_sql(tag, sample):
     np.testing.assert_allclose(model.preparation.features(frame), plain * factors)
     expected = model.assign(frame)["cluster"]
     assert not expected.equals(before)
-    if tag in ("colour", "text", "vector"):
+    assert own.has_sql == (tag not in ("colour", "text", "vector"))
+    if not own.has_sql:
         with pytest.raises(cr.InputError, match=f"SQL cannot read the {tag} column 'it'"):
             to_sql(model, DIALECTS["sqlite"], "t")
         return

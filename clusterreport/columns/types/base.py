@@ -173,6 +173,10 @@ class Encoder(ABC):
         """One that may be stored and still reads new cells, if there is any."""
         return None if self.has_private_names else self.public()
 
+    @property
+    def has_sql(self) -> bool:
+        return type(self).sql_read is not Encoder.sql_read
+
     def sql_read(self, steps: "QuerySteps") -> "Read":
         """As `read`, in SQL."""
         raise InputError(f"SQL cannot read the {self.tag} column '{self.name}'. Use assign instead.")

@@ -190,11 +190,15 @@ class CurveEncoder(Encoder):
     def public(self) -> Self:
         return self._with([each.public() for each in self.points])
 
+    @property
+    def has_sql(self) -> bool:
+        return not (self.is_stretched or self.filler)
+
     def sql_read(self, steps: "QuerySteps") -> "Read":
         from clusterreport.sql import terms as sql
         from clusterreport.sql.steps import Read
 
-        if self.is_stretched or self.filler:
+        if not self.has_sql:
             return super().sql_read(steps)
         reads = [each.sql_read(steps) for each in self.points]
         gaps = steps.count("gaps", [each.is_missing for each in reads])

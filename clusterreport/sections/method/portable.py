@@ -48,14 +48,15 @@ def _own_rule(study: StudyView, model: Model) -> str:
 
 
 def _portable_rule(model: Model, portable: Model) -> Text:
+    has_sql = all(encoder.has_sql for encoder in portable.preparation.encoders)
     if portable.held_out_agreement is None:
-        return join("It needs no original row, and ", code("export --sql"), " writes it for a database.")
+        export = join(", and ", code("export --sql"), " writes it for a database")
+        return join("It needs no original row", export if has_sql else "", ".")
     return join(
         "That needs the original data. " if model.needs_training_rows else "",
         "For ",
         code("assign --portable"),
-        " and ",
-        code("export --sql"),
+        join(" and ", code("export --sql")) if has_sql else "",
         f" there is a stand-in that holds no row and uses "
         f"{counted(len(portable.preparation.encoders), 'column')}. ",
         strong(f"It agrees with the clustering on {percent(portable.held_out_agreement)} of held-out rows."),
