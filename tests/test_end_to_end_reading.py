@@ -46,6 +46,7 @@ def test_new_rows_must_keep_their_units(people):
                 assign(new)
 
 
+@pytest.mark.slow
 def test_a_bundle_keeps_long_ids_and_units(people, tmp_path, capsys):
     bundle = cr.report(people, tmp_path / "bundle", include_data=True, formats=[], **QUICK)
 

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 ANALYSIS = """
 import numpy as np, clusterreport as cr
@@ -21,6 +23,7 @@ assert cr.score(points, study.chosen.labels)["balance"].item() == 0.5
 """
 
 
+@pytest.mark.slow
 def test_the_new_index_and_method_work_in_an_analysis(tmp_path):
     package = shutil.copytree(ROOT / "clusterreport", tmp_path / "clusterreport")
     manual = (ROOT / "docs" / "architecture.md").read_text("utf-8")

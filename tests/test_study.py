@@ -45,6 +45,7 @@ def test_scores_are_those_of_score_on_the_prepared_features(penguins_study):
     np.testing.assert_allclose(study.scores.loc[labels.columns, keys], expected)
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_jobs():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(1100, 3)))
     one, three = (cr.analyze(table, k="2-3", methods="kmeans,pam,gmm,spectral", jobs=jobs) for jobs in (1, 3))

@@ -166,6 +166,7 @@ def plain_model(centres):
 
 
 @pytest.mark.parametrize(("k", "columns"), [(2, 1010), (140, 3)])
+@pytest.mark.slow
 def test_many_columns_many_clusters_whole_numbers_and_ties(k, columns, in_database):
     rng = np.random.default_rng(0)
     model = plain_model(rng.integers(-3, 4, (k, columns)) / 3)
@@ -211,6 +212,7 @@ def test_other_dialects_parse_with_names_and_categories_intact(dialect, study, c
         assert {"o'hare", 'a"b\\'} < {each.name for each in select.find_all(sqlglot.exp.Literal)}
 
 
+@pytest.mark.slow
 def test_what_a_database_cannot_hold_is_refused():
     model = plain_model(np.eye(2))
     model.preparation.encoders[1].name = "X0"

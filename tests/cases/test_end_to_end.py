@@ -64,6 +64,7 @@ def test_the_bundle_has_a_label_for_each_customer_and_their_ids_nowhere_else(bun
     assert "brief.pdf" not in texts or "rolled up for each Customer ID" in texts["brief.pdf"]
 
 
+@pytest.mark.slow
 def test_reproduce(bundle, orders_csv, cli):
     assert "Reproduced" in cli("reproduce", bundle, "--data", orders_csv)[0]
 
@@ -115,6 +116,7 @@ def test_sql_takes_the_rolled_up_table_and_says_so(bundle, study, orders, cases,
     assert found.to_dict() == study.chosen.labels.to_dict()
 
 
+@pytest.mark.slow
 def test_a_rule_that_needs_the_original_rows_rolls_them_up_again(orders_csv, cli, tmp_path):
     folder = cr.report(orders_csv, methods="average", k=4, out=tmp_path / "bundle", formats=[])
     cli(
@@ -173,6 +175,7 @@ def test_one_log_as_of_another_day_is_other_data(bundle, study, orders_csv):
     assert not earlier.is_same_data and earlier.distances.any()
 
 
+@pytest.mark.slow
 def test_a_transposed_table_through_the_bundle(example_data, cli, tmp_path):
     flipped = pd.read_csv(example_data / "crabs.csv").select_dtypes("number")[::4].T.add_prefix("crab ")
     flipped.to_csv(tmp_path / "t.csv", index_label="measure")
@@ -186,6 +189,7 @@ def test_a_transposed_table_through_the_bundle(example_data, cli, tmp_path):
     assert list(labels.index) == list(flipped) and assigned.cluster.equals(labels.cluster)
 
 
+@pytest.mark.slow
 def test_a_long_table_through_the_bundle(visits, cli, tmp_path):
     data = tmp_path / "visits.csv"
     visits(uneven=True).to_csv(data, index=False)

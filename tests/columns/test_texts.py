@@ -264,6 +264,7 @@ def everything_in(bundle):
         return b"".join([*parts, *map(book.read, book.namelist())]).decode(errors="replace")
 
 
+@pytest.mark.slow
 def test_from_a_file_to_the_bundle_to_assign_and_reproduce(
     texts, write_texts, text_model, tmp_path, monkeypatch
 ):

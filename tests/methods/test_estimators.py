@@ -74,6 +74,7 @@ def test_with_all_only_what_was_named_may_have_another_k():
     assert cr.analyze(TABLE, methods="all", k=2).chosen.k == 2
 
 
+@pytest.mark.slow
 def test_a_pipeline_is_refitted_at_its_k_and_reproduced_from_its_bundle(tmp_path):
     pipeline = make_pipeline(MinMaxScaler((0, 2)), FeatureAgglomeration(4), PCA(2), KMeans(n_init=3))
     study = cr.analyze(TABLE, methods=[pipeline], k="2-4")

@@ -83,6 +83,7 @@ def test_the_brief_says_which_clusters_the_analyst_formed(page):
 @pytest.mark.parametrize(
     "options", [{"aim": "segments"}, {"aim": "gaussian", "methods": "gmm"}, {"labels": "kind"}]
 )
+@pytest.mark.slow
 def test_the_whole_report_under_other_choices(page_of, blobs, options):
     plain = page_of(blobs(k=4, rows=80).assign(kind=list("abcd") * 20), **options)
     page = type(plain)(plain.study.merge(*plain.study.chosen.sizes.index[:2]))

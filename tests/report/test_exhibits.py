@@ -47,6 +47,7 @@ def test_the_reports_tables_hold_the_studys_own_numbers(small_page):
     assert all(np.issubdtype(dtype, np.number) for dtype in typical.dtypes)
 
 
+@pytest.mark.slow
 def test_the_notebook_shows_what_the_released_template_shows(small_page, cell_of):
     whole = [getattr(sections, name)(small_page.study) for name in sections.__all__ if name != "stylesheet"]
     released = new_notebook(cells=[cell_of(section) for section in whole])

@@ -84,6 +84,7 @@ def penguins_pdf(penguins_page, tmp_path_factory):
 
 
 @pytest.mark.parametrize("width", [360, 1280])
+@pytest.mark.slow
 def test_pages_make_no_request_and_do_not_overflow(
     browser, width, penguins_page, hostile_page, own_html, tmp_path
 ):
@@ -142,6 +143,7 @@ def test_no_text_of_a_figure_is_cut_off_or_covers_other_text(browser, penguins_p
     assert faults == []
 
 
+@pytest.mark.slow
 def test_no_table_or_row_of_plots_is_cut_by_a_page_break(penguins_page, tmp_path):
     soup = BeautifulSoup(penguins_page.html, "html.parser")
     blocks = soup.select("main table, main .panels")
@@ -256,6 +258,7 @@ def test_the_pdf_reads_no_file_that_an_output_names(tmp_path):
     assert letters(printed(html, tmp_path)[0].pages[0].extract_text()) == "Public"
 
 
+@pytest.mark.slow
 def test_without_system_fonts_text_shows_and_missing_glyphs_are_named(tmp_path):
     (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     (tmp_path / "page.html").write_text(html_of(new_markdown_cell("Plain `code` Բարեւ 日")), encoding="utf-8")

@@ -82,6 +82,7 @@ def test_someone_elses_index_is_left_alone(cli, folder):
     assert Path("index.html").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_batch_goes_on_after_a_failure_and_then_redoes_only_what_changed(cli, folder, blobs, contents):
     for seed, name in enumerate("ab"):
         Path(name).mkdir()
@@ -151,6 +152,7 @@ def test_standings_match_a_count_by_hand(old_bundle):
     assert (results.datasets["c"], results.eligible["c"], results.ari["c"]) == (3, 2, 1)
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_fails_only_its_own_data_set(cli, folder, temp, write_template):
     Path("deadly.csv").write_text(Path("data.csv").read_text() + "1,1\n")
     deadly = write_template(

@@ -19,6 +19,7 @@ NAMES = {"1": '=SUM(A1), "big"', "2": "007", "3": "NA"}
 TRIED = {"methods": "kmeans,average", "k": "2-4"}
 
 
+@pytest.mark.slow
 def test_a_study_gives_the_bundle_of_its_command_which_assigns_and_reproduces(
     cli, folder, write_template, contents, monkeypatch
 ):
@@ -89,6 +90,7 @@ def test_the_config_and_notebook_of_a_format_1_bundle_still_work(old_bundle, cli
     assert read_csv(Path("new/labels.csv"))["cluster"].equals(read_csv(old / "labels.csv")["cluster"])
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_reports_its_named_clustering(example_data, tmp_path):
     examples = Path(shutil.copytree(example_data.parent, tmp_path / "examples"))
     notebook = nbformat.read(examples / "explore.ipynb", as_version=4)

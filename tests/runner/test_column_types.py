@@ -4,11 +4,13 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from clusterreport.bundle.tables import read_csv
 
 
+@pytest.mark.slow
 def test_they_reach_every_output_and_are_assigned_and_reproduced(typed_rows, cli, folder):
     frame = typed_rows().assign(month=[12, 6, 1, 7] * 30)
     frame.to_csv("typed.csv", index=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+import pytest
 
 import clusterreport as cr
 from clusterreport.bundle.manifest import read_manifest
@@ -25,6 +26,7 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
+@pytest.mark.slow
 def test_a_batch_survives_a_killed_worker(
     temp, launch, folder, blobs, write_template, wait_for, is_gone, assert_same_scores
 ):

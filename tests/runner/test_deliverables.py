@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import pytest
 from pptx import Presentation
 
 from clusterreport.bundle.manifest import read_batch, read_manifest
@@ -31,6 +32,7 @@ def test_without_the_engine_the_brief_is_left_out_with_a_note(cli, folder, write
     assert "brief.pdf" not in read_manifest(Path("reports/data")).files
 
 
+@pytest.mark.slow
 def test_a_deck_takes_its_template_and_the_bundle_is_reproduced_without_it(cli, folder, write_template):
     flags = ["--methods", "kmeans", "--k", "3", "--notebook", write_template(Path("t.ipynb"))]
     flags += ["--formats", "pptx", "--deck-template", "firm.pptx"]

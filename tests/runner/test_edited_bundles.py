@@ -49,6 +49,7 @@ def test_the_bundle_repeats_the_study_and_assigns_by_it(bundle, cli, folder):
     assert list(read_csv(Path("placed.csv"))["cluster"]) == RENUMBERED[1]
 
 
+@pytest.mark.slow
 def test_edits_and_names_follow_their_clusters_into_the_next_bundle(bundle, cli, folder):
     RENUMBERED[0].to_csv("q2.csv", index=False)
     done = cli("run", "q2.csv", "--config", bundle / "config.yaml", "--out", "q2")

@@ -82,6 +82,7 @@ def test_a_template_must_leave_a_study(cli, folder, write_template):
 @pytest.mark.parametrize(
     ("command", "number"), [("run", signal.SIGINT), ("run", signal.SIGTERM), ("batch", signal.SIGTERM)]
 )
+@pytest.mark.slow
 def test_a_signal_leaves_nothing_behind(
     launch, old_bundle, write_template, contents, wait_for, is_gone, temp, command, number
 ):
@@ -98,6 +99,7 @@ def test_a_signal_leaves_nothing_behind(
     assert list(temp.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_runs_at_once_all_succeed_even_into_the_same_folder(launch, folder, write_template):
     quick = ["--notebook", write_template(Path("t.ipynb")), "--methods=ward", "--k=3", "--formats=html"]
     processes = [launch("run", "data.csv", *quick, "--seed", seed) for seed in range(4)]

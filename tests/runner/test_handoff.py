@@ -130,6 +130,7 @@ async def inside_an_event_loop(function, *args, **keywords):
     return function(*args, **keywords)
 
 
+@pytest.mark.slow
 def test_a_dataframe_leaves_only_its_hash_and_an_estimator_its_spec(cli, folder, blobs, write_template):
     frame = blobs()[["x", "y"]]
     template = write_template(folder / "t.ipynb")

@@ -35,6 +35,7 @@ def test_a_folders_hash_follows_its_parts_alone(parts):
     assert hash_file(parts) != before
 
 
+@pytest.mark.slow
 def test_a_folder_goes_through_a_batch_into_the_bundle_and_reproduces(cli, parts, write_template):
     words = ["batch", parts, "--include-data", "--notebook", write_template(Path("quick.ipynb")), *QUICK]
     assert cli(*words).status == 0

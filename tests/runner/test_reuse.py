@@ -73,6 +73,7 @@ def test_only_the_last_few_are_kept(kept, cache):
     assert len(list(cache.iterdir())) == 3
 
 
+@pytest.mark.slow
 def test_a_rerun_and_a_study_search_nothing_and_give_the_same_bundle(cache, monkeypatch, caplog, cli):
     monkeypatch.setattr("clusterreport.runner.assemble._WORTH_KEEPING", 0)
     caplog.set_level(logging.INFO, "clusterreport")

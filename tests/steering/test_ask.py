@@ -46,6 +46,7 @@ def fill_in(path):
     return asked
 
 
+@pytest.mark.slow
 def test_ask_fill_in_ask_again_and_run(tmp_path, capsys):
     assert run_command(["ask", "shops.csv", "-n", "6", "--out", "ask.csv"]) == 0
     assert list(read_csv("ask.csv")) == ["shop_id", "known", "drinks", "bread", "papers"]
@@ -65,6 +66,7 @@ def test_ask_fill_in_ask_again_and_run(tmp_path, capsys):
     assert run_command(["reproduce", "b"]) == 0
 
 
+@pytest.mark.slow
 def test_known_rows_from_python_are_in_the_bundle_and_stay_on_their_table(capsys):
     mine = cr.analyze(shops()).choose(known=pd.Series(GROUPS[:6]))
     bundle = cr.report(mine, out="b", formats="html,xlsx,brief", include_data=True)

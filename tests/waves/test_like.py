@@ -115,6 +115,7 @@ def test_new_gone_split_and_merged(sizes, expected, names, sentence, first):
     )
 
 
+@pytest.mark.slow
 def test_an_edited_reading_is_found_again_and_lasts_into_a_third_wave(tmp_path, template):
     edited = cr.analyze(quarter(0, **FIRST)[0], **QUICK).merge(2, 3).split(1, k=2)
     before = cr.report(edited.choose(names={2: "Rest"}), tmp_path / "q1", **template)
@@ -153,6 +154,7 @@ def test_edits_and_names_build_on_what_was_inherited(first):
     assert shrunk.view.unnamed.cluster_names[-1] == "4" and shrunk.view.featured.styles[-1] == 3
 
 
+@pytest.mark.slow
 def test_the_bundle_stands_alone_after_replacing_the_earlier_one(first, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder = Path(shutil.copytree(first, tmp_path / "segments"))
@@ -175,6 +177,7 @@ def test_the_bundle_stands_alone_after_replacing_the_earlier_one(first, tmp_path
     assert again.view.comparison.source == "q2.csv"
 
 
+@pytest.mark.slow
 def test_each_sheet_of_one_workbook_is_a_wave_of_its_own(tmp_path, template):
     workbook, folder = tmp_path / "quarters.xlsx", tmp_path / "segments"
     waves = [
@@ -192,6 +195,7 @@ def test_each_sheet_of_one_workbook_is_a_wave_of_its_own(tmp_path, template):
     assert list(third.chosen.labels) == waves[2][1]
 
 
+@pytest.mark.slow
 def test_a_study_is_reported_after_the_earlier_bundle_has_gone_and_a_command_can_run_twice(
     first, tmp_path, template
 ):
@@ -263,6 +267,7 @@ def test_weights_count_in_both_waves(tmp_path, template):
     assert "Only one of the waves has weights" in text(sections.the_changes(unweighted))
 
 
+@pytest.mark.slow
 def test_known_rows_name_their_groups_and_the_rest_is_inherited(first, tmp_path, template):
     rows, deserved = quarter(1, West=60, East=100, North=150)
     known = pd.Series(["Mine"] * 3 + ["East"] * 3, [200, 201, 202, 100, 101, 102])
