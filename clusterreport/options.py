@@ -3,183 +3,40 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime
-from numbers import Integral
-from os import PathLike, fspath
+from os import PathLike
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from clusterreport.catalog.aims import AIMS, QUESTIONS
 from clusterreport.catalog.indexes import PROFILE
-from clusterreport.catalog.limits import MAX_COLUMN_WEIGHT, MAX_K, MAX_MATRIX_ROWS, MIN_COUNT, TEXT_MODEL
+from clusterreport.catalog.limits import MAX_MATRIX_ROWS, MIN_COUNT, TEXT_MODEL
 from clusterreport.catalog.methods import DEFAULT_SEARCH, METHODS
 from clusterreport.catalog.metrics import METRICS
 from clusterreport.catalog.writers import WRITERS
 from clusterreport.edit_syntax import Edit, as_edits
 from clusterreport.errors import InputError, unknown_name
+from clusterreport.option_parsers import (
+    as_codes,
+    as_column_labels,
+    as_column_weights,
+    as_date,
+    as_ks,
+    as_list,
+    as_names,
+    as_names_or_none,
+    as_orders,
+    as_path_text,
+    as_periods,
+    as_size,
+    as_weights,
+)
 from clusterreport.phrases import listing
 
-
-def _as_list(value: Any) -> Any:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return list(value) if isinstance(value, Iterable) else [] if value is None else [value]
-
-
-def _as_weights(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value or {}
-    pairs = [part.partition("=") for part in _as_list(value)]
-    return {name.strip(): weight if equals else 1 for name, equals, weight in pairs}
-
-
-def _numbers_by_column(value: Any, flag: str, example: str) -> dict[str, float]:
-    """A name may hold an equals sign, but only in a mapping a comma."""
-    if isinstance(value, str):
-        pairs = [part.rpartition("=")[::2] if "=" in part else (part, "") for part in _as_list(value)]
-    elif hasattr(value, "items"):
-        pairs = list(value.items())
-    else:
-        pairs = [(name, "") for name in _as_list(value)]
-    numbers: dict[str, float] = {}
-    for key, given in pairs:
-        name = str(key).strip()
-        if name in numbers:
-            raise InputError(f"{flag} names '{name}' twice. Give it one number.")
-        try:
-            numbers[name] = float(given)
-        except (TypeError, ValueError):
-            raise InputError(f"{flag} has no number for '{name}'. Write {example}.") from None
-    return numbers
-
-
-def _as_periods(value: Any) -> dict[str, float]:
-    periods = _numbers_by_column(value, "--cyclic", "each column with its period, as hour=24,wind=360")
-    for name, period in periods.items():
-        if not 0 < period < math.inf:
-            raise InputError(f"'{name}' cannot have the period {period:g}. Give --cyclic a number above 0.")
-    return periods
-
-
-def _as_column_weights(value: Any) -> dict[str, float]:
-    weights = _numbers_by_column(value, "--column-weights", "price=3,age=0.5")
-    for name, weight in weights.items():
-        if not 1 / MAX_COLUMN_WEIGHT <= weight <= MAX_COLUMN_WEIGHT:
-            raise InputError(
-                f"'{name}' cannot have the weight {weight:g}. Give one from {1 / MAX_COLUMN_WEIGHT:g} to "
-                f"{MAX_COLUMN_WEIGHT}, or leave the column out of the clustering with --describe."
-            )
-    return weights
-
-
-def _as_codes(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {str(name): _as_codes(_as_list(codes)) for name, codes in value.items()}
-    if value is None:
-        return None
-    codes = [str(code).strip() for code in _as_list(value)]
-    return [] if codes == ["[]"] else codes
-
-
-def _as_names_or_none(value: Any) -> Any:
-    return [] if value == "[]" else value if value is None else _as_list(value)
-
-
-def _as_orders(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {str(name): [str(each).strip() for each in _as_list(order)] for name, order in value.items()}
-    return _as_list(value)
-
-
-def _named_pairs(value: Any, refusal: str) -> list[tuple[str, str]]:
-    """A name may hold commas: in text, a new pair starts only where an equals sign follows."""
-    if isinstance(value, str):
-        parts = re.split(r",(?=[^,=]*=)", value.strip(" ,")) if value.strip(" ,") else []
-        pairs = [part.partition("=")[::2] for part in parts]
-    elif hasattr(value, "items"):
-        pairs = list(value.items())
-    elif value:
-        raise InputError(refusal)
-    else:
-        pairs = []
-    return [
-        (str(key).strip(), " ".join(str(name).split()) if isinstance(name, str | Integral) else "")
-        for key, name in pairs
-    ]
-
-
-def _as_column_labels(value: Any) -> dict[str, str]:
-    example = '"q12=Easily distracted"'
-    labels: dict[str, str] = {}
-    for column, label in _named_pairs(
-        value, f"--rename must say which column gets which label, as {example}."
-    ):
-        if not label:
-            raise InputError(f"--rename has no label for '{column}'. Write pairs such as {example}.")
-        if column in labels:
-            raise InputError(f"--rename names '{column}' twice. Give it one label.")
-        labels[column] = label
-    return labels
-
-
-def _as_names(value: Any) -> dict[str, str]:
-    names: dict[str, str] = {}
-    refusal = "--names must say which cluster gets which name, as 1=Loyal,2=Lapsed."
-    for cluster, name in _named_pairs(value, refusal):
-        if not name:
-            raise InputError(f"--names has no name for '{cluster}'. Write pairs such as 1=Loyal,2=Lapsed.")
-        if cluster in names:
-            raise InputError(f"--names names cluster {cluster} twice. Give it one name.")
-        if name in names.values():
-            raise InputError(f"--names gives the name '{name}' twice. Give each cluster its own.")
-        if name == "-1":
-            raise InputError(f"Cluster {cluster} cannot be called -1, which marks noise. Give another name.")
-        names[cluster] = name
-    return names
-
-
-def _as_ks(value: Any) -> list[int]:
-    ks: set[int] = set()
-    for part in value if isinstance(value, range) else _as_list(value):
-        bounds = [str(part)] if isinstance(part, Integral) else str(part).split("-")
-        if len(bounds) > 2 or not all(bound.strip().isdecimal() for bound in bounds):
-            raise InputError(f"--k cannot be '{part}'. Give a range such as 2-10 or a list such as 3,5.")
-        low, high = int(bounds[0]), int(bounds[-1])
-        if not 2 <= low <= high <= MAX_K:
-            raise InputError(f"--k cannot be '{part}'. Give numbers from 2 to {MAX_K}, the smaller first.")
-        ks.update(range(low, high + 1))
-    if not ks:
-        raise InputError("--k is empty. Give a range such as 2-10 or a list such as 3,5.")
-    return sorted(ks)
-
-
-def _as_size(value: Any) -> str:
-    text = str(value).replace(" ", "")
-    is_share = re.fullmatch(r"\d*\.?\d+%", text) and 0 < float(text[:-1]) <= 50
-    if not (is_share or re.fullmatch(r"[1-9]\d*", text)):
-        raise InputError(
-            f"--min-size cannot be '{value}'. "
-            "Give a number of rows such as 30, or a share up to 50% such as 0.5%."
-        )
-    return text
-
-
-def _as_date(value: Any) -> str:
-    try:
-        return datetime.fromisoformat(str(value)).date().isoformat()
-    except ValueError:
-        raise InputError(f"--as-of cannot be '{value}'. Give a date such as 2024-12-31.") from None
-
-
-def _as_path_text(value: Any) -> Any:
-    return fspath(value) if isinstance(value, PathLike) else value
-
-
-Names = Annotated[list[str], BeforeValidator(_as_list)]
+Names = Annotated[list[str], BeforeValidator(as_list)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Weights = Annotated[dict[str, Weight], BeforeValidator(_as_weights)]
-FileName = Annotated[str | None, BeforeValidator(_as_path_text)]
+Weights = Annotated[dict[str, Weight], BeforeValidator(as_weights)]
+FileName = Annotated[str | None, BeforeValidator(as_path_text)]
 
 _TABLE_FILE = re.compile(r"\.(csv|tsv|txt|gz|zip|xls[xmb]?|ods|parquet|jsonl?|sav|dta|sas7bdat)$", re.I)
 _CATALOGS: dict[str, tuple[str, Iterable[str]]] = {
@@ -218,7 +75,7 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     # What to try
-    k: Annotated[list[int], BeforeValidator(_as_ks)] | None = Field(
+    k: Annotated[list[int], BeforeValidator(as_ks)] | None = Field(
         default=None,
         description="Numbers of clusters to try, as 2-10 or 3,5. Default: 2-10, and more on evidence.",
     )
@@ -240,7 +97,7 @@ class Options(BaseModel):
     # What is good
     aim: str = Field(default="natural", description="What a good clustering means here.")
     weights: Weights = Field(default={}, description="Your own aim, as separation=2,entropy=1.")
-    min_size: Annotated[str, BeforeValidator(_as_size)] | None = Field(
+    min_size: Annotated[str, BeforeValidator(as_size)] | None = Field(
         default=None, description="The smallest cluster that can be recommended, as 30 or 0.5%."
     )
     answers: Weights = Field(default={}, description="Answers to the questionnaire, which become weights.")
@@ -253,7 +110,7 @@ class Options(BaseModel):
     edit: Annotated[list[Edit], BeforeValidator(as_edits)] = Field(
         default=[], description="Edit the chosen clusters, in order: merge=2,4 or split=1 or split=1,k=3."
     )
-    names: Annotated[dict[str, str], BeforeValidator(_as_names)] = Field(
+    names: Annotated[dict[str, str], BeforeValidator(as_names)] = Field(
         default={}, description="Names for the chosen clusters, as 1=Loyal,2=Lapsed."
     )
     like: FileName = Field(
@@ -282,7 +139,7 @@ class Options(BaseModel):
     dates: Literal["day-first", "month-first"] | None = Field(
         default=None, description="How to read 03/04/2021. Default: as the other dates show."
     )
-    as_of: Annotated[str, BeforeValidator(_as_date)] | None = Field(
+    as_of: Annotated[str, BeforeValidator(as_date)] | None = Field(
         default=None, description="The day from which a log's recency is counted. Default: its last."
     )
     order: str | None = Field(default=None, description="The column that joins lines into orders, or none.")
@@ -310,7 +167,7 @@ class Options(BaseModel):
     )
     target: str | None = Field(default=None, description="An outcome to predict: never a feature.")
     use: Names = Field(default=[], description="Cluster on these columns only (globs allowed).")
-    describe: Annotated[list[str] | None, BeforeValidator(_as_names_or_none)] = Field(
+    describe: Annotated[list[str] | None, BeforeValidator(as_names_or_none)] = Field(
         default=None,
         description="Columns that only describe the clusters; [] for none. Default: those not in --use.",
     )
@@ -319,19 +176,19 @@ class Options(BaseModel):
     row_weight: str | None = Field(default=None, description="The column with the rows' survey weights.")
     categorical: Names = Field(default=[], description="Treat these columns as categories.")
     numeric: Names = Field(default=[], description="Treat these columns as numbers.")
-    ordinal: Annotated[list[str] | dict[str, list[str]], BeforeValidator(_as_orders)] = Field(
+    ordinal: Annotated[list[str] | dict[str, list[str]], BeforeValidator(as_orders)] = Field(
         default=[], description="Treat these columns as ordered answers; in YAML also with their order."
     )
-    cyclic: Annotated[dict[str, float], BeforeValidator(_as_periods)] = Field(
+    cyclic: Annotated[dict[str, float], BeforeValidator(as_periods)] = Field(
         default={}, description="Columns that wrap around, each with its period, as hour=24,wind=360."
     )
     text: Names = Field(
         default=[], description="Cluster these texts by meaning. Default: only if no other column can be."
     )
-    text_model: Annotated[str, BeforeValidator(_as_path_text)] = Field(
+    text_model: Annotated[str, BeforeValidator(as_path_text)] = Field(
         default=TEXT_MODEL, description="A sentence model in ONNX form: on the Hugging Face hub, or a folder."
     )
-    missing: Annotated[list[str] | dict[str, list[str]] | None, BeforeValidator(_as_codes)] = Field(
+    missing: Annotated[list[str] | dict[str, list[str]] | None, BeforeValidator(as_codes)] = Field(
         default=None,
         description="Codes that mean no value, as --missing=-999,99; [] for none. Default: the evident ones.",
     )
@@ -346,7 +203,7 @@ class Options(BaseModel):
         default="levels",
         description="Cluster each row's values, its mix (shares), or its pattern around its own mean.",
     )
-    column_weights: Annotated[dict[str, float], BeforeValidator(_as_column_weights)] = Field(
+    column_weights: Annotated[dict[str, float], BeforeValidator(as_column_weights)] = Field(
         default={}, description="How many times each column counts, as price=3,age=0.5 (globs allowed)."
     )
     metric: str = Field(
@@ -398,7 +255,7 @@ class Options(BaseModel):
     # Output
     out: FileName = Field(default=None, description="The bundle's folder. Default: reports/<name of DATA>.")
     title: str | None = Field(default=None, description="The report's title.")
-    rename: Annotated[dict[str, str], BeforeValidator(_as_column_labels)] = Field(
+    rename: Annotated[dict[str, str], BeforeValidator(as_column_labels)] = Field(
         default={}, description='What the report calls columns, as "q12=Easily distracted".'
     )
     formats: Names = Field(
@@ -435,9 +292,9 @@ class Options(BaseModel):
             given["known_file"] = given.pop("known")
         if isinstance(given.get("known"), str) and not given["known"]:
             del given["known"]
-        methods = _as_list(given.get("methods"))
+        methods = as_list(given.get("methods"))
         given["methods"] = [method for method in methods if isinstance(method, str)]
-        given["estimators"] = _as_list(given.get("estimators")) + [
+        given["estimators"] = as_list(given.get("estimators")) + [
             m for m in methods if not isinstance(m, str)
         ]
         try:
