@@ -153,8 +153,8 @@ def pairs(
             axes.tick_params(labelleft=across == 0, labelbottom=down == size - 1)
             x_label, y_label = profiles.label(x_name), profiles.label(y_name)
             axes.set_xlabel(_title(x_label, x_scale, wide) if down == size - 1 else "", color=INK)
-            letters = int(1.1 * tall / LETTER)
-            upright = fill(_title(y_label, y_scale, 2.5 * tall), letters, max_lines=3, placeholder="…")
+            # Two lines' worth of letters wrap to three lines at most.
+            upright = fill(_title(y_label, y_scale, 2.2 * tall), int(1.1 * tall / LETTER))
             axes.set_ylabel(upright if across == 0 else "", color=INK, size=6.6)
             axes.xaxis.set_label_coords(0.5, -14.5 / (tall - 6))
             axes.yaxis.set_label_coords(-33 / (wide - 12), 0.5)
